@@ -3,6 +3,7 @@
 // where only someone who could change the program itself can change it. Without that folder it only starts slower.
 const fs = process.getBuiltinModule("node:fs");
 const { Script } = process.getBuiltinModule("node:vm");
+const { crc32 } = process.getBuiltinModule("node:zlib");
 
 const argv = process.argv.slice(2);
 const bundle = `${import.meta.dirname}/dist/codex-loop.js`;
@@ -10,15 +11,18 @@ const verb = argv.find((word) => /^(add|list|show|status|runs|logs|usage|run-due
 const cache = `${import.meta.dirname}/.cache/${verb ?? "add"}`;
 // V8 checks only the source's length. No copied or edited file keeps its inode and change time.
 const { ino, ctimeMs } = fs.statSync(bundle);
-const stamp = `${ino} ${ctimeMs} ${process.version}\n`;
+const stamp = `${ino} ${ctimeMs} ${process.version}`;
 
 const quietly = (action) => {
   try {
     return action();
   } catch {}
 };
+// V8 does not check the bytes either, and dies on damaged ones.
+const header = (data) => Buffer.from(`${stamp} ${crc32(data).toString(16).padStart(8, "0")}\n`);
 const kept = quietly(() => fs.readFileSync(cache));
-const cachedData = kept?.toString("latin1", 0, stamp.length) === stamp ? kept.subarray(stamp.length) : undefined;
+const body = kept?.subarray(stamp.length + 10);
+const cachedData = body && header(body).equals(kept.subarray(0, stamp.length + 10)) ? body : undefined;
 const script = new Script(fs.readFileSync(bundle, "utf8"), { filename: bundle, cachedData });
 const status = await script
   .runInThisContext()(import.meta)
@@ -27,7 +31,10 @@ const status = await script
 if (verb && status === 0 && script.cachedDataRejected !== false) {
   quietly(() => {
     fs.mkdirSync(`${import.meta.dirname}/.cache`, { recursive: true, mode: 0o755 });
-    fs.writeFileSync(`${cache}.${process.pid}`, Buffer.concat([Buffer.from(stamp), script.createCachedData()]), {
+    // A skill that is installed in a project lies inside its repository.
+    fs.writeFileSync(`${import.meta.dirname}/.cache/.gitignore`, "*\n");
+    const data = script.createCachedData();
+    fs.writeFileSync(`${cache}.${process.pid}`, Buffer.concat([header(data), data]), {
       flush: true,
       mode: 0o644,
     });

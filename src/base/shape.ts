@@ -1,11 +1,13 @@
 /** Checks JSON from outside against a type. The compiler keeps each check in step with the type that it guards. */
 export type Check<T> = (value: unknown) => value is T;
 
-type Fields<T> = { [Key in keyof T]-?: Check<T[Key]> };
+export type Fields<T> = { [Key in keyof T]-?: Check<T[Key]> };
 
 export const isString = (value: unknown): value is string => typeof value === "string";
 export const isNumber = (value: unknown): value is number => typeof value === "number";
 export const isBoolean = (value: unknown): value is boolean => typeof value === "boolean";
+export const isInstant = (value: unknown): value is number => isNumber(value) && Math.abs(value) <= 8.64e15;
+export const isPeriod = (value: unknown): value is number => isNumber(value) && value >= 1 && value <= 1e13;
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);

@@ -1,6 +1,5 @@
 // Control characters but tab and newline, and the marks that reorder or break a line.
 const UNPRINTABLE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
-const PLAIN_LINE = /^[!-~][ -~]*[!-~]$/;
 
 /** Text that a terminal shows and never obeys. */
 export function printable(text: string): string {
@@ -15,14 +14,8 @@ export function truncate(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
-/** Printable ASCII with single spaces between its words, as most text is. */
-export function isPlainLine(text: string): boolean {
-  return PLAIN_LINE.test(text) && !text.includes("  ");
-}
-
 /** Printable text on one line of bounded length. */
 export function oneLine(text: string, limit = 300): string {
-  if (text.length <= limit && isPlainLine(text)) return text;
   return truncate(printable(text.slice(0, limit * 8).replace(/\s+/g, " ")).trim(), limit);
 }
 

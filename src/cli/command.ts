@@ -6,6 +6,7 @@ export interface Flag {
   help: string;
   repeats?: true;
   alias?: string;
+  hidden?: boolean;
 }
 
 export type Flags = Record<string, Flag>;

@@ -12,10 +12,12 @@ function block(title: string, lines: string[]): string[] {
 
 function flagLines(flags: Flags): string[] {
   return columns(
-    Object.entries(flags).map(([name, { value, help, alias }]) => [
-      `--${name}${alias ? `, ${alias}` : ""}${value ? ` ${value}` : ""}`,
-      help,
-    ]),
+    Object.entries(flags)
+      .filter(([, { hidden }]) => !hidden)
+      .map(([name, { value, help, alias }]) => [
+        `--${name}${alias ? `, ${alias}` : ""}${value ? ` ${value}` : ""}`,
+        help,
+      ]),
   );
 }
 

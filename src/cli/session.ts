@@ -2,8 +2,10 @@ import { shellWord } from "../base/text.ts";
 import { Config } from "../config/config.ts";
 import { parseInstant } from "../schedule/instant.ts";
 import { parseZone } from "../schedule/zone.ts";
-import { liveRunner } from "../store/runner-lock.ts";
+import { liveRunner, outdatedRunner } from "../store/runner-lock.ts";
 import { Store } from "../store/store.ts";
+import { findExecutable } from "../system/paths.ts";
+import { currentHold, type Hold } from "../task/ledger.ts";
 import type { FlagValues, GLOBAL_FLAGS } from "./command.ts";
 import { print, printJson, warn } from "./terminal.ts";
 
@@ -73,9 +75,28 @@ export class Session {
     await stopCalledOffRuns(taskIds, { store: this.store, config: () => this.config, warn });
   }
 
+  /** Where a runner that is started from here finds its state and config. */
+  get scope() {
+    return { root: this.store.root, configFlag: this.flags.config };
+  }
+
+  get hold(): Hold | undefined {
+    return currentHold(this.store.read(), this.config.getIfSet("limits.daily_tokens"), this.store.clock());
+  }
+
+  warnIfNoCodex(flag?: string): void {
+    const binary = this.config.codexBinary(flag);
+    if (findExecutable(binary) !== undefined) return;
+    warn(
+      `${binary} was not found, so runs will fail. Give its path with: ${this.command("config set codex.binary PATH")}`,
+    );
+  }
+
   warnIfNoRunner(): void {
     const runner = liveRunner(this.store.root);
-    if (!runner)
+    const outdated = outdatedRunner(this.store.root, runner);
+    if (outdated) warn(`${outdated.cause}. ${outdated.fix} ${outdated.command}`);
+    else if (!runner)
       warn(`no runner holds the state root, so nothing fires yet. Start one with: ${this.command("daemon --detach")}`);
     else if (runner.health === "stalled")
       warn(`the runner (pid ${runner.pid}) is stalled. See: ${this.command("doctor")}`);

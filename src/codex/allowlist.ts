@@ -1,23 +1,7 @@
-import { Refusal } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
+import { requireModelName, ValidationError } from "../base/values.ts";
 
-/** Something that the default-deny allowlist keeps away from `codex exec`. */
-export class ValidationError extends Refusal {
-  constructor(message: string) {
-    super(`ValidationError: ${message}`);
-  }
-}
-
-// No leading dash, so that a value can never be read as a flag.
-const PLAIN_VALUE = /^[A-Za-z0-9_.,:=/@+][-A-Za-z0-9_.,:=/@+]*$/;
 const THREAD_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
-
-export function requireModelName(model: string): string {
-  if (PLAIN_VALUE.test(model)) return model;
-  throw new ValidationError(
-    `${quoted(model)} is not allowed as a model name. Use only letters, digits and -_.,:=/@+ with no leading dash, as in gpt-5.5.`,
-  );
-}
 
 export function isThreadId(text: string): boolean {
   return THREAD_ID.test(text);

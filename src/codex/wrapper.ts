@@ -1,4 +1,4 @@
-// Codex runs under a small shell parent that needs nothing from the runner once it is released.
+// A run's steps go under a small shell parent that needs nothing from the runner once it is released.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync, statSync, unlinkSync, writeFileSync } from "node:fs";
@@ -6,37 +6,14 @@ import { dirname } from "node:path";
 import { tolerating } from "../base/errors.ts";
 import { makeDirectory, PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
 import { identify } from "../system/identity.ts";
-import { EVIDENCE } from "../task/run.ts";
-
-// It blocks on stdin until the claim is committed. If the runner dies first, the read fails and Codex never starts.
-// The shell runs the trap only once Codex has ended, so a Codex that outlasts SIGTERM can still be found and adopted.
-// Users' text arrives only as arguments and files.
-const SCRIPT = `read -r loop_go || exit
-trap exit TERM
-loop_stem=$1 loop_profile=$2 loop_verify=$3 loop_until=$4; shift 4
-echo started >"$loop_stem${EVIDENCE.exit}" || exit
-"$@" <"$loop_stem${EVIDENCE.prompt}" >"$loop_stem${EVIDENCE.events}" 2>"$loop_stem${EVIDENCE.stderr}"
-loop_last=$?; loop_codes="codex=$loop_last"
-check() {
-  [ "$loop_last" = 0 ] && [ -n "$3" ] || return
-  "$1" sandbox -P "$loop_profile" -- /bin/sh -c "$3" </dev/null >"$loop_stem$4" 2>&1
-  loop_last=$?; loop_codes="$loop_codes $2=$loop_last"
-}
-check "$1" verify "$loop_verify" ${EVIDENCE.verify}
-check "$1" until "$loop_until" ${EVIDENCE.until}
-echo "$loop_codes" >>"$loop_stem${EVIDENCE.exit}"`;
+import { EVIDENCE, outputSuffix, type Step } from "../task/run.ts";
 
 export interface WrapperPlan {
   /** The absolute path that the evidence files share. */
   stem: string;
-  binary: string;
-  args: readonly string[];
-  directory: string;
+  steps: readonly Step[];
   env: NodeJS.ProcessEnv;
   prompt: string;
-  readOnly: boolean;
-  verify: string | undefined;
-  until: string | undefined;
 }
 
 export interface Wrapper {
@@ -46,13 +23,34 @@ export interface Wrapper {
   abandon(): void;
 }
 
+/**
+ * It blocks on stdin until the claim is committed. If the runner dies first, the read fails and no step starts.
+ * The shell runs the trap only once a step has ended, so one that outlasts SIGTERM can still be found and adopted.
+ * Users' text arrives only as arguments, which the script names by their position.
+ */
+function shellArguments({ stem, steps }: WrapperPlan): string[] {
+  const values = [stem];
+  const word = (value: string) => `"\${${values.push(value)}}"`;
+  const file = (suffix: string) => `"$1${suffix}"`;
+  const statusOf = (name: string) => `loop_${steps.findIndex((step) => step.name === name) + 1}`;
+  const lines = steps.map(({ name, argv, where, runIf }) => {
+    const streams =
+      name === "codex"
+        ? `<${file(EVIDENCE.prompt)} >${file(EVIDENCE.events)} 2>${file(EVIDENCE.stderr)}`
+        : `</dev/null >${file(outputSuffix(name))} 2>&1`;
+    const command = `(cd ${word(where)} && exec ${argv.map(word).join(" ")}) ${streams}`;
+    const record = `${statusOf(name)}=$?; printf '${name}=%s ' $${statusOf(name)} >>${file(EVIDENCE.exit)}`;
+    return `${runIf.map((earlier) => `[ "$${statusOf(earlier)}" = 0 ] && `).join("")}{ ${command}; ${record}; }`;
+  });
+  const opening = ["read -r loop_go || exit", "trap exit TERM", `echo started >${file(EVIDENCE.exit)} || exit`];
+  return ["-c", [...opening, ...lines, `echo >>${file(EVIDENCE.exit)}`].join("\n"), "codex-loop-run", ...values];
+}
+
 export async function spawnWrapper(plan: WrapperPlan): Promise<Wrapper> {
-  const { stem, verify = "", until = "" } = plan;
-  const profile = plan.readOnly ? ":read-only" : ":workspace";
-  const args = ["-c", SCRIPT, "codex-loop-run", stem, profile, verify, until, plan.binary, ...plan.args];
-  const child = spawn("/bin/sh", args, {
-    cwd: plan.directory,
-    env: plan.env,
+  const { stem, env } = plan;
+  const child = spawn("/bin/sh", shellArguments(plan), {
+    cwd: "/",
+    env,
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
@@ -68,28 +66,22 @@ export async function spawnWrapper(plan: WrapperPlan): Promise<Wrapper> {
       // Made here so that they are private, while the job keeps the user's umask.
       makeDirectory(dirname(stem));
       writeFileSync(stem + EVIDENCE.prompt, plan.prompt, { mode: PRIVATE_FILE });
-      const checks = [...(verify ? [EVIDENCE.verify] : []), ...(until ? [EVIDENCE.until] : [])];
-      for (const suffix of [EVIDENCE.exit, EVIDENCE.events, EVIDENCE.stderr, EVIDENCE.lastMessage, ...checks]) {
-        closeSync(openSync(stem + suffix, "w", PRIVATE_FILE));
-      }
+      for (const suffix of filesOf(plan.steps)) closeSync(openSync(stem + suffix, "w", PRIVATE_FILE));
       child.stdin.write("go\n", () => child.stdin.destroy());
     },
   };
 }
 
-export interface ExitCodes {
-  codex: number;
-  verify?: number;
-  until?: number;
+function filesOf(steps: readonly Step[]): string[] {
+  const outputs = steps.flatMap(({ name }) => (name === "codex" ? [] : outputSuffix(name)));
+  return [EVIDENCE.exit, EVIDENCE.events, EVIDENCE.stderr, EVIDENCE.lastMessage, ...outputs];
 }
 
-/** How far a run's wrapper got. `codes` is there once it has finished. */
-export function wrapperProgress(stem: string): { started: boolean; codes?: ExitCodes } {
+/** How far a run's wrapper got. The exit statuses share a line, which it ends when it has finished. */
+export function wrapperProgress(stem: string): { started: boolean; finished: boolean; exits: Map<string, number> } {
   const text = readTextIfPresent(stem + EVIDENCE.exit) ?? "";
-  const [, codex, verify, until] = /codex=(\d+)(?: verify=(\d+))?(?: until=(\d+))?\n/.exec(text) ?? [];
-  const code = (digits: string | undefined) => (digits === undefined ? undefined : Number(digits));
-  const codes = codex === undefined ? undefined : { codex: Number(codex), verify: code(verify), until: code(until) };
-  return { started: text !== "", codes };
+  const exits = new Map([...text.matchAll(/([\w-]+)=(\d+)\s/g)].map(([, name, code]) => [name!, Number(code)]));
+  return { started: text !== "", finished: exits.size > 0 && text.endsWith("\n"), exits };
 }
 
 export function wrapperFinishedAt(stem: string): number {
@@ -107,6 +99,6 @@ export function tidyEvidence(stem: string): void {
 }
 
 /** For a run that will have no record. A crash part-way leaves it looking unstarted, which comes to the same. */
-export function removeEvidence(stem: string): void {
-  for (const suffix of [EVIDENCE.exit, ...Object.values(EVIDENCE)]) remove(stem + suffix);
+export function removeEvidence(stem: string, steps: readonly Step[]): void {
+  for (const suffix of [...filesOf(steps), EVIDENCE.prompt]) remove(stem + suffix);
 }

@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { absolutePath, findUpwards, xdgDirectory } from "../system/paths.ts";
-import { type ConfigFile, readConfigFile, referencedVariable } from "./file.ts";
+import { type ConfigFile, configVersion, readConfigFile, referencedVariable } from "./file.ts";
 import { type KeyName, keyOf, type Setting } from "./keys.ts";
 
 const PROJECT_FILE = ".codex/loop/config.json";
@@ -28,14 +27,36 @@ export class Config {
   /** With `projectDirectory`, a project's file there or above lies over the user's. A named file stands alone. */
   static load(flag: string | undefined, projectDirectory?: string): Config {
     const { path, named } = userConfigPath(flag);
-    const user = named || existsSync(path) ? readConfigFile(path, "user") : { path, values: new Map() };
+    const user =
+      named || configVersion(path) !== undefined ? readConfigFile(path, "user") : { path, values: new Map() };
     const projectPath =
       named || projectDirectory === undefined ? undefined : findUpwards(projectDirectory, PROJECT_FILE);
     return new Config(user, projectPath === undefined ? undefined : readConfigFile(projectPath, "project"));
   }
 
-  get hasNotifications(): boolean {
-    return this.user.values.has("telegram.bot_token") || this.user.values.has("notifications.command");
+  /** The notification channels that are set up, in alphabetical order. */
+  get channels(): string[] {
+    const keys = { command: "notifications.command", telegram: "telegram.bot_token" } as const;
+    return Object.entries(keys).flatMap(([channel, key]) => (this.user.values.has(key) ? channel : []));
+  }
+
+  /** Each variable that the user's file refers to, and its key. */
+  get references(): { key: KeyName; variable: string }[] {
+    const variablesIn = (value: unknown) => [value].flat().flatMap((word) => referencedVariable(word) ?? []);
+    return [...this.user.values].flatMap(([key, value]) => variablesIn(value).map((variable) => ({ key, variable })));
+  }
+
+  /** For a command that only reports. The limit may name a variable that is set only where the runner is started. */
+  getIfSet<Name extends KeyName>(name: Name): Setting<Name> | undefined {
+    return this.references.some(({ key, variable }) => key === name && !process.env[variable])
+      ? undefined
+      : this.get(name);
+  }
+
+  /** Refuses a config under which no run could start or be settled. */
+  requireRunnable(): this {
+    for (const key of ["scheduler.concurrency", "scheduler.timeout", "limits.daily_tokens"] as const) this.get(key);
+    return this;
   }
 
   /** The file that sets the key, if one does. */

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { errorCode, errorMessage, Refusal, UsageError } from "../base/errors.ts";
+import { errorCode, errorMessage, Refusal, tolerating, UsageError } from "../base/errors.ts";
 import { redact } from "../base/redact.ts";
 import { isObject, isString } from "../base/shape.ts";
 import { didYouMean } from "../base/suggest.ts";
@@ -31,6 +31,17 @@ export function parseKeyName(typed: string, place: string): KeyName {
   // What follows a colon or an equals sign is a value, typed in the key's place.
   const shown = quoted(redact(typed).replace(/(?<=[:=]).+/s, "…"));
   throw new UsageError(`${shown} ${place}is not a config key.${nearest || ` The keys are ${KEY_NAMES.join(", ")}.`}`);
+}
+
+/** Changes when the file does, and is undefined when there is none. One that is out of reach must not pass for that. */
+export function configVersion(path: string): number | undefined {
+  try {
+    return tolerating(["ENOTDIR"], () => statSync(path, { throwIfNoEntry: false })?.ctimeMs);
+  } catch (error) {
+    throw new Refusal(
+      `The config file ${path} cannot be read: ${errorMessage(error)}. Check its directory's permissions.`,
+    );
+  }
 }
 
 export function readConfigFile(path: string, owner: Owner): ConfigFile {

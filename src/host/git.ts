@@ -64,13 +64,8 @@ export class Git {
     const git = findExecutable("git");
     if (git === undefined) throw new Refusal("git is not on PATH");
     const argv = [git, ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args];
-    const result = await runOnHost({
-      argv,
-      cwd: this.#cwd,
-      env: this.#env,
-      signal: this.#signal,
-      timeoutMs: 10 * MINUTE,
-    });
+    const place = { cwd: this.#cwd, env: this.#env, signal: this.#signal };
+    const result = await runOnHost({ argv, ...place, timeoutMs: 10 * MINUTE });
     if (result.exitCode !== null && expected.includes(result.exitCode)) return result;
     const cause = /^(?:fatal|error): (.*)/m.exec(result.stderr)?.[1] ?? result.stderr;
     throw new Refusal(result.problem ? `git ${result.problem}` : `git: ${oneLine(cause)}`);

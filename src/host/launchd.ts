@@ -3,7 +3,7 @@ import { Refusal } from "../base/errors.ts";
 import { homeDirectory } from "../system/paths.ts";
 import { elapsed, sleep } from "../system/time.ts";
 import { MARK } from "./managed-file.ts";
-import { control, type Launch, type ServiceFile, type ServiceManager } from "./service.ts";
+import { control, type ServiceCommand, type ServiceFile, type ServiceManager } from "./service.ts";
 
 /** launchd kills a job that has not stopped after 20 seconds. */
 const UNLOAD_PATIENCE_MS = 30_000;
@@ -51,7 +51,7 @@ function xml(value: Value): string[] {
   );
 }
 
-export function launchAgent(label: string, { argv, environment }: Launch): ServiceFile {
+export function launchAgent(label: string, { argv, environment }: ServiceCommand): ServiceFile {
   const agent = {
     Label: label,
     ProgramArguments: argv,

@@ -5,7 +5,7 @@ import { MINUTE } from "../schedule/duration.ts";
 import { runOnHost } from "../system/host-command.ts";
 import { findExecutable } from "../system/paths.ts";
 
-export interface Launch {
+export interface ServiceCommand {
   argv: string[];
   environment: Record<string, string>;
 }
@@ -27,7 +27,7 @@ export interface ServiceManager {
 }
 
 /** Neither a unit nor a property list can carry every control character. */
-export function requireWritable({ argv, environment }: Launch): void {
+export function requireWritable({ argv, environment }: ServiceCommand): void {
   const text = [...argv, ...Object.values(environment)].find((value) => /\p{Cc}/u.test(value));
   if (text === undefined) return;
   throw new Refusal(`${quoted(text)} holds a control character, which a service file cannot. Use a path without one.`);

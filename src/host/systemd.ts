@@ -2,7 +2,7 @@ import { basename, join } from "node:path";
 import { SECOND } from "../schedule/duration.ts";
 import { xdgDirectory } from "../system/paths.ts";
 import { MARK } from "./managed-file.ts";
-import { control, type Launch, type ServiceFile, type ServiceManager } from "./service.ts";
+import { control, type ServiceCommand, type ServiceFile, type ServiceManager } from "./service.ts";
 
 /** Under the home directory. The user writes it, and it is how secrets reach the service. */
 export const ENVIRONMENT_FILE = ".config/codex-loop/service.env";
@@ -38,7 +38,7 @@ function unit(path: string, ...sections: string[][]): ServiceFile {
 }
 
 /** The unit to enable comes last. With `intervalMs` it is a timer, which starts the service for one pass. */
-export function systemdUnits(name: string, { argv, environment }: Launch, intervalMs?: number): ServiceFile[] {
+export function systemdUnits(name: string, { argv, environment }: ServiceCommand, intervalMs?: number): ServiceFile[] {
   const service = (settings: string[], ...more: string[][]) =>
     unit(
       unitPath(name, "service"),

@@ -19,7 +19,7 @@ const COLLISION = /\bworktrees\/|\.lock\b|cannot lock|already exists/;
 const TRIES = 5;
 
 export interface WorktreeRequest {
-  task: Pick<Task, "id" | "cwd" | "createdAt" | "checkout">;
+  task: Task;
   /** The directory that holds all worktrees. */
   parent: string;
   env: NodeJS.ProcessEnv;
@@ -29,10 +29,11 @@ export interface WorktreeRequest {
 /** The task's own worktree, made on first use, and the directory in it that stands for the task's workspace. */
 export async function ensureWorktree(request: WorktreeRequest): Promise<{ checkout: Worktree; directory: string }> {
   const { task, env, signal } = request;
-  const git = new Git(task.cwd, env, signal);
+  const git = new Git(task.spec.cwd, env, signal);
   const [top = "", subdirectory = ""] = (await git.query("rev-parse", "--show-toplevel", "--show-prefix")).split("\n");
   // One that the task has worked in stays its own, even when new ones go elsewhere.
-  const checkout = task.checkout && existsSync(task.checkout.path) ? task.checkout : planWorktree(request, top);
+  const checkout =
+    task.status.checkout && existsSync(task.status.checkout.path) ? task.status.checkout : planWorktree(request, top);
   if (!existsSync(join(checkout.path, ".git"))) {
     await git.requireGenuine(top);
     await createPatiently(git, checkout, signal);
@@ -52,7 +53,7 @@ export async function ensureWorktree(request: WorktreeRequest): Promise<{ checko
 }
 
 function planWorktree({ task, parent }: WorktreeRequest, repository: string): Worktree {
-  const hash = createHash("sha256").update(`${repository}\0${task.id}\0${task.createdAt}`).digest("hex");
+  const hash = createHash("sha256").update(`${repository}\0${task.id}\0${task.status.createdAt}`).digest("hex");
   const label = `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
   makeDirectory(parent);
   return { path: join(realpathSync(parent), label), branch: `codex-loop/${label}` };

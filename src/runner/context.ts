@@ -1,17 +1,19 @@
+import { Refusal } from "../base/errors.ts";
 import type { Config } from "../config/config.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Store } from "../store/store.ts";
 import type { LoopEvent } from "../task/event.ts";
-import type { Outcome, Run, RunStart } from "../task/run.ts";
-import type { Task } from "../task/task.ts";
-import type { Attempt } from "./attempt.ts";
+import type { Options } from "../task/options.ts";
+import type { Outcome, Result, Run, RunStart } from "../task/run.ts";
+import type { Status, Task } from "../task/task.ts";
+import type { Activity } from "./activity.ts";
 
 /** What `workflow work` adds to a runner. */
 export interface Worker {
   id: string;
   ttlMs: number;
-  verify: string | undefined;
-  worktree: boolean;
+  /** Its task flags, for items that lack them. */
+  defaults: Options;
 }
 
 export interface RunnerOptions {
@@ -42,33 +44,40 @@ export interface Context extends RunnerOptions {
   /** The environment of everything that a task starts. */
   environment(task: Task): NodeJS.ProcessEnv;
   /** Something that the task waits for may have happened. */
-  nudge(taskId: string): void;
+  notify(taskId: string): void;
   /** The runner exits as soon as it can, so nothing should wait on the outside world. */
   isLeaving(): boolean;
 }
 
-/** How following a run ends. */
-export type Ending =
-  | { kind: "finished"; outcome: Outcome }
-  /** It never reached the model, so the task is due again. */
-  | { kind: "void"; lostThreadId?: string }
-  /** It stays in flight for a later runner. */
-  | { kind: "left" };
+/** How following a run ends. One that is `left` stays in flight for a later runner. */
+export type Ending = Outcome | "left";
+
+/** Ends a run before it is claimed. Any other error at that stage is a plain failure. */
+export class NotStarted extends Refusal {
+  readonly result: Result;
+
+  constructor(result: Result) {
+    super(result.reason ?? result.cause);
+    this.result = result;
+  }
+}
 
 /** A run that is ready to go, and does nothing until its claim is committed. */
-export interface Launch {
+export interface PreparedRun {
   run: Run;
-  learned?: Pick<Task, "checkout">;
-  begin(claimed: Task, attempt: Attempt): Promise<Ending>;
+  learned?: Pick<Status, "checkout">;
+  begin(claimed: Task): Promise<Ending>;
   abandon(): void;
 }
 
-/** A task that can run now, or how long to leave it alone. `prepare` throws a `Refusal` to fail the run. */
-export type Readiness = { task: Task; prepare(start: RunStart, prompt: string): Promise<Launch> } | { waitMs: number };
+/** A task that can run now, or how long to leave it alone. */
+export type Readiness =
+  | { task: Task; prepare(planned: Task, start: RunStart, prompt: string): Promise<PreparedRun> }
+  | { waitMs: number };
 
 /** What a task does when it fires: spawn Codex, or send a message into a live thread. */
 export interface Action {
-  examine(task: Task, attempt: Attempt): Promise<Readiness>;
+  examine(task: Task, activity: Activity): Promise<Readiness>;
   /** Takes over a run in flight that an earlier runner started. */
-  adopt(task: Task, attempt: Attempt): Promise<Ending>;
+  adopt(task: Task, activity: Activity): Promise<Ending>;
 }

@@ -2,17 +2,17 @@ import type { Draft } from "../store/draft.ts";
 import type { Store } from "../store/store.ts";
 import type { LoopEvent } from "../task/event.ts";
 
-interface Step {
+interface Change {
   apply(draft: Draft): unknown;
   resolve(result: unknown): void;
   reject(error: unknown): void;
 }
 
-/** Puts the steps of one turn of the event loop into one transaction. A step that throws fails alone. */
+/** Puts the changes of one turn of the event loop into one transaction. A change that throws fails alone. */
 export class GroupCommit {
   readonly #store: Store;
   readonly #onEvent: (event: LoopEvent) => void;
-  #steps: Step[] = [];
+  #changes: Change[] = [];
 
   constructor(store: Store, onEvent: (event: LoopEvent) => void) {
     this.#store = store;
@@ -21,28 +21,30 @@ export class GroupCommit {
 
   commit<T>(apply: (draft: Draft) => T): Promise<T> {
     return new Promise((resolve, reject) => {
-      if (this.#steps.push({ apply, resolve, reject }) === 1) setImmediate(() => this.#flush());
+      if (this.#changes.push({ apply, resolve, reject }) === 1) setImmediate(() => this.#flush());
     });
   }
 
   #flush(): void {
-    const steps = this.#steps.splice(0);
+    const changes = this.#changes.splice(0);
     try {
-      const { result: replies, events } = this.#store.transact((draft) => steps.map((step) => applyStep(step, draft)));
+      const { result: replies, events } = this.#store.transact((draft) =>
+        changes.map((change) => applyChange(change, draft)),
+      );
       for (const reply of replies) reply();
       // Reporting waits a turn, so that a run which was just claimed starts first.
       setImmediate(() => events.forEach(this.#onEvent));
     } catch (error) {
-      for (const step of steps) step.reject(error);
+      for (const change of changes) change.reject(error);
     }
   }
 }
 
-function applyStep(step: Step, draft: Draft): () => void {
+function applyChange(change: Change, draft: Draft): () => void {
   try {
-    const result = step.apply(draft);
-    return () => step.resolve(result);
+    const result = draft.atomically(() => change.apply(draft));
+    return () => change.resolve(result);
   } catch (error) {
-    return () => step.reject(error);
+    return () => change.reject(error);
   }
 }

@@ -1,199 +1,151 @@
-// One task's way through a pass: evaluate, claim, act, settle.
+// One task's way through a pass: examine, claim, act, settle.
 import { errorMessage, Refusal } from "../base/errors.ts";
 import { redact } from "../base/redact.ts";
 import { oneLine } from "../base/text.ts";
-import { formatDuration } from "../schedule/duration.ts";
+import { formatDuration, SECOND } from "../schedule/duration.ts";
 import type { Draft } from "../store/draft.ts";
-import { ownIdentity } from "../system/identity.ts";
+import { isDirectory } from "../system/files.ts";
+import { liveness, ownIdentity } from "../system/identity.ts";
 import { newLeaseId, newRunId } from "../system/ids.ts";
-import { spentBudget } from "../task/budget.ts";
-import { claim, holdsLease, isDue, overlaps, passOver, planRun, release } from "../task/claim.ts";
-import { expireLease, newLease, renew } from "../task/lease.ts";
-import { embargo, isHeldBy } from "../task/ledger.ts";
+import { claim, isDue, planRun } from "../task/claim.ts";
+import { expireLease, hasStaleLease, holdsLease, newLease, renew, withWorkerDefaults } from "../task/lease.ts";
 import { composePrompt } from "../task/prompt.ts";
-import { directoryWrittenBy, type Outcome, type Run, type RunStart } from "../task/run.ts";
-import { isGated, type Task } from "../task/task.ts";
-import { isOrphan } from "./agenda.ts";
-import type { Attempt } from "./attempt.ts";
-import type { Context, Ending, Launch } from "./context.ts";
-import type { OpenGates } from "./gates.ts";
-import { directoryInUse } from "./workspace.ts";
+import type { Outcome, Result, Run, RunStart } from "../task/run.ts";
+import { isGated, type Task, withStatus } from "../task/task.ts";
+import { whyNotNow } from "../task/why-not-now.ts";
+import type { Recheck } from "./activities.ts";
+import type { Activity } from "./activity.ts";
+import { type Context, type Ending, NotStarted, type PreparedRun } from "./context.ts";
+import { directoryWrittenBy, worldOf } from "./world.ts";
 
-/** How long a task should be left alone after an attempt. */
-export type Rest =
-  | {
-      ms: number;
-      /** Even `run-due` waits it out. */
-      owed?: true;
-      failed?: true;
-      /** It would have written here. */
-      directory?: string;
-    }
-  | undefined;
+const NOW: Recheck = { when: "now" };
+const SHORTLY = { when: "shortly", ms: 100 } as const;
+/** A retry that is this near is waited for, also by a runner that would otherwise exit. */
+const NEAR_MS = 5 * SECOND;
 
-/** A failure before Codex started that has an exit status of its own. */
-export class LaunchFailure extends Refusal {
-  readonly exitCode: number;
-
-  constructor(message: string, exitCode: number) {
-    super(message);
-    this.exitCode = exitCode;
-  }
-}
-
-const AFTER_LOST_CLAIM = { ms: 100, owed: true } as const;
-
-export async function startTask(context: Context, due: Task, attempt: Attempt): Promise<Rest> {
+export async function startTask(context: Context, due: Task, activity: Activity): Promise<Recheck> {
   const { clock } = context.store;
   const current = await context.change(due, (task) => expireLease(task, clock()));
-  const readiness = await (await context.actionFor(current)).examine(current, attempt);
-  if ("waitMs" in readiness) return { ms: readiness.waitMs };
+  const readiness = await (await context.actionFor(current)).examine(current, activity);
+  if ("waitMs" in readiness) return { when: "next-poll", ms: readiness.waitMs };
   const { task } = readiness;
-  if (attempt.stopCause || !isDue(task, clock())) return undefined;
+  if (activity.stopCause || !isDue(task, clock())) return NOW;
 
+  const planned = withWorkerDefaults(task, context.worker?.defaults);
+  const { skipIfLateMs = Infinity } = planned.spec;
   const { start, lateMs } = planRun(task, newRunId(clock()), clock());
-  if (!start.requested && lateMs > (task.skipIfLateMs ?? Infinity)) {
-    const reason = `${formatDuration(lateMs, 2)} late, past --skip-if-late ${formatDuration(task.skipIfLateMs ?? 0)}`;
-    return recordUnstarted(context, task, start, attempt, { status: "skipped", reason });
-  }
-
-  let gates: OpenGates | undefined;
-  let launch: Launch | undefined;
+  let prepared: PreparedRun;
   try {
-    gates = isGated(task)
-      ? await (await import("./gates.ts")).checkGates(task, context.environment(task), attempt.signal)
+    if (!start.requested && lateMs > skipIfLateMs) {
+      const reason = `${formatDuration(lateMs, 2)} late, past --skip-if-late ${formatDuration(skipIfLateMs)}`;
+      throw new NotStarted({ cause: "skipped", reason });
+    }
+    if (task.spec.to === undefined || isGated(task.spec)) requireWorkspace(task);
+    const gates = isGated(planned.spec)
+      ? await (await import("./gates.ts")).checkGates(planned, context.environment(task), activity.signal)
       : { output: [] };
-    if (gates)
-      launch = await readiness.prepare({ ...start, baseline: gates.baseline }, composePrompt(task, gates.output));
+    prepared = await readiness.prepare(
+      planned,
+      { ...start, baseline: gates.baseline },
+      composePrompt(task, gates.output),
+    );
   } catch (error) {
-    if (attempt.stopCause) return undefined;
-    const exitCode = error instanceof LaunchFailure ? error.exitCode : undefined;
-    const outcome = { status: "failed", reason: errorMessage(error), exitCode, gateBroke: !gates } as const;
-    return recordUnstarted(context, task, start, attempt, outcome);
+    if (activity.stopCause) return NOW;
+    const result: Result =
+      error instanceof NotStarted ? error.result : { cause: "failed", reason: errorMessage(error) };
+    return settleUnstarted(context, task, start, activity, result);
   }
-  return launch
-    ? claimAndFollow(context, task, launch, attempt)
-    : context.commit((draft) => recordClosedGate(draft, task, start));
-}
 
-async function claimAndFollow(context: Context, task: Task, launch: Launch, attempt: Attempt): Promise<Rest> {
   let claimed: Task | undefined;
   try {
-    claimed = await context.commit((draft) => (attempt.stopCause ? undefined : tryClaim(context, draft, task, launch)));
+    claimed = await context.commit((draft) =>
+      activity.stopCause ? undefined : tryClaim(context, draft, task, prepared),
+    );
   } finally {
-    if (!claimed) launch.abandon();
+    if (!claimed) prepared.abandon();
   }
-  if (claimed) return follow(context, claimed, attempt, () => launch.begin(claimed, attempt));
-  return { ...AFTER_LOST_CLAIM, directory: directoryWrittenBy(launch.run) };
+  if (claimed) return follow(context, claimed, activity, () => prepared.begin(claimed));
+  return { ...SHORTLY, directory: directoryWrittenBy(prepared.run) };
 }
 
-export async function adoptRun(context: Context, orphan: Task, attempt: Attempt): Promise<Rest> {
+function requireWorkspace({ id, spec: { cwd } }: Task): void {
+  if (isDirectory(cwd)) return;
+  throw new Refusal(`the workspace ${cwd} does not exist. Repair it with: codex-loop edit ${id} --workspace DIR`);
+}
+
+/** A scheduled task's run is the lock holder's. An item's run is its worker's, until that dies or its lease runs out. */
+export function isOrphan(task: Task, now: number): boolean {
+  const supervisor = task.status.run?.supervisor;
+  if (supervisor === undefined || supervisor === ownIdentity()) return true;
+  const found = liveness(supervisor);
+  return found === "dead" || (found !== "alive" && (!task.status.lease || hasStaleLease(task, now)));
+}
+
+export async function adoptRun(context: Context, orphan: Task, activity: Activity): Promise<Recheck> {
   const task = await context.change(orphan, (current) => takeOver(context, current));
-  const { run } = task;
-  if (!run || !isOrphan(task, context.store.clock())) return undefined;
+  if (!task.status.run || !isOrphan(task, context.store.clock())) return NOW;
   const action = await context.actionFor(task);
-  return follow(context, task, attempt, () => action.adopt(task, attempt));
+  return follow(context, task, activity, () => action.adopt(task, activity));
 }
 
 /** Of several workers that find one orphan, the first to commit gets it. */
 function takeOver(context: Context, task: Task): Task {
-  const { run } = task;
+  const { run } = task.status;
   if (run?.supervisor === undefined || !isOrphan(task, context.store.clock())) return task;
-  return extendLease(context, { ...task, run: { ...run, supervisor: ownIdentity() } }, run);
+  return extendLease(context, withStatus(task, { run: { ...run, supervisor: ownIdentity() } }), run);
 }
 
 function extendLease({ worker, store }: Context, task: Task, run: Run): Task {
   return worker && holdsLease(task, run) ? renew(task, {}, worker.ttlMs, store.clock()) : task;
 }
 
-/** Whatever was prepared was prepared for `task`, so any change to it since then means starting over. */
-function isUnchanged(draft: Draft, task: Task): boolean {
-  const current = draft.find(task.id);
-  return current === task || JSON.stringify(current) === JSON.stringify(task);
-}
-
-function recordClosedGate(draft: Draft, task: Task, start: RunStart): undefined {
-  if (!isUnchanged(draft, task)) return;
-  draft.emit({ type: "gate.closed", mended: task.last?.gateBroke === true && task.alerted !== undefined }, task);
-  draft.spend(
-    draft.change(task.id, (current) => passOver(current, start, draft.now)),
-    { saved: 1 },
-  );
-}
-
-/** Checks once more, under the lock, everything that another process can have changed. */
-function tryClaim(
-  context: Context,
-  draft: Draft,
-  task: Task,
-  { run, learned }: Pick<Launch, "run" | "learned">,
-): Task | undefined {
+/** Asks once more, under the lock. The run was prepared for `task`, so any change to that means starting over. */
+function tryClaim(context: Context, draft: Draft, task: Task, { run, learned }: Pick<PreparedRun, "run" | "learned">) {
   const { now } = draft;
-  const held = isHeldBy(task, embargo(draft.ledger, context.config().get("limits.daily_tokens"), now));
-  if (held || spentBudget(task, now) || !isUnchanged(draft, task)) return undefined;
-  const directory = directoryWrittenBy(run);
-  const inUse =
-    directory === undefined
-      ? []
-      : draft.tasks.filter((other) => other.run).flatMap((other) => directoryInUse(other) ?? []);
-  if (inUse.some((other) => overlaps(other, directory!))) return undefined;
+  const current = draft.find(task.id);
+  if (current !== task && JSON.stringify(current) !== JSON.stringify(task)) return undefined;
+  const world = worldOf(draft.state, now, context.config().get("limits.daily_tokens"));
+  world.directoryOf = () => directoryWrittenBy(run);
+  if (whyNotNow(task, world)) return undefined;
 
   const { worker } = context;
   const lease = worker && newLease(newLeaseId(), worker.id, worker.ttlMs, now);
   const started = { ...run, startedAt: now, leaseId: lease?.id, supervisor: worker && ownIdentity() };
-  return draft.change(task.id, (current) => claim({ ...current, ...learned }, { run: started, lease }));
+  const planned = withStatus(withWorkerDefaults(task, worker?.defaults), learned ?? {});
+  return draft.change(task.id, () => claim(planned, { run: started, lease }));
 }
 
-async function recordUnstarted(
-  context: Context,
-  task: Task,
-  start: RunStart,
-  attempt: Attempt,
-  outcome: Omit<Outcome, "finishedAt">,
-): Promise<Rest> {
-  const recorded = await context.commit((draft) => {
+async function settleUnstarted(context: Context, task: Task, start: RunStart, activity: Activity, result: Result) {
+  const settled = await context.commit((draft) => {
     const claimed = tryClaim(context, draft, task, { run: { ...start, kind: "unstarted" } });
-    return claimed && settleRun(context, draft, claimed, start.id, { ...outcome, finishedAt: draft.now });
+    return claimed && settleRun(context, draft, task, start.id, { ...result, finishedAt: draft.now });
   });
-  if (!recorded) return AFTER_LOST_CLAIM;
-  if (outcome.status !== "skipped") attempt.runId = start.id;
-  return undefined;
+  if (settled?.record && result.cause !== "skipped") activity.runId = start.id;
+  return settled ? NOW : SHORTLY;
 }
 
 function settleRun(context: Context, draft: Draft, task: Task, runId: string, outcome: Outcome) {
   const config = context.config();
   const clean = (text: string) => redact(text, config.secrets());
-  const safe = {
-    ...outcome,
-    reason: outcome.reason && oneLine(clean(outcome.reason.slice(0, 4000)), 500),
-    feedback: outcome.feedback && clean(outcome.feedback),
-    unheard: !config.hasNotifications,
-  };
+  const reason = outcome.reason && oneLine(clean(outcome.reason.slice(0, 4000)), 500);
+  const safe = { ...outcome, reason, feedback: outcome.feedback && clean(outcome.feedback) };
   return draft.settle(task.id, runId, safe, config.get("limits.daily_tokens"));
 }
 
-async function follow(context: Context, task: Task, attempt: Attempt, act: () => Promise<Ending>): Promise<Rest> {
-  const run = task.run!;
-  attempt.runId = run.id;
+async function follow(context: Context, task: Task, activity: Activity, act: () => Promise<Ending>): Promise<Recheck> {
+  const run = task.status.run!;
+  activity.runId = run.id;
   const renewLease = () =>
     context
       .commit((draft) => draft.change(task.id, (current) => extendLease(context, current, run)))
       .catch((error: unknown) => context.warn(errorMessage(error)));
   const renewal = context.worker && setInterval(renewLease, Math.min(context.worker.ttlMs / 3, 600_000));
-  const ending = await act().finally(() => clearInterval(renewal));
-  if (ending.kind === "left") return { ms: Infinity };
-  if (ending.kind === "void") {
-    const { lostThreadId } = ending;
-    await context.change(task, (current) =>
-      release(lostThreadId ? { ...current, thread: undefined, lostThreadId } : current, run.id),
-    );
-    attempt.runId = undefined;
-    return run.kind === "delivery" ? AFTER_LOST_CLAIM : undefined;
-  }
+  const outcome = await act().finally(() => clearInterval(renewal));
+  if (outcome === "left") return { when: "never" };
   // A crash before this commit leaves the run in flight, and the next runner reads the same outcome from its evidence.
-  const settlement = await context.commit((draft) => settleRun(context, draft, task, run.id, ending.outcome));
-  // The jitter keeps the runs that lost one race from meeting again.
-  return settlement?.retried && ending.outcome.lostLoginRace
-    ? { ms: 2000 + Math.random() * 3000, owed: true }
-    : undefined;
+  const settled = await context.commit((draft) => settleRun(context, draft, task, run.id, outcome));
+  if (!settled?.record) activity.runId = undefined;
+  if (!settled?.record && run.kind === "delivery") return SHORTLY;
+  const untilRetry = (settled?.task.status.retry?.at ?? Infinity) - context.store.clock();
+  return untilRetry < NEAR_MS ? { when: "shortly", ms: untilRetry + 1 } : NOW;
 }

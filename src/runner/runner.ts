@@ -1,63 +1,47 @@
-// The pass that `daemon`, `run-due` and `workflow work` share. It runs whenever the state, the clock or a run moves.
-import { type FSWatcher, watch } from "node:fs";
+// What `daemon`, `run-due` and `workflow work` share: a pass whenever the state, the clock or a run moves.
 import { errorMessage } from "../base/errors.ts";
 import type { Config } from "../config/config.ts";
-import { LAYOUT } from "../store/root.ts";
 import { HEARTBEAT_MS } from "../store/runner-lock.ts";
 import type { State } from "../store/tasks-file.ts";
 import { elapsed } from "../system/time.ts";
-import { enforceBudget } from "../task/budget.ts";
-import { type Embargo, embargo, isHeldBy } from "../task/ledger.ts";
+import type { Hold } from "../task/ledger.ts";
 import type { Task } from "../task/task.ts";
-import { Admission } from "./admission.ts";
-import { isCalledOff, readAgenda } from "./agenda.ts";
-import { Attempt, type StopCause } from "./attempt.ts";
+import { Activities, type Recheck } from "./activities.ts";
+import type { Activity, StopCause } from "./activity.ts";
 import type { RunnerOptions } from "./context.ts";
-import { adoptRun, type Rest, startTask } from "./lifecycle.ts";
+import { PassTimer } from "./pass-timer.ts";
+import { makePass, type PassResult } from "./pass.ts";
 import { createServices, type Services } from "./services.ts";
-import { sharedWorktreeRoot } from "./workspace.ts";
 
-const OTHERS_POLL_MS = 250;
 /** The kernel may stretch a long sleep by a thousandth, so the last stretch before a due time is slept separately. */
 const FINAL_APPROACH_MS = 20;
+const NOTHING_AHEAD: PassResult = { nextAt: Infinity, waitEndsAt: Infinity };
 
 export interface RunnerResult {
   /** Errors that were warned about and kept some work from being done. */
   errors: number;
   /** What kept due tasks from starting when the runner ended. */
-  heldBy: Embargo | undefined;
+  heldBy: Hold | undefined;
 }
 
 export class Runner {
-  readonly #options: RunnerOptions;
   readonly #services: Services;
-  readonly #attempts = new Map<string, Attempt>();
-  /** Tasks to leave alone until a time on the monotonic clock, unless they change. */
-  readonly #resting = new Map<string, { until: number; updatedAt: number | undefined }>();
-  /** Where each task that lost its claim turned out to write, so that it is not prepared again until that is free. */
-  readonly #contested = new Map<string, string>();
-  readonly #result: RunnerResult = { errors: 0, heldBy: undefined };
-  readonly #startedAt: number;
-  #seen: State | undefined;
-  /** The config under which due tasks were last left waiting, since a change to it may let them start. */
-  #seenConfig: Config | undefined;
-  #nextAt = Infinity;
-  #nextRestEnd = Infinity;
-  #finishedRuns = 0;
-  #draining = false;
-  #halted = false;
-  #lastWarning = "";
-  #timer: NodeJS.Timeout | undefined;
-  #immediate: NodeJS.Immediate | undefined;
-  #watcher: FSWatcher | null | undefined;
+  readonly #activities: Activities;
+  readonly #timer = new PassTimer(() => this.#tick());
+  readonly #errors = { count: 0, last: "" };
+  /** `run-due` serves what was due when it began, or it might never end. */
+  readonly #dueBy: number;
+  #mode: "serving" | "draining" | "halted" = "serving";
+  /** What the last pass saw and found. Without `state`, the next tick makes another. */
+  #last: PassResult & { state?: State; config?: Config } = NOTHING_AHEAD;
   #finish: (() => void) | undefined;
 
   constructor(options: RunnerOptions) {
-    this.#options = options;
-    this.#startedAt = options.store.clock();
+    this.#dueBy = options.once && !options.worker ? options.store.clock() : Infinity;
+    this.#activities = new Activities(options.once);
     this.#services = createServices(options, {
-      nudge: (taskId) => this.#nudge(taskId),
-      isLeaving: () => options.once || this.#draining,
+      notify: (taskId) => (this.#activities.notify(taskId) ? this.#passSoon() : undefined),
+      isLeaving: () => options.once || this.#mode !== "serving",
     });
   }
 
@@ -66,187 +50,91 @@ export class Runner {
       this.#finish = resolve;
       this.#tick();
     });
-    this.#watcher?.close();
+    this.#timer.close();
     await this.#services.close();
-    return this.#result;
+    return { errors: this.#errors.count, heldBy: this.#last.heldBy };
   }
 
   /** Starts nothing more, and ends once the runs in flight have. */
   drain(): void {
-    this.#draining = true;
-    for (const attempt of this.#attempts.values()) attempt.nudge();
-    this.#stir();
+    if (this.#mode === "serving") this.#mode = "draining";
+    for (const activity of this.#activities.going.values()) activity.notify();
+    this.#passSoon();
   }
 
   halt(cause: StopCause): void {
-    this.#halted = true;
-    for (const attempt of this.#attempts.values()) attempt.stop(cause);
+    this.#mode = "halted";
+    for (const activity of this.#activities.going.values()) activity.stop(cause);
     this.drain();
   }
 
-  #nudge(taskId: string): void {
-    this.#attempts.get(taskId)?.nudge();
-    if (!this.#options.once && this.#resting.delete(taskId)) this.#stir();
-  }
-
-  #stir(): void {
-    this.#seen = undefined;
-    this.#tickSoon();
-  }
-
-  #tickSoon(): void {
-    this.#immediate ??= setImmediate(() => this.#tick());
+  #passSoon(): void {
+    this.#last = { ...this.#last, state: undefined };
+    this.#timer.soon();
   }
 
   #tick(): void {
-    const { store, once, pollMs, onPass } = this.#options;
-    clearTimeout(this.#timer);
-    clearImmediate(this.#immediate);
-    this.#immediate = undefined;
+    const { store, once, pollMs, onPass, warn } = this.#services;
+    const { going } = this.#activities;
+    this.#timer.cancel();
     if (!this.#finish) return;
     // Watching starts before reading, so that no change falls between the two.
-    if (!once || this.#attempts.size > 0) this.#watch();
+    if (!once) this.#timer.watch(store.root, warn);
     try {
       onPass?.();
-      const state = store.read();
-      if (this.#hasNews(state)) this.#pass(state);
+      this.#passIfNeeded(store.read());
     } catch (error) {
-      this.#nextAt = this.#nextRestEnd = Infinity;
-      this.#seen = undefined;
+      this.#last = NOTHING_AHEAD;
       this.#warn(errorMessage(error));
     }
 
-    if (this.#attempts.size === 0 && (this.#draining || (once && this.#nextRestEnd === Infinity))) {
+    const { nextAt, waitEndsAt } = this.#last;
+    if (going.size === 0 && (this.#mode !== "serving" || (once && waitEndsAt === Infinity))) {
       this.#finish();
       this.#finish = undefined;
       return;
     }
-    if (this.#attempts.size > 0 && this.#watcher === undefined) this.#tickSoon();
-    const untilDue = once ? Infinity : this.#nextAt - store.clock();
+    if (this.#timer.watch(store.root, warn)) this.#timer.soon();
+    const untilDue = once ? Infinity : nextAt - store.clock();
     const approach = untilDue > 5 * FINAL_APPROACH_MS ? untilDue - FINAL_APPROACH_MS : untilDue;
-    this.#timer = setTimeout(
-      () => this.#tick(),
-      Math.max(0, Math.min(approach, this.#nextRestEnd - elapsed(), pollMs, HEARTBEAT_MS)),
-    );
+    this.#timer.after(Math.min(approach, waitEndsAt - elapsed(), pollMs, HEARTBEAT_MS));
   }
 
-  #hasNews(state: State): boolean {
-    const { store, config } = this.#options;
-    if (state !== this.#seen || store.clock() >= this.#nextAt || elapsed() >= this.#nextRestEnd) return true;
-    return this.#seenConfig !== undefined && this.#seenConfig !== config();
-  }
-
-  #pass(state: State): void {
-    const { store, serves, once, worker } = this.#options;
-    const now = store.clock();
-    this.#seen = state;
-    this.#nextRestEnd = Infinity;
-    const served = state.tasks.filter(serves);
-    this.#callOffAttempts(served);
-    this.#services.keepInStep(served);
-    if (this.#halted) return;
-
-    const free = served.filter((task) => !this.#attempts.has(task.id) && !this.#isResting(task));
-    // `run-due` serves what was due when it began, or it might never end.
-    const dueBy = once && !worker ? Math.min(this.#startedAt, now) : now;
-    const { orphans, spent, due, nextAt } = readAgenda(free, now, dueBy);
-    this.#nextAt = once ? Infinity : nextAt;
-    for (const task of orphans) {
-      const attempt = new Attempt(!task.target);
-      if (isCalledOff(attempt, task)) attempt.stop("cancelled");
-      this.#pursue(task, attempt, adoptRun(this.#services, task, attempt));
-    }
-    for (const task of spent) {
-      const ended = this.#services.change(task, (current) => enforceBudget(current, store.clock()));
-      this.#pursue(
-        task,
-        new Attempt(false),
-        ended.then(() => undefined),
-      );
-    }
-    this.#result.heldBy = this.#seenConfig = undefined;
-    if (due.length > 0 && !this.#draining) this.#startDue(due, state, now);
-  }
-
-  #callOffAttempts(tasks: readonly Task[]): void {
-    if (this.#attempts.size === 0) return;
-    const current = new Map(tasks.filter((task) => this.#attempts.has(task.id)).map((task) => [task.id, task]));
-    for (const [id, attempt] of this.#attempts) if (isCalledOff(attempt, current.get(id))) attempt.stop("cancelled");
-  }
-
-  #isResting(task: Task): boolean {
-    const rest = this.#resting.get(task.id);
-    if (!rest) return false;
-    rest.updatedAt ??= task.updatedAt;
-    if (elapsed() >= rest.until || rest.updatedAt !== task.updatedAt) return !this.#resting.delete(task.id);
-    this.#nextRestEnd = Math.min(this.#nextRestEnd, rest.until);
-    return true;
-  }
-
-  #startDue(due: readonly Task[], state: State, now: number): void {
-    const { concurrency, worker, maxRuns = Infinity } = this.#options;
-    const config = this.#options.config();
-    this.#seenConfig = config;
-    const held = embargo(state, config.get("limits.daily_tokens"), now);
-    const admission = new Admission(state.tasks, this.#attempts, {
-      concurrency: concurrency ?? config.get("scheduler.concurrency"),
-      runsLeft: maxRuns - this.#finishedRuns,
-      usesWorktrees: worker?.worktree === true || sharedWorktreeRoot() !== undefined,
+  #passIfNeeded(state: State): void {
+    const [services, activities, last] = [this.#services, this.#activities, this.#last];
+    const isTime = services.store.clock() >= last.nextAt || elapsed() >= last.waitEndsAt;
+    if (state === last.state && !isTime && (!last.config || last.config === services.config())) return;
+    if (this.#mode === "halted") return void (this.#last = NOTHING_AHEAD);
+    const mayStart = this.#mode === "serving";
+    const result = makePass({
+      services,
+      activities,
+      state,
+      dueBy: this.#dueBy,
+      mayStart,
+      begin: this.#begin.bind(this),
     });
-    for (const task of due) {
-      if (isHeldBy(task, held)) {
-        this.#result.heldBy = held;
-        this.#nextAt = Math.min(this.#nextAt, held.until);
-        continue;
-      }
-      const attempt = admission.admit(task, this.#contested.get(task.id));
-      if (attempt) this.#pursue(task, attempt, startTask(this.#services, task, attempt));
-    }
-    if (admission.waitsForOthers) this.#nextRestEnd = Math.min(this.#nextRestEnd, elapsed() + OTHERS_POLL_MS);
+    this.#last = { ...result, state, config: result.hasWaiting ? services.config() : undefined };
   }
 
-  #pursue(task: Task, attempt: Attempt, work: Promise<Rest>): void {
-    const { once, pollMs, maxRuns = Infinity } = this.#options;
-    this.#attempts.set(task.id, attempt);
-    const failed = (error: unknown): Rest => {
-      this.#warn(`${task.id}: ${errorMessage(error)}`);
-      attempt.runId = undefined;
-      return { ms: Math.max(pollMs, 1000), failed: true };
+  #begin({ id }: Task, activity: Activity, work: Promise<Recheck>): void {
+    const { pollMs, maxRuns = Infinity } = this.#services;
+    this.#activities.going.set(id, activity);
+    const failed = (error: unknown): Recheck => {
+      this.#warn(`${id}: ${errorMessage(error)}`);
+      activity.runId = undefined;
+      return { when: "after-error", ms: Math.max(pollMs, 1000) };
     };
-    void work.catch(failed).then((rest) => {
-      this.#attempts.delete(task.id);
-      if (rest?.directory === undefined) this.#contested.delete(task.id);
-      else this.#contested.set(task.id, rest.directory);
-      const isOutdated = attempt.wasNudged && !once && !rest?.owed && !rest?.failed && rest?.ms !== Infinity;
-      if (rest && !isOutdated) {
-        this.#resting.set(task.id, {
-          until: once && !rest.owed ? Infinity : elapsed() + rest.ms,
-          updatedAt: undefined,
-        });
-      }
-      if (attempt.countsAsRun && attempt.runId !== undefined && ++this.#finishedRuns >= maxRuns) this.drain();
-      this.#stir();
+    void work.catch(failed).then((recheck) => {
+      this.#activities.end(id, recheck);
+      if (this.#activities.finishedRuns >= maxRuns) this.drain();
+      this.#passSoon();
     });
   }
 
   #warn(message: string): void {
-    this.#result.errors++;
-    if (message !== this.#lastWarning) this.#options.warn(message);
-    this.#lastWarning = message;
-  }
-
-  #watch(): void {
-    if (this.#watcher !== undefined) return;
-    const pollInstead = (error: unknown) => {
-      this.#watcher = null;
-      this.#options.warn(`Changes will be noticed only by polling: ${errorMessage(error)}`);
-    };
-    try {
-      this.#watcher = watch(this.#options.store.root, (_, name) => {
-        if (name === null || name === LAYOUT.tasks || name === LAYOUT.runnerLock) this.#tickSoon();
-      }).on("error", pollInstead);
-    } catch (error) {
-      pollInstead(error);
-    }
+    this.#errors.count++;
+    if (message !== this.#errors.last) this.#services.warn(message);
+    this.#errors.last = message;
   }
 }

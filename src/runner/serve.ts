@@ -1,9 +1,10 @@
 // A runner as a whole process: its lock, its signals, its config and its notifications.
-import { existsSync, statSync } from "node:fs";
 import { errorMessage } from "../base/errors.ts";
 import { Config } from "../config/config.ts";
+import { configVersion } from "../config/file.ts";
 import type { Lock } from "../store/lock.ts";
 import { HEARTBEAT_MS, heartbeat, lockRunner, runnerHolder, type RunnerRole } from "../store/runner-lock.ts";
+import { writeReport } from "../store/runner-report.ts";
 import { DRAIN_SIGNAL, STOP_SIGNALS } from "../system/signals.ts";
 import { elapsed } from "../system/time.ts";
 import type { RunnerOptions } from "./context.ts";
@@ -36,22 +37,24 @@ export async function serve(options: ServeOptions): Promise<RunnerResult & { los
     config,
     onEvent(event) {
       options.onEvent(event);
-      notices.send(event);
       if (options.hasHadEnough?.()) runner.drain();
     },
     onPass() {
-      if (!lock || lostLock) return;
-      const beats = elapsed() - beatAt > HEARTBEAT_MS / 2;
-      if (beats) beatAt = elapsed();
-      lostLock = !(beats ? heartbeat(lock) : lock.isHeld());
-      if (!lostLock) return retention.applyIfDue();
-      // Runs are left only to a successor. `rm -r` may reach the lock before the tasks, and then nobody would end them.
-      const hasSuccessor = runnerHolder(store.root) !== undefined;
-      const cause = hasSuccessor ? "another runner has taken over" : "the state root or its lock was deleted:";
-      warn(`Stopping, because ${cause} ${store.root}`);
-      runner.halt(hasSuccessor ? "left" : "interrupted");
+      if (lock && !lostLock) keepLock(lock);
+      if (!lostLock && store.read().tasks.length > 0) notices.sendUnread();
     },
   });
+  const keepLock = (held: Lock) => {
+    const beats = elapsed() - beatAt > HEARTBEAT_MS / 2;
+    if (beats) beatAt = elapsed();
+    lostLock = !(beats ? heartbeat(held) : held.isHeld());
+    if (!lostLock) return retention.applyIfDue();
+    // Runs are left only to a successor. `rm -r` may reach the lock before the tasks, and then nobody would end them.
+    const hasSuccessor = runnerHolder(store.root) !== undefined;
+    const cause = hasSuccessor ? "another runner has taken over" : "the state root or its lock was deleted:";
+    warn(`Stopping, because ${cause} ${store.root}`);
+    runner.halt(hasSuccessor ? "left" : "interrupted");
+  };
   // Before the lock is taken, so that no signal can leave it behind. They stay until the process exits.
   for (const signal of STOP_SIGNALS) {
     process.on(signal, () => {
@@ -63,6 +66,8 @@ export async function serve(options: ServeOptions): Promise<RunnerResult & { los
 
   try {
     lock = role && lockRunner(store.root, role);
+    const variables = Object.keys(process.env).filter((name) => process.env[name]);
+    if (lock && role === "daemon") writeReport(lock.entry, { concurrency: options.concurrency, variables });
     options.onReady?.();
     const result = await runner.run();
     await retention.finish(options.once);
@@ -76,16 +81,17 @@ export async function serve(options: ServeOptions): Promise<RunnerResult & { los
 /** The user's config, read again when its file changes. A broken edit leaves the last good one in force. */
 function followConfig(initial: Config, warn: (message: string) => void): () => Config {
   const { path } = initial.user;
-  const version = () => (existsSync(path) ? statSync(path, { throwIfNoEntry: false })?.ctimeMs : undefined);
-  let current = { config: initial, version: version() };
+  let config = initial;
+  let version = configVersion(path);
+  let complaint = "";
   return () => {
-    if (version() === current.version) return current.config;
-    current = { ...current, version: version() };
     try {
-      current.config = Config.load(path);
+      const earlier = version;
+      version = configVersion(path);
+      if (version !== earlier) config = Config.load(path).requireRunnable();
     } catch (error) {
-      warn(`Keeping the earlier config. ${errorMessage(error)}`);
+      if (errorMessage(error) !== complaint) warn(`Keeping the earlier config. ${(complaint = errorMessage(error))}`);
     }
-    return current.config;
+    return config;
   };
 }

@@ -12,7 +12,7 @@ export interface Services extends Context {
 }
 
 /** Each action is loaded when a task first needs it, so that an idle pass pays for neither. */
-export function createServices(options: RunnerOptions, runner: Pick<Context, "nudge" | "isLeaving">): Services {
+export function createServices(options: RunnerOptions, runner: Pick<Context, "notify" | "isLeaving">): Services {
   const commits = new GroupCommit(options.store, options.onEvent);
   let execAction: Promise<Action> | undefined;
   let wakeAction: Promise<WakeAction> | undefined;
@@ -26,11 +26,11 @@ export function createServices(options: RunnerOptions, runner: Pick<Context, "nu
     change: async (task, transition) =>
       transition(task) === task ? task : commits.commit((draft) => draft.change(task.id, transition)),
     actionFor(task) {
-      if (task.target)
+      if (task.spec.to !== undefined)
         return (wakeAction ??= import("./wake/wake-action.ts").then(
           ({ WakeAction }) => new WakeAction(services, served),
         ));
-      return (execAction ??= import("./exec-action.ts").then(({ ExecAction }) => new ExecAction(services)));
+      return (execAction ??= import("./exec/exec-action.ts").then(({ ExecAction }) => new ExecAction(services)));
     },
     environment(task) {
       const config = options.config();

@@ -9,6 +9,6 @@ export async function stopCalledOffRuns(
   ids: ReadonlySet<string>,
   options: Pick<RunnerOptions, "store" | "config" | "warn">,
 ): Promise<void> {
-  const serves: RunnerOptions["serves"] = (task) => ids.has(task.id) && task.run !== undefined;
+  const serves: RunnerOptions["serves"] = (task) => ids.has(task.id) && task.status.run !== undefined;
   await new Runner({ ...options, serves, once: true, pollMs: 1000, onEvent() {} }).run();
 }

@@ -5,14 +5,15 @@ import { tolerating } from "../base/errors.ts";
 import { tryParseJson } from "../base/shape.ts";
 import { appendDurably, readTextIfPresent } from "../system/files.ts";
 import { isTask } from "../task/task-shape.ts";
-import type { Task } from "../task/task.ts";
+import { isItem, type Task } from "../task/task.ts";
 import { LAYOUT } from "./root.ts";
+import { taskFromVersion2 } from "./version2.ts";
 
 /** Each line is the lower-case id, a tab and the task's JSON. A task that was reopened has several. */
 type Shard = Map<string, string[]>;
 
-export function archiveKey({ kind, state }: Task): string {
-  return `${kind === "item" ? "item" : "task"}.${state.status}`;
+export function archiveKey(task: Task): string {
+  return `${isItem(task) ? "item" : "task"}.${task.status.phase}`;
 }
 
 function shardName(key: string): string {
@@ -22,7 +23,10 @@ function shardName(key: string): string {
 }
 
 function newest(versions: string[] | undefined): Task | undefined {
-  return versions?.map(tryParseJson).findLast(isTask);
+  return versions
+    ?.map(tryParseJson)
+    .map((task) => taskFromVersion2(task) ?? task)
+    .findLast(isTask);
 }
 
 export class Archive {

@@ -1,53 +1,68 @@
 import { Refusal } from "../base/errors.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { quoted, withCommas } from "../base/text.ts";
-import { changesBetween, type EventDetail, type LoopEvent } from "../task/event.ts";
-import { type DayUsage, dayOf, embargo, holdAfter, type Ledger, type Spending, spend } from "../task/ledger.ts";
-import { billable, type Outcome, type RunRecord } from "../task/run.ts";
+import { applySpec, type Definition } from "../task/apply-spec.ts";
+import { requireNoEndlessCycle } from "../task/cycle.ts";
+import { changesBetween, type Cursor, type EventDetail, isNews, type LoopEvent } from "../task/event.ts";
+import { currentHold, type DayUsage, dayOf, limitAfter, type Spending, spend } from "../task/ledger.ts";
+import { billable, type Outcome } from "../task/run.ts";
 import { type Settlement, settle } from "../task/settle.ts";
-import { isClosed, type Task } from "../task/task.ts";
+import { isClosed, isSeries, kindOf, type Task, withStatus } from "../task/task.ts";
 import { Archive, archiveKey } from "./archive.ts";
 import type { State } from "./tasks-file.ts";
 import { usageOn } from "./usage.ts";
 
 const LIVE_TASK_LIMIT = 50_000;
-/** A few look-ups are cheaper by scanning than by building an index. */
-const SCANS_BEFORE_INDEXING = 8;
 
 /** The state as one transaction sees it, with what that has changed so far. Ids match in any letter case. */
 export class Draft {
   readonly now: number;
   readonly archive: Archive;
-  readonly ledger: Ledger;
   readonly events: LoopEvent[] = [];
-  readonly records: RunRecord[] = [];
   readonly closedDays: DayUsage[] = [];
   toArchive: readonly Task[] = [];
   readonly #root: string;
-  readonly #archived: Record<string, number>;
+  /** All but the tasks. It is replaced and never changed in place. */
+  #shared: Omit<State, "tasks">;
   #tasks: Task[];
   #index: Map<string, number> | undefined;
-  #scans = 0;
   #closedCount: number | undefined;
   #changed = false;
 
-  constructor(root: string, state: State, now: number) {
+  constructor(root: string, { tasks, ...shared }: State, now: number) {
     this.now = now;
     this.archive = new Archive(root);
-    this.ledger = { hold: state.hold, usage: state.usage };
     this.#root = root;
-    this.#archived = { ...state.archived };
-    this.#tasks = [...state.tasks];
+    this.#shared = shared;
+    this.#tasks = [...tasks];
   }
 
-  /** Live and recently ended tasks, oldest first. */
-  get tasks(): readonly Task[] {
-    return this.#tasks;
+  /** Its tasks are the live and the recently ended ones, oldest first. */
+  get state(): State {
+    return { ...this.#shared, tasks: this.#tasks };
   }
 
   /** The state to commit, or undefined when nothing has changed. */
   result(): State | undefined {
-    return this.#changed ? { ...this.ledger, tasks: this.#tasks, archived: this.#archived } : undefined;
+    if (!this.#changed) return undefined;
+    const { log } = this.#shared;
+    const readByAll = Math.min(...Object.values(log.cursors).map(({ read }) => read));
+    const unread = log.events.filter((event) => event.number > readByAll && isNews(event));
+    const events = unread.concat(this.events);
+    return { ...this.state, older: undefined, log: { ...log, count: log.count + this.events.length, events } };
+  }
+
+  /** Undoes whatever `step` has changed if it throws. */
+  atomically<T>(step: () => T): T {
+    const saved = [this.#shared, [...this.#tasks], this.#changed, this.events.length, this.closedDays.length] as const;
+    try {
+      return step();
+    } catch (error) {
+      [this.#shared, , this.#changed, this.events.length, this.closedDays.length] = saved;
+      this.#tasks = [...saved[1]];
+      this.#index = undefined;
+      throw error;
+    }
   }
 
   find(id: string): Task | undefined {
@@ -57,27 +72,34 @@ export class Draft {
   require(id: string): Task {
     const task = this.find(id.trim());
     if (task) return task;
-    const nearest = didYouMean(
-      id,
-      this.#tasks.map((known) => known.id),
-    );
+    const ids = this.#tasks.map((known) => known.id);
     throw new Refusal(
-      `There is no task ${quoted(id)} in ${this.#root}.${nearest} See them all with "codex-loop list --all", or queue items with "codex-loop workflow status".`,
+      `There is no task ${quoted(id)} in ${this.#root}.${didYouMean(id, ids)} See them all with "codex-loop list --all", or queue items with "codex-loop workflow status".`,
     );
   }
 
-  add(task: Task): Task {
-    if (this.addIfNew(task)) return task;
-    const fix = task.kind === "item" || task.kind === "wake" ? "" : ", or update that task with edit or add --upsert";
-    throw new Refusal(`The id ${quoted(task.id)} is already in use. Choose another${fix}.`);
+  /** Whether the id is taken, even by a task that ended long ago. */
+  has(id: string): boolean {
+    return this.#position(id) >= 0 || this.archive.has(id);
   }
 
-  /** False when the id is taken, even by a task that ended long ago. */
-  addIfNew(task: Task): boolean {
-    if (this.#position(task.id) >= 0 || this.archive.has(task.id)) return false;
+  /** `typedAt` is what the definition's relative times were counted from. */
+  add(definition: Definition, typedAt = this.now): Task {
+    const task = applySpec(undefined, definition, typedAt);
+    if (this.has(task.id)) {
+      const fix = isSeries(task) || kindOf(task) === "once" ? ", or update that task with edit or add --upsert" : "";
+      throw new Refusal(`The id ${quoted(task.id)} is already in use. Choose another${fix}.`);
+    }
+    requireNoEndlessCycle(task, this.#tasks);
     this.#append(task);
-    this.events.push({ type: "task.added", at: this.now, task });
-    return true;
+    this.emit({ type: "task.added" }, task);
+    return task;
+  }
+
+  redefine(definition: Definition): Task {
+    const task = this.change(definition.id, (existing) => applySpec(existing, definition, this.now));
+    requireNoEndlessCycle(task, this.#tasks);
+    return task;
   }
 
   /** Applies a transition to a task. One that returns the task itself changes nothing. */
@@ -87,35 +109,39 @@ export class Draft {
     return after === before ? before : this.#replace(before, after);
   }
 
-  settle(id: string, runId: string, outcome: Outcome, dailyTokens?: number): Settlement | undefined {
+  settle(id: string, runId: string, seen: Outcome, dailyTokens?: number): Settlement | undefined {
     const before = this.require(id);
-    const settlement = settle(before, runId, outcome);
+    const settlement = settle(before, runId, seen);
     if (!settlement) return undefined;
-    const { task, run, record, news, retried } = settlement;
-    this.records.push(record);
-    this.emit({ type: "run.finished", record, news, retried }, task);
+    const { task, run, outcome, record, retried } = settlement;
+    const heldBefore = currentHold(this.#shared, dailyTokens, this.now);
+    const wasLimited = this.#shared.limit !== undefined;
+    if (outcome.cause === "gate-closed") {
+      this.emit(
+        { type: "gate.closed", mended: Boolean(before.status.last?.gateBroke && before.status.failuresInARow) },
+        task,
+      );
+      this.#spend(task, { saved: 1 });
+    } else if (record) {
+      const [quiet, uncertain] = [outcome.directive?.kind === "quiet", outcome.cause === "uncertain"];
+      this.emit({ type: "run.finished", record, retried, quiet, uncertain }, task);
+      if (run.kind !== "unstarted" && !retried) this.#spend(task, { runs: 1, tokens: billable(record.tokens) });
+    }
     this.#replace(before, task);
-
-    const wasHeld = this.ledger.hold !== undefined;
-    const wasSpent = embargo(this.ledger, dailyTokens, this.now)?.cause === "daily-tokens";
-    if (run.kind !== "unstarted" && !retried) this.spend(task, { runs: 1, tokens: billable(record.tokens) });
-    this.ledger.hold = holdAfter(this.ledger.hold, run, outcome);
-    const current = embargo(this.ledger, dailyTokens, this.now);
-    if (current && !(current.cause === "usage-limit" ? wasHeld : wasSpent))
-      this.emit({ type: "hold.started", embargo: current }, task);
+    this.#share({ limit: limitAfter(this.#shared.limit, run, outcome) });
+    const hold = currentHold(this.#shared, dailyTokens, this.now);
+    if (hold && !(hold.cause === "usage-limit" ? wasLimited : heldBefore?.cause === hold.cause))
+      this.emit({ type: "hold.started", hold }, task);
     return settlement;
   }
 
-  spend(task: Task, spending: Partial<Spending>): void {
-    const { usage } = this.ledger;
-    const today = usageOn(this.#root, this.ledger, dayOf(this.now));
-    if (usage && usage !== today) this.closedDays.push(usage);
-    this.ledger.usage = spend(today, task, spending);
-    this.#changed = true;
+  emit(detail: EventDetail, task: Task): void {
+    const number = this.#shared.log.count + this.events.length + 1;
+    this.events.push({ number, at: this.now, taskId: task.id, kind: kindOf(task), ...detail });
   }
 
-  emit(detail: EventDetail, task: Task): void {
-    this.events.push(Object.assign({ at: this.now, task }, detail));
+  setCursors(cursors: Record<string, Cursor>): void {
+    this.#share({ log: { ...this.#shared.log, cursors } });
   }
 
   moveToArchive(tasks: readonly Task[]): void {
@@ -124,11 +150,22 @@ export class Draft {
     const moved = new Set(tasks);
     this.#tasks = this.#tasks.filter((task) => !moved.has(task));
     this.#index = undefined;
-    this.#changed ||= tasks.length > 0;
+  }
+
+  #share(changes: Partial<State>): void {
+    this.#shared = { ...this.#shared, ...changes };
+    this.#changed = true;
+  }
+
+  #spend(task: Task, spending: Partial<Spending>): void {
+    const { usage } = this.#shared;
+    const today = usageOn(this.#root, this.#shared, dayOf(this.now));
+    if (usage && usage !== today) this.closedDays.push(usage);
+    this.#share({ usage: spend(today, task, spending) });
   }
 
   #replace(before: Task, changed: Task): Task {
-    const after = { ...changed, updatedAt: this.now };
+    const after = withStatus(changed, { updatedAt: this.now });
     const position = this.#position(before.id);
     if (position >= 0) this.#tasks[position] = after;
     else {
@@ -141,13 +178,11 @@ export class Draft {
   }
 
   #append(task: Task): void {
-    if (this.#tasks.length >= LIVE_TASK_LIMIT) {
-      this.#closedCount ??= this.#tasks.filter(isClosed).length;
-      if (this.#tasks.length - this.#closedCount >= LIVE_TASK_LIMIT) {
-        throw new Refusal(
-          `That would pass the limit of ${withCommas(LIVE_TASK_LIMIT)} live tasks. Nothing was added. Cancel or finish some first.`,
-        );
-      }
+    const liveCount = () => this.#tasks.length - (this.#closedCount ??= this.#tasks.filter(isClosed).length);
+    if (this.#tasks.length >= LIVE_TASK_LIMIT && liveCount() >= LIVE_TASK_LIMIT) {
+      throw new Refusal(
+        `That would pass the limit of ${withCommas(LIVE_TASK_LIMIT)} live tasks. Nothing was added. Cancel or finish some first.`,
+      );
     }
     this.#index?.set(task.id.toLowerCase(), this.#tasks.length);
     this.#tasks.push(task);
@@ -155,15 +190,12 @@ export class Draft {
   }
 
   #countArchived(task: Task, step: number): void {
-    this.#archived[archiveKey(task)] = (this.#archived[archiveKey(task)] ?? 0) + step;
+    const { archived } = this.#shared;
+    this.#share({ archived: { ...archived, [archiveKey(task)]: (archived?.[archiveKey(task)] ?? 0) + step } });
   }
 
   #position(id: string): number {
-    const key = id.toLowerCase();
-    if (!this.#index && this.#scans++ < SCANS_BEFORE_INDEXING) {
-      return this.#tasks.findIndex((task) => task.id.length === key.length && task.id.toLowerCase() === key);
-    }
     this.#index ??= new Map(this.#tasks.map((task, position) => [task.id.toLowerCase(), position]));
-    return this.#index.get(key) ?? -1;
+    return this.#index.get(id.toLowerCase()) ?? -1;
   }
 }

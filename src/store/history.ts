@@ -28,8 +28,8 @@ function isRecord(value: unknown): value is RunRecord {
 }
 
 /** Newest first. A record is written before its commit, so a crash can repeat it; the last one written stands. */
-function* recordsFromEnd(root: string, { version1Runs }: State, taskId?: string): Generator<RunRecord> {
-  if (version1Runs) return yield* version1Runs.filter((run) => (taskId ?? run.taskId) === run.taskId).reverse();
+function* recordsFromEnd(root: string, { older }: State, taskId?: string): Generator<RunRecord> {
+  if (older?.runs) return yield* older.runs.filter((run) => (taskId ?? run.taskId) === run.taskId).reverse();
   const seen = new Set<string>();
   for (const line of linesFromEnd(historyPath(root, taskId))) {
     const record = tryParseJson(line);

@@ -6,12 +6,15 @@ import { tolerating } from "../base/errors.ts";
 import { PRIVATE_DIRECTORY } from "../system/files.ts";
 import { type Liveness, liveness, ownIdentity } from "../system/identity.ts";
 import { randomWord } from "../system/ids.ts";
+import { FORMAT } from "./root.ts";
 
-/** An entry is named `identity_role_inode_nonce`. */
+/** An entry is named `identity_role_inode_nonce_format`. */
 export interface LockOwner {
   entry: string;
   identity: string;
   role: string;
+  /** Its release writes an earlier format. */
+  outdated: boolean;
   liveness: Liveness;
 }
 
@@ -32,7 +35,7 @@ export class Lock {
     const staging = `${path}_${ownIdentity()}_${nonce}`;
     mkdirSync(staging, PRIVATE_DIRECTORY);
     try {
-      const name = [ownIdentity(), role, inodeOf(staging), nonce].join("_");
+      const name = [ownIdentity(), role, inodeOf(staging), nonce, FORMAT].join("_");
       mkdirSync(join(staging, name), PRIVATE_DIRECTORY);
       // A rename replaces an empty directory, so a lock with no entry is free.
       const take = () => (renameSync(staging, path), true);
@@ -64,10 +67,10 @@ export function lockOwner(path: string): LockOwner | undefined {
   const names = tolerating(["ENOENT", "ENOTDIR"], () => readdirSync(path)) ?? [];
   const name = names.find((candidate) => /^\d/.test(candidate)) ?? names.at(-1);
   if (name === undefined) return undefined;
-  const [identity = "", role = "", inode] = name.split("_");
+  const [identity = "", role = "", inode, , format = 2] = name.split("_");
   // A copy of a lock, in a backup or a CI cache, has another inode and no owner.
   const found = inode === inodeOf(path) ? liveness(identity) : "dead";
-  return { entry: join(path, name), identity, role, liveness: found };
+  return { entry: join(path, name), identity, role, outdated: Number(format) < FORMAT, liveness: found };
 }
 
 export function evict(entry: string): void {

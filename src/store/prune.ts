@@ -8,18 +8,12 @@ import type { Store } from "./store.ts";
 const EVIDENCE_NAME = /^(\d{4}-\d\d-\d\dT[\d-]{12}Z[^.]*)\./;
 const FILES_BETWEEN_PAUSES = 200;
 
-export interface Pruned {
-  runs: number;
-  files: number;
-  bytes: number;
-}
-
 /** Removes the evidence of runs that started before `cutoff`. Records, runs in flight and worktrees stay. */
 export async function pruneEvidence(
   store: Store,
   cutoff: number,
   { signal, dryRun }: { signal?: AbortSignal; dryRun?: boolean },
-): Promise<Pruned> {
+) {
   // Names sort by start time and, unlike file times, survive a restore.
   const firstKept = fileTimestamp(cutoff);
   const runs = join(store.root, LAYOUT.runs);
@@ -27,7 +21,7 @@ export async function pruneEvidence(
   const directories = tolerating(["ENOENT"], () => readdirSync(runs, { withFileTypes: true })) ?? [];
   for (const { name: taskId } of directories.filter((entry) => entry.isDirectory())) {
     const old = readdirSync(join(runs, taskId)).filter((name) => name < firstKept);
-    const inFlight = old.length > 0 ? store.read().tasks.find((task) => task.id === taskId)?.run?.id : undefined;
+    const inFlight = old.length > 0 ? store.read().tasks.find((task) => task.id === taskId)?.status.run?.id : undefined;
     for (const name of old) {
       const runId = EVIDENCE_NAME.exec(name)?.[1];
       if (runId === undefined || runId === inFlight || signal?.aborted) continue;

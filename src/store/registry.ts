@@ -1,12 +1,15 @@
 // The run registry: a line for each event, for operators' tools. It holds no prompt, reply or command.
+import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { tolerating } from "../base/errors.ts";
 import { redact } from "../base/redact.ts";
 import { oneLine } from "../base/text.ts";
 import { toIso } from "../schedule/instant.ts";
 import { appendRotating, makeDirectory } from "../system/files.ts";
 import { absolutePath } from "../system/paths.ts";
-import type { LoopEvent } from "../task/event.ts";
+import type { EventLog, LoopEvent } from "../task/event.ts";
 import type { Task } from "../task/task.ts";
+import type { Draft } from "./draft.ts";
 import { LAYOUT } from "./root.ts";
 
 const ROTATE_AT_BYTES = 10 * 1024 * 1024;
@@ -25,40 +28,59 @@ export function registryPath(root: string): string | undefined {
 }
 
 /** An error can quote the request that caused it. */
-function scrub(text: string | null | undefined, { prompt }: Task): string | undefined {
+function scrub(text: string | null | undefined, task: Task | undefined): string | undefined {
   if (!text) return undefined;
-  const lines = prompt.split("\n").map((line) => oneLine(line, 2000));
+  const lines = (task?.spec.prompt ?? "").split("\n").map((line) => oneLine(line, 2000));
   const quotable = lines.filter((line) => line.length >= SHORTEST_QUOTED_LINE);
   return oneLine(redact(text, [...quotable, ...quotable.map((line) => JSON.stringify(line).slice(1, -1))]), 500);
 }
 
-function details(event: LoopEvent): object | undefined {
-  const { task } = event;
-  if (event.type === "run.started") return { runId: event.run.id };
-  if (event.type === "hold.started") return { cause: event.embargo.cause, until: toIso(event.embargo.until) };
+function details(event: LoopEvent, clean: (text?: string | null) => string | undefined): object | undefined {
+  if (event.type === "run.started") return { runId: event.runId };
+  if (event.type === "hold.started") return { cause: event.hold.cause, until: toIso(event.hold.until) };
   if (event.type === "run.finished") {
     const { id, status, reason, note, exitCode, tokens, threadId } = event.record;
-    return { runId: id, status, reason: scrub(reason, task), note: scrub(note, task), exitCode, tokens, threadId };
+    return { runId: id, status, reason: clean(reason), note: clean(note), exitCode, tokens, threadId };
   }
-  const { state, attempts } = task;
-  if (event.type === "item.requeued") return { attempts: attempts ?? 0, lastError: scrub(task.lastError, task) };
-  if (state.status === "leased") return { workerId: redact(state.lease.workerId), attempt: attempts };
-  return "reason" in state ? { status: state.status, reason: scrub(state.reason, task) } : undefined;
+  if (event.type === "item.requeued") return { attempts: event.attempts, lastError: clean(event.lastError) };
+  if (event.type === "item.claimed") return { workerId: redact(event.workerId), attempt: event.attempt };
+  return "reason" in event ? { status: event.status, reason: clean(event.reason) } : undefined;
 }
 
 /** A registry that cannot be written costs only its own lines. */
-export function appendToRegistry(root: string, events: readonly LoopEvent[]): void {
+export function appendToRegistry(root: string, events: readonly LoopEvent[], draft: Draft): void {
   const path = registryPath(root);
-  if (path === undefined || events[0] === undefined) return;
-  const at = toIso(events[0].at);
-  // One ingest has thousands of events. Their types, ids and kinds hold nothing that JSON escapes.
+  if (path === undefined || events.length === 0) return;
   const lines = events.map((event) => {
-    const more = details(event);
-    const rest = more ? `,${JSON.stringify(more).slice(1)}` : "}";
-    return `{"at":"${at}","event":"${event.type}","taskId":"${event.task.id}","kind":"${event.task.kind}"${rest}`;
+    const { at, type, taskId, kind } = event;
+    const more = details(event, (text) => scrub(text, draft.find(taskId)));
+    return `${JSON.stringify({ at: toIso(at), event: type, taskId, kind, ...more })}\n`;
   });
   try {
     if (dirname(path) !== root) makeDirectory(dirname(path));
-    appendRotating(path, `${lines.join("\n")}\n`, ROTATE_AT_BYTES);
+    appendRotating(path, lines.join(""), ROTATE_AT_BYTES);
   } catch {}
+}
+
+/**
+ * Lines follow their commit, and the cursor is stored with it. So a file that has not grown since then shows that its
+ * writer was killed in between, and the lines are made up here. Gives the cursor for the next commit.
+ */
+export function catchUpRegistry(root: string, { events, count, registry }: EventLog, draft: Draft) {
+  const path = registryPath(root);
+  const size = () => {
+    const stats =
+      path === undefined
+        ? undefined
+        : tolerating(["ENOTDIR", "EACCES", "ELOOP"], () => statSync(path, { throwIfNoEntry: false }));
+    return path === undefined || stats?.isFile() === false ? undefined : (stats?.size ?? 0);
+  };
+  if (registry && registry.bytes === size())
+    appendToRegistry(
+      root,
+      events.filter(({ number }) => number > registry.read),
+      draft,
+    );
+  const bytes = size();
+  return bytes === undefined ? undefined : { read: count, bytes };
 }

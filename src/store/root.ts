@@ -2,11 +2,14 @@ import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode, errorMessage, Refusal } from "../base/errors.ts";
 import { makeDirectory, PRIVATE_FILE } from "../system/files.ts";
+import { mayBeInSandbox, sandboxRefusal } from "../system/sandbox.ts";
+
+/** The format of `tasks.json` that this release writes. */
+export const FORMAT = 3;
 
 /** The names in a state root. */
 export const LAYOUT = {
   tasks: "tasks.json",
-  version1Copy: "tasks.v1.json",
   stateLock: "state.lock",
   runnerLock: "scheduled_tasks.lock",
   standbyLock: "standby.lock",
@@ -33,19 +36,6 @@ export function createRoot(root: string): void {
   } catch (error) {
     throw explainWriteFailure(root, error);
   }
-}
-
-/** Codex's variables are set for approved commands too, so they mean "sandboxed" only once something was denied. */
-export function mayBeInSandbox(): boolean {
-  return Boolean(
-    process.env.CODEX_THREAD_ID || process.env.CODEX_SANDBOX || process.env.CODEX_SANDBOX_NETWORK_DISABLED,
-  );
-}
-
-export function sandboxRefusal(action: string): Refusal {
-  return new Refusal(
-    `Codex's sandbox does not let this command ${action}. Nothing was changed. Run this same command again, by itself, outside the sandbox: ask the user to approve it (escalated permissions), or type it in a terminal.`,
-  );
 }
 
 export function explainWriteFailure(root: string, error: unknown): unknown {

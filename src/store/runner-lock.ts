@@ -25,6 +25,7 @@ export interface RunnerHolder {
   health: "running" | "stalled" | "stale";
   /** False when it runs on another host or in another PID namespace, where only its heartbeat tells of it. */
   visible: boolean;
+  outdated: boolean;
   heartbeatAt: number | null;
 }
 
@@ -42,15 +43,35 @@ export function runnerHolder(root: string): RunnerHolder | undefined {
     alive: silent ? "stalled" : "running",
     unknown: silent ? "stale" : "running",
   } as const;
-  const { entry, identity, role } = owner;
+  const { entry, identity, role, outdated } = owner;
   const visible = owner.liveness !== "unknown";
-  return { entry, identity, pid: pidOf(identity), role, health: healths[owner.liveness], visible, heartbeatAt };
+  return {
+    entry,
+    identity,
+    pid: pidOf(identity),
+    role,
+    health: healths[owner.liveness],
+    visible,
+    outdated,
+    heartbeatAt,
+  };
 }
 
 /** The holder, unless its lock is stale. */
 export function liveRunner(root: string): RunnerHolder | undefined {
   const holder = runnerHolder(root);
   return holder?.health === "stale" ? undefined : holder;
+}
+
+/** What is wrong when a runner of an earlier release holds the root, and how to put it right. */
+export function outdatedRunner(root: string, holder = liveRunner(root)) {
+  if (!holder?.outdated || holder.health === "stale") return undefined;
+  const who = holder.role === "original" ? "the original loop runner" : `a ${holder.role} of an earlier release`;
+  return {
+    cause: `${who} (pid ${holder.pid}) still uses ${root}, and cannot read what this release writes`,
+    fix: "Let its runs finish and stop it as below. Then start the new one with daemon --detach, or install your service again:",
+    command: "codex-loop daemon stop --drain",
+  };
 }
 
 function originalHolder(entry: string): RunnerHolder {
@@ -61,7 +82,7 @@ function originalHolder(entry: string): RunnerHolder {
     info !== undefined && !(Math.abs(startInstant(info) - Number(dig(owner, "procStart"))) > START_TOLERANCE_MS);
   const identity = isSame ? identify(pid) : "";
   const health = isSame && liveness(identity) !== "dead" ? "running" : "stale";
-  return { entry, identity, pid, role: "original", health, visible: true, heartbeatAt: null };
+  return { entry, identity, pid, role: "original", health, visible: true, outdated: true, heartbeatAt: null };
 }
 
 /** Another runner holds the root. */

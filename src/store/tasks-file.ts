@@ -1,40 +1,49 @@
-// What tasks.json holds, and reading it.
+// What tasks.json holds: a line with what all tasks share, then one task to a line.
 import { errorMessage, Refusal } from "../base/errors.ts";
-import { dig, isNumber, isObject, isString, optional, recordOf, shape } from "../base/shape.ts";
+import { dig, isInstant, isNumber, isObject, isString, listOf, optional, recordOf, shape } from "../base/shape.ts";
 import { oneLine } from "../base/text.ts";
 import { decodeText } from "../system/files.ts";
-import type { DayUsage, Hold, Ledger, Spending } from "../task/ledger.ts";
+import type { Cursor, EventLog, LoopEvent } from "../task/event.ts";
+import type { DayUsage, Ledger, Spending, UsageLimit } from "../task/ledger.ts";
 import type { RunRecord } from "../task/run.ts";
-import { isInstant, isTask } from "../task/task-shape.ts";
+import { isTask } from "../task/task-shape.ts";
 import type { Task } from "../task/task.ts";
+import { FORMAT } from "./root.ts";
 import { fromVersion1 } from "./version1.ts";
+import { fromVersion2 } from "./version2.ts";
 
-export const VERSION = 2;
+/** Well under the longest string that Node can read back. */
+const LIMIT_BYTES = 256 * 1024 * 1024;
 
 export interface State extends Ledger {
   tasks: readonly Task[];
+  log: EventLog;
   /** How many tasks have moved to the archive, by `archiveKey`. */
   archived?: Record<string, number>;
-  /** The run history of a version 1 file that has yet to be converted. */
-  version1Runs?: RunRecord[];
+  /** Set while the file is in an earlier format. Format 1 has its run history inline. */
+  older?: { version: number; runs?: RunRecord[] };
 }
+
+export const EMPTY: State = { tasks: [], log: { count: 0, events: [], cursors: {} } };
 
 export const isDayUsage = shape<DayUsage>({
   day: (value): value is string => isString(value) && /^\d{4}-\d\d-\d\d$/.test(value),
   tasks: recordOf(shape<Spending>({ runs: isNumber, tokens: isNumber, saved: isNumber })),
 });
 
-const isHeader = shape<Omit<State, "tasks" | "version1Runs">>({
-  hold: optional(shape<Hold>({ since: isInstant, until: isInstant })),
+const isHeader = shape<Omit<State, "tasks" | "older">>({
+  limit: optional(shape<UsageLimit>({ since: isInstant, until: isInstant })),
   usage: optional(isDayUsage),
   archived: optional(recordOf(isNumber)),
+  log: shape<EventLog>({
+    count: isNumber,
+    events: listOf((event): event is LoopEvent => isObject(event) && isNumber(event.number) && isString(event.type)),
+    cursors: recordOf(shape<Cursor>({ read: isNumber, alerted: optional(recordOf(isString)) })),
+    registry: optional(shape<NonNullable<EventLog["registry"]>>({ read: isNumber, bytes: isNumber })),
+  }),
 });
 
-/**
- * A commit backdates the file to the `writtenAt` in its header, and any other write moves that time. So the tasks,
- * which take a third as long to check as to parse, are checked only in a file that something else has touched.
- */
-export function parseState(path: string, bytes: Uint8Array, modifiedAt?: number): State {
+export function parseState(path: string, bytes: Uint8Array): State {
   const damaged = (problem: string) =>
     new Refusal(
       `The state file ${path} is damaged: ${problem}. It was left untouched. Repair it or restore it from a backup, or move it away to start with no tasks.`,
@@ -46,27 +55,21 @@ export function parseState(path: string, bytes: Uint8Array, modifiedAt?: number)
     throw damaged(`it is not valid JSON${/ at position \d+/.exec(errorMessage(error))?.[0] ?? ""}`);
   }
   const version = dig(file, "version");
-  if (isNumber(version) && version > VERSION) {
+  if (isNumber(version) && version > FORMAT) {
     throw new Refusal(
-      `The state file ${path} has format version ${version}, which is newer than this codex-loop reads (${VERSION}). It was left untouched. Upgrade codex-loop.`,
+      `The state file ${path} has format version ${version}, which is newer than this codex-loop reads (${FORMAT}). It was left untouched. Upgrade codex-loop.`,
     );
   }
   if (!isObject(file) || !Array.isArray(file.tasks)) throw damaged("it has no list of tasks");
-  if (version !== 1 && version !== VERSION) throw damaged("it has no format version");
+  if (version !== 1 && version !== 2 && version !== FORMAT) throw damaged("it has no format version");
 
-  const converted = version === 1 ? fromVersion1(file.tasks) : undefined;
-  const tasks: unknown[] = converted?.tasks ?? file.tasks;
-  const isAsWritten = version === VERSION && modifiedAt !== undefined && file.writtenAt === modifiedAt;
-  const problem = isAsWritten ? undefined : problemIn(tasks, file.tasks);
+  const stored: unknown[] = file.tasks;
+  const converted = version === 1 ? fromVersion1(stored) : version === 2 ? fromVersion2(stored, file.hold) : undefined;
+  const state: object = converted ? { ...EMPTY, ...file, ...converted } : { ...file, older: undefined };
+  const problem = problemIn(converted?.tasks ?? stored, stored);
   if (problem !== undefined) throw damaged(problem);
-  if (!isHeader(file)) throw damaged("its usage, hold or archive counts are malformed");
-  return {
-    tasks: tasks as Task[],
-    hold: file.hold,
-    usage: file.usage,
-    archived: file.archived,
-    version1Runs: converted?.runs,
-  };
+  if (!isHeader(state)) throw damaged("its usage, hold, events or archive counts are malformed");
+  return state as State;
 }
 
 function problemIn(tasks: readonly unknown[], asStored: readonly unknown[]): string | undefined {
@@ -76,8 +79,16 @@ function problemIn(tasks: readonly unknown[], asStored: readonly unknown[]): str
       const id = dig(asStored[index], "id");
       return `task number ${index + 1}${isString(id) ? ` (${oneLine(id, 70)})` : ""} has a missing or wrong field`;
     }
-    if (ids.has(task.id.toLowerCase())) return `two tasks have the id ${task.id}`;
-    ids.add(task.id.toLowerCase());
+    if (ids.size === ids.add(task.id.toLowerCase()).size) return `two tasks have the id ${task.id}`;
   }
   return undefined;
+}
+
+export function formatState({ tasks, limit, usage, archived, log }: State): Buffer {
+  const header = JSON.stringify({ version: FORMAT, limit, usage, archived, log }).slice(0, -1);
+  const bytes = Buffer.from(`${header},"tasks":[\n${tasks.map((task) => JSON.stringify(task)).join(",\n")}\n]}\n`);
+  if (bytes.length <= LIMIT_BYTES) return bytes;
+  throw new Refusal(
+    "The live tasks would pass the limit of 256 MiB in all. Cancel some, or keep long prompts in files.",
+  );
 }

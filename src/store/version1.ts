@@ -54,7 +54,7 @@ const isOriginalTask = shape<OriginalTask>({
 });
 
 /** A malformed task comes back as undefined, in its place. The runs are oldest first. */
-export function fromVersion1(originals: unknown[]): { tasks: (Task | undefined)[]; runs: RunRecord[] } {
+export function fromVersion1(originals: unknown[]) {
   const histories: RunRecord[][] = [];
   const tasks = originals.map((original) => {
     if (!isOriginalTask(original)) return undefined;
@@ -62,30 +62,23 @@ export function fromVersion1(originals: unknown[]): { tasks: (Task | undefined)[
     histories.push(runs);
     return convertTask(original, runs);
   });
-  return {
-    tasks,
-    runs: histories.flat().sort((first, second) => Date.parse(first.finishedAt) - Date.parse(second.finishedAt)),
-  };
+  const runs = histories.flat().sort((first, second) => Date.parse(first.finishedAt) - Date.parse(second.finishedAt));
+  return { tasks, older: { version: 1, runs } };
 }
 
 function convertTask(original: OriginalTask, runs: RunRecord[]): Task {
   const { id, prompt, cwd, createdAt, updatedAt = createdAt, nextRunAt } = original;
   const last = runs.at(-1);
-  return {
-    id,
-    kind: "loop",
-    prompt,
-    cwd,
-    trigger: { kind: "interval", everyMs: original.intervalMs },
-    state:
-      original.status === "active"
-        ? { status: "active", dueAt: Date.parse(nextRunAt ?? updatedAt) }
-        : { status: "cancelled", reason: "cancelled by the user" },
+  const status = {
+    phase: original.status,
+    reason: original.status === "active" ? undefined : "cancelled by the user",
+    dueAt: Date.parse(nextRunAt ?? updatedAt),
     createdAt: Date.parse(createdAt),
     updatedAt: Date.parse(updatedAt),
     runCount: runs.length,
     last: last && { status: last.status, at: Date.parse(last.finishedAt), reason: last.reason ?? undefined },
   };
+  return { id, spec: { prompt, cwd, trigger: { kind: "interval", everyMs: original.intervalMs } }, status };
 }
 
 function convertRun(taskId: string, run: OriginalRun, index: number): RunRecord {

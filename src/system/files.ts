@@ -4,7 +4,6 @@ import {
   fdatasyncSync,
   fstatSync,
   fsyncSync,
-  futimesSync,
   mkdirSync,
   openSync,
   readFileSync,
@@ -51,16 +50,9 @@ function syncDirectory(path: string): void {
 }
 
 /** Replaces `path` whole or not at all, by way of `temporary` on the same file system. */
-export function replaceDurably(
-  path: string,
-  temporary: string,
-  content: string | readonly Buffer[],
-  modifiedAt?: number,
-): void {
+export function replaceDurably(path: string, temporary: string, content: string | Buffer): void {
   withFile(temporary, "w", (descriptor) => {
-    for (const piece of [content].flat()) writeFileSync(descriptor, piece);
-    if (modifiedAt !== undefined)
-      tolerating(["EPERM", "ENOTSUP"], () => futimesSync(descriptor, modifiedAt / 1000, modifiedAt / 1000));
+    writeFileSync(descriptor, content);
     fdatasyncSync(descriptor);
   });
   renameSync(temporary, path);

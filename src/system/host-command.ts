@@ -32,23 +32,14 @@ const LINGER_MS = 1000;
 
 /** Runs a command outside any sandbox, without a shell, and ends it with its children at the timeout. */
 export async function runOnHost(command: HostCommand): Promise<HostResult> {
-  const {
-    argv: [program = "", ...args],
-    cwd,
-    env,
-  } = command;
+  const { argv, cwd, env } = command;
+  const [program = "", ...args] = argv;
   const child = spawn(program, args, { cwd, env, detached: true });
   if (child.pid !== undefined) return watch(child, child.pid, command);
   const [error] = await once(child, "error");
   const why = errorCode(error) === "ENOENT" ? `${program} or ${cwd} was not found` : errorMessage(error);
-  return {
-    exitCode: null,
-    problem: `could not start: ${why}`,
-    cannotStart: true,
-    stdout: "",
-    stderr: "",
-    stdoutCut: false,
-  };
+  const problem = `could not start: ${why}`;
+  return { exitCode: null, problem, cannotStart: true, stdout: "", stderr: "", stdoutCut: false };
 }
 
 function watch(

@@ -24,13 +24,8 @@ function askPs(selection: string[]): ProcessInfo[] {
     const [pid, parent, group, state, ...started] = row.trim().split(/\s+/);
     if (state === undefined || state.startsWith("Z")) return [];
     const startedAt = String(Date.parse(`${started.join(" ")} UTC`));
-    return {
-      pid: Number(pid),
-      parent: Number(parent),
-      session: Number(group),
-      stopped: state.startsWith("T"),
-      startedAt,
-    };
+    const stopped = state.startsWith("T");
+    return { pid: Number(pid), parent: Number(parent), session: Number(group), stopped, startedAt };
   });
 }
 
@@ -41,13 +36,8 @@ export function processInfo(pid: number): ProcessInfo | undefined {
   const stat = tolerating(["ENOENT", "ESRCH", "EACCES", "EPERM"], () => readFileSync(`/proc/${pid}/stat`, "utf8"));
   const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
   if (!fields?.[19] || fields[0] === "Z" || fields[0] === "X") return undefined;
-  return {
-    pid,
-    parent: Number(fields[1]),
-    session: Number(fields[3]),
-    stopped: fields[0] === "T",
-    startedAt: fields[19],
-  };
+  const [state, parent, , session] = fields;
+  return { pid, parent: Number(parent), session: Number(session), stopped: state === "T", startedAt: fields[19] };
 }
 
 export function allProcesses(): ProcessInfo[] {

@@ -1,32 +1,25 @@
 import { counted, withCommas } from "../base/text.ts";
 import { toIso } from "../schedule/instant.ts";
-import { type EndedState, isEnded, type Task } from "./task.ts";
+import { type EndedPhase, halt, isEnded, isItem, isSeries, type Task } from "./task.ts";
 
-/** The state that a task must end in because one of its own limits is reached, if one is. */
-export function spentBudget(task: Task, now: number): EndedState | undefined {
-  const { runCount = 0, tokensUsed = 0, failuresInARow = 0, maxRuns, maxTokens, maxFailures, expiresAt } = task;
-  if (maxFailures !== undefined && failuresInARow >= maxFailures) {
-    return { status: "failed", reason: `reached --max-failures ${maxFailures}: ${task.last?.reason ?? "failed"}` };
-  }
-  if (maxRuns !== undefined && runCount >= maxRuns) {
-    return { status: "done", reason: `reached ${task.kind === "wake" ? "--max-fires" : "--max-runs"} ${maxRuns}` };
-  }
-  if (maxTokens !== undefined && tokensUsed >= maxTokens) {
-    return {
-      status: "done",
-      reason: `reached --max-tokens ${withCommas(maxTokens)} with ${counted(tokensUsed, "token")}`,
-    };
-  }
-  if (expiresAt !== undefined && now >= expiresAt) {
-    const neverRan = runCount === 0 && (task.kind === "once" || task.kind === "wake");
-    const reason = `expired at ${toIso(expiresAt)}`;
-    return neverRan ? { status: "failed", reason: `${reason} before it ran` } : { status: "done", reason };
-  }
-  return undefined;
+/** How a task must end because one of its own limits is reached, if one is. */
+export function spentBudget(task: Task, now: number): { phase: EndedPhase; reason: string } | undefined {
+  const { maxRuns, maxTokens, maxFailures, expires, wake } = task.spec;
+  const { runCount = 0, tokensUsed = 0, failuresInARow = 0, last } = task.status;
+  const phase = isItem(task) ? "failed" : "done";
+  if (maxFailures !== undefined && failuresInARow >= maxFailures)
+    return { phase: "failed", reason: `reached --max-failures ${maxFailures}: ${last?.reason ?? "failed"}` };
+  if (maxRuns !== undefined && runCount >= maxRuns)
+    return { phase, reason: `reached ${wake ? "--max-fires" : "--max-runs"} ${maxRuns}` };
+  if (maxTokens !== undefined && tokensUsed >= maxTokens)
+    return { phase, reason: `reached --max-tokens ${withCommas(maxTokens)} with ${counted(tokensUsed, "token")}` };
+  if (expires === undefined || now < expires.at) return undefined;
+  const reason = `expired at ${toIso(expires.at)}`;
+  return runCount === 0 && !isSeries(task) ? { phase: "failed", reason: `${reason} before it ran` } : { phase, reason };
 }
 
-/** Ends a task whose budget is spent. A run in flight finishes first. */
+/** Ends a task whose budget is spent. A run or a lease that is going finishes first. */
 export function enforceBudget(task: Task, now: number): Task {
-  const state = task.run || isEnded(task.state) ? undefined : spentBudget(task, now);
-  return state ? { ...task, state, requestedAt: undefined } : task;
+  const spent = task.status.run || task.status.lease || isEnded(task) ? undefined : spentBudget(task, now);
+  return spent ? halt(task, spent.phase, spent.reason) : task;
 }

@@ -1,4 +1,4 @@
-/** What a wake waits for. Each also carries the cursor that its last evaluation left. */
+/** What a wake waits for. The copy in a task's status also carries the cursor that its last look left. */
 export type Condition = GoalCondition | StopCondition | ApprovalCondition | CommandCondition;
 
 export const GOAL_STATUSES = ["active", "paused", "blocked", "usageLimited", "budgetLimited", "complete"] as const;
@@ -45,6 +45,6 @@ export interface CommandCondition {
 }
 
 /** What one look at a condition found. `condition` carries the moved cursor; `cannotStart` marks a missing probe. */
-export type Verdict =
+export type Observation =
   | { status: "waiting" | "ready"; reason: string; condition: Condition; cannotStart?: boolean }
   | { status: "superseded" | "failed"; reason: string };

@@ -2,16 +2,17 @@ import { UsageError } from "../base/errors.ts";
 import { isEnded, type Task } from "./task.ts";
 
 /** For a wake that fires at every turn end with no bound: the thread that it watches and the one that it wakes. */
-function endlessLink({ trigger, target, maxRuns, state }: Task): { from: string; to: string } | undefined {
-  const isEndless = trigger.kind === "stop" && trigger.repeat && maxRuns === undefined && !isEnded(state);
-  return isEndless && target ? { from: trigger.threadId, to: target.threadId } : undefined;
+function endlessLink(task: Task): { from: string; to: string } | undefined {
+  const { trigger, to, maxRuns } = task.spec;
+  const isEndless = trigger.kind === "stop" && trigger.repeat && maxRuns === undefined && !isEnded(task);
+  return isEndless && to ? { from: trigger.threadId, to } : undefined;
 }
 
 /** Refuses a wake whose message, by itself or through other wakes, would end a turn of the thread that it watches. */
 export function requireNoEndlessCycle(task: Task, all: readonly Task[]): void {
   const link = endlessLink(task);
   if (!link) return;
-  const links = all.flatMap((other) => endlessLink(other) ?? []);
+  const links = [task, ...all].flatMap((other) => endlessLink(other) ?? []);
   // A set that grows while it is walked visits what is added.
   const woken = new Set([link.to]);
   for (const thread of woken) for (const { from, to } of links) if (from === thread) woken.add(to);

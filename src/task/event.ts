@@ -1,43 +1,68 @@
-import type { Embargo } from "./ledger.ts";
-import type { Run, RunRecord } from "./run.ts";
-import type { News } from "./settle.ts";
-import { isEnded, type Task } from "./task.ts";
-
-type Change =
-  | "task.added"
-  | "task.edited"
-  | "task.paused"
-  | "task.resumed"
-  | "item.claimed"
-  | "item.requeued"
-  | "item.blocked";
+import type { Hold } from "./ledger.ts";
+import type { RunRecord } from "./run.ts";
+import { type EndedPhase, isEnded, isItem, type Task, type TaskKind } from "./task.ts";
 
 export type EventDetail =
-  | { type: Change }
-  /** `mended`: the user has been alerted that this gate was broken. */
+  | { type: "task.added" | "task.edited" | "task.paused" | "task.resumed" }
+  /** `mended`: the gate was broken until now. */
   | { type: "gate.closed"; mended: boolean }
-  | { type: "task.ended"; byItsRun: boolean }
-  | { type: "run.started"; run: Run }
-  | { type: "run.finished"; record: RunRecord; news: News; retried: boolean }
-  | { type: "hold.started"; embargo: Embargo };
+  | { type: "item.claimed"; workerId: string; attempt: number }
+  | { type: "item.requeued"; attempts: number; lastError?: string }
+  | { type: "item.blocked"; status: "blocked"; reason: string }
+  /** `byItsRun`: the run's own event says as much. */
+  | { type: "task.ended"; status: EndedPhase; reason: string; byItsRun: boolean }
+  | { type: "run.started"; runId: string }
+  | { type: "run.finished"; record: RunRecord; retried: boolean; quiet: boolean; uncertain: boolean }
+  | { type: "hold.started"; hold: Hold };
 
-/** A committed change. The registry, notifications and the terminal all read these. `task` is as the change left it. */
-export type LoopEvent = EventDetail & { at: number; task: Task };
+/** A change, stored with its commit. `number` counts the root's events from 1. */
+export type LoopEvent = EventDetail & { number: number; at: number; taskId: string; kind: TaskKind };
 
-/** The events that the step from `before` to `after` amounts to. */
-export function changesBetween(before: Task, after: Task): EventDetail[] {
-  const changes: EventDetail[] = [];
-  if (before.state.status !== after.state.status) {
-    const byItsRun = before.last !== after.last;
-    changes.push(isEnded(after.state) ? { type: "task.ended", byItsRun } : { type: statusChange(after) });
-  }
-  const { run } = after;
-  if (run && run.kind !== "unstarted" && run.id !== before.run?.id) changes.push({ type: "run.started", run });
-  return changes;
+/** How far a reader has got, and what it has to remember. */
+export interface Cursor {
+  read: number;
+  /** For each task, the failure that this reader has already passed on. */
+  alerted?: Record<string, string>;
 }
 
-function statusChange({ state, kind }: Task): Change {
-  if (state.status === "active") return kind === "item" ? "item.requeued" : "task.resumed";
-  if (state.status === "paused") return "task.paused";
-  return state.status === "leased" ? "item.claimed" : "item.blocked";
+export interface EventLog {
+  count: number;
+  /** The last commit's events, and the earlier news that some cursor has yet to pass. */
+  events: readonly LoopEvent[];
+  /** The notification channels, by name. */
+  cursors: Record<string, Cursor>;
+  /** The registry had read this far, and had this size, before the last commit. */
+  registry?: { read: number; bytes: number };
+}
+
+export function isNews(event: LoopEvent): boolean {
+  if (event.type === "task.ended") return event.status !== "cancelled";
+  return event.type === "gate.closed" ? event.mended : /^(run|hold)\./.test(event.type);
+}
+
+/** Two failures are equal when they differ only in request ids, times and other long numbers. */
+export function failureSignature(reason: string | null): string {
+  return (reason ?? "").replace(/\b(?=[\w:.-]*\d)[\w:.-]{5,}/g, "#");
+}
+
+/** The events that the step from `before` to `after` amounts to. */
+export function changesBetween({ status: before }: Task, after: Task): EventDetail[] {
+  const { phase, reason = "", run, lease, last, attempts = 0, lastError } = after.status;
+  const changes: EventDetail[] = [];
+  if (phase !== before.phase && isEnded(after)) {
+    const byItsRun =
+      run?.reported !== undefined || (last !== before.last && !["interrupted", "skipped"].includes(last!.status));
+    changes.push({ type: "task.ended", status: phase as EndedPhase, reason, byItsRun });
+  } else if (phase !== before.phase && phase !== "active") {
+    changes.push(phase === "paused" ? { type: "task.paused" } : { type: "item.blocked", status: "blocked", reason });
+  } else if (phase !== before.phase && (before.phase === "paused" || !isItem(after))) {
+    changes.push({ type: "task.resumed" });
+  } else if (phase !== before.phase || (before.lease && !lease)) {
+    changes.push({ type: "item.requeued", attempts, lastError });
+  }
+  if (lease && lease.id !== before.lease?.id)
+    changes.push({ type: "item.claimed", workerId: lease.workerId, attempt: attempts });
+  if (run && run.kind !== "unstarted" && run.id !== before.run?.id)
+    changes.push({ type: "run.started", runId: run.id });
+  return changes;
 }

@@ -2,9 +2,13 @@
 import { Refusal } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { MINUTE } from "../schedule/duration.ts";
-import { isEnded, type Lease, type Task } from "./task.ts";
+import { reopen } from "./manage.ts";
+import { type Options, optionsSet } from "./options.ts";
+import type { Run } from "./run.ts";
+import { halt, isEnded, type Lease, type Task, withStatus } from "./task.ts";
 
 export const DEFAULT_LEASE_MS = 30 * MINUTE;
+export const DEFAULT_ATTEMPTS = 3;
 
 /** Who says that they hold the lease. Naming nobody is the operator's override. */
 export interface Holder {
@@ -12,92 +16,89 @@ export interface Holder {
   leaseId?: string;
 }
 
-export type ItemResult = { kind: "complete" } | { kind: "fail"; error: string } | { kind: "block"; reason: string };
+export type ItemResult = { kind: "complete" } | { kind: "fail" | "block"; reason: string };
 
 export function newLease(id: string, workerId: string, ttlMs: number, now: number): Lease {
   return { id, workerId, renewedAt: now, expiresAt: now + ttlMs };
 }
 
-export function hasStaleLease({ state }: Task, now: number): boolean {
-  return state.status === "leased" && state.lease.expiresAt <= now;
+export function holdsLease({ status: { lease } }: Task, run: Run): boolean {
+  return lease !== undefined && lease.id === run.leaseId;
 }
 
-function hasAttemptsLeft({ trigger, attempts = 0 }: Task): boolean {
-  return trigger.kind === "queue" && attempts < trigger.maxAttempts;
+export function hasStaleLease({ status: { lease } }: Task, now: number): boolean {
+  return lease !== undefined && lease.expiresAt <= now;
+}
+
+export function hasAttemptsLeft({ spec, status }: Task): boolean {
+  return (status.attempts ?? 0) < (spec.maxAttempts ?? DEFAULT_ATTEMPTS);
 }
 
 /** Highest priority first, then the oldest. */
 export function claimOrder(first: Task, second: Task): number {
-  return priorityOf(second) - priorityOf(first) || first.createdAt - second.createdAt;
-}
-
-function priorityOf({ trigger }: Task): number {
-  return trigger.kind === "queue" ? trigger.priority : 0;
+  return (second.spec.priority ?? 0) - (first.spec.priority ?? 0) || first.status.createdAt - second.status.createdAt;
 }
 
 /** Takes a stale lease away: the item goes back to the queue, or fails if that was its last attempt. */
 export function expireLease(task: Task, now: number): Task {
-  if (task.state.status !== "leased" || !hasStaleLease(task, now)) return task;
-  return conclude(task, { kind: "fail", error: `the lease of worker ${task.state.lease.workerId} expired` });
+  return hasStaleLease(task, now)
+    ? failAttempt(task, `the lease of worker ${task.status.lease!.workerId} expired`)
+    : task;
 }
 
 export function renew(task: Task, holder: Holder, ttlMs: number, now: number): Task {
   const { id, workerId } = heldLease(task, holder);
-  return { ...task, state: { status: "leased", lease: newLease(id, workerId, ttlMs, now) } };
+  return withStatus(task, { lease: newLease(id, workerId, ttlMs, now) });
 }
 
-/** What a worker's result makes of an item. */
-export function conclude(task: Task, result: ItemResult): Task {
-  if (result.kind === "complete")
-    return { ...task, state: { status: "done", reason: "completed" }, feedback: undefined };
-  if (result.kind === "block") return { ...task, state: { status: "blocked", reason: result.reason } };
-  const failed = { ...task, lastError: result.error };
-  if (hasAttemptsLeft(task)) return { ...failed, state: { status: "active", dueAt: task.createdAt } };
-  return { ...failed, state: { status: "failed", reason: result.error } };
-}
-
-/** Back into the queue as if it had not been claimed, for an attempt that ended through no fault of the item. */
-export function handBack(task: Task): Task {
-  return { ...task, state: { status: "active", dueAt: task.createdAt }, attempts: (task.attempts ?? 1) - 1 };
+/** Only `retry` lets a blocked item run again. */
+function failAttempt(task: Task, lastError: string): Task {
+  const failed = withStatus(task, { lease: undefined, lastError });
+  return hasAttemptsLeft(task) && task.status.phase !== "blocked" ? failed : halt(failed, "failed", lastError);
 }
 
 /** `complete`, `fail` and `block`. */
-export function report(task: Task, holder: Holder, result: ItemResult): Task {
-  if (holder.workerId !== undefined || holder.leaseId !== undefined) heldLease(task, holder);
-  const { id, state } = task;
-  if (isEnded(state)) {
+export function report(before: Task, holder: Holder, result: ItemResult): Task {
+  if (holder.workerId !== undefined || holder.leaseId !== undefined) heldLease(before, holder);
+  const { id, status } = before;
+  if (isEnded(before)) {
     const ways = ` Queue it again with: codex-loop workflow retry --task ${id}, or drop it with: codex-loop cancel ${id}`;
-    throw new Refusal(`${id} is already ${state.status}. Nothing was changed.${state.status === "failed" ? ways : ""}`);
+    throw new Refusal(`${id} is already ${status.phase}. Nothing was changed.${status.phase === "failed" ? ways : ""}`);
   }
-  // Only `retry` lets a blocked item run again.
-  if (state.status === "blocked" && result.kind === "fail")
-    return { ...task, lastError: result.error, state: { status: "failed", reason: result.error } };
-  return conclude(task, result);
+  if (result.kind === "block") return halt(before, "blocked", result.reason);
+  const task = withStatus(before, { feedback: undefined });
+  if (result.kind === "complete") return halt(task, "done", "completed");
+  return failAttempt(
+    withStatus(task, { run: status.run && { ...status.run, reported: result.reason } }),
+    result.reason,
+  );
 }
 
-/** Puts a blocked or failed item back with all of its attempts. */
-export function requeue(task: Task): Task {
-  if (task.state.status !== "blocked" && task.state.status !== "failed") {
-    throw new Refusal(`${task.id} is ${itemStatus(task)}. Only a blocked or failed item can be retried.`);
-  }
-  return { ...task, state: { status: "active", dueAt: task.createdAt }, attempts: undefined, retryingLogin: undefined };
+/** Puts a blocked, failed or done item back with all of its attempts. */
+export function requeue(task: Task, now: number): Task {
+  if (["blocked", "failed", "done"].includes(task.status.phase)) return reopen(task, now, now);
+  throw new Refusal(`${task.id} is ${itemStatus(task)}. Only a blocked, failed or done item can be retried.`);
 }
 
-/** The status under the queue's names. */
-export function itemStatus({ state }: Task): string {
-  if (state.status === "active") return "queued";
-  return state.status === "leased" ? "running" : state.status;
+/** The phase under the queue's names. */
+export function itemStatus({ status: { phase, lease } }: Task): string {
+  return lease ? "running" : phase === "active" ? "queued" : phase;
 }
 
 function heldLease(task: Task, { workerId, leaseId }: Holder): Lease {
   const lost = (why: string) => new Refusal(`${task.id} ${why}. Claim work with: codex-loop workflow schedule`);
-  if (task.state.status !== "leased") throw lost(`is ${itemStatus(task)}, so nobody holds a lease on it`);
-  const { lease } = task.state;
-  if (workerId !== undefined && workerId !== lease.workerId) {
+  const { lease } = task.status;
+  if (!lease) throw lost(`is ${itemStatus(task)}, so nobody holds a lease on it`);
+  if (workerId !== undefined && workerId !== lease.workerId)
     throw lost(`is leased to worker ${quoted(lease.workerId)}, not ${quoted(workerId)}`);
-  }
-  if (leaseId !== undefined && leaseId !== lease.id) {
+  if (leaseId !== undefined && leaseId !== lease.id)
     throw lost(`is no longer under lease ${quoted(leaseId)}: worker ${quoted(lease.workerId)} holds it now`);
-  }
   return lease;
+}
+
+/** A worker's task flags stand in for those that an item lacks. The claim stores them, so later attempts keep them. */
+export function withWorkerDefaults(task: Task, defaults: Options | undefined): Task {
+  if (!defaults) return task;
+  const own = optionsSet(task.spec).map(({ name, value }) => [name, value]);
+  return { ...task, spec: { ...task.spec, ...defaults, ...Object.fromEntries(own) } };
 }

@@ -2,8 +2,8 @@
 import { withCommas } from "../base/text.ts";
 import { MINUTE } from "../schedule/duration.ts";
 import { toIso } from "../schedule/instant.ts";
-import type { Outcome, Run } from "./run.ts";
-import type { Task } from "./task.ts";
+import { type Outcome, type Run, STATUS_OF } from "./run.ts";
+import { isItem, type Task } from "./task.ts";
 
 export interface Spending {
   runs: number;
@@ -18,13 +18,13 @@ export interface DayUsage {
 }
 
 /** It stays after `until` has passed, until a run gets through, so that one limit gives one notification. */
-export interface Hold {
+export interface UsageLimit {
   since: number;
   until: number;
 }
 
 export interface Ledger {
-  hold?: Hold;
+  limit?: UsageLimit;
   usage?: DayUsage;
 }
 
@@ -43,7 +43,7 @@ function totalSpending(usage: DayUsage): Spending {
 }
 
 export function spend(usage: DayUsage, task: Task, spending: Partial<Spending>): DayUsage {
-  const row = task.kind === "item" ? QUEUE_ROW : task.id;
+  const row = isItem(task) ? QUEUE_ROW : task.id;
   const before = Object.hasOwn(usage.tasks, row) ? usage.tasks[row]! : NO_SPENDING;
   return { ...usage, tasks: { ...usage.tasks, [row]: addSpending(before, spending) } };
 }
@@ -53,39 +53,37 @@ export function dayOf(instant: number): string {
   return toIso(instant - new Date(instant).getTimezoneOffset() * MINUTE).slice(0, 10);
 }
 
-export function holdAfter(hold: Hold | undefined, run: Run, outcome: Outcome): Hold | undefined {
-  const { status, finishedAt, limitResetsAt = finishedAt + HOLD_WITHOUT_RESET_TIME } = outcome;
-  if (status === "limited") {
-    return { since: finishedAt, until: Math.max(limitResetsAt, finishedAt + MINUTE) };
-  }
-  const gotThrough = status === "succeeded" && run.kind === "exec" && hold && run.startedAt >= hold.since;
-  return gotThrough ? undefined : hold;
+export function limitAfter(limit: UsageLimit | undefined, run: Run, outcome: Outcome): UsageLimit | undefined {
+  const { cause, finishedAt, limitResetsAt = finishedAt + HOLD_WITHOUT_RESET_TIME } = outcome;
+  if (cause === "limit") return { since: finishedAt, until: Math.max(limitResetsAt, finishedAt + MINUTE) };
+  const gotThrough = STATUS_OF[cause] === "succeeded" && run.kind === "exec" && limit && run.startedAt >= limit.since;
+  return gotThrough ? undefined : limit;
 }
 
-export interface Embargo {
+export interface Hold {
   cause: "usage-limit" | "daily-tokens";
   until: number;
   reason: string;
 }
 
 /** Why no Codex run may start now, if there is a reason. */
-export function embargo({ hold, usage }: Ledger, dailyTokens: number | undefined, now: number): Embargo | undefined {
+export function currentHold({ limit, usage }: Ledger, dailyTokens: number | undefined, now: number): Hold | undefined {
   if (dailyTokens !== undefined && usage?.day === dayOf(now) && totalSpending(usage).tokens >= dailyTokens) {
     const reason = `limits.daily_tokens (${withCommas(dailyTokens)}) is spent for today`;
     return { cause: "daily-tokens", until: new Date(now).setHours(24, 0, 0, 0), reason };
   }
-  if (hold && now < hold.until) {
+  if (limit && now < limit.until) {
     return {
       cause: "usage-limit",
-      until: hold.until,
-      reason: `held by Codex's usage limit until ${toIso(hold.until)}`,
+      until: limit.until,
+      reason: `held by Codex's usage limit until ${toIso(limit.until)}`,
     };
   }
   return undefined;
 }
 
 /** Wakes are notices that must not be late, and `run-now` overrides a usage limit but not the user's own budget. */
-export function isHeldBy(task: Task, current: Embargo | undefined): current is Embargo {
-  if (!current || task.kind === "wake") return false;
-  return current.cause === "daily-tokens" || task.requestedAt === undefined || task.requestHeld === true;
+export function isHeldBy(task: Task, current: Hold | undefined): current is Hold {
+  if (!current || task.spec.wake) return false;
+  return current.cause === "daily-tokens" || task.status.requestedAt === undefined || task.status.requestHeld === true;
 }

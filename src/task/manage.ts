@@ -2,107 +2,67 @@
 import { Refusal } from "../base/errors.ts";
 import { nextSlot } from "../schedule/schedule.ts";
 import { spentBudget } from "./budget.ts";
-import {
-  isClosed,
-  isEnded,
-  isSchedule,
-  isSeries,
-  repeats,
-  type Task,
-  type TaskDefinition,
-  type Trigger,
-} from "./task.ts";
-
-export function createTask(definition: TaskDefinition, dueAt: number | null, now: number): Task {
-  return { ...definition, state: { status: "active", dueAt }, createdAt: now, updatedAt: now };
-}
+import { halt, isClosed, isEnded, isItem, isSchedule, isSeries, repeats, type Task, withStatus } from "./task.ts";
 
 /** A run in flight stays on the task until it has been stopped and settled. */
 export function cancel(task: Task): Task {
-  if (isClosed(task) || task.state.status === "cancelled") return task;
-  return { ...task, state: { status: "cancelled", reason: "cancelled by the user" }, requestedAt: undefined };
+  return isClosed(task) || task.status.phase === "cancelled" ? task : halt(task, "cancelled", "cancelled by the user");
 }
 
+/** It also withdraws a `run-now`, even one in flight that turns out to need another try. */
 export function pause(task: Task): Task {
-  const { state } = requireScheduled(task, "paused");
-  if (state.status === "paused") return task;
-  if (state.status !== "active") throw new Refusal(`${task.id} is ${state.status}, so there is nothing to pause.`);
-  return { ...task, state: { status: "paused", dueAt: state.dueAt }, requestedAt: undefined };
+  const { phase, run, requestedAt } = requireNotCancelled(task).status;
+  if (phase !== "active" && phase !== "paused")
+    throw new Refusal(`${task.id} is ${phase}, so there is nothing to pause.`);
+  if (phase === "paused" && requestedAt === undefined && !run?.requested) return task;
+  const withdrawn = run?.requested ? { ...run, requested: undefined } : run;
+  return withStatus(task, { phase: "paused", reason: undefined, requestedAt: undefined, run: withdrawn });
 }
 
-/** Continues a paused task, or a repeating one that has ended. Slots that passed in the meantime are not made up. */
+/** Continues a paused task, or a repeating one or an item that has stopped. Slots that passed are not made up. */
 export function resume(task: Task, now: number): Task {
-  const { state, trigger } = requireScheduled(task, "resumed");
-  if (state.status === "active") return task;
-  const upcoming = isSchedule(trigger) && repeats(trigger) ? nextSlot(trigger, now) : undefined;
-  if (state.status === "paused") {
-    const overdue = !task.run && state.dueAt !== null && state.dueAt < now;
-    return { ...task, state: { status: "active", dueAt: overdue ? (upcoming ?? now) : state.dueAt } };
-  }
-  if (!isSeries(task)) {
-    throw new Refusal(`${task.id} is ${state.status}. To run it once more: codex-loop run-now ${task.id}`);
-  }
-  return reopen(task, upcoming ?? now, now);
+  const { phase, dueAt, run } = requireNotCancelled(task).status;
+  const { trigger } = task.spec;
+  if (phase === "active") return task;
+  const upcoming = (isSchedule(trigger) && repeats(trigger) ? nextSlot(trigger, now) : null) ?? now;
+  if (phase === "paused")
+    return withStatus(task, { phase: "active", dueAt: !run && dueAt !== null && dueAt < now ? upcoming : dueAt });
+  if (isSeries(task) || isItem(task)) return reopen(task, upcoming, now);
+  throw new Refusal(`${task.id} is ${phase}. To run it once more: codex-loop run-now ${task.id}`);
 }
 
 /** `run-now`: one run beside the schedule. A one-shot or wake that has ended is armed again. */
 export function requestRun(task: Task, now: number): Task {
-  const { state } = requireScheduled(task, "run by hand");
-  if (!isEnded(state)) return { ...task, requestedAt: task.requestedAt ?? now, requestHeld: undefined };
-  if (isSeries(task)) {
-    const first = spentBudget({ ...task, failuresInARow: 0 }, now) ? `raise the limit with edit, then ` : "";
+  const { phase, reason, requestedAt = now, runCount = 1 } = requireNotCancelled(task).status;
+  if (isItem(task))
     throw new Refusal(
-      `${task.id} is ${state.status} (${state.reason}). To continue it, ${first}run: codex-loop resume ${task.id}`,
+      `${task.id} is a queue item, which a worker runs. Move it up with: codex-loop edit ${task.id} --priority N`,
     );
+  if (!isEnded(task)) return withStatus(task, { requestedAt, requestHeld: undefined, retry: undefined });
+  if (isSeries(task)) {
+    const first = spentBudget(withStatus(task, { failuresInARow: 0 }), now) ? `raise the limit with edit, then ` : "";
+    throw new Refusal(`${task.id} is ${phase} (${reason}). To continue it, ${first}run: codex-loop resume ${task.id}`);
   }
   // The fire that was in doubt has been counted, and this one stands in for it.
-  const runCount = state.status === "uncertain" ? (task.runCount ?? 1) - 1 : task.runCount;
-  return { ...reopen({ ...task, runCount }, now, now), requestedAt: now, requestHeld: undefined };
+  const counted = phase === "uncertain" ? withStatus(task, { runCount: runCount - 1 }) : task;
+  return withStatus(reopen(counted, now, now), { requestedAt: now, requestHeld: undefined });
 }
 
-/** Takes on a new definition and keeps the history. The task's place in its schedule moves only with `dueAt`. */
-export function edit(task: Task, definition: TaskDefinition, dueAt: number | undefined, now: number): Task {
-  requireScheduled(task, "edited");
-  if (task.run && JSON.stringify(definition.target) !== JSON.stringify(task.target)) {
-    throw new Refusal(
-      `${task.id} has a run in flight, so its thread cannot change yet. Pause it and let the run finish.`,
-    );
-  }
-  // Nothing loosens a sandbox, not even a new declaration that leaves the flag out.
-  const edited = { ...task, ...definition, id: task.id, readOnly: task.readOnly ?? definition.readOnly };
-  const moved = edited.cwd !== task.cwd;
-  if (moved || edited.onChange !== task.onChange) edited.baseline = undefined;
-  if (edited.verify !== task.verify || edited.until !== task.until) edited.feedback = undefined;
-  if (!edited.resume) edited.thread = undefined;
-  if (moved) edited.checkout = undefined;
-  if (dueAt === undefined) return edited;
-  if (!isEnded(task.state))
-    return { ...edited, state: { status: task.state.status === "paused" ? "paused" : "active", dueAt } };
-  return reopen(edited, dueAt, now);
-}
-
-/** Whether two triggers ask for the same times. `in 5m` and `every 5m` do whenever they were typed. */
-export function sameTiming(first: Trigger, second: Trigger): boolean {
-  if (first.kind === "interval" && second.kind === "interval") return first.everyMs === second.everyMs;
-  if (first.kind === "grid" && second.kind === "grid") return first.everyMs === second.everyMs;
-  if (first.kind === "calendar" && second.kind === "calendar")
-    return first.cron === second.cron && first.zone === second.zone;
-  if (first.kind !== "once" || second.kind !== "once") return false;
-  return first.at === second.at || (first.text === second.text && first.zone === second.zone);
-}
-
-function reopen(task: Task, dueAt: number, now: number): Task {
-  const reopened: Task = { ...task, state: { status: "active", dueAt }, failuresInARow: undefined };
+/** Makes a task that has stopped active again, with its failures forgiven and all of its attempts. */
+export function reopen(task: Task, dueAt: number | null, now: number): Task {
+  const reopened = withStatus(task, {
+    phase: "active",
+    reason: undefined,
+    dueAt,
+    failuresInARow: undefined,
+    attempts: undefined,
+  });
   const spent = spentBudget(reopened, now);
-  if (spent)
-    throw new Refusal(`${task.id} has ${spent.reason}. Raise that limit first with: codex-loop edit ${task.id} …`);
-  return reopened;
+  if (!spent) return reopened;
+  throw new Refusal(`${task.id} has ${spent.reason}. Raise that limit first with: codex-loop edit ${task.id} …`);
 }
 
-function requireScheduled(task: Task, done: string): Task {
-  if (task.kind === "item") {
-    throw new Refusal(`${task.id} is a queue item and cannot be ${done}. See: codex-loop workflow --help`);
-  }
-  if (task.state.status === "cancelled") throw new Refusal(`${task.id} was cancelled, which is final. Add a new task.`);
+function requireNotCancelled(task: Task): Task {
+  if (task.status.phase === "cancelled") throw new Refusal(`${task.id} was cancelled, which is final. Add a new task.`);
   return task;
 }

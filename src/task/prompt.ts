@@ -27,16 +27,10 @@ export function asData(title: string, text: string): string {
 }
 
 /** The user's prompt, byte for byte unless a gate, a failed check or `--adaptive` adds to it. */
-export function composePrompt(task: Task, gateOutput: readonly string[]): string {
-  const lastFailure =
-    task.lastError === undefined ? undefined : asData("The last attempt failed with this error.", task.lastError);
-  const parts = [
-    task.prompt,
-    ...gateOutput,
-    task.feedback ?? lastFailure,
-    task.adaptive ? ADAPTIVE_INSTRUCTION : undefined,
-  ];
-  return parts.filter((part) => part !== undefined).join("\n\n");
+export function composePrompt({ spec, status }: Task, gateOutput: readonly string[]): string {
+  const lastFailure = status.lastError && asData("The last attempt failed with this error.", status.lastError);
+  const parts = [spec.prompt, ...gateOutput, status.feedback ?? lastFailure, spec.adaptive && ADAPTIVE_INSTRUCTION];
+  return parts.filter(Boolean).join("\n\n");
 }
 
 /** Only the last line counts, so a reply that quotes a directive does not give one. */

@@ -20,9 +20,32 @@ export const RUN_STATUSES = [
 ] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
 
-export function isFailure(status: RunStatus): boolean {
+export function isFailure(status: RunStatus | undefined): boolean {
   return status === "failed" || status === "timed-out";
 }
+
+/** Every way in which a run can end, and the status on its record. Those with none leave no record. */
+export const STATUS_OF = {
+  succeeded: "succeeded",
+  /** The `--until` check passed. */
+  "goal-met": "succeeded",
+  failed: "failed",
+  "gate-broke": "failed",
+  /** Parallel Codex processes raced to refresh one login. */
+  "login-race": "failed",
+  "timed-out": "timed-out",
+  limit: "limited",
+  interrupted: "interrupted",
+  /** The user stopped the runner, which says nothing about the task. */
+  "runner-stopped": "interrupted",
+  /** Nobody can tell whether the message arrived. */
+  uncertain: "interrupted",
+  cancelled: "cancelled",
+  skipped: "skipped",
+  "gate-closed": undefined,
+  "not-started": undefined,
+  "thread-gone": undefined,
+} as const satisfies Record<string, RunStatus | undefined>;
 
 /** What every claimed run carries, whatever its action. */
 export interface RunStart {
@@ -40,6 +63,8 @@ export interface RunStart {
   /** For a queue item: the worker process that follows the run, and the lease that it runs under. */
   supervisor?: string;
   leaseId?: string;
+  /** The error that `workflow fail` gave for the item while this run was going. */
+  reported?: string;
 }
 
 export interface Timeout {
@@ -48,17 +73,25 @@ export interface Timeout {
   at: number;
 }
 
-/** A Codex process, under a wrapper that outlives its runner. */
+/** One process of a run. */
+export interface Step {
+  name: string;
+  argv: string[];
+  /** The directory in which it runs. */
+  where: string;
+  /** The earlier steps that must have exited 0. */
+  runIf: string[];
+}
+
+/** Codex and the steps around it, under a wrapper that outlives its runner. */
 export interface ExecRun extends RunStart {
   kind: "exec";
   wrapper: string;
   directory: string;
   writes: boolean;
-
+  steps: Step[];
   timeout?: Timeout;
   resumes?: string;
-  verify?: string;
-  until?: string;
 }
 
 export type DeliveryMode = "queue" | "start" | "steer";
@@ -82,16 +115,12 @@ export interface UnstartedRun extends RunStart {
 
 export type Run = ExecRun | Delivery | UnstartedRun;
 
-export function directoryWrittenBy(run: Run | undefined): string | undefined {
-  return run?.kind === "exec" && run.writes ? run.directory : undefined;
-}
-
 /** What an `--adaptive` reply asked for. */
 export type Directive = { kind: "done" } | { kind: "quiet" } | { kind: "next"; delayMs: number };
 
 /** How a run ended, as its action saw it. */
 export interface Outcome {
-  status: RunStatus;
+  cause: keyof typeof STATUS_OF;
   reason: string | null;
   finishedAt: number;
   exitCode?: number;
@@ -99,19 +128,13 @@ export interface Outcome {
   /** As Codex reports it: cumulative for the thread. */
   threadUsage?: Tokens;
   limitResetsAt?: number;
-  lostLoginRace?: boolean;
-  gateBroke?: boolean;
-  /** The user stopped the runner, which says nothing about the task. */
-  runnerStopped?: boolean;
-  untilPassed?: boolean;
   /** A failed check's output, for the next prompt. */
   feedback?: string;
   directive?: Directive;
-  /** No channel is set up, so this failure must not count as one that the user has been alerted to. */
-  unheard?: boolean;
-  /** Nobody can tell whether the message arrived. */
-  uncertain?: boolean;
 }
+
+/** An outcome that has yet to be given its time. */
+export type Result = Omit<Outcome, "finishedAt">;
 
 /** A line of the run history. Paths are relative to the state root. */
 export interface RunRecord {
@@ -149,7 +172,10 @@ export const EVIDENCE = {
   stderr: ".stderr.txt",
   exit: ".exit",
   prompt: ".prompt",
-  verify: ".verify.txt",
-  until: ".until.txt",
   notifyError: ".notify.txt",
 } as const;
+
+/** The suffix of the file that holds a step's output. Codex's own goes to `events` and `stderr`. */
+export function outputSuffix(stepName: string): string {
+  return `.${stepName}.txt`;
+}

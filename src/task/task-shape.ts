@@ -1,8 +1,10 @@
 // What a stored task must look like. State is outside input: ids become paths and strings become arguments.
 import {
-  type Check,
+  type Fields,
   isBoolean,
+  isInstant,
   isNumber,
+  isPeriod,
   isString,
   listOf,
   nullable,
@@ -11,51 +13,50 @@ import {
   shape,
   tagged,
 } from "../base/shape.ts";
-import type { ApprovalCondition, CommandCondition, GoalCondition, Milestone, StopCondition } from "./condition.ts";
+import type {
+  ApprovalCondition,
+  CommandCondition,
+  Condition,
+  GoalCondition,
+  Milestone,
+  StopCondition,
+} from "./condition.ts";
+import { OPTION_ROWS, type Options } from "./options.ts";
 import {
   type Delivery,
   type ExecRun,
-  RUN_STATUSES,
   type Run,
+  RUN_STATUSES,
+  type Step,
   type Timeout,
   type Tokens,
   type UnstartedRun,
 } from "./run.ts";
 import {
-  ENDED_STATUSES,
-  type EndedState,
-  type IntervalTrigger,
+  ENDED_PHASES,
   type KeptThread,
   type LastRun,
   type Lease,
   type NotifyOn,
-  type QueueTrigger,
-  TASK_ID,
-  type Target,
+  type Retry,
+  type Spec,
+  type Status,
   type Task,
-  type TaskState,
+  TASK_ID,
   type Trigger,
   type Worktree,
 } from "./task.ts";
 
 type TriggerOf<Kind> = Extract<Trigger, { kind: Kind }>;
-type StateOf<Status> = Extract<TaskState, { status: Status }>;
 
 const isId = (value: unknown): value is string => isString(value) && TASK_ID.test(value);
-export const isInstant = (value: unknown): value is number => isNumber(value) && Math.abs(value) <= 8.64e15;
-const isPeriod = (value: unknown): value is number => isNumber(value) && value >= 1 && value <= 1e13;
 const text = optional(isString);
 const number = optional(isNumber);
 const flag = optional(isBoolean);
 const instant = optional(isInstant);
 const written = { text: isString, zone: isString };
 
-const isTrigger = tagged<Trigger, "kind">("kind", {
-  interval: shape<IntervalTrigger>({ kind: oneOf("interval"), everyMs: isPeriod }),
-  once: shape<TriggerOf<"once">>({ kind: oneOf("once"), at: isInstant, ...written }),
-  grid: shape<TriggerOf<"grid">>({ kind: oneOf("grid"), everyMs: isPeriod, anchor: isInstant, ...written }),
-  calendar: shape<TriggerOf<"calendar">>({ kind: oneOf("calendar"), cron: isString, ...written }),
-  queue: shape<QueueTrigger>({ kind: oneOf("queue"), priority: isNumber, maxAttempts: isNumber }),
+const conditions = {
   approval: shape<ApprovalCondition>({ kind: oneOf("approval"), threadId: isString }),
   cmd: shape<CommandCondition>({ kind: oneOf("cmd"), argv: listOf(isString), timeoutMs: isPeriod }),
   stop: shape<StopCondition>({
@@ -78,21 +79,24 @@ const isTrigger = tagged<Trigger, "kind">("kind", {
     cleared: flag,
     milestonesPassed: number,
   }),
+};
+
+const isTrigger = tagged<Trigger, "kind">("kind", {
+  interval: shape<TriggerOf<"interval">>({ kind: oneOf("interval"), everyMs: isPeriod }),
+  once: shape<TriggerOf<"once">>({ kind: oneOf("once"), at: isInstant, ...written }),
+  grid: shape<TriggerOf<"grid">>({ kind: oneOf("grid"), everyMs: isPeriod, anchor: isInstant, ...written }),
+  calendar: shape<TriggerOf<"calendar">>({ kind: oneOf("calendar"), cron: isString, ...written }),
+  queue: shape<TriggerOf<"queue">>({ kind: oneOf("queue") }),
+  ...conditions,
 });
 
-const isEndedState = shape<EndedState>({ status: oneOf(...ENDED_STATUSES), reason: isString });
-const isLease = shape<Lease>({ id: isString, workerId: isString, renewedAt: isInstant, expiresAt: isInstant });
-
-const isState = tagged<TaskState, "status">("status", {
-  active: shape<StateOf<"active">>({ status: oneOf("active"), dueAt: nullable(isInstant), waiting: text }),
-  paused: shape<StateOf<"paused">>({ status: oneOf("paused"), dueAt: nullable(isInstant) }),
-  leased: shape<StateOf<"leased">>({ status: oneOf("leased"), lease: isLease }),
-  blocked: shape<StateOf<"blocked">>({ status: oneOf("blocked"), reason: isString }),
-  done: isEndedState,
-  failed: isEndedState,
-  cancelled: isEndedState,
-  uncertain: isEndedState,
-  superseded: isEndedState,
+const isSpec = shape<Spec>({
+  ...(Object.fromEntries(OPTION_ROWS.map(([name, { stored }]) => [name, optional(stored)])) as Fields<Options>),
+  prompt: isString,
+  cwd: isString,
+  trigger: isTrigger,
+  wake: flag,
+  notifyOn: optional(shape<NotifyOn>({ start: flag, success: flag, failure: flag })),
 });
 
 const runStart = {
@@ -106,6 +110,7 @@ const runStart = {
   note: text,
   supervisor: text,
   leaseId: text,
+  reported: text,
 };
 
 const isRun = tagged<Run, "kind">("kind", {
@@ -118,8 +123,7 @@ const isRun = tagged<Run, "kind">("kind", {
     writes: isBoolean,
     timeout: optional(shape<Timeout>({ ms: isPeriod, at: isInstant })),
     resumes: text,
-    verify: text,
-    until: text,
+    steps: listOf(shape<Step>({ name: isId, argv: listOf(isString), where: isString, runIf: listOf(isId) })),
   }),
   delivery: shape<Delivery>({
     ...runStart,
@@ -134,36 +138,18 @@ const isRun = tagged<Run, "kind">("kind", {
 
 const isTokens = shape<Tokens>({ input: isNumber, cachedInput: isNumber, output: isNumber });
 
-export const isTask: Check<Task> = shape<Task>({
-  id: isId,
-  kind: oneOf("loop", "schedule", "once", "wake", "item"),
-  prompt: isString,
-  cwd: isString,
-  trigger: isTrigger,
-  state: isState,
+const isStatus = shape<Status>({
+  phase: oneOf("active", "paused", "blocked", ...ENDED_PHASES),
+  reason: text,
+  dueAt: nullable(isInstant),
   createdAt: isInstant,
   updatedAt: isInstant,
-  target: optional(shape<Target>({ threadId: isString, endpoint: isString, allowActive: flag })),
-  model: text,
-  readOnly: flag,
-  timeoutMs: optional(nullable(isPeriod)),
-  resume: flag,
-  worktree: flag,
-  chatId: text,
-  notifyOn: optional(shape<NotifyOn>({ start: flag, success: flag, failure: flag })),
-  skipIfLateMs: number,
-  onlyIf: text,
-  onChange: text,
-  verify: text,
-  until: text,
-  adaptive: flag,
-  maxRuns: number,
-  maxTokens: number,
-  maxFailures: number,
-  expiresAt: instant,
   run: optional(isRun),
+  lease: optional(shape<Lease>({ id: isString, workerId: isString, renewedAt: isInstant, expiresAt: isInstant })),
   requestedAt: instant,
   requestHeld: flag,
+  retry: optional(shape<Retry>({ at: isInstant, tries: isNumber })),
+  watch: optional(tagged<Condition, "kind">("kind", conditions)),
   last: optional(shape<LastRun>({ status: oneOf(...RUN_STATUSES), at: isInstant, reason: text, gateBroke: flag })),
   runCount: number,
   tokensUsed: number,
@@ -175,7 +161,7 @@ export const isTask: Check<Task> = shape<Task>({
   feedback: text,
   thread: optional(shape<KeptThread>({ id: isString, usage: isTokens })),
   lostThreadId: text,
-  retryingLogin: flag,
-  alerted: text,
   checkout: optional(shape<Worktree>({ path: isString, branch: isString })),
 });
+
+export const isTask = shape<Task>({ id: isId, spec: isSpec, status: isStatus });

@@ -1,30 +1,37 @@
 import type { Schedule } from "../schedule/schedule.ts";
 import type { Condition } from "./condition.ts";
+import type { Options } from "./options.ts";
 import type { Run, RunStatus, Tokens } from "./run.ts";
 
 export const TASK_ID = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
 
-export type TaskKind = "loop" | "schedule" | "once" | "wake" | "item";
-
-export interface IntervalTrigger {
-  kind: "interval";
-  everyMs: number;
+/** `spec` is what a person asked for, and `status` what has come of it. Instants are epoch milliseconds. */
+export interface Task {
+  id: string;
+  spec: Spec;
+  status: Status;
 }
 
-export interface QueueTrigger {
-  kind: "queue";
-  priority: number;
-  maxAttempts: number;
+export type Trigger = { kind: "interval"; everyMs: number } | Schedule | Condition | { kind: "queue" };
+
+export interface NotifyOn {
+  start?: boolean;
+  success?: boolean;
+  failure?: boolean;
 }
 
-export type Trigger = IntervalTrigger | Schedule | Condition | QueueTrigger;
-
-/** The live thread that gets the prompt. A task without one spawns Codex. */
-export interface Target {
-  threadId: string;
-  endpoint: string;
-  allowActive?: boolean;
+export interface Spec extends Options {
+  prompt: string;
+  cwd: string;
+  trigger: Trigger;
+  /** A notice into a live thread, which no hold keeps back. */
+  wake?: boolean;
+  notifyOn?: NotifyOn;
 }
+
+export const ENDED_PHASES = ["done", "failed", "cancelled", "uncertain", "superseded"] as const;
+export type EndedPhase = (typeof ENDED_PHASES)[number];
+export type Phase = "active" | "paused" | "blocked" | EndedPhase;
 
 export interface Lease {
   id: string;
@@ -33,48 +40,10 @@ export interface Lease {
   expiresAt: number;
 }
 
-export const ENDED_STATUSES = ["done", "failed", "cancelled", "uncertain", "superseded"] as const;
-
-export interface EndedState {
-  status: (typeof ENDED_STATUSES)[number];
-  reason: string;
-}
-
-export type TaskState =
-  /** `dueAt` is null while a condition has yet to match. `waiting` says what it or its target is waiting for. */
-  | { status: "active"; dueAt: number | null; waiting?: string }
-  | { status: "paused"; dueAt: number | null }
-  | { status: "leased"; lease: Lease }
-  | { status: "blocked"; reason: string }
-  | EndedState;
-
-export interface NotifyOn {
-  start?: boolean;
-  success?: boolean;
-  failure?: boolean;
-}
-
-/** What the user chose beside the trigger. An absent field means the default. */
-export interface TaskOptions {
-  target?: Target;
-  model?: string;
-  readOnly?: boolean;
-  /** Null means no timeout. */
-  timeoutMs?: number | null;
-  resume?: boolean;
-  worktree?: boolean;
-  chatId?: string;
-  notifyOn?: NotifyOn;
-  skipIfLateMs?: number;
-  onlyIf?: string;
-  onChange?: string;
-  verify?: string;
-  until?: string;
-  adaptive?: boolean;
-  maxRuns?: number;
-  maxTokens?: number;
-  maxFailures?: number;
-  expiresAt?: number;
+export interface Retry {
+  at: number;
+  /** How many tries have failed so far. */
+  tries: number;
 }
 
 export interface LastRun {
@@ -94,13 +63,25 @@ export interface Worktree {
   branch: string;
 }
 
-/** What running has left behind. An absent count is zero. */
-export interface TaskProgress {
-  /** In flight. It stands beside `state`, because a paused or cancelled task can still have a run to settle. */
+/** An absent count is zero. */
+export interface Status {
+  phase: Phase;
+  /** Why it has ended or is blocked, or what an active task's condition or thread keeps it waiting for. */
+  reason?: string;
+  /** Its next slot. Null while a condition has yet to match. */
+  dueAt: number | null;
+  createdAt: number;
+  updatedAt: number;
+  /** In flight. A task in any phase can have one to settle. */
   run?: Run;
+  lease?: Lease;
+  /** When `run-now` asked for a run. */
   requestedAt?: number;
   /** The requested run met a usage limit, and no longer overrides the hold. */
   requestHeld?: boolean;
+  retry?: Retry;
+  /** The trigger's condition, with its cursor where the last look left it. */
+  watch?: Condition;
   last?: LastRun;
   runCount?: number;
   tokensUsed?: number;
@@ -108,39 +89,49 @@ export interface TaskProgress {
   gateSkips?: number;
   attempts?: number;
   lastError?: string;
+  /** The hash of the `--on-change` output that the last successful run saw. */
   baseline?: string;
+  /** A failed check's output, for the next prompt. */
   feedback?: string;
   thread?: KeptThread;
   lostThreadId?: string;
-  retryingLogin?: boolean;
-  /** The failure that the user was last alerted to. */
-  alerted?: string;
   checkout?: Worktree;
 }
 
-export interface TaskDefinition extends TaskOptions {
-  id: string;
-  kind: TaskKind;
-  prompt: string;
-  cwd: string;
-  trigger: Trigger;
+export function withStatus(task: Task, changes: Partial<Status>): Task {
+  return { ...task, status: { ...task.status, ...changes } };
 }
 
-/** A trigger plus an action. Instants are epoch milliseconds. */
-export interface Task extends TaskDefinition, TaskProgress {
-  state: TaskState;
-  createdAt: number;
-  updatedAt: number;
+/** Ends or blocks a task, which drops its lease and whatever run it was owed. */
+export function halt(task: Task, phase: EndedPhase | "blocked", reason: string): Task {
+  return withStatus(task, { phase, reason, lease: undefined, requestedAt: undefined, retry: undefined });
 }
 
-export function isEnded(state: TaskState): state is EndedState {
-  return state.status !== "active" && (ENDED_STATUSES as readonly string[]).includes(state.status);
+export type TaskKind = "loop" | "schedule" | "once" | "wake" | "item";
+
+export function kindOf({ spec: { trigger, wake } }: Pick<Task, "spec">): TaskKind {
+  if (wake) return "wake";
+  if (trigger.kind === "queue") return "item";
+  return trigger.kind === "interval" ? "loop" : trigger.kind === "once" ? "once" : "schedule";
+}
+
+export function isItem({ spec }: Pick<Task, "spec">): boolean {
+  return spec.trigger.kind === "queue";
+}
+
+/** A loop or a calendar schedule, where the next slot follows whatever became of this one. */
+export function isSeries({ spec }: Task): boolean {
+  return repeats(spec.trigger) && !spec.wake;
+}
+
+export function isEnded({ status: { phase } }: Task): boolean {
+  return phase !== "active" && phase !== "paused" && phase !== "blocked";
 }
 
 /** Ended with nothing left for a runner or a person to do, so it can leave the live file. */
-export function isClosed({ state, run, kind }: Task): boolean {
-  if (!isEnded(state) || run) return false;
-  return state.status !== "uncertain" && !(kind === "item" && state.status === "failed");
+export function isClosed(task: Task): boolean {
+  const { phase, run } = task.status;
+  return isEnded(task) && !run && phase !== "uncertain" && !(phase === "failed" && isItem(task));
 }
 
 export function isSchedule(trigger: Trigger): trigger is Schedule {
@@ -151,27 +142,21 @@ export function isCondition(trigger: Trigger): trigger is Condition {
   return trigger.kind === "goal" || trigger.kind === "stop" || trigger.kind === "approval" || trigger.kind === "cmd";
 }
 
+export function conditionOf({ spec: { trigger }, status }: Task): Condition | undefined {
+  return isCondition(trigger) ? (status.watch ?? trigger) : undefined;
+}
+
 /** A wake whose condition has yet to match. */
-export function isWatching({ trigger, state, run }: Task): boolean {
-  return isCondition(trigger) && state.status === "active" && state.dueAt === null && !run;
+export function isWatching({ spec, status }: Task): boolean {
+  return status.dueAt === null && status.phase === "active" && !status.run && isCondition(spec.trigger);
 }
 
-export function isGated({ onlyIf, onChange }: TaskOptions): boolean {
-  return onlyIf !== undefined || onChange !== undefined;
+export function isGated(options: Options): boolean {
+  return options.if !== undefined || options.onChange !== undefined;
 }
 
-export function hasCheck({ verify, until }: TaskOptions): boolean {
+export function hasCheck({ verify, until }: Options): boolean {
   return verify !== undefined || until !== undefined;
-}
-
-/** A loop or a calendar schedule, where the next slot follows whatever became of this one. */
-export function isSeries({ kind }: Task): boolean {
-  return kind === "loop" || kind === "schedule";
-}
-
-/** Whether the task's own settings let a spawned Codex write to its `cwd`. */
-export function writesWorkspace({ target, readOnly, worktree }: TaskOptions): boolean {
-  return !target && !readOnly && !worktree;
 }
 
 export function repeats(trigger: Trigger): boolean {
@@ -180,10 +165,18 @@ export function repeats(trigger: Trigger): boolean {
   return trigger.kind === "interval" || trigger.kind === "grid" || trigger.kind === "calendar";
 }
 
+/** Where a task's runs happen, and whether its own settings let them write there. */
+export function workspaceOf({ spec }: Pick<Task, "spec">) {
+  const place = spec.to !== undefined ? "thread" : spec.worktree ? "worktree" : "checkout";
+  return { place, writes: place !== "thread" && !spec.readOnly } as const;
+}
+
 /** When the task's next run is or was due, or null when none is in sight. */
-export function nextRunAt({ state, requestedAt, run }: Task): number | null {
-  if (isEnded(state)) return null;
-  if (state.status === "leased") return state.lease.expiresAt;
-  const slot = state.status === "active" && !(run?.scheduled && run.dueAt === state.dueAt) ? state.dueAt : null;
-  return requestedAt === undefined ? slot : Math.min(requestedAt, slot ?? Infinity);
+export function nextRunAt(task: Task): number | null {
+  const { phase, dueAt, requestedAt, run, lease, retry } = task.status;
+  if (isEnded(task)) return null;
+  const slot = phase === "active" && !(run?.scheduled && run.dueAt === dueAt) ? dueAt : null;
+  if (lease) return phase === "active" ? lease.expiresAt : null;
+  const next = requestedAt === undefined ? slot : Math.min(requestedAt, slot ?? Infinity);
+  return next !== null && retry && !run ? Math.max(next, retry.at) : next;
 }

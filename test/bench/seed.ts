@@ -5,7 +5,6 @@ import { toIso } from "../../src/schedule/instant.ts";
 import { Store } from "../../src/store/store.ts";
 import { newRunId } from "../../src/system/ids.ts";
 import { claim, planRun } from "../../src/task/claim.ts";
-import { createTask } from "../../src/task/manage.ts";
 import { EVIDENCE, evidenceStem } from "../../src/task/run.ts";
 import type { Scratch } from "../support/scratch.ts";
 
@@ -32,9 +31,7 @@ export function seedOurs(scratch: Scratch, name: string, seeds: Seed[], pastRuns
   const store = new Store(join(scratch.directory, name), () => now);
   store.update((draft) => {
     for (const { id, cwd, dueAt } of seeds) {
-      draft.add(
-        createTask({ id, kind: "loop", prompt: PROMPT, cwd, trigger: { kind: "interval", everyMs: DAY } }, dueAt, now),
-      );
+      draft.add({ id, spec: { prompt: PROMPT, cwd, trigger: { kind: "interval", everyMs: DAY } }, dueAt });
     }
   });
   for (let done = 0; done < pastRuns; done += RUNS_PER_COMMIT) {
@@ -44,11 +41,11 @@ export function seedOurs(scratch: Scratch, name: string, seeds: Seed[], pastRuns
         const { id, cwd } = seeds[index % seeds.length]!;
         const { start } = planRun(draft.require(id), newRunId(now), now);
         draft.change(id, (task) =>
-          claim(task, { run: { ...start, kind: "exec", wrapper: "", directory: cwd, writes: true } }),
+          claim(task, { run: { ...start, kind: "exec", wrapper: "", directory: cwd, writes: true, steps: [] } }),
         );
         const threadUsage = { input: 12_000, cachedInput: 8000, output: 300 };
         draft.settle(id, start.id, {
-          status: "succeeded",
+          cause: "succeeded",
           reason: null,
           finishedAt: now,
           exitCode: 0,

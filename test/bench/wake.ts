@@ -46,7 +46,7 @@ export const wake: Section = async () => {
         const { at } = await until("the wake reaches the model", () => target.modelRequests()[sample]);
         latencies.push(at - lastByteAt);
         await until("all is at rest again", async () => {
-          const { run, runCount } = user.store.require("wake");
+          const { run, runCount } = user.store.require("wake").status;
           return !run && runCount === sample + 1 && (await target.request("thread/read")).thread.status.type === "idle";
         });
       }

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync, truncateSync } from "node:fs";
 import { describe, test } from "node:test";
-import { createTask } from "../../src/task/manage.ts";
+import { EMPTY, formatState } from "../../src/store/tasks-file.ts";
+import { applySpec } from "../../src/task/apply-spec.ts";
 import { LONG_AGO, Scratch } from "../support/scratch.ts";
 
 const KIB = 1024;
@@ -36,9 +37,9 @@ describe("each stated limit is allowed, and one more is refused by name", { conc
     const scratch = new Scratch(t);
     const trigger = { kind: "interval", everyMs: 60_000 } as const;
     const tasks = Array.from({ length: 49_999 }, (_, index) =>
-      createTask({ id: `t${index}`, kind: "loop", prompt: "go", cwd: "/", trigger }, 4e12, 0),
+      applySpec(undefined, { id: `t${index}`, spec: { prompt: "go", cwd: "/", trigger }, dueAt: 4e12 }, 0),
     );
-    scratch.write(`${scratch.root}/tasks.json`, JSON.stringify({ version: 2, tasks }));
+    scratch.write(`${scratch.root}/tasks.json`, formatState({ ...EMPTY, tasks }));
     const twoIssues = scratch.write("issues.json", JSON.stringify([issue(1), issue(2)]));
     await scratch.refused(1, /50,000 live tasks/, "workflow", "ingest-github", "--github-json", twoIssues);
     await scratch.ok("add", "--prompt", "the last that fits");

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { TASK_FLAGS } from "../../src/cli/task-flags.ts";
+import { TASK_FLAGS } from "../../src/cli/flags/task.ts";
 import { DAY, HOUR, MINUTE } from "../../src/schedule/duration.ts";
 import { LONG_AGO, Scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
@@ -32,7 +32,17 @@ describe("edit", { concurrency: true }, () => {
 
   test("every task flag can be set and cleared, and nothing else moves", async (t) => {
     const scratch = new Scratch(t);
-    const testedBelow = ["prompt", "prompt-file", "cwd", "read-only", "to", "endpoint", "allow-active"];
+    const testedBelow = [
+      "prompt",
+      "prompt-file",
+      "cwd",
+      "read-only",
+      "to",
+      "endpoint",
+      "allow-active",
+      "priority",
+      "max-attempts",
+    ];
     assert.deepEqual([...Object.keys(OPTIONS), ...testedBelow].sort(), Object.keys(TASK_FLAGS).sort());
     const before = await add(scratch, "--when", "daily 9:00", "--tz", "Asia/Tokyo");
     const set = await edit(
@@ -158,7 +168,7 @@ describe("pause, resume and run-now", { concurrency: true }, () => {
     assert.equal((await scratch.json("pause", "job")).running, true);
     scratch.release();
     assert.match((await pass).stdout, /run job succeeded/);
-    assert.equal(scratch.store.require("job").state.status, "paused");
+    assert.equal(scratch.store.require("job").status.phase, "paused");
     assert.equal(leadOf(await scratch.json("resume", "job")), DAY);
   });
 
@@ -168,10 +178,11 @@ describe("pause, resume and run-now", { concurrency: true }, () => {
     const timings = { loop: "--interval=1h", grid: "--when=every 1h", cron: "--cron=@yearly", once: "--when=in 1h" };
     const runsBeside = async ([id, timing]: [string, string]) => {
       await scratch.ok("add", "--id", id, timing, "--prompt", "x");
-      const before = scratch.store.require(id).state;
+      const place = () => (({ phase, dueAt }) => [phase, dueAt])(scratch.store.require(id).status);
+      const before = place();
       await scratch.ok("run-now", id);
-      await until(`${id} has run`, () => scratch.store.require(id).last);
-      assert.deepEqual(scratch.store.require(id).state, before);
+      await until(`${id} has run`, () => scratch.store.require(id).status.last);
+      assert.deepEqual(place(), before);
     };
     await Promise.all(Object.entries(timings).map(runsBeside));
     assert.equal(scratch.calls().length, 4);
@@ -182,7 +193,7 @@ describe("pause, resume and run-now", { concurrency: true }, () => {
     await add(scratch);
     for (const command of ["pause", "run-now", "run-now"]) await scratch.ok(command, "job");
     await scratch.ok("run-due");
-    assert.deepEqual([scratch.calls().length, scratch.store.require("job").state.status], [1, "paused"]);
+    assert.deepEqual([scratch.calls().length, scratch.store.require("job").status.phase], [1, "paused"]);
   });
 
   test("a one-shot that has ended can be run again, but a cancelled task and a queue item cannot be steered", async (t) => {
@@ -191,7 +202,7 @@ describe("pause, resume and run-now", { concurrency: true }, () => {
     await scratch.refused(1, /run-now job/, "resume", "job");
     await scratch.ok("run-now", "job");
     await scratch.ok("run-due");
-    assert.deepEqual([scratch.calls().length, scratch.store.require("job").state.status], [2, "done"]);
+    assert.deepEqual([scratch.calls().length, scratch.store.require("job").status.phase], [2, "done"]);
 
     await scratch.addDue("gone", "x");
     await scratch.ok("cancel", "gone");

@@ -16,9 +16,9 @@ async function withBot(owner: Owner, notifications = {}) {
 
 /** One `run-due` when the task is next due. */
 function runNext(scratch: Scratch, id = "job") {
-  const { state } = scratch.store.require(id);
-  assert.ok(state.status === "active");
-  return scratch.run("run-due", "--now", new Date(state.dueAt!).toISOString());
+  const { status } = scratch.store.require(id);
+  assert.equal(status.phase, "active");
+  return scratch.run("run-due", "--now", new Date(status.dueAt!).toISOString());
 }
 
 function everythingUnder(directory: string): string {
@@ -124,7 +124,7 @@ describe("Telegram", { concurrency: true }, () => {
     const daemon = await scratch.daemon();
     await until("the start notice is waiting for its answer", () => bot.calls.length === 1);
     scratch.release();
-    await until("the run has ended", () => scratch.store.require("job").last);
+    await until("the run has ended", () => scratch.store.require("job").status.last);
     daemon.child.kill();
     await daemon.done;
     const [run] = await scratch.json("runs");

@@ -38,7 +38,7 @@ async function leaveRunOnOtherHost(scratch: Scratch, finishes: boolean): Promise
     scratch.release();
     await until("it has ended", async () => (await scratch.ok("status")).includes("it has ended"));
   }
-  const run = scratch.store.require("job").run!;
+  const run = scratch.store.require("job").status.run!;
   assert.equal(run.kind, "exec");
   scratch.after(() => endProcessTree(pidOf(run.wrapper), 200));
   const abroad = (text: string) => text.replaceAll(run.wrapper.split(".").slice(2).join("."), "boot.1.otherhost");

@@ -3,8 +3,9 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, it } from "node:test";
-import type { Finding } from "../../src/cli/checks/finding.ts";
-import { judgeDisk } from "../../src/cli/checks/root.ts";
+import type { Diagnosis } from "../../src/doctor/diagnosis.ts";
+import { halt } from "../../src/task/task.ts";
+import { judgeDisk } from "../../src/doctor/root.ts";
 import { trust, useRealCodex } from "../support/real-codex.ts";
 import { Scratch } from "../support/scratch.ts";
 
@@ -13,7 +14,7 @@ const THREAD = "00000000-0000-4000-8000-000000000001";
 interface Case {
   /** May return flags for doctor. */
   arrange: (scratch: Scratch) => Promise<string[] | void> | string[] | void;
-  finds: `${Finding["level"]} ${string}`;
+  finds: `${Diagnosis["level"]} ${string}`;
   /** Its message, fix and command. */
   says: RegExp;
 }
@@ -87,9 +88,7 @@ const CASES: Record<string, Case> = {
   "a delivery is uncertain": {
     async arrange(scratch) {
       await scratch.addDue("a", "hi", "--to", THREAD);
-      scratch.store.update((draft) =>
-        draft.change("a", (task) => ({ ...task, state: { status: "uncertain", reason: "no answer" } })),
-      );
+      scratch.store.update((draft) => draft.change("a", (task) => halt(task, "uncertain", "no answer")));
     },
     finds: "warn state",
     says: /whether a was delivered.*run-now a$/,
@@ -140,7 +139,7 @@ describe("doctor", { concurrency: 4 }, () => {
     it(`finds "${finds}" when ${situation}`, async (t) => {
       const scratch = new Scratch(t);
       const { code, stdout } = await scratch.run("doctor", "--json", ...((await arrange(scratch)) ?? []));
-      const findings: Finding[] = JSON.parse(stdout).findings;
+      const findings: Diagnosis[] = JSON.parse(stdout).findings;
       const found = findings.find(({ level, check }) => `${level} ${check}` === finds);
       assert.ok(found, stdout);
       assert.match([found.message, found.fix, found.command].join(" ").trim(), says);
@@ -180,7 +179,7 @@ describe("doctor", { concurrency: 4 }, () => {
         (name) => `${name} ${statSync(join(scratch.root, name)).ctimeMs}`,
       );
     const before = snapshot();
-    assert.match(await scratch.ok("doctor"), /^ok +disk +about 1\.9 MiB of run evidence/m);
+    assert.match(await scratch.ok("doctor"), /^ok +disk +1\.9 MiB of run evidence/m);
     assert.deepEqual(snapshot(), before);
   });
 

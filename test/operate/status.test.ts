@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { createTask } from "../../src/task/manage.ts";
 import { LONG_AGO, Scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { startOnTerminal, withoutColour } from "./terminal.ts";
@@ -42,14 +41,12 @@ describe("status", { concurrency: true }, () => {
   it("lists the ten that are longest overdue, and counts the rest", async (t) => {
     const scratch = new Scratch(t);
     const loop = {
-      kind: "loop",
       prompt: "hi",
       cwd: scratch.work,
       trigger: { kind: "interval", everyMs: 60_000 },
     } as const;
     scratch.store.update((draft) => {
-      for (const dueAt of [7, 12, 3, 11, 1, 9, 5, 10, 8, 6, 4, 2])
-        draft.add(createTask({ ...loop, id: `t${dueAt}` }, dueAt, 0));
+      for (const dueAt of [7, 12, 3, 11, 1, 9, 5, 10, 8, 6, 4, 2]) draft.add({ id: `t${dueAt}`, spec: loop, dueAt });
     });
     const text = await scratch.ok("status");
     assert.equal(text.match(/^t\d+/gm)?.join(" "), "t1 t2 t3 t4 t5 t6 t7 t8 t9 t10");

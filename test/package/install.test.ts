@@ -82,9 +82,26 @@ it("the compiled form is kept beside the program, and is never used for a change
   await run("doctor");
   assert.equal(existsSync(join(scripts, ".cache")), false);
   assert.equal((await run("runs")).stdout, "No runs yet.\n");
-  assert.deepEqual(readdirSync(join(scripts, ".cache")), ["runs"]);
+  assert.deepEqual(readdirSync(join(scripts, ".cache")), [".gitignore", "runs"]);
 
   const bundle = join(scripts, "dist/codex-loop.js");
   writeFileSync(bundle, readFileSync(bundle, "utf8").replaceAll("No runs yet.", "Same length."));
   assert.equal((await run("runs")).stdout, "Same length.\n");
+});
+
+it("a damaged compiled form is made again, and Git sees none of it in a project's skill", async (t) => {
+  const scratch = new Scratch(t);
+  await scratch.ok("skill", "install", "--project");
+  const scripts = join(scratch.work, ".agents/skills/loop/scripts");
+  const list = () => scratch.spawn(process.execPath, [join(scripts, "loop.mjs"), "list"]).done;
+  await list();
+  const { stdout } = await scratch.spawn("git", ["status", "--porcelain", "-uall"]).done;
+  assert.match(stdout, /loop\.mjs/);
+  assert.doesNotMatch(stdout, /\.cache/);
+
+  const cache = join(scripts, ".cache/list");
+  const damaged = readFileSync(cache).fill(0, 8192, 12_288);
+  writeFileSync(cache, damaged);
+  assert.equal((await list()).code, 0);
+  assert.ok(!readFileSync(cache).equals(damaged));
 });

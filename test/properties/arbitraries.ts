@@ -1,15 +1,15 @@
 // Tasks as the product can reach them: a new one, and then any sequence of transitions.
-import fc from "fast-check";
 import { Refusal } from "../../src/base/errors.ts";
 import { MINUTE } from "../../src/schedule/duration.ts";
-import { nextSlot } from "../../src/schedule/schedule.ts";
+import { applySpec } from "../../src/task/apply-spec.ts";
 import { enforceBudget, spentBudget } from "../../src/task/budget.ts";
-import { claim, isDue, observe, passOver, planRun, release } from "../../src/task/claim.ts";
-import { expireLease, newLease, renew, report, requeue } from "../../src/task/lease.ts";
-import { cancel, createTask, edit, pause, requestRun, resume } from "../../src/task/manage.ts";
-import { type Outcome, RUN_STATUSES, type Run } from "../../src/task/run.ts";
+import { claim, isDue, observe, planRun } from "../../src/task/claim.ts";
+import { expireLease, itemStatus, newLease, renew, report, requeue } from "../../src/task/lease.ts";
+import { cancel, pause, requestRun, resume } from "../../src/task/manage.ts";
+import { type Outcome, type Result, type Run, STATUS_OF } from "../../src/task/run.ts";
 import { settle } from "../../src/task/settle.ts";
-import { isCondition, isSchedule, isWatching, type Task, type TaskDefinition } from "../../src/task/task.ts";
+import { conditionOf, isCondition, isItem, isWatching, repeats, type Spec, type Task } from "../../src/task/task.ts";
+import fc from "fast-check";
 
 /** Every run tries the same inputs. SEED=n tries others. */
 export const seeded = (numRuns: number) => ({ numRuns, seed: Number(process.env.SEED ?? 1) });
@@ -17,17 +17,17 @@ export const seeded = (numRuns: number) => ({ numRuns, seed: Number(process.env.
 const START = Date.UTC(2030, 0, 1);
 export const LEASE_MS = 10 * MINUTE;
 const written = { text: "as typed", zone: "UTC" };
-const target = { threadId: "thread", endpoint: "unix://" };
+const wake = { wake: true, to: "thread", endpoint: "unix://" };
 
-const KINDS: Pick<TaskDefinition, "kind" | "trigger" | "target">[] = [
-  { kind: "loop", trigger: { kind: "interval", everyMs: MINUTE } },
-  { kind: "schedule", trigger: { kind: "grid", everyMs: 5 * MINUTE, anchor: START, ...written } },
-  { kind: "schedule", trigger: { kind: "calendar", cron: "0 * * * *", ...written } },
-  { kind: "once", trigger: { kind: "once", at: START + MINUTE, ...written } },
-  { kind: "wake", trigger: { kind: "stop", threadId: "watched", repeat: true }, target },
-  { kind: "wake", trigger: { kind: "approval", threadId: "watched" }, target },
-  { kind: "item", trigger: { kind: "queue", priority: 0, maxAttempts: 1 } },
-  { kind: "item", trigger: { kind: "queue", priority: 0, maxAttempts: 3 } },
+const KINDS: Omit<Spec, "prompt" | "cwd">[] = [
+  { trigger: { kind: "interval", everyMs: MINUTE }, adaptive: true },
+  { trigger: { kind: "grid", everyMs: 5 * MINUTE, anchor: START, ...written } },
+  { trigger: { kind: "calendar", cron: "0 * * * *", ...written } },
+  { trigger: { kind: "once", at: START + MINUTE, ...written } },
+  { trigger: { kind: "stop", threadId: "watched", repeat: true }, ...wake },
+  { trigger: { kind: "approval", threadId: "watched" }, ...wake },
+  { trigger: { kind: "queue" }, maxAttempts: 1 },
+  { trigger: { kind: "queue" }, maxAttempts: 3 },
 ];
 
 const rarely = <T>(arbitrary: fc.Arbitrary<T>) =>
@@ -40,33 +40,39 @@ const newTask = fc
     fc.record({
       maxRuns: rarely(fc.integer({ min: 1, max: 3 })),
       maxFailures: rarely(fc.integer({ min: 1, max: 3 })),
-      expiresAt: rarely(fc.constant(START + 120 * MINUTE)),
+      expires: rarely(fc.constant({ at: START + 120 * MINUTE })),
     }),
   )
   .map(([base, prompt, limits]) => {
-    const { trigger, kind } = base;
-    const dueAt = isCondition(trigger) ? null : isSchedule(trigger) ? nextSlot(trigger, START) : START;
-    return createTask({ id: "task", cwd: "/work", prompt, ...base, ...(kind === "item" ? {} : limits) }, dueAt, START);
+    const spec = { cwd: "/work", prompt, ...base, ...(repeats(base.trigger) ? limits : { expires: limits.expires }) };
+    return applySpec(undefined, { id: "task", spec }, START);
   });
 
-const finding = fc.record({
-  status: fc.oneof(fc.constantFrom("succeeded", "failed"), fc.constantFrom(...RUN_STATUSES)),
+const result = fc.record({
+  cause: fc.oneof(
+    fc.constantFrom("succeeded", "failed"),
+    fc.constantFrom(...(Object.keys(STATUS_OF) as Result["cause"][])),
+  ),
   reason: fc.constantFrom(null, "why"),
   threadUsage: rarely(fc.constant({ input: 100, cachedInput: 40, output: 10 })),
-  lostLoginRace: rarely(fc.constant(true)),
-  runnerStopped: rarely(fc.constant(true)),
-  untilPassed: rarely(fc.constant(true)),
-  uncertain: rarely(fc.constant(true)),
   directive: rarely(fc.constantFrom({ kind: "done" }, { kind: "quiet" }, { kind: "next", delayMs: MINUTE })),
-}) satisfies fc.Arbitrary<Omit<Outcome, "finishedAt">>;
+}) satisfies fc.Arbitrary<Result>;
 
 /** As a runner claims: only what is due and within its budget, and an item under a lease. */
 function startRun(before: Task, now: number): Task {
   const task = expireLease(before, now);
   if (!isDue(task, now) || spentBudget(task, now)) return task;
-  const lease = task.kind === "item" ? newLease(`lease-${now}`, "worker", LEASE_MS, now) : undefined;
+  const lease = isItem(task) ? newLease(`lease-${now}`, "worker", LEASE_MS, now) : undefined;
   const { start } = planRun(task, `run-${now}`, now);
-  const run: Run = { ...start, kind: "exec", wrapper: "1", directory: task.cwd, writes: true, leaseId: lease?.id };
+  const run: Run = {
+    ...start,
+    kind: "exec",
+    wrapper: "1",
+    directory: "/work",
+    writes: true,
+    steps: [],
+    leaseId: lease?.id,
+  };
   return claim(task, { run, lease });
 }
 
@@ -74,32 +80,30 @@ type Transition = (task: Task, now: number, outcome: Outcome) => Task;
 const onItems =
   (transition: Transition): Transition =>
   (task, ...rest) =>
-    task.kind === "item" ? transition(task, ...rest) : task;
+    isItem(task) ? transition(task, ...rest) : task;
 
 const TRANSITIONS = {
   claim: startRun,
-  settle: (task, _, outcome) => (task.run ? settle(task, task.run.id, outcome)!.task : task),
-  release: (task) => (task.run ? release(task, task.run.id) : task),
-  passOver: (task, now) =>
-    task.kind !== "item" && isDue(task, now) ? passOver(task, planRun(task, "gated", now).start, now) : task,
+  settle: (task, _, outcome) => (task.status.run ? settle(task, task.status.run.id, outcome)!.task : task),
   match: (task, now) =>
-    isCondition(task.trigger) && isWatching(task)
-      ? observe(task, { status: "ready", reason: "it matched", condition: task.trigger }, now)
+    isWatching(task)
+      ? observe(task, { status: "ready", reason: "it matched", condition: conditionOf(task)! }, now)
       : task,
   enforceBudget,
   cancel,
   pause,
   resume,
   requestRun,
-  editPrompt: (task, now) => edit(task, { ...task, prompt: `edited at ${now}` }, undefined, now),
-  editTime: (task, now) => (isCondition(task.trigger) ? task : edit(task, task, now + MINUTE, now)),
+  editPrompt: (task, now) => applySpec(task, { id: task.id, spec: { ...task.spec, prompt: `edited at ${now}` } }, now),
+  editTime: (task, now) =>
+    isCondition(task.spec.trigger) || isItem(task) ? task : applySpec(task, { ...task, dueAt: now + MINUTE }, now),
   lease: onItems((task, now) =>
-    task.state.status === "active" ? claim(task, { lease: newLease(`lease-${now}`, "other", LEASE_MS, now) }) : task,
+    itemStatus(task) === "queued" ? claim(task, { lease: newLease(`lease-${now}`, "other", LEASE_MS, now) }) : task,
   ),
   renew: (task, now) => renew(task, {}, LEASE_MS, now),
   expireLease,
   complete: onItems((task) => report(task, {}, { kind: "complete" })),
-  fail: onItems((task) => report(task, {}, { kind: "fail", error: "no good" })),
+  fail: onItems((task) => report(task, {}, { kind: "fail", reason: "no good" })),
   block: onItems((task) => report(task, {}, { kind: "block", reason: "needs help" })),
   requeue: onItems(requeue),
 } satisfies Record<string, Transition>;
@@ -118,7 +122,7 @@ const move = fc.record({
     fc.constantFrom(...(Object.keys(TRANSITIONS) as Step["name"][])),
   ),
   waitMs: fc.constantFrom(1, MINUTE, LEASE_MS, 61 * MINUTE),
-  finding,
+  result,
 });
 
 /** One task's life. A refused transition changes nothing; any other error fails the test. */
@@ -126,10 +130,10 @@ export const lives: fc.Arbitrary<Step[]> = fc
   .tuple(newTask, fc.array(move, { minLength: 1, maxLength: 30, size: "max" }))
   .map(([first, moves]) => {
     let [task, now] = [first, START];
-    return moves.map(({ name, waitMs, finding: found }) => {
+    return moves.map(({ name, waitMs, result: found }) => {
       now += waitMs;
       const before = task;
-      const outcome = { ...found, finishedAt: now };
+      const outcome = { ...found, directive: task.spec.adaptive ? found.directive : undefined, finishedAt: now };
       try {
         task = (TRANSITIONS[name] as Transition)(deepFreeze(before), now, outcome);
       } catch (error) {

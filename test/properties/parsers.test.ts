@@ -1,18 +1,16 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, appendFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, describe, test } from "node:test";
-import fc from "fast-check";
 import { Refusal, UsageError } from "../../src/base/errors.ts";
 import { isObject } from "../../src/base/shape.ts";
 import { parseArguments } from "../../src/cli/arguments.ts";
-import { readAgenda } from "../../src/runner/agenda.ts";
-import { parseState } from "../../src/store/tasks-file.ts";
-import { formatState, type StoredState } from "../../src/store/tasks-text.ts";
+import { EMPTY, formatState, parseState } from "../../src/store/tasks-file.ts";
 import { LineReader, linesFromEnd } from "../../src/system/lines.ts";
-import { planRun } from "../../src/task/claim.ts";
+import { isDue, planRun } from "../../src/task/claim.ts";
 import { reachableTasks, roundTrip, seeded } from "./arbitraries.ts";
+import fc from "fast-check";
 
 const anyText = fc.string({ unit: "binary" });
 
@@ -63,71 +61,37 @@ describe("the argument parser", () => {
 });
 
 describe("the tasks file", () => {
-  const states = fc
-    .array(reachableTasks, { minLength: 1, maxLength: 3 })
-    .map((tasks) => ({ tasks: tasks.map((task, index) => ({ ...task, id: `t${index}` })), archived: { done: 1 } }));
+  const states = fc.array(reachableTasks, { minLength: 1, maxLength: 3 }).map((tasks) => ({
+    ...EMPTY,
+    tasks: tasks.map((task, index) => ({ ...task, id: `t${index}` })),
+    archived: { done: 1 },
+  }));
   const parse = (text: string | Buffer) => parseState("/root/tasks.json", Buffer.from(text));
   const namesTheFile = (error: unknown) => error instanceof Refusal && error.message.includes("/root/tasks.json");
 
   test("reads back what was written, also after an editor has added a BOM, indents and CRLF", () => {
     const property = fc.property(states, (state) => {
-      const text = formatState(state).join("");
+      const text = formatState(state).toString();
       const edited = `\uFEFF${JSON.stringify(JSON.parse(text), null, 2).replaceAll("\n", "\r\n")}`;
-      for (const saved of [text, edited]) assert.deepEqual(roundTrip(parse(saved)), roundTrip(state));
+      for (const saved of [text, edited])
+        assert.deepEqual(roundTrip(parse(saved)), roundTrip({ version: 3, ...state }));
     });
     fc.assert(property, seeded(100));
   });
 
-  test("holds exactly the new tasks after each commit that copies from the earlier text, however that was laid out", () => {
-    const layouts = fc.constantFrom<(text: string) => string>(
-      (text) => text,
-      (text) => text.replaceAll("\n", "\r\n"),
-      (text) => text.replaceAll(",\n", ", \n"),
-      (text) => text.replace("},\n", "},"),
-      (text) => text.replace("},\n", "}\n,\n"),
-      (text) => text.replace('{"id":"t1",', '{ "id": "t1",'),
-      (text) => JSON.stringify(JSON.parse(text), null, 1),
-      (text) => text.replace(/\n]}\n$/, '],"notes":[\n{}\n]}\n'),
-    );
-    const fates = fc.array(fc.constantFrom("keep", "keep", "keep", "edit", "drop", "add"), {
-      minLength: 12,
-      maxLength: 12,
-    });
-    const [model] = fc.sample(reachableTasks, seeded(1));
-    const task = (id: string) => ({ ...model!, id, prompt: 'looks like a line\n},{"id":"t2",' });
-    const property = fc.property(
-      fc.nat(12),
-      layouts,
-      fc.array(fates, { minLength: 1, maxLength: 4 }),
-      (count, layOut, commits) => {
-        const first = formatState({ tasks: Array.from({ length: count }, (_, index) => task(`t${index}`)) });
-        const bytes = Buffer.from(layOut(first.join("")));
-        let stored: StoredState = { content: [bytes], state: parse(bytes) };
-        for (const [round, fate] of commits.entries()) {
-          const kept = stored.state.tasks.flatMap((old, index) =>
-            fate[index] === "drop" ? [] : fate[index] === "edit" ? { ...old, updatedAt: round } : old,
-          );
-          const state = {
-            tasks: [...kept, ...fate.flatMap((one, index) => (one === "add" ? task(`n${round}.${index}`) : []))],
-          };
-          stored = { content: formatState(state, stored), state };
-          assert.deepEqual(parse(Buffer.concat(stored.content)).tasks, roundTrip(state.tasks));
-        }
-      },
-    );
-    fc.assert(property, seeded(400));
-  });
-
   test("is refused by name when a task's line has been copied with its id", () => {
     const property = fc.property(states, ({ tasks }) => {
-      assert.throws(() => parse(formatState({ tasks: [...tasks, tasks[0]!] }).join("")), /two tasks have the id t0/);
+      assert.throws(
+        () => parse(formatState({ ...EMPTY, tasks: [...tasks, tasks[0]!] }).toString()),
+        /two tasks have the id t0/,
+      );
     });
     fc.assert(property, seeded(10));
   });
 
   test("is refused by name wherever it is cut", () => {
     const property = fc.property(states, fc.nat(), (state, cut) => {
-      const bytes = Buffer.from(formatState(state).join("").trimEnd());
+      const bytes = Buffer.from(formatState(state).toString().trimEnd());
       assert.throws(() => parse(bytes.subarray(0, cut % bytes.length)), namesTheFile);
     });
     fc.assert(property, seeded(100));
@@ -136,18 +100,18 @@ describe("the tasks file", () => {
   test("with any one value replaced is refused by name, or keeps all its tasks in a form that can be planned", () => {
     const junk = fc.constantFrom(undefined, null, true, -1, 1e300, "", "../up", [], {}, [null]);
     const property = fc.property(states, fc.nat(), junk, (state, position, replacement) => {
-      const file = JSON.parse(formatState(state).join(""));
+      const file = JSON.parse(formatState(state).toString());
       const places = placesIn(file);
       const [parent, key] = places[position % places.length]!;
       parent[key] = replacement;
       const parsed = refusedOr(Refusal, () => parse(JSON.stringify(file)));
       if (parsed instanceof Error) return assert.ok(namesTheFile(parsed));
       assert.equal(parsed.tasks.length, file.tasks.length);
-      for (const task of parsed.tasks) assert.doesNotMatch(`${task.id}${task.run?.id}`, /\//);
+      for (const task of parsed.tasks) assert.doesNotMatch(`${task.id}${task.status.run?.id}`, /\//);
       // A schedule's text is read when the task is due, and then holds up that task alone.
       if (key === "cron" || key === "zone") return;
-      const now = state.tasks[0]!.createdAt + 3_600_000;
-      for (const task of readAgenda(parsed.tasks, now, now).due)
+      const now = state.tasks[0]!.status.createdAt + 3_600_000;
+      for (const task of parsed.tasks.filter((stored) => isDue(stored, now)))
         assert.ok(planRun(task, "run", now).start.dueAt <= 8.64e15);
     });
     fc.assert(property, seeded(500));

@@ -112,7 +112,7 @@ describe("the queue", { concurrency: 4 }, () => {
     await queue.enqueue("a");
     await queue.claim("ann");
     assert.equal((await queue.workflow("fail", "--task", "a", "--error", "red")).status, "queued");
-    await queue.refused(1, /Only a blocked or failed/, "workflow", "retry", "--task", "a");
+    await queue.refused(1, /Only a blocked, failed or done/, "workflow", "retry", "--task", "a");
     await queue.workflow("block", "--task", "a", "--reason", "needs a key");
     const { status, blockedReason, lastError } = await queue.item("a");
     assert.deepEqual([status, blockedReason, lastError], ["blocked", "needs a key", "red"]);

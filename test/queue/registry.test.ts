@@ -14,8 +14,10 @@ describe("the run registry", { concurrency: 4 }, () => {
     await queue.enqueue("item");
     await queue.drain();
     // Adding a wake by hand needs a live thread.
-    const target = { threadId: "00000000-0000-4000-8000-000000000000", endpoint: `unix://${queue.directory}/none` };
-    queue.store.update((draft) => draft.add({ ...draft.require("once"), id: "wake", kind: "wake", target }));
+    const target = { to: "00000000-0000-4000-8000-000000000000", endpoint: `unix://${queue.directory}/none` };
+    queue.store.update((draft) =>
+      draft.add({ id: "wake", spec: { ...draft.require("once").spec, ...target, wake: true }, dueAt: 9e12 }),
+    );
 
     const lines = queue.registry();
     const events = (kind: string) => lines.filter((line) => line.kind === kind).map((line) => line.event);

@@ -12,7 +12,7 @@ async function busyWorker(queue: Queue, itemFlags: string[] = [], workerFlags: s
   await queue.enqueue("a", "!hold", ...itemFlags);
   const worker = queue.start(["workflow", "work", ...workerFlags]);
   await queue.started(1);
-  return { ...worker, run: queue.store.require("a").run as ExecRun };
+  return { ...worker, run: queue.store.require("a").status.run as ExecRun };
 }
 
 async function runStatuses(queue: Queue): Promise<string[]> {
@@ -69,9 +69,7 @@ describe("workflow work", { concurrency: 4 }, () => {
     const queue = new Queue(t);
     const worker = await busyWorker(queue, [], ["--ttl-ms", "600", "--worker", "ann"]);
     const lease = () => {
-      const { state } = queue.store.require("a");
-      assert.equal(state.status, "leased");
-      return state.lease;
+      return queue.store.require("a").status.lease!;
     };
     const first = lease();
     await until("the first term is over", () => lease().renewedAt > first.expiresAt);
@@ -95,7 +93,7 @@ describe("workflow work", { concurrency: 4 }, () => {
     killed.child.kill("SIGKILL");
     await killed.done;
     const next = queue.drain(...FAR_FUTURE);
-    await until("it is adopted", () => queue.store.require("a").run?.supervisor !== killed.run.supervisor);
+    await until("it is adopted", () => queue.store.require("a").status.run?.supervisor !== killed.run.supervisor);
     queue.release();
     assert.deepEqual((await next).failed, ["a"]);
     assert.match((await queue.item("a")).lastError, /--verify check exited with status 7/);

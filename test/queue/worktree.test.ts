@@ -73,7 +73,7 @@ describe("worktrees", { concurrency: 4 }, () => {
     const { taskIds } = await queue.ingest(range(4).map((number) => issue(number)));
     const summaries = await Promise.all(range(3).map(() => queue.drain("--worktree", "--concurrency", "2")));
     assert.doesNotMatch(summaries.map((summary) => summary.stderr).join(""), /failed|warning/);
-    const paths: string[] = taskIds.map((id: string) => queue.store.require(id).checkout!.path);
+    const paths: string[] = taskIds.map((id: string) => queue.store.require(id).status.checkout!.path);
     assert.deepEqual((await listedWorktrees(queue)).sort(), paths.toSorted());
     assert.deepEqual(
       queue
@@ -113,7 +113,7 @@ describe("worktrees", { concurrency: 4 }, () => {
     await queue.commitFiles({ log: "" });
     await queue.addDue("a", "!echo ran >>log; git commit -qam ran", "--worktree");
     await queue.runNext("a");
-    const { path } = queue.store.require("a").checkout!;
+    const { path } = queue.store.require("a").status.checkout!;
     rmSync(path, { recursive: true });
     await queue.runNext("a");
     assert.deepEqual(await listedWorktrees(queue), [path]);

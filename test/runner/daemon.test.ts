@@ -102,7 +102,7 @@ describe("after SIGKILL", { concurrency: 4 }, () => {
     const scratch = new Scratch(t);
     await scratch.addDue("a", "!hold; usage 500 100 7");
     await killedMidRun(scratch);
-    const { wrapper } = scratch.store.require("a").run as { wrapper: string };
+    const { wrapper } = scratch.store.require("a").status.run as { wrapper: string };
     scratch.release();
     await until("the run has ended", () => !processInfo(pidOf(wrapper)));
     const endedBy = Date.now();
@@ -137,7 +137,7 @@ describe("after SIGKILL", { concurrency: 4 }, () => {
     await scratch.started(1);
     daemon.child.kill("SIGKILL");
     await daemon.done;
-    process.kill(-pidOf((scratch.store.require("a").run as { wrapper: string }).wrapper), "SIGKILL");
+    process.kill(-pidOf((scratch.store.require("a").status.run as { wrapper: string }).wrapper), "SIGKILL");
     await scratch.run("run-due");
     assert.deepEqual(
       (await scratch.runs("a")).map((run) => run.status),
@@ -150,7 +150,7 @@ describe("after SIGKILL", { concurrency: 4 }, () => {
     const scratch = new Scratch(t);
     await scratch.addDue("a", "!hold");
     const call = await killedMidRun(scratch);
-    const wrapper = pidOf((scratch.store.require("a").run as { wrapper: string }).wrapper);
+    const wrapper = pidOf((scratch.store.require("a").status.run as { wrapper: string }).wrapper);
     process.kill(wrapper, "SIGKILL");
     await until("the wrapper is gone", () => !processInfo(wrapper));
     assert.match((await scratch.run("run-due")).stdout, /run a interrupted/);

@@ -69,7 +69,7 @@ describe("skill install --allow-wakes", { concurrency: true }, () => {
     const path = scratch.write("work/config.json", JSON.stringify(config));
     assert.equal((await addTime(`--id w --expires 2s --config ${path}`)).code, 0);
     await scratch.daemon();
-    await until("the wake has ended", () => scratch.store.require("w").state.status !== "active");
+    await until("the wake has ended", () => scratch.store.require("w").status.phase !== "active");
     await scratch.ok("daemon", "stop");
     assert.equal(existsSync(elsewhere), false);
   });

@@ -27,8 +27,8 @@ describe("start", { concurrency: true }, () => {
     assert.match(stdout, /then 5m after each run.*expires in 7d.*codex-loop daemon stop.*codex-loop cancel ci/s);
     assert.equal(daemonPid(stdout), liveRunner(scratch.root)?.pid);
     assert.equal((await scratch.runs("ci"))[0].status, "succeeded");
-    const { createdAt, expiresAt } = scratch.store.require("ci");
-    assert.equal(expiresAt, createdAt + 7 * DAY);
+    const { spec, status } = scratch.store.require("ci");
+    assert.equal(spec.expires!.at, status.createdAt + 7 * DAY);
 
     const second = await scratch.ok("start", "1h", "--prompt", "5m of tidying", "--expires", "never", "--id", "tidy");
     assert.match(second, /then 1h after.*never expires.*already up/s);
@@ -131,7 +131,7 @@ describe("daemon stop", { concurrency: true }, () => {
     process.kill(pid, "SIGSTOP");
     assert.deepEqual(await scratch.json("daemon", "stop"), { status: "stopped", pid });
     assert.equal((await scratch.runs("slow"))[0].status, "interrupted");
-    assert.equal(scratch.store.require("slow").state.status, "active");
+    assert.equal(scratch.store.require("slow").status.phase, "active");
     assert.equal(existsSync(join(scratch.root, "scheduled_tasks.lock")), false);
     assert.equal(await scratch.ok("daemon", "stop"), "daemon: not running\n");
   });

@@ -1,7 +1,7 @@
 // npm run soak -- [--seed 1] [--signals 1000] [--entry PATH] [--keep]. The method is described in soak.ts.
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { parseWhole } from "../../src/cli/values.ts";
+import { parseWhole } from "../../src/base/values.ts";
 import { Scratch } from "../support/scratch.ts";
 import { soak } from "./soak.ts";
 

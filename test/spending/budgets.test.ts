@@ -177,9 +177,9 @@ describe("failures", { concurrency: 4 }, () => {
     const waits = async (id: string, count: number) => {
       const minutes: number[] = [];
       while (minutes.length < count) {
-        const { dueAt } = scratch.store.require(id).state as { dueAt: number };
+        const { dueAt } = scratch.store.require(id).status as { dueAt: number };
         await scratch.run("run-due", "--now", new Date(dueAt).toISOString());
-        minutes.push(((scratch.store.require(id).state as { dueAt: number }).dueAt - dueAt) / 60_000);
+        minutes.push(((scratch.store.require(id).status as { dueAt: number }).dueAt - dueAt) / 60_000);
       }
       await scratch.ok("pause", id);
       return minutes;

@@ -40,7 +40,7 @@ describe("stored state", { concurrency: 4 }, () => {
     assert.equal(stateOf(scratch.root), original);
 
     await scratch.ok("workflow", "enqueue", "--prompt", "a first change");
-    assert.equal(JSON.parse(stateOf(scratch.root)).version, 2);
+    assert.equal(JSON.parse(stateOf(scratch.root)).version, 3);
     assert.equal(stateOf(scratch.root, "tasks.v1.json"), original);
     assert.deepEqual(await seen(), before);
 
@@ -113,7 +113,7 @@ describe("stored state", { concurrency: 4 }, () => {
     });
   }
 
-  it("is checked field by field as soon as anything else has written it", async (t) => {
+  it("is checked field by field", async (t) => {
     const scratch = new Scratch(t);
     await scratch.addDue("a", "hi");
     scratch.write(join(scratch.root, "tasks.json"), stateOf(scratch.root).replace('"id":"a"', '"id":"/"'));
@@ -126,10 +126,9 @@ describe("stored state", { concurrency: 4 }, () => {
     await scratch.ok("run-due", "--now", "2030-01-01T00:00Z");
     // An edit brings its time of last change back from 2030, which makes it the first to move out.
     await scratch.ok("edit", "first", "--prompt", "hello");
-    const first = scratch.store.require("first");
+    const { spec } = scratch.store.require("first");
     scratch.store.update((draft) => {
-      for (let index = 0; index < 100; index++)
-        draft.add({ ...first, id: `later-${index}`, state: { status: "active", dueAt: 9e12 } });
+      for (let index = 0; index < 100; index++) draft.add({ id: `later-${index}`, spec, dueAt: 9e12 });
     });
     await scratch.ok("cancel", "--all");
     assert.doesNotMatch(stateOf(scratch.root), /"id":"first"/);

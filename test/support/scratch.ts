@@ -173,7 +173,7 @@ export class Scratch {
     const isThere = async () => {
       const runs = await this.json("runs", id, "--limit", "1000");
       // A record is written just before the commit that ends its run.
-      const inFlight = this.store.require(id).run?.id;
+      const inFlight = this.store.require(id).status.run?.id;
       return runs.length >= count && runs.at(-count)?.id !== inFlight && runs;
     };
     return until(`${id} has ${count} run(s)`, isThere);
@@ -215,7 +215,7 @@ export class Scratch {
     try {
       return this.store
         .read()
-        .tasks.flatMap(({ run }) => (run?.kind === "exec" && isRunning(run.wrapper) ? run.wrapper : []));
+        .tasks.flatMap(({ status: { run } }) => (run?.kind === "exec" && isRunning(run.wrapper) ? run.wrapper : []));
     } catch {
       return [];
     }

@@ -13,7 +13,7 @@ import { addReady, endsAs, NO_POLLING, shareServer, SIDE_BY_SIDE, waitsBecause }
 function passesUntilEnded(user: Scratch) {
   return until("the wake has ended", async () => {
     await user.run("run-due");
-    return user.store.require("w").state.status !== "active";
+    return user.store.require("w").status.phase !== "active";
   });
 }
 

@@ -10,7 +10,7 @@ async function serveSlot(user: Scratch): Promise<void> {
   const { nextRunAt } = await user.json("show", "w");
   await until("the run has ended", async () => {
     await user.run("run-due", "--now", nextRunAt);
-    return !user.store.require("w").run;
+    return !user.store.require("w").status.run;
   });
 }
 
@@ -61,7 +61,7 @@ describe("a loop inside a thread", SIDE_BY_SIDE, () => {
     await waitsBecause(user, /the woken turn is running/);
     await target.request("turn/interrupt", { turnId: (await target.request("thread/turns/list")).data[0].id });
     await hasFired(user, 1);
-    assert.equal(user.store.require("w").last?.status, "interrupted");
+    assert.equal(user.store.require("w").status.last?.status, "interrupted");
     await user.ok("run-now", "w");
     await until("the next message runs", async () => (await target.history()).length === 2);
   });

@@ -1,5 +1,6 @@
 // What the wake tests share.
 import assert from "node:assert/strict";
+import { isEnded } from "../../src/task/task.ts";
 import { after, before } from "node:test";
 import { RealAppServer } from "../support/app-server.ts";
 import type { Owner, Scratch } from "../support/scratch.ts";
@@ -34,21 +35,21 @@ export function addReady(user: Scratch, threadId: string, ...flags: string[]) {
 export async function endsAs(user: Scratch, status: string, id = "w"): Promise<string> {
   const state = await until(`${id} has ended`, () => {
     const task = user.store.require(id);
-    assert.ok("reason" in task.state && !task.run, JSON.stringify(task));
-    return task.state;
+    assert.ok(isEnded(task) && !task.status.run, JSON.stringify(task));
+    return task.status;
   });
-  assert.equal(state.status, status, state.reason);
-  return state.reason;
+  assert.equal(state.phase, status, state.reason);
+  return state.reason!;
 }
 
 export function waitsBecause(user: Scratch, reason: RegExp, id = "w") {
   return until(`${id} waits because ${reason}`, () => {
-    const { state } = user.store.require(id);
-    assert.match(state.status === "active" ? (state.waiting ?? "") : JSON.stringify(state), reason);
-    return state.status === "active";
+    const { status } = user.store.require(id);
+    assert.match(status.reason ?? "", reason);
+    return status.phase === "active";
   });
 }
 
 export function hasFired(user: Scratch, count: number, id = "w") {
-  return until(`${id} has fired ${count} time(s)`, () => user.store.require(id).runCount === count);
+  return until(`${id} has fired ${count} time(s)`, () => user.store.require(id).status.runCount === count);
 }

@@ -1,45 +1,37 @@
 // `skill install --allow-wakes` lets an agent run all of these but `add cmd` unasked.
 // So none of their flags may make the host run a command or read a file into a message.
 import { UsageError } from "../../base/errors.ts";
-import { parseThreadId } from "../../codex/app-server/endpoint.ts";
+import { ifGiven, parseWhole } from "../../base/values.ts";
+import { parseEndpoint, parseThreadId } from "../../codex/app-server/endpoint.ts";
+import { ifReachable, withThread } from "../../runner/wake/threads.ts";
 import { parseDuration } from "../../schedule/duration.ts";
-import { parseAt, requireFutureSlot } from "../../schedule/when.ts";
-import { newTaskId } from "../../system/ids.ts";
-import { requireNoEndlessCycle } from "../../task/cycle.ts";
-import { createTask } from "../../task/manage.ts";
+import { parseAt } from "../../schedule/when.ts";
+import { OPTIONS } from "../../task/options.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
-import { isSchedule, repeats, type Target, type Trigger } from "../../task/task.ts";
+import { repeats, type Trigger } from "../../task/task.ts";
 import { defineCommand, type Flags, type FlagValues } from "../command.ts";
 import {
   bindGoalIfReachable,
+  ENDPOINT_FLAG,
   GOAL_FLAGS,
   PROBE_FLAG,
   readCommandCondition,
   readGoalCondition,
   readStopCondition,
   TURN_FLAG,
-} from "../condition-flags.ts";
+} from "../flags/conditions.ts";
+import { checkThreadIfAny, CWD_FLAG, ID_FLAG, readId, readSpec, surroundings } from "../flags/task.ts";
+import { ZONE_FLAG } from "../flags/timing.ts";
+import { atMostOne, required } from "../flags/values.ts";
 import type { Session } from "../session.ts";
-import {
-  CWD_FLAG,
-  ID_FLAG,
-  parseExpiry,
-  projectDefaults,
-  readTarget,
-  requireRunBeforeExpiry,
-  TARGET_FLAGS,
-  TASK_FLAGS,
-} from "../task-flags.ts";
-import { checkTarget, ifReachable, withThread } from "../threads.ts";
-import { ZONE_FLAG } from "../timing-flags.ts";
-import { atMostOne, ifGiven, parseId, parseWhole, parseWorkspace, required } from "../values.ts";
 import { showChanged, upcomingLines } from "../views/task-view.ts";
 
 const WAKE_FLAGS = {
-  ...TARGET_FLAGS,
-  to: { ...TARGET_FLAGS.to, help: "the thread that gets the message" },
+  to: { value: "THREAD|self", help: "the thread that gets the message" },
+  "allow-active": { help: OPTIONS.allowActive.help },
+  ...ENDPOINT_FLAG,
   ...ID_FLAG,
-  expires: TASK_FLAGS.expires,
+  expires: { value: "D|ISO|never", help: OPTIONS.expires.help },
 } as const satisfies Flags;
 
 const MAX_FIRES_FLAG = {
@@ -52,40 +44,25 @@ async function addWake(
   session: Session,
   flags: Given,
   message: string[],
-  readTrigger: (target: Target) => Trigger | Promise<Trigger>,
+  readTrigger: (endpoint: string) => Trigger | Promise<Trigger>,
 ): Promise<void> {
-  const { store } = session;
-  required(flags.to, "--to THREAD (or --to self)");
-  const target = readTarget(flags)!;
+  const { to, endpoint, expires, cwd } = flags;
+  parseThreadId(required(to, "--to THREAD (or --to self)"), "--to");
   if (message.join("").trim() === "") throw new UsageError("The message is empty. Say what the thread should be told.");
-  const now = store.clock();
-  const wake = {
-    id: ifGiven(flags.id, parseId) ?? newTaskId(),
-    kind: "wake" as const,
-    prompt: requireValidPrompt(message.join(" ")),
-    cwd: parseWorkspace(flags.cwd),
-    target,
-    ...projectDefaults(session.projectConfig, false),
-    maxRuns: ifGiven(flags["max-fires"], (text) => parseWhole(text, "--max-fires")),
-    expiresAt: ifGiven(flags.expires, (text) =>
-      parseExpiry(text, "--expires", { now, zone: () => session.zone(flags.tz) }),
-    ),
-  };
-  const trigger = await readTrigger(target);
-  if (wake.maxRuns !== undefined && !repeats(trigger)) {
+  const [id, prompt] = [readId(flags), requireValidPrompt(message.join(" "))];
+  const maxRuns = ifGiven(flags["max-fires"], (text) => parseWhole(text, "--max-fires"));
+  const around = surroundings(session, () => session.zone(flags.tz));
+  const trigger = await readTrigger(parseEndpoint(endpoint));
+  if (maxRuns !== undefined && !repeats(trigger)) {
     throw new UsageError(
       "--max-fires applies only to a wake that repeats: --repeat, --tokens-used-every or --time-used-every.",
     );
   }
-  const dueAt = isSchedule(trigger) ? requireFutureSlot(trigger, now) : null;
-  requireRunBeforeExpiry(wake, dueAt ?? now);
-  await checkTarget(target);
-  const task = store.update((draft) => {
-    const added = draft.add(createTask({ ...wake, trigger }, dueAt, now));
-    requireNoEndlessCycle(added, draft.tasks);
-    return added;
-  });
-  showChanged(session, "added", task, () => upcomingLines(task, now));
+  const given = { to, endpoint, expires, cwd, "allow-active": flags["allow-active"] };
+  const spec = { ...readSpec(session, given, trigger, prompt, around), wake: true, maxRuns };
+  await checkThreadIfAny(spec);
+  const task = session.store.update((draft) => draft.add({ id, spec }, around.now));
+  showChanged(session, "added", task, () => upcomingLines(task, around.now));
   session.warnIfNoRunner();
 }
 
@@ -122,7 +99,7 @@ export const addGoal = defineCommand({
   flags: { ...GOAL_FLAGS, ...MAX_FIRES_FLAG, ...WAKE_FLAGS },
   examples: [`add goal "$WORKER" --status complete,blocked --to self "Automated event: the worker's goal ended."`],
   run: ({ flags, words: [thread = "", ...message], session }) =>
-    addWake(session, flags, message, ({ endpoint }) => bindGoalIfReachable(readGoalCondition(thread, flags), endpoint)),
+    addWake(session, flags, message, (endpoint) => bindGoalIfReachable(readGoalCondition(thread, flags), endpoint)),
 });
 
 export const addStop = defineCommand({
@@ -133,7 +110,7 @@ export const addStop = defineCommand({
   flags: { ...TURN_FLAG, repeat: { help: "fire at each turn end" }, ...MAX_FIRES_FLAG, ...WAKE_FLAGS },
   examples: [`add stop "$WORKER" --to self "Automated event: the worker's turn ended."`],
   run: ({ flags, words: [thread = "", ...message], session }) =>
-    addWake(session, flags, message, ({ endpoint }) => readStopCondition(thread, flags, endpoint)),
+    addWake(session, flags, message, (endpoint) => readStopCondition(thread, flags, endpoint)),
 });
 
 export const addApproval = defineCommand({
@@ -144,7 +121,7 @@ export const addApproval = defineCommand({
   flags: WAKE_FLAGS,
   examples: [`add approval "$WORKER" --to self "Automated event: the worker needs an approval."`],
   run: ({ flags, words: [thread = "", ...message], session }) =>
-    addWake(session, flags, message, async ({ endpoint }) => {
+    addWake(session, flags, message, async (endpoint) => {
       const threadId = parseThreadId(thread, "THREAD");
       await ifReachable(withThread(endpoint, threadId, (watched) => watched.read()));
       return { kind: "approval", threadId };

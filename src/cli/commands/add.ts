@@ -1,14 +1,22 @@
-import { Refusal, UsageError } from "../../base/errors.ts";
+import { UsageError } from "../../base/errors.ts";
 import { DEFAULT_INTERVAL } from "../../schedule/loop-spec.ts";
-import type { Draft } from "../../store/draft.ts";
-import { createTask, edit, sameTiming } from "../../task/manage.ts";
-import { hasCheck, isEnded, type Task, type TaskDefinition } from "../../task/task.ts";
+import { requireApplicable } from "../../task/apply-spec.ts";
+import { hasCheck, isEnded } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
-import { checkTargetIfAny, defineTask, sandboxNote, warnIfOutsideRepository } from "../new-task.ts";
-import { ID_FLAG, NO_OPTIONS, readOptions, readPrompt, requireRunBeforeExpiry, TASK_FLAGS } from "../task-flags.ts";
+import {
+  checkThreadIfAny,
+  ID_FLAG,
+  readId,
+  readPrompt,
+  readSpec,
+  sandboxNote,
+  surroundings,
+  TASK_FLAGS,
+  warnIfOutsideRepository,
+} from "../flags/task.ts";
+import { chosenDueAt, readTiming, requireTimingApplies, type Timing, TIMING_FLAGS } from "../flags/timing.ts";
+import { required } from "../flags/values.ts";
 import { warn } from "../terminal.ts";
-import { firstDueAt, readTiming, requireTimingApplies, TIMING_FLAGS, type Timing } from "../timing-flags.ts";
-import { required } from "../values.ts";
 import { showChanged, upcomingLines } from "../views/task-view.ts";
 
 export const add = defineCommand({
@@ -29,8 +37,8 @@ export const add = defineCommand({
   ],
   async run({ flags, session }) {
     const { store } = session;
-    const time = { now: store.clock(), zone: () => session.zone(flags.tz) };
-    const timing: Timing = readTiming(flags, time) ?? { kind: "interval", everyMs: DEFAULT_INTERVAL };
+    const around = surroundings(session, () => session.zone(flags.tz));
+    const timing: Timing = readTiming(flags, around) ?? { kind: "interval", everyMs: DEFAULT_INTERVAL };
     requireTimingApplies(timing, flags);
     if (flags.kind !== undefined && (flags.kind.trim().toLowerCase() !== "loop" || timing.kind !== "interval")) {
       throw new UsageError(
@@ -38,47 +46,24 @@ export const add = defineCommand({
       );
     }
     if (flags.upsert) required(flags.id, "With --upsert, --id");
-    const definition = defineTask(
-      session,
-      flags,
-      timing,
-      required(readPrompt(flags), "--prompt or --prompt-file"),
-      time,
+    const spec = readSpec(session, flags, timing, required(readPrompt(flags), "--prompt or --prompt-file"), around);
+    const definition = { id: readId(flags), spec, dueAt: chosenDueAt(flags, around), declared: true };
+    requireApplicable(spec);
+    await checkThreadIfAny(spec);
+    const { task, verb } = store.update((draft) =>
+      flags.upsert && draft.has(definition.id)
+        ? { verb: "updated", task: draft.redefine(definition) }
+        : { verb: "added", task: draft.add(definition, around.now) },
     );
-    const dueAt = () => firstDueAt(timing, flags, time);
-    await checkTargetIfAny(definition.target);
-
-    const { task, verb } = store.update((draft) => {
-      const existing = flags.upsert && draft.find(definition.id);
-      if (!existing) {
-        const first = dueAt();
-        requireRunBeforeExpiry(definition, first);
-        return { verb: "added", task: draft.add(createTask(definition, first, time.now)) };
-      }
-      // `--expires 7d` counts from the first declaration, or a job that declares it daily would never reach it.
-      const { expiresAt } = readOptions({ expires: flags.expires }, { ...time, now: existing.createdAt });
-      return { verb: "updated", task: upsert(draft, existing, { ...definition, expiresAt }, dueAt) };
-    });
 
     showChanged(session, verb, task, () => [
-      ...upcomingLines(task, time.now),
-      ...(hasCheck(task) ? sandboxNote(task) : []),
+      ...upcomingLines(task, around.now),
+      ...(hasCheck(spec) ? sandboxNote(task) : []),
     ]);
     warnIfOutsideRepository(task);
-    if (task.readOnly && !definition.readOnly)
+    if (task.spec.readOnly && !spec.readOnly)
       warn(`${task.id} stays --read-only. For a task that may write, use a new id.`);
-    if (isEnded(task.state)) warn(`${task.id} stays ${task.state.status}: ${task.state.reason}`);
+    if (isEnded(task)) warn(`${task.id} stays ${task.status.phase}: ${task.status.reason}`);
     else session.warnIfNoRunner();
   },
 });
-
-function upsert(draft: Draft, existing: Task, definition: TaskDefinition, dueAt: () => number): Task {
-  if (existing.kind === "wake" || existing.kind === "item") {
-    throw new Refusal(
-      `The id ${existing.id} belongs to a ${existing.kind === "item" ? "queue item" : "wake"}, which --upsert cannot replace. Choose another.`,
-    );
-  }
-  const keepsPlace = sameTiming(existing.trigger, definition.trigger);
-  const declared = { ...NO_OPTIONS, ...definition, trigger: keepsPlace ? existing.trigger : definition.trigger };
-  return draft.change(existing.id, (task) => edit(task, declared, keepsPlace ? undefined : dueAt(), draft.now));
-}

@@ -1,12 +1,11 @@
 import { UsageError } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
 import { cancel as cancelTask } from "../../task/manage.ts";
-import { isEnded, type Task } from "../../task/task.ts";
+import { isEnded, isItem, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
-import { HERE_FLAG, isHere } from "../here.ts";
+import { HERE_FLAG, isHere } from "../flags/here.ts";
 import type { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
-import { itemJson } from "../views/item-view.ts";
 import { taskJson } from "../views/task-view.ts";
 
 export const cancel = defineCommand({
@@ -21,18 +20,18 @@ export const cancel = defineCommand({
     if (flags.here && !flags.all) throw new UsageError("--here goes with --all.");
     const belongs = flags.here ? isHere() : () => true;
     const { tasks, left } = session.store.update((draft) => {
-      const live = flags.all ? draft.tasks.filter((task) => !isEnded(task.state) && belongs(task)) : [];
-      const covered = live.filter((task) => task.kind !== "wake" && task.kind !== "item");
+      const live = flags.all ? draft.state.tasks.filter((task) => !isEnded(task) && belongs(task)) : [];
+      const covered = live.filter((task) => !task.spec.wake && !isItem(task));
       const ids = flags.all ? covered.map((task) => task.id) : [...new Set(words)];
       return { tasks: ids.map((id) => draft.change(id, cancelTask)), left: live.length - covered.length };
     });
-    const settled = tasks.some((task) => task.run) ? await stopRuns(session, tasks) : tasks;
+    const settled = tasks.some((task) => task.status.run) ? await stopRuns(session, tasks) : tasks;
 
     const leftAlone = `Left ${counted(left, "wake or queue item").replace("wake or queue items", "wakes or queue items")} alone, which may belong to others. Cancel those by id.`;
-    const line = ({ id, state }: Task) =>
-      state.status === "cancelled" ? `cancelled ${id}` : `${id} had already ended as ${state.status}`;
+    const line = ({ id, status }: Task) =>
+      status.phase === "cancelled" ? `cancelled ${id}` : `${id} had already ended as ${status.phase}`;
     session.show(
-      () => settled.map((task) => (task.kind === "item" ? itemJson(task) : taskJson(task, undefined))),
+      () => settled.map((task) => taskJson(task, undefined)),
       () => [...(settled.length > 0 ? settled.map(line) : ["Nothing to cancel."]), ...(left > 0 ? [leftAlone] : [])],
     );
     if (left > 0 && session.json) warn(leftAlone);
@@ -41,11 +40,11 @@ export const cancel = defineCommand({
 
 /** The tasks as they are once their runs have ended. */
 async function stopRuns(session: Session, tasks: readonly Task[]): Promise<Task[]> {
-  const ids = new Set(tasks.filter((task) => task.run).map((task) => task.id));
+  const ids = new Set(tasks.filter((task) => task.status.run).map((task) => task.id));
   await session.stopRuns(ids);
   return tasks.map((task) => {
     const current = ids.has(task.id) ? session.store.require(task.id) : task;
-    if (current.run?.kind === "delivery")
+    if (current.status.run?.kind === "delivery")
       warn(
         `${task.id}: its message may still be in the thread's queue. A runner withdraws it once the app-server can be reached.`,
       );

@@ -4,14 +4,14 @@ import { errorMessage, Refusal } from "../../base/errors.ts";
 import { redact } from "../../base/redact.ts";
 import { isString } from "../../base/shape.ts";
 import { oneLine, printable } from "../../base/text.ts";
-import { requireModelName } from "../../codex/allowlist.ts";
+import { requireModelName } from "../../base/values.ts";
 import { type Config, userConfigPath } from "../../config/config.ts";
 import { checkValue, parseKeyName, readEntries, referencedVariable } from "../../config/file.ts";
 import { KEY_NAMES, type KeyName, keyOf } from "../../config/keys.ts";
 import { makeDirectory, replaceDurably } from "../../system/files.ts";
 import { absolutePath } from "../../system/paths.ts";
+import { writingTo } from "../../system/sandbox.ts";
 import { defineCommand } from "../command.ts";
-import { writingTo } from "../sandbox.ts";
 import { grid } from "../views/grid.ts";
 
 const MASK = "********";

@@ -3,10 +3,10 @@ import { liveRunner } from "../../store/runner-lock.ts";
 import { standbyDaemon } from "../../store/standby.ts";
 import { isRunning } from "../../system/identity.ts";
 import { signalProcess } from "../../system/process-tree.ts";
+import { requireOutsideSandbox } from "../../system/sandbox.ts";
 import { DRAIN_SIGNAL } from "../../system/signals.ts";
 import { elapsed, sleep } from "../../system/time.ts";
 import { defineCommand } from "../command.ts";
-import { requireOutsideSandbox } from "../sandbox.ts";
 import { isTerminal, write } from "../terminal.ts";
 
 const PATIENCE_MS = 20_000;

@@ -1,17 +1,18 @@
 import { existsSync } from "node:fs";
 import { errorMessage } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
+import { ifGiven, parseWhole } from "../../base/values.ts";
 import { serve } from "../../runner/serve.ts";
+import { announceLeaving, inTurn } from "../../runner/standby.ts";
 import { toIso } from "../../schedule/instant.ts";
 import { appendRotating } from "../../system/files.ts";
 import { absolutePath } from "../../system/paths.ts";
 import { defineCommand } from "../command.ts";
-import { runOnePass } from "../one-pass.ts";
-import { DEFAULT_POLL_MS, MAX_RUNS_FLAG, RUNNER_FLAGS, runnerOptions } from "../runner-flags.ts";
+import { DEFAULT_POLL_MS, MAX_RUNS_FLAG, RUNNER_FLAGS, runnerOptions } from "../flags/runner.ts";
+import { atMostOne } from "../flags/values.ts";
 import { print, printJson, write } from "../terminal.ts";
-import { announceLeaving, inTurn } from "../standby.ts";
-import { atMostOne, ifGiven, parseWhole } from "../values.ts";
 import { eventLine } from "../views/event-view.ts";
+import { runOnePass } from "./run-due.ts";
 
 const LOG_LIMIT_BYTES = 1024 * 1024;
 
@@ -41,18 +42,13 @@ export const daemon = defineCommand({
         concurrency: options.concurrency,
         "codex-bin": options.codexBinary,
       };
-      const passed = Object.entries(values).flatMap(([name, value]) =>
-        value === undefined ? [] : `--${name}=${value}`,
-      );
-      const codexArguments = (flags["codex-arg"] ?? []).map((argument) => `--codex-arg=${argument}`);
-      const { detachDaemon, requireDaemonCanOutlive, warnIfNoCodex } = await import("../detach.ts");
+      const passed = [...Object.entries(values), ...(flags["codex-arg"] ?? []).map((value) => ["codex-arg", value])];
+      const args = passed.flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`));
+      if (flags["after-run-due"]) args.push("--after-run-due");
+      const { detachDaemon, requireDaemonCanOutlive } = await import("../../runner/detach.ts");
       requireDaemonCanOutlive();
-      const { pid, logPath } = await detachDaemon(session, [
-        ...passed,
-        ...codexArguments,
-        ...(flags["after-run-due"] ? ["--after-run-due"] : []),
-      ]);
-      warnIfNoCodex(session, options.codexBinary);
+      const { pid, logPath } = await detachDaemon(session.scope, args);
+      session.warnIfNoCodex(options.codexBinary);
       return session.show(
         () => ({ status: "started", pid, logPath }),
         () => [

@@ -1,12 +1,12 @@
 import { errorCode, errorMessage, Refusal } from "../../base/errors.ts";
 import { counted, oneLine, printable } from "../../base/text.ts";
+import { checkAppServers, checkCodex } from "../../doctor/codex.ts";
+import { type Diagnosis, failure } from "../../doctor/diagnosis.ts";
+import { checkDisk, checkExposure, checkRunner, checkWritable } from "../../doctor/root.ts";
+import { checkConfig, checkState, checkWorkspaces } from "../../doctor/setup.ts";
 import { isEnded, type Task } from "../../task/task.ts";
-import { checkAppServers, checkCodex } from "../checks/codex.ts";
-import { type Finding, failure } from "../checks/finding.ts";
-import { checkDisk, checkExposure, checkRunner, checkWritable } from "../checks/root.ts";
-import { checkConfig, checkState, checkWorkspaces } from "../checks/setup.ts";
 import { defineCommand } from "../command.ts";
-import { CODEX_BIN_FLAG } from "../runner-flags.ts";
+import { CODEX_BIN_FLAG } from "../flags/runner.ts";
 import type { Session } from "../session.ts";
 import { paint } from "../terminal.ts";
 import { advice, hanging, withShortPaths } from "../views/text-layout.ts";
@@ -21,24 +21,24 @@ export const doctor = defineCommand({
   flags: CODEX_BIN_FLAG,
   examples: ["doctor", "doctor --codex-bin /opt/codex/bin/codex --json"],
   async run({ flags, session }) {
-    const findings = await reporting("config", () => examine(session, flags["codex-bin"]));
-    const failures = findings.filter(({ level }) => level === "fail").length;
+    const diagnoses = await reporting("config", () => examine(session, flags["codex-bin"]));
+    const failures = diagnoses.filter(({ level }) => level === "fail").length;
     const verdict =
       failures > 0
         ? paint("red", `${counted(failures, "problem")} would stop tasks from running.`)
         : paint(
             "green",
-            findings.some(({ level }) => level === "warn") ? "Tasks can run, but see the warnings." : "All is well.",
+            diagnoses.some(({ level }) => level === "warn") ? "Tasks can run, but see the warnings." : "All is well.",
           );
     session.show(
-      () => ({ ok: failures === 0, findings, advice: GIT_ADVICE }),
-      () => [...findings.flatMap(findingLines), "", verdict, hanging(0, { text: GIT_ADVICE, style: "dim" })],
+      () => ({ ok: failures === 0, findings: diagnoses, advice: GIT_ADVICE }),
+      () => [...diagnoses.flatMap(diagnosisLines), "", verdict, hanging(0, { text: GIT_ADVICE, style: "dim" })],
     );
     return failures === 0 ? 0 : 1;
   },
 });
 
-function findingLines({ level, check, message, fix, command }: Finding): string[] {
+function diagnosisLines({ level, check, message, fix, command }: Diagnosis): string[] {
   const clean = (text: string) => withShortPaths(oneLine(text, 1000));
   const first = `${paint(STYLES[level], level.padEnd(4))}  ${check.padEnd(10)}  ${hanging(INDENT, { text: clean(message) })}`;
   if (fix === undefined) return [first];
@@ -46,8 +46,11 @@ function findingLines({ level, check, message, fix, command }: Finding): string[
   return [first, `${paint("dim", "fix".padStart(INDENT - 2))}  ${remedy}`];
 }
 
-/** A check that cannot be made is a finding too. A refusal already names its cause and then its fix. */
-async function reporting(check: string, look: () => Finding | Finding[] | Promise<Finding[]>): Promise<Finding[]> {
+/** A check that cannot be made is a diagnosis too. A refusal already names its cause and then its fix. */
+async function reporting(
+  check: string,
+  look: () => Diagnosis | Diagnosis[] | Promise<Diagnosis[]>,
+): Promise<Diagnosis[]> {
   try {
     return [await look()].flat();
   } catch (error) {
@@ -57,14 +60,14 @@ async function reporting(check: string, look: () => Finding | Finding[] | Promis
   }
 }
 
-async function examine(session: Session, codexBinary: string | undefined): Promise<Finding[]> {
+async function examine(session: Session, codexBinary: string | undefined): Promise<Diagnosis[]> {
   const { store, config } = session;
   let tasks: Task[] | undefined;
   const state = await reporting("state", () =>
-    checkState(session, (tasks = store.read().tasks.filter((task) => !isEnded(task.state)))),
+    checkState(session, (tasks = store.read().tasks.filter((task) => !isEnded(task)))),
   );
   const live = tasks ?? [];
-  const findings = await Promise.all([
+  const diagnoses = await Promise.all([
     reporting("codex", () => checkCodex(config.codexBinary(codexBinary), config.secrets(), live)),
     reporting("config", () => checkConfig(session, live)),
     reporting("root", () => checkWritable(store.root)),
@@ -76,5 +79,5 @@ async function examine(session: Session, codexBinary: string | undefined): Promi
     reporting("app-server", () => checkAppServers(live)),
     reporting("disk", () => checkDisk(session)),
   ]);
-  return findings.flat();
+  return diagnoses.flat();
 }

@@ -1,30 +1,38 @@
-import { Refusal, UsageError } from "../../base/errors.ts";
-import { parseAt } from "../../schedule/when.ts";
-import { enforceBudget } from "../../task/budget.ts";
-import { requireNoEndlessCycle } from "../../task/cycle.ts";
-import { edit as editTask, sameTiming } from "../../task/manage.ts";
-import { isCondition, isEnded, isSchedule, isSeries, type Task, type TaskDefinition } from "../../task/task.ts";
-import { defineCommand, type Flags, type FlagValues, GLOBAL_FLAGS } from "../command.ts";
-import { checkTargetIfAny, warnIfOutsideRepository } from "../new-task.ts";
+import { UsageError } from "../../base/errors.ts";
+import { ifGiven } from "../../base/values.ts";
+import { parseAt, requireFutureSlot } from "../../schedule/when.ts";
+import type { Surroundings } from "../../task/options.ts";
 import {
+  isCondition,
+  isEnded,
+  isItem,
+  isSchedule,
+  isSeries,
+  type Spec,
+  type Task,
+  type Trigger,
+} from "../../task/task.ts";
+import { defineCommand, type Flags, type FlagValues, GLOBAL_FLAGS } from "../command.ts";
+import {
+  checkThreadIfAny,
   clearedOptions,
+  optionFlags,
   readOptions,
   readPrompt,
-  readTarget,
-  requireApplicable,
-  requireRunBeforeExpiry,
-  TARGET_FLAGS,
+  surroundings,
   TASK_FLAGS,
-  type TimeBase,
-} from "../task-flags.ts";
+  warnIfOutsideRepository,
+  withEndpoint,
+} from "../flags/task.ts";
+import { chosenDueAt, readTiming, requireTimingApplies, type Timing, TIMING_FLAGS } from "../flags/timing.ts";
+import { parseWorkspace } from "../flags/values.ts";
 import { warn } from "../terminal.ts";
-import { firstDueAt, kindOf, readTiming, requireTimingApplies, TIMING_FLAGS, type Timing } from "../timing-flags.ts";
-import { ifGiven, parseWorkspace } from "../values.ts";
 import { showChanged, upcomingLines } from "../views/task-view.ts";
 
 const FLAGS = {
   ...TIMING_FLAGS,
   ...TASK_FLAGS,
+  ...optionFlags(),
   clear: { value: "FLAG", repeats: true, help: "take a task flag back, as in --clear on-change" },
 } as const satisfies Flags;
 
@@ -40,96 +48,66 @@ export const edit = defineCommand({
       throw new UsageError("Say what to change, for example: --prompt TEXT");
     const { store } = session;
     const before = store.require(id);
-    const ownZone = flags.tz === undefined && isSchedule(before.trigger) ? before.trigger.zone : undefined;
-    const time = { now: store.clock(), zone: () => ownZone ?? session.zone(flags.tz) };
-    const changes = readChanges(before, flags, time);
-    if (flags.to !== undefined || flags.endpoint !== undefined) await checkTargetIfAny(changes.target);
+    const { trigger } = before.spec;
+    const ownZone = flags.tz === undefined && isSchedule(trigger) ? trigger.zone : undefined;
+    const around = surroundings(session, () => ownZone ?? session.zone(flags.tz));
+    const changes = readChanges(before, flags, around);
+    if (changes.to ?? changes.endpoint) await checkThreadIfAny(withEndpoint({ ...before.spec, ...changes }));
 
     const task = store.update((draft) => {
-      const edited = draft.change(id, (current) => {
-        const { dueAt, ...timing } = retime(current, flags, time);
-        const definition = { ...current, ...changes, ...timing };
-        requireApplicable(definition);
-        if (dueAt !== undefined) requireRunBeforeExpiry(definition, dueAt);
-        return enforceBudget(editTask(current, definition, dueAt, draft.now), draft.now);
-      });
-      requireNoEndlessCycle(edited, draft.tasks);
+      const current = draft.require(id);
+      const { dueAt, ...timing } = retime(current, flags, around);
+      const edited = draft.redefine({ id, spec: withEndpoint({ ...current.spec, ...changes, ...timing }), dueAt });
       draft.emit({ type: "task.edited" }, edited);
       return edited;
     });
-    showChanged(session, "edited", task, () => upcomingLines(task, time.now));
-    if (flags.cwd !== undefined || flags.worktree) warnIfOutsideRepository(task);
-    if (task.run)
-      warn(
-        task.target
-          ? "a message has already been sent with the earlier text. To take it back, cancel the task."
-          : "the run in flight goes on as it began.",
-      );
-    if (isEnded(task.state)) {
-      const verb = isSeries(task) ? "resume" : "run-now";
-      const ending = `${task.id} is ${task.state.status} (${task.state.reason})`;
-      warn(`${ending}. To run it again: ${session.command(`${verb} ${task.id}`)}`);
-    }
+    showChanged(session, "edited", task, () => upcomingLines(task, around.now));
+    if (changes.cwd ?? changes.worktree) warnIfOutsideRepository(task);
+    const { run, phase, reason } = task.status;
+    if (run?.kind === "delivery")
+      warn("a message has already been sent with the earlier text. To take it back, cancel the task.");
+    else if (run) warn("the run in flight goes on as it began.");
+    const verb = isSeries(task) || isItem(task) ? "resume" : "run-now";
+    if (isEnded(task))
+      warn(`${task.id} is ${phase} (${reason}). To run it again: ${session.command(`${verb} ${task.id}`)}`);
   },
 });
 
 /** Only the fields that the flags name, so that two edits at once both hold. */
-function readChanges(task: Task, flags: FlagValues<typeof FLAGS>, time: TimeBase): Partial<TaskDefinition> {
+function readChanges(task: Task, flags: FlagValues<typeof FLAGS>, around: Surroundings): Partial<Spec> {
   const cleared = (flags.clear ?? []).map((typed) => typed.trim().toLowerCase().replace(/^--/, ""));
   const contested = cleared.find((name) => name in flags);
   if (contested) throw new UsageError(`--${contested} and --clear ${contested} do not go together. Choose one.`);
-  if (task.kind === "wake" && cleared.includes("to"))
-    throw new UsageError("A wake needs its thread. Cancel it instead.");
-  const stopsSteering = cleared.includes("allow-active");
-  const target = readTarget(
-    flags,
-    task.target && stopsSteering ? { ...task.target, allowActive: undefined } : task.target,
-  );
-  const changes = {
+  if (task.spec.wake && cleared.includes("to")) throw new UsageError("A wake needs its thread. Cancel it instead.");
+  return {
     ...ifGiven(readPrompt(flags), (prompt) => ({ prompt })),
     ...ifGiven(flags.cwd, (cwd) => ({ cwd: parseWorkspace(cwd) })),
-    ...((stopsSteering || Object.keys(TARGET_FLAGS).some((name) => name in flags)) && { target }),
-    ...readOptions(flags, time),
-    ...clearedOptions(cleared.filter((name) => name !== "allow-active")),
+    ...readOptions(flags, around),
+    ...clearedOptions(cleared),
   };
-  if ((changes.expiresAt ?? Infinity) <= time.now) {
-    throw new Refusal(
-      `--expires is in the past. Choose a later time, or end the task with: codex-loop cancel ${task.id}`,
-    );
-  }
-  return changes;
 }
 
 function retime(
-  task: Task,
+  { id, spec }: Task,
   flags: FlagValues<typeof TIMING_FLAGS>,
-  time: TimeBase,
-): Partial<TaskDefinition> & { dueAt?: number } {
-  const { trigger } = task;
-  if (!Object.keys(TIMING_FLAGS).some((name) => name in flags) || trigger.kind === "queue") return {};
-  if (isCondition(trigger))
-    throw new UsageError(`${task.id} waits for a condition and has no schedule. Cancel it and add another.`);
-  const timing = readTiming(flags, time) ?? inZone(trigger, time);
-  requireTimingApplies(timing, flags);
-  if (task.kind === "wake" && timing.kind !== "once")
-    throw new UsageError(`${task.id} is a wake and fires once. Use --at or --when "in 30m".`);
-  const isTypedAgain = timing.kind === "once" && (flags.when ?? flags.at) !== undefined;
-  const keepsPlace = sameTiming(trigger, timing) && !isTypedAgain && flags["next-run-at"] === undefined;
-  if (keepsPlace) {
-    // A grid typed again stays on its anchor.
-    return {
-      trigger: trigger.kind === "grid" && timing.kind === "grid" ? { ...timing, anchor: trigger.anchor } : timing,
-    };
+  around: Surroundings,
+): { trigger?: Trigger; dueAt?: number } {
+  const { trigger } = spec;
+  if (!Object.keys(TIMING_FLAGS).some((name) => name in flags)) return {};
+  if (isCondition(trigger) || trigger.kind === "queue") {
+    const what = trigger.kind === "queue" ? "is a queue item" : "waits for a condition";
+    throw new UsageError(`${id} ${what} and has no schedule. Cancel it and add another.`);
   }
-  return {
-    kind: task.kind === "wake" ? "wake" : kindOf(timing),
-    trigger: timing,
-    dueAt: firstDueAt(timing, flags, time),
-  };
+  const timing = readTiming(flags, around) ?? inZone(trigger, around);
+  requireTimingApplies(timing, flags);
+  if (spec.wake && timing.kind !== "once")
+    throw new UsageError(`${id} is a wake and fires once. Use --at or --when "in 30m".`);
+  const isMoved = timing.kind === "once" && (trigger.kind !== "once" || (flags.when ?? flags.at) !== undefined);
+  return { trigger: timing, dueAt: isMoved ? requireFutureSlot(timing, around.now) : chosenDueAt(flags, around) };
 }
 
 /** The same words in another zone. A one-shot moves only if it was given as a wall-clock time. */
-function inZone(timing: Timing, { zone }: TimeBase): Timing {
+function inZone(timing: Timing, { zone }: Surroundings): Timing {
   if (timing.kind === "interval") return timing;
   return timing.kind === "once" && /^\d{4}-/.test(timing.text)
     ? parseAt(timing.text, zone())

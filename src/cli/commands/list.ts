@@ -1,38 +1,45 @@
 import { counted, printable } from "../../base/text.ts";
 import { runnerHolder } from "../../store/runner-lock.ts";
-import { isClosed } from "../../task/task.ts";
+import { claimOrder, itemStatus } from "../../task/lease.ts";
+import { isClosed, isItem, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
-import { HERE_FLAG, isHere } from "../here.ts";
+import { HERE_FLAG, isHere } from "../flags/here.ts";
 import { isTerminal, print, printJson } from "../terminal.ts";
 import { grid } from "../views/grid.ts";
 import { describeHold, runnerAdvice } from "../views/status-view.ts";
-import { currentEmbargo, isCurrent, TASK_COLUMNS, taskJson, taskRow } from "../views/task-view.ts";
+import { isCurrent, TASK_COLUMNS, taskJson, taskRow } from "../views/task-view.ts";
 import { advice, hanging } from "../views/text-layout.ts";
+
+const ITEMS_SHOWN = 5;
+const ITEM_ORDER = ["running", "blocked", "failed", "paused", "queued"];
 
 export const list = defineCommand({
   about:
-    "It shows live tasks and the latest that ended within a day. Queue items are under: codex-loop workflow status",
+    "It shows live tasks and the latest that ended within a day. Of the queue it shows the first few items; workflow status has them all.",
   flags: { all: { help: "every task, however long ago it ended" }, ...HERE_FLAG },
   examples: ["list", "list --all --here --json"],
   run({ flags, session }) {
     const { store } = session;
     const now = store.clock();
-    const held = currentEmbargo(session);
+    const held = session.hold;
     const known = flags.all ? store.everyTask() : store.read().tasks.filter((task) => isCurrent(task, now));
     const chosen = flags.here ? known.filter(isHere()) : known;
-    const tasks = chosen.filter((task) => task.kind !== "item");
+    const tasks = chosen.filter((task) => !isItem(task));
     if (session.json) return printJson(tasks.map((task) => taskJson(task, held)));
 
     const hint = (sentence: string, words: string) => advice(0, sentence, printable(session.command(words)));
-    const rows = tasks.map((task) => taskRow(task, now));
-    const items = chosen.filter((task) => task.kind === "item" && !isClosed(task)).length;
+    const items = chosen.filter((task) => isItem(task) && !isClosed(task));
+    const rank = (item: Task) => ITEM_ORDER.indexOf(itemStatus(item));
+    const first = items.sort((one, other) => rank(one) - rank(other) || claimOrder(one, other)).slice(0, ITEMS_SHOWN);
+    const rows = [...tasks, ...first].map((task) => taskRow(task, now));
     if (rows.length > 0) print(grid(TASK_COLUMNS, rows).join("\n"));
-    else if (store.read().tasks.some((task) => task.kind !== "item"))
+    else if (store.read().tasks.length > 0)
       print(hint(`No ${flags.here ? "tasks here" : "live tasks"}. See the others with:`, "list --all"));
     else print(hint("No tasks. Add one with:", "start 5m check CI"));
+    if (items.length > first.length)
+      print(hint(`And ${counted(items.length - first.length, "more queue item")}:`, "workflow status"));
     if (held) print("", hanging(0, { text: `On hold: ${describeHold(held, now)}`, style: "yellow" }));
-    if (items > 0) print(hint(`The work queue has ${counted(items, "open item")}:`, "workflow status"));
-    if (!isTerminal(1) || !tasks.some((task) => task.state.status === "active")) return;
+    if (!isTerminal(1) || !tasks.some((task) => task.status.phase === "active")) return;
     const runner = runnerHolder(store.root);
     if (runner?.health !== "running") print("", runnerAdvice(session, runner, 0));
   },

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { isObject, tryParseJson } from "../../base/shape.ts";
 import { counted, oneLine, quoted } from "../../base/text.ts";
+import { explainWaiting } from "../../runner/overview.ts";
 import { findRun, newestRuns } from "../../store/history.ts";
 import { liveRunner } from "../../store/runner-lock.ts";
 import type { Store } from "../../store/store.ts";
@@ -10,15 +11,13 @@ import { LineReader } from "../../system/lines.ts";
 import { sleep } from "../../system/time.ts";
 import { isDue } from "../../task/claim.ts";
 import { EVIDENCE, evidenceStem } from "../../task/run.ts";
-import type { Task } from "../../task/task.ts";
+import { isItem, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
-import { whyOverdue } from "../overview.ts";
 import type { Session } from "../session.ts";
 import { print, printJson, write } from "../terminal.ts";
 import { CodexEventView } from "../views/codex-event-view.ts";
 import { closingLines, openingLine, unfinishedLine } from "../views/log-frame.ts";
 import { runJson } from "../views/run-view.ts";
-import { currentEmbargo } from "../views/task-view.ts";
 
 const FOLLOW_POLL_MS = 100;
 /** A run that starts at once needs no word about waiting. */
@@ -45,14 +44,14 @@ export const logs = defineCommand({
     const task = store.require(id);
     const shown = chooseRun(session, task, flags.run?.trim());
     if (!shown) {
-      const gated = task.gateSkips ? `: its gate was closed ${counted(task.gateSkips, "time")}` : "";
+      const gated = task.status.gateSkips ? `: its gate was closed ${counted(task.status.gateSkips, "time")}` : "";
       return session.show(
         () => ({ events: [], run: null }),
         () => [`${task.id} has not run yet${gated}.`],
       );
     }
 
-    const view = new CodexEventView(task.checkout?.path ?? task.cwd);
+    const view = new CodexEventView(task.status.checkout?.path ?? task.spec.cwd);
     const events: unknown[] = [];
     if (!json) print(openingLine(task.id, shown.startedAt, store.clock()));
     for await (const batch of eventsOf(store, task.id, shown, flags.follow === true)) {
@@ -60,7 +59,8 @@ export const logs = defineCommand({
       else if (!write(1, batch.flatMap((event) => view.lines(event).map((line) => `${line}\n`)).join(""))) return;
     }
     const current = store.require(task.id);
-    const record = current.run?.id === shown.id ? undefined : findRun(store.root, store.read(), task.id, shown.id);
+    const record =
+      current.status.run?.id === shown.id ? undefined : findRun(store.root, store.read(), task.id, shown.id);
     if (json) printJson({ events, run: record ? runJson(store.root, record) : null });
     else if (record) print(...closingLines(store.root, record, view.error));
     else print(unfinishedLine(session, current, shown.id));
@@ -73,16 +73,15 @@ async function waitWhileDue(session: Session, id: string): Promise<void> {
   for (let polls = 0; ; polls++) {
     const task = store.require(id);
     const runner = liveRunner(store.root);
-    if (task.kind === "item" || !isDue(task, store.clock()) || runner?.health !== "running") return;
-    const running = store.read().tasks.filter(({ run }) => run);
-    const reason = polls < QUIET_POLLS ? undefined : whyOverdue(task, runner, currentEmbargo(session), running);
+    if (isItem(task) || !isDue(task, store.clock()) || runner?.health !== "running") return;
+    const reason = polls < QUIET_POLLS ? undefined : explainWaiting(store, session.config, runner).why(task);
     if (reason && reason !== told) write(2, `${task.id} is due: ${oneLine(reason)}\n`);
     told = reason;
     await sleep(FOLLOW_POLL_MS);
   }
 }
 
-function chooseRun(session: Session, { id, run }: Task, wanted: string | undefined): Shown | undefined {
+function chooseRun(session: Session, { id, status: { run } }: Task, wanted: string | undefined): Shown | undefined {
   const { store } = session;
   if (run && (wanted ?? run.id) === run.id)
     return { ...run, jsonlPath: run.kind === "exec" ? evidenceStem(id, run.id) + EVIDENCE.events : null };
@@ -114,7 +113,7 @@ async function* eventsOf(store: Store, taskId: string, { id, jsonlPath }: Shown,
 
 /** A run whose process is gone, or out of sight, will get its record only if some runner is there to write it. */
 function isUnfinished(store: Store, taskId: string, runId: string): boolean {
-  const { run } = store.require(taskId);
+  const { run } = store.require(taskId).status;
   if (run?.id !== runId) return false;
   if (run.kind === "exec" && isRunning(run.wrapper)) return true;
   if (run.supervisor !== undefined) return liveness(run.supervisor) !== "dead";

@@ -1,10 +1,10 @@
+import { ifGiven, parseWhole } from "../../base/values.ts";
 import { parseInstant, toIso } from "../../schedule/instant.ts";
 import { nextSlots } from "../../schedule/schedule.ts";
 import { parseWhen, requireFutureSlot } from "../../schedule/when.ts";
 import { defineCommand } from "../command.ts";
+import { ZONE_FLAG } from "../flags/timing.ts";
 import { write } from "../terminal.ts";
-import { ZONE_FLAG } from "../timing-flags.ts";
-import { ifGiven, parseWhole } from "../values.ts";
 import { dayFieldsNote, slotLines } from "../views/task-view.ts";
 
 export const next = defineCommand({

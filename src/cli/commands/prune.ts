@@ -3,7 +3,7 @@ import { formatDuration, parseDuration } from "../../schedule/duration.ts";
 import { pruneEvidence } from "../../store/prune.ts";
 import { explainWriteFailure } from "../../store/root.ts";
 import { defineCommand } from "../command.ts";
-import { required } from "../values.ts";
+import { required } from "../flags/values.ts";
 
 export const prune = defineCommand({
   usage: "--older-than D",

@@ -1,6 +1,6 @@
+import { ifGiven, parseWhole } from "../../base/values.ts";
 import { newestRuns } from "../../store/history.ts";
 import { defineCommand } from "../command.ts";
-import { ifGiven, parseWhole } from "../values.ts";
 import { runJson, runTable } from "../views/run-view.ts";
 
 export const runs = defineCommand({

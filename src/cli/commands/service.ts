@@ -3,21 +3,20 @@ import { rmSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { errorMessage, Refusal } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
-import { referencedVariable } from "../../config/file.ts";
+import { ifGiven } from "../../base/values.ts";
 import { launchAgent, launchd } from "../../host/launchd.ts";
 import { isManaged, readManaged, writeManaged } from "../../host/managed-file.ts";
 import { nodeBinary } from "../../host/program.ts";
-import { type Launch, requireWritable, type ServiceFile, type ServiceManager } from "../../host/service.ts";
+import { requireWritable, type ServiceCommand, type ServiceFile, type ServiceManager } from "../../host/service.ts";
 import { ENVIRONMENT_FILE, systemd, systemdUnits } from "../../host/systemd.ts";
+import { pathVariables, runnerCommand } from "../../runner/detach.ts";
 import { parseDuration } from "../../schedule/duration.ts";
 import { LAYOUT } from "../../store/root.ts";
 import { liveRunner } from "../../store/runner-lock.ts";
+import { requireOutsideSandbox, writingTo } from "../../system/sandbox.ts";
 import { defineCommand, type Flags } from "../command.ts";
-import { pathVariables, runnerCommand, warnIfNoCodex } from "../detach.ts";
-import { requireOutsideSandbox, writingTo } from "../sandbox.ts";
 import type { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
-import { ifGiven } from "../values.ts";
 
 const PRINT_FLAG = { print: { help: "print what would be written, and change nothing" } } as const satisfies Flags;
 const API_KEYS = ["CODEX_API_KEY", "OPENAI_API_KEY"];
@@ -30,12 +29,12 @@ function serviceName({ config, store }: Session): string {
 }
 
 /** Only variables that hold paths are captured, so that no secret is written down. */
-function launch(session: Session, verb: "daemon" | "run-due", ...flags: string[]): Launch {
+function serviceCommand(session: Session, verb: "daemon" | "run-due", ...flags: string[]): ServiceCommand {
   const directories = (process.env.PATH ?? "").split(delimiter).filter((directory) => isAbsolute(directory));
   // Codex from npm is a Node script.
   const PATH = [...new Set([...directories, dirname(nodeBinary())])].join(delimiter);
   const plan = {
-    argv: [nodeBinary(), ...runnerCommand(session, verb), ...flags],
+    argv: [nodeBinary(), ...runnerCommand(session.scope, verb), ...flags],
     environment: { PATH, ...pathVariables() },
   };
   requireWritable(plan);
@@ -55,7 +54,7 @@ async function install(session: Session, manager: ServiceManager, files: Service
   const isSame = earlier.length === files.length && files.every(({ path, text }) => readManaged(path) === text);
   const runner = liveRunner(session.store.root);
   if (earlier.length > 0 && !isSame) {
-    if (runner && session.store.read().tasks.some((task) => task.run)) {
+    if (runner && session.store.read().tasks.some((task) => task.status.run)) {
       throw new Refusal(
         `Replacing the service would interrupt a run in flight, so nothing was changed. First run: ${session.command("daemon stop --drain")}`,
       );
@@ -88,7 +87,7 @@ async function install(session: Session, manager: ServiceManager, files: Service
       `a daemon (pid ${holder.pid}) holds the state root. The service takes over after: ${session.command("daemon stop --drain")}`,
     );
   }
-  warnIfNoCodex(session);
+  session.warnIfNoCodex();
 }
 
 /** Files that no manager will hear of can still be replaced or removed. */
@@ -114,7 +113,7 @@ async function uninstall(session: Session, manager: ServiceManager): Promise<voi
 }
 
 function warnOfVariables({ config }: Session, fix: string): void {
-  const referenced = [...config.user.values.values()].flat().flatMap((value) => referencedVariable(value) ?? []);
+  const referenced = config.references.map(({ variable }) => variable);
   const names = new Set([...referenced, ...API_KEYS.filter((name) => process.env[name])]);
   if (names.size > 0) warn(`the service does not get ${[...names].join(", ")} from this shell. ${fix}`);
 }
@@ -129,7 +128,10 @@ export const systemdInstall = defineCommand({
   async run({ flags, session }) {
     const name = serviceName(session);
     const intervalMs = ifGiven(flags.interval, (text) => parseDuration(text, "--interval"));
-    const plan = intervalMs === undefined ? launch(session, "daemon", "--after-run-due") : launch(session, "run-due");
+    const plan =
+      intervalMs === undefined
+        ? serviceCommand(session, "daemon", "--after-run-due")
+        : serviceCommand(session, "run-due");
     const files = systemdUnits(name, plan, intervalMs);
     if (flags.print) return printFiles(session, files);
     await install(session, systemd(name), files, [
@@ -147,7 +149,7 @@ export const launchdInstall = defineCommand({
   async run({ flags, session }) {
     const name = serviceName(session);
     const logPath = join(session.store.root, LAYOUT.daemonLog);
-    const files = [launchAgent(name, launch(session, "daemon", "--after-run-due", "--log-file", logPath))];
+    const files = [launchAgent(name, serviceCommand(session, "daemon", "--after-run-due", "--log-file", logPath))];
     if (flags.print) return printFiles(session, files);
     await install(session, launchd(name), files, [`Its log: ${logPath}`]);
     warnOfVariables(session, "Use codex login for Codex's key, and put other values in the config file itself.");

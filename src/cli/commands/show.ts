@@ -1,11 +1,11 @@
 import { counted, oneLine, printable, shellWord } from "../../base/text.ts";
-import { formatDuration, formatRelative } from "../../schedule/duration.ts";
-import { itemStatus } from "../../task/lease.ts";
-import { isSchedule, nextRunAt, type Task } from "../../task/task.ts";
+import { formatRelative } from "../../schedule/duration.ts";
+import { DEFAULT_ATTEMPTS } from "../../task/lease.ts";
+import { optionsSet } from "../../task/options.ts";
+import { isItem, isSchedule, kindOf, nextRunAt, type Spec, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
 import { fields } from "../views/grid.ts";
-import { itemJson } from "../views/item-view.ts";
-import { currentEmbargo, describeTrigger, reasonOf, taskJson, upcomingLines } from "../views/task-view.ts";
+import { describeTrigger, reasonOf, statusName, taskJson, upcomingLines } from "../views/task-view.ts";
 import { localTime, withShortPaths } from "../views/text-layout.ts";
 
 export const show = defineCommand({
@@ -16,72 +16,58 @@ export const show = defineCommand({
   run({ words: [id = ""], session }) {
     const task = session.store.require(id);
     const now = session.store.clock();
-    const held = currentEmbargo(session);
-    const upcoming = session.json ? [] : upcomingLines(task, now);
     session.show(
-      () => (task.kind === "item" ? itemJson(task) : taskJson(task, held)),
-      () => [
-        ...fields(describe(task, reasonOf(task, held), now).map(([name, value]) => [name, value && printable(value)])),
-        ...(upcoming.length > 0 ? ["", ...upcoming] : []),
-      ],
+      () => taskJson(task, session.hold),
+      () => {
+        const upcoming = upcomingLines(task, now);
+        const pairs = describe(task, reasonOf(task, session.hold), now);
+        return [
+          ...fields(pairs.map(([name, value]) => [name, value && printable(value)])),
+          ...(upcoming.length > 0 ? ["", ...upcoming] : []),
+        ];
+      },
     );
   },
 });
 
 function describe(task: Task, reason: string | null, now: number): [string, string | null | undefined][] {
-  const { trigger, state, last, run, checkout, target } = task;
+  const { spec, status } = task;
+  const { trigger } = spec;
+  const { last, run, lease, checkout } = status;
   const moment = (instant: number | null | undefined) =>
     typeof instant === "number" ? `${localTime(instant)} (${formatRelative(instant, now)})` : undefined;
   const totals = [
-    counted(task.runCount ?? 0, "run"),
-    counted(task.tokensUsed ?? 0, "token"),
-    task.gateSkips && `${counted(task.gateSkips, "call")} saved by gates`,
+    counted(status.runCount ?? 0, "run"),
+    counted(status.tokensUsed ?? 0, "token"),
+    status.gateSkips && `${counted(status.gateSkips, "call")} saved by gates`,
   ];
   return [
     ["id", task.id],
-    ["kind", task.kind],
-    ["status", task.kind === "item" ? itemStatus(task) : state.status],
+    ["kind", kindOf(task)],
+    ["status", statusName(task)],
     ["reason", reason],
     ["running", run && `since ${moment(run.startedAt)}`],
     ["schedule", describeTrigger(trigger) + (isSchedule(trigger) ? ` (${trigger.zone})` : "")],
     ["watches", "threadId" in trigger ? trigger.threadId : undefined],
-    ["thread", target ? `${target.threadId} at ${target.endpoint}` : task.thread?.id],
-    ["workspace", withShortPaths(task.cwd)],
+    ["thread", status.thread?.id],
+    ["workspace", withShortPaths(spec.cwd)],
     ["worktree", checkout && `${withShortPaths(checkout.path)} on branch ${checkout.branch}`],
-    ["flags", describeFlags(task)],
-    ["lease", state.status === "leased" ? `${state.lease.workerId} until ${moment(state.lease.expiresAt)}` : undefined],
-    ["attempts", trigger.kind === "queue" ? `${task.attempts ?? 0} of ${trigger.maxAttempts}` : undefined],
-    ["last error", task.lastError],
-    ["next run", task.kind === "item" ? undefined : moment(nextRunAt(task))],
+    ["flags", describeFlags(spec).join("\n")],
+    ["lease", lease && `${lease.workerId} until ${moment(lease.expiresAt)}`],
+    ["attempts", isItem(task) ? `${status.attempts ?? 0} of ${spec.maxAttempts ?? DEFAULT_ATTEMPTS}` : undefined],
+    ["last error", status.lastError],
+    ["next run", isItem(task) && !status.retry ? undefined : moment(nextRunAt(task))],
     ["last run", last && `${moment(last.at)}, ${last.status}${last.reason ? `: ${oneLine(last.reason, 500)}` : ""}`],
     ["so far", totals.filter(Boolean).join(", ")],
-    ["expires", moment(task.expiresAt)],
-    ["created", moment(task.createdAt)],
-    ["prompt", task.prompt],
+    ["expires", moment(spec.expires?.at)],
+    ["created", moment(status.createdAt)],
+    ["prompt", spec.prompt],
   ];
 }
 
-function describeFlags(task: Task): string {
-  const values = {
-    model: task.model,
-    "read-only": task.readOnly,
-    timeout: task.timeoutMs === null ? "none" : task.timeoutMs && formatDuration(task.timeoutMs),
-    session: task.resume && "resume",
-    worktree: task.worktree,
-    "allow-active": task.target?.allowActive,
-    "chat-id": task.chatId,
-    "skip-if-late": task.skipIfLateMs && formatDuration(task.skipIfLateMs),
-    if: task.onlyIf,
-    "on-change": task.onChange,
-    verify: task.verify,
-    until: task.until,
-    adaptive: task.adaptive,
-    [task.kind === "wake" ? "max-fires" : "max-runs"]: task.maxRuns,
-    "max-tokens": task.maxTokens,
-    "max-failures": task.maxFailures,
-  };
-  const given = Object.entries(values).filter(([, value]) => value);
-  return given
-    .map(([name, value]) => (value === true ? `--${name}` : `--${name} ${shellWord(String(value))}`))
-    .join("\n");
+function describeFlags(spec: Spec): string[] {
+  return optionsSet(spec).map(({ name, option, value }) => {
+    const flag = name === "maxRuns" && spec.wake ? "max-fires" : option.flag;
+    return value === true ? `--${flag}` : `--${flag} ${shellWord(option.show?.(value) ?? String(value))}`;
+  });
 }

@@ -1,15 +1,15 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import manifest from "../../../package.json" with { type: "json" };
 import { printable } from "../../base/text.ts";
 import { codexHome } from "../../codex/environment.ts";
 import { isManaged, readManaged, writeManaged } from "../../host/managed-file.ts";
 import { copySkill, hasOwnSkill, removeSkill, rivalSkills, SKILL_SCRIPT, skillFolder } from "../../host/skill.ts";
 import { requireUnlinked, wakeRule } from "../../host/wake-rule.ts";
 import { homeDirectory } from "../../system/paths.ts";
+import { writingTo } from "../../system/sandbox.ts";
 import { defineCommand } from "../command.ts";
-import { writingTo } from "../sandbox.ts";
 import { warn } from "../terminal.ts";
+import manifest from "../../../package.json" with { type: "json" };
 
 /** `allowed` is the copy that the rule lets out of the sandbox. It is never a repository's, which a checkout can change. */
 function placesFor(inProject: boolean): { folder: string; allowed: string; rulePath: string } {

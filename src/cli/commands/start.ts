@@ -1,17 +1,26 @@
 import { errorMessage, Refusal, UsageError } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
+import { detachDaemon, requireDaemonCanOutlive } from "../../runner/detach.ts";
 import { DAY, formatDuration, formatRelative } from "../../schedule/duration.ts";
 import { parseLoopSpec } from "../../schedule/loop-spec.ts";
 import { liveRunner } from "../../store/runner-lock.ts";
 import { servingDaemon } from "../../store/standby.ts";
-import { createTask } from "../../task/manage.ts";
+import { requireApplicable } from "../../task/apply-spec.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
-import type { Task } from "../../task/task.ts";
+import type { Spec, Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
-import { detachDaemon, requireDaemonCanOutlive, warnIfNoCodex } from "../detach.ts";
-import { checkTargetIfAny, defineTask, sandboxNote, warnIfOutsideRepository } from "../new-task.ts";
+import {
+  checkThreadIfAny,
+  ID_FLAG,
+  readId,
+  readPrompt,
+  readSpec,
+  sandboxNote,
+  surroundings,
+  TASK_FLAGS,
+  warnIfOutsideRepository,
+} from "../flags/task.ts";
 import type { Session } from "../session.ts";
-import { ID_FLAG, readPrompt, requireRunBeforeExpiry, TASK_FLAGS } from "../task-flags.ts";
 import { showChanged } from "../views/task-view.ts";
 import { withShortPaths } from "../views/text-layout.ts";
 
@@ -30,22 +39,26 @@ export const start = defineCommand({
   ],
   async run({ flags, words, session }) {
     const { store } = session;
-    const time = { now: store.clock(), zone: () => session.zone() };
-    const { intervalMs, prompt } = readSpec(words, readPrompt(flags));
-    const defined = defineTask(session, flags, { kind: "interval", everyMs: intervalMs }, prompt, time);
-    const definition = { expiresAt: time.now + LIFETIME, ...defined };
-    requireRunBeforeExpiry(definition, time.now);
+    const around = surroundings(session);
+    const { intervalMs, prompt } = readWords(words, readPrompt(flags));
+    const expires = { at: around.now + LIFETIME, afterMs: LIFETIME };
+    const spec: Spec = {
+      expires,
+      ...readSpec(session, flags, { kind: "interval", everyMs: intervalMs }, prompt, around),
+    };
+    const definition = { id: readId(flags), spec, dueAt: around.now };
+    requireApplicable(spec);
     if (!servingDaemon(store.root)) requireDaemonCanOutlive();
-    await checkTargetIfAny(definition.target);
-    const task = store.update((draft) => draft.add(createTask(definition, time.now, time.now)));
+    await checkThreadIfAny(spec);
+    const task = store.update((draft) => draft.add(definition, around.now));
 
     const daemon = await ensureDaemon(session, task);
     showChanged(session, "added", task, () => [
-      `It runs now and then ${formatDuration(intervalMs)} after each run ends, ${task.target ? `in thread ${task.target.threadId}` : `in ${printable(withShortPaths(task.cwd))}`}.`,
-      task.expiresAt === undefined ? "It never expires." : `It expires ${formatRelative(task.expiresAt, time.now)}.`,
+      `It runs now and then ${formatDuration(intervalMs)} after each run ends, ${spec.to ? `in thread ${spec.to}` : `in ${printable(withShortPaths(spec.cwd))}`}.`,
+      spec.expires === undefined ? "It never expires." : `It expires ${formatRelative(spec.expires.at, around.now)}.`,
       ...sandboxNote(task),
       printable(daemon),
-      printable(`Watch it: ${session.command(task.target ? `runs ${task.id}` : `logs ${task.id} --follow`)}`),
+      printable(`Watch it: ${session.command(spec.to ? `runs ${task.id}` : `logs ${task.id} --follow`)}`),
       printable(`Stop it:  ${session.command(`cancel ${task.id}`)}`),
     ]);
     warnIfOutsideRepository(task);
@@ -53,7 +66,7 @@ export const start = defineCommand({
 });
 
 /** With `--prompt` or `--prompt-file`, the words are only the interval. */
-function readSpec(words: string[], given: string | undefined): { intervalMs: number; prompt: string } {
+function readWords(words: string[], given: string | undefined): { intervalMs: number; prompt: string } {
   const placeholder = "prompt";
   const { intervalMs, prompt } = parseLoopSpec([...words, ...(given === undefined ? [] : [placeholder])].join(" "));
   if (given !== undefined && prompt !== placeholder)
@@ -66,8 +79,8 @@ async function ensureDaemon(session: Session, task: Task): Promise<string> {
   let daemon = servingDaemon(root);
   try {
     if (!daemon) {
-      const { pid, logPath } = await detachDaemon(session, ["--after-run-due"]);
-      if (!task.target) warnIfNoCodex(session);
+      const { pid, logPath } = await detachDaemon(session.scope, ["--after-run-due"]);
+      if (!task.spec.to) session.warnIfNoCodex();
       const started = `Started a daemon (pid ${pid}), which logs to ${withShortPaths(logPath)}.${takeOver(root, pid)}`;
       return `${started}\nIt stays up until: ${session.command("daemon stop")}`;
     }

@@ -1,6 +1,6 @@
 import { UsageError } from "../../base/errors.ts";
+import { readOverview } from "../../runner/overview.ts";
 import { defineCommand } from "../command.ts";
-import { readOverview } from "../overview.ts";
 import { isTerminal } from "../terminal.ts";
 import { statusJson, statusLines } from "../views/status-view.ts";
 
@@ -8,7 +8,7 @@ export const status = defineCommand({
   flags: { watch: { help: "a live screen with each task's recent outcomes" } },
   examples: ["status", "status --watch"],
   async run({ flags, session }) {
-    const overview = readOverview(session);
+    const overview = readOverview(session.store, session.config);
     if (!flags.watch)
       return session.show(
         () => statusJson(session, overview),

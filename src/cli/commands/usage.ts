@@ -1,9 +1,9 @@
 import { counted, withCommas } from "../../base/text.ts";
+import { ifGiven, parseWhole } from "../../base/values.ts";
 import { usageOn } from "../../store/usage.ts";
 import { addSpending, dayOf, NO_SPENDING, type Spending } from "../../task/ledger.ts";
 import { defineCommand } from "../command.ts";
 import { terminalWidth } from "../terminal.ts";
-import { ifGiven, parseWhole } from "../values.ts";
 import { type Cell, type Column, grid, type Row } from "../views/grid.ts";
 import { hanging } from "../views/text-layout.ts";
 
@@ -40,7 +40,7 @@ export const usage = defineCommand({
       .map(([id, spending]) => ({ id, ...spending }))
       .sort((first, second) => second.tokens - first.tokens);
     const total = days.reduce<Spending>(addSpending, NO_SPENDING);
-    const dailyTokenLimit = config.get("limits.daily_tokens") ?? null;
+    const dailyTokenLimit = config.getIfSet("limits.daily_tokens") ?? null;
 
     const lines = () => {
       if (total.runs + total.saved === 0) return [`No runs in the last ${counted(count, "day")}.`];

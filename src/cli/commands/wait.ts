@@ -1,27 +1,27 @@
 import { Refusal } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
+import { ifGiven, parseWhole } from "../../base/values.ts";
 import { isServerTrouble } from "../../codex/app-server/client.ts";
 import { parseEndpoint } from "../../codex/app-server/endpoint.ts";
-import { Attempt } from "../../runner/attempt.ts";
+import { Activity } from "../../runner/activity.ts";
 import { evaluate } from "../../runner/wake/conditions.ts";
 import { Connections } from "../../runner/wake/connections.ts";
+import { explainSandbox } from "../../runner/wake/threads.ts";
 import { parseDuration } from "../../schedule/duration.ts";
 import { STOP_SIGNALS } from "../../system/signals.ts";
 import { after } from "../../system/time.ts";
-import type { Condition, Verdict } from "../../task/condition.ts";
+import type { Condition, Observation } from "../../task/condition.ts";
 import { defineCommand, type Flags, type FlagValues } from "../command.ts";
 import {
+  ENDPOINT_FLAG,
   GOAL_FLAGS,
   PROBE_FLAG,
   readCommandCondition,
   readGoalCondition,
   readStopCondition,
   TURN_FLAG,
-} from "../condition-flags.ts";
+} from "../flags/conditions.ts";
 import type { Session } from "../session.ts";
-import { ENDPOINT_FLAG } from "../task-flags.ts";
-import { explainSandbox } from "../threads.ts";
-import { ifGiven, parseWhole } from "../values.ts";
 
 const OUT_OF_TIME = 124;
 const ABOUT = "It stores nothing and sends nothing. It exits 0 when the condition holds and 124 when time runs out.";
@@ -41,41 +41,34 @@ async function wait(
   const maxWaitMs = ifGiven(flags["max-wait"], (text) => parseDuration(text, "--max-wait")) ?? Infinity;
   const pollMs = ifGiven(flags["poll-ms"], (text) => parseWhole(text, "--poll-ms")) ?? 1000;
   let condition = await readCondition(endpoint);
-  const attempt = new Attempt(false);
+  const activity = new Activity();
   const watched = "threadId" in condition ? condition.threadId : undefined;
-  const connections = new Connections((_, threadId = watched) => threadId === watched && attempt.nudge());
-  attempt.signal.addEventListener("abort", () => connections.closeAll());
-  const cancelTimer = after(maxWaitMs, () => attempt.stop("cancelled"));
+  const connections = new Connections((_, threadId = watched) => threadId === watched && activity.notify());
+  activity.signal.addEventListener("abort", () => connections.closeAll());
+  const cancelTimer = after(maxWaitMs, () => activity.stop("cancelled"));
   // A probe runs in a process group of its own, which a signal to this one does not reach.
-  for (const signal of STOP_SIGNALS) process.once(signal, () => attempt.stop("interrupted"));
+  for (const signal of STOP_SIGNALS) process.once(signal, () => activity.stop("interrupted"));
 
-  let last: Verdict | undefined;
+  const watcher = { id: "wait", connections, endpoint, cwd: process.cwd(), env: process.env, signal: activity.signal };
+  let last: Observation | undefined;
   try {
-    for (; !attempt.stopCause; await attempt.nap(pollMs)) {
-      const watcher = {
-        id: "wait",
-        connections,
-        endpoint,
-        cwd: process.cwd(),
-        env: process.env,
-        signal: attempt.signal,
-      };
+    for (; !activity.stopCause; await activity.waitForNews(pollMs)) {
       // A server that was there once may be restarting; one that never was is a mistake.
-      const verdict = await evaluate(condition, watcher).catch((error: unknown) =>
-        (last || attempt.stopCause) && isServerTrouble(error) ? undefined : Promise.reject(explainSandbox(error)),
+      const seen = await evaluate(condition, watcher).catch((error: unknown) =>
+        (last || activity.stopCause) && isServerTrouble(error) ? undefined : Promise.reject(explainSandbox(error)),
       );
-      if (!verdict || (attempt.stopCause && verdict.status === "waiting")) continue;
-      if (!("condition" in verdict)) throw new Refusal(`The wait ended as ${verdict.status}: ${verdict.reason}`);
-      if (verdict.cannotStart) throw new Refusal(`The wait ended because ${verdict.reason}. Check its name and PATH.`);
-      ({ condition } = last = verdict);
-      if (verdict.status === "ready") break;
+      if (!seen || (activity.stopCause && seen.status === "waiting")) continue;
+      if (!("condition" in seen)) throw new Refusal(`The wait ended as ${seen.status}: ${seen.reason}`);
+      if (seen.cannotStart) throw new Refusal(`The wait ended because ${seen.reason}. Check its name and PATH.`);
+      ({ condition } = last = seen);
+      if (seen.status === "ready") break;
     }
   } finally {
     cancelTimer();
     connections.closeAll();
   }
   const status = last?.status === "ready" ? "ready" : "timed-out";
-  if (status !== "ready" && attempt.stopCause === "interrupted") throw new Refusal("The wait was interrupted.");
+  if (status !== "ready" && activity.stopCause === "interrupted") throw new Refusal("The wait was interrupted.");
   const reason = last?.reason ?? "the first look had not finished";
   session.show(
     () => ({ status, reason }),

@@ -102,41 +102,23 @@ export class CodexEventView {
         return [entry("warning", "yellow", textAt(item, "message"), "dim")];
       case "file_change":
         return listAt(item, "changes").map((change) => this.#edit(change, dig(item, "status") === "failed"));
-      case "todo_list":
-        return [
-          entry(
-            "plan",
-            "dim",
-            listAt(item, "items")
-              .map((step) => `[${dig(step, "completed") ? "x" : " "}] ${textAt(step, "text")}`)
-              .join("\n"),
-          ),
-        ];
+      case "todo_list": {
+        const steps = listAt(item, "items").map(
+          (step) => `[${dig(step, "completed") ? "x" : " "}] ${textAt(step, "text")}`,
+        );
+        return [entry("plan", "dim", steps.join("\n"))];
+      }
       case "command_execution": {
         const output = tailOf(textAt(item, "aggregated_output"));
         const exitCode = dig(item, "exit_code");
-        const failure =
-          exitCode === 0
-            ? []
-            : [entry("", "red", typeof exitCode === "number" ? `exit ${exitCode}` : textAt(item, "status"), "red")];
+        const ending = typeof exitCode === "number" ? `exit ${exitCode}` : textAt(item, "status");
+        const failure = exitCode === 0 ? [] : [entry("", "red", ending, "red")];
         return [...this.#command(item), ...(output === "" ? [] : [entry("", "dim", output, "dim")]), ...failure];
       }
-      default:
-        return [
-          entry(
-            "tool",
-            "cyan",
-            oneLine(
-              [
-                type,
-                textAt(item, "server"),
-                textAt(item, "tool"),
-                textAt(item, "query"),
-                textAt(item, "error", "message"),
-              ].join(" "),
-            ),
-          ),
-        ];
+      default: {
+        const words = ["type", "server", "tool", "query"].map((key) => textAt(item, key));
+        return [entry("tool", "cyan", oneLine([...words, textAt(item, "error", "message")].join(" ")))];
+      }
     }
   }
 }

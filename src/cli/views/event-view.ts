@@ -1,7 +1,6 @@
 import { counted, oneLine } from "../../base/text.ts";
 import type { LoopEvent } from "../../task/event.ts";
 import { billable, type RunRecord } from "../../task/run.ts";
-import { isEnded } from "../../task/task.ts";
 import { isTerminal, paint } from "../terminal.ts";
 import { statusCell } from "./grid.ts";
 import { durationOf } from "./run-view.ts";
@@ -19,13 +18,11 @@ function runLine(record: RunRecord, retried: boolean, forPeople: boolean): strin
 
 /** A runner's line for an event, if it has one. With `toFile`, or when either stream is redirected, it is plain. */
 export function eventLine(event: LoopEvent, toFile = false): string | undefined {
-  const { id, state } = event.task;
+  const id = event.taskId;
   if (event.type === "run.started") return `run ${id} started`;
   if (event.type === "run.finished")
     return runLine(event.record, event.retried, !toFile && isTerminal(1) && isTerminal(2));
   if (event.type === "gate.closed") return `task ${id} gate closed, model not called`;
-  if (event.type === "hold.started") return `hold: ${event.embargo.reason}`;
-  return event.type === "task.ended" && isEnded(state)
-    ? `task ${id} ${state.status}: ${oneLine(state.reason, 500)}`
-    : undefined;
+  if (event.type === "hold.started") return `hold: ${event.hold.reason}`;
+  return event.type === "task.ended" ? `task ${id} ${event.status}: ${oneLine(event.reason, 500)}` : undefined;
 }

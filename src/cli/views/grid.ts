@@ -25,11 +25,7 @@ const NARROWEST_LAST_COLUMN = 10;
 /** Long ids widen their column only if that leaves this much for the last. */
 const ROOMY_LAST_COLUMN = 60;
 
-const paddings: string[] = [];
-
-function spaces(count: number): string {
-  return (paddings[count] ??= " ".repeat(count));
-}
+const spaces = (count: number) => " ".repeat(count);
 
 function textOf(cell: Cell = ""): string {
   if (typeof cell === "string") return cell;
@@ -117,6 +113,7 @@ const STATUS_STYLES: Record<string, Style | undefined> = {
   "timed-out": "red",
   uncertain: "red",
   paused: "yellow",
+  blocked: "yellow",
   interrupted: "yellow",
   limited: "yellow",
   skipped: "dim",

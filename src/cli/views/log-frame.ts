@@ -2,12 +2,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { withCommas } from "../../base/text.ts";
+import { wrapperProgress } from "../../codex/wrapper.ts";
+import { noteOnRun } from "../../runner/overview.ts";
 import { formatElapsed, formatRelative } from "../../schedule/duration.ts";
 import { runnerHolder } from "../../store/runner-lock.ts";
 import { readEdge } from "../../system/files.ts";
-import { billable, EVIDENCE, evidenceStem, type RunRecord, type Tokens } from "../../task/run.ts";
+import { billable, evidenceStem, outputSuffix, type RunRecord, type Tokens } from "../../task/run.ts";
 import type { Task } from "../../task/task.ts";
-import { noteOnRun } from "../overview.ts";
 import type { Session } from "../session.ts";
 import { entry, tailOf } from "./codex-event-view.ts";
 import { statusCell } from "./grid.ts";
@@ -19,10 +20,10 @@ export function openingLine(taskId: string, startedAt: number, now: number): str
 }
 
 export function unfinishedLine({ store }: Session, task: Task, runId: string): string {
-  if (task.run?.id !== runId)
+  if (task.status.run?.id !== runId)
     return entry("result", "yellow", "none: the run never reached the model, and is due again");
   const note = noteOnRun(task, runnerHolder(store.root)) ?? "add --follow to see the rest";
-  return entry("running", "cyan", `for ${formatElapsed(task.run.startedAt, store.clock())}; ${note}`);
+  return entry("running", "cyan", `for ${formatElapsed(task.status.run.startedAt, store.clock())}; ${note}`);
 }
 
 function describeTokens(tokens: Tokens): string {
@@ -38,8 +39,8 @@ export function closingLines(root: string, record: RunRecord, shownError: string
   const stem = join(root, evidenceStem(record.taskId, record.id));
   // Codex warns on stderr in healthy runs too, so it is shown only when nothing else explains a failure.
   const needsStderr = Boolean(exitCode) && shownError === undefined;
-  const excerpts = (["verify", "until", "stderr"] as const).flatMap((name) => {
-    const text = name === "stderr" && !needsStderr ? "" : tailOf(readEdge(stem + EVIDENCE[name], "end", 4096));
+  const excerpts = [...wrapperProgress(stem).exits.keys(), ...(needsStderr ? ["stderr"] : [])].flatMap((name) => {
+    const text = tailOf(readEdge(stem + outputSuffix(name), "end", 4096));
     return text === "" ? [] : entry(name, "cyan", text, "dim");
   });
   const remarks = [

@@ -1,34 +1,32 @@
 import { oneLine, printable, withCommas } from "../../base/text.ts";
+import { describeRunner, type Overview } from "../../runner/overview.ts";
 import { formatElapsed, formatRelative } from "../../schedule/duration.ts";
 import { toIso, toIsoOrNull } from "../../schedule/instant.ts";
 import type { RunnerHolder } from "../../store/runner-lock.ts";
-import type { Embargo } from "../../task/ledger.ts";
-import type { Overview } from "../overview.ts";
+import type { Hold } from "../../task/ledger.ts";
 import type { Session } from "../session.ts";
 import { paint, type Style } from "../terminal.ts";
-import { type Cell, fields, grid } from "./grid.ts";
+import { type Cell, type Field, fields, grid } from "./grid.ts";
 import { holdJson } from "./hold-view.ts";
 import { itemCounts } from "./item-view.ts";
 import { advice, briefly, withShortPaths } from "./text-layout.ts";
 
-export function statusJson(
-  { store }: Session,
-  { state, now, runner, held, counts, running, next, overdue, overdueCount, failing, failingCount }: Overview,
-) {
+export function statusJson({ store }: Session, overview: Overview) {
+  const { state, now, runner, held, counts, running, next, overdue, overdueCount, failing, failingCount } = overview;
   return {
     stateRoot: store.root,
     total: Object.values(counts).reduce((sum, count) => sum + count),
     ...counts,
     lockPresent: runner !== undefined,
     lockStale: runner?.health === "stale",
-    heldUntil: state.hold && state.hold.until > now ? toIso(state.hold.until) : null,
+    heldUntil: state.limit && state.limit.until > now ? toIso(state.limit.until) : null,
     hold: holdJson(held),
     runner: runner
       ? { pid: runner.pid, role: runner.role, health: runner.health, heartbeatAt: toIsoOrNull(runner.heartbeatAt) }
       : null,
     running: running.map(({ task, note }) => ({
       id: task.id,
-      startedAt: toIsoOrNull(task.run?.startedAt),
+      startedAt: toIsoOrNull(task.status.run?.startedAt),
       reason: note,
     })),
     next: next.map(({ task, at }) => ({ id: task.id, nextRunAt: toIso(at) })),
@@ -37,19 +35,11 @@ export function statusJson(
     failing: failing.map(({ task, reason }) => ({ id: task.id, reason })),
     failingCount,
     queue: itemCounts(state),
+    warnings: overview.unsetVariables,
   };
 }
 
-export function describeRunner(runner: RunnerHolder | undefined, now: number): string {
-  if (!runner) return "none";
-  const { role, pid, health, heartbeatAt, visible } = runner;
-  if (health === "stale" && visible)
-    return `none (a stale lock${pid ? ` of pid ${pid}` : ""} is left, which the next runner reclaims)`;
-  const beat = heartbeatAt === null ? "" : `, heartbeat ${formatRelative(heartbeatAt, now)}`;
-  return `${oneLine(role)} ${health === "stale" ? "gone or stalled" : health} (pid ${pid}${visible ? "" : " outside this sandbox, container or host"}${beat})`;
-}
-
-export function describeHold({ reason, until }: Embargo, now: number): string {
+export function describeHold({ reason, until }: Hold, now: number): string {
   return `${reason}; runs resume ${formatRelative(until, now)}`;
 }
 
@@ -66,7 +56,10 @@ export function runnerAdvice(session: Session, runner: RunnerHolder | undefined,
     : advice(indent, "Nothing fires until you run:", printable(session.command("daemon --detach")));
 }
 
-export function summaryLines(session: Session, { state, now, runner, held, counts }: Overview): string[] {
+export function summaryLines(
+  session: Session,
+  { state, now, runner, held, counts, unsetVariables }: Overview,
+): string[] {
   const isServed = runner?.health === "running";
   const style = isServed ? "green" : runner?.health === "stalled" ? "red" : "yellow";
   return fields([
@@ -76,6 +69,7 @@ export function summaryLines(session: Session, { state, now, runner, held, count
     ["tasks", tally(counts) || "none"],
     ["queue", tally(itemCounts(state))],
     ["hold", held && { text: describeHold(held, now), style: "yellow" }],
+    ...unsetVariables.map((text): Field => ["config", { text, style: "yellow" }]),
   ]);
 }
 
@@ -88,8 +82,8 @@ export function statusLines(session: Session, overview: Overview): string[] {
       running.length,
       running.map(({ task, note }) => [
         task.id,
-        `for ${formatElapsed(task.run!.startedAt, now)}`,
-        note ? why(note, "yellow") : oneLine(task.prompt, 120),
+        `for ${formatElapsed(task.status.run!.startedAt, now)}`,
+        note ? why(note, "yellow") : oneLine(task.spec.prompt, 120),
       ]),
     ],
     [
@@ -98,7 +92,11 @@ export function statusLines(session: Session, overview: Overview): string[] {
       overdue.map(({ task, at, reason }) => [task.id, `due ${briefly(at, now)}`, why(reason, "yellow")]),
     ],
     ["FAILING", failingCount, failing.map(({ task, at, reason }) => [task.id, briefly(at, now), why(reason, "red")])],
-    ["NEXT", next.length, next.map(({ task, at }) => [task.id, formatRelative(at, now), oneLine(task.prompt, 120)])],
+    [
+      "NEXT",
+      next.length,
+      next.map(({ task, at }) => [task.id, formatRelative(at, now), oneLine(task.spec.prompt, 120)]),
+    ],
   ];
   // One grid keeps the columns of all sections in line.
   const [, ...lines] = grid(

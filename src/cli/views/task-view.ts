@@ -1,98 +1,87 @@
-import { Refusal } from "../../base/errors.ts";
 import { oneLine, shellWord, withCommas } from "../../base/text.ts";
 import { parseCron, restrictsBothDayFields } from "../../schedule/cron.ts";
 import { DAY, formatDuration, formatRelative } from "../../schedule/duration.ts";
 import { formatInZone, toIso, toIsoOrNull } from "../../schedule/instant.ts";
 import { nextSlots, type Schedule } from "../../schedule/schedule.ts";
-import { FAILURES_BEFORE_BACKOFF } from "../../task/advance.ts";
 import type { GoalCondition } from "../../task/condition.ts";
-import { type Embargo, embargo, isHeldBy } from "../../task/ledger.ts";
+import { itemStatus } from "../../task/lease.ts";
+import { type Hold, isHeldBy } from "../../task/ledger.ts";
 import { isFailure } from "../../task/run.ts";
-import { isClosed, isCondition, isSchedule, nextRunAt, repeats, type Task, type Trigger } from "../../task/task.ts";
+import {
+  conditionOf,
+  isClosed,
+  isItem,
+  isSchedule,
+  kindOf,
+  nextRunAt,
+  repeats,
+  type Task,
+  type Trigger,
+} from "../../task/task.ts";
+import { FAILURES_BEFORE_BACKOFF } from "../../task/what-follows.ts";
 import type { Session } from "../session.ts";
 import { isTerminal } from "../terminal.ts";
 import { type Cell, type Column, type Row, statusCell } from "./grid.ts";
+import { itemJson, optionsJson } from "./item-view.ts";
 import { briefly } from "./text-layout.ts";
-
-export function currentEmbargo({ store, config }: Session): Embargo | undefined {
-  let dailyTokens: number | undefined;
-  try {
-    dailyTokens = config.get("limits.daily_tokens");
-  } catch (error) {
-    // An `env:` limit may be set only where the runner is started, and that must not hide the tasks.
-    if (!(error instanceof Refusal)) throw error;
-  }
-  return embargo(store.read(), dailyTokens, store.clock());
-}
 
 /** Live, or ended within the last day. */
 export function isCurrent(task: Task, now: number): boolean {
-  return !isClosed(task) || task.updatedAt > now - DAY;
+  return !isClosed(task) || task.status.updatedAt > now - DAY;
+}
+
+export function statusName(task: Task): string {
+  return isItem(task) ? itemStatus(task) : task.status.phase;
 }
 
 /** Why the task waits or has ended. */
-export function reasonOf(task: Task, held: Embargo | undefined): string | null {
-  const { state, failuresInARow = 0 } = task;
-  if ("reason" in state) return state.reason;
-  if (state.status !== "active") return null;
-  if (state.waiting !== undefined || task.run) return state.waiting ?? null;
+export function reasonOf(task: Task, held: Hold | undefined): string | null {
+  const { phase, reason = null, run, retry, last, failuresInARow = 0 } = task.status;
+  if (phase !== "active" || reason !== null || run) return reason;
   if (isHeldBy(task, held)) return held.reason;
-  return failuresInARow >= FAILURES_BEFORE_BACKOFF && repeats(task.trigger)
-    ? `backing off after ${failuresInARow} failures in a row: ${task.last?.reason}`
+  if (retry) return `it will be tried again: ${last?.reason}`;
+  return failuresInARow >= FAILURES_BEFORE_BACKOFF && repeats(task.spec.trigger)
+    ? `backing off after ${failuresInARow} failures in a row: ${last?.reason}`
     : null;
 }
 
-export function taskJson(task: Task, held: Embargo | undefined) {
-  const { trigger, target } = task;
+export function taskJson(task: Task, held: Hold | undefined) {
+  if (isItem(task)) return itemJson(task);
+  const { spec, status } = task;
+  const { trigger } = spec;
   return {
     id: task.id,
-    kind: task.kind,
-    status: task.state.status,
-    running: task.run !== undefined,
+    kind: kindOf(task),
+    status: status.phase,
+    running: status.run !== undefined,
     reason: reasonOf(task, held),
-    prompt: task.prompt,
-    cwd: task.cwd,
-    createdAt: toIso(task.createdAt),
-    updatedAt: toIso(task.updatedAt),
+    prompt: spec.prompt,
+    cwd: spec.cwd,
+    createdAt: toIso(status.createdAt),
+    updatedAt: toIso(status.updatedAt),
     nextRunAt: toIsoOrNull(nextRunAt(task)),
-    lastRunAt: toIsoOrNull(task.last?.at),
-    lastStatus: task.last?.status ?? null,
-    runCount: task.runCount ?? 0,
-    tokensUsed: task.tokensUsed ?? 0,
-    gateSkips: task.gateSkips ?? 0,
+    lastRunAt: toIsoOrNull(status.last?.at),
+    lastStatus: status.last?.status ?? null,
+    runCount: status.runCount ?? 0,
+    tokensUsed: status.tokensUsed ?? 0,
+    gateSkips: status.gateSkips ?? 0,
     intervalMs: trigger.kind === "interval" ? trigger.everyMs : undefined,
     schedule: isSchedule(trigger) ? trigger.text : undefined,
     timezone: isSchedule(trigger) ? trigger.zone : undefined,
-    condition: isCondition(trigger) ? trigger : undefined,
-    to: target?.threadId,
-    endpoint: target?.endpoint,
-    allowActive: target?.allowActive,
-    model: task.model,
-    readOnly: task.readOnly,
-    timeoutMs: task.timeoutMs,
-    session: task.resume ? "resume" : undefined,
-    threadId: task.thread?.id,
-    worktree: task.checkout ?? (task.worktree ? null : undefined),
-    chatId: task.chatId,
-    skipIfLateMs: task.skipIfLateMs,
-    if: task.onlyIf,
-    onChange: task.onChange,
-    verify: task.verify,
-    until: task.until,
-    adaptive: task.adaptive,
-    maxRuns: task.maxRuns,
-    maxTokens: task.maxTokens,
-    maxFailures: task.maxFailures,
-    expiresAt: toIsoOrNull(task.expiresAt),
+    condition: conditionOf(task),
+    threadId: status.thread?.id,
+    expiresAt: null,
+    ...optionsJson(spec),
+    worktree: status.checkout ?? (spec.worktree ? null : undefined),
   };
 }
 
 /** Prints a task that a command has just changed: `<verb> <id> kind=… status=… nextRunAt=… prompt=…` and then `more`. */
 export function showChanged(session: Session, verb: string, task: Task, more: () => string[] = () => []): void {
   const line = () =>
-    `${verb} ${task.id} kind=${task.kind} status=${task.state.status} nextRunAt=${toIsoOrNull(nextRunAt(task))} prompt=${oneLine(task.prompt, 200)}`;
+    `${verb} ${task.id} kind=${kindOf(task)} status=${statusName(task)} nextRunAt=${toIsoOrNull(nextRunAt(task))} prompt=${oneLine(task.spec.prompt, 200)}`;
   session.show(
-    () => taskJson(task, currentEmbargo(session)),
+    () => taskJson(task, session.hold),
     () => [line(), ...more()],
   );
 }
@@ -123,7 +112,7 @@ export function describeTrigger(trigger: Trigger): string {
     case "cmd":
       return `cmd ${trigger.argv.map(shellWord).join(" ")}`;
     case "queue":
-      return `queue, priority ${trigger.priority}`;
+      return "queue";
   }
 }
 
@@ -137,7 +126,7 @@ export const TASK_COLUMNS: Column[] = [
 ];
 
 /** On a terminal the usual outcome is a tick, which leaves room and lets the others stand out. */
-function lastCell({ last }: Task, now: number): Cell {
+function lastCell({ status: { last } }: Task, now: number): Cell {
   if (!last) return "-";
   const outcome = last.status === "succeeded" && isTerminal(1) ? "✓" : last.status;
   return statusCell(last.status, `${outcome} ${briefly(last.at, now)}`);
@@ -145,18 +134,19 @@ function lastCell({ last }: Task, now: number): Cell {
 
 /** A hold concerns nearly every task, so it is said once beside the table and not in each row. */
 export function taskRow(task: Task, now: number): Row {
-  const { state, last } = task;
-  const next = nextRunAt(task);
-  const failure = last && task.failuresInARow && isFailure(last.status) ? `last run failed: ${last.reason}` : null;
-  const reason = state.status === "cancelled" ? null : (reasonOf(task, undefined) ?? failure);
+  const { phase, run, last, failuresInARow, retry } = task.status;
+  const { trigger, prompt } = task.spec;
+  const next = isItem(task) && !retry ? null : nextRunAt(task);
+  const failure = last && failuresInARow && isFailure(last.status) ? `last run failed: ${last.reason}` : null;
+  const reason = phase === "cancelled" ? null : (reasonOf(task, undefined) ?? failure);
   const cells = [
     task.id,
-    statusCell(task.run && state.status === "active" ? "running" : state.status),
+    statusCell(run && phase === "active" ? "running" : statusName(task)),
     // As typed, a one-shot would go on saying "in 1h" beside its real time.
-    task.trigger.kind === "once" ? "once" : oneLine(describeTrigger(task.trigger), 26),
+    trigger.kind === "once" ? "once" : oneLine(describeTrigger(trigger), 26),
     next === null ? "-" : next < now - 1000 ? `due ${briefly(next, now)}` : formatRelative(next, now),
     lastCell(task, now),
-    oneLine(task.prompt, 120),
+    oneLine(prompt, 120),
   ];
   return { cells, note: reason && oneLine(reason) };
 }
@@ -172,8 +162,9 @@ export function dayFieldsNote(schedule: Schedule): string[] {
 
 /** The next dates of a task with a schedule. */
 export function upcomingLines(task: Task, now: number): string[] {
-  const { trigger, state } = task;
-  if (!isSchedule(trigger) || state.status !== "active" || state.dueAt === null) return [];
-  const slots = [state.dueAt, ...nextSlots(trigger, Math.max(state.dueAt, now), 2)];
+  const { trigger } = task.spec;
+  const { phase, dueAt } = task.status;
+  if (!isSchedule(trigger) || phase !== "active" || dueAt === null) return [];
+  const slots = [dueAt, ...nextSlots(trigger, Math.max(dueAt, now), 2)];
   return [`Next, in ${trigger.zone}:`, ...slotLines(trigger, slots, now), ...dayFieldsNote(trigger)];
 }

@@ -1,11 +1,11 @@
 import { errorMessage } from "../../base/errors.ts";
 import { oneLine, withCommas } from "../../base/text.ts";
+import { type Overview, readOverview } from "../../runner/overview.ts";
 import { formatElapsed } from "../../schedule/duration.ts";
 import { newestRuns } from "../../store/history.ts";
 import { STOP_SIGNALS } from "../../system/signals.ts";
 import type { RunStatus } from "../../task/run.ts";
-import { isEnded, nextRunAt, type Task } from "../../task/task.ts";
-import { type Overview, readOverview } from "../overview.ts";
+import { isEnded, isItem, nextRunAt, type Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
 import { paint, terminalWidth, write } from "../terminal.ts";
 import { type Column, grid, statusCell } from "./grid.ts";
@@ -69,7 +69,7 @@ function screenLines(texts: string[]): string[] {
 
 function frame(session: Session, height: number): string[] {
   try {
-    const overview = readOverview(session);
+    const overview = readOverview(session.store, session.config);
     const head = screenLines([...summaryLines(session, overview), ""]);
     const footer = screenLines(["", hanging(0, { text: LEGEND, style: "dim" })]);
     return [...head, ...taskLines(session, overview, Math.max(3, height - head.length - footer.length)), ...footer];
@@ -80,30 +80,23 @@ function frame(session: Session, height: number): string[] {
 
 function taskLines({ store }: Session, { state, now, running, overdue }: Overview, height: number): string[] {
   const urgency = (task: Task) =>
-    task.run ? 0 : (nextRunAt(task) ?? (isEnded(task.state) ? 9e15 - task.updatedAt : 8e15));
+    task.status.run ? 0 : (nextRunAt(task) ?? (isEnded(task) ? 9e15 - task.status.updatedAt : 8e15));
   const tasks = state.tasks
-    .filter((task) => (task.kind === "item" ? task.run : isCurrent(task, now)))
+    .filter((task) => (isItem(task) ? task.status.run : isCurrent(task, now)))
     .sort((first, second) => urgency(first) - urgency(second));
   if (tasks.length === 0) return ["No tasks."];
   const rows = tasks.slice(0, height).map((task) => {
-    const {
-      cells: [, status = "", , next = "", , prompt = ""],
-      note,
-    } = taskRow(task, now);
+    const { cells, note } = taskRow(task, now);
+    const [, status = "", , next = "", , prompt = ""] = cells;
     const strip = newestRuns(store.root, state, STRIP_LENGTH, task.id)
       .map((record) => statusCell(record.status, MARKS[record.status]))
       .reverse();
     const isIt = (entry: { task: Task }) => entry.task === task;
     const why = overdue.find(isIt)?.reason ?? running.find(isIt)?.note ?? note;
-    const when = task.run ? `for ${formatElapsed(task.run.startedAt, now)}` : next;
+    const when = task.status.run ? `for ${formatElapsed(task.status.run.startedAt, now)}` : next;
+    const id = fit(task.id, terminalWidth() ?? Infinity);
     return {
-      cells: [
-        fit(task.id, terminalWidth() ?? Infinity),
-        task.run ? statusCell("running") : status,
-        when,
-        strip,
-        prompt,
-      ],
+      cells: [id, task.status.run ? statusCell("running") : status, when, strip, prompt],
       note: why && oneLine(why),
     };
   });

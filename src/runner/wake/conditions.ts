@@ -1,7 +1,7 @@
 // The evaluators that stored wakes and `wait` share.
 import { UnknownThread } from "../../codex/app-server/thread.ts";
 import { runOnHost } from "../../system/host-command.ts";
-import type { CommandCondition, Condition, Verdict } from "../../task/condition.ts";
+import type { CommandCondition, Condition, Observation } from "../../task/condition.ts";
 import type { Connections } from "./connections.ts";
 import { judgeGoals } from "./goal-condition.ts";
 import { judgeStop } from "./stop-condition.ts";
@@ -20,7 +20,7 @@ export function isLevelTriggered({ kind }: Condition): boolean {
   return kind === "cmd" || kind === "approval";
 }
 
-export async function evaluate(condition: Condition, watcher: Watcher): Promise<Verdict> {
+export async function evaluate(condition: Condition, watcher: Watcher): Promise<Observation> {
   if (condition.kind === "cmd") return probe(condition, watcher);
   const { id, connections, endpoint } = watcher;
   try {
@@ -46,7 +46,7 @@ export async function evaluate(condition: Condition, watcher: Watcher): Promise<
   }
 }
 
-async function probe(condition: CommandCondition, { cwd, env, signal }: Watcher): Promise<Verdict> {
+async function probe(condition: CommandCondition, { cwd, env, signal }: Watcher): Promise<Observation> {
   const { exitCode, problem, cannotStart } = await runOnHost({
     argv: condition.argv,
     cwd,

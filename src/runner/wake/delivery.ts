@@ -12,7 +12,7 @@ import {
 import { isUsageLimit, limitResetTime } from "../../codex/failures.ts";
 import { SECOND } from "../../schedule/duration.ts";
 import { elapsed } from "../../system/time.ts";
-import type { Delivery, Outcome } from "../../task/run.ts";
+import type { Delivery, Result } from "../../task/run.ts";
 import { notLoaded } from "./route.ts";
 import { hasEnded, SECOND_LOOK_MS } from "./stop-condition.ts";
 
@@ -22,13 +22,9 @@ const IN_TRANSIT_MS = 3000;
 /** How long it must be in neither before it counts as lost. A verdict that comes too soon sends it twice. */
 const LOST_AFTER_MS = 1000;
 
-export type Result = Omit<Outcome, "finishedAt">;
-
-export type Finding =
+export type DeliveryState =
   /** `endedAgoMs` is set for a woken turn, which may have ended long before anyone looked. */
   | { kind: "settled"; outcome: Result; endedAgoMs?: number }
-  /** Not sent, or taken back unread. */
-  | { kind: "void" }
   /** It is between two places, and another look in a moment will tell. */
   | { kind: "moving" }
   /** Only something outside can move it on. */
@@ -41,11 +37,15 @@ export interface Wishes {
   hasExpired: boolean;
 }
 
-const MOVING: Finding = { kind: "moving" };
-const TURN_RUNS: Finding = { kind: "waiting", reason: "the woken turn is running" };
+const waiting = (reason: string): DeliveryState => ({ kind: "waiting", reason });
+const settled = (outcome: Result): DeliveryState => ({ kind: "settled", outcome });
+const MOVING: DeliveryState = { kind: "moving" };
+/** Not sent, or taken back unread. */
+export const UNSENT: Result = { cause: "not-started", reason: null };
+const TURN_RUNS: DeliveryState = waiting("the woken turn is running");
 
-export function undecided(reason: string): Finding {
-  return { kind: "settled", outcome: { status: "interrupted", reason, uncertain: true } };
+export function undecided(reason: string): DeliveryState {
+  return settled({ cause: "uncertain", reason });
 }
 
 export class DeliveryTracker {
@@ -67,7 +67,7 @@ export class DeliveryTracker {
     this.#absent = this.#queued = undefined;
   }
 
-  async look(thread: Thread, { withdraw, hasExpired }: Wishes): Promise<Finding> {
+  async look(thread: Thread, { withdraw, hasExpired }: Wishes): Promise<DeliveryState> {
     const { run } = this;
     const info = await thread.read();
     if (info.ephemeral) return this.#lookAtEphemeral(info, withdraw);
@@ -75,7 +75,7 @@ export class DeliveryTracker {
       // The queue comes first: a message only ever moves from there to the history.
       const queue = (run.mode === "queue" && (await thread.queue())) || [];
       const queued = queue.find((message) => message.clientUserMessageId === run.messageId);
-      if (queued && hasExpired && !withdraw) return (await thread.deleteQueued(queued)) ? { kind: "void" } : MOVING;
+      if (queued && hasExpired && !withdraw) return (await thread.deleteQueued(queued)) ? settled(UNSENT) : MOVING;
       if (queued) return this.#whileQueued(thread, info, queue, queued, withdraw);
       if (!(await this.#isInHistory(thread))) return this.#whileAbsent(thread, info, withdraw);
     }
@@ -99,7 +99,7 @@ export class DeliveryTracker {
     queue: QueuedMessage[],
     queued: QueuedMessage,
     withdraw: boolean,
-  ): Promise<Finding> {
+  ): Promise<DeliveryState> {
     this.run.acknowledged = true;
     this.#absent = undefined;
     if (withdraw)
@@ -110,20 +110,13 @@ export class DeliveryTracker {
     if (this.#queued?.atRest !== atRest) this.#queued = { since: elapsed(), atRest };
     if (elapsed() - this.#queued.since < SECOND_LOOK_MS) return MOVING;
     if (!atRest) {
-      return {
-        kind: "waiting",
-        reason:
-          info.status.type === "active"
-            ? "queued behind the thread's running turn"
-            : `queued, but ${notLoaded(thread)}`,
-      };
+      return waiting(
+        info.status.type === "active" ? "queued behind the thread's running turn" : `queued, but ${notLoaded(thread)}`,
+      );
     }
     // An interrupt stalls the queue, and starting one message drains them all. The user's own must stay stopped.
     if (!queue.every((message) => message.clientUserMessageId?.startsWith(MESSAGE_ID_PREFIX))) {
-      return {
-        kind: "waiting",
-        reason: "the thread's queue is stopped and holds other messages too; send or remove those in Codex",
-      };
+      return waiting("the thread's queue is stopped and holds other messages too; send or remove those in Codex");
     }
     this.#queued = undefined;
     try {
@@ -132,17 +125,17 @@ export class DeliveryTracker {
       if (!(error instanceof RequestRefused)) throw error;
       // A slow server may have started it by itself in the meantime.
       if (this.#refusedStarts++ === 0) return MOVING;
-      return { kind: "waiting", reason: `the thread's queue would not start: ${error.message}` };
+      return waiting(`the thread's queue would not start: ${error.message}`);
     }
     return MOVING;
   }
 
-  async #whileAbsent(thread: Thread, info: ThreadInfo, withdraw: boolean): Promise<Finding> {
+  async #whileAbsent(thread: Thread, info: ThreadInfo, withdraw: boolean): Promise<DeliveryState> {
     const { run } = this;
     if (info.status.type === "notLoaded" && !withdraw) {
       // After a crash the history can be stale until the thread is resumed.
       this.startOver();
-      return { kind: "waiting", reason: `delivery cannot be checked while ${notLoaded(thread)}` };
+      return waiting(`delivery cannot be checked while ${notLoaded(thread)}`);
     }
     this.#absent ??= { newestTurnId: (await thread.newestTurn())?.id, since: elapsed() };
     const absent = this.#absent;
@@ -155,32 +148,27 @@ export class DeliveryTracker {
     // A turn can take its input late, after compacting or after a tool call. Two turns on, it never will.
     const turnsSince = await countTurnsAfter(thread, absent.newestTurnId);
     if (!isAtRest(info) && turnsSince < 2) {
-      return absentFor < IN_TRANSIT_MS
-        ? MOVING
-        : { kind: "waiting", reason: "sent, and not yet in the thread's history" };
+      return absentFor < IN_TRANSIT_MS ? MOVING : waiting("sent, and not yet in the thread's history");
     }
     if (absentFor < LOST_AFTER_MS || (await this.#isInHistory(thread))) return MOVING;
     if (run.acknowledged)
       return undecided("Codex took the message, but it is in neither the thread's queue nor its history");
     const isIntact = run.afterTurnId === undefined || (await thread.newestTurn(({ id }) => id === run.afterTurnId));
     return isIntact
-      ? { kind: "void" }
+      ? settled(UNSENT)
       : undecided("the thread's history was rewritten before delivery could be checked");
   }
 
-  async #whileTurnRuns(thread: Thread, info: ThreadInfo): Promise<Finding> {
+  async #whileTurnRuns(thread: Thread, info: ThreadInfo): Promise<DeliveryState> {
     const turn = await thread.newestTurn(({ id }) => id === this.run.turnId);
     if (!turn) {
       this.#absent ??= { since: elapsed(), newestTurnId: undefined };
       if (elapsed() - this.#absent.since < 2 * SECOND_LOOK_MS) return MOVING;
-      return {
-        kind: "settled",
-        outcome: { status: "interrupted", reason: "the woken turn was removed from the thread" },
-      };
+      return settled({ cause: "interrupted", reason: "the woken turn was removed from the thread" });
     }
     if (!(await hasEnded(thread, turn))) {
       if (info.status.type !== "notLoaded") return TURN_RUNS;
-      return { kind: "waiting", reason: `the woken turn has not ended, and ${notLoaded(thread)}` };
+      return waiting(`the woken turn has not ended, and ${notLoaded(thread)}`);
     }
     const ended = hasCompleted(turn) ? turn : ((await thread.newestTurn(({ id }) => id === turn.id)) ?? turn);
     // Codex cuts the end time to the second, and the next run must not come early.
@@ -189,16 +177,13 @@ export class DeliveryTracker {
   }
 
   /** An ephemeral thread has no history to look in, so its acknowledgement is all the evidence there is. */
-  #lookAtEphemeral(info: ThreadInfo, withdraw: boolean): Finding {
+  #lookAtEphemeral(info: ThreadInfo, withdraw: boolean): DeliveryState {
     if (!this.run.acknowledged) return undecided("the thread is ephemeral and keeps no history to check");
     this.#absent ??= { since: elapsed(), newestTurnId: undefined };
     if (!this.#followsTurn || withdraw) return delivered(this.run);
     if (info.status.type === "active") return TURN_RUNS;
     if (elapsed() - this.#absent.since < SECOND_LOOK_MS) return MOVING;
-    return {
-      kind: "settled",
-      outcome: turnOutcome(this.run, { status: info.status.type === "systemError" ? "failed" : "completed" }),
-    };
+    return settled(turnOutcome(this.run, { status: info.status.type === "systemError" ? "failed" : "completed" }));
   }
 }
 
@@ -210,22 +195,22 @@ async function countTurnsAfter(thread: Thread, turnId: string | undefined): Prom
 
 function turnOutcome(run: Delivery, { status, error }: Pick<Turn, "status" | "error">, endedAt = Date.now()): Result {
   if (status === "completed") return success(run);
-  if (status !== "failed") return { status: "interrupted", reason: "the woken turn was interrupted" };
+  if (status !== "failed") return { cause: "interrupted", reason: "the woken turn was interrupted" };
   const reason = error?.message ?? "the woken turn failed";
   return isUsageLimit(reason)
-    ? { status: "limited", reason, limitResetsAt: limitResetTime(reason, endedAt) }
-    : { status: "failed", reason };
+    ? { cause: "limit", reason, limitResetsAt: limitResetTime(reason, endedAt) }
+    : { cause: "failed", reason };
 }
 
 function success({ mode }: Delivery): Result {
   const how = { queue: "through the thread's queue", start: "as a new turn", steer: "into the running turn" }[mode];
-  return { status: "succeeded", reason: `delivered ${how}` };
+  return { cause: "succeeded", reason: `delivered ${how}` };
 }
 
-function delivered(run: Delivery): Finding {
-  return { kind: "settled", outcome: success(run) };
+function delivered(run: Delivery): DeliveryState {
+  return settled(success(run));
 }
 
-function withdrawn(reason: string): Finding {
-  return { kind: "settled", outcome: { status: "cancelled", reason } };
+function withdrawn(reason: string): DeliveryState {
+  return settled({ cause: "cancelled", reason });
 }

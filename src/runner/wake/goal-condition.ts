@@ -1,7 +1,7 @@
 import { counted } from "../../base/text.ts";
 import type { Goal } from "../../codex/app-server/thread.ts";
 import { formatDuration, SECOND } from "../../schedule/duration.ts";
-import type { GoalCondition, Milestone, Verdict } from "../../task/condition.ts";
+import type { GoalCondition, Milestone, Observation } from "../../task/condition.ts";
 
 function milestonesPassed({ counter, step }: Milestone, goal: Goal): number {
   return Math.floor((counter === "tokens" ? goal.tokensUsed : goal.timeUsedSeconds * SECOND) / step);
@@ -19,21 +19,20 @@ export function bindToGoal(condition: GoalCondition, goal: Goal | null): GoalCon
 }
 
 /** Judges what the goal has been since the last look, oldest first. Several matches count as one, the newest. */
-export function judgeGoals(watch: GoalCondition, goals: readonly (Goal | null)[]): Verdict {
+export function judgeGoals(watch: GoalCondition, goals: readonly (Goal | null)[]): Observation {
   let condition = watch;
-  let result: Verdict = { status: "waiting", reason: "", condition };
+  let result: Observation = { status: "waiting", reason: "", condition };
   for (const goal of goals) {
-    const verdict = judgeGoal(condition, goal);
+    const seen = judgeGoal(condition, goal);
     const hasMatched: boolean = result.status === "ready";
-    if (!("condition" in verdict)) return hasMatched ? result : verdict;
-    condition = verdict.condition as GoalCondition;
-    result =
-      hasMatched && verdict.status === "waiting" ? { status: "ready", reason: result.reason, condition } : verdict;
+    if (!("condition" in seen)) return hasMatched ? result : seen;
+    condition = seen.condition as GoalCondition;
+    result = hasMatched && seen.status === "waiting" ? { status: "ready", reason: result.reason, condition } : seen;
   }
   return result;
 }
 
-function judgeGoal(watch: GoalCondition, goal: Goal | null): Verdict {
+function judgeGoal(watch: GoalCondition, goal: Goal | null): Observation {
   if (!goal) {
     const condition = watch.goalCreatedAt === undefined ? watch : { ...watch, cleared: true };
     return { status: "waiting", reason: `thread ${watch.threadId} has no goal`, condition };
@@ -43,14 +42,8 @@ function judgeGoal(watch: GoalCondition, goal: Goal | null): Verdict {
     return { status: "superseded", reason: `the goal of thread ${watch.threadId} was replaced` };
   }
 
-  const {
-    statuses,
-    tokensUsedGte = 0,
-    tokensLeftLte,
-    timeUsedGteMs = 0,
-    milestone,
-    milestonesPassed: before = 0,
-  } = bound;
+  const { statuses, tokensUsedGte = 0, tokensLeftLte, timeUsedGteMs = 0, milestone } = bound;
+  const before = bound.milestonesPassed ?? 0;
   const passed = milestone && milestonesPassed(milestone, goal);
   const matches =
     (statuses?.includes(goal.status) ?? true) &&

@@ -1,6 +1,5 @@
 import { hasCompleted, isAtRest, QUEUE_CAPACITY, type Thread, type ThreadInfo } from "../../codex/app-server/thread.ts";
 import type { DeliveryMode } from "../../task/run.ts";
-import type { Target } from "../../task/task.ts";
 
 /** How a message can get into a thread right now. */
 export interface Route {
@@ -10,7 +9,7 @@ export interface Route {
   expectedTurnId?: string;
 }
 
-export type Obstacle = { obstacle: string; lasting: boolean };
+export type NoRoute = { obstacle: string; lasting: boolean };
 
 export function refusesInput(thread: Thread, info: ThreadInfo): string | undefined {
   if (info.status.type === "notLoaded" || info.canAcceptDirectInput !== false) return undefined;
@@ -21,14 +20,14 @@ export function notLoaded(thread: Thread): string {
   return `thread ${thread.id} is not loaded on the app-server; open it with: codex resume ${thread.id}`;
 }
 
-export async function findRoute(thread: Thread, target: Target): Promise<Route | Obstacle> {
+export async function findRoute(thread: Thread, allowActive?: boolean): Promise<Route | NoRoute> {
   const [info, queue, lastEnded] = await Promise.all([thread.read(), thread.queue(), thread.newestTurn(hasCompleted)]);
   const refusal = refusesInput(thread, info);
   if (refusal !== undefined) return { obstacle: refusal, lasting: true };
   if (info.status.type === "notLoaded") return { obstacle: notLoaded(thread), lasting: false };
 
   const afterTurnId = lastEnded?.id;
-  const running = target.allowActive && !isAtRest(info) ? await thread.newestTurn() : undefined;
+  const running = allowActive && !isAtRest(info) ? await thread.newestTurn() : undefined;
   if (running && !hasCompleted(running)) return { mode: "steer", afterTurnId, expectedTurnId: running.id };
   if (queue?.length === QUEUE_CAPACITY) return { obstacle: `the queue of thread ${thread.id} is full`, lasting: false };
   if (queue) return { mode: "queue", afterTurnId };

@@ -2,7 +2,7 @@ import { Refusal } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import { hasCompleted, isAtRest, type Thread, type Turn } from "../../codex/app-server/thread.ts";
 import { sleep } from "../../system/time.ts";
-import type { StopCondition, Verdict } from "../../task/condition.ts";
+import type { StopCondition, Observation } from "../../task/condition.ts";
 
 /** Codex's lists trail its events by some milliseconds. What still holds after this long is taken as true. */
 export const SECOND_LOOK_MS = 300;
@@ -53,7 +53,7 @@ async function turnsSince(thread: Thread, boundary: string | undefined): Promise
   return boundary === undefined ? turns : undefined;
 }
 
-export async function judgeStop(thread: Thread, watch: StopCondition): Promise<Verdict> {
+export async function judgeStop(thread: Thread, watch: StopCondition): Promise<Observation> {
   const lookAgain = () => sleep(SECOND_LOOK_MS).then(() => turnsSince(thread, watch.turnId));
   const turns = (await turnsSince(thread, watch.turnId)) ?? (await lookAgain());
   if (!turns)

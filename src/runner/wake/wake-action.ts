@@ -3,14 +3,14 @@ import { isServerTrouble, RequestRefused, ServerUnreachable } from "../../codex/
 import { isAtRest, type Thread, UnknownThread } from "../../codex/app-server/thread.ts";
 import { sleep } from "../../system/time.ts";
 import { noteWaiting, observe } from "../../task/claim.ts";
-import type { Verdict } from "../../task/condition.ts";
-import type { Delivery, RunStart } from "../../task/run.ts";
-import { isCondition, isEnded, isSeries, isWatching, type Target, type Task } from "../../task/task.ts";
-import type { Attempt } from "../attempt.ts";
-import type { Action, Context, Ending, Launch, Readiness } from "../context.ts";
+import type { Observation } from "../../task/condition.ts";
+import type { Delivery, Result, RunStart } from "../../task/run.ts";
+import { conditionOf, isEnded, isSeries, isWatching, type Task, withStatus } from "../../task/task.ts";
+import type { Activity } from "../activity.ts";
+import type { Action, Context, Ending, PreparedRun, Readiness } from "../context.ts";
 import { evaluate, isLevelTriggered } from "./conditions.ts";
 import { Connections } from "./connections.ts";
-import { DeliveryTracker, type Finding, MESSAGE_ID_PREFIX, type Result, undecided, type Wishes } from "./delivery.ts";
+import { DeliveryTracker, type DeliveryState, MESSAGE_ID_PREFIX, UNSENT, undecided, type Wishes } from "./delivery.ts";
 import { findRoute, type Route } from "./route.ts";
 
 const RECONNECT_MS = 1000;
@@ -22,14 +22,14 @@ const SEND_METHODS = { queue: "thread/queue/add", start: "turn/start", steer: "t
 /** Refusals that say only that the thread or the server moved on between the look and the send. */
 const PASSING_REFUSAL = /not ?steerable|draining|overloaded|thread not found|is archived|queue cannot contain/i;
 
-function isHalted({ stopCause }: Attempt): boolean {
+function isHalted({ stopCause }: Activity): boolean {
   return stopCause === "interrupted" || stopCause === "left";
 }
 
 /** Sends a task's prompt into a live thread, once its condition holds. */
 export class WakeAction implements Action {
   readonly #context: Context;
-  readonly #connections = new Connections((endpoint, threadId) => this.#nudgeConcerned(endpoint, threadId));
+  readonly #connections = new Connections((endpoint, threadId) => this.#notifyConcerned(endpoint, threadId));
   #tasks: readonly Task[] = [];
   /** The turn that last refused each task's steer. Its message goes through the queue instead. */
   readonly #unsteerable = new Map<string, string | undefined>();
@@ -45,163 +45,157 @@ export class WakeAction implements Action {
 
   /** Connections last only as long as some task may need them. */
   keepInStep(tasks: readonly Task[]): void {
-    this.#tasks = tasks.filter(
-      (task) =>
-        task.target && (task.run || task.state.status === "active" || (task.requestedAt && !isEnded(task.state))),
-    );
-    const endpoints = new Set(this.#tasks.map((task) => task.target!.endpoint));
+    const mayFire = (task: Task) => task.status.phase === "active" || (task.status.requestedAt && !isEnded(task));
+    this.#tasks = tasks.filter((task) => task.spec.to !== undefined && (task.status.run || mayFire(task)));
+    const endpoints = new Set(this.#tasks.map((task) => task.spec.endpoint!));
     const ids = new Set(this.#tasks.map((task) => task.id));
     this.#connections.keepOnly(endpoints, ids);
     for (const notes of [this.#unsteerable, this.#turnedAway, this.#matching])
       for (const id of notes.keys()) if (!ids.has(id)) notes.delete(id);
   }
 
-  async examine(task: Task, attempt: Attempt): Promise<Readiness> {
+  async examine(task: Task, activity: Activity): Promise<Readiness> {
     const { pollMs } = this.#context;
-    this.#disconnectOnHalt(attempt);
+    this.#disconnectOnHalt(activity);
     try {
-      return (await this.#examine(task, attempt)) ?? { waitMs: pollMs };
+      return (await this.#examine(task, activity)) ?? { waitMs: pollMs };
     } catch (error) {
       if (error instanceof UnknownThread) return this.#fail(task, error.message);
       if (!isServerTrouble(error)) throw error;
-      if (!attempt.stopCause) await this.#noteWaiting(task, error.message);
-      const isProbe = isWatching(task) && task.trigger.kind === "cmd";
+      if (!activity.stopCause) await this.#noteWaiting(task, error.message);
+      const isProbe = isWatching(task) && task.spec.trigger.kind === "cmd";
       return { waitMs: error instanceof ServerUnreachable && !isProbe ? Math.min(pollMs, RECONNECT_MS) : pollMs };
     }
   }
 
-  adopt(task: Task, attempt: Attempt): Promise<Ending> {
-    this.#disconnectOnHalt(attempt);
-    return this.#follow(task, task.run as Delivery, attempt);
+  adopt(task: Task, activity: Activity): Promise<Ending> {
+    this.#disconnectOnHalt(activity);
+    return this.#follow(task, task.status.run as Delivery, activity);
   }
 
   /** A runner that is told to stop does not wait for a server that hangs. The next one reconciles what was in flight. */
-  #disconnectOnHalt(attempt: Attempt): void {
-    attempt.signal.addEventListener("abort", () => isHalted(attempt) && this.#connections.closeAll());
+  #disconnectOnHalt(activity: Activity): void {
+    activity.signal.addEventListener("abort", () => isHalted(activity) && this.#connections.closeAll());
   }
 
-  async #examine(due: Task, { signal }: Attempt): Promise<Readiness | undefined> {
-    const { id, cwd, trigger } = due;
-    const target = due.target!;
+  async #examine(due: Task, activity: Activity): Promise<Readiness | undefined> {
+    const { id, spec } = due;
+    const { signal } = activity;
+    const condition = conditionOf(due);
     const refusal = this.#turnedAway.get(id);
     if (this.#turnedAway.delete(id)) throw new RequestRefused(`Codex would not take the message: ${refusal}`);
-    let verdict: Verdict | undefined;
+    let seen: Observation | undefined;
     let task = due;
-    if (isCondition(trigger) && isWatching(due) && due.requestedAt === undefined) {
+    if (condition && isWatching(due) && due.status.requestedAt === undefined) {
       this.#matching.delete(id);
       const env = this.#context.environment(due);
-      verdict = await evaluate(trigger, {
+      seen = await evaluate(condition, {
         id,
         connections: this.#connections,
-        endpoint: target.endpoint,
-        cwd,
+        endpoint: spec.endpoint!,
+        cwd: spec.cwd,
         env,
         signal,
       });
       if (signal.aborted) return undefined;
-      if (verdict.status !== "ready") {
-        await this.#observe(due, verdict);
+      if (seen.status !== "ready") {
+        await this.#observe(due, seen);
         return undefined;
       }
       this.#matching.add(id);
     }
 
     // The route is looked up while an event's match is committed. That match stands even if the target is away.
-    const lasts = verdict && isCondition(trigger) && !isLevelTriggered(trigger);
-    const routing = this.#route(due, target);
+    const lasts = seen && condition && !isLevelTriggered(condition);
+    const routing = this.#route(due);
     routing.catch(() => {});
-    if (verdict && lasts) task = await this.#observe(due, verdict);
+    if (seen && lasts) task = await this.#observe(due, seen);
     const { thread, route } = await routing;
     if ("obstacle" in route) {
       if (route.lasting) return this.#fail(task, route.obstacle);
       await this.#noteWaiting(task, route.obstacle);
       return undefined;
     }
-    if (verdict && !lasts) task = await this.#observe(due, verdict);
-    return {
-      task,
-      prepare: async (start, prompt) => this.#prepare(thread, route, { ...start, note: verdict?.reason }, prompt, task),
+    if (seen && !lasts) task = await this.#observe(due, seen);
+    const prepare = async (_: Task, start: RunStart, prompt: string): Promise<PreparedRun> => {
+      const { mode, afterTurnId } = route;
+      const messageId = `${MESSAGE_ID_PREFIX}${id}/${start.id}`;
+      const run: Delivery = { ...start, note: seen?.reason, kind: "delivery", messageId, mode, afterTurnId };
+      return { run, abandon() {}, begin: (claimed) => this.#send(claimed, thread, route, prompt, activity) };
     };
+    return { task, prepare };
   }
 
   /** Ends a task whose target can never take a message. A paused one stays paused, and only its `run-now` fails. */
   async #fail(task: Task, reason: string): Promise<Readiness> {
-    if (task.state.status === "paused") return { task, prepare: () => Promise.reject(new Refusal(reason)) };
+    if (task.status.phase === "paused") return { task, prepare: () => Promise.reject(new Refusal(reason)) };
     await this.#observe(task, { status: "failed", reason });
     return { waitMs: this.#context.pollMs };
   }
 
-  async #route(task: Task, target: Target) {
-    const thread = await this.#connections.thread(target.endpoint, target.threadId);
-    const route = await findRoute(thread, target);
+  async #route(task: Task) {
+    const thread = await this.#threadOf(task);
+    const route = await findRoute(thread, task.spec.allowActive);
     const wasRefused =
       "mode" in route && route.mode === "steer" && this.#unsteerable.get(task.id) === route.expectedTurnId;
-    return { thread, route: wasRefused ? await findRoute(thread, { ...target, allowActive: false }) : route };
+    return { thread, route: wasRefused ? await findRoute(thread) : route };
   }
 
-  #prepare(thread: Thread, route: Route, start: RunStart, prompt: string, task: Task): Launch {
-    const { mode, afterTurnId } = route;
-    const run: Delivery = {
-      ...start,
-      kind: "delivery",
-      messageId: `${MESSAGE_ID_PREFIX}${task.id}/${start.id}`,
-      mode,
-      afterTurnId,
-    };
-    return { run, abandon() {}, begin: (claimed, attempt) => this.#send(claimed, thread, route, prompt, attempt) };
+  #threadOf({ spec }: Task): Promise<Thread> {
+    return this.#connections.thread(spec.endpoint!, spec.to!);
   }
 
   /** The message's id is committed by now, so a crash from here on leaves something to look for. */
-  async #send(task: Task, thread: Thread, route: Route, prompt: string, attempt: Attempt): Promise<Ending> {
-    const run = task.run as Delivery;
+  async #send(task: Task, thread: Thread, route: Route, prompt: string, activity: Activity): Promise<Ending> {
+    const run = task.status.run as Delivery;
     try {
-      if (route.mode === "start" && !isAtRest(await thread.read())) return { kind: "void" };
+      if (route.mode === "start" && !isAtRest(await thread.read())) return this.#finished(task, UNSENT);
       await thread.send(SEND_METHODS[route.mode], prompt, run.messageId, route.expectedTurnId);
     } catch (error) {
-      if (error instanceof ServerUnreachable) return this.#follow(task, run, attempt);
+      if (error instanceof ServerUnreachable) return this.#follow(task, run, activity);
       const reason = errorMessage(error);
       if (route.mode === "steer") this.#unsteerable.set(task.id, route.expectedTurnId);
       else if (PASSING_REFUSAL.test(reason)) this.#turnedAway.set(task.id, reason);
-      else return this.#finished(task, { status: "failed", reason: `Codex refused the message: ${reason}` });
-      return { kind: "void" };
+      else return this.#finished(task, { cause: "failed", reason: `Codex refused the message: ${reason}` });
+      return this.#finished(task, UNSENT);
     }
-    await sleep(TURN_START_MS, attempt.signal);
-    return this.#follow(task, { ...run, acknowledged: true }, attempt);
+    await sleep(TURN_START_MS, activity.signal);
+    return this.#follow(task, { ...run, acknowledged: true }, activity);
   }
 
-  async #follow(claimed: Task, run: Delivery, attempt: Attempt): Promise<Ending> {
+  async #follow(claimed: Task, run: Delivery, activity: Activity): Promise<Ending> {
     const { pollMs, store } = this.#context;
     const tracker = new DeliveryTracker(run, isSeries(claimed));
     let task = await this.#remember(claimed, tracker.run, undefined);
     for (let delay = FIRST_LOOK_MS; ;) {
-      if (isHalted(attempt)) return { kind: "left" };
+      if (isHalted(activity)) return "left";
       // `edit` can move the expiry while the message waits.
-      const { expiresAt = Infinity } = this.#tasks.find(({ id }) => id === task.id) ?? task;
-      const untilExpiry = expiresAt - store.clock();
-      const finding = await this.#look(task, tracker, {
-        withdraw: attempt.stopCause === "cancelled",
+      const { expires } = (this.#tasks.find(({ id }) => id === task.id) ?? task).spec;
+      const untilExpiry = (expires?.at ?? Infinity) - store.clock();
+      const found = await this.#look(task, tracker, {
+        withdraw: activity.stopCause === "cancelled",
         hasExpired: untilExpiry <= 0,
       });
-      if (finding.kind === "void") return finding;
-      if (finding.kind === "settled") {
+      if (found.kind === "settled") {
         if (tracker.run.mode !== run.mode) await this.#remember(task, tracker.run, undefined);
-        return this.#finished(task, finding.outcome, finding.endedAgoMs);
+        return this.#finished(task, found.outcome, found.endedAgoMs);
       }
-      if (finding.kind === "waiting" && !isHalted(attempt)) {
-        task = await this.#remember(task, tracker.run, finding.reason);
-        if (this.#context.isLeaving()) return { kind: "left" };
+      if (found.kind === "waiting" && !isHalted(activity)) {
+        task = await this.#remember(task, tracker.run, found.reason);
+        if (this.#context.isLeaving()) return "left";
       }
       // No event says that a message has reached the history, so each one is followed by a few quick looks.
-      const longest = finding.kind === "moving" ? MOVING_LOOK_MS : (finding.retryMs ?? Infinity);
-      const wasNudged = await attempt.nap(Math.min(delay, longest, pollMs, untilExpiry > 0 ? untilExpiry : Infinity));
-      delay = wasNudged ? FIRST_LOOK_MS : delay * 2;
+      const longest = found.kind === "moving" ? MOVING_LOOK_MS : (found.retryMs ?? Infinity);
+      const hadNews = await activity.waitForNews(
+        Math.min(delay, longest, pollMs, untilExpiry > 0 ? untilExpiry : Infinity),
+      );
+      delay = hadNews ? FIRST_LOOK_MS : delay * 2;
     }
   }
 
-  async #look(task: Task, tracker: DeliveryTracker, wishes: Wishes): Promise<Finding> {
-    const { endpoint, threadId } = task.target!;
+  async #look(task: Task, tracker: DeliveryTracker, wishes: Wishes): Promise<DeliveryState> {
     try {
-      return await tracker.look(await this.#connections.thread(endpoint, threadId), wishes);
+      return await tracker.look(await this.#threadOf(task), wishes);
     } catch (error) {
       if (error instanceof UnknownThread) return undecided(`delivery cannot be checked: ${error.message}`);
       if (!isServerTrouble(error)) throw error;
@@ -212,38 +206,39 @@ export class WakeAction implements Action {
 
   #remember(task: Task, { id, mode, acknowledged, turnId }: Delivery, waiting: string | undefined): Promise<Task> {
     return this.#context.change(task, (current) => {
-      const { run } = current;
+      const { run } = current.status;
       if (run?.kind !== "delivery" || run.id !== id) return current;
       const isNew = run.acknowledged !== acknowledged || run.turnId !== turnId || run.mode !== mode;
-      const known = isNew ? { ...current, run: { ...run, mode, acknowledged, turnId } } : current;
+      const known = isNew ? withStatus(current, { run: { ...run, mode, acknowledged, turnId } }) : current;
       return waiting === undefined ? known : noteWaiting(known, waiting);
     });
   }
 
-  #finished({ target, run }: Task, result: Result, endedAgoMs = 0): Ending {
+  #finished({ spec, status: { run } }: Task, result: Result, endedAgoMs = 0): Ending {
     const now = this.#context.store.clock();
     const finishedAt = Math.max(now - endedAgoMs, Math.min(run!.startedAt, now));
-    return { kind: "finished", outcome: { ...result, threadId: target!.threadId, finishedAt } };
+    return { ...result, threadId: spec.to, finishedAt };
   }
 
-  #observe(task: Task, verdict: Verdict): Promise<Task> {
-    return this.#context.change(task, (current) => observe(current, verdict, this.#context.store.clock()));
+  #observe(task: Task, seen: Observation): Promise<Task> {
+    return this.#context.change(task, (current) => observe(current, seen, this.#context.store.clock()));
   }
 
   #noteWaiting(task: Task, reason: string): Promise<Task> {
     return this.#context.change(task, (current) => noteWaiting(current, reason));
   }
 
-  #nudgeConcerned(endpoint: string, threadId: string | undefined): void {
+  #notifyConcerned(endpoint: string, threadId: string | undefined): void {
     for (const task of this.#tasks) {
-      const { id, target, trigger } = task;
-      const isLooking = isWatching(task) && task.requestedAt === undefined;
+      const { id, spec } = task;
+      const { trigger } = spec;
+      const isLooking = isWatching(task) && task.status.requestedAt === undefined;
       const concerns = [
         isLooking && "threadId" in trigger && trigger.threadId,
-        (!isLooking || this.#matching.has(id)) && target!.threadId,
+        (!isLooking || this.#matching.has(id)) && spec.to,
       ];
-      if (target!.endpoint === endpoint && concerns.some((concern) => concern && concern === (threadId ?? concern)))
-        this.#context.nudge(id);
+      if (spec.endpoint === endpoint && concerns.some((concern) => concern && concern === (threadId ?? concern)))
+        this.#context.notify(id);
     }
   }
 }

@@ -1,18 +1,19 @@
 import { Refusal } from "../../../base/errors.ts";
 import { redact } from "../../../base/redact.ts";
 import { oneLine } from "../../../base/text.ts";
+import { ifGiven, parseWhole } from "../../../base/values.ts";
 import { JOB_MARKER } from "../../../codex/environment.ts";
 import type { Draft } from "../../../store/draft.ts";
 import { isRunning, pidOf } from "../../../system/identity.ts";
 import { endProcessTree } from "../../../system/process-tree.ts";
 import { DEFAULT_LEASE_MS, type Holder, itemStatus } from "../../../task/lease.ts";
-import type { QueueTrigger, Task } from "../../../task/task.ts";
+import { isItem, kindOf, type Task } from "../../../task/task.ts";
 import type { Flags, FlagValues } from "../../command.ts";
-import { NOW_FLAG } from "../../runner-flags.ts";
+import { NOW_FLAG } from "../../flags/runner.ts";
+import { CWD_FLAG, optionFlags } from "../../flags/task.ts";
+import { required } from "../../flags/values.ts";
 import type { Session } from "../../session.ts";
-import { CWD_FLAG } from "../../task-flags.ts";
 import { printJson } from "../../terminal.ts";
-import { ifGiven, parseWhole, required } from "../../values.ts";
 
 export const TASK_FLAG = { task: { value: "ID", help: "the item" }, ...NOW_FLAG } as const satisfies Flags;
 
@@ -25,20 +26,7 @@ export const TTL_FLAG = {
   "ttl-ms": { value: "N", help: "how long the lease lasts (default 1800000)" },
 } as const satisfies Flags;
 
-export const ITEM_FLAGS = {
-  priority: { value: "N", help: "higher goes first (default 0)" },
-  "max-attempts": { value: "N", help: "claims before the item fails for good (default 3)" },
-  ...CWD_FLAG,
-  ...NOW_FLAG,
-} as const satisfies Flags;
-
-export function readQueueTrigger(flags: FlagValues<typeof ITEM_FLAGS>): QueueTrigger {
-  return {
-    kind: "queue",
-    priority: ifGiven(flags.priority, (text) => parseWhole(text, "--priority", Number.MIN_SAFE_INTEGER)) ?? 0,
-    maxAttempts: ifGiven(flags["max-attempts"], (text) => parseWhole(text, "--max-attempts")) ?? 3,
-  };
-}
+export const ITEM_FLAGS = { ...CWD_FLAG, ...optionFlags("schedule", "thread", "repeats"), ...NOW_FLAG };
 
 export function readTtl(flags: FlagValues<typeof TTL_FLAG>): number {
   return ifGiven(flags["ttl-ms"], (text) => parseWhole(text, "--ttl-ms", 1, 1e12)) ?? DEFAULT_LEASE_MS;
@@ -53,6 +41,11 @@ export function storable(session: Session, text: string): string {
   return oneLine(redact(text, session.config.secrets()), 2000);
 }
 
+export function requireItem(task: Task): Task {
+  if (isItem(task)) return task;
+  throw new Refusal(`${task.id} is a ${kindOf(task)}, not a queue item. See: codex-loop show ${task.id}`);
+}
+
 /** Applies a transition to the item that `--task` names, and prints `{status, taskId}`. */
 export async function changeItem(
   session: Session,
@@ -60,15 +53,11 @@ export async function changeItem(
   transition: (item: Task, draft: Draft) => Task,
 ): Promise<void> {
   const item = session.store.update((draft) =>
-    draft.change(required(id, "--task ID"), (task) => {
-      if (task.kind !== "item")
-        throw new Refusal(`${task.id} is a ${task.kind}, not a queue item. See: codex-loop show ${task.id}`);
-      return transition(task, draft);
-    }),
+    draft.change(required(id, "--task ID"), (task) => transition(requireItem(task), draft)),
   );
-  const { run } = item;
+  const { run, lease } = item.status;
   // Its worker records the run. A job that reports on its own item is left to finish.
-  const isOvertaken = run?.kind === "exec" && item.state.status !== "leased" && process.env[JOB_MARKER] !== item.id;
+  const isOvertaken = run?.kind === "exec" && !lease && process.env[JOB_MARKER] !== item.id;
   if (isOvertaken && isRunning(run.wrapper)) await endProcessTree(pidOf(run.wrapper));
   printJson({ status: itemStatus(item), taskId: item.id });
 }

@@ -1,11 +1,11 @@
 import { withCommas } from "../../../base/text.ts";
+import { requireApplicable } from "../../../task/apply-spec.ts";
 import { isFaulty, readGithubExport } from "../../../task/github.ts";
-import { createTask } from "../../../task/manage.ts";
 import { defineCommand } from "../../command.ts";
-import { projectDefaults } from "../../task-flags.ts";
+import { readSpec, surroundings } from "../../flags/task.ts";
+import { readTextInput, required } from "../../flags/values.ts";
 import { printJson, warn } from "../../terminal.ts";
-import { parseWorkspace, readTextInput, required } from "../../values.ts";
-import { ITEM_FLAGS, readQueueTrigger } from "./flags.ts";
+import { ITEM_FLAGS } from "./flags.ts";
 
 const LIMIT = {
   bytes: 64 * 1024 * 1024,
@@ -22,22 +22,14 @@ export const ingestGithub = defineCommand({
   },
   examples: ["workflow ingest-github --github-json issues.json"],
   run({ flags, session }) {
-    const shared = {
-      kind: "item" as const,
-      cwd: parseWorkspace(flags.cwd),
-      trigger: readQueueTrigger(flags),
-      ...projectDefaults(session.projectConfig, true),
-    };
+    const spec = readSpec(session, flags, { kind: "queue" }, "", surroundings(session));
+    requireApplicable(spec);
     const { entries, skipped } = readGithubExport(
       readTextInput(required(flags["github-json"], "--github-json FILE"), "--github-json", LIMIT),
     );
-    const taskIds = session.store.update((draft) => {
-      // Copying a whole task is several times faster than building each from its parts.
-      const blank = createTask({ id: "", prompt: "", ...shared }, draft.now, draft.now);
-      const added: string[] = [];
-      for (const { id, prompt } of entries) if (draft.addIfNew({ ...blank, id, prompt })) added.push(id);
-      return added;
-    });
+    const taskIds = session.store.update((draft) =>
+      entries.flatMap(({ id, prompt }) => (draft.has(id) ? [] : draft.add({ id, spec: { ...spec, prompt } }).id)),
+    );
     const faulty = skipped.filter(isFaulty);
     if (faulty[0]) {
       const share = `${withCommas(faulty.length)} of ${withCommas(entries.length + skipped.length)}`;

@@ -3,8 +3,9 @@ import { tolerating } from "../../../base/errors.ts";
 import { toIsoOrNull } from "../../../schedule/instant.ts";
 import { registryPath } from "../../../store/registry.ts";
 import { hasStaleLease } from "../../../task/lease.ts";
+import { isItem } from "../../../task/task.ts";
 import { defineCommand } from "../../command.ts";
-import { NOW_FLAG } from "../../runner-flags.ts";
+import { NOW_FLAG } from "../../flags/runner.ts";
 import { printJson } from "../../terminal.ts";
 import { itemCounts, itemJson } from "../../views/item-view.ts";
 
@@ -13,7 +14,7 @@ export const status = defineCommand({
   flags: NOW_FLAG,
   examples: ["workflow status"],
   run({ session }) {
-    const items = session.store.everyTask().filter((task) => task.kind === "item");
+    const items = session.store.everyTask().filter(isItem);
     printJson({ status: "ok", state: { tasks: items.map(itemJson) } });
   },
 });
@@ -26,11 +27,9 @@ export const health = defineCommand({
     const state = store.read();
     const now = store.clock();
     const counts = itemCounts(state);
-    const leased = state.tasks.filter((task) => task.state.status === "leased");
+    const leased = state.tasks.filter((task) => task.status.lease);
     const stale = leased.filter((task) => hasStaleLease(task, now));
-    const expiries = leased.flatMap(({ state: held }) =>
-      held.status === "leased" && held.lease.expiresAt > now ? held.lease.expiresAt : [],
-    );
+    const expiries = leased.map((task) => task.status.lease!.expiresAt).filter((expiresAt) => expiresAt > now);
     const registry = registryPath(store.root);
     const writtenAt =
       registry === undefined

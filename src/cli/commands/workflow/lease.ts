@@ -1,11 +1,12 @@
 import { newLeaseId } from "../../../system/ids.ts";
+import { spentBudget } from "../../../task/budget.ts";
 import { claim } from "../../../task/claim.ts";
-import { claimOrder, expireLease, hasStaleLease, newLease, renew } from "../../../task/lease.ts";
-import type { Task } from "../../../task/task.ts";
+import { claimOrder, expireLease, hasStaleLease, itemStatus, newLease, renew } from "../../../task/lease.ts";
+import { isItem, type Task } from "../../../task/task.ts";
 import { defineCommand } from "../../command.ts";
-import { NOW_FLAG } from "../../runner-flags.ts";
+import { NOW_FLAG } from "../../flags/runner.ts";
+import { required } from "../../flags/values.ts";
 import { printJson } from "../../terminal.ts";
-import { required } from "../../values.ts";
 import { itemJson } from "../../views/item-view.ts";
 import { changeItem, HOLDER_FLAGS, readHolder, readTtl, TASK_FLAG, TTL_FLAG } from "./flags.ts";
 
@@ -19,19 +20,19 @@ export const schedule = defineCommand({
     const ttlMs = readTtl(flags);
     const item = session.store.update((draft) => {
       const { now } = draft;
-      for (const { id } of draft.tasks.filter((task) => hasStaleLease(task, now)))
+      for (const { id } of draft.state.tasks.filter((task) => hasStaleLease(task, now)))
         draft.change(id, (task) => expireLease(task, now));
       let first: Task | undefined;
-      for (const task of draft.tasks) {
-        if (task.kind === "item" && task.state.status === "active" && (!first || claimOrder(task, first) < 0))
-          first = task;
+      for (const task of draft.state.tasks) {
+        const isFree = isItem(task) && itemStatus(task) === "queued" && !spentBudget(task, now);
+        if (isFree && (!first || claimOrder(task, first) < 0)) first = task;
       }
       return (
         first && draft.change(first.id, (task) => claim(task, { lease: newLease(newLeaseId(), worker, ttlMs, now) }))
       );
     });
     // A killed worker's Codex may still be at the item, and must not go on beside the new holder.
-    if (item?.run) await session.stopRuns(new Set([item.id]));
+    if (item?.status.run) await session.stopRuns(new Set([item.id]));
     printJson(item ? { type: "claimed", task: itemJson(item) } : { type: "idle" });
   },
 });

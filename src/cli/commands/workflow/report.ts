@@ -1,9 +1,10 @@
-import { Refusal } from "../../../base/errors.ts";
+import { Refusal, UsageError } from "../../../base/errors.ts";
 import { JOB_MARKER } from "../../../codex/environment.ts";
 import { report, requeue } from "../../../task/lease.ts";
-import type { Task } from "../../../task/task.ts";
+import { isItem, type Task } from "../../../task/task.ts";
 import { defineCommand } from "../../command.ts";
-import { changeItem, HOLDER_FLAGS, readHolder, storable, TASK_FLAG } from "./flags.ts";
+import { printJson } from "../../terminal.ts";
+import { changeItem, HOLDER_FLAGS, readHolder, requireItem, storable, TASK_FLAG } from "./flags.ts";
 
 /** An agent may block or fail the item that it is running as, but it is not the judge of its own success. */
 function refuseInOwnJob(item: Task, why: string): void {
@@ -17,7 +18,8 @@ export const complete = defineCommand({
   examples: ["workflow complete --task fix-login --worker nightly"],
   run: ({ flags, session }) =>
     changeItem(session, flags.task, (item) => {
-      const isChecked = item.run?.kind === "exec" && item.run.verify !== undefined;
+      const { run } = item.status;
+      const isChecked = run?.kind === "exec" && run.steps.some(({ name }) => name === "verify");
       if (isChecked) refuseInOwnJob(item, "whose --verify check decides whether it is done");
       return report(item, readHolder(flags), { kind: "complete" });
     }),
@@ -32,10 +34,8 @@ export const fail = defineCommand({
   },
   examples: [`workflow fail --task fix-login --error "Verification failed"`],
   run({ flags, session }) {
-    const error = storable(session, flags.error ?? "no error was given");
-    return changeItem(session, flags.task, (item) =>
-      report({ ...item, feedback: undefined }, readHolder(flags), { kind: "fail", error }),
-    );
+    const reason = storable(session, flags.error ?? "no error was given");
+    return changeItem(session, flags.task, (item) => report(item, readHolder(flags), { kind: "fail", reason }));
   },
 });
 
@@ -50,13 +50,25 @@ export const block = defineCommand({
 });
 
 export const retry = defineCommand({
-  usage: "--task ID",
-  about: "The item gets all of its attempts back.",
-  flags: TASK_FLAG,
-  examples: ["workflow retry --task fix-login"],
-  run: ({ flags, session }) =>
-    changeItem(session, flags.task, (item) => {
-      refuseInOwnJob(item, "which cannot give itself more attempts");
-      return requeue(item);
-    }),
+  usage: "ID… | --all",
+  about: "Each item gets all of its attempts back. One that is done is opened again.",
+  words: [0, Infinity],
+  flags: { ...TASK_FLAG, all: { help: "every blocked or failed item" } },
+  examples: ["workflow retry fix-login", "workflow retry --all"],
+  run({ flags, words, session }) {
+    const named = [...new Set([...words, ...(flags.task === undefined ? [] : [flags.task])])];
+    if (named.length > 0 === (flags.all === true))
+      throw new UsageError("Name the items to retry, or pass --all, but not both.");
+    const taskIds = session.store.update((draft) => {
+      const stopped = draft.state.tasks.filter(
+        (task) => isItem(task) && ["blocked", "failed"].includes(task.status.phase),
+      );
+      const items = flags.all
+        ? stopped
+        : [...new Map(named.map((id) => draft.require(id)).map((item) => [item.id, requireItem(item)])).values()];
+      for (const item of items) refuseInOwnJob(item, "which cannot give itself more attempts");
+      return items.map(({ id }) => draft.change(id, (item) => requeue(item, draft.now)).id);
+    });
+    printJson(named.length === 1 ? { status: "queued", taskId: taskIds[0] } : { status: "queued", taskIds });
+  },
 });

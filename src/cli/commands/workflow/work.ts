@@ -2,12 +2,13 @@ import { Refusal } from "../../../base/errors.ts";
 import { serve } from "../../../runner/serve.ts";
 import { findExecutable } from "../../../system/paths.ts";
 import { STOP_SIGNALS } from "../../../system/signals.ts";
-import type { LoopEvent } from "../../../task/event.ts";
-import { failureSignature } from "../../../task/settle.ts";
+import { requireApplicable } from "../../../task/apply-spec.ts";
+import { failureSignature, type LoopEvent } from "../../../task/event.ts";
+import { isItem } from "../../../task/task.ts";
 import { defineCommand } from "../../command.ts";
-import { MAX_RUNS_FLAG, NOW_FLAG, RUNNER_FLAGS, runnerOptions } from "../../runner-flags.ts";
+import { MAX_RUNS_FLAG, NOW_FLAG, RUNNER_FLAGS, runnerOptions } from "../../flags/runner.ts";
+import { optionFlags, readOptions, surroundings } from "../../flags/task.ts";
 import { printJson, warn, write } from "../../terminal.ts";
-import { ifGiven, parseShellCommand } from "../../values.ts";
 import { eventLine } from "../../views/event-view.ts";
 import { holdJson } from "../../views/hold-view.ts";
 import { itemCounts } from "../../views/item-view.ts";
@@ -18,12 +19,11 @@ const EQUAL_FAILURES_BEFORE_STOPPING = 5;
 
 export const work = defineCommand({
   about:
-    "It runs beside a daemon and other workers. Two runs never write to one directory, so use --worktree with --concurrency.",
+    "It runs beside a daemon and other workers. Two runs never write to one directory, so use --worktree with --concurrency. A task flag is the default for items that lack it.",
   flags: {
+    ...optionFlags("schedule", "thread", "repeats", "queue"),
     ...RUNNER_FLAGS,
     concurrency: { value: "N", help: "how many items go at once (default 1)" },
-    worktree: { help: "run each item in its own git worktree" },
-    verify: { value: "CMD", help: "sandboxed check after Codex; decides whether the attempt succeeded" },
     ...MAX_RUNS_FLAG,
     worker: { value: "NAME", help: "the name on its leases (default: work-<pid>)" },
     ...TTL_FLAG,
@@ -32,23 +32,25 @@ export const work = defineCommand({
   examples: ["workflow work", "workflow work --concurrency 4 --worktree --verify 'npm test'"],
   async run({ flags, session }) {
     const options = runnerOptions(session, flags);
-    const worker = {
-      id: flags.worker?.trim() ?? `work-${process.pid}`,
-      ttlMs: readTtl(flags),
-      verify: ifGiven(flags.verify, (text) => parseShellCommand(text, "--verify")),
-      worktree: flags.worktree === true,
-    };
+    const defaults = readOptions({ ...flags, "max-runs": undefined }, surroundings(session));
+    requireApplicable({ ...defaults, prompt: "", cwd: "", trigger: { kind: "queue" } });
+    const worker = { id: flags.worker?.trim() ?? `work-${process.pid}`, ttlMs: readTtl(flags), defaults };
     if (itemCounts(session.store.read()).queued > 0) requireCodex(session.config.codexBinary(options.codexBinary));
     const summary = { runs: 0, completed: [] as string[], failed: [] as string[] };
+    const ended = new Set<string>();
     let streak = { signature: "", count: 0 };
     const hasHadEnough = () => streak.count >= EQUAL_FAILURES_BEFORE_STOPPING;
     const onEvent = (event: LoopEvent) => {
-      const { id, state } = event.task;
       if (event.type === "run.finished") summary.runs++;
-      if (event.type === "task.ended") summary[state.status === "done" ? "completed" : "failed"].push(id);
-      if (event.type === "task.ended" && !hasHadEnough()) {
-        const signature = state.status === "failed" ? failureSignature(state.reason) : "";
-        streak = { signature, count: signature === "" ? 0 : signature === streak.signature ? streak.count + 1 : 1 };
+      // A job may have ended its own item, and then only the state tells.
+      const mayHaveEnded = event.type === "run.finished" || event.type === "task.ended";
+      const { phase, reason = "" } = (mayHaveEnded && session.store.require(event.taskId).status) || {};
+      if ((phase === "done" || phase === "failed") && !ended.has(event.taskId)) {
+        ended.add(event.taskId);
+        summary[phase === "done" ? "completed" : "failed"].push(event.taskId);
+        const signature = phase === "failed" ? failureSignature(reason) : "";
+        if (!hasHadEnough())
+          streak = { signature, count: signature === "" ? 0 : signature === streak.signature ? streak.count + 1 : 1 };
       }
       const line = eventLine(event);
       if (line !== undefined) write(2, `${line}\n`);
@@ -58,7 +60,7 @@ export const work = defineCommand({
     const { errors, heldBy } = await serve({
       ...options,
       concurrency: options.concurrency ?? 1,
-      serves: (task) => task.kind === "item",
+      serves: isItem,
       once: true,
       worker,
       hasHadEnough,

@@ -1,0 +1,136 @@
+// From the task flags to a spec.
+import { Refusal, UsageError } from "../../base/errors.ts";
+import { didYouMean } from "../../base/suggest.ts";
+import { quoted } from "../../base/text.ts";
+import { ifGiven, requireModelName } from "../../base/values.ts";
+import { parseEndpoint, parseThreadId } from "../../codex/app-server/endpoint.ts";
+import type { Config } from "../../config/config.ts";
+import { newTaskId } from "../../system/ids.ts";
+import { findUpwards } from "../../system/paths.ts";
+import { type Need, OPTION_ROWS, type Options, type Surroundings } from "../../task/options.ts";
+import { PROMPT_LIMIT_BYTES, requireValidPrompt } from "../../task/prompt.ts";
+import type { Spec, Task, Trigger } from "../../task/task.ts";
+import type { Flags, FlagValues } from "../command.ts";
+import type { Session } from "../session.ts";
+import { warn } from "../terminal.ts";
+import { atMostOne, parseId, parseShellCommand, parseWorkspace, readTextInput } from "./values.ts";
+
+export const PROMPT_FLAGS = {
+  prompt: { value: "TEXT", help: "what Codex should do" },
+  "prompt-file": { value: "FILE", help: "the prompt from a file, or - for stdin" },
+} as const satisfies Flags;
+
+export const ID_FLAG = { id: { value: "ID", help: "the task's id (default: generated)" } } as const satisfies Flags;
+
+export const CWD_FLAG = {
+  cwd: { value: "DIR", alias: "--workspace", help: "where it runs (default: the current directory)" },
+} as const satisfies Flags;
+
+/** A flag for each option. Those with a need that the command's tasks never meet are refused later, and not in its help. */
+export function optionFlags(...neverMet: Need[]): object {
+  const flags = OPTION_ROWS.map(([, { flag, value, help, needs }]) => [
+    flag,
+    { value, help, hidden: needs?.some((need) => neverMet.includes(need)) },
+  ]);
+  return Object.fromEntries(flags);
+}
+
+export const TASK_FLAGS = { ...PROMPT_FLAGS, ...CWD_FLAG, ...optionFlags("queue") };
+
+export type GivenFlags = Record<string, string | string[] | true | undefined>;
+
+export function surroundings(session: Session, zone = (): string => session.zone()): Surroundings {
+  return {
+    now: session.store.clock(),
+    zone,
+    shellCommand: parseShellCommand,
+    threadId: parseThreadId,
+    endpoint: parseEndpoint,
+  };
+}
+
+/** The options whose flags were given, and no others. */
+export function readOptions(flags: GivenFlags, around: Surroundings): Options {
+  const given = OPTION_ROWS.filter(([, { flag }]) => flags[flag] !== undefined);
+  return Object.fromEntries(
+    given.map(([name, { flag, read }]) => [name, read(String(flags[flag]), `--${flag}`, around)]),
+  );
+}
+
+/** The options that `edit --clear` names, each set to nothing. */
+export function clearedOptions(flags: readonly string[]): Options {
+  const cleared = flags.flatMap((typed) => {
+    if (typed === "read-only")
+      throw new Refusal("No flag loosens a task's sandbox. Cancel the task and add it again without --read-only.");
+    const rows = OPTION_ROWS.filter(
+      ([, { flag, needs }]) => flag === typed || (typed === "to" && needs?.includes("thread")),
+    );
+    if (rows.length > 0) return rows.map(([name]) => [name, undefined]);
+    const nearest = didYouMean(
+      typed,
+      OPTION_ROWS.map(([, { flag }]) => flag),
+    );
+    throw new UsageError(`--clear: ${quoted(typed)} is not a task flag that can be cleared.${nearest}`);
+  });
+  return Object.fromEntries(cleared);
+}
+
+export function withEndpoint(spec: Spec): Spec {
+  return spec.to !== undefined && spec.endpoint === undefined ? { ...spec, endpoint: parseEndpoint() } : spec;
+}
+
+export function readSpec(
+  session: Session,
+  flags: GivenFlags & { cwd?: string },
+  trigger: Trigger,
+  prompt: string,
+  around: Surroundings,
+): Spec {
+  const options = readOptions(flags, around);
+  const defaults = projectDefaults(session.projectConfig, options.to === undefined);
+  return withEndpoint({ prompt, cwd: parseWorkspace(flags.cwd), trigger, ...defaults, ...options });
+}
+
+export function readId(flags: FlagValues<typeof ID_FLAG>): string {
+  return ifGiven(flags.id, parseId) ?? newTaskId();
+}
+
+/** A project's defaults are copied to the task, since the runner serves many projects. */
+function projectDefaults(config: Config, spawnsCodex: boolean): Partial<Spec> {
+  const notifyOn = {
+    start: config.fromProject("notifications.send_on_start"),
+    success: config.fromProject("notifications.send_on_success"),
+    failure: config.fromProject("notifications.send_on_failure"),
+  };
+  return {
+    notifyOn: Object.values(notifyOn).some((value) => value !== undefined) ? notifyOn : undefined,
+    model: spawnsCodex ? ifGiven(config.fromProject("codex.default_model"), requireModelName) : undefined,
+    timeoutMs: spawnsCodex ? config.fromProject("scheduler.timeout") : undefined,
+  };
+}
+
+export function readPrompt(flags: FlagValues<typeof PROMPT_FLAGS>): string | undefined {
+  atMostOne(flags, ["prompt", "prompt-file"]);
+  const file = flags["prompt-file"];
+  const fix = "Put the long part in a file that the prompt names.";
+  // Three more bytes for a byte order mark.
+  const limit = { bytes: PROMPT_LIMIT_BYTES + 3, name: "256 KiB for a prompt", fix };
+  return ifGiven(file === undefined ? flags.prompt : readTextInput(file, "--prompt-file", limit), requireValidPrompt);
+}
+
+/** The app-server client is loaded only for a task that has a thread. */
+export async function checkThreadIfAny({ to, endpoint }: Spec): Promise<void> {
+  if (to !== undefined) await (await import("../../runner/wake/threads.ts")).checkTarget(endpoint!, to, warn);
+}
+
+/** Said of a task that is likely meant to edit files, since a job that cannot looks just like one that does. */
+export function sandboxNote({ spec }: Task): string[] {
+  if (spec.to !== undefined || spec.readOnly) return [];
+  return ["By default a job has no network, and can edit files only in a project that Codex trusts."];
+}
+
+export function warnIfOutsideRepository({ spec: { cwd, to, worktree } }: Task): void {
+  if (to !== undefined || findUpwards(cwd, ".git") !== undefined) return;
+  const effect = worktree ? "--worktree runs will fail until it is" : "Codex will run with --skip-git-repo-check";
+  warn(`${cwd} is not in a Git repository, so ${effect}.`);
+}

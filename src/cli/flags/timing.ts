@@ -1,0 +1,50 @@
+import { UsageError } from "../../base/errors.ts";
+import { ifGiven } from "../../base/values.ts";
+import { parseInterval } from "../../schedule/duration.ts";
+import { parseInstant } from "../../schedule/instant.ts";
+import type { Schedule } from "../../schedule/schedule.ts";
+import { parseAt, parseCronSchedule, parseWhen } from "../../schedule/when.ts";
+import type { Surroundings } from "../../task/options.ts";
+import type { Trigger } from "../../task/task.ts";
+import type { Flags, FlagValues } from "../command.ts";
+import { atMostOne } from "./values.ts";
+
+export const ZONE_FLAG = {
+  tz: { value: "ZONE", help: "an IANA time zone (default: the config's, else this machine's)" },
+} as const satisfies Flags;
+
+export const TIMING_FLAGS = {
+  interval: { value: "D", help: "repeat this long after each run ends, in whole minutes" },
+  when: { value: "TEXT", help: `"in 30m", "every 2h", "daily 9:00", "mon,thu 18:00" or cron` },
+  cron: { value: "EXPR", help: "a five-field cron expression" },
+  at: { value: "ISO", help: "run once, at this time" },
+  ...ZONE_FLAG,
+  "next-run-at": { value: "ISO", help: "when a repeating task runs next" },
+} as const satisfies Flags;
+
+export type Timing = Extract<Trigger, { kind: "interval" }> | Schedule;
+type Given = FlagValues<typeof TIMING_FLAGS> & { expires?: string };
+
+/** Undefined when no schedule flag was given. */
+export function readTiming(flags: Given, { now, zone }: Surroundings): Timing | undefined {
+  atMostOne(flags, ["interval", "when", "cron", "at"]);
+  if (flags.interval !== undefined) return { kind: "interval", everyMs: parseInterval(flags.interval, "--interval") };
+  if (flags.when !== undefined) return parseWhen(flags.when, zone(), now);
+  if (flags.cron !== undefined) return parseCronSchedule(flags.cron, zone());
+  return flags.at === undefined ? undefined : parseAt(flags.at, zone());
+}
+
+export function requireTimingApplies(timing: Timing, flags: Given): void {
+  if (timing.kind === "once" && flags["next-run-at"] !== undefined) {
+    throw new UsageError("--next-run-at cannot apply to a task that fires once. Give the time with --at.");
+  }
+  if (timing.kind === "interval" && flags.tz !== undefined && (flags["next-run-at"] ?? flags.expires) === undefined) {
+    throw new UsageError(
+      "--tz cannot apply to an interval loop, which has no time of day. Leave it out, or use --when.",
+    );
+  }
+}
+
+export function chosenDueAt(flags: Given, { zone }: Surroundings): number | undefined {
+  return ifGiven(flags["next-run-at"], (text) => parseInstant(text, "--next-run-at", zone));
+}

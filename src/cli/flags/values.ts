@@ -1,0 +1,62 @@
+// Flag values that several commands read alike.
+import { errorCode, errorMessage, Refusal, UsageError } from "../../base/errors.ts";
+import { oneLine, quoted } from "../../base/text.ts";
+import { decodeText, isDirectory, readInput } from "../../system/files.ts";
+import { absolutePath } from "../../system/paths.ts";
+import { syntaxErrorIn } from "../../system/shell.ts";
+import { TASK_ID } from "../../task/task.ts";
+
+export function required(text: string | undefined, flag: string): string {
+  if (text === undefined) throw new UsageError(`${flag} is required.`);
+  return text;
+}
+
+export function parseId(text: string): string {
+  if (TASK_ID.test(text.trim())) return text.trim();
+  throw new UsageError(
+    `--id: ${quoted(text)} is not an id. Use up to 64 letters, digits, dots, dashes and underscores, starting with a letter or digit.`,
+  );
+}
+
+/** At run time a syntax error would look like any other "no". */
+export function parseShellCommand(text: string, flag: string): string {
+  const problem = syntaxErrorIn(text);
+  if (problem === undefined) return text;
+  throw new UsageError(
+    `${flag}: /bin/sh cannot read ${quoted(text)} (${oneLine(problem)}). Correct its quoting or syntax.`,
+  );
+}
+
+export function parseWorkspace(text = "."): string {
+  const path = absolutePath(text);
+  if (isDirectory(path)) return path;
+  throw new Refusal(`The workspace ${path} is not a directory that exists. Create it, or choose another with --cwd.`);
+}
+
+/** The UTF-8 text of a file that the user named, or of stdin for `-`. */
+export function readTextInput(
+  typed: string,
+  flag: string,
+  limit: { bytes: number; name: string; fix: string },
+): string {
+  const name = `${flag} ${typed}`;
+  try {
+    const bytes = readInput(typed === "-" ? typed : absolutePath(typed), limit.bytes);
+    if (bytes) return decodeText(bytes);
+  } catch (error) {
+    const isEncoding = errorCode(error) === "ERR_ENCODING_INVALID_ENCODED_DATA";
+    throw new Refusal(
+      isEncoding
+        ? `${name} is not UTF-8 text. Save it as UTF-8.`
+        : `${name} cannot be read (${errorMessage(error)}). Check the path.`,
+    );
+  }
+  throw new Refusal(`${name} is past the limit of ${limit.name}. ${limit.fix}`);
+}
+
+/** At most one of these flags, by name. */
+export function atMostOne(flags: Record<string, unknown>, names: readonly string[]): string | undefined {
+  const given = names.filter((name) => flags[name] !== undefined);
+  if (given.length > 1) throw new UsageError(`--${given[0]} and --${given[1]} do not go together. Choose one.`);
+  return given[0];
+}

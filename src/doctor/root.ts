@@ -1,0 +1,102 @@
+import { accessSync, constants, existsSync, readdirSync, realpathSync, statfsSync, statSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { errorMessage, tolerating } from "../base/errors.ts";
+import { formatBytes } from "../base/text.ts";
+import { describeRunner } from "../runner/overview.ts";
+import { realDirectory } from "../runner/world.ts";
+import { LAYOUT } from "../store/root.ts";
+import { outdatedRunner, runnerHolder } from "../store/runner-lock.ts";
+import { isDirectory } from "../system/files.ts";
+import { mayBeInSandbox } from "../system/sandbox.ts";
+import { isItem, type Task } from "../task/task.ts";
+import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
+
+const LOW_DISK_BYTES = 200 * 1024 * 1024;
+const FULL_DISK_BYTES = 1024 * 1024;
+/** Codex keeps these read-only at the top of a workspace. */
+const PROTECTED = [".codex", ".git", ".agents"];
+
+function nearestExisting(path: string): string {
+  return existsSync(path) ? path : nearestExisting(dirname(path));
+}
+
+export function checkWritable(root: string): Diagnosis {
+  const existing = nearestExisting(root);
+  const fix = "Make it a writable directory, or choose another with --state-root.";
+  if (!isDirectory(existing)) return failure("root", `${existing} is not a directory`, fix);
+  try {
+    accessSync(existing, constants.W_OK);
+  } catch (error) {
+    if (mayBeInSandbox()) return ok("root", `${root} is read-only from inside Codex's sandbox, as it should be`);
+    return failure("root", `${root} cannot be written (${errorMessage(error)})`, fix);
+  }
+  return ok("root", existing === root ? `${root} is writable` : `${root} will be created with the first task`);
+}
+
+/** Whoever writes the state or the config can run commands on the host, so no job's sandbox may reach either. */
+export function checkExposure({ store, config }: Subject, tasks: readonly Task[]): Diagnosis[] {
+  const writers = new Map(
+    tasks.filter(({ spec }) => !spec.readOnly && !spec.worktree).map(({ id, spec }) => [spec.cwd, id]),
+  );
+  const writable = [...writers.keys(), "/tmp", process.env.TMPDIR || "/tmp"].map((path) => ({
+    path,
+    real: realDirectory(path),
+  }));
+  const guarded = {
+    "the state root": store.root,
+    ...(existsSync(config.user.path) && { "the config": config.user.path }),
+  };
+  const diagnoses = Object.entries(guarded).flatMap(([name, path]) => {
+    const existing = nearestExisting(path);
+    const real = join(realpathSync(existing), relative(existing, path));
+    const open = writable.find((directory) => {
+      const [first = ""] = relative(directory.real, real).split("/");
+      return first !== ".." && !PROTECTED.includes(first);
+    });
+    if (open === undefined) return [];
+    const writer = writers.get(open.path);
+    return warning(
+      "isolation",
+      `${name} is inside ${open.path}, where ${writer ? `the sandbox of ${writer}` : "a job's sandbox"} can write it and so run commands on the host`,
+      writer
+        ? `Move it out of that workspace or under its .codex/, or give ${writer} a narrower --workspace or --read-only.`
+        : "Move it out of the temporary directory.",
+    );
+  });
+  return diagnoses.length > 0 ? diagnoses : [ok("isolation", "no job's sandbox can write the state root")];
+}
+
+export function checkRunner(subject: Subject, tasks: readonly Task[]): Diagnosis {
+  const runner = runnerHolder(subject.store.root);
+  const message = describeRunner(runner, Date.now());
+  const outdated = outdatedRunner(subject.store.root, runner);
+  if (outdated) return failure("runner", outdated.cause, outdated.fix, subject.command("daemon stop --drain"));
+  if (runner?.health === "running") return ok("runner", message);
+  if (runner?.health === "stalled") {
+    const fix = `End it with kill -KILL ${runner.pid} and start another, which adopts its runs. If it was only suspended, continue it:`;
+    return failure("runner", message, fix, `kill -CONT ${runner.pid}`);
+  }
+  if (tasks.every(isItem)) return ok("runner", message);
+  const fix = "Call run-due regularly, or start a daemon:";
+  return warning("runner", `${message}, so nothing fires`, fix, subject.command("daemon --detach"));
+}
+
+export function checkDisk(subject: Subject): Diagnosis {
+  const { root } = subject.store;
+  const { bavail, bsize } = statfsSync(nearestExisting(root));
+  return judgeDisk(bavail * bsize, evidenceBytes(join(root, LAYOUT.runs)), subject.command("prune --older-than 7d"));
+}
+
+export function judgeDisk(free: number, used: number, pruneCommand: string): Diagnosis {
+  const message = `${used > 0 ? `${formatBytes(used)} of` : "no"} run evidence, ${formatBytes(free)} free`;
+  if (free >= LOW_DISK_BYTES) return ok("disk", message);
+  const level = free < FULL_DISK_BYTES ? failure : warning;
+  return level("disk", message, "Free some space, for example with:", pruneCommand);
+}
+
+function evidenceBytes(runs: string): number {
+  const names =
+    tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync(runs, { recursive: true, encoding: "utf8" })) ?? [];
+  const files = names.filter((name) => name.includes("/") && !name.endsWith(LAYOUT.taskHistory));
+  return files.reduce((bytes, name) => bytes + (statSync(join(runs, name), { throwIfNoEntry: false })?.size ?? 0), 0);
+}

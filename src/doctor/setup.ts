@@ -1,0 +1,74 @@
+import { existsSync } from "node:fs";
+import { errorMessage } from "../base/errors.ts";
+import { counted, withCommas } from "../base/text.ts";
+import { KEY_NAMES } from "../config/keys.ts";
+import { formatRelative } from "../schedule/duration.ts";
+import { isDirectory } from "../system/files.ts";
+import { findExecutable } from "../system/paths.ts";
+import { isGated, type Task } from "../task/task.ts";
+import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
+
+export function checkConfig(subject: Subject, tasks: readonly Task[]): Diagnosis[] {
+  const { config } = subject;
+  const problems = KEY_NAMES.flatMap((name) => {
+    try {
+      config.get(name);
+      return [];
+    } catch (error) {
+      // A notification that cannot be sent stops no run.
+      return (/^(telegram|notifications)\./.test(name) ? warning : failure)(
+        "config",
+        errorMessage(error),
+        "What counts is the environment in which the runner is started.",
+      );
+    }
+  });
+  const hasChat =
+    config.source("telegram.chat_id") !== undefined || tasks.some((task) => task.spec.chatId !== undefined);
+  if (hasChat !== (config.source("telegram.bot_token") !== undefined)) {
+    const missing = hasChat ? "telegram.bot_token" : "telegram.chat_id";
+    const command = subject.command(`config set ${missing} VALUE`);
+    problems.push(warning("config", `Telegram is half set up: ${missing} is missing`, "Set it with:", command));
+  }
+  const [program] = (problems.length === 0 && config.get("notifications.command")) || [];
+  if (program !== undefined && !findExecutable(config.programFrom(program))) {
+    const message = `the program of notifications.command, ${program}, was not found`;
+    problems.push(warning("config", message, "Install it, or give its full path."));
+  }
+  const paths = existsSync(config.user.path) ? [config.user.path] : [];
+  try {
+    const { project } = subject.projectConfig;
+    if (project) paths.push(project.path);
+  } catch (error) {
+    // No runner reads a project's file.
+    problems.push(
+      warning("config", errorMessage(error), "Until it is corrected, no task can be added in this project."),
+    );
+  }
+  return problems.length > 0 ? problems : [ok("config", paths.join(", ") || "none, so the defaults apply")];
+}
+
+export function checkWorkspaces(subject: Subject, tasks: readonly Task[]): Diagnosis[] {
+  const needed = tasks.filter(({ spec }) => !spec.to || spec.trigger.kind === "cmd" || isGated(spec));
+  const directories = new Set(needed.map((task) => task.spec.cwd));
+  const gone = new Set([...directories].filter((directory) => !isDirectory(directory)));
+  const missing = needed.filter((task) => gone.has(task.spec.cwd));
+  const inUse = directories.size === 0 ? "none in use" : `${withCommas(directories.size)} in use, none missing`;
+  if (missing.length === 0) return [ok("workspace", inUse)];
+  return missing.map(({ id, spec }) => {
+    const command = subject.command(`edit ${id} --workspace DIR`);
+    return failure("workspace", `${id}: ${spec.cwd} does not exist`, "Restore it, or run:", command);
+  });
+}
+
+export function checkState(subject: Subject, live: readonly Task[]): Diagnosis[] {
+  const held = subject.hold;
+  const uncertain = subject.store.read().tasks.filter((task) => task.status.phase === "uncertain");
+  const fix = "Look in its thread. Cancel it if the message is there, or else send it again:";
+  const doubts = uncertain.map(({ id }) =>
+    warning("state", `nobody can tell whether ${id} was delivered`, fix, subject.command(`run-now ${id}`)),
+  );
+  const hold =
+    held && warning("hold", held.reason, `Runs resume by themselves ${formatRelative(held.until, Date.now())}.`);
+  return [ok("state", counted(live.length, "live task")), ...doubts, ...(hold ? [hold] : [])];
+}

@@ -1,0 +1,59 @@
+// The tasks that a runner is busy with, and those that it leaves alone for a while.
+import { elapsed } from "../system/time.ts";
+import type { Task } from "../task/task.ts";
+import type { Activity } from "./activity.ts";
+
+/** When to look at a task again, once an activity has ended. */
+export type Recheck =
+  | { when: "now" }
+  /** It waits for something outside. News cuts the wait short, and `run-due` does not sit it out. */
+  | { when: "next-poll"; ms: number }
+  /** Even `run-due` sits this out. `directory` is where a run that lost its claim turned out to write. */
+  | { when: "shortly"; ms: number; directory?: string }
+  | { when: "after-error"; ms: number }
+  | { when: "never" };
+
+export class Activities {
+  readonly going = new Map<string, Activity>();
+  /** The runs that count towards `--max-runs`. */
+  finishedRuns = 0;
+  /** Until a time on the monotonic clock, unless the task changes. */
+  readonly #waits = new Map<string, { until: number; updatedAt?: number }>();
+  /** So that such a run is not prepared again until that directory is free. */
+  readonly wantedDirectories = new Map<string, string>();
+  readonly #once: boolean;
+
+  constructor(once: boolean) {
+    this.#once = once;
+  }
+
+  end(taskId: string, recheck: Recheck): void {
+    const activity = this.going.get(taskId)!;
+    this.going.delete(taskId);
+    if (recheck.when === "shortly" && recheck.directory) this.wantedDirectories.set(taskId, recheck.directory);
+    else this.wantedDirectories.delete(taskId);
+    if (activity.countsAsRun && activity.runId !== undefined) this.finishedRuns++;
+    if (recheck.when === "now" || (recheck.when === "next-poll" && activity.hasNews && !this.#once)) return;
+    const isOver = recheck.when === "never" || (this.#once && recheck.when !== "shortly");
+    this.#waits.set(taskId, { until: isOver ? Infinity : elapsed() + recheck.ms });
+  }
+
+  /** Says whether that has ended a wait. */
+  notify(taskId: string): boolean {
+    this.going.get(taskId)?.notify();
+    return !this.#once && this.#waits.delete(taskId);
+  }
+
+  /** The tasks to look at now, and when the first of the others' waits ends. */
+  sift(tasks: readonly Task[]): { free: Task[]; waitEndsAt: number } {
+    let waitEndsAt = Infinity;
+    const free = tasks.filter(({ id, status: { updatedAt } }) => {
+      const wait = this.#waits.get(id);
+      if (!wait) return !this.going.has(id);
+      if (elapsed() >= wait.until || (wait.updatedAt ??= updatedAt) !== updatedAt) return this.#waits.delete(id);
+      waitEndsAt = Math.min(waitEndsAt, wait.until);
+      return false;
+    });
+    return { free, waitEndsAt };
+  }
+}

@@ -1,0 +1,49 @@
+import { sleep } from "../system/time.ts";
+
+/** Why a run is stopped. `left` ends nothing: another runner has taken over. */
+export type StopCause = "cancelled" | "interrupted" | "left";
+
+/** What a runner is doing about one task, from the first look to the settled run. A task has at most one. */
+export class Activity {
+  readonly #stop = new AbortController();
+  #news = new AbortController();
+  /** Set once the run is claimed or adopted. */
+  runId: string | undefined;
+  /** It counts towards `--max-runs`, as an adopted run does not. */
+  countsAsRun = false;
+  /** It takes one of the `--concurrency` slots. */
+  takesSlot = false;
+  /** The directory that is reserved for it to write to. */
+  directory: string | undefined;
+
+  get signal(): AbortSignal {
+    return this.#stop.signal;
+  }
+
+  get stopCause(): StopCause | undefined {
+    return this.signal.reason;
+  }
+
+  get hasNews(): boolean {
+    return this.#news.signal.aborted;
+  }
+
+  stop(cause: StopCause): void {
+    if (this.signal.aborted) return;
+    this.#stop.abort(cause);
+    this.notify();
+  }
+
+  /** Something that it waits for may have happened. */
+  notify(): void {
+    this.#news.abort();
+  }
+
+  /** Waits for up to `ms`, and says whether there was news. Any that came since the last wait counts. */
+  async waitForNews(ms: number): Promise<boolean> {
+    await sleep(ms, this.#news.signal);
+    const { hasNews } = this;
+    if (hasNews) this.#news = new AbortController();
+    return hasNews;
+  }
+}

@@ -1,0 +1,47 @@
+// What commands ask an app-server before they store or wait.
+import { Refusal } from "../../base/errors.ts";
+import { AppServer, isServerTrouble, ServerUnreachable } from "../../codex/app-server/client.ts";
+import { Thread } from "../../codex/app-server/thread.ts";
+import { notLoaded, refusesInput } from "./route.ts";
+import { mayBeInSandbox, sandboxRefusal } from "../../system/sandbox.ts";
+
+export function isDeniedBySandbox(error: unknown): boolean {
+  return error instanceof ServerUnreachable && error.denied && mayBeInSandbox();
+}
+
+export function explainSandbox(error: unknown): unknown {
+  return isDeniedBySandbox(error) ? sandboxRefusal("reach the app-server") : error;
+}
+
+export async function withThread<T>(
+  endpoint: string,
+  threadId: string,
+  use: (thread: Thread) => Promise<T>,
+): Promise<T> {
+  const server = await AppServer.connect(endpoint).catch((error: unknown) => Promise.reject(explainSandbox(error)));
+  try {
+    return await use(new Thread(server, threadId));
+  } finally {
+    server.close();
+  }
+}
+
+/** Undefined when the server is down: a wake is kept for when it is back. */
+export function ifReachable<T>(question: Promise<T>): Promise<T | undefined> {
+  return question.catch((error: unknown) => (error instanceof ServerUnreachable ? undefined : Promise.reject(error)));
+}
+
+/** Refuses a thread that can never take the message. One that may yet is only warned about. */
+export async function checkTarget(endpoint: string, threadId: string, warn: (message: string) => void): Promise<void> {
+  try {
+    await withThread(endpoint, threadId, async (thread) => {
+      const info = await thread.read();
+      const refusal = refusesInput(thread, info);
+      if (refusal !== undefined) throw new Refusal(refusal);
+      if (info.status.type === "notLoaded") warn(`the message will wait, because ${notLoaded(thread)}`);
+    });
+  } catch (error) {
+    if (!isServerTrouble(error)) throw error;
+    warn(`the message will wait, because ${error.message}`);
+  }
+}

@@ -1,0 +1,49 @@
+// What `whyNotNow` needs to know of the state and the machine.
+import { realpathSync } from "node:fs";
+import { JOB_MARKER } from "../codex/environment.ts";
+import type { State } from "../store/tasks-file.ts";
+import { isDirectory } from "../system/files.ts";
+import { liveness } from "../system/identity.ts";
+import { absolutePath } from "../system/paths.ts";
+import { currentHold } from "../task/ledger.ts";
+import type { Run } from "../task/run.ts";
+import { type Task, workspaceOf } from "../task/task.ts";
+import type { World } from "../task/why-not-now.ts";
+
+export function worldOf(state: State, now: number, dailyTokens: number | undefined): World {
+  const real = new Map<string, string>();
+  return {
+    now,
+    hold: currentHold(state, dailyTokens, now),
+    writers: state.tasks
+      .filter(isWriting)
+      .map((task) => ({ taskId: task.id, directory: directoryWrittenBy(task.status.run)! })),
+    freeSlots: Infinity,
+    directoryOf(task) {
+      const { place, writes } = workspaceOf(task);
+      const { cwd } = task.spec;
+      if (!writes || place !== "checkout" || sharedWorktreeRoot() !== undefined) return undefined;
+      return real.get(cwd) ?? real.set(cwd, realDirectory(cwd)).get(cwd);
+    },
+  };
+}
+
+export function directoryWrittenBy(run: Run | undefined): string | undefined {
+  return run?.kind === "exec" && run.writes ? run.directory : undefined;
+}
+
+/** A run that has ended unsettled holds no directory. A job that calls `workflow work` waits for it, and lends its own. */
+function isWriting({ id, status: { run } }: Task): boolean {
+  return run?.kind === "exec" && run.writes && id !== process.env[JOB_MARKER] && liveness(run.wrapper) !== "dead";
+}
+
+/** Two paths to one directory must count as one. */
+export function realDirectory(path: string): string {
+  return isDirectory(path) ? realpathSync.native(path) : path;
+}
+
+/** CODEX_LOOP_WORKTREE_ROOT, which turns worktrees on for every task. */
+export function sharedWorktreeRoot(): string | undefined {
+  const setting = process.env.CODEX_LOOP_WORKTREE_ROOT;
+  return setting ? absolutePath(setting) : undefined;
+}

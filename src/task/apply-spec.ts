@@ -1,0 +1,130 @@
+// The one way to define a task or to change its definition.
+import { Refusal, UsageError } from "../base/errors.ts";
+import { toIso } from "../schedule/instant.ts";
+import { requireFutureSlot } from "../schedule/when.ts";
+import { enforceBudget } from "./budget.ts";
+import { reopen } from "./manage.ts";
+import { type Need, optionsSet } from "./options.ts";
+import {
+  isCondition,
+  isEnded,
+  isGated,
+  isSchedule,
+  kindOf,
+  repeats,
+  type Spec,
+  type Status,
+  type Task,
+  type Trigger,
+  withStatus,
+} from "./task.ts";
+
+export interface Definition {
+  id: string;
+  spec: Spec;
+  /** When it runs next, in place of the trigger's own first slot. */
+  dueAt?: number;
+  /** It may be said again and again, as by `--upsert`, so what it says as before does not count from now. */
+  declared?: boolean;
+}
+
+const THREAD_DECIDES =
+  "cannot apply with --to: the live thread runs the turn under its own settings. Leave one of them out.";
+const FIRES_ONCE = "cannot apply to a task that fires once. Leave it out, or use a repeating schedule.";
+
+const NEEDS: Record<Need, [isMet: (spec: Spec) => boolean, refusal: string]> = {
+  spawn: [(spec) => spec.to === undefined, THREAD_DECIDES],
+  process: [(spec) => spec.to === undefined || isGated(spec), THREAD_DECIDES],
+  thread: [(spec) => spec.to !== undefined, "applies only with --to THREAD."],
+  repeats: [(spec) => repeats(spec.trigger), FIRES_ONCE],
+  "several-runs": [({ trigger }) => repeats(trigger) || trigger.kind === "queue", FIRES_ONCE],
+  queue: [(spec) => spec.trigger.kind === "queue", "applies only to a queue item. Leave it out."],
+  schedule: [(spec) => spec.trigger.kind !== "queue", "cannot apply to a queue item. Leave it out."],
+};
+
+/** A flag that could have no effect is refused, so that nobody relies on it. */
+export function requireApplicable(spec: Spec): void {
+  for (const { option } of optionsSet(spec)) {
+    const unmet = option.needs?.find((need) => !NEEDS[need][0](spec));
+    if (unmet) throw new UsageError(`--${option.flag} ${NEEDS[unmet][1]}`);
+  }
+}
+
+/** The task that a definition makes. An existing one keeps its history, and its place unless its timing changed. */
+export function applySpec(existing: Task | undefined, definition: Definition, now: number): Task {
+  const keepsPlace = existing !== undefined && sameTiming(existing.spec.trigger, definition.spec.trigger);
+  const spec = existing ? merge(existing, definition, keepsPlace) : definition.spec;
+  requireApplicable(spec);
+  const chosen = keepsPlace && definition.declared ? undefined : definition.dueAt;
+  const dueAt = chosen ?? (keepsPlace ? undefined : firstDueAt(spec.trigger, now));
+  if (dueAt !== undefined || spec.expires?.at !== existing?.spec.expires?.at) requireRunBeforeExpiry(spec, dueAt, now);
+  if (!existing) {
+    return {
+      id: definition.id,
+      spec,
+      status: { phase: "active", dueAt: dueAt ?? null, createdAt: now, updatedAt: now },
+    };
+  }
+
+  const task = withStatus({ ...existing, spec }, outdatedBy(existing.spec, spec));
+  if (dueAt === undefined) return enforceBudget(task, now);
+  return isEnded(task) ? reopen(task, dueAt, now) : enforceBudget(withStatus(task, { dueAt, retry: undefined }), now);
+}
+
+function merge(existing: Task, { spec, declared }: Definition, keepsPlace: boolean): Spec {
+  const { id, spec: earlier, status } = existing;
+  if (status.phase === "cancelled") throw new Refusal(`${id} was cancelled, which is final. Add a new task.`);
+  const kinds = [kindOf(existing), kindOf({ spec })];
+  if (kinds[0] !== kinds[1] && kinds.some((kind) => kind === "wake" || kind === "item")) {
+    const what = kinds[0] === "item" ? "queue item" : kinds[0];
+    throw new Refusal(`The id ${id} belongs to a ${what}, which --upsert cannot replace. Choose another.`);
+  }
+  if (status.run && (["to", "endpoint", "allowActive"] as const).some((name) => spec[name] !== earlier[name])) {
+    throw new Refusal(`${id} has a run in flight, so its thread cannot change yet. Pause it and let the run finish.`);
+  }
+  const [trigger, before] = [spec.trigger, earlier.trigger];
+  const anchored = trigger.kind === "grid" && before.kind === "grid" ? { ...trigger, anchor: before.anchor } : trigger;
+  // Otherwise a job that declares `--expires 7d` daily would never reach it.
+  const keepsExpiry =
+    declared && spec.expires?.afterMs !== undefined && spec.expires.afterMs === earlier.expires?.afterMs;
+  return {
+    ...spec,
+    trigger: !keepsPlace ? trigger : declared ? before : anchored,
+    expires: keepsExpiry ? earlier.expires : spec.expires,
+    // Nothing loosens a sandbox, not even a new declaration that leaves the flag out.
+    readOnly: earlier.readOnly ?? spec.readOnly,
+  };
+}
+
+/** What running has left behind that the new spec makes untrue. */
+function outdatedBy(before: Spec, after: Spec): Partial<Status> {
+  const changed = (...names: (keyof Spec)[]) => names.some((name) => before[name] !== after[name]);
+  return {
+    ...(changed("cwd", "onChange") && { baseline: undefined }),
+    ...(changed("verify", "until") && { feedback: undefined }),
+    ...(changed("session") && { thread: undefined }),
+    ...(changed("cwd") && { checkout: undefined }),
+  };
+}
+
+function firstDueAt(trigger: Trigger, now: number): number | null {
+  if (isSchedule(trigger)) return requireFutureSlot(trigger, now);
+  return isCondition(trigger) ? null : trigger.kind === "interval" ? now + trigger.everyMs : now;
+}
+
+function requireRunBeforeExpiry({ expires }: Spec, dueAt: number | null | undefined, now: number): void {
+  if (expires === undefined || expires.at > (dueAt ?? now)) return;
+  const late =
+    typeof dueAt === "number" &&
+    `The task would expire at ${toIso(expires.at)}, before its first run at ${toIso(dueAt)}`;
+  throw new Refusal(`${late || "--expires is in the past"}. Choose a later --expires.`);
+}
+
+/** Whether two triggers ask for the same times. `in 5m` and `every 5m` do whenever they were typed. */
+function sameTiming(first: Trigger, second: Trigger): boolean {
+  if ("everyMs" in first && "everyMs" in second) return first.kind === second.kind && first.everyMs === second.everyMs;
+  if (first.kind === "calendar" && second.kind === "calendar")
+    return first.cron === second.cron && first.zone === second.zone;
+  if (first.kind !== "once" || second.kind !== "once") return first.kind === second.kind;
+  return first.at === second.at || (first.text === second.text && first.zone === second.zone);
+}

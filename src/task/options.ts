@@ -1,0 +1,177 @@
+// Every option of a task. Its flag, help, stored check, JSON and line in `show` all come from its row here.
+import { UsageError } from "../base/errors.ts";
+import {
+  type Check,
+  isBoolean,
+  isInstant,
+  isNumber,
+  isPeriod,
+  isString,
+  nullable,
+  oneOf,
+  optional,
+  shape,
+} from "../base/shape.ts";
+import { quoted } from "../base/text.ts";
+import { parseWhole, requireModelName } from "../base/values.ts";
+import { formatDuration, parseDuration, parseTimeout, readDuration } from "../schedule/duration.ts";
+import { parseInstant, toIso } from "../schedule/instant.ts";
+
+/** What reading a value needs from the machine on which it is typed. */
+export interface Surroundings {
+  now: number;
+  zone: () => string;
+  shellCommand: (text: string, flag: string) => string;
+  threadId: (text: string, flag: string) => string;
+  endpoint: (text?: string) => string;
+}
+
+/** What an option needs of its task. `apply-spec.ts` has the test and the refusal for each. */
+export type Need = "spawn" | "process" | "thread" | "repeats" | "several-runs" | "queue" | "schedule";
+
+export interface Option<T = unknown> {
+  flag: string;
+  /** The placeholder for its value. An option without one is a switch. */
+  value?: string;
+  help: string;
+  /** Undefined stands for the default. */
+  read: (text: string, flag: string, surroundings: Surroundings) => T | undefined;
+  stored: Check<T>;
+  needs?: Need[];
+  /** The value as it would be typed, where that is not the value itself. */
+  show?(value: T): string;
+  /** Its fields in a task's JSON, where they are not its own name and value. */
+  json?(value: T): object;
+}
+
+export interface Expiry {
+  at: number;
+  /** Set when it was given as a duration. */
+  afterMs?: number;
+}
+
+const toggle = { read: () => true, stored: isBoolean };
+const count = { value: "N", read: (text: string, flag: string) => parseWhole(text, flag), stored: isNumber };
+const command = {
+  value: "CMD",
+  read: (text: string, flag: string, { shellCommand }: Surroundings) => shellCommand(text, flag),
+  stored: isString,
+};
+
+function row<T>(flag: string, help: string, option: Omit<Option<T>, "flag" | "help">): Option<T> {
+  return { flag, help, ...option };
+}
+
+export const OPTIONS = {
+  to: row("to", "send the prompt into this live thread instead of spawning Codex", {
+    value: "THREAD|self",
+    read: (text, flag, { threadId }) => threadId(text, flag),
+    stored: isString,
+    needs: ["schedule"],
+  }),
+  allowActive: row("allow-active", "steer into the thread's running turn instead of waiting for a turn of its own", {
+    ...toggle,
+    needs: ["thread"],
+  }),
+  endpoint: row("endpoint", "the app-server: unix://, unix://PATH or ws://HOST:PORT (default unix://)", {
+    value: "URL",
+    read: (text, _, { endpoint }) => endpoint(text),
+    stored: isString,
+    needs: ["thread"],
+  }),
+  model: row("model", "the model (default: Codex's own)", {
+    value: "NAME",
+    read: (text) => requireModelName(text.trim()),
+    stored: isString,
+    needs: ["spawn"],
+  }),
+  readOnly: row("read-only", "tighten the sandbox to read-only", { ...toggle, needs: ["spawn"] }),
+  timeoutMs: row("timeout", "end a run and its children after this long (default 1h)", {
+    value: "D|none",
+    read: parseTimeout,
+    stored: nullable(isPeriod),
+    needs: ["process"],
+    show: (ms) => (ms === null ? "none" : formatDuration(ms)),
+  }),
+  session: row("session", "resume continues one Codex thread from run to run (default fresh)", {
+    value: "fresh|resume",
+    read: parseSession,
+    stored: oneOf("resume"),
+    needs: ["spawn"],
+  }),
+  worktree: row("worktree", "run in the task's own git worktree", { ...toggle, needs: ["spawn"] }),
+  chatId: row("chat-id", "the Telegram chat for this task", {
+    value: "ID",
+    read: (text) => text.trim(),
+    stored: isString,
+  }),
+  skipIfLateMs: row("skip-if-late", "record a slot later than this as skipped", {
+    value: "D",
+    read: parseDuration,
+    stored: isPeriod,
+    needs: ["schedule"],
+    show: formatDuration,
+  }),
+  if: row("if", "host command; call the model only when it exits 0", command),
+  onChange: row("on-change", "host command; call the model only when its stdout changed", {
+    ...command,
+    needs: ["repeats"],
+  }),
+  verify: row("verify", "sandboxed check after Codex; decides whether the run succeeded", {
+    ...command,
+    needs: ["spawn"],
+  }),
+  until: row("until", "sandboxed check after Codex; exit 0 ends the task as done", {
+    ...command,
+    needs: ["spawn", "repeats"],
+  }),
+  adaptive: row("adaptive", "obey a last reply line of LOOP: done, LOOP: quiet or LOOP: next 20m", {
+    ...toggle,
+    needs: ["spawn", "repeats"],
+  }),
+  maxRuns: row("max-runs", "end the task after this many runs", { ...count, needs: ["repeats"] }),
+  maxTokens: row("max-tokens", "end the task once it has used this many tokens", {
+    ...count,
+    needs: ["spawn", "several-runs"],
+  }),
+  maxFailures: row("max-failures", "end the task after this many failures in a row", { ...count, needs: ["repeats"] }),
+  expires: row("expires", "end the task then", {
+    value: "D|ISO|never",
+    read: parseExpiry,
+    stored: shape<Expiry>({ at: isInstant, afterMs: optional(isNumber) }),
+    show: ({ at }) => toIso(at),
+    json: ({ at }) => ({ expiresAt: toIso(at) }),
+  }),
+  priority: row("priority", "higher goes first (default 0)", {
+    ...count,
+    read: (text, flag) => parseWhole(text, flag, Number.MIN_SAFE_INTEGER),
+    needs: ["queue"],
+  }),
+  maxAttempts: row("max-attempts", "claims before the item fails for good (default 3)", { ...count, needs: ["queue"] }),
+};
+
+/** An absent option means the default. */
+export type Options = { [Name in keyof typeof OPTIONS]?: (typeof OPTIONS)[Name] extends Option<infer T> ? T : never };
+
+export const OPTION_ROWS = Object.entries(OPTIONS) as [keyof Options, Option][];
+
+/** The options that are set, each with its row. */
+export function optionsSet(options: Options): { name: keyof Options; option: Option; value: unknown }[] {
+  const names = Object.keys(options).filter((name): name is keyof Options => Object.hasOwn(OPTIONS, name));
+  return names.flatMap((name) =>
+    options[name] === undefined ? [] : { name, option: OPTIONS[name], value: options[name] },
+  );
+}
+
+function parseSession(text: string): "resume" | undefined {
+  const mode = text.trim().toLowerCase();
+  if (mode === "fresh" || mode === "resume") return mode === "resume" ? mode : undefined;
+  throw new UsageError(`--session: ${quoted(text)} is neither fresh nor resume.`);
+}
+
+function parseExpiry(text: string, flag: string, { now, zone }: Surroundings): Expiry | undefined {
+  if (text.trim().toLowerCase() === "never") return undefined;
+  if (readDuration(text) === undefined && /^\s*\d{4}-/.test(text)) return { at: parseInstant(text, flag, zone) };
+  const afterMs = parseDuration(text, flag);
+  return { at: now + afterMs, afterMs };
+}

@@ -1,0 +1,89 @@
+// What follows a run, for every kind of task.
+import { HOUR, SECOND } from "../schedule/duration.ts";
+import { missedSlots, nextSlot } from "../schedule/schedule.ts";
+import { hasAttemptsLeft, holdsLease } from "./lease.ts";
+import { isFailure, type Outcome, type Run, STATUS_OF } from "./run.ts";
+import { type EndedPhase, isEnded, isItem, isSchedule, isSeries, repeats, type Task } from "./task.ts";
+
+export const FAILURES_BEFORE_BACKOFF = 3;
+
+export type Next =
+  | { action: "advance"; dueAt: number | null }
+  /** The run used up nothing. Without `at` it is made again as soon as nothing stands in its way. */
+  | { action: "retry"; at?: number }
+  | { action: "end"; phase: EndedPhase; reason: string };
+
+export function whatFollows(task: Task, run: Run, outcome: Outcome): Next {
+  const { cause, reason, finishedAt, directive } = outcome;
+  const { spec, status } = task;
+  const stay = { action: "advance", dueAt: status.dueAt } as const;
+  if (cause === "not-started" || cause === "thread-gone" || cause === "limit") return { action: "retry" };
+  if (cause === "login-race" && !status.retry) return { action: "retry", at: finishedAt + spread(3.5 * SECOND, run) };
+  if (isEnded(task) || (isItem(task) && !holdsLease(task, run))) return stay;
+  if (isItem(task) && cause === "runner-stopped") return { action: "retry" };
+
+  // A loop goes on to its next slot; only a message that matters by itself waits for a person.
+  if (cause === "uncertain" && !isSeries(task))
+    return end("uncertain", `${reason}. To send it again: codex-loop run-now ${task.id}`);
+  // An `edit` during the run may have replaced the condition that it met.
+  if (cause === "goal-met" && run.kind === "exec" && run.steps.some(({ argv }) => argv.at(-1) === spec.until))
+    return end("done", "the --until check passed");
+  if (spec.adaptive && directive?.kind === "done") return end("done", "Codex replied LOOP: done");
+  if (directive?.kind === "next") return { action: "advance", dueAt: finishedAt + directive.delayMs };
+
+  const succeeded = STATUS_OF[cause] === "succeeded";
+  if (isItem(task) && cause !== "gate-closed") {
+    if (succeeded) return end("done", "completed");
+    return hasAttemptsLeft(task) ? stay : end("failed", reason ?? cause);
+  }
+  // An `edit` of the schedule during the run has set a new slot.
+  const usedSlot = isItem(task) || (run.scheduled && status.dueAt === run.dueAt);
+  if (repeats(spec.trigger)) return { action: "advance", dueAt: nextDueAt(task, run, outcome, usedSlot) };
+  if (!usedSlot) return stay;
+  // A `run-now` that came during a one-shot's run keeps it open for one more.
+  if (status.requestedAt !== undefined) return { action: "advance", dueAt: status.requestedAt };
+  if (cause === "gate-closed") return end("done", "its gate was closed, so it did not run");
+  if (succeeded) return end("done", reason ?? "its run succeeded");
+  return end(cause === "skipped" ? "done" : "failed", `${STATUS_OF[cause]}: ${reason}`);
+}
+
+function end(phase: EndedPhase, reason: string): Next {
+  return { action: "end", phase, reason };
+}
+
+/** Within a fifth of `ms`, by the run's random id, so that runs which failed together do not meet again. */
+function spread(ms: number, { id }: Run): number {
+  return Math.round(ms * (0.8 + (0.4 * (Number.parseInt(id.slice(-2), 36) || 0)) / 36 ** 2));
+}
+
+/** A gate that is closed shows that it works again, but says nothing about a Codex that failed. */
+export function failuresAfter({ status: { failuresInARow = 0, last } }: Task, { cause }: Outcome): number {
+  if (STATUS_OF[cause] === "succeeded" || (cause === "gate-closed" && last?.gateBroke)) return 0;
+  return failuresInARow + Number(isFailure(STATUS_OF[cause]));
+}
+
+function nextDueAt(task: Task, run: Run, outcome: Outcome, usedSlot: boolean | undefined): number | null {
+  const { dueAt, failuresInARow = 0 } = task.status;
+  // A closed gate costs no tokens, so it is never backed off from.
+  const failures = outcome.cause === "gate-closed" ? 0 : failuresAfter(task, outcome);
+  if (usedSlot) return slotAfter(task, run, outcome.finishedAt, failures);
+  // A `run-now` that ends a streak of failures brings the next run back to where the schedule has it.
+  const endsBackOff = failuresInARow >= FAILURES_BEFORE_BACKOFF && !failuresAfter(task, outcome) && !run.scheduled;
+  return endsBackOff && dueAt !== null ? Math.min(dueAt, slotAfter(task, run, outcome.finishedAt, 0) ?? dueAt) : dueAt;
+}
+
+/** Null for a condition, which is watched instead. */
+function slotAfter({ spec: { trigger } }: Task, run: Run, finishedAt: number, failures: number): number | null {
+  if (trigger.kind === "interval") return finishedAt + backedOff(trigger.everyMs, failures);
+  if (!isSchedule(trigger)) return null;
+  // From the slot and not the clock, so that a clock set back repeats nothing.
+  const next = nextSlot(trigger, Math.max(run.dueAt, run.startedAt));
+  if (next === null || failures < FAILURES_BEFORE_BACKOFF) return next;
+  const served = missedSlots(trigger, run.dueAt, run.startedAt).latest;
+  return nextSlot(trigger, served + backedOff(next - served, failures) - 1);
+}
+
+/** The task's own period, doubled from the third failure in a row up to an hour. */
+function backedOff(period: number, failures: number): number {
+  return Math.max(period, Math.min(HOUR, period * 2 ** Math.max(0, failures - FAILURES_BEFORE_BACKOFF + 1)));
+}

@@ -1448,13 +1448,22 @@ ${text3}` : text3);
     if (mode === "fresh" || mode === "resume") return mode === "resume" ? mode : void 0;
     throw new UsageError(`--session: ${quoted(text3)} is neither fresh nor resume.`);
   }
+  function parseEffort(text3) {
+    const level = EFFORTS.find((known) => known === text3.trim().toLowerCase());
+    if (level) return level;
+    throw new UsageError(`--effort: ${quoted(text3)} is not one of Codex's levels. Use one of ${EFFORTS.join(", ")}.`);
+  }
+  function parseRevision(text3) {
+    if (/^[^\s-]\S*$/.test(text3.trim())) return text3.trim();
+    throw new UsageError(`--base: ${quoted(text3)} is not a Git revision. Write it like main or origin/main.`);
+  }
   function parseExpiry(text3, flag2, { now, zone: zone2 }) {
     if (text3.trim().toLowerCase() === "never") return void 0;
     if (readDuration(text3) === void 0 && /^\s*\d{4}-/.test(text3)) return { at: parseInstant(text3, flag2, zone2) };
     const afterMs = parseDuration(text3, flag2);
     return { at: now + afterMs, afterMs };
   }
-  var toggle, count, command, OPTIONS, OPTION_ROWS;
+  var EFFORTS, toggle, count, command, OPTIONS, OPTION_ROWS;
   var init_options = __esm({
     "src/task/options.ts"() {
       "use strict";
@@ -1464,6 +1473,7 @@ ${text3}` : text3);
       init_values();
       init_duration();
       init_instant();
+      EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"];
       toggle = { read: () => true, stored: isBoolean };
       count = { value: "N", read: (text3, flag2) => parseWhole(text3, flag2), stored: isNumber };
       command = {
@@ -1486,13 +1496,33 @@ ${text3}` : text3);
           value: "URL",
           read: (text3, _, { endpoint }) => endpoint(text3),
           stored: isString,
-          needs: ["thread"]
+          needs: ["server"]
         }),
         model: row("model", "the model (default: Codex's own)", {
           value: "NAME",
           read: (text3) => requireModelName(text3.trim()),
           stored: isString,
           needs: ["spawn"]
+        }),
+        effort: row("effort", `reasoning effort: ${EFFORTS.join(", ")} (default: Codex's own)`, {
+          value: "LEVEL",
+          read: parseEffort,
+          stored: oneOf(...EFFORTS),
+          needs: ["spawn"]
+        }),
+        bare: row("bare", "add no note to the prompt, and obey no LOOP: blocked or LOOP: quiet", {
+          ...toggle,
+          needs: ["spawn"]
+        }),
+        inPlace: row("in-place", "let the job edit the directory in which its gate or --then runs", {
+          ...toggle,
+          needs: ["spawn", "host-command"]
+        }),
+        dotenv: row("dotenv", "variables for the job, its checks and host commands; read at each run", {
+          value: "FILE",
+          read: (text3, _, { path }) => path(text3),
+          stored: isString,
+          needs: ["process"]
         }),
         readOnly: row("read-only", "tighten the sandbox to read-only", { ...toggle, needs: ["spawn"] }),
         timeoutMs: row("timeout", "end a run and its children after this long (default 1h)", {
@@ -1509,6 +1539,34 @@ ${text3}` : text3);
           needs: ["spawn"]
         }),
         worktree: row("worktree", "run in the task's own git worktree", { ...toggle, needs: ["spawn"] }),
+        setup: row("setup", "host command that prepares a new worktree", { ...command, needs: ["spawn", "worktree"] }),
+        base: row("base", "what the worktree starts from and keeps up with (default: the workspace's HEAD)", {
+          value: "REF",
+          read: parseRevision,
+          stored: isString,
+          needs: ["spawn", "worktree"]
+        }),
+        thenRun: row("then", "host command after a successful run that was not quiet", {
+          ...command,
+          needs: ["spawn"],
+          json: (text3) => Object.fromEntries([["then", text3]])
+        }),
+        memory: row("memory", "earlier results and your replies join the prompt (on for start)", {
+          ...toggle,
+          needs: ["spawn"]
+        }),
+        reportTo: row("report-to", "also send each result that is not quiet into this live thread", {
+          value: "THREAD|self",
+          read: (text3, flag2, { threadId }) => threadId(text3, flag2),
+          stored: isString,
+          needs: ["spawn"]
+        }),
+        afterTask: row("after-task", "run after each successful run of that task that was not quiet", {
+          value: "ID",
+          read: (text3) => text3.trim(),
+          stored: isString,
+          needs: ["parent"]
+        }),
         chatId: row("chat-id", "the Telegram chat for this task", {
           value: "ID",
           read: (text3) => text3.trim(),
@@ -1619,6 +1677,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
   function kindOf({ spec: { trigger, wake } }) {
     if (wake) return "wake";
     if (trigger.kind === "queue") return "item";
+    if (trigger.kind === "after") return "after";
     return trigger.kind === "interval" ? "loop" : trigger.kind === "once" ? "once" : "schedule";
   }
   function isItem({ spec }) {
@@ -1631,8 +1690,8 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
     return phase !== "active" && phase !== "paused" && phase !== "blocked";
   }
   function isClosed(task) {
-    const { phase, run } = task.status;
-    return isEnded(task) && !run && phase !== "uncertain" && !(phase === "failed" && isItem(task));
+    const { phase, run, pending } = task.status;
+    return isEnded(task) && !run && !pending && phase !== "uncertain" && !(phase === "failed" && isItem(task));
   }
   function isSchedule(trigger) {
     return trigger.kind === "once" || trigger.kind === "grid" || trigger.kind === "calendar";
@@ -1649,13 +1708,16 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
   function isGated(options) {
     return options.if !== void 0 || options.onChange !== void 0;
   }
+  function hasHostCommand(options) {
+    return isGated(options) || options.thenRun !== void 0;
+  }
   function hasCheck({ verify, until }) {
     return verify !== void 0 || until !== void 0;
   }
   function repeats(trigger) {
     if (trigger.kind === "goal") return trigger.milestone !== void 0;
     if (trigger.kind === "stop") return trigger.repeat === true;
-    return trigger.kind === "interval" || trigger.kind === "grid" || trigger.kind === "calendar";
+    return trigger.kind === "interval" || trigger.kind === "grid" || trigger.kind === "calendar" || trigger.kind === "after";
   }
   function workspaceOf({ spec }) {
     const place = spec.to !== void 0 ? "thread" : spec.worktree ? "worktree" : "checkout";
@@ -2091,7 +2153,8 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
       zone: zone2,
       shellCommand: parseShellCommand,
       threadId: parseThreadId,
-      endpoint: parseEndpoint
+      endpoint: parseEndpoint,
+      path: absolutePath
     };
   }
   function readOptions(flags, around) {
@@ -2105,7 +2168,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
       if (typed === "read-only")
         throw new Refusal("No flag loosens a task's sandbox. Cancel the task and add it again without --read-only.");
       const rows = OPTION_ROWS.filter(
-        ([, { flag: flag2, needs }]) => flag2 === typed || typed === "to" && needs?.includes("thread")
+        ([, { flag: flag2, needs }]) => flag2 === typed || typed === "to" && needs?.some((need) => need === "thread" || need === "server")
       );
       if (rows.length > 0) return rows.map(([name]) => [name, void 0]);
       const nearest = didYouMean(
@@ -2117,7 +2180,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
     return Object.fromEntries(cleared);
   }
   function withEndpoint(spec) {
-    return spec.to !== void 0 && spec.endpoint === void 0 ? { ...spec, endpoint: parseEndpoint() } : spec;
+    return (spec.to ?? spec.reportTo) !== void 0 && spec.endpoint === void 0 ? { ...spec, endpoint: parseEndpoint() } : spec;
   }
   function readSpec(session, flags, trigger, prompt, around) {
     const options = readOptions(flags, around);
@@ -2427,13 +2490,23 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
         "interrupted",
         "cancelled",
         "skipped",
-        "limited"
+        "limited",
+        "blocked"
       ];
       STATUS_OF = {
         succeeded: "succeeded",
         /** The `--until` check passed. */
         "goal-met": "succeeded",
         failed: "failed",
+        /** The `--until` check still fails, and the loop goes on. */
+        "still-red": "failed",
+        /** A fault that is not the job's own and is likely to pass. */
+        "passing-fault": "failed",
+        /** The job says, or its run shows, that it needs a person. */
+        blocked: "blocked",
+        /** The model was not called, because the job could not have done its work. */
+        "cannot-run": "blocked",
+        login: "limited",
         "gate-broke": "failed",
         /** Parallel Codex processes raced to refresh one login. */
         "login-race": "failed",
@@ -2448,7 +2521,8 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
         skipped: "skipped",
         "gate-closed": void 0,
         "not-started": void 0,
-        "thread-gone": void 0
+        "thread-gone": void 0,
+        "thread-busy": void 0
       };
       EVIDENCE = {
         events: ".jsonl",
@@ -2883,6 +2957,8 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
         return `cmd ${trigger.argv.map(shellWord).join(" ")}`;
       case "queue":
         return "queue";
+      case "after":
+        return "after a task";
     }
   }
   function lastCell({ status: { last } }, now) {
@@ -5583,7 +5659,7 @@ ${instructions.join("\n")}
   }
   function firstDueAt(trigger, now) {
     if (isSchedule(trigger)) return requireFutureSlot(trigger, now);
-    return isCondition(trigger) ? null : trigger.kind === "interval" ? now + trigger.everyMs : now;
+    return isCondition(trigger) || trigger.kind === "after" ? null : trigger.kind === "interval" ? now + trigger.everyMs : now;
   }
   function requireRunBeforeExpiry({ expires }, dueAt, now) {
     if (expires === void 0 || expires.at > (dueAt ?? now)) return;
@@ -5616,6 +5692,17 @@ ${instructions.join("\n")}
         thread: [(spec) => spec.to !== void 0, "applies only with --to THREAD."],
         repeats: [(spec) => repeats(spec.trigger), FIRES_ONCE],
         "several-runs": [({ trigger }) => repeats(trigger) || trigger.kind === "queue", FIRES_ONCE],
+        server: [(spec) => (spec.to ?? spec.reportTo) !== void 0, "applies only with --to THREAD or --report-to THREAD."],
+        // A worker's flags may yet give an item its worktree.
+        worktree: [(spec) => spec.worktree === true || spec.trigger.kind === "queue", "applies only with --worktree."],
+        "host-command": [
+          (spec) => hasHostCommand(spec) && !spec.worktree && !spec.readOnly,
+          "applies only to a task with --if, --on-change or --then, and with neither --worktree nor --read-only."
+        ],
+        parent: [
+          ({ trigger }) => trigger.kind === "after" || trigger.kind === "queue",
+          "is a trigger, and cannot apply beside a schedule. Leave one of them out."
+        ],
         queue: [(spec) => spec.trigger.kind === "queue", "applies only to a queue item. Leave it out."],
         schedule: [(spec) => spec.trigger.kind !== "queue", "cannot apply to a queue item. Leave it out."]
       };
@@ -6328,7 +6415,7 @@ It stays up until: ${session.command("daemon stop")}`;
   function retime({ id, spec }, flags, around) {
     const { trigger } = spec;
     if (!Object.keys(TIMING_FLAGS).some((name) => name in flags)) return {};
-    if (isCondition(trigger) || trigger.kind === "queue") {
+    if (isCondition(trigger) || trigger.kind === "queue" || trigger.kind === "after") {
       const what = trigger.kind === "queue" ? "is a queue item" : "waits for a condition";
       throw new UsageError(`${id} ${what} and has no schedule. Cancel it and add another.`);
     }
@@ -6655,6 +6742,7 @@ It stays up until: ${session.command("daemon stop")}`;
         "timed-out": "\u2717",
         interrupted: "!",
         limited: "~",
+        blocked: "?",
         skipped: "-",
         cancelled: "-"
       };
@@ -7159,12 +7247,34 @@ It stays up until: ${session.command("daemon stop")}`;
     }
   });
 
+  // src/task/change.ts
+  var isWorktree, isCheckResult, isPendingChange;
+  var init_change = __esm({
+    "src/task/change.ts"() {
+      "use strict";
+      init_shape();
+      init_text();
+      isWorktree = shape({ path: isString, branch: isString });
+      isCheckResult = shape({ before: nullable(isNumber), after: nullable(isNumber) });
+      isPendingChange = shape({
+        commit: nullable(isString),
+        files: isNumber,
+        insertions: isNumber,
+        deletions: isNumber,
+        at: isInstant,
+        check: optional(isCheckResult),
+        notes: listOf(isString)
+      });
+    }
+  });
+
   // src/task/task-shape.ts
   var isId, text2, number, flag, instant, written, conditions, isTrigger, isSpec, runStart, isRun, isTokens, isStatus, isTask;
   var init_task_shape = __esm({
     "src/task/task-shape.ts"() {
       "use strict";
       init_shape();
+      init_change();
       init_options();
       init_run();
       init_task();
@@ -7204,6 +7314,7 @@ It stays up until: ${session.command("daemon stop")}`;
         grid: shape({ kind: oneOf("grid"), everyMs: isPeriod, anchor: isInstant, ...written }),
         calendar: shape({ kind: oneOf("calendar"), cron: isString, ...written }),
         queue: shape({ kind: oneOf("queue") }),
+        after: shape({ kind: oneOf("after") }),
         ...conditions
       });
       isSpec = shape({
@@ -7212,6 +7323,7 @@ It stays up until: ${session.command("daemon stop")}`;
         cwd: isString,
         trigger: isTrigger,
         wake: flag,
+        file: optional(shape({ path: isString, hash: isString })),
         notifyOn: optional(shape({ start: flag, success: flag, failure: flag }))
       });
       runStart = {
@@ -7273,7 +7385,12 @@ It stays up until: ${session.command("daemon stop")}`;
         feedback: text2,
         thread: optional(shape({ id: isString, usage: isTokens })),
         lostThreadId: text2,
-        checkout: optional(shape({ path: isString, branch: isString }))
+        checkout: optional(isWorktree),
+        pending: optional(isPendingChange),
+        reviewer: text2,
+        memory: optional(
+          listOf(shape({ at: isInstant, kind: oneOf("result", "answer", "discarded"), text: isString }))
+        )
       });
       isTask = shape({ id: isId, spec: isSpec, status: isStatus });
     }
@@ -7736,7 +7853,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
   // src/task/event.ts
   function isNews(event) {
     if (event.type === "task.ended") return event.status !== "cancelled";
-    return event.type === "gate.closed" ? event.mended : /^(run|hold)\./.test(event.type);
+    return event.type === "gate.closed" ? event.mended : /^(run|hold)\.|\.blocked$/.test(event.type);
   }
   function failureSignature(reason) {
     return (reason ?? "").replace(/\b(?=[\w:.-]*\d)[\w:.-]{5,}/g, "#");
@@ -7748,7 +7865,9 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
       const byItsRun = run?.reported !== void 0 || last !== before.last && !["interrupted", "skipped"].includes(last.status);
       changes.push({ type: "task.ended", status: phase, reason, byItsRun });
     } else if (phase !== before.phase && phase !== "active") {
-      changes.push(phase === "paused" ? { type: "task.paused" } : { type: "item.blocked", status: "blocked", reason });
+      changes.push(
+        phase === "paused" ? { type: "task.paused" } : { type: isItem(after2) ? "item.blocked" : "task.blocked", status: "blocked", reason }
+      );
     } else if (phase !== before.phase && (before.phase === "paused" || !isItem(after2))) {
       changes.push({ type: "task.resumed" });
     } else if (phase !== before.phase || before.lease && !lease2) {
@@ -7848,7 +7967,8 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
       missedSlots: run.missedSlots,
       note: run.note,
       deliveryMode: run.kind === "delivery" ? run.mode : void 0,
-      attempt: task.status.attempts
+      attempt: task.status.attempts,
+      outcome: status3 !== "succeeded" ? void 0 : outcome.directive?.kind === "quiet" ? "quiet" : "reported"
     };
   }
   var init_settle = __esm({
@@ -7978,8 +8098,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
             );
             this.#spend(task, { saved: 1 });
           } else if (record) {
-            const [quiet, uncertain] = [outcome.directive?.kind === "quiet", outcome.cause === "uncertain"];
-            this.emit({ type: "run.finished", record, retried, quiet, uncertain }, task);
+            this.emit({ type: "run.finished", record, cause: outcome.cause, retried }, task);
             if (run.kind !== "unstarted" && !retried) this.#spend(task, { runs: 1, tokens: billable(record.tokens) });
           }
           this.#replace(before, task);
@@ -8699,9 +8818,9 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
       const { status: status3, reason: body, startedAt, finishedAt } = event.record;
       const title = (word2) => `${id} ${word2} after ${formatDuration(Date.parse(finishedAt) - Date.parse(startedAt), 2)}`;
       if (status3 !== "succeeded")
-        return alert !== alerted || event.uncertain ? { event: "failure", needs: "failure", title: title(status3), body } : void 0;
+        return alert !== alerted || event.cause === "uncertain" ? { event: "failure", needs: "failure", title: title(status3), body } : void 0;
       if (alerted !== void 0) return { event: "recovery", needs: "failure", title: title("recovered"), body };
-      return event.quiet ? void 0 : { event: "success", needs: "success", title: title(status3), body };
+      return event.record.outcome === "quiet" ? void 0 : { event: "success", needs: "success", title: title(status3), body };
     }
     if (event.type !== "task.ended" || event.status === "uncertain" || !repeats(spec.trigger) && event.byItsRun)
       return void 0;

@@ -9,7 +9,8 @@ import { makeDirectory, readTextIfPresent } from "../system/files.ts";
 import { liveness, ownIdentity } from "../system/identity.ts";
 import { randomWord } from "../system/ids.ts";
 import { sleep } from "../system/time.ts";
-import type { Task, Worktree } from "../task/task.ts";
+import type { Worktree } from "../task/change.ts";
+import type { Task } from "../task/task.ts";
 import { Git } from "./git.ts";
 
 /** Under the parent. Each directory in it is named `<random>@<its maker's identity>`. */

@@ -78,11 +78,13 @@ function gistOf(event: LoopEvent, { id, spec }: Task, alerted?: string, alert?: 
     const title = (word: string) =>
       `${id} ${word} after ${formatDuration(Date.parse(finishedAt) - Date.parse(startedAt), 2)}`;
     if (status !== "succeeded")
-      return alert !== alerted || event.uncertain
+      return alert !== alerted || event.cause === "uncertain"
         ? { event: "failure", needs: "failure", title: title(status), body }
         : undefined;
     if (alerted !== undefined) return { event: "recovery", needs: "failure", title: title("recovered"), body };
-    return event.quiet ? undefined : { event: "success", needs: "success", title: title(status), body };
+    return event.record.outcome === "quiet"
+      ? undefined
+      : { event: "success", needs: "success", title: title(status), body };
   }
   // A task that fires once has just told all there is with its run.
   if (event.type !== "task.ended" || event.status === "uncertain" || (!repeats(spec.trigger) && event.byItsRun))

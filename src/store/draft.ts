@@ -123,8 +123,7 @@ export class Draft {
       );
       this.#spend(task, { saved: 1 });
     } else if (record) {
-      const [quiet, uncertain] = [outcome.directive?.kind === "quiet", outcome.cause === "uncertain"];
-      this.emit({ type: "run.finished", record, retried, quiet, uncertain }, task);
+      this.emit({ type: "run.finished", record, cause: outcome.cause, retried }, task);
       if (run.kind !== "unstarted" && !retried) this.#spend(task, { runs: 1, tokens: billable(record.tokens) });
     }
     this.#replace(before, task);

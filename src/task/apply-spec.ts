@@ -6,6 +6,7 @@ import { enforceBudget } from "./budget.ts";
 import { reopen } from "./manage.ts";
 import { type Need, optionsSet } from "./options.ts";
 import {
+  hasHostCommand,
   isCondition,
   isEnded,
   isGated,
@@ -38,6 +39,17 @@ const NEEDS: Record<Need, [isMet: (spec: Spec) => boolean, refusal: string]> = {
   thread: [(spec) => spec.to !== undefined, "applies only with --to THREAD."],
   repeats: [(spec) => repeats(spec.trigger), FIRES_ONCE],
   "several-runs": [({ trigger }) => repeats(trigger) || trigger.kind === "queue", FIRES_ONCE],
+  server: [(spec) => (spec.to ?? spec.reportTo) !== undefined, "applies only with --to THREAD or --report-to THREAD."],
+  // A worker's flags may yet give an item its worktree.
+  worktree: [(spec) => spec.worktree === true || spec.trigger.kind === "queue", "applies only with --worktree."],
+  "host-command": [
+    (spec) => hasHostCommand(spec) && !spec.worktree && !spec.readOnly,
+    "applies only to a task with --if, --on-change or --then, and with neither --worktree nor --read-only.",
+  ],
+  parent: [
+    ({ trigger }) => trigger.kind === "after" || trigger.kind === "queue",
+    "is a trigger, and cannot apply beside a schedule. Leave one of them out.",
+  ],
   queue: [(spec) => spec.trigger.kind === "queue", "applies only to a queue item. Leave it out."],
   schedule: [(spec) => spec.trigger.kind !== "queue", "cannot apply to a queue item. Leave it out."],
 };
@@ -109,7 +121,11 @@ function outdatedBy(before: Spec, after: Spec): Partial<Status> {
 
 function firstDueAt(trigger: Trigger, now: number): number | null {
   if (isSchedule(trigger)) return requireFutureSlot(trigger, now);
-  return isCondition(trigger) ? null : trigger.kind === "interval" ? now + trigger.everyMs : now;
+  return isCondition(trigger) || trigger.kind === "after"
+    ? null
+    : trigger.kind === "interval"
+      ? now + trigger.everyMs
+      : now;
 }
 
 function requireRunBeforeExpiry({ expires }: Spec, dueAt: number | null | undefined, now: number): void {

@@ -1,5 +1,5 @@
 import type { Hold } from "./ledger.ts";
-import type { RunRecord } from "./run.ts";
+import type { Outcome, RunRecord } from "./run.ts";
 import { type EndedPhase, isEnded, isItem, type Task, type TaskKind } from "./task.ts";
 
 export type EventDetail =
@@ -8,11 +8,11 @@ export type EventDetail =
   | { type: "gate.closed"; mended: boolean }
   | { type: "item.claimed"; workerId: string; attempt: number }
   | { type: "item.requeued"; attempts: number; lastError?: string }
-  | { type: "item.blocked"; status: "blocked"; reason: string }
+  | { type: "task.blocked" | "item.blocked"; status: "blocked"; reason: string }
   /** `byItsRun`: the run's own event says as much. */
   | { type: "task.ended"; status: EndedPhase; reason: string; byItsRun: boolean }
   | { type: "run.started"; runId: string }
-  | { type: "run.finished"; record: RunRecord; retried: boolean; quiet: boolean; uncertain: boolean }
+  | { type: "run.finished"; record: RunRecord; cause: Outcome["cause"]; retried: boolean; summary?: string }
   | { type: "hold.started"; hold: Hold };
 
 /** A change, stored with its commit. `number` counts the root's events from 1. */
@@ -37,7 +37,7 @@ export interface EventLog {
 
 export function isNews(event: LoopEvent): boolean {
   if (event.type === "task.ended") return event.status !== "cancelled";
-  return event.type === "gate.closed" ? event.mended : /^(run|hold)\./.test(event.type);
+  return event.type === "gate.closed" ? event.mended : /^(run|hold)\.|\.blocked$/.test(event.type);
 }
 
 /** Two failures are equal when they differ only in request ids, times and other long numbers. */
@@ -54,7 +54,11 @@ export function changesBetween({ status: before }: Task, after: Task): EventDeta
       run?.reported !== undefined || (last !== before.last && !["interrupted", "skipped"].includes(last!.status));
     changes.push({ type: "task.ended", status: phase as EndedPhase, reason, byItsRun });
   } else if (phase !== before.phase && phase !== "active") {
-    changes.push(phase === "paused" ? { type: "task.paused" } : { type: "item.blocked", status: "blocked", reason });
+    changes.push(
+      phase === "paused"
+        ? { type: "task.paused" }
+        : { type: isItem(after) ? "item.blocked" : "task.blocked", status: "blocked", reason },
+    );
   } else if (phase !== before.phase && (before.phase === "paused" || !isItem(after))) {
     changes.push({ type: "task.resumed" });
   } else if (phase !== before.phase || (before.lease && !lease)) {

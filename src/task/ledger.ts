@@ -61,7 +61,7 @@ export function limitAfter(limit: UsageLimit | undefined, run: Run, outcome: Out
 }
 
 export interface Hold {
-  cause: "usage-limit" | "daily-tokens";
+  cause: "usage-limit" | "daily-tokens" | "reserve" | "login";
   until: number;
   reason: string;
 }

@@ -24,10 +24,22 @@ export interface Surroundings {
   shellCommand: (text: string, flag: string) => string;
   threadId: (text: string, flag: string) => string;
   endpoint: (text?: string) => string;
+  path: (text: string) => string;
 }
 
 /** What an option needs of its task. `apply-spec.ts` has the test and the refusal for each. */
-export type Need = "spawn" | "process" | "thread" | "repeats" | "several-runs" | "queue" | "schedule";
+export type Need =
+  | "spawn"
+  | "process"
+  | "thread"
+  | "repeats"
+  | "several-runs"
+  | "queue"
+  | "schedule"
+  | "server"
+  | "worktree"
+  | "host-command"
+  | "parent";
 
 export interface Option<T = unknown> {
   flag: string;
@@ -49,6 +61,8 @@ export interface Expiry {
   /** Set when it was given as a duration. */
   afterMs?: number;
 }
+
+const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"] as const;
 
 const toggle = { read: () => true, stored: isBoolean };
 const count = { value: "N", read: (text: string, flag: string) => parseWhole(text, flag), stored: isNumber };
@@ -77,13 +91,33 @@ export const OPTIONS = {
     value: "URL",
     read: (text, _, { endpoint }) => endpoint(text),
     stored: isString,
-    needs: ["thread"],
+    needs: ["server"],
   }),
   model: row("model", "the model (default: Codex's own)", {
     value: "NAME",
     read: (text) => requireModelName(text.trim()),
     stored: isString,
     needs: ["spawn"],
+  }),
+  effort: row("effort", `reasoning effort: ${EFFORTS.join(", ")} (default: Codex's own)`, {
+    value: "LEVEL",
+    read: parseEffort,
+    stored: oneOf(...EFFORTS),
+    needs: ["spawn"],
+  }),
+  bare: row("bare", "add no note to the prompt, and obey no LOOP: blocked or LOOP: quiet", {
+    ...toggle,
+    needs: ["spawn"],
+  }),
+  inPlace: row("in-place", "let the job edit the directory in which its gate or --then runs", {
+    ...toggle,
+    needs: ["spawn", "host-command"],
+  }),
+  dotenv: row("dotenv", "variables for the job, its checks and host commands; read at each run", {
+    value: "FILE",
+    read: (text, _, { path }) => path(text),
+    stored: isString,
+    needs: ["process"],
   }),
   readOnly: row("read-only", "tighten the sandbox to read-only", { ...toggle, needs: ["spawn"] }),
   timeoutMs: row("timeout", "end a run and its children after this long (default 1h)", {
@@ -100,6 +134,34 @@ export const OPTIONS = {
     needs: ["spawn"],
   }),
   worktree: row("worktree", "run in the task's own git worktree", { ...toggle, needs: ["spawn"] }),
+  setup: row("setup", "host command that prepares a new worktree", { ...command, needs: ["spawn", "worktree"] }),
+  base: row("base", "what the worktree starts from and keeps up with (default: the workspace's HEAD)", {
+    value: "REF",
+    read: parseRevision,
+    stored: isString,
+    needs: ["spawn", "worktree"],
+  }),
+  thenRun: row("then", "host command after a successful run that was not quiet", {
+    ...command,
+    needs: ["spawn"],
+    json: (text) => Object.fromEntries([["then", text]]),
+  }),
+  memory: row("memory", "earlier results and your replies join the prompt (on for start)", {
+    ...toggle,
+    needs: ["spawn"],
+  }),
+  reportTo: row("report-to", "also send each result that is not quiet into this live thread", {
+    value: "THREAD|self",
+    read: (text, flag, { threadId }) => threadId(text, flag),
+    stored: isString,
+    needs: ["spawn"],
+  }),
+  afterTask: row("after-task", "run after each successful run of that task that was not quiet", {
+    value: "ID",
+    read: (text) => text.trim(),
+    stored: isString,
+    needs: ["parent"],
+  }),
   chatId: row("chat-id", "the Telegram chat for this task", {
     value: "ID",
     read: (text) => text.trim(),
@@ -167,6 +229,17 @@ function parseSession(text: string): "resume" | undefined {
   const mode = text.trim().toLowerCase();
   if (mode === "fresh" || mode === "resume") return mode === "resume" ? mode : undefined;
   throw new UsageError(`--session: ${quoted(text)} is neither fresh nor resume.`);
+}
+
+function parseEffort(text: string): (typeof EFFORTS)[number] {
+  const level = EFFORTS.find((known) => known === text.trim().toLowerCase());
+  if (level) return level;
+  throw new UsageError(`--effort: ${quoted(text)} is not one of Codex's levels. Use one of ${EFFORTS.join(", ")}.`);
+}
+
+function parseRevision(text: string): string {
+  if (/^[^\s-]\S*$/.test(text.trim())) return text.trim();
+  throw new UsageError(`--base: ${quoted(text)} is not a Git revision. Write it like main or origin/main.`);
 }
 
 function parseExpiry(text: string, flag: string, { now, zone }: Surroundings): Expiry | undefined {

@@ -1,7 +1,15 @@
+import type { Change, CheckResult } from "./change.ts";
+
 export interface Tokens {
   input: number;
   cachedInput: number;
   output: number;
+}
+
+/** What Codex's sandbox lets a job do. */
+export interface Access {
+  canEdit: boolean;
+  network: boolean;
 }
 
 /** What budgets count. */
@@ -17,6 +25,7 @@ export const RUN_STATUSES = [
   "cancelled",
   "skipped",
   "limited",
+  "blocked",
 ] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
 
@@ -30,6 +39,15 @@ export const STATUS_OF = {
   /** The `--until` check passed. */
   "goal-met": "succeeded",
   failed: "failed",
+  /** The `--until` check still fails, and the loop goes on. */
+  "still-red": "failed",
+  /** A fault that is not the job's own and is likely to pass. */
+  "passing-fault": "failed",
+  /** The job says, or its run shows, that it needs a person. */
+  blocked: "blocked",
+  /** The model was not called, because the job could not have done its work. */
+  "cannot-run": "blocked",
+  login: "limited",
   "gate-broke": "failed",
   /** Parallel Codex processes raced to refresh one login. */
   "login-race": "failed",
@@ -45,6 +63,7 @@ export const STATUS_OF = {
   "gate-closed": undefined,
   "not-started": undefined,
   "thread-gone": undefined,
+  "thread-busy": undefined,
 } as const satisfies Record<string, RunStatus | undefined>;
 
 /** What every claimed run carries, whatever its action. */
@@ -154,6 +173,15 @@ export interface RunRecord {
   note?: string;
   deliveryMode?: DeliveryMode;
   attempt?: number;
+  /** Set when it succeeded. */
+  outcome?: "changed" | "reported" | "quiet";
+  sandbox?: Access;
+  retryAt?: string;
+  /** Null when it was measured and nothing had changed. */
+  change?: Change | null;
+  check?: CheckResult;
+  /** Codex's session file could not be read, so `tokens` may be short. */
+  tokensPartial?: boolean;
 }
 
 export function withAbsolutePaths(root: string, record: RunRecord): RunRecord {

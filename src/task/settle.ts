@@ -118,5 +118,6 @@ function recordOf(task: Task, run: Run, outcome: Outcome, status: RunStatus): Ru
     note: run.note,
     deliveryMode: run.kind === "delivery" ? run.mode : undefined,
     attempt: task.status.attempts,
+    outcome: status !== "succeeded" ? undefined : outcome.directive?.kind === "quiet" ? "quiet" : "reported",
   };
 }

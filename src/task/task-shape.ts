@@ -13,6 +13,7 @@ import {
   shape,
   tagged,
 } from "../base/shape.ts";
+import { isPendingChange, isWorktree } from "./change.ts";
 import type {
   ApprovalCondition,
   CommandCondition,
@@ -37,6 +38,7 @@ import {
   type KeptThread,
   type LastRun,
   type Lease,
+  type Memory,
   type NotifyOn,
   type Retry,
   type Spec,
@@ -44,7 +46,6 @@ import {
   type Task,
   TASK_ID,
   type Trigger,
-  type Worktree,
 } from "./task.ts";
 
 type TriggerOf<Kind> = Extract<Trigger, { kind: Kind }>;
@@ -87,6 +88,7 @@ const isTrigger = tagged<Trigger, "kind">("kind", {
   grid: shape<TriggerOf<"grid">>({ kind: oneOf("grid"), everyMs: isPeriod, anchor: isInstant, ...written }),
   calendar: shape<TriggerOf<"calendar">>({ kind: oneOf("calendar"), cron: isString, ...written }),
   queue: shape<TriggerOf<"queue">>({ kind: oneOf("queue") }),
+  after: shape<TriggerOf<"after">>({ kind: oneOf("after") }),
   ...conditions,
 });
 
@@ -96,6 +98,7 @@ const isSpec = shape<Spec>({
   cwd: isString,
   trigger: isTrigger,
   wake: flag,
+  file: optional(shape<NonNullable<Spec["file"]>>({ path: isString, hash: isString })),
   notifyOn: optional(shape<NotifyOn>({ start: flag, success: flag, failure: flag })),
 });
 
@@ -161,7 +164,12 @@ const isStatus = shape<Status>({
   feedback: text,
   thread: optional(shape<KeptThread>({ id: isString, usage: isTokens })),
   lostThreadId: text,
-  checkout: optional(shape<Worktree>({ path: isString, branch: isString })),
+  checkout: optional(isWorktree),
+  pending: optional(isPendingChange),
+  reviewer: text,
+  memory: optional(
+    listOf(shape<Memory>({ at: isInstant, kind: oneOf("result", "answer", "discarded"), text: isString })),
+  ),
 });
 
 export const isTask = shape<Task>({ id: isId, spec: isSpec, status: isStatus });

@@ -1,4 +1,5 @@
 import type { Schedule } from "../schedule/schedule.ts";
+import type { PendingChange, Worktree } from "./change.ts";
 import type { Condition } from "./condition.ts";
 import type { Options } from "./options.ts";
 import type { Run, RunStatus, Tokens } from "./run.ts";
@@ -12,7 +13,12 @@ export interface Task {
   status: Status;
 }
 
-export type Trigger = { kind: "interval"; everyMs: number } | Schedule | Condition | { kind: "queue" };
+export type Trigger =
+  | { kind: "interval"; everyMs: number }
+  | Schedule
+  | Condition
+  | { kind: "queue" }
+  | { kind: "after" };
 
 export interface NotifyOn {
   start?: boolean;
@@ -27,6 +33,8 @@ export interface Spec extends Options {
   /** A notice into a live thread, which no hold keeps back. */
   wake?: boolean;
   notifyOn?: NotifyOn;
+  /** The task file that `apply` made it from, and a hash of what that held. */
+  file?: { path: string; hash: string };
 }
 
 export const ENDED_PHASES = ["done", "failed", "cancelled", "uncertain", "superseded"] as const;
@@ -58,9 +66,10 @@ export interface KeptThread {
   usage: Tokens;
 }
 
-export interface Worktree {
-  path: string;
-  branch: string;
+export interface Memory {
+  at: number;
+  kind: "result" | "answer" | "discarded";
+  text: string;
 }
 
 /** An absent count is zero. */
@@ -96,6 +105,10 @@ export interface Status {
   thread?: KeptThread;
   lostThreadId?: string;
   checkout?: Worktree;
+  pending?: PendingChange;
+  /** The process that is accepting or discarding the change. No run starts while it lives. */
+  reviewer?: string;
+  memory?: Memory[];
 }
 
 export function withStatus(task: Task, changes: Partial<Status>): Task {
@@ -107,11 +120,12 @@ export function halt(task: Task, phase: EndedPhase | "blocked", reason: string):
   return withStatus(task, { phase, reason, lease: undefined, requestedAt: undefined, retry: undefined });
 }
 
-export type TaskKind = "loop" | "schedule" | "once" | "wake" | "item";
+export type TaskKind = "loop" | "schedule" | "once" | "wake" | "item" | "after";
 
 export function kindOf({ spec: { trigger, wake } }: Pick<Task, "spec">): TaskKind {
   if (wake) return "wake";
   if (trigger.kind === "queue") return "item";
+  if (trigger.kind === "after") return "after";
   return trigger.kind === "interval" ? "loop" : trigger.kind === "once" ? "once" : "schedule";
 }
 
@@ -130,8 +144,8 @@ export function isEnded({ status: { phase } }: Task): boolean {
 
 /** Ended with nothing left for a runner or a person to do, so it can leave the live file. */
 export function isClosed(task: Task): boolean {
-  const { phase, run } = task.status;
-  return isEnded(task) && !run && phase !== "uncertain" && !(phase === "failed" && isItem(task));
+  const { phase, run, pending } = task.status;
+  return isEnded(task) && !run && !pending && phase !== "uncertain" && !(phase === "failed" && isItem(task));
 }
 
 export function isSchedule(trigger: Trigger): trigger is Schedule {
@@ -155,6 +169,11 @@ export function isGated(options: Options): boolean {
   return options.if !== undefined || options.onChange !== undefined;
 }
 
+/** It runs a command of the user's on the host, in the user's own checkout. */
+export function hasHostCommand(options: Options): boolean {
+  return isGated(options) || options.thenRun !== undefined;
+}
+
 export function hasCheck({ verify, until }: Options): boolean {
   return verify !== undefined || until !== undefined;
 }
@@ -162,7 +181,9 @@ export function hasCheck({ verify, until }: Options): boolean {
 export function repeats(trigger: Trigger): boolean {
   if (trigger.kind === "goal") return trigger.milestone !== undefined;
   if (trigger.kind === "stop") return trigger.repeat === true;
-  return trigger.kind === "interval" || trigger.kind === "grid" || trigger.kind === "calendar";
+  return (
+    trigger.kind === "interval" || trigger.kind === "grid" || trigger.kind === "calendar" || trigger.kind === "after"
+  );
 }
 
 /** Where a task's runs happen, and whether its own settings let them write there. */

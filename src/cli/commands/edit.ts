@@ -94,7 +94,7 @@ function retime(
 ): { trigger?: Trigger; dueAt?: number } {
   const { trigger } = spec;
   if (!Object.keys(TIMING_FLAGS).some((name) => name in flags)) return {};
-  if (isCondition(trigger) || trigger.kind === "queue") {
+  if (isCondition(trigger) || trigger.kind === "queue" || trigger.kind === "after") {
     const what = trigger.kind === "queue" ? "is a queue item" : "waits for a condition";
     throw new UsageError(`${id} ${what} and has no schedule. Cancel it and add another.`);
   }

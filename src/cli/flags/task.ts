@@ -6,7 +6,7 @@ import { ifGiven, requireModelName } from "../../base/values.ts";
 import { parseEndpoint, parseThreadId } from "../../codex/app-server/endpoint.ts";
 import type { Config } from "../../config/config.ts";
 import { newTaskId } from "../../system/ids.ts";
-import { findUpwards } from "../../system/paths.ts";
+import { absolutePath, findUpwards } from "../../system/paths.ts";
 import { type Need, OPTION_ROWS, type Options, type Surroundings } from "../../task/options.ts";
 import { PROMPT_LIMIT_BYTES, requireValidPrompt } from "../../task/prompt.ts";
 import type { Spec, Task, Trigger } from "../../task/task.ts";
@@ -46,6 +46,7 @@ export function surroundings(session: Session, zone = (): string => session.zone
     shellCommand: parseShellCommand,
     threadId: parseThreadId,
     endpoint: parseEndpoint,
+    path: absolutePath,
   };
 }
 
@@ -63,7 +64,8 @@ export function clearedOptions(flags: readonly string[]): Options {
     if (typed === "read-only")
       throw new Refusal("No flag loosens a task's sandbox. Cancel the task and add it again without --read-only.");
     const rows = OPTION_ROWS.filter(
-      ([, { flag, needs }]) => flag === typed || (typed === "to" && needs?.includes("thread")),
+      ([, { flag, needs }]) =>
+        flag === typed || (typed === "to" && needs?.some((need) => need === "thread" || need === "server")),
     );
     if (rows.length > 0) return rows.map(([name]) => [name, undefined]);
     const nearest = didYouMean(
@@ -76,7 +78,9 @@ export function clearedOptions(flags: readonly string[]): Options {
 }
 
 export function withEndpoint(spec: Spec): Spec {
-  return spec.to !== undefined && spec.endpoint === undefined ? { ...spec, endpoint: parseEndpoint() } : spec;
+  return (spec.to ?? spec.reportTo) !== undefined && spec.endpoint === undefined
+    ? { ...spec, endpoint: parseEndpoint() }
+    : spec;
 }
 
 export function readSpec(

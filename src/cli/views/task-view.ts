@@ -113,6 +113,8 @@ export function describeTrigger(trigger: Trigger): string {
       return `cmd ${trigger.argv.map(shellWord).join(" ")}`;
     case "queue":
       return "queue";
+    case "after":
+      return "after a task";
   }
 }
 

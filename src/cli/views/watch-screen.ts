@@ -20,6 +20,7 @@ const MARKS: Record<RunStatus, string> = {
   "timed-out": "✗",
   interrupted: "!",
   limited: "~",
+  blocked: "?",
   skipped: "-",
   cancelled: "-",
 };

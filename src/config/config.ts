@@ -7,6 +7,12 @@ import { type KeyName, keyOf, type Setting } from "./keys.ts";
 const PROJECT_FILE = ".codex/loop/config.json";
 /** Anything shorter is an ordinary word, which other variables and messages may well contain. */
 const SHORTEST_SECRET = 12;
+const NEEDED_TO_RUN: KeyName[] = [
+  "scheduler.concurrency",
+  "scheduler.timeout",
+  "limits.daily_tokens",
+  "limits.reserve_percent",
+];
 
 /** The user's own file: the one that `--config` or CODEX_LOOP_CONFIG names, else the XDG one. */
 export function userConfigPath(flag: string | undefined): { path: string; named: boolean } {
@@ -55,7 +61,7 @@ export class Config {
 
   /** Refuses a config under which no run could start or be settled. */
   requireRunnable(): this {
-    for (const key of ["scheduler.concurrency", "scheduler.timeout", "limits.daily_tokens"] as const) this.get(key);
+    for (const key of NEEDED_TO_RUN) this.get(key);
     return this;
   }
 

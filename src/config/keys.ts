@@ -50,6 +50,10 @@ const count = json(
   "a whole number from 1, such as 4, without quotes",
   (value): value is number => Number.isSafeInteger(value) && Number(value) > 0,
 );
+const percent = json(
+  "a whole number from 0 to 100, such as 10, without quotes",
+  (value): value is number => Number.isInteger(value) && Number(value) >= 0 && Number(value) <= 100,
+);
 const argv = json(
   `a list of a program and its arguments, such as ["/path/to/notify", "--urgent"]`,
   (value): value is string[] => listOf(isString)(value) && Boolean(value[0]),
@@ -90,6 +94,7 @@ const KEYS = {
   "notifications.send_on_failure": { ...toggle, fallback: true, project: true },
   "notifications.command": argv,
   "limits.daily_tokens": count,
+  "limits.reserve_percent": { ...percent, fallback: 10 },
   "retention.days": count,
 } satisfies Record<string, Key<unknown>>;
 

@@ -7,7 +7,9 @@ const { crc32 } = process.getBuiltinModule("node:zlib");
 
 const argv = process.argv.slice(2);
 const bundle = `${import.meta.dirname}/dist/codex-loop.js`;
-const verb = argv.find((word) => /^(add|list|show|status|runs|logs|usage|run-due|workflow|cancel|edit)$/.test(word));
+const verb = argv.find((word) =>
+  /^(add|list|show|status|runs|logs|usage|run-due|workflow|cancel|edit|inbox|step)$/.test(word),
+);
 const cache = `${import.meta.dirname}/.cache/${verb ?? "add"}`;
 // V8 checks only the source's length. No copied or edited file keeps its inode and change time.
 const { ino, ctimeMs } = fs.statSync(bundle);

@@ -31,3 +31,11 @@ export function requireModelName(model: string): string {
     `${quoted(model)} is not allowed as a model name. Use only letters, digits and -_.,:=/@+ with no leading dash, as in gpt-5.5.`,
   );
 }
+
+/** A number of tokens, which may be typed as 500k or 1.5M. */
+export function parseCount(text: string, label: string, least = 1, most?: number): number {
+  const [, digits, unit] = /^(\d+(?:\.\d{1,3})?) ?([km])$/i.exec(text.trim()) ?? [];
+  const whole =
+    digits === undefined ? text : String(Math.round(Number(digits) * (unit!.toLowerCase() === "k" ? 1e3 : 1e6)));
+  return parseWhole(whole, label, least, most);
+}

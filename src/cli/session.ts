@@ -1,11 +1,12 @@
 import { shellWord } from "../base/text.ts";
 import { Config } from "../config/config.ts";
+import { allowanceOf } from "../runner/world.ts";
 import { parseInstant } from "../schedule/instant.ts";
 import { parseZone } from "../schedule/zone.ts";
 import { liveRunner, outdatedRunner } from "../store/runner-lock.ts";
 import { Store } from "../store/store.ts";
 import { findExecutable } from "../system/paths.ts";
-import { currentHold, type Hold } from "../task/ledger.ts";
+import { currentHolds, type Hold } from "../task/hold.ts";
 import type { FlagValues, GLOBAL_FLAGS } from "./command.ts";
 import { print, printJson, warn } from "./terminal.ts";
 
@@ -81,7 +82,7 @@ export class Session {
   }
 
   get hold(): Hold | undefined {
-    return currentHold(this.store.read(), this.config.getIfSet("limits.daily_tokens"), this.store.clock());
+    return currentHolds(this.store.read(), allowanceOf(this.config), this.store.clock())[0];
   }
 
   warnIfNoCodex(flag?: string): void {

@@ -38,10 +38,11 @@ export const SECTIONS: Record<string, Entry[]> = {
     entry("show", "show one task", () => import("./commands/show.ts"), "show"),
     entry("edit", "change a task", () => import("./commands/edit.ts"), "edit"),
     entry("pause", "stop a task from firing; a run in flight finishes", pauseResume, "pause"),
-    entry("resume", "continue a paused or ended task", pauseResume, "resume"),
+    entry("resume", "continue a paused, blocked or ended task", pauseResume, "resume"),
     entry("run-now", "run a task once, beside its schedule", pauseResume, "runNow"),
-    entry("cancel", "end tasks for good and stop their runs", () => import("./commands/cancel.ts"), "cancel"),
+    entry("cancel", "end tasks and stop their runs", () => import("./commands/cancel.ts"), "cancel"),
   ],
+  Review: [entry("reply", "answer a blocked task, or ask for changes", () => import("./commands/reply.ts"), "reply")],
   Inspect: [
     entry(
       "status",
@@ -58,6 +59,7 @@ export const SECTIONS: Record<string, Entry[]> = {
   Run: [
     entry("daemon", "run tasks as they come due", () => import("./commands/daemon.ts"), "daemon"),
     entry("daemon stop", "stop the daemon", () => import("./commands/daemon-stop.ts"), "daemonStop"),
+    entry("step", "perform one step of a run", () => import("./commands/step.ts"), "step"),
     entry("run-due", "run what is due now, then exit", () => import("./commands/run-due.ts"), "runDue"),
   ],
   "Wake a live thread": [

@@ -27,14 +27,15 @@ export function print(...lines: string[]): void {
 }
 
 export function printJson(value: unknown): void {
-  if (!isTerminal(1)) return print(JSON.stringify(value));
-  // JSON escapes only the first block of control characters, and terminals obey the second too.
-  print(
-    JSON.stringify(value, null, 2).replace(
-      /[\x7f-\x9f]/g,
-      (character) => `\\u00${character.charCodeAt(0).toString(16)}`,
-    ),
-  );
+  print(inertJson(value, isTerminal(1) ? 2 : undefined));
+}
+
+/** JSON escapes only the first block of control characters, and terminals obey the second too. */
+export function inertJson(value: unknown, indent?: number): string {
+  const json = JSON.stringify(value, null, indent);
+  return isTerminal(1)
+    ? json.replace(/[\x7f-\x9f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`)
+    : json;
 }
 
 export function warn(message: string): void {

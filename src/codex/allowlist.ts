@@ -30,7 +30,9 @@ export interface ExecChoices {
   directory: string;
   lastMessagePath: string;
   inRepository: boolean;
-  readOnly: boolean;
+  /** Our own arguments for the sandbox and the job's variables. */
+  settings: readonly string[];
+  effort: string | undefined;
   /** The task's own model, else the runner's `--codex-arg`, else the default: Codex rejects a repeated flag. */
   model: string | undefined;
   passedThrough: readonly string[];
@@ -56,7 +58,8 @@ export function execArguments(choices: ExecChoices): string[] {
     lastMessagePath,
     ...(choices.inRepository ? [] : ["--skip-git-repo-check"]),
     // A resumed thread inherits neither sandbox nor model, and Codex takes the sandbox only before `resume`.
-    ...(choices.readOnly ? ["--sandbox", "read-only"] : []),
+    ...choices.settings,
+    ...(choices.effort === undefined ? [] : ["-c", `model_reasoning_effort="${choices.effort}"`]),
     ...(model === undefined ? requireAllowedArguments(passedThrough) : ["--model", requireModelName(model)]),
     ...(resumes === undefined ? [] : ["resume", resumes]),
     "-",

@@ -3,50 +3,58 @@ import { dig, isNumber, isString, tryParseJson } from "../base/shape.ts";
 import { LineReader } from "../system/lines.ts";
 import type { Tokens } from "../task/run.ts";
 
+const NOT_TOOLS = ["agent_message", "reasoning", "error"];
+
 export interface TurnSummary {
   threadId?: string;
   /** Cumulative for the thread. */
   usage?: Tokens;
   /** The message of `turn.failed`. */
   failure?: string;
+  calledTool: boolean;
+  madeEdit?: boolean;
+  failedEdit?: boolean;
+  /** The last thing that it said was that it is waiting for the network. */
+  isOffline?: boolean;
 }
 
-function readTokens(usage: unknown): Tokens {
-  const count = (field: string) => {
-    const value = dig(usage, field);
-    return isNumber(value) ? value : 0;
-  };
+export function readTokens(usage: unknown): Tokens {
+  const count = (field: string) => [dig(usage, field)].find(isNumber) ?? 0;
   return { input: count("input_tokens"), cachedInput: count("cached_input_tokens"), output: count("output_tokens") };
 }
 
-/** Parses only the lines that can matter, and lets other work run between blocks of a large file. */
-export async function summariseTurn(path: string): Promise<TurnSummary> {
-  const summary: TurnSummary = {};
+/** The JSON lines that hold one of the markers, in order. Other work gets to run between blocks of a large file. */
+export async function* linesWith(path: string, markers: readonly string[], offset = 0): AsyncGenerator {
   let blocks = 0;
-  for (const block of new LineReader(path).blocks(true)) {
-    for (const marker of ['"thread.started"', '"turn.completed"', '"turn.failed"']) {
-      for (const line of linesContaining(block, marker)) absorb(summary, tryParseJson(line));
+  for (const block of new LineReader(path, offset).blocks(true)) {
+    const ends = new Map<number, number>();
+    for (const marker of markers) {
+      for (let found = block.indexOf(marker); found >= 0;) {
+        const end = block.indexOf("\n", found) + 1 || block.length;
+        ends.set(block.lastIndexOf("\n", found) + 1, end);
+        found = block.indexOf(marker, end);
+      }
     }
+    const inOrder = [...ends].sort(([first], [second]) => first - second);
+    yield* inOrder.map(([start, end]) => tryParseJson(block.toString("utf8", start, end)));
     if (blocks++ > 0) await new Promise(setImmediate);
   }
-  return summary;
 }
 
-function* linesContaining(block: Buffer, marker: string): Generator<string> {
-  for (let found = block.indexOf(marker); found >= 0;) {
-    const end = block.indexOf("\n", found) + 1 || block.length;
-    yield block.toString("utf8", block.lastIndexOf("\n", found) + 1, end);
-    found = block.indexOf(marker, end);
+export async function summariseTurn(path: string): Promise<TurnSummary> {
+  const summary: TurnSummary = { calledTool: false };
+  for await (const event of linesWith(path, ['"thread.started"', '"turn.', '"item.', '"error"'])) {
+    const [type, threadId, message] = [dig(event, "type"), dig(event, "thread_id"), dig(event, "error", "message")];
+    const item = dig(event, "item", "type");
+    summary.isOffline = type === "error" && /^reconnecting/i.test(String(dig(event, "message")));
+    if (type === "thread.started" && isString(threadId)) summary.threadId = threadId;
+    if (type === "turn.completed" && dig(event, "usage")) summary.usage = readTokens(dig(event, "usage"));
+    if (type === "turn.failed") summary.failure = isString(message) ? innerMessage(message) : "the turn failed";
+    if (isString(item) && !NOT_TOOLS.includes(item)) summary.calledTool = true;
+    if (type === "item.completed" && item === "file_change")
+      summary[dig(event, "item", "status") === "failed" ? "failedEdit" : "madeEdit"] = true;
   }
-}
-
-function absorb(summary: TurnSummary, event: unknown): void {
-  const type = dig(event, "type");
-  const threadId = dig(event, "thread_id");
-  const message = dig(event, "error", "message");
-  if (type === "thread.started" && isString(threadId)) summary.threadId = threadId;
-  if (type === "turn.completed" && dig(event, "usage")) summary.usage = readTokens(dig(event, "usage"));
-  if (type === "turn.failed") summary.failure = isString(message) ? innerMessage(message) : "the turn failed";
+  return summary;
 }
 
 /** For an HTTP 400, Codex passes on the response's raw body. */

@@ -1,16 +1,39 @@
 // Codex gives its failures no codes, only prose.
+import { errorCode } from "../base/errors.ts";
 import { DAY, HOUR, MINUTE } from "../schedule/duration.ts";
+import { rereadMachineZone } from "../system/time.ts";
+import type { Result } from "../task/run.ts";
 
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
 const RESET_TIME =
   /try again at (?:([a-z]{3})[a-z]* (\d{1,2})(?:st|nd|rd|th)?,? (\d{4}),? )?(\d{1,2}):(\d\d)\s?([ap])m/i;
 
-export function isUsageLimit(message: string): boolean {
-  return /hit your usage limit|usage limit (has been )?reached|^quota exceeded/i.test(message);
+const USAGE_LIMIT =
+  /hit your usage limit|usage limit (has been )?reached|^quota exceeded|out of credits|spend cap|reached its spend limit|with your ChatGPT plan, upgrade/i;
+const LOGIN_RACE = /refresh token (was|has) already (been )?used|refresh_token_reused/i;
+const DEAD_LOGIN =
+  /token could not be refreshed|refresh token (has |was )?(expired|revoked)|refresh_token_(expired|invalidated)|(log|sign) ?in again|status:? 401\b/i;
+const PASSING =
+  /at capacity|high demand|overloaded|rate limit exceeded|exceeded retry limit|status:? (408|429|5\d\d)\b|stream (disconnected|closed)|connection failed|error sending request|request timed out|too many open files|EMFILE|ENFILE|resource temporarily unavailable|cannot fork/i;
+
+/** Whose fault a failure is. `model` is the one that the turn ran on. */
+export function classifyFailure(reason: string, printedAt: number, model?: string): Result {
+  if (USAGE_LIMIT.test(reason)) {
+    const name = /usage limit for (.+?)\. Switch to another model/i.exec(reason)?.[1];
+    const models = name === undefined ? undefined : [name, model ?? name];
+    return { cause: "limit", reason, limit: { resetsAt: limitResetTime(reason, printedAt), models } };
+  }
+  if (LOGIN_RACE.test(reason)) return { cause: "login-race", reason };
+  return { cause: DEAD_LOGIN.test(reason) ? "login" : PASSING.test(reason) ? "passing-fault" : "failed", reason };
 }
 
-export function isLoginRace(message: string): boolean {
-  return /refresh token (was|has) already (been )?used|refresh_token_reused/i.test(message);
+/** For an error of our own, before Codex started. */
+export function causeOfError(error: unknown): Result["cause"] {
+  return ["EMFILE", "ENFILE", "EAGAIN", "ENOMEM"].includes(errorCode(error) ?? "") ? "passing-fault" : "failed";
+}
+
+export function isThreadBusy(message: string): boolean {
+  return /already has an active writer/i.test(message);
 }
 
 export function isThreadGone(message: string): boolean {
@@ -21,6 +44,7 @@ export function isThreadGone(message: string): boolean {
 export function limitResetTime(message: string, printedAt: number): number | undefined {
   const [found, month, day, year, hour, minute, half] = RESET_TIME.exec(message) ?? [];
   if (found === undefined) return undefined;
+  rereadMachineZone();
   const date =
     month === undefined
       ? new Date(printedAt)

@@ -1,7 +1,7 @@
 // A run's steps go under a small shell parent that needs nothing from the runner once it is released.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, openSync, statSync, unlinkSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, openSync, statSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { tolerating } from "../base/errors.ts";
 import { makeDirectory, PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
@@ -19,7 +19,8 @@ export interface WrapperPlan {
 export interface Wrapper {
   identity: string;
   exited: Promise<unknown>;
-  release(): void;
+  /** `prepare` writes whatever else the steps need. */
+  release(prepare: () => void): void;
   abandon(): void;
 }
 
@@ -48,6 +49,8 @@ function shellArguments({ stem, steps }: WrapperPlan): string[] {
 
 export async function spawnWrapper(plan: WrapperPlan): Promise<Wrapper> {
   const { stem, env } = plan;
+  // Made before the claim, so that its absence afterwards means that someone removed the evidence.
+  makeDirectory(dirname(stem));
   const child = spawn("/bin/sh", shellArguments(plan), {
     cwd: "/",
     env,
@@ -62,11 +65,11 @@ export async function spawnWrapper(plan: WrapperPlan): Promise<Wrapper> {
     identity: identify(child.pid),
     exited: once(child, "exit"),
     abandon: () => void child.stdin.destroy(),
-    release() {
+    release(prepare) {
       // Made here so that they are private, while the job keeps the user's umask.
-      makeDirectory(dirname(stem));
       writeFileSync(stem + EVIDENCE.prompt, plan.prompt, { mode: PRIVATE_FILE });
       for (const suffix of filesOf(plan.steps)) closeSync(openSync(stem + suffix, "w", PRIVATE_FILE));
+      prepare();
       child.stdin.write("go\n", () => child.stdin.destroy());
     },
   };
@@ -78,10 +81,11 @@ function filesOf(steps: readonly Step[]): string[] {
 }
 
 /** How far a run's wrapper got. The exit statuses share a line, which it ends when it has finished. */
-export function wrapperProgress(stem: string): { started: boolean; finished: boolean; exits: Map<string, number> } {
+export function wrapperProgress(stem: string) {
   const text = readTextIfPresent(stem + EVIDENCE.exit) ?? "";
   const exits = new Map([...text.matchAll(/([\w-]+)=(\d+)\s/g)].map(([, name, code]) => [name!, Number(code)]));
-  return { started: text !== "", finished: exits.size > 0 && text.endsWith("\n"), exits };
+  const wasPrepared = text !== "" || existsSync(dirname(stem));
+  return { wasPrepared, started: text !== "", finished: exits.size > 0 && text.endsWith("\n"), exits };
 }
 
 export function wrapperFinishedAt(stem: string): number {
@@ -92,13 +96,13 @@ function remove(path: string): void {
   tolerating(["ENOENT"], () => unlinkSync(path));
 }
 
-/** Drops the copy of the prompt, and stderr when it is empty. */
+/** Drops the copies of the prompt, and stderr when it is empty. */
 export function tidyEvidence(stem: string): void {
-  remove(stem + EVIDENCE.prompt);
+  for (const suffix of [EVIDENCE.prompt, EVIDENCE.plan, EVIDENCE.nextFacts]) remove(stem + suffix);
   if (statSync(stem + EVIDENCE.stderr, { throwIfNoEntry: false })?.size === 0) remove(stem + EVIDENCE.stderr);
 }
 
 /** For a run that will have no record. A crash part-way leaves it looking unstarted, which comes to the same. */
 export function removeEvidence(stem: string, steps: readonly Step[]): void {
-  for (const suffix of [...filesOf(steps), EVIDENCE.prompt]) remove(stem + suffix);
+  for (const suffix of [...filesOf(steps), ...Object.values(EVIDENCE)]) remove(stem + suffix);
 }

@@ -3,14 +3,24 @@ import { oneLine, shellWord } from "../base/text.ts";
 import { AppServer } from "../codex/app-server/client.ts";
 import { cleanEnvironment } from "../codex/environment.ts";
 import { causeInStderr } from "../codex/failures.ts";
+import { sandboxProblem } from "../codex/policy.ts";
+import type { CodexSetting } from "../runner/context.ts";
+import { findCodex, hostEnvironment } from "../runner/environment.ts";
+import { describeSandbox } from "../runner/exec/briefing.ts";
+import { sandboxOf } from "../runner/exec/sandbox.ts";
 import { isDeniedBySandbox } from "../runner/wake/threads.ts";
 import { SECOND } from "../schedule/duration.ts";
+import { liveRunner } from "../store/runner-lock.ts";
+import { readReport } from "../store/runner-report.ts";
+import { isDirectory } from "../system/files.ts";
 import { type HostResult, runOnHost } from "../system/host-command.ts";
-import { findExecutable } from "../system/paths.ts";
 import { mayBeInSandbox } from "../system/sandbox.ts";
-import { hasCheck, type Task } from "../task/task.ts";
-import { type Diagnosis, failure, ok, warning } from "./diagnosis.ts";
+import { applySpec } from "../task/apply-spec.ts";
+import { needsEdits } from "../task/needs.ts";
+import { hasCheck, type Task, workspaceOf } from "../task/task.ts";
+import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
 
+const MOST_DIRECTORIES_ASKED = 10;
 const INSTALL = [
   "Name the right one with --codex-bin or the config key codex.binary, or install it:",
   "npm install -g @openai/codex",
@@ -20,36 +30,72 @@ function whyFailed({ problem, stderr, exitCode }: HostResult): string {
   return problem ?? `failed: ${causeInStderr(stderr) ?? `exit ${exitCode}`}`;
 }
 
+/** It judges the Codex that the running daemon would find, where there is one. */
 export async function checkCodex(
-  wanted: string,
-  secrets: readonly string[],
+  { store, config }: Subject,
+  flag: string | undefined,
   tasks: readonly Task[],
 ): Promise<Diagnosis[]> {
-  const binary = findExecutable(wanted);
+  const report = readReport(liveRunner(store.root));
+  const wanted = config.codexBinary(flag ?? report?.codexBinary);
+  const own = cleanEnvironment(config.secrets());
+  const runner = report ? { ...own, CODEX_HOME: undefined, ...report.shell.toolchain } : own;
+  const env = hostEnvironment(runner, store);
+  const binary = findCodex(wanted, env, runner.PATH);
+  if (binary === undefined && report && flag === undefined) {
+    const fix = "Start it again from a shell that has Codex, or name the program with the config key codex.binary:";
+    return [
+      failure(
+        "codex",
+        `${wanted} is not where the running daemon looks for it`,
+        fix,
+        "codex-loop daemon stop --drain && codex-loop daemon --detach",
+      ),
+    ];
+  }
   if (binary === undefined) return [failure("codex", `${wanted} was not found, or is not executable`, ...INSTALL)];
-  const ask = (...args: string[]) =>
-    runOnHost({ argv: [binary, ...args], cwd: "/", env: cleanEnvironment(secrets), timeoutMs: 15 * SECOND });
+  const ask = (...args: string[]) => runOnHost({ argv: [binary, ...args], cwd: "/", env, timeoutMs: 15 * SECOND });
   const version = await ask("--version");
   if (version.exitCode !== 0) return [failure("codex", `${binary} --version ${whyFailed(version)}`, ...INSTALL)];
-  const isLoggedIn = Boolean(process.env.CODEX_API_KEY) || (await ask("login", "status")).exitCode === 0;
+  const hasKey = report ? report.variables.includes("CODEX_API_KEY") : Boolean(process.env.CODEX_API_KEY);
+  const [login, problem] = await Promise.all([hasKey || ask("login", "status"), sandboxProblem({ binary, env })]);
   return [
     ok("codex", `${oneLine(version.stdout, 80)} at ${binary}`.trim()),
-    isLoggedIn
+    login === true || login.exitCode === 0
       ? ok("login", "Codex has credentials")
       : warning("login", "Codex is not logged in", "Unless you use a custom provider, run:", "codex login"),
-    ...judgeSandbox(await ask("sandbox", "-P", ":read-only", "--", "true"), tasks),
+    ...judgeSandbox(problem, tasks),
+    ...(problem === undefined ? await checkJobs({ store, config, codexBinary: binary }, tasks) : []),
   ];
 }
 
-/** Where the sandbox cannot start, every command of a job fails while the run itself still succeeds. */
-function judgeSandbox(probe: HostResult, tasks: readonly Task[]): Diagnosis[] {
-  if (probe.exitCode === 0) return [ok("sandbox", "Codex can start its sandbox")];
+function judgeSandbox(problem: string | undefined, tasks: readonly Task[]): Diagnosis[] {
+  if (problem === undefined) return [ok("sandbox", "Codex can start its sandbox")];
   // A sandbox need not start inside another, so there a failure says nothing.
   if (mayBeInSandbox()) return [];
-  const isNeeded = tasks.some((task) => hasCheck(task.spec));
+  const isNeeded = tasks.some((task) => hasCheck(task.spec) || needsEdits(task));
   const fix =
     "Jobs can run no command in it. On Linux it needs user namespaces, which containers and Ubuntu's AppArmor can deny; references/ci.md shows how to allow them.";
-  return [(isNeeded ? failure : warning)("sandbox", `codex sandbox ${whyFailed(probe)}`, fix)];
+  return [(isNeeded ? failure : warning)("sandbox", `codex sandbox failed: ${problem}`, fix)];
+}
+
+/** What a job gets in this directory, and the tasks that would not get what they need in theirs. */
+async function checkJobs(setting: CodexSetting, tasks: readonly Task[]): Promise<Diagnosis[]> {
+  const here = applySpec(
+    undefined,
+    { id: "here", spec: { prompt: "", cwd: process.cwd(), trigger: { kind: "interval", everyMs: 1 } } },
+    0,
+  );
+  const kinds = tasks.filter((task) => needsEdits(task) && isDirectory(task.spec.cwd));
+  const asked = [...new Map(kinds.map((task) => [JSON.stringify([task.spec.cwd, workspaceOf(task)]), task])).values()];
+  const diagnoses = [
+    ok("job", `in ${process.cwd()}: ${describeSandbox(here, await sandboxOf(here, setting)).join(" ")}`),
+  ];
+  for (const task of asked.slice(0, MOST_DIRECTORIES_ASKED)) {
+    const { obstacle } = await sandboxOf(task, setting).catch((error: unknown) => ({ obstacle: errorMessage(error) }));
+    if (obstacle) diagnoses.push(failure("job", `${task.id} cannot do its work`, obstacle));
+  }
+  return diagnoses;
 }
 
 export function checkAppServers(tasks: readonly Task[]): Promise<Diagnosis[]> {

@@ -1,6 +1,6 @@
 import { Config } from "../config/config.ts";
 import { Store } from "../store/store.ts";
-import type { Hold } from "../task/ledger.ts";
+import type { Hold } from "../task/hold.ts";
 
 /** `fail`: it would stop a task from running. `warn`: it may, or it is unsafe. */
 export interface Diagnosis {

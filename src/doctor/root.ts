@@ -2,19 +2,17 @@ import { accessSync, constants, existsSync, readdirSync, realpathSync, statfsSyn
 import { dirname, join, relative } from "node:path";
 import { errorMessage, tolerating } from "../base/errors.ts";
 import { formatBytes } from "../base/text.ts";
+import { canJobWrite } from "../runner/environment.ts";
 import { describeRunner } from "../runner/overview.ts";
-import { realDirectory } from "../runner/world.ts";
 import { LAYOUT } from "../store/root.ts";
 import { outdatedRunner, runnerHolder } from "../store/runner-lock.ts";
 import { isDirectory } from "../system/files.ts";
 import { mayBeInSandbox } from "../system/sandbox.ts";
-import { isItem, type Task } from "../task/task.ts";
+import { isItem, type Task, workspaceOf } from "../task/task.ts";
 import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
 
 const LOW_DISK_BYTES = 200 * 1024 * 1024;
 const FULL_DISK_BYTES = 1024 * 1024;
-/** Codex keeps these read-only at the top of a workspace. */
-const PROTECTED = [".codex", ".git", ".agents"];
 
 function nearestExisting(path: string): string {
   return existsSync(path) ? path : nearestExisting(dirname(path));
@@ -36,12 +34,11 @@ export function checkWritable(root: string): Diagnosis {
 /** Whoever writes the state or the config can run commands on the host, so no job's sandbox may reach either. */
 export function checkExposure({ store, config }: Subject, tasks: readonly Task[]): Diagnosis[] {
   const writers = new Map(
-    tasks.filter(({ spec }) => !spec.readOnly && !spec.worktree).map(({ id, spec }) => [spec.cwd, id]),
+    tasks
+      .filter((task) => !task.spec.worktree && (workspaceOf(task).writes || task.spec.to !== undefined))
+      .map(({ id, spec }) => [spec.cwd, id]),
   );
-  const writable = [...writers.keys(), "/tmp", process.env.TMPDIR || "/tmp"].map((path) => ({
-    path,
-    real: realDirectory(path),
-  }));
+  const writable = [...writers.keys(), "/tmp", process.env.TMPDIR || "/tmp"];
   const guarded = {
     "the state root": store.root,
     ...(existsSync(config.user.path) && { "the config": config.user.path }),
@@ -49,15 +46,12 @@ export function checkExposure({ store, config }: Subject, tasks: readonly Task[]
   const diagnoses = Object.entries(guarded).flatMap(([name, path]) => {
     const existing = nearestExisting(path);
     const real = join(realpathSync(existing), relative(existing, path));
-    const open = writable.find((directory) => {
-      const [first = ""] = relative(directory.real, real).split("/");
-      return first !== ".." && !PROTECTED.includes(first);
-    });
+    const open = writable.find((directory) => canJobWrite(directory, real));
     if (open === undefined) return [];
-    const writer = writers.get(open.path);
+    const writer = writers.get(open);
     return warning(
       "isolation",
-      `${name} is inside ${open.path}, where ${writer ? `the sandbox of ${writer}` : "a job's sandbox"} can write it and so run commands on the host`,
+      `${name} is inside ${open}, where ${writer ? `the sandbox of ${writer}` : "a job's sandbox"} can write it and so run commands on the host`,
       writer
         ? `Move it out of that workspace or under its .codex/, or give ${writer} a narrower --workspace or --read-only.`
         : "Move it out of the temporary directory.",

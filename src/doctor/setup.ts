@@ -3,6 +3,8 @@ import { errorMessage } from "../base/errors.ts";
 import { counted, withCommas } from "../base/text.ts";
 import { KEY_NAMES } from "../config/keys.ts";
 import { formatRelative } from "../schedule/duration.ts";
+import { liveRunner } from "../store/runner-lock.ts";
+import { readReport } from "../store/runner-report.ts";
 import { isDirectory } from "../system/files.ts";
 import { findExecutable } from "../system/paths.ts";
 import { isGated, type Task } from "../task/task.ts";
@@ -10,17 +12,29 @@ import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.
 
 export function checkConfig(subject: Subject, tasks: readonly Task[]): Diagnosis[] {
   const { config } = subject;
+  const runner = liveRunner(subject.store.root);
+  const variables = readReport(runner)?.variables;
   const problems = KEY_NAMES.flatMap((name) => {
+    const level = /^(telegram|notifications)\./.test(name) ? warning : failure;
+    const wanted = config.references.filter(({ key }) => key === name).map(({ variable }) => variable);
+    // What counts is the environment of the daemon, and not this command's.
+    if (variables && wanted.length > 0) {
+      const restart = `${subject.command("daemon stop --drain")} && ${subject.command("daemon --detach")}`;
+      const lacked = wanted.filter((variable) => !variables.includes(variable));
+      return lacked.map((variable) =>
+        level(
+          "config",
+          `${name} refers to ${variable}, which the daemon's environment lacks`,
+          "Start it again from a shell that has the variable:",
+          restart,
+        ),
+      );
+    }
     try {
       config.get(name);
       return [];
     } catch (error) {
-      // A notification that cannot be sent stops no run.
-      return (/^(telegram|notifications)\./.test(name) ? warning : failure)(
-        "config",
-        errorMessage(error),
-        "What counts is the environment in which the runner is started.",
-      );
+      return level("config", errorMessage(error), "What counts is the environment in which the runner is started.");
     }
   });
   const hasChat =
@@ -30,7 +44,7 @@ export function checkConfig(subject: Subject, tasks: readonly Task[]): Diagnosis
     const command = subject.command(`config set ${missing} VALUE`);
     problems.push(warning("config", `Telegram is half set up: ${missing} is missing`, "Set it with:", command));
   }
-  const [program] = (problems.length === 0 && config.get("notifications.command")) || [];
+  const [program] = (problems.length === 0 && config.getIfSet("notifications.command")) || [];
   if (program !== undefined && !findExecutable(config.programFrom(program))) {
     const message = `the program of notifications.command, ${program}, was not found`;
     problems.push(warning("config", message, "Install it, or give its full path."));
@@ -70,5 +84,5 @@ export function checkState(subject: Subject, live: readonly Task[]): Diagnosis[]
   );
   const hold =
     held && warning("hold", held.reason, `Runs resume by themselves ${formatRelative(held.until, Date.now())}.`);
-  return [ok("state", counted(live.length, "live task")), ...doubts, ...(hold ? [hold] : [])];
+  return [ok("state", counted(live.length, "live task")), ...doubts, ...blocked, ...(hold ? [hold] : [])];
 }

@@ -1,13 +1,13 @@
 // The tasks that a runner is busy with, and those that it leaves alone for a while.
 import { elapsed } from "../system/time.ts";
-import type { Task } from "../task/task.ts";
+import { nextRunAt, type Task } from "../task/task.ts";
 import type { Activity } from "./activity.ts";
 
 /** When to look at a task again, once an activity has ended. */
 export type Recheck =
   | { when: "now" }
-  /** It waits for something outside. News cuts the wait short, and `run-due` does not sit it out. */
-  | { when: "next-poll"; ms: number }
+  /** It waits for something outside. News cuts the wait short, and `run-due` does not sit it out. `alike` wait too. */
+  | { when: "next-poll"; ms: number; alike?: string[] }
   /** Even `run-due` sits this out. `directory` is where a run that lost its claim turned out to write. */
   | { when: "shortly"; ms: number; directory?: string }
   | { when: "after-error"; ms: number }
@@ -21,6 +21,7 @@ export class Activities {
   readonly #waits = new Map<string, { until: number; updatedAt?: number }>();
   /** So that such a run is not prepared again until that directory is free. */
   readonly wantedDirectories = new Map<string, string>();
+  readonly #nearAt = new Map<string, number | null>();
   readonly #once: boolean;
 
   constructor(once: boolean) {
@@ -35,7 +36,14 @@ export class Activities {
     if (activity.countsAsRun && activity.runId !== undefined) this.finishedRuns++;
     if (recheck.when === "now" || (recheck.when === "next-poll" && activity.hasNews && !this.#once)) return;
     const isOver = recheck.when === "never" || (this.#once && recheck.when !== "shortly");
-    this.#waits.set(taskId, { until: isOver ? Infinity : elapsed() + recheck.ms });
+    const ids = [taskId, ...((recheck.when === "next-poll" && recheck.alike) || [])];
+    for (const id of ids) this.#waits.set(id, { until: isOver ? Infinity : elapsed() + recheck.ms });
+  }
+
+  /** True once for each of a task's due times. */
+  isNewlyNear(task: Task): boolean {
+    const dueAt = nextRunAt(task);
+    return this.#nearAt.get(task.id) !== dueAt && Boolean(this.#nearAt.set(task.id, dueAt));
   }
 
   /** Says whether that has ended a wait. */
@@ -49,7 +57,7 @@ export class Activities {
     let waitEndsAt = Infinity;
     const free = tasks.filter(({ id, status: { updatedAt } }) => {
       const wait = this.#waits.get(id);
-      if (!wait) return !this.going.has(id);
+      if (!wait || this.going.has(id)) return !this.going.has(id);
       if (elapsed() >= wait.until || (wait.updatedAt ??= updatedAt) !== updatedAt) return this.#waits.delete(id);
       waitEndsAt = Math.min(waitEndsAt, wait.until);
       return false;

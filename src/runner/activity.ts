@@ -1,4 +1,4 @@
-import { sleep } from "../system/time.ts";
+import { elapsed, sleep } from "../system/time.ts";
 
 /** Why a run is stopped. `left` ends nothing: another runner has taken over. */
 export type StopCause = "cancelled" | "interrupted" | "left";
@@ -11,8 +11,10 @@ export class Activity {
   runId: string | undefined;
   /** It counts towards `--max-runs`, as an adopted run does not. */
   countsAsRun = false;
-  /** It takes one of the `--concurrency` slots. */
-  takesSlot = false;
+  /** The pool from which it takes one of the `--concurrency` slots. */
+  slot: "tasks" | "items" | undefined;
+  readsMeter = false;
+  readonly begunAt = elapsed();
   /** The directory that is reserved for it to write to. */
   directory: string | undefined;
 

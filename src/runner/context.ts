@@ -2,6 +2,7 @@ import { Refusal } from "../base/errors.ts";
 import type { Config } from "../config/config.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Store } from "../store/store.ts";
+import type { State } from "../store/tasks-file.ts";
 import type { LoopEvent } from "../task/event.ts";
 import type { Options } from "../task/options.ts";
 import type { Outcome, Result, Run, RunStart } from "../task/run.ts";
@@ -14,13 +15,24 @@ export interface Worker {
   ttlMs: number;
   /** Its task flags, for items that lack them. */
   defaults: Options;
+  concurrency: number;
+  codexBinary?: string;
+}
+
+/** What it takes to find a task's Codex. */
+export interface CodexSetting {
+  store: Store;
+  config: Config;
+  /** The `--codex-bin` flag. */
+  codexBinary?: string;
+  signal?: AbortSignal;
 }
 
 export interface RunnerOptions {
   store: Store;
   /** The user's config as it is now. */
   config: () => Config;
-  serves: (task: Task) => boolean;
+  serves: (task: Task, state: State) => boolean;
   /** Serve what is due and return, as `run-due` does. */
   once: boolean;
   pollMs: number;
@@ -41,8 +53,11 @@ export interface Context extends RunnerOptions {
   /** Commits a transition, unless it would change nothing. */
   change(task: Task, transition: (task: Task) => Task): Promise<Task>;
   actionFor(task: Task): Promise<Action>;
-  /** The environment of everything that a task starts. */
-  environment(task: Task): NodeJS.ProcessEnv;
+  /** The environment of the user's own commands for a task. */
+  environment(task: Task): Promise<NodeJS.ProcessEnv>;
+  /** Under whose flags this runner works on queue items. */
+  workerOf(state: State): Worker;
+  settingFor(task: Task): CodexSetting;
   /** Something that the task waits for may have happened. */
   notify(taskId: string): void;
   /** The runner exits as soon as it can, so nothing should wait on the outside world. */
@@ -72,7 +87,7 @@ export interface PreparedRun {
 
 /** A task that can run now, or how long to leave it alone. */
 export type Readiness =
-  | { task: Task; prepare(planned: Task, start: RunStart, prompt: string): Promise<PreparedRun> }
+  | { task: Task; prepare(planned: Task, start: RunStart): Promise<PreparedRun> }
   | { waitMs: number };
 
 /** What a task does when it fires: spawn Codex, or send a message into a live thread. */

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { Refusal } from "../base/errors.ts";
-import { cleanEnvironment } from "../codex/environment.ts";
+import { cleanEnvironment, STARTED_BY_START } from "../codex/environment.ts";
 import { entryScript } from "../host/program.ts";
 import { isRegistryOff } from "../store/registry.ts";
 import { LAYOUT } from "../store/root.ts";
@@ -47,9 +47,13 @@ export function requireDaemonCanOutlive(): void {
 }
 
 /** Starts a daemon that outlives this command, and waits until it says that it is up or why it is not. */
-export async function detachDaemon(scope: Scope, daemonArguments: readonly string[]) {
+export async function detachDaemon(scope: Scope, daemonArguments: readonly string[], byChance = false) {
   const logPath = join(scope.root, LAYOUT.daemonLog);
-  const env = { ...cleanEnvironment(), ...pathVariables() };
+  const env: NodeJS.ProcessEnv = {
+    ...cleanEnvironment(),
+    ...pathVariables(),
+    [STARTED_BY_START]: byChance ? "1" : undefined,
+  };
   if (process.env.CODEX_THREAD_ID) for (const name of TERMINAL_VARIABLES) delete env[name];
   const args = [...runnerCommand(scope, "daemon"), "--log-file", logPath, ...daemonArguments];
   // It runs from /, so that it keeps no project directory in use.

@@ -2,26 +2,35 @@
 import { errorMessage, Refusal } from "../base/errors.ts";
 import { redact } from "../base/redact.ts";
 import { oneLine } from "../base/text.ts";
+import { causeOfError } from "../codex/failures.ts";
 import { formatDuration, SECOND } from "../schedule/duration.ts";
 import type { Draft } from "../store/draft.ts";
 import { isDirectory } from "../system/files.ts";
 import { liveness, ownIdentity } from "../system/identity.ts";
 import { newLeaseId, newRunId } from "../system/ids.ts";
-import { claim, isDue, planRun } from "../task/claim.ts";
-import { expireLease, hasStaleLease, holdsLease, newLease, renew, withWorkerDefaults } from "../task/lease.ts";
-import { composePrompt } from "../task/prompt.ts";
-import type { Outcome, Result, Run, RunStart } from "../task/run.ts";
-import { isGated, type Task, withStatus } from "../task/task.ts";
+import { claim, isDue, noteWaiting, planRun } from "../task/claim.ts";
+import {
+  expireLease,
+  hasStaleLease,
+  holdsLease,
+  itemStatus,
+  newLease,
+  renew,
+  withWorkerDefaults,
+} from "../task/lease.ts";
+import type { Result, Run, RunStart } from "../task/run.ts";
+import { isGated, isItem, needsGate, type Task, withStatus, workspaceOf } from "../task/task.ts";
 import { whyNotNow } from "../task/why-not-now.ts";
 import type { Recheck } from "./activities.ts";
 import type { Activity } from "./activity.ts";
 import { type Context, type Ending, NotStarted, type PreparedRun } from "./context.ts";
-import { directoryWrittenBy, worldOf } from "./world.ts";
+import { allowanceOf, directoryWrittenBy, worldOf } from "./world.ts";
 
 const NOW: Recheck = { when: "now" };
 const SHORTLY = { when: "shortly", ms: 100 } as const;
 /** A retry that is this near is waited for, also by a runner that would otherwise exit. */
 const NEAR_MS = 5 * SECOND;
+const ASK_AGAIN_MS = 15 * SECOND;
 
 export async function startTask(context: Context, due: Task, activity: Activity): Promise<Recheck> {
   const { clock } = context.store;
@@ -31,28 +40,29 @@ export async function startTask(context: Context, due: Task, activity: Activity)
   const { task } = readiness;
   if (activity.stopCause || !isDue(task, clock())) return NOW;
 
-  const planned = withWorkerDefaults(task, context.worker?.defaults);
+  const planned = withWorkerDefaults(task, context.workerOf(context.store.read()).defaults);
   const { skipIfLateMs = Infinity } = planned.spec;
   const { start, lateMs } = planRun(task, newRunId(clock()), clock());
   let prepared: PreparedRun;
   try {
-    if (!start.requested && lateMs > skipIfLateMs) {
+    if (
+      !start.requested &&
+      !task.status.retry &&
+      !task.status.continues &&
+      !task.status.gate &&
+      lateMs > skipIfLateMs
+    ) {
       const reason = `${formatDuration(lateMs, 2)} late, past --skip-if-late ${formatDuration(skipIfLateMs)}`;
       throw new NotStarted({ cause: "skipped", reason });
     }
     if (task.spec.to === undefined || isGated(task.spec)) requireWorkspace(task);
-    const gates = isGated(planned.spec)
-      ? await (await import("./gates.ts")).checkGates(planned, context.environment(task), activity.signal)
-      : { output: [] };
-    prepared = await readiness.prepare(
-      planned,
-      { ...start, baseline: gates.baseline },
-      composePrompt(task, gates.output),
-    );
+    if (needsGate(planned)) return await openGates(context, planned, activity);
+    prepared = await readiness.prepare(planned, start);
   } catch (error) {
     if (activity.stopCause) return NOW;
-    const result: Result =
-      error instanceof NotStarted ? error.result : { cause: "failed", reason: errorMessage(error) };
+    const result =
+      error instanceof NotStarted ? error.result : { cause: causeOfError(error), reason: errorMessage(error) };
+    if (result.cause === "cannot-run" && isItem(task)) return leaveQueued(context, planned, result.reason!);
     return settleUnstarted(context, task, start, activity, result);
   }
 
@@ -66,6 +76,45 @@ export async function startTask(context: Context, due: Task, activity: Activity)
   }
   if (claimed) return follow(context, claimed, activity, () => prepared.begin(claimed));
   return { ...SHORTLY, directory: directoryWrittenBy(prepared.run) };
+}
+
+/** What they said is stored, and the next pass starts the run when it has a slot and its directory. */
+async function openGates(context: Context, task: Task, { signal }: Activity): Promise<Recheck> {
+  const { checkGates } = await import("./gates.ts");
+  const setting = {
+    root: context.store.root,
+    env: await context.environment(task),
+    signal,
+    clean: await masker(context, task),
+  };
+  const gate = await checkGates(task, setting);
+  const { defaults } = context.workerOf(context.store.read());
+  const isSame = ({ spec }: Task) =>
+    (["cwd", "if", "onChange"] as const).every((name) => spec[name] === task.spec[name]);
+  await context.change(task, (current) =>
+    isSame(withWorkerDefaults(current, defaults)) ? withStatus(current, { gate }) : current,
+  );
+  return NOW;
+}
+
+/** Masks the secrets that we know. A gate's output is otherwise the model's to read as it is. */
+async function masker({ config, store }: Context, task: Task): Promise<(text: string) => string> {
+  const own = task.spec.dotenv === undefined ? [] : (await import("./environment.ts")).dotenvSecrets(task, store);
+  const secrets = [...config().secrets(), ...own];
+  return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
+}
+
+/** An item that could not do its work here uses no attempt. Those like it are not asked about one by one. */
+async function leaveQueued(context: Context, item: Task, reason: string): Promise<Recheck> {
+  const alike = await context.commit((draft) => {
+    const { defaults } = context.workerOf(draft.state);
+    const kind = (task: Task) =>
+      JSON.stringify([task.spec.cwd, task.spec.shell, workspaceOf(withWorkerDefaults(task, defaults))]);
+    const wanted = kind(item);
+    const items = draft.state.tasks.filter((task) => isItem(task) && isDue(task, draft.now) && kind(task) === wanted);
+    return items.map(({ id }) => draft.change(id, (task) => noteWaiting(task, reason)).id);
+  });
+  return { when: "next-poll", ms: ASK_AGAIN_MS, alike };
 }
 
 function requireWorkspace({ id, spec: { cwd } }: Task): void {
@@ -95,8 +144,9 @@ function takeOver(context: Context, task: Task): Task {
   return extendLease(context, withStatus(task, { run: { ...run, supervisor: ownIdentity() } }), run);
 }
 
-function extendLease({ worker, store }: Context, task: Task, run: Run): Task {
-  return worker && holdsLease(task, run) ? renew(task, {}, worker.ttlMs, store.clock()) : task;
+function extendLease(context: Context, task: Task, run: Run): Task {
+  const { store } = context;
+  return holdsLease(task, run) ? renew(task, {}, context.workerOf(store.read()).ttlMs, store.clock()) : task;
 }
 
 /** Asks once more, under the lock. The run was prepared for `task`, so any change to that means starting over. */
@@ -104,11 +154,18 @@ function tryClaim(context: Context, draft: Draft, task: Task, { run, learned }: 
   const { now } = draft;
   const current = draft.find(task.id);
   if (current !== task && JSON.stringify(current) !== JSON.stringify(task)) return undefined;
-  const world = worldOf(draft.state, now, context.config().get("limits.daily_tokens"));
+  const world = worldOf(draft.state, now, allowanceOf(context.config()));
   world.directoryOf = () => directoryWrittenBy(run);
   if (whyNotNow(task, world)) return undefined;
 
-  const { worker } = context;
+  const worker = isItem(task) ? context.workerOf(draft.state) : undefined;
+  // What kept this item waiting has passed for those like it too.
+  const { reason } = task.status;
+  const alike =
+    worker && reason
+      ? draft.state.tasks.filter((other) => itemStatus(other) === "queued" && other.status.reason === reason)
+      : [];
+  for (const { id } of alike) draft.change(id, (other) => withStatus(other, { reason: undefined }));
   const lease = worker && newLease(newLeaseId(), worker.id, worker.ttlMs, now);
   const started = { ...run, startedAt: now, leaseId: lease?.id, supervisor: worker && ownIdentity() };
   const planned = withStatus(withWorkerDefaults(task, worker?.defaults), learned ?? {});
@@ -116,20 +173,29 @@ function tryClaim(context: Context, draft: Draft, task: Task, { run, learned }: 
 }
 
 async function settleUnstarted(context: Context, task: Task, start: RunStart, activity: Activity, result: Result) {
+  const safe = await masked(context, task, result);
   const settled = await context.commit((draft) => {
     const claimed = tryClaim(context, draft, task, { run: { ...start, kind: "unstarted" } });
-    return claimed && settleRun(context, draft, task, start.id, { ...result, finishedAt: draft.now });
+    return (
+      claimed && draft.settle(task.id, start.id, { ...safe, finishedAt: draft.now }, allowanceOf(context.config()))
+    );
   });
   if (settled?.record && result.cause !== "skipped") activity.runId = start.id;
   return settled ? NOW : SHORTLY;
 }
 
-function settleRun(context: Context, draft: Draft, task: Task, runId: string, outcome: Outcome) {
-  const config = context.config();
-  const clean = (text: string) => redact(text, config.secrets());
-  const reason = outcome.reason && oneLine(clean(outcome.reason.slice(0, 4000)), 500);
-  const safe = { ...outcome, reason, feedback: outcome.feedback && clean(outcome.feedback) };
-  return draft.settle(task.id, runId, safe, config.get("limits.daily_tokens"));
+/** The result as it may be stored. */
+async function masked<T extends Result>(context: Context, task: Task, result: T): Promise<T> {
+  const mask = await masker(context, task);
+  const clean = (text: string) => redact(mask(text));
+  const { reason, feedback, reply, summary } = result;
+  return {
+    ...result,
+    reason: reason && oneLine(clean(reason.slice(0, 4000)), 500),
+    feedback: feedback && clean(feedback),
+    reply: reply && clean(reply),
+    summary: summary ? oneLine(clean(summary)) : undefined,
+  };
 }
 
 async function follow(context: Context, task: Task, activity: Activity, act: () => Promise<Ending>): Promise<Recheck> {
@@ -139,11 +205,13 @@ async function follow(context: Context, task: Task, activity: Activity, act: () 
     context
       .commit((draft) => draft.change(task.id, (current) => extendLease(context, current, run)))
       .catch((error: unknown) => context.warn(errorMessage(error)));
-  const renewal = context.worker && setInterval(renewLease, Math.min(context.worker.ttlMs / 3, 600_000));
+  const renewal =
+    run.leaseId && setInterval(renewLease, Math.min(context.workerOf(context.store.read()).ttlMs / 3, 600_000));
   const outcome = await act().finally(() => clearInterval(renewal));
   if (outcome === "left") return { when: "never" };
+  const safe = await masked(context, task, outcome);
   // A crash before this commit leaves the run in flight, and the next runner reads the same outcome from its evidence.
-  const settled = await context.commit((draft) => settleRun(context, draft, task, run.id, outcome));
+  const settled = await context.commit((draft) => draft.settle(task.id, run.id, safe, allowanceOf(context.config())));
   if (!settled?.record) activity.runId = undefined;
   if (!settled?.record && run.kind === "delivery") return SHORTLY;
   const untilRetry = (settled?.task.status.retry?.at ?? Infinity) - context.store.clock();

@@ -7,9 +7,9 @@ import { readReport } from "../store/runner-report.ts";
 import type { Store } from "../store/store.ts";
 import { liveness } from "../system/identity.ts";
 import { isFailure } from "../task/run.ts";
-import { isGated, isItem, nextRunAt, type Task } from "../task/task.ts";
+import { isItem, needsGate, nextRunAt, type Task } from "../task/task.ts";
 import { whyNotNow } from "../task/why-not-now.ts";
-import { worldOf } from "./world.ts";
+import { allowanceOf, worldOf } from "./world.ts";
 
 const LISTED = 10;
 
@@ -22,12 +22,15 @@ export function readOverview(store: Store, config: Config) {
   const { held, why } = explainWaiting(store, config, runner);
   /** Scheduled tasks and wakes by phase, archived ones included. */
   const counts: Record<string, number> = {};
-  for (const phase of ["active", "paused", "done", "failed", "cancelled", "uncertain", "superseded"])
+  for (const phase of ["active", "paused", "blocked", "done", "failed", "cancelled", "uncertain", "superseded"])
     counts[phase] = state.archived?.[`task.${phase}`] ?? 0;
   const scheduled = state.tasks.filter((task) => !isItem(task));
   for (const { status } of scheduled) counts[status.phase]!++;
   const failing = scheduled.filter(
-    ({ status }) => status.phase === "uncertain" || (status.phase === "active" && status.failuresInARow),
+    ({ status }) =>
+      status.phase === "uncertain" ||
+      status.phase === "blocked" ||
+      (status.phase === "active" && status.failuresInARow),
   );
   const upcoming = scheduled.map((task) => ({ task, at: (task.status.run ? null : nextRunAt(task)) ?? Infinity }));
   upcoming.sort((first, second) => first.at - second.at || 0);
@@ -51,7 +54,7 @@ export function readOverview(store: Store, config: Config) {
 }
 
 function whyFailing({ status: { phase, reason, failuresInARow = 0, last } }: Task): string {
-  if (phase !== "active") return reason ?? phase;
+  if (phase !== "active") return phase === "blocked" ? `blocked: ${reason}` : (reason ?? phase);
   const cause = last && isFailure(last.status) ? `: ${last.reason}` : "";
   return `${counted(failuresInARow, "failure")}${failuresInARow > 1 ? " in a row" : ""}${cause}`;
 }
@@ -76,7 +79,7 @@ export function noteOnRun({ status: { run, phase, reason } }: Task, runner: Runn
 /** Asks `whyNotNow` as the root's runner would. */
 export function explainWaiting(store: Store, config: Config, runner: RunnerHolder | undefined) {
   const state = store.read();
-  const world = worldOf(state, store.clock(), config.getIfSet("limits.daily_tokens"));
+  const world = worldOf(state, store.clock(), allowanceOf(config));
   const spawned = state.tasks.filter(({ status: { run } }) => run?.kind === "exec" && !run.supervisor).length;
   if (spawned > 0)
     world.freeSlots =
@@ -84,14 +87,14 @@ export function explainWaiting(store: Store, config: Config, runner: RunnerHolde
   const problems = { stale: "no runner holds the state root", stalled: "the runner is stalled", running: undefined };
   world.runnerProblem =
     problems[runner?.health ?? "stale"] ?? (state.older ? undefined : outdatedRunner(store.root, runner)?.cause);
-  const unhindered = ({ spec }: Task) =>
-    isGated(spec)
+  const unhindered = (task: Task) =>
+    needsGate(task)
       ? "it waits for its gate"
       : runner?.role === "run-due"
         ? "it waits for the next run-due"
         : "it is about to start";
   return {
-    held: world.hold,
+    held: world.holds[0],
     why: (task: Task) => whyNotNow(task, world)?.reason ?? task.status.reason ?? unhindered(task),
   };
 }

@@ -1,22 +1,20 @@
 // One pass: what the state asks of this runner now.
+import { SECOND } from "../schedule/duration.ts";
 import type { State } from "../store/tasks-file.ts";
-import { elapsed } from "../system/time.ts";
 import { enforceBudget, spentBudget } from "../task/budget.ts";
 import { isDue } from "../task/claim.ts";
-import { claimOrder, holdsLease, withWorkerDefaults } from "../task/lease.ts";
-import type { Hold } from "../task/ledger.ts";
-import { isCondition, isEnded, isItem, isWatching, nextRunAt, type Task } from "../task/task.ts";
-import { whyNotNow } from "../task/why-not-now.ts";
+import type { Hold } from "../task/hold.ts";
+import { EQUAL_FAILURES_BEFORE_STOPPING, holdsLease } from "../task/lease.ts";
+import { isCondition, isEnded, isItem, isWatching, needsGate, nextRunAt, type Task } from "../task/task.ts";
 import type { Activities, Recheck } from "./activities.ts";
 import { Activity } from "./activity.ts";
-import { adoptRun, isOrphan, startTask } from "./lifecycle.ts";
+import { adoptRun, isOrphan } from "./lifecycle.ts";
 import type { Services } from "./services.ts";
-import { worldOf } from "./world.ts";
+import { startDue } from "./start-due.ts";
 
-/** Another process's run can end with no change of state. */
-const OTHERS_POLL_MS = 250;
-/** Conditions and threads that are looked at side by side. */
-const LOOKS_AT_ONCE = 64;
+/** How long before a run Codex is asked about its sandbox and the meter, and for how many runs at most. */
+const LOOK_AHEAD_MS = 5 * SECOND;
+const MOST_LOOKED_AHEAD = 8;
 
 export interface Pass {
   services: Services;
@@ -39,14 +37,16 @@ export interface PassResult {
 }
 
 export function makePass(pass: Pass): PassResult {
+  if (endQueueDuty(pass)) return makePass({ ...pass, state: pass.services.store.read() });
   const { services, activities, state, dueBy } = pass;
   const { clock } = services.store;
   const now = clock();
-  const served = state.tasks.filter(services.serves);
+  const served = state.tasks.filter((task) => services.serves(task, state));
   stopCalledOff(served, activities);
   services.keepInStep(served);
   const { free, waitEndsAt } = activities.sift(served);
   const due: Task[] = [];
+  const nearlyDue: Task[] = [];
   let nextAt = Infinity;
   for (const task of free) {
     const { run, lease, retry } = task.status;
@@ -65,20 +65,28 @@ export function makePass(pass: Pass): PassResult {
       // A condition that matched, or a try that failed, during this `run-due` was due when it began.
       const isUp =
         isDue(task, isCondition(task.spec.trigger) || retry ? now : Math.min(now, dueBy)) || isWatching(task);
+      const dueAt = (isUp ? null : nextRunAt(task)) ?? Infinity;
+      const looksAhead = !services.once && !task.spec.wake && dueAt - now > LOOK_AHEAD_MS;
       if (isUp) due.push(task);
+      else if (!services.once && !task.spec.wake && !looksAhead && !needsGate(task)) nearlyDue.push(task);
       nextAt = Math.min(
         nextAt,
         (!lease && task.spec.expires?.at) || Infinity,
-        (isUp ? null : nextRunAt(task)) ?? Infinity,
+        looksAhead ? dueAt - LOOK_AHEAD_MS : dueAt,
       );
     }
   }
+  for (const task of nearlyDue.slice(0, MOST_LOOKED_AHEAD))
+    if (activities.isNewlyNear(task)) void services.lookAhead(task, nextRunAt(task)!);
   const result = { nextAt, waitEndsAt };
   return due.length > 0 && pass.mayStart ? startDue(pass, due, now, result) : result;
 }
 
 function adopt({ services, ...pass }: Pass, task: Task): void {
-  const activity = Object.assign(new Activity(), { takesSlot: task.spec.to === undefined });
+  const activity = Object.assign(
+    new Activity(),
+    task.spec.to === undefined && ({ slot: isItem(task) ? "items" : "tasks" } as const),
+  );
   if (isCalledOff(activity, task)) activity.stop("cancelled");
   pass.begin(task, activity, adoptRun(services, task, activity));
 }
@@ -95,38 +103,17 @@ function isCalledOff({ runId }: Activity, task: Task | undefined): boolean {
   return runId !== undefined && (run?.id !== runId || (lease !== undefined && !holdsLease(task, run)));
 }
 
-function startDue(pass: Pass, due: Task[], now: number, result: PassResult): PassResult {
-  const { services, activities } = pass;
-  const config = services.config();
-  const going = [...activities.going.values()];
-  const count = (matches: (activity: Activity) => boolean) => going.filter(matches).length;
-  const world = worldOf(pass.state, now, config.get("limits.daily_tokens"));
-  const hasOtherWriters = world.writers.some(({ taskId }) => !activities.going.get(taskId)?.directory);
-  const { directoryOf } = world;
-  world.directoryOf = (task) => activities.wantedDirectories.get(task.id) ?? directoryOf(task);
-  for (const [taskId, { directory }] of activities.going) if (directory) world.writers.push({ taskId, directory });
-  world.freeSlots = (services.concurrency ?? config.get("scheduler.concurrency")) - count(({ takesSlot }) => takesSlot);
-  let looksLeft = LOOKS_AT_ONCE - count(({ takesSlot, runId }) => !takesSlot && runId === undefined);
-  let runsLeft = (services.maxRuns ?? Infinity) - activities.finishedRuns - count(({ countsAsRun }) => countsAsRun);
-
-  due.sort((first, second) =>
-    isItem(first) ? claimOrder(first, second) : (nextRunAt(first) ?? now) - (nextRunAt(second) ?? now),
-  );
-  for (const task of due) {
-    const planned = withWorkerDefaults(task, services.worker?.defaults);
-    const obstacle = whyNotNow(planned, world);
-    if (obstacle?.cause === "hold") result.heldBy = world.hold;
-    if (obstacle?.cause === "directory" && hasOtherWriters)
-      result.waitEndsAt = Math.min(result.waitEndsAt, elapsed() + OTHERS_POLL_MS);
-    result.nextAt = Math.min(result.nextAt, obstacle?.until ?? Infinity);
-    const takesSlot = task.spec.to === undefined;
-    if (obstacle || runsLeft <= 0 || (!takesSlot && looksLeft-- <= 0)) continue;
-    const directory = world.directoryOf(planned);
-    if (directory) world.writers.push({ taskId: task.id, directory });
-    world.freeSlots -= Number(takesSlot);
-    runsLeft--;
-    const activity = Object.assign(new Activity(), { takesSlot, directory, countsAsRun: true });
-    pass.begin(task, activity, startTask(services, task, activity));
-  }
-  return { ...result, hasWaiting: true };
+/** The daemon's turn at the queue ends when that is empty, or when items keep stopping in the same way. */
+function endQueueDuty({ services, state }: Pass): boolean {
+  const isOver = ({ queue, tasks }: State) =>
+    queue !== undefined &&
+    ((queue.streak?.count ?? 0) >= EQUAL_FAILURES_BEFORE_STOPPING ||
+      !tasks.some((task) => isItem(task) && task.status.phase === "active"));
+  if (services.worker || !isOver(state)) return false;
+  if ((state.queue?.streak?.count ?? 0) >= EQUAL_FAILURES_BEFORE_STOPPING)
+    services.warn(
+      `Leaving the queue, because ${EQUAL_FAILURES_BEFORE_STOPPING} items in a row stopped alike: ${state.queue?.streak?.signature}`,
+    );
+  services.store.transact((draft) => isOver(draft.state) && draft.setQueueDuty(undefined));
+  return true;
 }

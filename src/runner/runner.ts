@@ -4,7 +4,7 @@ import type { Config } from "../config/config.ts";
 import { HEARTBEAT_MS } from "../store/runner-lock.ts";
 import type { State } from "../store/tasks-file.ts";
 import { elapsed } from "../system/time.ts";
-import type { Hold } from "../task/ledger.ts";
+import type { Hold } from "../task/hold.ts";
 import type { Task } from "../task/task.ts";
 import { Activities, type Recheck } from "./activities.ts";
 import type { Activity, StopCause } from "./activity.ts";

@@ -1,9 +1,11 @@
 // A runner as a whole process: its lock, its signals, its config and its notifications.
 import { errorMessage } from "../base/errors.ts";
+import { cleanEnvironment, STARTED_BY_START } from "../codex/environment.ts";
 import { Config } from "../config/config.ts";
 import { configVersion } from "../config/file.ts";
+import { describeShell } from "../store/environments.ts";
 import type { Lock } from "../store/lock.ts";
-import { HEARTBEAT_MS, heartbeat, lockRunner, runnerHolder, type RunnerRole } from "../store/runner-lock.ts";
+import { heartbeat, HEARTBEAT_MS, lockRunner, runnerHolder, type RunnerRole } from "../store/runner-lock.ts";
 import { writeReport } from "../store/runner-report.ts";
 import { DRAIN_SIGNAL, STOP_SIGNALS } from "../system/signals.ts";
 import { elapsed } from "../system/time.ts";
@@ -22,7 +24,7 @@ export interface ServeOptions extends Omit<RunnerOptions, "config" | "onPass"> {
 }
 
 export async function serve(options: ServeOptions): Promise<RunnerResult & { lostLock: boolean }> {
-  const { store, role, warn } = options;
+  const { store, role, warn, concurrency, codexBinary } = options;
   const config = followConfig(options.config, warn);
   // Damaged state is refused before the root is touched.
   store.read();
@@ -67,7 +69,14 @@ export async function serve(options: ServeOptions): Promise<RunnerResult & { los
   try {
     lock = role && lockRunner(store.root, role);
     const variables = Object.keys(process.env).filter((name) => process.env[name]);
-    if (lock && role === "daemon") writeReport(lock.entry, { concurrency: options.concurrency, variables });
+    if (lock && role === "daemon")
+      writeReport(lock.entry, {
+        concurrency,
+        codexBinary,
+        variables,
+        shell: describeShell(cleanEnvironment()),
+        startedByStart: STARTED_BY_START in process.env,
+      });
     options.onReady?.();
     const result = await runner.run();
     await retention.finish(options.once);

@@ -1,13 +1,16 @@
-import { cleanEnvironment, JOB_MARKER } from "../codex/environment.ts";
-import type { Config } from "../config/config.ts";
-import type { Task } from "../task/task.ts";
+import { DEFAULT_LEASE_MS } from "../task/lease.ts";
+import { isItem, type Task } from "../task/task.ts";
 import type { Action, Context, RunnerOptions } from "./context.ts";
 import { GroupCommit } from "./group-commit.ts";
+import { MeterReader } from "./meter.ts";
 import type { WakeAction } from "./wake/wake-action.ts";
 
 export interface Services extends Context {
   /** Tells the actions which tasks there are now. */
   keepInStep(tasks: readonly Task[]): void;
+  meter: MeterReader;
+  /** Asks Codex now what a run that is nearly due would have to wait for. */
+  lookAhead(task: Task, dueAt: number): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -17,7 +20,6 @@ export function createServices(options: RunnerOptions, runner: Pick<Context, "no
   let execAction: Promise<Action> | undefined;
   let wakeAction: Promise<WakeAction> | undefined;
   let served: readonly Task[] = [];
-  let base: { config: Config; env: NodeJS.ProcessEnv } | undefined;
 
   const services: Services = {
     ...options,
@@ -32,10 +34,31 @@ export function createServices(options: RunnerOptions, runner: Pick<Context, "no
         ));
       return (execAction ??= import("./exec/exec-action.ts").then(({ ExecAction }) => new ExecAction(services)));
     },
-    environment(task) {
-      const config = options.config();
-      if (base?.config !== config) base = { config, env: cleanEnvironment(config.secrets()) };
-      return { ...base.env, [JOB_MARKER]: task.id, CODEX_LOOP_STATE_ROOT: options.store.root };
+    async environment(task) {
+      const { host, job } = (await import("./environment.ts")).environmentOf(task, options.store, options.config());
+      return { ...host, ...job };
+    },
+    workerOf({ queue }) {
+      const { workerId = `runner-${process.pid}`, ...flags } = queue ?? {
+        defaults: {},
+        concurrency: 1,
+        ttlMs: DEFAULT_LEASE_MS,
+      };
+      return options.worker ?? { id: workerId, ...flags };
+    },
+    settingFor(task) {
+      const { store, config, codexBinary } = options;
+      const own = isItem(task) ? services.workerOf(store.read()).codexBinary : undefined;
+      return { store, config: config(), codexBinary: own ?? codexBinary };
+    },
+    meter: new MeterReader(),
+    async lookAhead(task, dueAt) {
+      if (services.meter.isStale(options.store.read(), services, dueAt))
+        void services.meter.refresh(task, services).catch(() => {});
+      if (task.spec.to !== undefined) return;
+      // Whatever is wrong is for the run itself to report.
+      const [{ sandboxOf }] = await Promise.all([import("./exec/sandbox.ts"), services.actionFor(task)]);
+      await sandboxOf(task, services.settingFor(task)).catch(() => {});
     },
     keepInStep(tasks) {
       served = tasks;

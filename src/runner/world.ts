@@ -1,20 +1,33 @@
 // What `whyNotNow` needs to know of the state and the machine.
 import { realpathSync } from "node:fs";
 import { JOB_MARKER } from "../codex/environment.ts";
+import { Config } from "../config/config.ts";
 import type { State } from "../store/tasks-file.ts";
 import { isDirectory } from "../system/files.ts";
 import { liveness } from "../system/identity.ts";
 import { absolutePath } from "../system/paths.ts";
-import { currentHold } from "../task/ledger.ts";
+import { type Allowance, currentHolds } from "../task/hold.ts";
 import type { Run } from "../task/run.ts";
 import { type Task, workspaceOf } from "../task/task.ts";
 import type { World } from "../task/why-not-now.ts";
 
-export function worldOf(state: State, now: number, dailyTokens: number | undefined): World {
+/** A limit may name a variable that is set only where the runner is started, which has checked it. */
+export function allowanceOf(config: Config): Allowance {
+  return {
+    dailyTokens: config.getIfSet("limits.daily_tokens"),
+    reservePercent: config.getIfSet("limits.reserve_percent"),
+  };
+}
+
+export function worldOf(state: State, now: number, allowance: Allowance): World {
   const real = new Map<string, string>();
   return {
     now,
-    hold: currentHold(state, dailyTokens, now),
+    holds: currentHolds(state, allowance, now),
+    waiters: state.tasks.flatMap(({ id, status: { waiting } }) =>
+      waiting && liveness(waiting.runner) === "alive" ? { ...waiting, taskId: id } : [],
+    ),
+    isAlive: (identity) => liveness(identity) !== "dead",
     writers: state.tasks
       .filter(isWriting)
       .map((task) => ({ taskId: task.id, directory: directoryWrittenBy(task.status.run)! })),

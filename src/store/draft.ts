@@ -1,15 +1,20 @@
 import { Refusal } from "../base/errors.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { quoted, withCommas } from "../base/text.ts";
+import { cleanEnvironment } from "../codex/environment.ts";
+import { afterParentMoved, follows, requireNoCycle } from "../task/after-task.ts";
 import { applySpec, type Definition } from "../task/apply-spec.ts";
 import { requireNoEndlessCycle } from "../task/cycle.ts";
 import { changesBetween, type Cursor, type EventDetail, isNews, type LoopEvent } from "../task/event.ts";
-import { currentHold, type DayUsage, dayOf, limitAfter, type Spending, spend } from "../task/ledger.ts";
+import { type Allowance, currentHolds, type Hold, holdOf, limitsAfter, type Meter } from "../task/hold.ts";
+import { streakAfter } from "../task/lease.ts";
+import { dayOf, type DayUsage, spend, type Spending } from "../task/ledger.ts";
 import { billable, type Outcome } from "../task/run.ts";
-import { type Settlement, settle } from "../task/settle.ts";
-import { isClosed, isSeries, kindOf, type Task, withStatus } from "../task/task.ts";
+import { settle, type Settlement } from "../task/settle.ts";
+import { isClosed, isItem, isSeries, kindOf, type Task, withStatus } from "../task/task.ts";
 import { Archive, archiveKey } from "./archive.ts";
-import type { State } from "./tasks-file.ts";
+import { describeShell, type Shell, shellName } from "./environments.ts";
+import type { QueueDuty, State } from "./tasks-file.ts";
 import { usageOn } from "./usage.ts";
 
 const LIVE_TASK_LIMIT = 50_000;
@@ -21,12 +26,15 @@ export class Draft {
   readonly events: LoopEvent[] = [];
   readonly closedDays: DayUsage[] = [];
   toArchive: readonly Task[] = [];
+  /** The shell that the tasks defined here come from. */
+  shell: Shell | undefined;
   readonly #root: string;
   /** All but the tasks. It is replaced and never changed in place. */
   #shared: Omit<State, "tasks">;
   #tasks: Task[];
   #index: Map<string, number> | undefined;
   #closedCount: number | undefined;
+  #shellName: string | undefined;
   #changed = false;
 
   constructor(root: string, { tasks, ...shared }: State, now: number) {
@@ -85,21 +93,45 @@ export class Draft {
 
   /** `typedAt` is what the definition's relative times were counted from. */
   add(definition: Definition, typedAt = this.now): Task {
-    const task = applySpec(undefined, definition, typedAt);
+    const task = applySpec(undefined, this.#withShell(definition), typedAt);
     if (this.has(task.id)) {
       const fix = isSeries(task) || kindOf(task) === "once" ? ", or update that task with edit or add --upsert" : "";
       throw new Refusal(`The id ${quoted(task.id)} is already in use. Choose another${fix}.`);
     }
-    requireNoEndlessCycle(task, this.#tasks);
     this.#append(task);
     this.emit({ type: "task.added" }, task);
-    return task;
+    return this.#linked(task);
+  }
+
+  /** As `add`, but the id may be that of a task that has ended. Its runs stay on record. */
+  addAnew(definition: Definition, typedAt: number): Task {
+    const earlier = this.has(definition.id) ? this.require(definition.id) : undefined;
+    if (!earlier || !isClosed(earlier) || isItem(earlier)) return this.add(definition, typedAt);
+    const task = applySpec(undefined, { ...this.#withShell(definition), id: earlier.id }, typedAt);
+    const checkout = task.spec.cwd === earlier.spec.cwd ? earlier.status.checkout : undefined;
+    return this.#linked(this.#replace(earlier, withStatus(task, { checkout })));
   }
 
   redefine(definition: Definition): Task {
-    const task = this.change(definition.id, (existing) => applySpec(existing, definition, this.now));
+    const task = this.change(definition.id, (existing) => applySpec(existing, this.#withShell(definition), this.now));
+    return this.#linked(task);
+  }
+
+  /** A spec that names no shell yet is being typed in this one. */
+  #withShell(definition: Definition): Definition {
+    if (definition.spec.shell !== undefined) return definition;
+    this.shell ??= describeShell(cleanEnvironment());
+    return { ...definition, spec: { ...definition.spec, shell: (this.#shellName ??= shellName(this.shell)) } };
+  }
+
+  /** Checks a task against the others that it names. */
+  #linked(task: Task): Task {
     requireNoEndlessCycle(task, this.#tasks);
-    return task;
+    if (task.spec.afterTask === undefined) return task;
+    requireNoCycle(task, (id) => this.require(id));
+    const parent = this.require(task.spec.afterTask);
+    const named = parent.id === task.spec.afterTask ? task : { ...task, spec: { ...task.spec, afterTask: parent.id } };
+    return this.change(task.id, () => afterParentMoved(named, parent, undefined, this.now));
   }
 
   /** Applies a transition to a task. One that returns the task itself changes nothing. */
@@ -109,13 +141,13 @@ export class Draft {
     return after === before ? before : this.#replace(before, after);
   }
 
-  settle(id: string, runId: string, seen: Outcome, dailyTokens?: number): Settlement | undefined {
+  settle(id: string, runId: string, seen: Outcome, allowance: Allowance = {}): Settlement | undefined {
     const before = this.require(id);
     const settlement = settle(before, runId, seen);
     if (!settlement) return undefined;
     const { task, run, outcome, record, retried } = settlement;
-    const heldBefore = currentHold(this.#shared, dailyTokens, this.now);
-    const wasLimited = this.#shared.limit !== undefined;
+    const { limits = [], meter } = this.#shared;
+    const earlierHolds = [...limits.map(holdOf), ...currentHolds(this.#shared, allowance, this.now)];
     if (outcome.cause === "gate-closed") {
       this.emit(
         { type: "gate.closed", mended: Boolean(before.status.last?.gateBroke && before.status.failuresInARow) },
@@ -123,15 +155,40 @@ export class Draft {
       );
       this.#spend(task, { saved: 1 });
     } else if (record) {
-      this.emit({ type: "run.finished", record, cause: outcome.cause, retried }, task);
-      if (run.kind !== "unstarted" && !retried) this.#spend(task, { runs: 1, tokens: billable(record.tokens) });
+      this.emit({ type: "run.finished", record, cause: outcome.cause, retried, summary: outcome.summary }, task);
+      const spending = {
+        runs: Number(!retried),
+        tokens: billable(record.tokens),
+        partial: Number(Boolean(record.tokensPartial)),
+      };
+      if (run.kind !== "unstarted" && (!retried || spending.tokens > 0)) this.#spend(task, spending);
     }
-    this.#replace(before, task);
-    this.#share({ limit: limitAfter(this.#shared.limit, run, outcome) });
-    const hold = currentHold(this.#shared, dailyTokens, this.now);
-    if (hold && !(hold.cause === "usage-limit" ? wasLimited : heldBefore?.cause === hold.cause))
-      this.emit({ type: "hold.started", hold }, task);
+    const succeeded = record?.status === "succeeded" && record.outcome !== "quiet";
+    this.#replace(before, task, succeeded ? (outcome.reply ?? "") : undefined);
+    const after = limitsAfter(limits, task, run, outcome);
+    const isNewer = outcome.meter && outcome.meter.readAt >= Math.min(meter?.readAt ?? 0, Date.now());
+    this.#share({ limits: after.length > 0 ? after : undefined, meter: isNewer ? outcome.meter : meter });
+    this.#announceHolds(earlierHolds, task, allowance);
     return settlement;
+  }
+
+  /** `task` is the one that was about to run. */
+  setMeter(meter: Meter, task: Task, allowance: Allowance): void {
+    const earlierHolds = currentHolds(this.#shared, allowance, this.now);
+    this.#share({ meter: meter.windows.length > 0 ? meter : undefined });
+    this.#announceHolds(earlierHolds, task, allowance);
+  }
+
+  setQueueDuty(queue: QueueDuty | undefined): void {
+    this.#share({ queue });
+  }
+
+  /** One alert for each hold. A plan that is spent is below its reserve too, which is then no news. */
+  #announceHolds(earlier: readonly Hold[], task: Task, allowance: Allowance): void {
+    const isNew = ({ cause, models }: Hold) =>
+      !earlier.some((known) => known.cause === cause && known.models?.[0] === models?.[0]);
+    const hold = currentHolds(this.#shared, allowance, this.now).find(isNew);
+    if (hold) this.emit({ type: "hold.started", hold }, task);
   }
 
   emit(detail: EventDetail, task: Task): void {
@@ -163,7 +220,8 @@ export class Draft {
     this.#share({ usage: spend(today, task, spending) });
   }
 
-  #replace(before: Task, changed: Task): Task {
+  /** `reply` is that of a run that has just succeeded and was not quiet. */
+  #replace(before: Task, changed: Task, reply?: string): Task {
     const after = withStatus(changed, { updatedAt: this.now });
     const position = this.#position(before.id);
     if (position >= 0) this.#tasks[position] = after;
@@ -173,6 +231,14 @@ export class Draft {
     }
     this.#changed = true;
     for (const detail of changesBetween(before, after)) this.emit(detail, after);
+    const hasMoved = before.status.phase !== after.status.phase;
+    if (hasMoved || reply !== undefined) {
+      for (const { id } of this.#tasks.filter((task) => follows(task, after)))
+        this.change(id, (child) => afterParentMoved(child, after, reply, this.now));
+    }
+    const { queue } = this.#shared;
+    if (queue && hasMoved && isItem(after) && before.status.run)
+      this.setQueueDuty({ ...queue, streak: streakAfter(queue.streak, after) });
     return after;
   }
 

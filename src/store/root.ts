@@ -18,6 +18,7 @@ export const LAYOUT = {
   /** In each task's directory under `runs`, where every `.jsonl` file is a run's events. */
   taskHistory: "history.log",
   ended: "ended",
+  environments: "environments",
   usage: "usage",
   registry: "runs.jsonl",
   worktrees: "worktrees",

@@ -6,6 +6,7 @@ import type { Clock } from "../system/time.ts";
 import { isClosed, type Task } from "../task/task.ts";
 import { Archive } from "./archive.ts";
 import { Draft } from "./draft.ts";
+import { storeShell } from "./environments.ts";
 import { appendHistory } from "./history.ts";
 import type { Lock } from "./lock.ts";
 import { appendToRegistry, catchUpRegistry } from "./registry.ts";
@@ -131,6 +132,7 @@ export class Store {
     );
     // And it leaves these tasks in both places, where the live file wins.
     draft.archive.append(draft.toArchive);
+    if (draft.shell) storeShell(root, draft.shell, temporary);
     for (const day of draft.closedDays) storeDay(root, day, temporary);
     this.#remember(
       openSync(temporary, "w", PRIVATE_FILE),

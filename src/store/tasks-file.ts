@@ -1,12 +1,26 @@
 // What tasks.json holds: a line with what all tasks share, then one task to a line.
 import { errorMessage, Refusal } from "../base/errors.ts";
-import { dig, isInstant, isNumber, isObject, isString, listOf, optional, recordOf, shape } from "../base/shape.ts";
+import {
+  dig,
+  isInstant,
+  isNumber,
+  isObject,
+  isString,
+  listOf,
+  oneOf,
+  optional,
+  recordOf,
+  shape,
+} from "../base/shape.ts";
 import { oneLine } from "../base/text.ts";
 import { decodeText } from "../system/files.ts";
 import type { Cursor, EventLog, LoopEvent } from "../task/event.ts";
-import type { DayUsage, Ledger, Spending, UsageLimit } from "../task/ledger.ts";
+import type { Limit, Meter, PlanWindow } from "../task/hold.ts";
+import type { Streak } from "../task/lease.ts";
+import type { DayUsage, Ledger, Spending } from "../task/ledger.ts";
+import type { Options } from "../task/options.ts";
 import type { RunRecord } from "../task/run.ts";
-import { isTask } from "../task/task-shape.ts";
+import { isTask, optionChecks } from "../task/task-shape.ts";
 import type { Task } from "../task/task.ts";
 import { FORMAT } from "./root.ts";
 import { fromVersion1 } from "./version1.ts";
@@ -18,21 +32,57 @@ const LIMIT_BYTES = 256 * 1024 * 1024;
 export interface State extends Ledger {
   tasks: readonly Task[];
   log: EventLog;
+  /** Set while the daemon works through the queue. */
+  queue?: QueueDuty;
   /** How many tasks have moved to the archive, by `archiveKey`. */
   archived?: Record<string, number>;
   /** Set while the file is in an earlier format. Format 1 has its run history inline. */
   older?: { version: number; runs?: RunRecord[] };
 }
 
+/** The flags of `workflow work --detach`. */
+export interface QueueDuty {
+  defaults: Options;
+  concurrency: number;
+  ttlMs: number;
+  workerId?: string;
+  codexBinary?: string;
+  streak?: Streak;
+}
+
 export const EMPTY: State = { tasks: [], log: { count: 0, events: [], cursors: {} } };
 
 export const isDayUsage = shape<DayUsage>({
   day: (value): value is string => isString(value) && /^\d{4}-\d\d-\d\d$/.test(value),
-  tasks: recordOf(shape<Spending>({ runs: isNumber, tokens: isNumber, saved: isNumber })),
+  tasks: recordOf(shape<Spending>({ runs: isNumber, tokens: isNumber, saved: isNumber, partial: optional(isNumber) })),
+});
+
+const text = optional(isString);
+const isLimit = shape<Limit>({
+  cause: oneOf("usage-limit", "login"),
+  since: isInstant,
+  until: isInstant,
+  message: text,
+  models: optional(listOf(isString)),
+});
+const isWindow = shape<PlanWindow>({
+  usedPercent: isNumber,
+  minutes: optional(isNumber),
+  resetsAt: optional(isInstant),
+});
+const isQueueDuty = shape<QueueDuty>({
+  defaults: shape<Options>(optionChecks),
+  concurrency: isNumber,
+  ttlMs: isNumber,
+  workerId: text,
+  codexBinary: text,
+  streak: optional(shape<Streak>({ signature: isString, count: isNumber })),
 });
 
 const isHeader = shape<Omit<State, "tasks" | "older">>({
-  limit: optional(shape<UsageLimit>({ since: isInstant, until: isInstant })),
+  limits: optional(listOf(isLimit)),
+  meter: optional(shape<Meter>({ readAt: isInstant, windows: listOf(isWindow) })),
+  queue: optional(isQueueDuty),
   usage: optional(isDayUsage),
   archived: optional(recordOf(isNumber)),
   log: shape<EventLog>({
@@ -84,8 +134,8 @@ function problemIn(tasks: readonly unknown[], asStored: readonly unknown[]): str
   return undefined;
 }
 
-export function formatState({ tasks, limit, usage, archived, log }: State): Buffer {
-  const header = JSON.stringify({ version: FORMAT, limit, usage, archived, log }).slice(0, -1);
+export function formatState({ tasks, limits, meter, usage, queue, archived, log }: State): Buffer {
+  const header = JSON.stringify({ version: FORMAT, limits, meter, usage, queue, archived, log }).slice(0, -1);
   const bytes = Buffer.from(`${header},"tasks":[\n${tasks.map((task) => JSON.stringify(task)).join(",\n")}\n]}\n`);
   if (bytes.length <= LIMIT_BYTES) return bytes;
   throw new Refusal(

@@ -13,7 +13,12 @@ export function fromVersion2(tasks: unknown[], hold: unknown) {
   // A runner drops the cursor of a channel that is not set up.
   const cursor = { read: 0, alerted: Object.fromEntries(alerts) as unknown };
   const log = { count: 0, events: [], cursors: alerts.length > 0 ? { telegram: cursor, command: cursor } : {} };
-  return { tasks: tasks.map(taskFromVersion2), limit: hold, log, older: { version: 2 } };
+  return {
+    tasks: tasks.map(taskFromVersion2),
+    limits: isObject(hold) ? [{ ...hold, cause: "usage-limit" }] : undefined,
+    log,
+    older: { version: 2 },
+  };
 }
 
 export function taskFromVersion2(old: unknown): unknown {
@@ -52,6 +57,6 @@ function withSteps({ verify, until, ...run }: Record<string, unknown>) {
   const commands = Object.entries({ codex: "codex", verify, until }).filter(([, command]) => isString(command));
   return {
     ...run,
-    steps: commands.map(([name, command]) => ({ name, argv: [command], where: run.directory, runIf: [] })),
+    steps: commands.map(([name, command]) => ({ name, command, argv: [], where: run.directory, runIf: [] })),
   };
 }

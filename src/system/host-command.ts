@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { errorCode, errorMessage } from "../base/errors.ts";
 import { formatDuration } from "../schedule/duration.ts";
 import { endProcessTree } from "./process-tree.ts";
-import { after } from "./time.ts";
+import { after, afterAwake } from "./time.ts";
 
 export interface HostCommand {
   argv: readonly string[];
@@ -63,7 +63,7 @@ function watch(
       ending ??= end();
     };
     const onAbort = () => stop("was stopped");
-    let cancelTimer = after(timeoutMs, () => stop(`timed out after ${formatDuration(timeoutMs)}`));
+    let cancelTimer = afterAwake(timeoutMs, () => stop(`timed out after ${formatDuration(timeoutMs)}`));
     signal?.addEventListener("abort", onAbort);
     if (signal?.aborted) onAbort();
 

@@ -28,10 +28,11 @@ export function* linesFromEnd(path: string): Generator<string> {
 /** Reads a file that may still be growing, in flat memory. Lines longer than 1 MiB are passed over. */
 export class LineReader {
   readonly #path: string;
-  #position = 0;
+  #position: number;
   #skipping = false;
 
-  constructor(path: string) {
+  constructor(path: string, position = 0) {
+    this.#position = position;
     this.#path = path;
   }
 

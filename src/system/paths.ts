@@ -24,8 +24,8 @@ export function findUpwards(directory: string, relative: string): string | undef
 }
 
 /** Relative PATH entries are ignored, so a workspace can never supply the program. */
-export function findExecutable(name: string): string | undefined {
-  const directories = (process.env.PATH ?? "").split(delimiter).filter((directory) => isAbsolute(directory));
+export function findExecutable(name: string, searched = process.env.PATH ?? ""): string | undefined {
+  const directories = searched.split(delimiter).filter((directory) => isAbsolute(directory));
   const candidates = name.includes("/") ? [absolutePath(name)] : directories.map((directory) => join(directory, name));
   return candidates.find((path) => {
     try {

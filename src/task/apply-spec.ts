@@ -2,14 +2,15 @@
 import { Refusal, UsageError } from "../base/errors.ts";
 import { toIso } from "../schedule/instant.ts";
 import { requireFutureSlot } from "../schedule/when.ts";
-import { enforceBudget } from "./budget.ts";
-import { reopen } from "./manage.ts";
+import { enforceBudget, spentBudget } from "./budget.ts";
+import { reopen, requireNotCancelled } from "./manage.ts";
 import { type Need, optionsSet } from "./options.ts";
 import {
   hasHostCommand,
   isCondition,
   isEnded,
   isGated,
+  isItem,
   isSchedule,
   kindOf,
   repeats,
@@ -27,6 +28,8 @@ export interface Definition {
   dueAt?: number;
   /** It may be said again and again, as by `--upsert`, so what it says as before does not count from now. */
   declared?: boolean;
+  /** It brings back a task that was cancelled. */
+  revives?: boolean;
 }
 
 const THREAD_DECIDES =
@@ -56,6 +59,8 @@ const NEEDS: Record<Need, [isMet: (spec: Spec) => boolean, refusal: string]> = {
 
 /** A flag that could have no effect is refused, so that nobody relies on it. */
 export function requireApplicable(spec: Spec): void {
+  if (spec.trigger.kind === "after" && spec.afterTask === undefined)
+    throw new UsageError("Without --after-task it would never run. Give it a schedule in the same command.");
   for (const { option } of optionsSet(spec)) {
     const unmet = option.needs?.find((need) => !NEEDS[need][0](spec));
     if (unmet) throw new UsageError(`--${option.flag} ${NEEDS[unmet][1]}`);
@@ -68,7 +73,7 @@ export function applySpec(existing: Task | undefined, definition: Definition, no
   const spec = existing ? merge(existing, definition, keepsPlace) : definition.spec;
   requireApplicable(spec);
   const chosen = keepsPlace && definition.declared ? undefined : definition.dueAt;
-  const dueAt = chosen ?? (keepsPlace ? undefined : firstDueAt(spec.trigger, now));
+  const dueAt = chosen ?? (keepsPlace ? undefined : firstDueAt(spec, now));
   if (dueAt !== undefined || spec.expires?.at !== existing?.spec.expires?.at) requireRunBeforeExpiry(spec, dueAt, now);
   if (!existing) {
     return {
@@ -79,13 +84,23 @@ export function applySpec(existing: Task | undefined, definition: Definition, no
   }
 
   const task = withStatus({ ...existing, spec }, outdatedBy(existing.spec, spec));
+  if (definition.revives && task.status.phase === "cancelled") return reopen(task, dueAt ?? firstDueAt(spec, now), now);
+  // A change of its definition is what a blocked task is likely to have been waiting for. An item's reason is a worker's.
+  const isMended =
+    task.status.phase === "blocked" &&
+    !task.status.last?.asked &&
+    task.status.last?.status === "blocked" &&
+    differs(existing.spec, spec);
+  if (isMended && !spentBudget(task, now)) return reopen(task, dueAt ?? now, now);
+  if (isItem(task) && spec.afterTask !== existing.spec.afterTask)
+    return withStatus(task, { dueAt: firstDueAt(spec, now), reason: undefined });
   if (dueAt === undefined) return enforceBudget(task, now);
   return isEnded(task) ? reopen(task, dueAt, now) : enforceBudget(withStatus(task, { dueAt, retry: undefined }), now);
 }
 
-function merge(existing: Task, { spec, declared }: Definition, keepsPlace: boolean): Spec {
+function merge(existing: Task, { spec, declared, revives }: Definition, keepsPlace: boolean): Spec {
   const { id, spec: earlier, status } = existing;
-  if (status.phase === "cancelled") throw new Refusal(`${id} was cancelled, which is final. Add a new task.`);
+  if (!revives) requireNotCancelled(existing);
   const kinds = [kindOf(existing), kindOf({ spec })];
   if (kinds[0] !== kinds[1] && kinds.some((kind) => kind === "wake" || kind === "item")) {
     const what = kinds[0] === "item" ? "queue item" : kinds[0];
@@ -113,15 +128,23 @@ function outdatedBy(before: Spec, after: Spec): Partial<Status> {
   const changed = (...names: (keyof Spec)[]) => names.some((name) => before[name] !== after[name]);
   return {
     ...(changed("cwd", "onChange") && { baseline: undefined }),
-    ...(changed("verify", "until") && { feedback: undefined }),
+    ...(changed("verify", "until") && { feedback: undefined, checkStatus: undefined }),
+    ...(changed("cwd", "if", "onChange") && { gate: undefined }),
+    ...(changed("memory") && { memory: undefined }),
+    ...(changed("prompt") && { continues: undefined }),
     ...(changed("session") && { thread: undefined }),
     ...(changed("cwd") && { checkout: undefined }),
   };
 }
 
-function firstDueAt(trigger: Trigger, now: number): number | null {
+function differs(first: Spec, second: Spec): boolean {
+  const names = Object.keys({ ...first, ...second }).filter((name) => name !== "shell") as (keyof Spec)[];
+  return names.some((name) => JSON.stringify(first[name]) !== JSON.stringify(second[name]));
+}
+
+function firstDueAt({ trigger, afterTask }: Spec, now: number): number | null {
   if (isSchedule(trigger)) return requireFutureSlot(trigger, now);
-  return isCondition(trigger) || trigger.kind === "after"
+  return isCondition(trigger) || afterTask !== undefined
     ? null
     : trigger.kind === "interval"
       ? now + trigger.everyMs

@@ -2,8 +2,16 @@ import { counted, withCommas } from "../base/text.ts";
 import { toIso } from "../schedule/instant.ts";
 import { type EndedPhase, halt, isEnded, isItem, isSeries, type Task } from "./task.ts";
 
-/** How a task must end because one of its own limits is reached, if one is. */
-export function spentBudget(task: Task, now: number): { phase: EndedPhase; reason: string } | undefined {
+type Ending = { phase: EndedPhase; reason: string };
+
+/** How a task must end because one of its own limits is reached, if one is. A person's reply is still answered. */
+export function spentBudget(task: Task, now: number): Ending | undefined {
+  const ending = task.status.answer ? undefined : limitReached(task, now);
+  if (ending?.phase !== "done" || task.spec.until === undefined || task.status.checkStatus === 0) return ending;
+  return { phase: "failed", reason: `still red after ${counted(task.status.runCount ?? 0, "run")}: ${ending.reason}` };
+}
+
+function limitReached(task: Task, now: number): Ending | undefined {
   const { maxRuns, maxTokens, maxFailures, expires, wake } = task.spec;
   const { runCount = 0, tokensUsed = 0, failuresInARow = 0, last } = task.status;
   const phase = isItem(task) ? "failed" : "done";

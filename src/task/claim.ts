@@ -23,6 +23,7 @@ export function planRun({ spec, status }: Task, id: string, now: number): { star
     requested: status.requestedAt !== undefined || undefined,
     scheduled: slot !== undefined || undefined,
     missedSlots: missed?.count || undefined,
+    baseline: status.gate?.baseline,
   };
   return { start, lateMs: now - (missed?.latest ?? dueAt) };
 }
@@ -30,7 +31,7 @@ export function planRun({ spec, status }: Task, id: string, now: number): { star
 /** Takes a due task: for a run, under a worker's lease, or both. */
 export function claim(task: Task, { run = task.status.run, lease }: { run?: Run; lease?: Lease }): Task {
   const attempts = lease && (task.status.attempts ?? 0) + 1;
-  return withStatus(task, { run, lease, attempts, requestedAt: undefined, reason: undefined });
+  return withStatus(task, { run, lease, attempts, requestedAt: undefined, reason: undefined, waiting: undefined });
 }
 
 export function noteWaiting(task: Task, reason: string): Task {

@@ -1,4 +1,4 @@
-import type { Hold } from "./ledger.ts";
+import type { Hold } from "./hold.ts";
 import type { Outcome, RunRecord } from "./run.ts";
 import { type EndedPhase, isEnded, isItem, type Task, type TaskKind } from "./task.ts";
 

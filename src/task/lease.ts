@@ -2,10 +2,11 @@
 import { Refusal } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { MINUTE } from "../schedule/duration.ts";
+import { failureSignature } from "./event.ts";
 import { reopen } from "./manage.ts";
 import { type Options, optionsSet } from "./options.ts";
 import type { Run } from "./run.ts";
-import { halt, isEnded, type Lease, type Task, withStatus } from "./task.ts";
+import { halt, isEnded, isItem, type Lease, type Task, withStatus } from "./task.ts";
 
 export const DEFAULT_LEASE_MS = 30 * MINUTE;
 export const DEFAULT_ATTEMPTS = 3;
@@ -98,7 +99,21 @@ function heldLease(task: Task, { workerId, leaseId }: Holder): Lease {
 
 /** A worker's task flags stand in for those that an item lacks. The claim stores them, so later attempts keep them. */
 export function withWorkerDefaults(task: Task, defaults: Options | undefined): Task {
-  if (!defaults) return task;
+  if (!defaults || !isItem(task) || Object.keys(defaults).length === 0) return task;
   const own = optionsSet(task.spec).map(({ name, value }) => [name, value]);
   return { ...task, spec: { ...task.spec, ...defaults, ...Object.fromEntries(own) } };
+}
+
+/** A misspelt check fails every item alike, and must not use up the whole queue. */
+export const EQUAL_FAILURES_BEFORE_STOPPING = 5;
+
+export interface Streak {
+  signature: string;
+  count: number;
+}
+
+/** How many items in a row have stopped in the same way, once this one has stopped too. */
+export function streakAfter(streak: Streak | undefined, { status: { phase, reason = "" } }: Task): Streak | undefined {
+  const signature = failureSignature(reason);
+  return phase === "done" ? undefined : { signature, count: signature === streak?.signature ? streak.count + 1 : 1 };
 }

@@ -13,7 +13,7 @@ import {
   shape,
 } from "../base/shape.ts";
 import { quoted } from "../base/text.ts";
-import { parseWhole, requireModelName } from "../base/values.ts";
+import { parseCount, parseWhole, requireModelName } from "../base/values.ts";
 import { formatDuration, parseDuration, parseTimeout, readDuration } from "../schedule/duration.ts";
 import { parseInstant, toIso } from "../schedule/instant.ts";
 
@@ -194,7 +194,8 @@ export const OPTIONS = {
   maxRuns: row("max-runs", "end the task after this many runs", { ...count, needs: ["repeats"] }),
   maxTokens: row("max-tokens", "end the task once it has used this many tokens", {
     ...count,
-    needs: ["spawn", "several-runs"],
+    read: (text, flag) => parseCount(text, flag),
+    needs: ["several-runs"],
   }),
   maxFailures: row("max-failures", "end the task after this many failures in a row", { ...count, needs: ["repeats"] }),
   expires: row("expires", "end the task then", {

@@ -1,4 +1,5 @@
-import type { Change, CheckResult } from "./change.ts";
+import type { Change, CheckResult, PendingChange } from "./change.ts";
+import type { Meter } from "./hold.ts";
 
 export interface Tokens {
   input: number;
@@ -49,6 +50,8 @@ export const STATUS_OF = {
   "cannot-run": "blocked",
   login: "limited",
   "gate-broke": "failed",
+  /** The job did its part, so it is not run again for that. */
+  "then-failed": "failed",
   /** Parallel Codex processes raced to refresh one login. */
   "login-race": "failed",
   "timed-out": "timed-out",
@@ -88,7 +91,8 @@ export interface RunStart {
 
 export interface Timeout {
   ms: number;
-  /** On the real clock, whatever `--now` says. */
+  /** When it began, on the machine's monotonic clock. A run from format 2 has only `at`, on the wall clock. */
+  from?: number;
   at: number;
 }
 
@@ -100,6 +104,8 @@ export interface Step {
   where: string;
   /** The earlier steps that must have exited 0. */
   runIf: string[];
+  /** The user's command that it runs. */
+  command?: string;
 }
 
 /** Codex and the steps around it, under a wrapper that outlives its runner. */
@@ -111,6 +117,13 @@ export interface ExecRun extends RunStart {
   steps: Step[];
   timeout?: Timeout;
   resumes?: string;
+  codexHome?: string;
+  /** Where this run's turn begins in the session file of the thread that it resumes. */
+  sessionOffset?: number;
+  /** As Codex described it beforehand. */
+  sandbox?: Access;
+  /** Its prompt held something to judge, so it can be quiet without calling a tool. */
+  hadInput?: boolean;
 }
 
 export type DeliveryMode = "queue" | "start" | "steer";
@@ -134,8 +147,12 @@ export interface UnstartedRun extends RunStart {
 
 export type Run = ExecRun | Delivery | UnstartedRun;
 
-/** What an `--adaptive` reply asked for. */
-export type Directive = { kind: "done" } | { kind: "quiet" } | { kind: "next"; delayMs: number };
+/** The last line of a reply. */
+export type Directive =
+  | { kind: "done" }
+  | { kind: "quiet" }
+  | { kind: "next"; delayMs: number }
+  | { kind: "blocked"; reason: string };
 
 /** How a run ended, as its action saw it. */
 export interface Outcome {
@@ -146,7 +163,24 @@ export interface Outcome {
   threadId?: string;
   /** As Codex reports it: cumulative for the thread. */
   threadUsage?: Tokens;
-  limitResetsAt?: number;
+  /** This run's own, from the session file. */
+  tokens?: Tokens;
+  tokensPartial?: boolean;
+  limit?: { resetsAt?: number; models?: string[] };
+  meter?: Meter;
+  sandbox?: Access;
+  calledTool?: boolean;
+  madeNoProgress?: boolean;
+  /** It is blocked on the job's own word, so a reply can answer it. */
+  byTheJob?: boolean;
+  outcome?: RunRecord["outcome"];
+  /** The end of the reply, and its start. */
+  reply?: string;
+  summary?: string;
+  check?: CheckResult;
+  change?: Change | null;
+  pending?: PendingChange | null;
+  notes?: string[];
   /** A failed check's output, for the next prompt. */
   feedback?: string;
   directive?: Directive;
@@ -200,6 +234,10 @@ export const EVIDENCE = {
   stderr: ".stderr.txt",
   exit: ".exit",
   prompt: ".prompt",
+  plan: ".plan",
+  facts: ".facts",
+  nextFacts: ".facts-next",
+  gate: ".gate.txt",
   notifyError: ".notify.txt",
 } as const;
 
@@ -207,3 +245,6 @@ export const EVIDENCE = {
 export function outputSuffix(stepName: string): string {
   return `.${stepName}.txt`;
 }
+
+/** In a task's directory under `runs`: what its gates said at their last check. */
+export const LAST_GATE_FILE = "gate.txt";

@@ -1,6 +1,7 @@
 import { toIso } from "../schedule/instant.ts";
 import { enforceBudget } from "./budget.ts";
 import { holdsLease } from "./lease.ts";
+import { remember } from "./memory.ts";
 import {
   billable,
   EVIDENCE,
@@ -12,8 +13,8 @@ import {
   STATUS_OF,
   type Tokens,
 } from "./run.ts";
-import { halt, isEnded, type Status, type Task, withStatus } from "./task.ts";
-import { failuresAfter, whatFollows } from "./what-follows.ts";
+import { halt, isEnded, isItem, type Retry, type Status, type Task, withStatus } from "./task.ts";
+import { failuresAfter, idleAfter, inputsAfter, whatFollows } from "./what-follows.ts";
 
 export interface Settlement {
   task: Task;
@@ -31,66 +32,108 @@ export function settle(before: Task, runId: string, seen: Outcome): Settlement |
   if (run?.id !== runId) return undefined;
   const outcome = withWhatTheStateKnows(before, run, seen);
   const status = STATUS_OF[outcome.cause];
-  const record = status && recordOf(before, run, outcome, status);
   const next = whatFollows(before, run, outcome);
+  const retry = next.action === "retry" ? next.retry : undefined;
+  const record = status && recordOf(before, run, outcome, status, retry);
   const task = withStatus(before, {
-    ...(record && traces(before, outcome, record)),
-    ...(next.action === "retry" ? giveBack(before, run, outcome, next.at) : tally(before, run, outcome)),
+    ...(before.status.phase === "active" && { reason: outcome.cause === "thread-busy" ? outcome.reason! : undefined }),
+    ...(record && traces(before, run, outcome, record)),
+    ...(next.action === "retry" ? giveBack(before, run, outcome, retry) : tally(before, run, outcome)),
     ...(next.action === "advance" && { dueAt: next.dueAt }),
     ...(holdsLease(before, run) && { lease: undefined }),
-    ...(before.status.phase === "active" && { reason: undefined }),
     run: undefined,
   });
-  const moved = next.action === "end" ? halt(task, next.phase, next.reason) : task;
-  return { task: enforceBudget(moved, outcome.finishedAt), run, outcome, record, retried: next.action === "retry" };
+  // A paused task stays paused, and its run's record says what it needs.
+  const blocks = next.action === "block" && task.status.phase === "active";
+  const moved =
+    next.action === "end" ? halt(task, next.phase, next.reason) : blocks ? halt(task, "blocked", next.reason) : task;
+  const isNews = outcome.cause === "blocked" || (outcome.outcome !== undefined && outcome.outcome !== "quiet");
+  const text = outcome.reply?.trim() || (outcome.cause === "blocked" && outcome.reason) || "";
+  const noted = isNews ? remember(moved, { at: outcome.finishedAt, kind: "result", text }) : moved;
+  return { task: enforceBudget(noted, outcome.finishedAt), run, outcome, record, retried: next.action === "retry" };
 }
 
 function withWhatTheStateKnows({ status }: Task, run: Run, seen: Outcome): Outcome {
   // `cancel` ends the process itself, and the runner may see that before it sees why.
   if (status.phase === "cancelled" && (seen.cause === "interrupted" || seen.cause === "runner-stopped"))
     return { ...seen, cause: "cancelled", reason: "the task was cancelled" };
+  // A login that loses the race twice is not racing.
+  if (seen.cause === "login-race" && status.retry) return { ...seen, cause: "login" };
   // A job that reports its own failure goes on to exit 0.
   const isOverruled = run.reported !== undefined && STATUS_OF[seen.cause] === "succeeded";
-  return isOverruled ? { ...seen, cause: "failed", reason: run.reported! } : seen;
+  return isOverruled ? { ...seen, cause: "failed", reason: run.reported!, outcome: undefined } : seen;
 }
 
 /** What any recorded run leaves on its task. */
-function traces({ spec, status }: Task, { cause, threadId, threadUsage, finishedAt }: Outcome, record: RunRecord) {
+function traces({ status }: Task, run: Run, outcome: Outcome, record: RunRecord): Partial<Status> {
+  const { cause, threadId, threadUsage, finishedAt, pending, check } = outcome;
   const earlier = status.thread?.id === threadId ? status.thread?.usage : undefined;
   const usage = threadUsage ?? earlier ?? { input: 0, cachedInput: 0, output: 0 };
-  const gateBroke = cause === "gate-broke" || undefined;
+  const marks = {
+    gateBroke: cause === "gate-broke" || undefined,
+    asked: (cause === "blocked" && outcome.byTheJob) || undefined,
+  };
   return {
-    ...(spec.session && threadId !== undefined && { thread: { id: threadId, usage }, lostThreadId: undefined }),
+    ...(run.kind === "exec" && threadId !== undefined && { thread: { id: threadId, usage }, lostThreadId: undefined }),
+    ...(pending !== undefined && { pending: pending ?? undefined }),
+    checkStatus: check?.after ?? check?.before ?? status.checkStatus,
     tokensUsed: (status.tokensUsed ?? 0) + billable(record.tokens) || undefined,
-    last: { status: record.status, at: finishedAt, reason: record.reason ?? undefined, gateBroke },
+    last: { status: record.status, at: finishedAt, reason: record.reason ?? undefined, ...marks },
   };
 }
 
 /** Undoes the claim, which leaves the task due as before. */
-function giveBack(task: Task, run: Run, { cause }: Outcome, at: number | undefined): Partial<Status> {
-  const { requestedAt, attempts = 1, retry, thread } = task.status;
+function giveBack(
+  task: Task,
+  run: Run,
+  { cause, calledTool, threadId }: Outcome,
+  retry: Retry | undefined,
+): Partial<Status> {
+  const { requestedAt, attempts = 1, thread, continues } = task.status;
   return {
     requestedAt: run.requested && !isEnded(task) ? run.dueAt : requestedAt,
-    retry: at === undefined ? retry : { at, tries: (retry?.tries ?? 0) + 1 },
+    retry: retry ?? task.status.retry,
+    // Whatever its tools have done must not be done again.
+    continues: (run.kind === "exec" && calledTool && threadId !== undefined) || continues,
     // A `run-now` waits with the rest from here on, or it would hammer the limit that it overrides.
-    ...(cause === "limit" && { requestHeld: run.requested }),
-    ...(cause === "thread-gone" && { thread: undefined, lostThreadId: thread?.id }),
+    ...((cause === "limit" || cause === "login") && { requestHeld: run.requested }),
+    ...(cause === "thread-gone" && { thread: undefined, lostThreadId: thread?.id, continues: undefined }),
     ...(holdsLease(task, run) && { attempts: attempts - 1 }),
   };
 }
 
 function tally(task: Task, run: Run, outcome: Outcome): Partial<Status> {
-  const { runCount = 0, gateSkips = 0, baseline } = task.status;
+  const { runCount = 0, gateSkips = 0, blockedInARow = 0, baseline, gate, answer } = task.status;
   const { cause, feedback, reason } = outcome;
-  const always = { retry: undefined, failuresInARow: failuresAfter(task, outcome) || undefined };
+  const always = {
+    retry: undefined,
+    continues: undefined,
+    gate: cause === "cannot-run" ? gate : undefined,
+    // It is also what lets any runner make an item's further attempts.
+    answer: isItem(task) ? answer : undefined,
+    inputs: isItem(task) ? task.status.inputs : inputsAfter(task, run, outcome),
+    failuresInARow: failuresAfter(task, outcome) || undefined,
+    idleInARow: idleAfter(task, outcome) || undefined,
+  };
   if (cause === "gate-closed") return { ...always, gateSkips: gateSkips + 1 };
-  const ran = { ...always, runCount: runCount + Number(cause !== "skipped") };
-  if (STATUS_OF[cause] === "succeeded") return { ...ran, feedback, baseline: run.baseline ?? baseline };
-  if (holdsLease(task, run)) return { ...ran, feedback, lastError: reason ?? cause };
+  const didItsPart = STATUS_OF[cause] === "succeeded" || cause === "still-red" || cause === "then-failed";
+  const ran = {
+    ...always,
+    runCount: runCount + Number(cause !== "skipped" && cause !== "cannot-run"),
+    blockedInARow: (cause === "blocked" ? blockedInARow + 1 : didItsPart ? 0 : blockedInARow) || undefined,
+  };
+  if (didItsPart)
+    return {
+      ...ran,
+      feedback,
+      baseline: run.baseline ?? baseline,
+      lastError: cause === "then-failed" && isItem(task) ? reason! : task.status.lastError,
+    };
+  if (holdsLease(task, run) && cause !== "blocked") return { ...ran, feedback, lastError: reason ?? cause };
   return { ...ran, feedback: feedback ?? task.status.feedback };
 }
 
-/** Codex counts a resumed thread from its start, so take off what earlier runs reported. */
+/** Where the session file says nothing: Codex counts a resumed thread from its start, so take off what earlier runs reported. */
 function ownTokens({ status: { thread } }: Task, run: Run, { threadUsage: total, threadId }: Outcome): Tokens | null {
   if (!total) return null;
   const resumed = run.kind === "exec" && thread !== undefined && run.resumes === thread.id && threadId === thread.id;
@@ -99,7 +142,7 @@ function ownTokens({ status: { thread } }: Task, run: Run, { threadUsage: total,
   return { input: since("input"), cachedInput: since("cachedInput"), output: since("output") };
 }
 
-function recordOf(task: Task, run: Run, outcome: Outcome, status: RunStatus): RunRecord {
+function recordOf(task: Task, run: Run, outcome: Outcome, status: RunStatus, retry: Retry | undefined): RunRecord {
   const evidence = (suffix: string) => (run.kind === "exec" ? evidenceStem(task.id, run.id) + suffix : null);
   return {
     id: run.id,
@@ -110,14 +153,19 @@ function recordOf(task: Task, run: Run, outcome: Outcome, status: RunStatus): Ru
     startedAt: toIso(run.startedAt),
     finishedAt: toIso(outcome.finishedAt),
     exitCode: outcome.exitCode ?? null,
-    tokens: ownTokens(task, run, outcome),
+    tokens: outcome.tokens ?? ownTokens(task, run, outcome),
     threadId: outcome.threadId ?? null,
     jsonlPath: evidence(EVIDENCE.events),
     lastMessagePath: evidence(EVIDENCE.lastMessage),
     missedSlots: run.missedSlots,
-    note: run.note,
+    note: [run.note, ...(outcome.notes ?? [])].filter(Boolean).join("; ") || undefined,
     deliveryMode: run.kind === "delivery" ? run.mode : undefined,
     attempt: task.status.attempts,
-    outcome: status !== "succeeded" ? undefined : outcome.directive?.kind === "quiet" ? "quiet" : "reported",
+    outcome: status === "succeeded" ? (outcome.outcome ?? "reported") : undefined,
+    sandbox: outcome.sandbox,
+    retryAt: retry && toIso(retry.at),
+    change: outcome.change,
+    check: outcome.check,
+    tokensPartial: outcome.tokensPartial || undefined,
   };
 }

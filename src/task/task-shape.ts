@@ -24,6 +24,7 @@ import type {
 } from "./condition.ts";
 import { OPTION_ROWS, type Options } from "./options.ts";
 import {
+  type Access,
   type Delivery,
   type ExecRun,
   type Run,
@@ -34,18 +35,21 @@ import {
   type UnstartedRun,
 } from "./run.ts";
 import {
+  type Answer,
   ENDED_PHASES,
   type KeptThread,
   type LastRun,
   type Lease,
   type Memory,
   type NotifyOn,
+  type OpenGate,
   type Retry,
   type Spec,
   type Status,
   type Task,
   TASK_ID,
   type Trigger,
+  type Waiting,
 } from "./task.ts";
 
 type TriggerOf<Kind> = Extract<Trigger, { kind: Kind }>;
@@ -92,12 +96,17 @@ const isTrigger = tagged<Trigger, "kind">("kind", {
   ...conditions,
 });
 
+export const optionChecks = Object.fromEntries(
+  OPTION_ROWS.map(([name, { stored }]) => [name, optional(stored)]),
+) as Fields<Options>;
+
 const isSpec = shape<Spec>({
-  ...(Object.fromEntries(OPTION_ROWS.map(([name, { stored }]) => [name, optional(stored)])) as Fields<Options>),
+  ...optionChecks,
   prompt: isString,
   cwd: isString,
   trigger: isTrigger,
   wake: flag,
+  shell: optional(isId),
   file: optional(shape<NonNullable<Spec["file"]>>({ path: isString, hash: isString })),
   notifyOn: optional(shape<NotifyOn>({ start: flag, success: flag, failure: flag })),
 });
@@ -124,9 +133,15 @@ const isRun = tagged<Run, "kind">("kind", {
     wrapper: isString,
     directory: isString,
     writes: isBoolean,
-    timeout: optional(shape<Timeout>({ ms: isPeriod, at: isInstant })),
+    timeout: optional(shape<Timeout>({ ms: isPeriod, at: isInstant, from: number })),
     resumes: text,
-    steps: listOf(shape<Step>({ name: isId, argv: listOf(isString), where: isString, runIf: listOf(isId) })),
+    codexHome: text,
+    sessionOffset: number,
+    sandbox: optional(shape<Access>({ canEdit: isBoolean, network: isBoolean })),
+    hadInput: flag,
+    steps: listOf(
+      shape<Step>({ name: isId, argv: listOf(isString), where: isString, runIf: listOf(isId), command: text }),
+    ),
   }),
   delivery: shape<Delivery>({
     ...runStart,
@@ -141,6 +156,8 @@ const isRun = tagged<Run, "kind">("kind", {
 
 const isTokens = shape<Tokens>({ input: isNumber, cachedInput: isNumber, output: isNumber });
 
+const isEnding = shape<NonNullable<Answer["ending"]>>({ phase: oneOf(...ENDED_PHASES), reason: isString });
+
 const isStatus = shape<Status>({
   phase: oneOf("active", "paused", "blocked", ...ENDED_PHASES),
   reason: text,
@@ -153,10 +170,20 @@ const isStatus = shape<Status>({
   requestHeld: flag,
   retry: optional(shape<Retry>({ at: isInstant, tries: isNumber })),
   watch: optional(tagged<Condition, "kind">("kind", conditions)),
-  last: optional(shape<LastRun>({ status: oneOf(...RUN_STATUSES), at: isInstant, reason: text, gateBroke: flag })),
+  last: optional(
+    shape<LastRun>({ status: oneOf(...RUN_STATUSES), at: isInstant, reason: text, gateBroke: flag, asked: flag }),
+  ),
   runCount: number,
   tokensUsed: number,
   failuresInARow: number,
+  blockedInARow: number,
+  idleInARow: number,
+  checkStatus: number,
+  continues: flag,
+  gate: optional(shape<OpenGate>({ output: listOf(isString), baseline: text })),
+  answer: optional(shape<Answer>({ text: isString, question: text, ending: optional(isEnding) })),
+  inputs: optional(listOf(isString)),
+  waiting: optional(shape<Waiting>({ since: isInstant, directory: isString, runner: isString })),
   gateSkips: number,
   attempts: number,
   lastError: text,

@@ -33,6 +33,8 @@ export interface Spec extends Options {
   /** A notice into a live thread, which no hold keeps back. */
   wake?: boolean;
   notifyOn?: NotifyOn;
+  /** Names what is kept of the shell that added it. */
+  shell?: string;
   /** The task file that `apply` made it from, and a hash of what that held. */
   file?: { path: string; hash: string };
 }
@@ -59,11 +61,34 @@ export interface LastRun {
   at: number;
   reason?: string;
   gateBroke?: boolean;
+  /** It was blocked on the job's own word, so `reply` can answer it. */
+  asked?: boolean;
 }
 
 export interface KeptThread {
   id: string;
   usage: Tokens;
+}
+
+export interface OpenGate {
+  /** The sections that follow the prompt. */
+  output: string[];
+  baseline?: string;
+}
+
+export interface Answer {
+  text: string;
+  /** What it answers, for a thread that has not seen that. */
+  question?: string;
+  /** How a repeating task had ended, and ends again once it has answered. */
+  ending?: { phase: EndedPhase; reason: string };
+}
+
+export interface Waiting {
+  since: number;
+  directory: string;
+  /** The process that will start it. */
+  runner: string;
 }
 
 export interface Memory {
@@ -89,12 +114,26 @@ export interface Status {
   /** The requested run met a usage limit, and no longer overrides the hold. */
   requestHeld?: boolean;
   retry?: Retry;
+  /** A turn that had called a tool was cut off, so the next goes on in its thread. */
+  continues?: boolean;
+  /** A gate may have drained what it printed, so that stays until a run has used it. */
+  gate?: OpenGate;
+  answer?: Answer;
+  /** The replies of its `--after-task` that still have a run coming, oldest first. */
+  inputs?: string[];
+  /** Its place in the line for a directory. */
+  waiting?: Waiting;
   /** The trigger's condition, with its cursor where the last look left it. */
   watch?: Condition;
   last?: LastRun;
   runCount?: number;
   tokensUsed?: number;
   failuresInARow?: number;
+  blockedInARow?: number;
+  /** Runs of an `--until` task that changed nothing and left it red. */
+  idleInARow?: number;
+  /** What its check last exited with. */
+  checkStatus?: number;
   gateSkips?: number;
   attempts?: number;
   lastError?: string;
@@ -102,6 +141,7 @@ export interface Status {
   baseline?: string;
   /** A failed check's output, for the next prompt. */
   feedback?: string;
+  /** That of its last run. */
   thread?: KeptThread;
   lostThreadId?: string;
   checkout?: Worktree;
@@ -115,9 +155,11 @@ export function withStatus(task: Task, changes: Partial<Status>): Task {
   return { ...task, status: { ...task.status, ...changes } };
 }
 
+const OWED_NOTHING = { retry: undefined, answer: undefined, waiting: undefined, continues: undefined };
+
 /** Ends or blocks a task, which drops its lease and whatever run it was owed. */
 export function halt(task: Task, phase: EndedPhase | "blocked", reason: string): Task {
-  return withStatus(task, { phase, reason, lease: undefined, requestedAt: undefined, retry: undefined });
+  return withStatus(task, { phase, reason, lease: undefined, requestedAt: undefined, ...OWED_NOTHING });
 }
 
 export type TaskKind = "loop" | "schedule" | "once" | "wake" | "item" | "after";
@@ -174,6 +216,11 @@ export function hasHostCommand(options: Options): boolean {
   return isGated(options) || options.thenRun !== undefined;
 }
 
+/** Its gates have yet to be asked. A reply needs none. */
+export function needsGate({ spec, status }: Task): boolean {
+  return isGated(spec) && !status.gate && !status.answer;
+}
+
 export function hasCheck({ verify, until }: Options): boolean {
   return verify !== undefined || until !== undefined;
 }
@@ -186,10 +233,14 @@ export function repeats(trigger: Trigger): boolean {
   );
 }
 
-/** Where a task's runs happen, and whether its own settings let them write there. */
+/**
+ * Where a task's runs happen, and whether its own settings let them write there. `isKept`: they may not, because its gate
+ * or `--then` runs on the host in that same directory, where the job could rewrite what that runs.
+ */
 export function workspaceOf({ spec }: Pick<Task, "spec">) {
   const place = spec.to !== undefined ? "thread" : spec.worktree ? "worktree" : "checkout";
-  return { place, writes: place !== "thread" && !spec.readOnly } as const;
+  const isKept = place === "checkout" && hasHostCommand(spec) && !spec.inPlace && !spec.readOnly;
+  return { place, isKept, writes: place !== "thread" && !spec.readOnly && !isKept } as const;
 }
 
 /** When the task's next run is or was due, or null when none is in sight. */

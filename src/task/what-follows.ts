@@ -1,43 +1,63 @@
 // What follows a run, for every kind of task.
-import { HOUR, SECOND } from "../schedule/duration.ts";
+import { HOUR, MINUTE, SECOND } from "../schedule/duration.ts";
 import { missedSlots, nextSlot } from "../schedule/schedule.ts";
 import { hasAttemptsLeft, holdsLease } from "./lease.ts";
+import { needsEdits } from "./needs.ts";
 import { isFailure, type Outcome, type Run, STATUS_OF } from "./run.ts";
-import { type EndedPhase, isEnded, isItem, isSchedule, isSeries, repeats, type Task } from "./task.ts";
+import { type EndedPhase, isEnded, isItem, isSchedule, isSeries, repeats, type Retry, type Task } from "./task.ts";
 
 export const FAILURES_BEFORE_BACKOFF = 3;
+/** Of blocked runs, or of red ones that changed nothing, before a repeating task waits for a person. */
+const PATIENCE = 3;
+const RETRY_DELAYS = [30 * SECOND, 2 * MINUTE, 10 * MINUTE, 30 * MINUTE];
 
 export type Next =
   | { action: "advance"; dueAt: number | null }
-  /** The run used up nothing. Without `at` it is made again as soon as nothing stands in its way. */
-  | { action: "retry"; at?: number }
+  /** The run used up nothing. Without `retry` it is made again as soon as nothing stands in its way. */
+  | { action: "retry"; retry?: Retry }
+  | { action: "block"; reason: string }
   | { action: "end"; phase: EndedPhase; reason: string };
 
 export function whatFollows(task: Task, run: Run, outcome: Outcome): Next {
   const { cause, reason, finishedAt, directive } = outcome;
   const { spec, status } = task;
   const stay = { action: "advance", dueAt: status.dueAt } as const;
-  if (cause === "not-started" || cause === "thread-gone" || cause === "limit") return { action: "retry" };
-  if (cause === "login-race" && !status.retry) return { action: "retry", at: finishedAt + spread(3.5 * SECOND, run) };
+  if (cause === "not-started" || cause === "thread-gone" || cause === "limit" || cause === "login")
+    return { action: "retry" };
   if (isEnded(task) || (isItem(task) && !holdsLease(task, run))) return stay;
   if (isItem(task) && cause === "runner-stopped") return { action: "retry" };
+  const retry = retryAfter(task, run, outcome);
+  if (retry) return { action: "retry", retry };
 
+  if (
+    cause === "cannot-run" ||
+    (cause === "blocked" && (!isSeries(task) || (status.blockedInARow ?? 0) + 1 >= PATIENCE))
+  )
+    return { action: "block", reason: reason ?? cause };
   // A loop goes on to its next slot; only a message that matters by itself waits for a person.
   if (cause === "uncertain" && !isSeries(task))
     return end("uncertain", `${reason}. To send it again: codex-loop run-now ${task.id}`);
   // An `edit` during the run may have replaced the condition that it met.
-  if (cause === "goal-met" && run.kind === "exec" && run.steps.some(({ argv }) => argv.at(-1) === spec.until))
+  if (cause === "goal-met" && run.kind === "exec" && run.steps.some(({ command }) => command && command === spec.until))
     return end("done", "the --until check passed");
+  if (idleAfter(task, outcome) >= PATIENCE)
+    return { action: "block", reason: `its last ${PATIENCE} runs changed nothing, and the --until check is still red` };
   if (spec.adaptive && directive?.kind === "done") return end("done", "Codex replied LOOP: done");
+  if (status.answer?.ending && cause !== "still-red")
+    return cause === "blocked"
+      ? { action: "block", reason: reason ?? cause }
+      : { action: "end", ...status.answer.ending };
   if (directive?.kind === "next") return { action: "advance", dueAt: finishedAt + directive.delayMs };
 
   const succeeded = STATUS_OF[cause] === "succeeded";
   if (isItem(task) && cause !== "gate-closed") {
-    if (succeeded) return end("done", "completed");
-    return hasAttemptsLeft(task) ? stay : end("failed", reason ?? cause);
+    if (succeeded) return end("done", outcome.change === null && !outcome.pending ? "no changes" : "completed");
+    return hasAttemptsLeft(task) && cause !== "then-failed" ? stay : end("failed", reason ?? cause);
   }
   // An `edit` of the schedule during the run has set a new slot.
   const usedSlot = isItem(task) || (run.scheduled && status.dueAt === run.dueAt);
+  if (spec.trigger.kind === "after")
+    return { action: "advance", dueAt: inputsAfter(task, run, outcome) ? finishedAt : null };
   if (repeats(spec.trigger)) return { action: "advance", dueAt: nextDueAt(task, run, outcome, usedSlot) };
   if (!usedSlot) return stay;
   // A `run-now` that came during a one-shot's run keeps it open for one more.
@@ -47,18 +67,46 @@ export function whatFollows(task: Task, run: Run, outcome: Outcome): Next {
   return end(cause === "skipped" ? "done" : "failed", `${STATUS_OF[cause]}: ${reason}`);
 }
 
+/** The tries go on across slots, so that a short loop has as long as any other task before the user is alerted. */
+function retryAfter(task: Task, run: Run, { cause, finishedAt }: Outcome): Retry | undefined {
+  const tries = task.status.retry?.tries ?? 0;
+  if (cause === "thread-busy") return { at: finishedAt + RETRY_DELAYS[0]!, tries };
+  if (cause === "login-race") return { at: finishedAt + spread(3.5 * SECOND, run), tries: tries + 1 };
+  const delay = cause === "passing-fault" ? RETRY_DELAYS[tries] : undefined;
+  if (delay === undefined) return undefined;
+  const nextSlotAt = isSeries(task) ? slotAfter(task, { ...run, startedAt: finishedAt }, finishedAt, 0) : null;
+  return { at: Math.min(finishedAt + spread(delay, run), nextSlotAt ?? Infinity), tries: tries + 1 };
+}
+
+export function idleAfter(task: Task, { cause, madeNoProgress }: Outcome): number {
+  const { idleInARow = 0 } = task.status;
+  if (cause === "still-red") return madeNoProgress && needsEdits(task) ? idleInARow + 1 : 0;
+  return STATUS_OF[cause] === "succeeded" ? 0 : idleInARow;
+}
+
+/** The replies of its `--after-task` that are left. One that a blocked run could not use stays for the next. */
+export function inputsAfter(
+  { status: { inputs = [], answer } }: Task,
+  run: Run,
+  { cause }: Outcome,
+): string[] | undefined {
+  const left = run.scheduled && !answer && cause !== "cannot-run" ? inputs.slice(1) : inputs;
+  return left.length > 0 ? left : undefined;
+}
+
 function end(phase: EndedPhase, reason: string): Next {
   return { action: "end", phase, reason };
 }
 
-/** Within a fifth of `ms`, by the run's random id, so that runs which failed together do not meet again. */
+/** Within a tenth of `ms`, by the run's random id, so that runs which failed together do not meet again. */
 function spread(ms: number, { id }: Run): number {
-  return Math.round(ms * (0.8 + (0.4 * (Number.parseInt(id.slice(-2), 36) || 0)) / 36 ** 2));
+  return Math.round(ms * (0.9 + (0.2 * (Number.parseInt(id.slice(-2), 36) || 0)) / 36 ** 2));
 }
 
 /** A gate that is closed shows that it works again, but says nothing about a Codex that failed. */
 export function failuresAfter({ status: { failuresInARow = 0, last } }: Task, { cause }: Outcome): number {
-  if (STATUS_OF[cause] === "succeeded" || (cause === "gate-closed" && last?.gateBroke)) return 0;
+  if (STATUS_OF[cause] === "succeeded" || cause === "still-red" || (cause === "gate-closed" && last?.gateBroke))
+    return 0;
   return failuresInARow + Number(isFailure(STATUS_OF[cause]));
 }
 

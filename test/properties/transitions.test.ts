@@ -147,7 +147,15 @@ always(
   "a task that waits for the clock never waits for a time in the past",
   ({ after }) => !after.status.run,
   ({ after, now }) => {
-    const world = { now, hold: undefined, writers: [], freeSlots: 1, directoryOf: () => undefined };
+    const world = {
+      now,
+      holds: [],
+      waiters: [],
+      isAlive: () => false,
+      writers: [],
+      freeSlots: 1,
+      directoryOf: () => undefined,
+    };
     assert.ok((whyNotNow(after, world)?.until ?? Infinity) > now);
   },
 );

@@ -1,9 +1,10 @@
 import { UsageError } from "../../base/errors.ts";
 import { DEFAULT_INTERVAL } from "../../schedule/loop-spec.ts";
 import { requireApplicable } from "../../task/apply-spec.ts";
-import { hasCheck, isEnded } from "../../task/task.ts";
+import { isEnded } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
 import {
+  checkDotenv,
   checkThreadIfAny,
   ID_FLAG,
   readId,
@@ -50,16 +51,14 @@ export const add = defineCommand({
     const definition = { id: readId(flags), spec, dueAt: chosenDueAt(flags, around), declared: true };
     requireApplicable(spec);
     await checkThreadIfAny(spec);
+    await checkDotenv(session, spec);
     const { task, verb } = store.update((draft) =>
       flags.upsert && draft.has(definition.id)
         ? { verb: "updated", task: draft.redefine(definition) }
         : { verb: "added", task: draft.add(definition, around.now) },
     );
 
-    showChanged(session, verb, task, () => [
-      ...upcomingLines(task, around.now),
-      ...(hasCheck(spec) ? sandboxNote(task) : []),
-    ]);
+    showChanged(session, verb, task, () => [...upcomingLines(task, around.now), ...sandboxNote(task)]);
     warnIfOutsideRepository(task);
     if (task.spec.readOnly && !spec.readOnly)
       warn(`${task.id} stays --read-only. For a task that may write, use a new id.`);

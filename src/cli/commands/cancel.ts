@@ -10,7 +10,8 @@ import { taskJson } from "../views/task-view.ts";
 
 export const cancel = defineCommand({
   usage: "ID… | --all [--here]",
-  about: "It is final. A run in flight is stopped, and a message that waits in a thread's queue is withdrawn.",
+  about:
+    "resume brings a task back. A run in flight is stopped, and a message that waits in a thread's queue is withdrawn.",
   words: [0, Infinity],
   flags: { all: { help: "every loop, schedule and one-shot; wakes and queue items are left" }, ...HERE_FLAG },
   examples: ["cancel review", "cancel --all --here"],

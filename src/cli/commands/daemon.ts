@@ -31,7 +31,7 @@ export const daemon = defineCommand({
   examples: ["daemon", "daemon --detach", "daemon --concurrency 8 --codex-bin /opt/codex/bin/codex"],
   async run({ flags, session }) {
     const pollMs = ifGiven(flags["poll-ms"], (text) => parseWhole(text, "--poll-ms", 1, 86_400_000)) ?? DEFAULT_POLL_MS;
-    const options = { ...runnerOptions(session, flags), pollMs };
+    const options = { ...runnerOptions(session, flags, !flags.once), pollMs };
     atMostOne(flags, ["detach", "once", "log-file"]);
     atMostOne(flags, ["once", "after-run-due"]);
     if (flags.once) return runOnePass(session, options);

@@ -61,14 +61,14 @@ async function reporting(
 }
 
 async function examine(session: Session, codexBinary: string | undefined): Promise<Diagnosis[]> {
-  const { store, config } = session;
+  const { store } = session;
   let tasks: Task[] | undefined;
   const state = await reporting("state", () =>
     checkState(session, (tasks = store.read().tasks.filter((task) => !isEnded(task)))),
   );
   const live = tasks ?? [];
   const diagnoses = await Promise.all([
-    reporting("codex", () => checkCodex(config.codexBinary(codexBinary), config.secrets(), live)),
+    reporting("codex", () => checkCodex(session, codexBinary, live)),
     reporting("config", () => checkConfig(session, live)),
     reporting("root", () => checkWritable(store.root)),
     Promise.resolve(state),

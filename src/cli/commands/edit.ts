@@ -1,6 +1,7 @@
 import { UsageError } from "../../base/errors.ts";
 import { ifGiven } from "../../base/values.ts";
 import { parseAt, requireFutureSlot } from "../../schedule/when.ts";
+import { whyItCannotEdit } from "../../task/needs.ts";
 import type { Surroundings } from "../../task/options.ts";
 import {
   isCondition,
@@ -10,10 +11,11 @@ import {
   isSeries,
   type Spec,
   type Task,
-  type Trigger,
+  workspaceOf,
 } from "../../task/task.ts";
 import { defineCommand, type Flags, type FlagValues, GLOBAL_FLAGS } from "../command.ts";
 import {
+  checkDotenv,
   checkThreadIfAny,
   clearedOptions,
   optionFlags,
@@ -52,7 +54,10 @@ export const edit = defineCommand({
     const ownZone = flags.tz === undefined && isSchedule(trigger) ? trigger.zone : undefined;
     const around = surroundings(session, () => ownZone ?? session.zone(flags.tz));
     const changes = readChanges(before, flags, around);
-    if (changes.to ?? changes.endpoint) await checkThreadIfAny(withEndpoint({ ...before.spec, ...changes }));
+    if (changes.to ?? changes.reportTo ?? changes.endpoint)
+      await checkThreadIfAny(withEndpoint({ ...before.spec, ...changes }));
+
+    await checkDotenv(session, { ...before.spec, ...changes });
 
     const task = store.update((draft) => {
       const current = draft.require(id);
@@ -67,6 +72,8 @@ export const edit = defineCommand({
     if (run?.kind === "delivery")
       warn("a message has already been sent with the earlier text. To take it back, cancel the task.");
     else if (run) warn("the run in flight goes on as it began.");
+    if (workspaceOf(task).isKept && !workspaceOf(before).isKept) warn(whyItCannotEdit(task));
+    if (phase === "blocked") warn(`${task.id} is still blocked. To go on: ${session.command(`resume ${task.id}`)}`);
     const verb = isSeries(task) || isItem(task) ? "resume" : "run-now";
     if (isEnded(task))
       warn(`${task.id} is ${phase} (${reason}). To run it again: ${session.command(`${verb} ${task.id}`)}`);
@@ -81,7 +88,7 @@ function readChanges(task: Task, flags: FlagValues<typeof FLAGS>, around: Surrou
   if (task.spec.wake && cleared.includes("to")) throw new UsageError("A wake needs its thread. Cancel it instead.");
   return {
     ...ifGiven(readPrompt(flags), (prompt) => ({ prompt })),
-    ...ifGiven(flags.cwd, (cwd) => ({ cwd: parseWorkspace(cwd) })),
+    ...ifGiven(flags.cwd, (cwd) => ({ cwd: parseWorkspace(cwd), shell: undefined })),
     ...readOptions(flags, around),
     ...clearedOptions(cleared),
   };
@@ -91,10 +98,24 @@ function retime(
   { id, spec }: Task,
   flags: FlagValues<typeof TIMING_FLAGS>,
   around: Surroundings,
-): { trigger?: Trigger; dueAt?: number } {
+): Partial<Spec> & { dueAt?: number } {
   const { trigger } = spec;
-  if (!Object.keys(TIMING_FLAGS).some((name) => name in flags)) return {};
-  if (isCondition(trigger) || trigger.kind === "queue" || trigger.kind === "after") {
+  const isRetimed = Object.keys(TIMING_FLAGS).some((name) => name in flags);
+  if (!isRetimed)
+    return "after-task" in flags && !spec.wake && trigger.kind !== "queue" ? { trigger: { kind: "after" } } : {};
+  if (trigger.kind === "after") {
+    const first = readTiming(flags, around);
+    if (!first)
+      throw new UsageError(
+        `${id} runs after another task. Give it a schedule with --interval, --when, --cron or --at.`,
+      );
+    return {
+      trigger: first,
+      dueAt: chosenDueAt(flags, around),
+      ...(!("after-task" in flags) && { afterTask: undefined }),
+    };
+  }
+  if (isCondition(trigger) || trigger.kind === "queue") {
     const what = trigger.kind === "queue" ? "is a queue item" : "waits for a condition";
     throw new UsageError(`${id} ${what} and has no schedule. Cancel it and add another.`);
   }

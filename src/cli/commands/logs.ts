@@ -14,9 +14,9 @@ import { EVIDENCE, evidenceStem } from "../../task/run.ts";
 import { isItem, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
 import type { Session } from "../session.ts";
-import { print, printJson, write } from "../terminal.ts";
+import { inertJson, print, write } from "../terminal.ts";
 import { CodexEventView } from "../views/codex-event-view.ts";
-import { closingLines, openingLine, unfinishedLine } from "../views/log-frame.ts";
+import { closingLines, lastGateLines, openingLine, StepView, unfinishedLine } from "../views/log-frame.ts";
 import { runJson } from "../views/run-view.ts";
 
 const FOLLOW_POLL_MS = 100;
@@ -30,42 +30,62 @@ interface Shown {
 }
 
 export const logs = defineCommand({
-  usage: "ID",
-  about: "It shows the task's run in flight, or else its latest.",
-  words: [1, 1],
+  usage: "[ID]",
+  about: "It shows the task's run in flight, or else its latest. With no id it shows the latest run of any task.",
+  words: [0, 1],
   flags: {
     follow: { alias: "-f", help: "keep showing a run in flight, or one that is due, until it ends" },
     run: { value: "N|RUN", help: "an earlier run: its row in runs ID, from 1, or its id" },
   },
   examples: ["logs review", "logs review --follow", "logs review --run 2"],
-  async run({ flags, words: [id = ""], session }) {
+  async run({ flags, words: [typed], session }) {
     const { store, json } = session;
+    const id = typed ?? latestTaskId(store);
+    if (id === undefined)
+      return session.show(
+        () => ({ events: [], run: null }),
+        () => ["No runs yet."],
+      );
     if (flags.follow && flags.run === undefined) await waitWhileDue(session, id);
     const task = store.require(id);
     const shown = chooseRun(session, task, flags.run?.trim());
+    const laterCheck = flags.run === undefined && !json ? lastGateLines(store, task, shown?.startedAt) : [];
     if (!shown) {
       const gated = task.status.gateSkips ? `: its gate was closed ${counted(task.status.gateSkips, "time")}` : "";
       return session.show(
         () => ({ events: [], run: null }),
-        () => [`${task.id} has not run yet${gated}.`],
+        () => [`${task.id} has not run yet${gated}.`, ...laterCheck],
       );
     }
 
-    const view = new CodexEventView(task.status.checkout?.path ?? task.spec.cwd);
-    const events: unknown[] = [];
-    if (!json) print(openingLine(task.id, shown.startedAt, store.clock()));
+    const view = new CodexEventView(task.status.checkout?.path ?? task.spec.cwd, task.spec);
+    const steps = new StepView(join(store.root, evidenceStem(task.id, shown.id)));
+    // The JSON is written as it is read, so that a long run needs no more memory than a short one.
+    let separator = "";
+    const asJson = (event: unknown) => `${separator}${((separator = ","), inertJson(event))}`;
+    if (json) write(1, `{"events":[`);
+    else print(openingLine(task.id, shown.startedAt, store.clock()));
     for await (const batch of eventsOf(store, task.id, shown, flags.follow === true)) {
-      if (json) for (const event of batch) events.push(event);
-      else if (!write(1, batch.flatMap((event) => view.lines(event).map((line) => `${line}\n`)).join(""))) return;
+      const lines = json ? [] : [...steps.before(), ...batch.flatMap((event) => view.lines(event))];
+      if (!write(1, json ? batch.map(asJson).join("") : lines.map((line) => `${line}\n`).join(""))) return;
     }
     const current = store.require(task.id);
     const record =
       current.status.run?.id === shown.id ? undefined : findRun(store.root, store.read(), task.id, shown.id);
-    if (json) printJson({ events, run: record ? runJson(store.root, record) : null });
-    else if (record) print(...closingLines(store.root, record, view.error));
-    else print(unfinishedLine(session, current, shown.id));
+    if (json) print(`],"run":${inertJson(record ? runJson(store.root, record) : null)}}`);
+    else if (record) print(...steps.rest(), ...closingLines(store.root, record, view.error), ...laterCheck);
+    else print(...steps.rest(), unfinishedLine(session, current, shown.id));
   },
 });
+
+function latestTaskId(store: Store): string | undefined {
+  const state = store.read();
+  const startedAt = (task: Task) => task.status.run?.startedAt ?? 0;
+  const [running] = state.tasks
+    .filter((task) => task.status.run)
+    .sort((first, second) => startedAt(second) - startedAt(first));
+  return running?.id ?? newestRuns(store.root, state, 1)[0]?.taskId;
+}
 
 async function waitWhileDue(session: Session, id: string): Promise<void> {
   const { store } = session;
@@ -107,6 +127,7 @@ async function* eventsOf(store: Store, taskId: string, { id, jsonlPath }: Shown,
         .filter(isObject);
     }
     if (isLast) return;
+    yield [];
     await sleep(FOLLOW_POLL_MS);
   }
 }

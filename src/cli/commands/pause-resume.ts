@@ -1,43 +1,72 @@
-// The commands that apply one transition to one task.
-import { isHeldBy } from "../../task/ledger.ts";
+// The commands that apply one transition to tasks.
+import { UsageError } from "../../base/errors.ts";
+import { isHeldBy } from "../../task/hold.ts";
 import { pause as pauseTask, requestRun, resume as resumeTask } from "../../task/manage.ts";
-import type { Task } from "../../task/task.ts";
-import { defineCommand } from "../command.ts";
+import { isItem, type Phase, type Task } from "../../task/task.ts";
+import { defineCommand, type Input } from "../command.ts";
+import { HERE_FLAG, isHere } from "../flags/here.ts";
 import type { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
-import { showChanged } from "../views/task-view.ts";
+import { showChanged, taskJson } from "../views/task-view.ts";
 
-function apply(session: Session, id: string, verb: string, transition: (task: Task, now: number) => Task): Task {
+type Transition = (task: Task, now: number) => Task;
+
+function apply(session: Session, id: string, verb: string, transition: Transition): Task {
   const task = session.store.update((draft) => draft.change(id, (current) => transition(current, draft.now)));
   showChanged(session, verb, task);
   return task;
 }
 
+const ALL_FLAGS = { all: { help: "every loop, schedule and one-shot; wakes and queue items are left" }, ...HERE_FLAG };
+
+/** Applies a transition to the task that is named, or with `--all` to those in the phase `from`. */
+function applyToChosen(
+  { flags, words: [id], session }: Input<typeof ALL_FLAGS>,
+  verb: string,
+  from: Phase,
+  transition: Transition,
+) {
+  if ((id !== undefined) === (flags.all === true)) throw new UsageError("Name a task, or pass --all, but not both.");
+  if (flags.here && !flags.all) throw new UsageError("--here goes with --all.");
+  if (id !== undefined) return void apply(session, id, verb, transition);
+  const belongs = flags.here ? isHere() : () => true;
+  const tasks = session.store.update((draft) =>
+    draft.state.tasks
+      .filter((task) => task.status.phase === from && !task.spec.wake && !isItem(task) && belongs(task))
+      .map((task) => draft.change(task.id, (current) => transition(current, draft.now))),
+  );
+  session.show(
+    () => tasks.map((task) => taskJson(task, session.hold)),
+    () => (tasks.length > 0 ? tasks.map((task) => `${verb} ${task.id}`) : [`No task is ${from}.`]),
+  );
+}
+
 export const pause = defineCommand({
-  usage: "ID",
-  words: [1, 1],
-  flags: {},
-  examples: ["pause review"],
-  run: ({ words: [id = ""], session }) => void apply(session, id, "paused", pauseTask),
+  usage: "ID | --all [--here]",
+  words: [0, 1],
+  flags: ALL_FLAGS,
+  examples: ["pause review", "pause --all --here"],
+  run: (input) => applyToChosen(input, "paused", "active", pauseTask),
 });
 
 export const resume = defineCommand({
-  usage: "ID",
+  usage: "ID | --all [--here]",
   about:
-    "Slots that passed in the meantime are not made up. An overdue loop or one-shot runs at once. An item goes back to the queue.",
+    "It also brings back a task that is blocked, cancelled or has ended; --all takes only paused ones. Slots that passed in the meantime are not made up. An overdue loop or one-shot runs at once.",
   schedules: true,
-  words: [1, 1],
-  flags: {},
-  examples: ["resume review"],
-  run({ words: [id = ""], session }) {
-    apply(session, id, "resumed", resumeTask);
-    session.warnIfNoRunner();
+  words: [0, 1],
+  flags: ALL_FLAGS,
+  examples: ["resume review", "resume --all"],
+  run(input) {
+    applyToChosen(input, "resumed", "paused", resumeTask);
+    input.session.warnIfNoRunner();
   },
 });
 
 export const runNow = defineCommand({
   usage: "ID",
-  about: "The runner makes the run. It overrides a usage-limit hold and resends an uncertain wake. Gates still apply.",
+  about:
+    "The runner makes the run. It overrides a usage limit and the reserve, and resends an uncertain wake. Gates still apply.",
   schedules: true,
   words: [1, 1],
   flags: {},

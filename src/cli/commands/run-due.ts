@@ -13,7 +13,8 @@ import { Progress } from "../views/progress.ts";
 import { runJson } from "../views/run-view.ts";
 
 export const runDue = defineCommand({
-  about: "It waits for what it started, and exits 1 if a run failed. Queue items are left to: codex-loop workflow work",
+  about:
+    "It waits for what it started, and exits 1 if a run failed or is blocked. Queue items are left to: codex-loop workflow work",
   flags: { ...NOW_FLAG, ...RUNNER_FLAGS },
   examples: ["run-due", "run-due --state-root .codex/loop --codex-arg --model --codex-arg gpt-5.5"],
   run: ({ flags, session }) => runOnePass(session, runnerOptions(session, flags)),
@@ -38,14 +39,19 @@ export async function runOnePass(session: Session, options: Omit<ServeOptions, "
     if (line === undefined) return;
     if (event.type === "run.started") return progress.add(event.taskId, Date.now());
     if (event.type === "gate.closed") gatesClosed++;
-    if (event.type === "task.ended") {
+    if (event.type === "task.ended" || event.type === "task.blocked") {
       notes.push(line);
-      failed ||= ["failed", "uncertain"].includes(event.status);
+      failed ||= ["failed", "uncertain", "blocked"].includes(event.status);
     }
     if (event.type === "run.finished") {
       records.push(event.record);
       progress.remove(event.taskId);
-      failed ||= !event.retried && (isFailure(event.record.status) || event.record.status === "interrupted");
+      const { status } = event.record;
+      // A loop whose check is still red is going as planned.
+      failed ||=
+        !event.retried &&
+        event.cause !== "still-red" &&
+        (isFailure(status) || status === "interrupted" || status === "blocked");
     }
     report(line);
   };
@@ -55,7 +61,7 @@ export async function runOnePass(session: Session, options: Omit<ServeOptions, "
   };
   const onReady = () => {
     for (const task of store.read().tasks)
-      if (task.status.run && serves(task)) progress.add(task.id, task.status.run.startedAt);
+      if (task.status.run && serves(task, store.read())) progress.add(task.id, task.status.run.startedAt);
   };
 
   const { errors, heldBy } = await serve({ ...options, role: "run-due", once: true, onEvent, onReady, warn }).finally(
@@ -63,7 +69,10 @@ export async function runOnePass(session: Session, options: Omit<ServeOptions, "
   );
   // A message that its thread cannot take yet stays due, which "no due tasks" would hide.
   const waiting = (errors > 0 ? [] : store.read().tasks).flatMap((task) =>
-    task.status.phase === "active" && task.status.reason && (task.status.run || isDue(task, startedAt)) && serves(task)
+    task.status.phase === "active" &&
+    task.status.reason &&
+    (task.status.run || isDue(task, startedAt)) &&
+    serves(task, store.read())
       ? `task ${task.id} waits: ${oneLine(task.status.reason)}`
       : [],
   );

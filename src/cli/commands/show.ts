@@ -1,6 +1,8 @@
 import { counted, oneLine, printable, shellWord } from "../../base/text.ts";
 import { formatRelative } from "../../schedule/duration.ts";
+import { describeChange } from "../../task/change.ts";
 import { DEFAULT_ATTEMPTS } from "../../task/lease.ts";
+import { formatMemory } from "../../task/memory.ts";
 import { optionsSet } from "../../task/options.ts";
 import { isItem, isSchedule, kindOf, nextRunAt, type Spec, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
@@ -47,11 +49,12 @@ function describe(task: Task, reason: string | null, now: number): [string, stri
     ["status", statusName(task)],
     ["reason", reason],
     ["running", run && `since ${moment(run.startedAt)}`],
-    ["schedule", describeTrigger(trigger) + (isSchedule(trigger) ? ` (${trigger.zone})` : "")],
+    ["schedule", describeTrigger(trigger, spec.afterTask) + (isSchedule(trigger) ? ` (${trigger.zone})` : "")],
     ["watches", "threadId" in trigger ? trigger.threadId : undefined],
-    ["thread", status.thread?.id],
+    ["take over", status.thread && `codex resume ${status.thread.id}`],
     ["workspace", withShortPaths(spec.cwd)],
     ["worktree", checkout && `${withShortPaths(checkout.path)} on branch ${checkout.branch}`],
+    ["change", status.pending && describeChange(status.pending, status.pending.check, status.pending.notes)],
     ["flags", describeFlags(spec).join("\n")],
     ["lease", lease && `${lease.workerId} until ${moment(lease.expiresAt)}`],
     ["attempts", isItem(task) ? `${status.attempts ?? 0} of ${spec.maxAttempts ?? DEFAULT_ATTEMPTS}` : undefined],
@@ -62,6 +65,8 @@ function describe(task: Task, reason: string | null, now: number): [string, stri
     ["expires", moment(spec.expires?.at)],
     ["created", moment(status.createdAt)],
     ["prompt", spec.prompt],
+    ["reply", status.answer?.text],
+    ["memory", status.memory && formatMemory(status.memory)],
   ];
 }
 

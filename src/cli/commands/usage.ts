@@ -1,10 +1,12 @@
 import { counted, withCommas } from "../../base/text.ts";
 import { ifGiven, parseWhole } from "../../base/values.ts";
+import { allowanceOf } from "../../runner/world.ts";
 import { usageOn } from "../../store/usage.ts";
 import { addSpending, dayOf, NO_SPENDING, type Spending } from "../../task/ledger.ts";
 import { defineCommand } from "../command.ts";
 import { terminalWidth } from "../terminal.ts";
-import { type Cell, type Column, grid, type Row } from "../views/grid.ts";
+import { type Cell, type Column, fields, grid, type Row } from "../views/grid.ts";
+import { meterFields, meterJson } from "../views/meter-view.ts";
 import { hanging } from "../views/text-layout.ts";
 
 type Entry = [string, Spending];
@@ -43,7 +45,7 @@ export const usage = defineCommand({
     const dailyTokenLimit = config.getIfSet("limits.daily_tokens") ?? null;
 
     const lines = () => {
-      if (total.runs + total.saved === 0) return [`No runs in the last ${counted(count, "day")}.`];
+      if (total.runs + total.saved + total.tokens === 0) return [`No runs in the last ${counted(count, "day")}.`];
       const others = tasks.slice(TASKS_SHOWN);
       const dayRows = days.map((day): Entry => [
         `${new Date(`${day.day}T12:00`).toDateString().slice(0, 3)} ${day.day}`,
@@ -53,18 +55,22 @@ export const usage = defineCommand({
       if (others.length > 0)
         taskRows.push([`${withCommas(others.length)} more`, others.reduce<Spending>(addSpending, NO_SPENDING)]);
       const saved = total.saved > 0 ? ` Gates saved ${counted(total.saved, "model call")}.` : "";
+      const partial = total.partial
+        ? ` The count is partial for ${counted(total.partial, "run")}, whose session file could not be read.`
+        : "";
       return [
         ...charts(dayRows, taskRows),
         "",
-        hanging(0, { text: `${counted(total.runs, "run")} used ${counted(total.tokens, "token")}.${saved}` }),
+        hanging(0, { text: `${counted(total.runs, "run")} used ${counted(total.tokens, "token")}.${saved}${partial}` }),
       ];
     };
+    const bars = fields(meterFields(state.meter, allowanceOf(config).reservePercent, store.clock()));
     const limitLines = dailyTokenLimit
       ? [`Today: ${withCommas(days.at(-1)!.tokens)} of the daily limit of ${counted(dailyTokenLimit, "token")}.`]
       : [];
     session.show(
-      () => ({ total, days, tasks, dailyTokenLimit }),
-      () => [...lines(), ...limitLines],
+      () => ({ total, days, tasks, dailyTokenLimit, meter: meterJson(state.meter, store.clock()) }),
+      () => [...lines(), ...limitLines, ...(bars.length > 0 ? ["", ...bars] : [])],
     );
   },
 });

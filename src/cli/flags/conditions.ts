@@ -2,7 +2,7 @@
 import { UsageError } from "../../base/errors.ts";
 import { didYouMean } from "../../base/suggest.ts";
 import { quoted, shellWord } from "../../base/text.ts";
-import { ifGiven, parseWhole } from "../../base/values.ts";
+import { ifGiven, parseCount } from "../../base/values.ts";
 import { parseThreadId } from "../../codex/app-server/endpoint.ts";
 import { bindToGoal } from "../../runner/wake/goal-condition.ts";
 import { bindToTurn } from "../../runner/wake/stop-condition.ts";
@@ -51,7 +51,7 @@ export function readGoalCondition(thread: string, flags: FlagValues<typeof GOAL_
   }
   atMostOne(flags, ["tokens-used-every", "time-used-every"]);
   const tokens = (name: keyof typeof GOAL_FLAGS, least = 0, most?: number) =>
-    ifGiven(flags[name], (text) => parseWhole(text, `--${name}`, least, most));
+    ifGiven(flags[name], (text) => parseCount(text, `--${name}`, least, most));
   const time = (name: keyof typeof GOAL_FLAGS) => ifGiven(flags[name], (text) => parseDuration(text, `--${name}`));
   const step = tokens("tokens-used-every", 1, 1e12) ?? time("time-used-every");
   return {

@@ -1,6 +1,7 @@
 import { ifGiven, parseWhole } from "../../base/values.ts";
 import { requireAllowedArguments } from "../../codex/allowlist.ts";
 import type { ServeOptions } from "../../runner/serve.ts";
+import { ownIdentity } from "../../system/identity.ts";
 import { absolutePath } from "../../system/paths.ts";
 import { isItem } from "../../task/task.ts";
 import type { Flags, FlagValues } from "../command.ts";
@@ -31,6 +32,7 @@ export const NOW_FLAG = { now: { value: "ISO", help: "act as if it were this tim
 export function runnerOptions(
   session: Session,
   flags: FlagValues<typeof RUNNER_FLAGS & typeof MAX_RUNS_FLAG>,
+  isDaemon = false,
 ): Omit<ServeOptions, "once" | "onEvent"> {
   const { config, store } = session;
   const binary = flags["codex-bin"];
@@ -38,7 +40,11 @@ export function runnerOptions(
     store,
     config: config.requireRunnable(),
     warn,
-    serves: (task) => !isItem(task),
+    // An item is a worker's, unless a person has replied to it or the queue has been handed to the daemon.
+    serves: (task, { queue }) =>
+      !isItem(task) ||
+      (task.status.answer ?? (isDaemon ? queue : undefined)) !== undefined ||
+      task.status.run?.supervisor === ownIdentity(),
     pollMs: DEFAULT_POLL_MS,
     codexBinary: binary?.includes("/") ? absolutePath(binary) : binary,
     codexArguments: requireAllowedArguments(flags["codex-arg"] ?? []),

@@ -7,9 +7,10 @@ import { parseEndpoint, parseThreadId } from "../../codex/app-server/endpoint.ts
 import type { Config } from "../../config/config.ts";
 import { newTaskId } from "../../system/ids.ts";
 import { absolutePath, findUpwards } from "../../system/paths.ts";
+import { needsEdits, whyItCannotEdit } from "../../task/needs.ts";
 import { type Need, OPTION_ROWS, type Options, type Surroundings } from "../../task/options.ts";
 import { PROMPT_LIMIT_BYTES, requireValidPrompt } from "../../task/prompt.ts";
-import type { Spec, Task, Trigger } from "../../task/task.ts";
+import { type Spec, type Task, type Trigger, workspaceOf } from "../../task/task.ts";
 import type { Flags, FlagValues } from "../command.ts";
 import type { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
@@ -77,7 +78,7 @@ export function clearedOptions(flags: readonly string[]): Options {
   return Object.fromEntries(cleared);
 }
 
-export function withEndpoint(spec: Spec): Spec {
+export function withEndpoint<T extends Options>(spec: T): T {
   return (spec.to ?? spec.reportTo) !== undefined && spec.endpoint === undefined
     ? { ...spec, endpoint: parseEndpoint() }
     : spec;
@@ -122,15 +123,21 @@ export function readPrompt(flags: FlagValues<typeof PROMPT_FLAGS>): string | und
   return ifGiven(file === undefined ? flags.prompt : readTextInput(file, "--prompt-file", limit), requireValidPrompt);
 }
 
-/** The app-server client is loaded only for a task that has a thread. */
-export async function checkThreadIfAny({ to, endpoint }: Spec): Promise<void> {
-  if (to !== undefined) await (await import("../../runner/wake/threads.ts")).checkTarget(endpoint!, to, warn);
+/** What only the machine can say about a spec. Each part is loaded only for a task that needs it. */
+export async function checkThreadIfAny({ to, reportTo, endpoint }: Spec): Promise<void> {
+  const thread = to ?? reportTo;
+  if (thread !== undefined) await (await import("../../runner/wake/threads.ts")).checkTarget(endpoint!, thread, warn);
 }
 
-/** Said of a task that is likely meant to edit files, since a job that cannot looks just like one that does. */
-export function sandboxNote({ spec }: Task): string[] {
-  if (spec.to !== undefined || spec.readOnly) return [];
-  return ["By default a job has no network, and can edit files only in a project that Codex trusts."];
+/** Refuses a `--dotenv` file that cannot be read, or that the job could write. */
+export async function checkDotenv(session: Session, spec: Spec): Promise<void> {
+  if (spec.dotenv !== undefined) (await import("../../runner/environment.ts")).readDotenv({ spec }, session.store);
+}
+
+/** Said by `add`, which does not ask Codex. */
+export function sandboxNote(task: Task): string[] {
+  if (!workspaceOf(task).isKept) return [];
+  return [`${needsEdits(task) ? "It will be blocked, since it needs to edit files. " : ""}${whyItCannotEdit(task)}`];
 }
 
 export function warnIfOutsideRepository({ spec: { cwd, to, worktree } }: Task): void {

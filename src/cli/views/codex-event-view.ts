@@ -1,6 +1,8 @@
 // The events of `codex exec --json`, for people.
 import { dig, isString } from "../../base/shape.ts";
 import { counted, oneLine, printable, truncate } from "../../base/text.ts";
+import type { Options } from "../../task/options.ts";
+import { takeDirective } from "../../task/prompt.ts";
 import { paint, type Style } from "../terminal.ts";
 import { hanging } from "./text-layout.ts";
 
@@ -47,11 +49,13 @@ export class CodexEventView {
   /** A command is shown when it starts, but one that ends at once has no start event. */
   readonly #shownCommands = new Set<unknown>();
   readonly #workspace: string;
+  readonly #options: Options;
   /** The latest error that has been shown. */
   error: string | undefined;
 
   /** Edits in `workspace` are shown by their paths within it. */
-  constructor(workspace: string) {
+  constructor(workspace: string, options: Options) {
+    this.#options = options;
     this.#workspace = `${workspace}/`;
   }
 
@@ -94,8 +98,10 @@ export class CodexEventView {
   #completed(item: unknown): string[] {
     const type = textAt(item, "type");
     switch (type) {
-      case "agent_message":
-        return [entry("codex", "bold", textAt(item, "text"))];
+      case "agent_message": {
+        const { reply } = takeDirective(textAt(item, "text"), this.#options);
+        return reply === "" ? [] : [entry("codex", "bold", reply)];
+      }
       case "reasoning":
         return [entry("thinking", "dim", textAt(item, "text"), "dim")];
       case "error":

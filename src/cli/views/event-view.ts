@@ -10,7 +10,7 @@ function runLine(record: RunRecord, retried: boolean, forPeople: boolean): strin
   const { taskId, status, exitCode, reason, tokens } = record;
   const exit = status === "failed" ? ` exit=${exitCode ?? 1}` : "";
   const why = status === "succeeded" || reason === null ? "" : ` ${oneLine(reason, 500)}`;
-  const rest = `${exit}${why}${retried && status === "failed" ? " (trying once more)" : ""}`;
+  const rest = `${exit}${why}${retried && status === "failed" ? " (it will be tried again)" : ""}`;
   if (!forPeople) return `run ${taskId} ${status}${rest}`;
   const cost = tokens ? paint("dim", ` (${durationOf(record)}, ${counted(billable(tokens), "token")})`) : "";
   return `run ${taskId} ${paint(statusCell(status).style, status)}${rest}${cost}`;
@@ -24,5 +24,7 @@ export function eventLine(event: LoopEvent, toFile = false): string | undefined 
     return runLine(event.record, event.retried, !toFile && isTerminal(1) && isTerminal(2));
   if (event.type === "gate.closed") return `task ${id} gate closed, model not called`;
   if (event.type === "hold.started") return `hold: ${event.hold.reason}`;
-  return event.type === "task.ended" ? `task ${id} ${event.status}: ${oneLine(event.reason, 500)}` : undefined;
+  return event.type === "task.ended" || event.type === "task.blocked" || event.type === "item.blocked"
+    ? `task ${id} ${event.status}: ${oneLine(event.reason, 500)}`
+    : undefined;
 }

@@ -5,10 +5,21 @@ import { withCommas } from "../../base/text.ts";
 import { wrapperProgress } from "../../codex/wrapper.ts";
 import { noteOnRun } from "../../runner/overview.ts";
 import { formatElapsed, formatRelative } from "../../schedule/duration.ts";
+import { LAYOUT } from "../../store/root.ts";
 import { runnerHolder } from "../../store/runner-lock.ts";
+import { Store } from "../../store/store.ts";
 import { readEdge } from "../../system/files.ts";
-import { billable, evidenceStem, outputSuffix, type RunRecord, type Tokens } from "../../task/run.ts";
-import type { Task } from "../../task/task.ts";
+import { describeChange } from "../../task/change.ts";
+import {
+  billable,
+  EVIDENCE,
+  evidenceStem,
+  LAST_GATE_FILE,
+  outputSuffix,
+  type RunRecord,
+  type Tokens,
+} from "../../task/run.ts";
+import { isGated, type Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
 import { entry, tailOf } from "./codex-event-view.ts";
 import { statusCell } from "./grid.ts";
@@ -35,25 +46,73 @@ function describeTokens(tokens: Tokens): string {
 
 /** `shownError` is the last error among the events. */
 export function closingLines(root: string, record: RunRecord, shownError: string | undefined): string[] {
-  const { status, reason, exitCode, tokens, jsonlPath, threadId, deliveryMode } = record;
+  const { status, reason, exitCode, tokens, jsonlPath, threadId, deliveryMode, change, check, outcome } = record;
   const stem = join(root, evidenceStem(record.taskId, record.id));
   // Codex warns on stderr in healthy runs too, so it is shown only when nothing else explains a failure.
   const needsStderr = Boolean(exitCode) && shownError === undefined;
-  const excerpts = [...wrapperProgress(stem).exits.keys(), ...(needsStderr ? ["stderr"] : [])].flatMap((name) => {
-    const text = tailOf(readEdge(stem + outputSuffix(name), "end", 4096));
-    return text === "" ? [] : entry(name, "cyan", text, "dim");
-  });
+  const stderr = needsStderr ? tailOf(readEdge(stem + EVIDENCE.stderr, "end", 4096)) : "";
   const remarks = [
     deliveryMode && `the turn itself is in thread ${threadId}`,
     jsonlPath && !existsSync(join(root, jsonlPath)) && "its evidence has been pruned",
-    remarksOn(root, record),
+    remarksOn(root, { ...record, change: undefined }),
   ];
   const style = statusCell(status).style ?? "bold";
   const why = reason === null || reason === shownError ? "" : `: ${reason}`;
   return [
-    ...excerpts,
+    ...(stderr ? [entry("stderr", "cyan", stderr, "dim")] : []),
+    ...(change !== undefined ? [entry("change", "green", describeChange(change, check))] : []),
     ...remarks.flatMap((remark) => (remark ? entry("note", "dim", remark) : [])),
-    ...(tokens ? [entry("tokens", "dim", describeTokens(tokens))] : []),
-    entry("result", style, `${status} after ${durationOf(record)}${why}`, style),
+    ...(tokens
+      ? [entry("tokens", "dim", describeTokens(tokens) + (record.tokensPartial ? ", perhaps more" : ""))]
+      : []),
+    entry("result", style, `${status} after ${durationOf(record)}${outcome === "quiet" ? ", quiet" : ""}${why}`, style),
   ];
+}
+
+/** A run's gate and its steps other than Codex, each shown once. */
+export class StepView {
+  readonly #stem: string;
+  readonly #shown = new Set<string>();
+
+  constructor(stem: string) {
+    this.#stem = stem;
+  }
+
+  /** Those that have ended before Codex began. */
+  before(): string[] {
+    return this.#lines(true);
+  }
+
+  rest(): string[] {
+    return this.#lines(false);
+  }
+
+  #lines(stopsAtCodex: boolean): string[] {
+    const steps: [string, number][] = [["gate", 0], ...wrapperProgress(this.#stem).exits];
+    const codex = steps.findIndex(([name]) => name === "codex");
+    return steps.slice(0, stopsAtCodex && codex >= 0 ? codex : undefined).flatMap(([name, exitCode]) => {
+      if (this.#shown.has(name) || name === "codex") return [];
+      this.#shown.add(name);
+      const text = tailOf(readEdge(this.#stem + outputSuffix(name), "end", 4096));
+      const isFailure = exitCode !== 0 && name !== "before";
+      return [
+        ...(text ? [entry(name, "cyan", text, "dim")] : []),
+        ...(isFailure ? [entry(text ? "" : name, "red", `exit ${exitCode}`, "red")] : []),
+      ];
+    });
+  }
+}
+
+/** What the task's gate said at a check that led to no run of Codex. */
+export function lastGateLines(store: Store, { id, spec, status }: Task, lastRunAt: number | undefined): string[] {
+  const isShown =
+    status.run?.kind === "exec" ||
+    (spec.to === undefined &&
+      status.last &&
+      !status.last.gateBroke &&
+      status.updatedAt - status.last.at < 1000 &&
+      lastRunAt !== undefined);
+  const text =
+    isGated(spec) && !isShown ? tailOf(readEdge(join(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
+  return text ? [entry("gate", "cyan", `at its last check:\n${text}`, "dim")] : [];
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { counted, oneLine, withCommas } from "../../base/text.ts";
 import { formatDuration, formatRelative } from "../../schedule/duration.ts";
 import { readEdge } from "../../system/files.ts";
+import { describeChange } from "../../task/change.ts";
 import { billable, EVIDENCE, evidenceStem, type RunRecord, withAbsolutePaths } from "../../task/run.ts";
 import { type Column, grid, statusCell } from "./grid.ts";
 
@@ -16,6 +17,11 @@ export function runJson(root: string, record: RunRecord) {
   return {
     ...withAbsolutePaths(root, record),
     missedSlots: record.missedSlots ?? 0,
+    outcome: record.outcome ?? (record.status === "succeeded" ? "reported" : null),
+    sandbox: record.sandbox ?? null,
+    retryAt: record.retryAt ?? null,
+    change: record.change ?? null,
+    check: record.check ?? null,
     notifyError: notifyError(root, record),
   };
 }
@@ -29,6 +35,8 @@ export function remarksOn(root: string, record: RunRecord): string {
   const failedNotice = notifyError(root, record);
   const remarks = [
     record.note,
+    record.change !== undefined && describeChange(record.change, record.check),
+    record.retryAt && `to be tried again at ${record.retryAt}`,
     record.missedSlots && `it also stands for ${counted(record.missedSlots, "missed slot")}`,
     failedNotice && `notification failed: ${failedNotice}`,
   ];
@@ -53,7 +61,7 @@ export function runTable(root: string, records: readonly RunRecord[], now: numbe
       statusCell(record.status),
       durationOf(record),
       record.tokens ? withCommas(billable(record.tokens)) : "-",
-      oneLine(record.reason ?? reply(), 200),
+      oneLine(record.reason ?? (reply() || (record.outcome === "quiet" ? "quiet" : "")), 200),
     ];
     return { cells, note: remarksOn(root, record) };
   });

@@ -1,14 +1,16 @@
 import { oneLine, printable, withCommas } from "../../base/text.ts";
 import { describeRunner, type Overview } from "../../runner/overview.ts";
+import { allowanceOf } from "../../runner/world.ts";
 import { formatElapsed, formatRelative } from "../../schedule/duration.ts";
 import { toIso, toIsoOrNull } from "../../schedule/instant.ts";
 import type { RunnerHolder } from "../../store/runner-lock.ts";
-import type { Hold } from "../../task/ledger.ts";
+import type { Hold } from "../../task/hold.ts";
 import type { Session } from "../session.ts";
 import { paint, type Style } from "../terminal.ts";
 import { type Cell, type Field, fields, grid } from "./grid.ts";
 import { holdJson } from "./hold-view.ts";
 import { itemCounts } from "./item-view.ts";
+import { meterFields, meterJson } from "./meter-view.ts";
 import { advice, briefly, withShortPaths } from "./text-layout.ts";
 
 export function statusJson({ store }: Session, overview: Overview) {
@@ -19,7 +21,7 @@ export function statusJson({ store }: Session, overview: Overview) {
     ...counts,
     lockPresent: runner !== undefined,
     lockStale: runner?.health === "stale",
-    heldUntil: state.limit && state.limit.until > now ? toIso(state.limit.until) : null,
+    heldUntil: toIsoOrNull(state.limits?.find(({ cause, until }) => cause === "usage-limit" && until > now)?.until),
     hold: holdJson(held),
     runner: runner
       ? { pid: runner.pid, role: runner.role, health: runner.health, heartbeatAt: toIsoOrNull(runner.heartbeatAt) }
@@ -35,12 +37,13 @@ export function statusJson({ store }: Session, overview: Overview) {
     failing: failing.map(({ task, reason }) => ({ id: task.id, reason })),
     failingCount,
     queue: itemCounts(state),
+    meter: meterJson(state.meter, now),
     warnings: overview.unsetVariables,
   };
 }
 
-export function describeHold({ reason, until }: Hold, now: number): string {
-  return `${reason}; runs resume ${formatRelative(until, now)}`;
+export function describeHold({ cause, reason, until }: Hold, now: number): string {
+  return cause === "login" ? reason : `${oneLine(reason, 500)}; runs resume ${formatRelative(until, now)}`;
 }
 
 function tally(counts: Record<string, number>): string {
@@ -67,7 +70,8 @@ export function summaryLines(
     ["", !isServed && counts.active! > 0 && ((indent) => runnerAdvice(session, runner, indent))],
     ["state", withShortPaths(printable(session.store.root))],
     ["tasks", tally(counts) || "none"],
-    ["queue", tally(itemCounts(state))],
+    ["queue", tally(itemCounts(state)) + (state.queue ? "; the daemon works through it" : "")],
+    ...meterFields(state.meter, allowanceOf(session.config).reservePercent, now),
     ["hold", held && { text: describeHold(held, now), style: "yellow" }],
     ...unsetVariables.map((text): Field => ["config", { text, style: "yellow" }]),
   ]);

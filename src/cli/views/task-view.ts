@@ -4,8 +4,8 @@ import { DAY, formatDuration, formatRelative } from "../../schedule/duration.ts"
 import { formatInZone, toIso, toIsoOrNull } from "../../schedule/instant.ts";
 import { nextSlots, type Schedule } from "../../schedule/schedule.ts";
 import type { GoalCondition } from "../../task/condition.ts";
+import { type Hold, isHeldBy } from "../../task/hold.ts";
 import { itemStatus } from "../../task/lease.ts";
-import { type Hold, isHeldBy } from "../../task/ledger.ts";
 import { isFailure } from "../../task/run.ts";
 import {
   conditionOf,
@@ -69,7 +69,7 @@ export function taskJson(task: Task, held: Hold | undefined) {
     schedule: isSchedule(trigger) ? trigger.text : undefined,
     timezone: isSchedule(trigger) ? trigger.zone : undefined,
     condition: conditionOf(task),
-    threadId: status.thread?.id,
+    threadId: spec.session && status.thread?.id,
     expiresAt: null,
     ...optionsJson(spec),
     worktree: status.checkout ?? (spec.worktree ? null : undefined),
@@ -98,7 +98,7 @@ function describeGoal({ statuses, tokensUsedGte, tokensLeftLte, timeUsedGteMs, m
   return `goal ${parts.filter(Boolean).join(", ")}`;
 }
 
-export function describeTrigger(trigger: Trigger): string {
+export function describeTrigger(trigger: Trigger, afterTask?: string): string {
   if (isSchedule(trigger)) return trigger.text;
   switch (trigger.kind) {
     case "interval":
@@ -114,7 +114,7 @@ export function describeTrigger(trigger: Trigger): string {
     case "queue":
       return "queue";
     case "after":
-      return "after a task";
+      return `after ${afterTask}`;
   }
 }
 
@@ -139,13 +139,14 @@ export function taskRow(task: Task, now: number): Row {
   const { phase, run, last, failuresInARow, retry } = task.status;
   const { trigger, prompt } = task.spec;
   const next = isItem(task) && !retry ? null : nextRunAt(task);
-  const failure = last && failuresInARow && isFailure(last.status) ? `last run failed: ${last.reason}` : null;
+  const hasFailed = last && ((failuresInARow && isFailure(last.status)) || last.status === "blocked");
+  const failure = hasFailed ? `last run ${last.status === "blocked" ? "blocked" : "failed"}: ${last.reason}` : null;
   const reason = phase === "cancelled" ? null : (reasonOf(task, undefined) ?? failure);
   const cells = [
     task.id,
     statusCell(run && phase === "active" ? "running" : statusName(task)),
     // As typed, a one-shot would go on saying "in 1h" beside its real time.
-    trigger.kind === "once" ? "once" : oneLine(describeTrigger(trigger), 26),
+    trigger.kind === "once" ? "once" : oneLine(describeTrigger(trigger, task.spec.afterTask), 26),
     next === null ? "-" : next < now - 1000 ? `due ${briefly(next, now)}` : formatRelative(next, now),
     lastCell(task, now),
     oneLine(prompt, 120),

@@ -1,25 +1,49 @@
-import { join } from "node:path";
-import { errorMessage, Refusal } from "../../base/errors.ts";
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { errorMessage } from "../../base/errors.ts";
 import { execArguments } from "../../codex/allowlist.ts";
-import { removeEvidence, spawnWrapper, type Wrapper, wrapperFinishedAt, wrapperProgress } from "../../codex/wrapper.ts";
+import { codexHome } from "../../codex/environment.ts";
+import { causeOfError } from "../../codex/failures.ts";
+import { sessionSize } from "../../codex/session.ts";
+import {
+  removeEvidence,
+  spawnWrapper,
+  tidyEvidence,
+  type Wrapper,
+  wrapperFinishedAt,
+  wrapperProgress,
+} from "../../codex/wrapper.ts";
 import { formatDuration } from "../../schedule/duration.ts";
-import { LAYOUT } from "../../store/root.ts";
+import { PRIVATE_FILE, readTextIfPresent } from "../../system/files.ts";
 import { isLocal, isRunning, pidOf } from "../../system/identity.ts";
-import { findExecutable, findUpwards } from "../../system/paths.ts";
+import { findUpwards } from "../../system/paths.ts";
 import { endProcessTree, hasSurvivors } from "../../system/process-tree.ts";
-import type { Worktree } from "../../task/change.ts";
-import { EVIDENCE, evidenceStem, type ExecRun, type Result, type RunStart } from "../../task/run.ts";
-import { isItem, type Task, workspaceOf } from "../../task/task.ts";
+import { afterAwake, awakeSince, machineClock } from "../../system/time.ts";
+import { composePrompt, noteFor, threadToResume } from "../../task/prompt.ts";
+import {
+  EVIDENCE,
+  evidenceStem,
+  type ExecRun,
+  LAST_GATE_FILE,
+  type Result,
+  type RunStart,
+  STATUS_OF,
+} from "../../task/run.ts";
+import type { Task } from "../../task/task.ts";
 import type { Activity } from "../activity.ts";
 import { type Action, type Context, type Ending, NotStarted, type PreparedRun, type Readiness } from "../context.ts";
-import { realDirectory, sharedWorktreeRoot } from "../world.ts";
-import { readResult } from "./outcome.ts";
-import { planSteps } from "./steps.ts";
+import { environmentOf } from "../environment.ts";
+import { realDirectory } from "../world.ts";
+import { placeJob } from "./change-steps.ts";
+import { type Job, readPlan } from "./job.ts";
+import { readVerdict } from "./outcome.ts";
+import { sandboxOf } from "./sandbox.ts";
+import { planSteps, STEPS } from "./steps.ts";
 
 /** An adopted wrapper is not our child, so nothing tells us when it exits. */
 const ADOPTED_POLL_MS = 50;
 
-/** Spawns `codex exec` and follows it to its end. */
+/** Spawns `codex exec` with the steps around it, and follows them to their end. */
 export class ExecAction implements Action {
   readonly #context: Context;
 
@@ -28,89 +52,93 @@ export class ExecAction implements Action {
   }
 
   async examine(task: Task, activity: Activity): Promise<Readiness> {
-    return { task, prepare: (planned, start, prompt) => this.#prepare(planned, start, prompt, activity) };
+    return { task, prepare: (planned, start) => this.#prepare(planned, start, activity) };
   }
 
   adopt(task: Task, activity: Activity): Promise<Ending> {
     return this.#follow(task, activity);
   }
 
-  async #prepare(task: Task, start: RunStart, prompt: string, activity: Activity): Promise<PreparedRun> {
+  async #prepare(task: Task, start: RunStart, activity: Activity): Promise<PreparedRun> {
     const { spec, status } = task;
-    const { codexBinary, codexArguments = [] } = this.#context;
-    const config = this.#context.config();
-    const wanted = config.codexBinary(codexBinary);
-    const binary = findExecutable(wanted);
-    if (binary === undefined) {
-      const reason = `Codex was not found: ${wanted} is not an executable${wanted.includes("/") ? "" : " on PATH"}. Install it, or name it with: codex-loop config set codex.binary PATH`;
-      throw new NotStarted({ cause: "failed", reason, exitCode: 127 });
-    }
-    const { directory, checkout, note } = await this.#chooseDirectory(task, activity);
+    const { store, codexArguments = [], warn } = this.#context;
+    const setting = { ...this.#context.settingFor(task), signal: activity.signal };
+    const { config } = setting;
+    const host = () => environmentOf(task, store, config).host;
+    const { directory, checkout, note, ...placement } = await placeJob(task, store.root, host, activity.signal);
+    if (note) warn(`${task.id}: ${note}`);
+    const sandbox = await sandboxOf(task, setting, checkout !== undefined);
+    if (sandbox.obstacle)
+      throw new NotStarted({ cause: "cannot-run", reason: sandbox.obstacle, sandbox: sandbox.access });
+
+    const { codex, readOnly } = sandbox;
     const stem = this.#stem(task, start);
-    const readOnly = spec.readOnly === true;
-    const resumes = spec.session && status.thread?.id;
+    const resumes = threadToResume(task);
     const args = execArguments({
       directory,
       lastMessagePath: stem + EVIDENCE.lastMessage,
-      inRepository: findUpwards(directory, ".git") !== undefined,
-      readOnly,
+      inRepository: checkout !== undefined || findUpwards(directory, ".git") !== undefined,
+      settings: sandbox.execArguments,
+      effort: spec.effort,
       model: spec.model,
       passedThrough: codexArguments,
       defaultModel: config.get("codex.default_model"),
       resumes,
     });
+    const job: Job = {
+      ...placement,
+      task,
+      root: store.root,
+      stem,
+      directory,
+      checkout,
+      exec: [codex.binary, ...args],
+      sandbox: sandbox.checkCommand,
+      variables: sandbox.environment.job,
+      readOnly,
+      note: noteFor(spec, { ...sandbox, inWorktree: checkout !== undefined }),
+    };
+    const steps = planSteps(job);
+    const wrapper = await spawnWrapper({ stem, steps, env: codex.env, prompt: composePrompt(task) + job.note });
     const timeoutMs = spec.timeoutMs === undefined ? config.get("scheduler.timeout") : spec.timeoutMs;
-    const env = this.#context.environment(task);
-    const steps = planSteps({ spec, directory, codex: binary, execArguments: args });
-    const wrapper = await spawnWrapper({ stem, steps, env, prompt });
     const threadNote = status.lostThreadId && `thread ${status.lostThreadId} is gone, so this run started a new one`;
     const run: ExecRun = {
       ...start,
       kind: "exec",
       wrapper: wrapper.identity,
       directory: realDirectory(directory),
-      writes: workspaceOf(task).writes,
+      writes: !readOnly,
       steps,
-      timeout: timeoutMs === null ? undefined : { ms: timeoutMs, at: Date.now() + timeoutMs },
+      timeout: timeoutMs === null ? undefined : { ms: timeoutMs, at: Date.now() + timeoutMs, from: machineClock() },
       resumes,
+      codexHome: codexHome(codex.env),
+      sessionOffset: resumes === undefined ? undefined : sessionSize(codexHome(codex.env), resumes),
+      sandbox: sandbox.access,
+      hadInput: Boolean(status.gate?.output.length || status.inputs?.length || status.continues) || undefined,
       note: [note, threadNote].filter(Boolean).join("; ") || undefined,
     };
     return {
       run,
       learned: checkout && { checkout },
       abandon: () => wrapper.abandon(),
-      begin: (claimed) => this.#begin(claimed, wrapper, activity),
+      begin: (claimed) => this.#begin(claimed, job, wrapper, activity),
     };
   }
 
-  async #chooseDirectory(
-    task: Task,
-    { signal }: Activity,
-  ): Promise<{ directory: string; checkout?: Worktree; note?: string }> {
-    const { store, warn } = this.#context;
-    // An item's earlier attempt left its work there, so the next must not go on in the user's own checkout.
-    const required = workspaceOf(task).place === "worktree" || (isItem(task) && task.status.checkout !== undefined);
-    const shared = sharedWorktreeRoot();
-    if (!required && shared === undefined) return { directory: task.spec.cwd };
+  async #begin(task: Task, job: Job, wrapper: Wrapper, activity: Activity): Promise<Ending> {
+    const { run, gate } = task.status;
+    const write = (suffix: string, text: string) => writeFileSync(job.stem + suffix, text, { mode: PRIVATE_FILE });
     try {
-      const { ensureWorktree } = await import("../../host/worktree.ts");
-      const parent = shared ?? join(store.root, LAYOUT.worktrees);
-      return await ensureWorktree({ task, parent, env: this.#context.environment(task), signal });
-    } catch (error) {
-      const problem = `no worktree could be set up (${errorMessage(error)})`;
-      if (required || signal.aborted) throw new Refusal(problem);
-      const note = `${problem}, so it ran in ${task.spec.cwd}`;
-      warn(`${task.id}: ${note}`);
-      return { directory: task.spec.cwd, note };
-    }
-  }
-
-  async #begin(task: Task, wrapper: Wrapper, activity: Activity): Promise<Ending> {
-    try {
-      wrapper.release();
+      wrapper.release(() => {
+        if ((run as ExecRun).steps.length > 1) write(EVIDENCE.plan, JSON.stringify({ job, run }));
+        if (gate) write(EVIDENCE.gate, readTextIfPresent(join(dirname(job.stem), LAST_GATE_FILE)) ?? "");
+      });
     } catch (error) {
       wrapper.abandon();
-      return this.#ending(task, { cause: "failed", reason: `its evidence cannot be written: ${errorMessage(error)}` });
+      return this.#ending(task, {
+        cause: causeOfError(error),
+        reason: `its evidence cannot be written: ${errorMessage(error)}`,
+      });
     }
     return this.#follow(task, activity, wrapper.exited);
   }
@@ -121,19 +149,20 @@ export class ExecAction implements Action {
     const wasRunning = exited !== undefined || isRunning(run.wrapper);
     const stop = wasRunning ? await this.#waitForExit(run, activity, exited) : undefined;
     if (activity.stopCause === "left") return "left";
-    const { started, finished } = wrapperProgress(stem);
+    const { started, finished, wasPrepared } = wrapperProgress(stem);
     if (finished) return this.#ending(task, undefined, wasRunning ? undefined : wrapperFinishedAt(stem));
     // This also ends a Codex whose wrapper alone was killed, so that it cannot overlap the next run.
     if (wasRunning || hasSurvivors(run.wrapper)) await endProcessTree(pidOf(run.wrapper));
     if (stop) return this.#ending(task, stop);
     // After a reboot, or on another host, a missing mark proves nothing: it may never have reached the disk.
-    if (!started && exited === undefined && isLocal(run.wrapper) && task.status.phase !== "cancelled") {
-      removeEvidence(stem, run.steps);
-      return { cause: "not-started", reason: null, finishedAt: this.#context.store.clock() };
-    }
-    const reason = isLocal(run.wrapper)
-      ? "its process was killed"
-      : "it was started before a reboot, or on another host, and left no exit status";
+    const isUnstarted = !started && wasPrepared && exited === undefined && isLocal(run.wrapper);
+    if (isUnstarted && task.status.phase !== "cancelled")
+      return this.#ending(task, { cause: "not-started", reason: null });
+    const reason = !isLocal(run.wrapper)
+      ? "it was started before a reboot, or on another host, and left no exit status"
+      : wasPrepared
+        ? "its process was killed"
+        : "its evidence was removed";
     return this.#ending(task, { cause: "interrupted", reason });
   }
 
@@ -143,28 +172,64 @@ export class ExecAction implements Action {
     activity: Activity,
     exited?: Promise<unknown>,
   ): Promise<Result | undefined> {
-    let isOver = false;
+    let [isOver, isLate] = [false, false];
     void exited?.then(() => {
       isOver = true;
       activity.notify();
     });
-    while (exited ? !isOver : isRunning(wrapper)) {
-      const left = (timeout?.at ?? Infinity) - Date.now();
-      if (activity.stopCause === "cancelled")
-        return { cause: "cancelled", reason: "the task was cancelled or taken over" };
-      if (activity.stopCause) return { cause: "runner-stopped", reason: "the runner was stopped" };
-      if (timeout && left <= 0)
-        return { cause: "timed-out", reason: `it ran past its timeout of ${formatDuration(timeout.ms)}` };
-      await activity.waitForNews(Math.min(left, exited ? 5000 : ADOPTED_POLL_MS));
+    const left = !timeout
+      ? Infinity
+      : timeout.from === undefined
+        ? timeout.at - Date.now()
+        : timeout.ms - awakeSince(timeout.from);
+    const cancelTimer = afterAwake(left, () => {
+      isLate = true;
+      activity.notify();
+    });
+    try {
+      while (exited ? !isOver : isRunning(wrapper)) {
+        if (activity.stopCause === "cancelled")
+          return { cause: "cancelled", reason: "the task was cancelled or taken over" };
+        if (activity.stopCause) return { cause: "runner-stopped", reason: "the runner was stopped" };
+        if (isLate) return { cause: "timed-out", reason: `it ran past its timeout of ${formatDuration(timeout!.ms)}` };
+        await activity.waitForNews(exited ? 5000 : ADOPTED_POLL_MS);
+      }
+      return undefined;
+    } finally {
+      cancelTimer();
     }
-    return undefined;
   }
 
   async #ending(task: Task, stop: Result | undefined, endedEarlierAt?: number): Promise<Ending> {
     const run = task.status.run as ExecRun;
+    const stem = this.#stem(task, run);
+    if (stop && stop.cause !== "not-started") await this.#makeUpSteps(task, run, stem);
+    const result = await readVerdict(task, run, stem, stop);
+    if (STATUS_OF[result.cause]) tidyEvidence(stem);
+    else removeEvidence(stem, run.steps);
     const now = this.#context.store.clock();
-    const finishedAt = endedEarlierAt === undefined ? now : Math.max(run.startedAt, Math.min(now, endedEarlierAt));
-    return { ...(await readResult(task, run, this.#stem(task, run), stop)), finishedAt };
+    return {
+      ...result,
+      finishedAt: endedEarlierAt === undefined ? now : Math.max(run.startedAt, Math.min(now, endedEarlierAt)),
+    };
+  }
+
+  /** A run that is stopped has still changed what it changed. */
+  async #makeUpSteps(task: Task, run: ExecRun, stem: string): Promise<void> {
+    const { exits } = wrapperProgress(stem);
+    const owed = run.steps.filter(
+      ({ name, runIf }) =>
+        STEPS[name]?.alsoAfterStop && !exits.has(name) && runIf.every((earlier) => exits.get(earlier) === 0),
+    );
+    // In a root that has moved, the plan's paths are those of another place.
+    if (owed.length === 0 || readPlan(stem)?.job.stem !== stem) return;
+    const { performStep } = await import("./perform-step.ts");
+    const { host } = environmentOf(
+      { ...task, spec: { ...task.spec, dotenv: undefined } },
+      this.#context.store,
+      this.#context.config(),
+    );
+    for (const { name } of owed) await performStep(stem, name, host);
   }
 
   #stem(task: Task, run: RunStart): string {

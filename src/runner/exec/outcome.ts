@@ -1,40 +1,127 @@
 // What an ended run's evidence says. Any runner reads the same outcome from it.
-import { summariseTurn } from "../../codex/events.ts";
-import { causeInStderr, isLoginRace, isThreadGone, isUsageLimit, limitResetTime } from "../../codex/failures.ts";
-import { removeEvidence, tidyEvidence, wrapperFinishedAt, wrapperProgress } from "../../codex/wrapper.ts";
-import { readEdge } from "../../system/files.ts";
-import { readDirective } from "../../task/prompt.ts";
-import { EVIDENCE, type ExecRun, outputSuffix, type Result } from "../../task/run.ts";
-import type { Task } from "../../task/task.ts";
-import { judgeStep } from "./steps.ts";
+import { writeFileSync } from "node:fs";
+import { summariseTurn, type TurnSummary } from "../../codex/events.ts";
+import { causeInStderr, classifyFailure, isThreadBusy, isThreadGone } from "../../codex/failures.ts";
+import { readSessionTurn } from "../../codex/session.ts";
+import { wrapperFinishedAt, wrapperProgress } from "../../codex/wrapper.ts";
+import { readEdge, readTextIfPresent } from "../../system/files.ts";
+import { whyItCannotEdit } from "../../task/needs.ts";
+import { takeDirective } from "../../task/prompt.ts";
+import { type Directive, EVIDENCE, type ExecRun, outputSuffix, type Result, STATUS_OF } from "../../task/run.ts";
+import { isItem, type Task } from "../../task/task.ts";
+import { readFacts, recordFacts } from "./job.ts";
+import { EXCERPT_BYTES, STEPS } from "./steps.ts";
 
-const EXCERPT_BYTES = 8192;
+type Turn = TurnSummary & Pick<Result, "sandbox"> & { model?: string };
 
-/** `stop` says why the run did not end by itself, if it did not. */
-export async function readResult(task: Task, run: ExecRun, stem: string, stop: Result | undefined): Promise<Result> {
-  const { threadId, usage, failure } = await summariseTurn(stem + EVIDENCE.events);
-  const { finished, exits } = wrapperProgress(stem);
-  const endOf = (suffix: string) => readEdge(stem + suffix, "end", EXCERPT_BYTES);
-  const exitCode = exits.get("codex");
-  let result: Result;
-  if (stop || !finished) {
-    result = stop ?? { cause: "interrupted", reason: "its evidence was removed" };
-  } else if (exitCode === 0 && failure === undefined) {
-    const directive = task.spec.adaptive ? readDirective(endOf(EVIDENCE.lastMessage)) : undefined;
-    result = { cause: "succeeded", reason: null, directive };
-    for (const step of run.steps.filter(({ name }) => exits.has(name)))
-      result = judgeStep(result, { step, exitCode: exits.get(step.name)!, output: endOf(outputSuffix(step.name)) });
-  } else if (run.resumes !== undefined && threadId === undefined && isThreadGone(endOf(EVIDENCE.stderr))) {
-    removeEvidence(stem, run.steps);
-    return { cause: "thread-gone", reason: null };
-  } else {
-    result = classify(failure ?? causeInStderr(endOf(EVIDENCE.stderr)) ?? `Codex exited with status ${exitCode}`, stem);
+/** The result of the steps that have ended. `stop` says why the run did not end by itself, if it did not. */
+export async function readVerdict(task: Task, run: ExecRun, stem: string, stop?: Result): Promise<Result> {
+  const summary = await summariseTurn(stem + EVIDENCE.events);
+  const { threadId, usage } = summary;
+  const session =
+    threadId && run.codexHome
+      ? await readSessionTurn(run.codexHome, threadId, { offset: run.sessionOffset })
+      : undefined;
+  // A command that the sandbox denies at once shows only in the session file.
+  const calledTool = summary.calledTool || session?.calledTool === true;
+  const turn = { ...summary, calledTool, sandbox: session?.sandbox ?? run.sandbox, model: session?.model };
+  const { exits } = wrapperProgress(stem);
+  let result: Result = { cause: "succeeded", reason: null };
+  for (const { name, command } of stop ? [] : run.steps.filter((step) => exits.has(step.name))) {
+    const ended = { name, command, exitCode: exits.get(name)!, output: endOf(stem, outputSuffix(name)), task };
+    result =
+      name === "codex"
+        ? judgeTurn(task, run, stem, turn, ended.exitCode)
+        : (STEPS[name]?.judge?.(ended, result) ?? result);
   }
-  tidyEvidence(stem);
-  return { ...result, exitCode, threadId, threadUsage: usage };
+  if (stop) result = stop.cause === "timed-out" && turn.isOffline && !exits.has("codex") ? OFFLINE : stop;
+
+  const { before = task.status.checkStatus ?? null, change, pending, notes } = readFacts(stem);
+  const after = exits.get("until") ?? exits.get("verify") ?? (result.cause === "goal-met" ? 0 : null);
+  const hasChanged = change === undefined ? turn.madeEdit : change !== null;
+  const isQuiet = result.directive?.kind === "quiet" || !exits.has("codex");
+  return {
+    ...result,
+    outcome:
+      STATUS_OF[result.cause] !== "succeeded" ? undefined : hasChanged ? "changed" : isQuiet ? "quiet" : "reported",
+    exitCode: exits.get("codex"),
+    threadId,
+    threadUsage: usage,
+    tokens: session?.tokens,
+    tokensPartial: threadId !== undefined && !(session?.isComplete && (session.tokens || !usage)),
+    meter: session?.meter,
+    sandbox: turn.sandbox,
+    calledTool,
+    madeNoProgress: change === undefined ? !calledTool : change === null,
+    check: run.steps.some(({ name }) => name === "verify" || name === "until") ? { before, after } : undefined,
+    reply: endOf(stem, EVIDENCE.lastMessage),
+    summary: readEdge(stem + EVIDENCE.lastMessage, "start", 1000),
+    change,
+    pending,
+    notes,
+  };
 }
 
-function classify(reason: string, stem: string): Result {
-  if (!isUsageLimit(reason)) return { cause: isLoginRace(reason) ? "login-race" : "failed", reason };
-  return { cause: "limit", reason, limitResetsAt: limitResetTime(reason, wrapperFinishedAt(stem)) };
+const OFFLINE: Result = {
+  cause: "passing-fault",
+  reason: "it was offline: Codex could not reach the model before the timeout",
+};
+
+function endOf(stem: string, suffix: string): string {
+  return readEdge(stem + suffix, "end", EXCERPT_BYTES);
+}
+
+function judgeTurn(task: Task, run: ExecRun, stem: string, turn: Turn, exitCode: number): Result {
+  const stderr = endOf(stem, EVIDENCE.stderr);
+  if (exitCode !== 0 || turn.failure !== undefined) {
+    const couldNotResume = run.resumes !== undefined && turn.threadId === undefined;
+    if (couldNotResume && isThreadGone(stderr)) return { cause: "thread-gone", reason: null };
+    if (couldNotResume && isThreadBusy(stderr))
+      return {
+        cause: "thread-busy",
+        reason: `its thread ${run.resumes} is open in Codex, and it waits until that is closed`,
+      };
+    const message = turn.failure ?? causeInStderr(stderr) ?? `Codex exited with status ${exitCode}`;
+    return classifyFailure(message, wrapperFinishedAt(stem), turn.model);
+  }
+
+  const directive = withdrawDirective(task, stem);
+  if (directive?.kind === "blocked")
+    return { cause: "blocked", reason: blockedReason(directive.reason, task, turn), byTheJob: true };
+  const wasRefused =
+    turn.sandbox?.canEdit === false || (!turn.madeEdit && /file change approval is not supported/.test(stderr));
+  if (turn.failedEdit && wasRefused && !task.spec.readOnly)
+    return {
+      cause: "blocked",
+      reason: `the sandbox refused its edit. ${turn.sandbox?.canEdit ? "It lies outside what Codex lets the job write." : whyItCannotEdit(task, !run.writes)}`,
+    };
+  const hasLooked = turn.calledTool || run.hadInput === true;
+  const obeyed = directive?.kind === "quiet" && !hasLooked ? undefined : directive;
+  if (!turn.calledTool && !obeyed && endOf(stem, EVIDENCE.lastMessage).trim() === "")
+    return directive
+      ? { cause: "failed", reason: "the model said that all is quiet without looking at anything" }
+      : { cause: "passing-fault", reason: "the model gave no reply and called no tool" };
+  return { cause: "succeeded", reason: null, directive: obeyed };
+}
+
+function blockedReason(said: string, task: Task, { sandbox }: Turn): string {
+  if (
+    sandbox?.network !== true &&
+    /network|internet|connect|online|offline|\bdns\b|resolve host|unreachable/i.test(said)
+  ) {
+    const gate = isItem(task) ? "--if" : "--on-change or --if";
+    return `${said.slice(0, 250).replace(/\.$/, "")}. A job has no network by default. Fetch what it needs with a gate (${gate}), or allow it in Codex's config: see "The network" in references/sandbox.md`;
+  }
+  return said;
+}
+
+/** The line is for us, and not for the people and programs that read the reply. It is noted before it is taken out. */
+function withdrawDirective(task: Task, stem: string): Directive | undefined {
+  const path = stem + EVIDENCE.lastMessage;
+  const noted = readFacts(stem).directive;
+  const { directive } = takeDirective(endOf(stem, EVIDENCE.lastMessage), task.spec);
+  if (!directive || (noted && JSON.stringify(noted) !== JSON.stringify(directive))) return noted;
+  recordFacts(stem, { directive });
+  writeFileSync(path, takeDirective(readTextIfPresent(path) ?? "", task.spec).reply);
+  return directive;
 }

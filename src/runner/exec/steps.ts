@@ -1,77 +1,139 @@
 // Every step that a run can have, in order.
+import { entryScript, nodeBinary } from "../../host/program.ts";
+import { readEdge } from "../../system/files.ts";
 import { CANNOT_RUN } from "../../system/shell.ts";
 import { asData } from "../../task/prompt.ts";
-import type { Result, Step } from "../../task/run.ts";
-import type { Spec } from "../../task/task.ts";
+import { EVIDENCE, outputSuffix, type Result, STATUS_OF, type Step } from "../../task/run.ts";
+import { isItem } from "../../task/task.ts";
+import { AFTER_CODEX, BEFORE_CODEX } from "./change-steps.ts";
+import { addToPrompt, type EndedStep, type Job, recordFacts, type StepContext, type StepKind } from "./job.ts";
 
-export interface Job {
-  spec: Spec;
-  directory: string;
-  codex: string;
-  execArguments: string[];
-}
+export const EXCERPT_BYTES = 8192;
+const NOTHING_TO_DO = 3;
 
-export interface EndedStep {
-  step: Step;
-  exitCode: number;
-  /** The end of what it printed. */
-  output: string;
-}
+const prepared = Object.keys(BEFORE_CODEX);
+const beforeCodex = [...prepared, "before"];
 
-interface StepKind {
-  /** Undefined when the job has no such step. */
-  argv(job: Job): string[] | undefined;
-  /** Those of these steps that the run has must have exited 0. */
-  runIf?: string[];
-  /** What its end makes of the run's result so far. */
-  judge?(ended: EndedStep, result: Result): Result;
-}
-
-const STEPS: Record<string, StepKind> = {
-  codex: { argv: ({ codex, execArguments }) => [codex, ...execArguments] },
+export const STEPS: Record<string, StepKind> = {
+  ...BEFORE_CODEX,
+  before: {
+    wanted: checkWantedBefore,
+    runIf: prepared,
+    perform: checkBefore,
+    judge: ({ exitCode }, result) =>
+      exitCode === 0
+        ? result
+        : exitCode === NOTHING_TO_DO
+          ? { cause: "goal-met", reason: "the --until check already passes, so the model was not called" }
+          : { cause: "failed", reason: "the check before the run could not be made" },
+  },
+  codex: { wanted: () => true, runIf: beforeCodex },
   verify: {
-    argv: (job) => inSandbox(job, job.spec.verify),
+    wanted: (job) => job.task.spec.verify,
     runIf: ["codex"],
-    judge: (ended, result) => (ended.exitCode === 0 ? result : { ...red(ended), cause: "failed" }),
+    perform: (context) => check(context, context.job.task.spec.verify!),
+    judge: (ended, result) => (ended.exitCode === 0 ? result : red(ended, result, "failed")),
   },
   until: {
-    argv: (job) => inSandbox(job, job.spec.until),
+    wanted: (job) => job.task.spec.until,
     runIf: ["codex", "verify"],
-    judge(ended, { directive }) {
-      if (ended.exitCode === 0) return { cause: "goal-met", reason: null, directive };
-      // Otherwise a misspelt check would keep a healthy-looking loop going for ever.
-      if (CANNOT_RUN.includes(ended.exitCode))
-        return {
-          ...red(ended),
-          cause: "failed",
-          reason: `the --until check could not be run (status ${ended.exitCode})`,
-        };
-      // The check has the last word, so a reply cannot end a loop whose check still fails.
-      return { ...red(ended), cause: "succeeded", directive: directive?.kind === "done" ? undefined : directive };
-    },
+    perform: (context) => check(context, context.job.task.spec.until!),
+    judge: (ended, result) =>
+      ended.exitCode !== 0
+        ? red(ended, result, "still-red")
+        : result.cause === "blocked" || result.cause === "succeeded"
+          ? { ...result, cause: "goal-met", reason: null }
+          : result,
+  },
+  ...Object.fromEntries(Object.entries(AFTER_CODEX).map(([name, kind]) => [name, { ...kind, runIf: beforeCodex }])),
+  // oxlint-disable-next-line unicorn/no-thenable -- a step is named for its flag
+  then: {
+    wanted: (job) => job.task.spec.thenRun,
+    where: (job) => job.task.spec.cwd,
+    runIf: ["codex", "verify", "until", ...Object.keys(AFTER_CODEX)],
+    perform: runThen,
+    judge: ({ exitCode, output }, result) =>
+      exitCode === 0
+        ? result
+        : {
+            ...result,
+            cause: "then-failed",
+            reason: `the --then command exited with status ${exitCode}${lastLineOf(output)}`,
+          },
   },
 };
-
-function inSandbox({ codex, spec }: Job, command: string | undefined): string[] | undefined {
-  const profile = spec.readOnly ? ":read-only" : ":workspace";
-  return command === undefined ? undefined : [codex, "sandbox", "-P", profile, "--", "/bin/sh", "-c", command];
-}
-
-function red({ step, exitCode, output }: EndedStep) {
-  const title = `After the last run, the check \`${step.argv.at(-1)}\` exited with status ${exitCode}. This is the end of its output.`;
-  return { reason: `the --${step.name} check exited with status ${exitCode}`, feedback: asData(title, output) };
-}
 
 export function planSteps(job: Job): Step[] {
   const steps: Step[] = [];
   for (const [name, kind] of Object.entries(STEPS)) {
-    const argv = kind.argv(job);
-    const runIf = (kind.runIf ?? []).filter((earlier) => steps.some((step) => step.name === earlier));
-    if (argv) steps.push({ name, argv, where: job.directory, runIf });
+    const wanted = kind.wanted(job);
+    if (!wanted) continue;
+    steps.push({
+      name,
+      argv: kind.perform ? [nodeBinary(), entryScript(), "step", job.stem, name] : job.exec,
+      where: kind.where?.(job) ?? job.directory,
+      runIf: (kind.runIf ?? []).filter((earlier) => steps.some((step) => step.name === earlier)),
+      command: wanted === true ? undefined : wanted,
+    });
   }
   return steps;
 }
 
-export function judgeStep(result: Result, ended: EndedStep): Result {
-  return STEPS[ended.step.name]?.judge?.(ended, result) ?? result;
+export function lastLineOf(output: string): string {
+  const line = output.trim().split("\n").at(-1);
+  return line ? `: ${line}` : "";
+}
+
+function check(context: StepContext, command: string): Promise<number> {
+  return context.exec([...context.job.sandbox, "/bin/sh", "-c", command]);
+}
+
+/** A later run of an `--until` loop, or a later attempt at an item, starts from what the last check found. */
+function checkWantedBefore({ task, readOnly }: Job): string | undefined {
+  const { spec, status } = task;
+  const isKnown = status.checkStatus !== undefined && (spec.until !== undefined || isItem(task));
+  if (isKnown || status.continues) return undefined;
+  return spec.until ?? (readOnly ? undefined : spec.verify);
+}
+
+async function checkBefore(context: StepContext): Promise<number> {
+  const { job } = context;
+  const { spec, status } = job.task;
+  const command = checkWantedBefore(job)!;
+  const before = await check(context, command);
+  recordFacts(job.stem, { before });
+  if (spec.until === undefined) return 0;
+  if (before === 0) return status.answer ? 0 : NOTHING_TO_DO;
+  const title = `The check \`${command}\` exits with status ${before}. This is the end of its output.`;
+  addToPrompt(job, asData(title, readEdge(job.stem + outputSuffix("before"), "end", EXCERPT_BYTES)));
+  return 0;
+}
+
+function red({ name, command, exitCode, output, task }: EndedStep, result: Result, cause: Result["cause"]): Result {
+  const title = `After the last run, the check \`${command}\` exited with status ${exitCode}. This is the end of its output.`;
+  const feedback = asData(title, output);
+  // The job's own word on what it needs, or a fault of the turn, says more than the check that then fails.
+  if (STATUS_OF[result.cause] !== "succeeded") return { ...result, feedback };
+  if (CANNOT_RUN.includes(exitCode)) {
+    const fix = task.spec.worktree
+      ? "Install what it needs with --setup"
+      : "Install what it needs (in a worktree, with --setup)";
+    const reason = `the --${name} check could not be run (status ${exitCode}${lastLineOf(output).slice(0, 150)}). ${fix}, or correct it`;
+    return { ...result, cause: "blocked", reason, feedback };
+  }
+  // The check has the last word, so a reply cannot end a loop whose check still fails.
+  const directive = result.directive?.kind === "next" ? result.directive : undefined;
+  return { ...result, cause, reason: `the --${name} check exited with status ${exitCode}`, feedback, directive };
+}
+
+async function runThen({ job, run, exec, say }: StepContext): Promise<number> {
+  const { readVerdict } = await import("./outcome.ts");
+  const { cause, outcome, pending } = await readVerdict(job.task, run, job.stem);
+  if (STATUS_OF[cause] !== "succeeded" || outcome === "quiet") {
+    say(`not run, because the run ${outcome === "quiet" ? "was quiet" : "did not succeed"}`);
+    return 0;
+  }
+  const change = pending?.commit && { CODEX_LOOP_BRANCH: job.checkout?.branch, CODEX_LOOP_COMMIT: pending.commit };
+  const env = { ...process.env, ...job.variables, CODEX_LOOP_REPLY_FILE: job.stem + EVIDENCE.lastMessage, ...change };
+  return exec(["/bin/sh", "-c", job.task.spec.thenRun!], env);
 }

@@ -9,7 +9,7 @@ import {
   type ThreadInfo,
   type Turn,
 } from "../../codex/app-server/thread.ts";
-import { isUsageLimit, limitResetTime } from "../../codex/failures.ts";
+import { classifyFailure } from "../../codex/failures.ts";
 import { SECOND } from "../../schedule/duration.ts";
 import { elapsed } from "../../system/time.ts";
 import type { Delivery, Result } from "../../task/run.ts";
@@ -197,9 +197,8 @@ function turnOutcome(run: Delivery, { status, error }: Pick<Turn, "status" | "er
   if (status === "completed") return success(run);
   if (status !== "failed") return { cause: "interrupted", reason: "the woken turn was interrupted" };
   const reason = error?.message ?? "the woken turn failed";
-  return isUsageLimit(reason)
-    ? { cause: "limit", reason, limitResetsAt: limitResetTime(reason, endedAt) }
-    : { cause: "failed", reason };
+  const result = classifyFailure(reason, endedAt);
+  return result.cause === "limit" || result.cause === "login" ? result : { cause: "failed", reason };
 }
 
 function success({ mode }: Delivery): Result {

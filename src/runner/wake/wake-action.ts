@@ -4,13 +4,14 @@ import { isAtRest, type Thread, UnknownThread } from "../../codex/app-server/thr
 import { sleep } from "../../system/time.ts";
 import { noteWaiting, observe } from "../../task/claim.ts";
 import type { Observation } from "../../task/condition.ts";
+import { composePrompt } from "../../task/prompt.ts";
 import type { Delivery, Result, RunStart } from "../../task/run.ts";
 import { conditionOf, isEnded, isSeries, isWatching, type Task, withStatus } from "../../task/task.ts";
 import type { Activity } from "../activity.ts";
 import type { Action, Context, Ending, PreparedRun, Readiness } from "../context.ts";
 import { evaluate, isLevelTriggered } from "./conditions.ts";
 import { Connections } from "./connections.ts";
-import { DeliveryTracker, type DeliveryState, MESSAGE_ID_PREFIX, UNSENT, undecided, type Wishes } from "./delivery.ts";
+import { type DeliveryState, DeliveryTracker, MESSAGE_ID_PREFIX, undecided, UNSENT, type Wishes } from "./delivery.ts";
 import { findRoute, type Route } from "./route.ts";
 
 const RECONNECT_MS = 1000;
@@ -88,7 +89,7 @@ export class WakeAction implements Action {
     let task = due;
     if (condition && isWatching(due) && due.status.requestedAt === undefined) {
       this.#matching.delete(id);
-      const env = this.#context.environment(due);
+      const env = condition.kind === "cmd" ? await this.#context.environment(due) : {};
       seen = await evaluate(condition, {
         id,
         connections: this.#connections,
@@ -117,11 +118,15 @@ export class WakeAction implements Action {
       return undefined;
     }
     if (seen && !lasts) task = await this.#observe(due, seen);
-    const prepare = async (_: Task, start: RunStart, prompt: string): Promise<PreparedRun> => {
+    const prepare = async (_: Task, start: RunStart): Promise<PreparedRun> => {
       const { mode, afterTurnId } = route;
       const messageId = `${MESSAGE_ID_PREFIX}${id}/${start.id}`;
       const run: Delivery = { ...start, note: seen?.reason, kind: "delivery", messageId, mode, afterTurnId };
-      return { run, abandon() {}, begin: (claimed) => this.#send(claimed, thread, route, prompt, activity) };
+      return {
+        run,
+        abandon() {},
+        begin: (claimed) => this.#send(claimed, thread, route, composePrompt(task), activity),
+      };
     };
     return { task, prepare };
   }

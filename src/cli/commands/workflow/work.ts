@@ -1,27 +1,33 @@
-import { Refusal } from "../../../base/errors.ts";
-import { serve } from "../../../runner/serve.ts";
+import { Refusal, UsageError } from "../../../base/errors.ts";
+import { counted, printable } from "../../../base/text.ts";
+import { JOB_MARKER } from "../../../codex/environment.ts";
+import type { Worker } from "../../../runner/context.ts";
+import { serve, type ServeOptions } from "../../../runner/serve.ts";
+import { toIso, toIsoOrNull } from "../../../schedule/instant.ts";
+import { servingDaemon } from "../../../store/standby.ts";
 import { findExecutable } from "../../../system/paths.ts";
 import { STOP_SIGNALS } from "../../../system/signals.ts";
 import { requireApplicable } from "../../../task/apply-spec.ts";
-import { failureSignature, type LoopEvent } from "../../../task/event.ts";
+import type { LoopEvent } from "../../../task/event.ts";
+import { EQUAL_FAILURES_BEFORE_STOPPING, itemStatus, type Streak, streakAfter } from "../../../task/lease.ts";
 import { isItem } from "../../../task/task.ts";
 import { defineCommand } from "../../command.ts";
 import { MAX_RUNS_FLAG, NOW_FLAG, RUNNER_FLAGS, runnerOptions } from "../../flags/runner.ts";
-import { optionFlags, readOptions, surroundings } from "../../flags/task.ts";
+import { optionFlags, readOptions, surroundings, withEndpoint } from "../../flags/task.ts";
+import { atMostOne } from "../../flags/values.ts";
+import type { Session } from "../../session.ts";
 import { printJson, warn, write } from "../../terminal.ts";
 import { eventLine } from "../../views/event-view.ts";
 import { holdJson } from "../../views/hold-view.ts";
 import { itemCounts } from "../../views/item-view.ts";
 import { readTtl, TTL_FLAG } from "./flags.ts";
 
-/** A bad login or a misspelt check fails every item alike, and must not use up the whole queue. */
-const EQUAL_FAILURES_BEFORE_STOPPING = 5;
-
 export const work = defineCommand({
   about:
     "It runs beside a daemon and other workers. Two runs never write to one directory, so use --worktree with --concurrency. A task flag is the default for items that lack it.",
   flags: {
-    ...optionFlags("schedule", "thread", "repeats", "queue"),
+    detach: { help: "hand the queue to the daemon, which also carries on after a hold or a passing fault" },
+    ...optionFlags("schedule", "thread", "repeats", "queue", "parent"),
     ...RUNNER_FLAGS,
     concurrency: { value: "N", help: "how many items go at once (default 1)" },
     ...MAX_RUNS_FLAG,
@@ -29,52 +35,93 @@ export const work = defineCommand({
     ...TTL_FLAG,
     ...NOW_FLAG,
   },
-  examples: ["workflow work", "workflow work --concurrency 4 --worktree --verify 'npm test'"],
+  examples: ["workflow work", "workflow work --detach --concurrency 4 --worktree --setup 'npm ci' --verify 'npm test'"],
   async run({ flags, session }) {
     const options = runnerOptions(session, flags);
-    const defaults = readOptions({ ...flags, "max-runs": undefined }, surroundings(session));
+    const defaults = withEndpoint(readOptions({ ...flags, "max-runs": undefined }, surroundings(session)));
+    if (defaults.afterTask !== undefined)
+      throw new UsageError("--after-task cannot apply to a worker. Give it to enqueue.");
     requireApplicable({ ...defaults, prompt: "", cwd: "", trigger: { kind: "queue" } });
-    const worker = { id: flags.worker?.trim() ?? `work-${process.pid}`, ttlMs: readTtl(flags), defaults };
-    if (itemCounts(session.store.read()).queued > 0) requireCodex(session.config.codexBinary(options.codexBinary));
-    const summary = { runs: 0, completed: [] as string[], failed: [] as string[] };
-    const ended = new Set<string>();
-    let streak = { signature: "", count: 0 };
-    const hasHadEnough = () => streak.count >= EQUAL_FAILURES_BEFORE_STOPPING;
-    const onEvent = (event: LoopEvent) => {
-      if (event.type === "run.finished") summary.runs++;
-      // A job may have ended its own item, and then only the state tells.
-      const mayHaveEnded = event.type === "run.finished" || event.type === "task.ended";
-      const { phase, reason = "" } = (mayHaveEnded && session.store.require(event.taskId).status) || {};
-      if ((phase === "done" || phase === "failed") && !ended.has(event.taskId)) {
-        ended.add(event.taskId);
-        summary[phase === "done" ? "completed" : "failed"].push(event.taskId);
-        const signature = phase === "failed" ? failureSignature(reason) : "";
-        if (!hasHadEnough())
-          streak = { signature, count: signature === "" ? 0 : signature === streak.signature ? streak.count + 1 : 1 };
-      }
-      const line = eventLine(event);
-      if (line !== undefined) write(2, `${line}\n`);
+    const { concurrency = 1, codexBinary } = options;
+    const worker = {
+      id: flags.worker?.trim() ?? `work-${process.pid}`,
+      ttlMs: readTtl(flags),
+      defaults,
+      concurrency,
+      codexBinary,
     };
-    let interrupted = false;
-    for (const signal of STOP_SIGNALS) process.on(signal, () => (interrupted = true));
-    const { errors, heldBy } = await serve({
-      ...options,
-      concurrency: options.concurrency ?? 1,
-      serves: isItem,
-      once: true,
-      worker,
-      hasHadEnough,
-      onEvent,
-    });
-    if (hasHadEnough())
-      warn(`stopped, because ${streak.count} items in a row failed alike. Fix the cause, then run this again.`);
-    if (heldBy) warn(`items are left in the queue: ${heldBy.reason}`);
-    const trouble = summary.failed.length > 0 || errors > 0 ? "failed" : interrupted ? "interrupted" : undefined;
-    const status = trouble ?? (heldBy ? "held" : "ok");
-    printJson({ status, ...summary, counts: itemCounts(session.store.read()), hold: holdJson(heldBy) });
-    return trouble ? 1 : 0;
+    if (itemCounts(session.store.read()).queued > 0) requireCodex(session.config.codexBinary(codexBinary));
+    if (!flags.detach) return workInForeground(session, { ...options, worker });
+    atMostOne(flags, ["detach", "max-runs", "now"]);
+    const model = defaults.model ?? options.codexArguments?.at(-1)?.replace(/^(--model|-m)=/, "");
+    return handToDaemon(session, { ...worker, defaults: { ...defaults, model } }, flags.worker?.trim());
   },
 });
+
+async function workInForeground(session: Session, options: Omit<ServeOptions, "once" | "onEvent">): Promise<number> {
+  const { store } = session;
+  let runs = 0;
+  const stopped = { done: new Set<string>(), failed: new Set<string>(), blocked: new Set<string>() };
+  let streak: Streak | undefined;
+  const hasHadEnough = () => (streak?.count ?? 0) >= EQUAL_FAILURES_BEFORE_STOPPING;
+  const onEvent = (event: LoopEvent) => {
+    if (event.type === "run.finished") runs++;
+    // A job may have ended its own item, and then only the state tells.
+    const item = event.type === "run.finished" || event.type === "task.ended" ? store.require(event.taskId) : undefined;
+    const ids = item && stopped[item.status.phase as keyof typeof stopped];
+    if (ids?.has(item!.id) === false && ids.add(item!.id) && !hasHadEnough()) streak = streakAfter(streak, item!);
+    const line = eventLine(event);
+    if (line !== undefined) write(2, `${line}\n`);
+  };
+  let interrupted = false;
+  for (const signal of STOP_SIGNALS) process.on(signal, () => (interrupted = true));
+  const { errors, heldBy } = await serve({ ...options, serves: isItem, once: true, hasHadEnough, onEvent });
+
+  const left = store.read().tasks.filter((task) => isItem(task) && itemStatus(task) === "queued");
+  const unable = left.filter(({ status }) => status.reason !== undefined && status.dueAt !== null && !status.retry);
+  const retryAt = left.reduce((first, { status }) => Math.min(first, status.retry?.at ?? Infinity), Infinity);
+  const alone = `Nothing will resume by itself. Run this again then, or hand the queue to the daemon: ${session.command("workflow work --detach")}`;
+  if (hasHadEnough())
+    warn(`stopped, because ${streak?.count} items in a row failed alike. Fix the cause, then run this again.`);
+  if (unable[0]) warn(`${counted(unable.length, "item")} left in the queue. ${unable[0].status.reason}`);
+  if (heldBy) warn(`items are left in the queue: ${heldBy.reason}. ${alone}`);
+  else if (retryAt < Infinity)
+    warn(`items that met a passing fault can be tried again from ${toIso(retryAt)}. ${alone}`);
+  const troubles = { failed: stopped.failed.size + errors, interrupted, blocked: stopped.blocked.size + unable.length };
+  const [trouble] = Object.entries(troubles).find(([, found]) => found) ?? [];
+  printJson({
+    status: trouble ?? (heldBy || retryAt < Infinity ? "held" : "ok"),
+    runs,
+    completed: [...stopped.done],
+    failed: [...stopped.failed],
+    counts: itemCounts(store.read()),
+    hold: holdJson(heldBy),
+    retryAt: retryAt < Infinity ? toIsoOrNull(retryAt) : undefined,
+  });
+  return trouble ? 1 : 0;
+}
+
+async function handToDaemon(
+  session: Session,
+  { id: _, ...flags }: Worker,
+  workerId: string | undefined,
+): Promise<void> {
+  const { store } = session;
+  if (process.env[JOB_MARKER]) throw new Refusal("--detach is refused inside a codex-loop job. Leave it out.");
+  const { queued, running = 0 } = itemCounts(store.read());
+  if (queued + running === 0) return printJson({ status: "ok", counts: itemCounts(store.read()) });
+  const { detachDaemon, requireDaemonCanOutlive } = await import("../../../runner/detach.ts");
+  if (!servingDaemon(store.root)) requireDaemonCanOutlive();
+  store.update((draft) => draft.setQueueDuty({ ...flags, workerId }));
+  const { pid } = servingDaemon(store.root) ?? (await detachDaemon(session.scope, ["--after-run-due"], true));
+  write(
+    2,
+    printable(
+      `The daemon (pid ${pid}) works through the queue. See what came of it with: ${session.command("inbox")}\n`,
+    ),
+  );
+  printJson({ status: "detached", pid, counts: itemCounts(store.read()) });
+}
 
 /** Without this check, a wrong PATH would use up every attempt of every item within seconds. */
 function requireCodex(binary: string): void {

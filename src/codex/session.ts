@@ -1,0 +1,116 @@
+// What Codex's session file says about one turn. It is not a documented interface, so any of it may be missing.
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { tolerating } from "../base/errors.ts";
+import { dig, isString } from "../base/shape.ts";
+import { DAY } from "../schedule/duration.ts";
+import { toIso } from "../schedule/instant.ts";
+import { readEdge } from "../system/files.ts";
+import type { Meter } from "../task/hold.ts";
+import type { Access, Tokens } from "../task/run.ts";
+import { linesWith, readTokens } from "./events.ts";
+import { meterFromSession } from "./meter.ts";
+
+const UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "EISDIR"];
+
+export interface SessionTurn {
+  /** The turn's own and its subagents'. Undefined when the file does not say. */
+  tokens?: Tokens;
+  sandbox?: Access;
+  model?: string;
+  calledTool: boolean;
+  meter?: Meter;
+}
+
+/** A thread's id begins with the time at which it was made. */
+function createdAt(threadId: string): number {
+  return Number.parseInt(threadId.replaceAll("-", "").slice(0, 12), 16) || 0;
+}
+
+/** The files of the threads made between two instants, give or take a day, since folders go by the local date. */
+function filesBetween(home: string, from: number, to: number): { path: string; threadId: string }[] {
+  const files = [];
+  for (let day = from - DAY; day <= Math.min(to, 8e12) + DAY; day += DAY) {
+    const folder = join(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
+    for (const name of tolerating(UNREADABLE, () => readdirSync(folder)) ?? [])
+      if (name.endsWith(".jsonl")) files.push({ path: join(folder, name), threadId: name.slice(-42, -6) });
+  }
+  return files;
+}
+
+export function sessionPath(home: string, threadId: string): string | undefined {
+  return filesBetween(home, createdAt(threadId), createdAt(threadId)).find((file) => file.threadId === threadId)?.path;
+}
+
+export function sessionSize(home: string, threadId: string): number {
+  const path = sessionPath(home, threadId);
+  return path === undefined ? 0 : (statSync(path, { throwIfNoEntry: false })?.size ?? 0);
+}
+
+/** The files of the subagents that a thread started from `since` until `until`. */
+export function subagentFiles(home: string, threadId: string, since: number, until: number) {
+  const isOwn = (path: string) =>
+    tolerating(UNREADABLE, () => readEdge(path, "start", 2048))?.includes(`"session_id":"${threadId}"`);
+  const isCandidate = (id: string) => id !== threadId && createdAt(id) >= since && createdAt(id) <= until;
+  return filesBetween(home, since, until).filter((file) => isCandidate(file.threadId) && isOwn(file.path));
+}
+
+/** The turn with that id, or else the first that starts after the byte `offset`. Undefined when it cannot be read. */
+export async function readSessionTurn(home: string, threadId: string, which: { turnId?: string; offset?: number }) {
+  const path = sessionPath(home, threadId);
+  if (path === undefined) return undefined;
+  const turn: SessionTurn = { calledTool: false };
+  let { turnId } = which;
+  let [isInTurn, wasFound, hadUsage] = [false, false, false];
+  const count = (payload: unknown, ownThreadId: string) => {
+    // A subagent's file may begin with a copy of its parent's.
+    if (dig(payload, "root_turn_id") !== turnId || dig(payload, "thread_id") !== ownThreadId) return;
+    const [more, sum] = [readTokens(dig(payload, "usage")), turn.tokens ?? readTokens({})];
+    turn.tokens = {
+      input: sum.input + more.input,
+      cachedInput: sum.cachedInput + more.cachedInput,
+      output: sum.output + more.output,
+    };
+  };
+  try {
+    const markers = ['"task_started"', '"turn_context"', '"token_usage_record"', '"token_count"', '_call"'];
+    for await (const line of linesWith(path, markers, which.offset)) {
+      const payload = dig(line, "payload");
+      const type = dig(payload, "type") ?? dig(line, "type");
+      if (type === "task_started") {
+        const started = dig(payload, "turn_id");
+        isInTurn = isString(started) && started === (turnId ??= started);
+        wasFound ||= isInTurn;
+      }
+      if (!isInTurn) continue;
+      if (type === "turn_context") Object.assign(turn, readContext(payload));
+      else if (type === "token_usage_record") count(payload, threadId);
+      else if (isString(type) && type.endsWith("_call")) turn.calledTool = true;
+      else if (type === "token_count") {
+        hadUsage ||= Boolean(dig(payload, "info")) && which.turnId === undefined && !which.offset;
+        turn.meter =
+          meterFromSession(dig(payload, "rate_limits"), Date.parse(String(dig(line, "timestamp")))) ?? turn.meter;
+      }
+    }
+    if (!wasFound) return undefined;
+    for (const file of turn.calledTool ? subagentFiles(home, threadId, createdAt(threadId), Date.now() + DAY) : [])
+      for await (const line of linesWith(file.path, ['"token_usage_record"']))
+        count(dig(line, "payload"), file.threadId);
+  } catch {
+    return undefined;
+  }
+  // A turn that got no answer has no record of usage. One that got an answer and has none is in another format.
+  return { ...turn, isComplete: turn.tokens !== undefined || !(hadUsage || turn.calledTool) };
+}
+
+function readContext(context: unknown): Pick<SessionTurn, "sandbox" | "model"> {
+  const [type, model] = [dig(context, "sandbox_policy", "type"), dig(context, "model")];
+  const network =
+    dig(context, "permission_profile", "network") === "enabled" ||
+    dig(context, "sandbox_policy", "network_access") === true;
+  const canEdit = type !== "read-only" && dig(context, "approval_policy") !== "untrusted";
+  return {
+    sandbox: isString(type) ? { canEdit, network: network || type === "danger-full-access" } : undefined,
+    model: isString(model) ? model : undefined,
+  };
+}

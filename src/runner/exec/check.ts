@@ -1,0 +1,22 @@
+import { HOUR } from "../../schedule/duration.ts";
+import { runOnHost } from "../../system/host-command.ts";
+import type { Task } from "../../task/task.ts";
+import type { CodexSetting } from "../context.ts";
+import { sandboxOf } from "./sandbox.ts";
+
+const KEPT_CHARACTERS = 8192;
+
+/** Runs a task's check outside any run, under its job's own policy. `output` is the end of what it printed. */
+export async function runCheck(task: Task, command: string, directory: string, setting: CodexSetting) {
+  const { checkCommand, codex } = await sandboxOf(task, setting);
+  let output = "";
+  const { exitCode, problem } = await runOnHost({
+    argv: ["/bin/sh", "-c", 'exec "$@" 2>&1', "sh", ...checkCommand, "/bin/sh", "-c", command],
+    cwd: directory,
+    env: codex.env,
+    timeoutMs: task.spec.timeoutMs ?? setting.config.get("scheduler.timeout") ?? 24 * HOUR,
+    signal: setting.signal,
+    onOutput: (chunk) => (output = (output + chunk.toString()).slice(-KEPT_CHARACTERS)),
+  });
+  return { exitCode, problem, output };
+}

@@ -1,0 +1,86 @@
+// One step's work, with the end of its output kept in the run's evidence.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { constants } from "node:os";
+import { errorMessage, Refusal, tolerating } from "../../base/errors.ts";
+import { Store } from "../../store/store.ts";
+import { PRIVATE_FILE } from "../../system/files.ts";
+import { sleep } from "../../system/time.ts";
+import { outputSuffix } from "../../task/run.ts";
+import { dotenvSecrets } from "../environment.ts";
+import { readPlan } from "./job.ts";
+import { STEPS } from "./steps.ts";
+
+const KEPT_BYTES = 256 * 1024;
+const FLUSH_MS = 200;
+/** How long a background child may keep the pipe open after the command has exited. */
+const LINGER_MS = 1000;
+
+/** The end of a stream, in a file that never grows past the limit. */
+class OutputTail {
+  readonly #path: string;
+  readonly #secrets: readonly string[];
+  #chunks: Buffer[] = [];
+  #size = 0;
+  #wasCut = false;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(path: string, secrets: readonly string[]) {
+    this.#path = path;
+    this.#secrets = secrets;
+  }
+
+  add(chunk: Buffer): void {
+    this.#chunks.push(chunk);
+    this.#size += chunk.length;
+    while (this.#size - this.#chunks[0]!.length >= KEPT_BYTES) {
+      this.#size -= this.#chunks.shift()!.length;
+      this.#wasCut = true;
+    }
+    this.#timer ??= setTimeout(() => this.flush(), FLUSH_MS);
+  }
+
+  flush(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const text = this.#secrets.reduce(
+      (rest, secret) => rest.replaceAll(secret, "[redacted]"),
+      Buffer.concat(this.#chunks).toString(),
+    );
+    tolerating(["ENOSPC", "ENOENT"], () =>
+      writeFileSync(this.#path, (this.#wasCut ? "… earlier output was dropped\n" : "") + text, { mode: PRIVATE_FILE }),
+    );
+  }
+}
+
+export async function performStep(stem: string, name: string, env = process.env): Promise<number> {
+  const plan = readPlan(stem);
+  const step = plan?.run.steps.find((planned) => planned.name === name);
+  if (!plan || !step) throw new Refusal(`${stem} is no run in flight with a step ${name}.`);
+  const output = new OutputTail(stem + outputSuffix(name), dotenvSecrets(plan.job.task, new Store(plan.job.root)));
+  const say = (line: string) => output.add(Buffer.from(`${line}\n`));
+  const exec = async (argv: readonly string[], commandEnv = env) => {
+    // One pipe keeps stdout and stderr in order.
+    const child = spawn("/bin/sh", ["-c", 'exec "$@" 2>&1', "sh", ...argv], {
+      cwd: step.where,
+      env: commandEnv,
+      stdio: ["ignore", "pipe", "ignore"],
+    });
+    const drained = new AbortController();
+    child.stdout.on("data", (chunk: Buffer) => output.add(chunk)).on("close", () => drained.abort());
+    const [code, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
+    await sleep(LINGER_MS, drained.signal);
+    child.stdout.destroy();
+    output.flush();
+    return code ?? 128 + constants.signals[signal];
+  };
+  try {
+    return (await STEPS[name]!.perform!({ ...plan, env, exec, say })) ?? 0;
+  } catch (error) {
+    say(errorMessage(error));
+    return 1;
+  } finally {
+    output.flush();
+  }
+}

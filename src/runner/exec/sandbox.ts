@@ -1,0 +1,117 @@
+// The sandbox that a task's job will get, asked of Codex before any token is spent.
+import { dirname } from "node:path";
+import {
+  askPolicy,
+  checkArguments,
+  namesAProfile,
+  type Policy,
+  policyVersion,
+  readOnlyArguments,
+  sandboxProblem,
+  savedRules,
+  variableArguments,
+} from "../../codex/policy.ts";
+import type { Codex } from "../../codex/private-server.ts";
+import { noteWritableRoots } from "../../store/environments.ts";
+import { findUpwards } from "../../system/paths.ts";
+import { needsEdits, whyItCannotEdit } from "../../task/needs.ts";
+import type { Access } from "../../task/run.ts";
+import { hasCheck, type Task, workspaceOf } from "../../task/task.ts";
+import { type CodexSetting, NotStarted } from "../context.ts";
+import { type Environment, environmentOf, findCodex } from "../environment.ts";
+
+export interface Sandbox {
+  codex: Codex;
+  environment: Environment;
+  /** Undefined when Codex gives no answer. */
+  access: Access | undefined;
+  /** By our flags, whatever Codex would allow. */
+  readOnly: boolean;
+  /** A saved rule lets some command out of the sandbox. */
+  hasAllowRules: boolean;
+  /** Why the model must not be called, with the fix. */
+  obstacle?: string;
+  execArguments: string[];
+  /** `codex sandbox … --`, for a check. */
+  checkCommand: string[];
+}
+
+const policies = new Map<string, { version: string; policy: Promise<Policy | undefined> }>();
+const sandboxStarts = new Map<string, Promise<string | undefined>>();
+
+export function codexFor(task: Task, { store, config, codexBinary }: CodexSetting) {
+  const environment = environmentOf(task, store, config);
+  const wanted = config.codexBinary(codexBinary);
+  const binary = findCodex(wanted, environment.host);
+  if (binary !== undefined) return { codex: { binary, env: environment.host }, environment };
+  const where = wanted.includes("/") ? "" : " on PATH, outside the directories that jobs can write";
+  const reason = `Codex was not found: ${wanted} is not an executable${where}. Install it, or name it with: codex-loop config set codex.binary PATH`;
+  throw new NotStarted({ cause: "failed", reason, exitCode: 127 });
+}
+
+/** Answers are kept for as long as Codex's config is unchanged, so that only a directory's first run waits for one. */
+export async function sandboxOf(
+  task: Task,
+  setting: CodexSetting,
+  inWorktree = task.spec.worktree === true,
+): Promise<Sandbox> {
+  const { codex, environment } = codexFor(task, setting);
+  const { cwd } = task.spec;
+  // A worktree has the trust of its repository's top.
+  const directory = inWorktree ? dirname(findUpwards(cwd, ".git") ?? `${cwd}/.git`) : cwd;
+  const mustStart = needsEdits(task) || hasCheck(task.spec);
+  const [policy, problem] = await Promise.all([
+    policyOf(codex, directory, setting),
+    mustStart ? problemStarting(codex) : undefined,
+  ]);
+  const isKept = !inWorktree && workspaceOf(task).isKept;
+  const readOnly = isKept || task.spec.readOnly === true;
+  if (readOnly && !policy && namesAProfile(codex.env, directory))
+    throw new NotStarted({
+      cause: "passing-fault",
+      reason: "Codex did not say which permission profile applies, and a read-only job must keep its deny rules",
+    });
+
+  const rules = savedRules(codex.env, directory);
+  const access = readOnly
+    ? { canEdit: false, network: false }
+    : policy && { canEdit: policy.canEdit, network: policy.network };
+  const variables = variableArguments(environment.job);
+  const obstacles = [
+    problem !== undefined &&
+      (readOnly || policy?.type !== "dangerFullAccess") &&
+      `Codex's sandbox cannot start (${problem}). On Linux it needs user namespaces, which containers and Ubuntu's AppArmor can deny; references/ci.md shows how to allow them.`,
+    needsEdits(task) && access?.canEdit === false && `It needs to edit files. ${whyItCannotEdit(task, isKept)}`,
+  ];
+  return {
+    codex,
+    environment,
+    access,
+    readOnly,
+    hasAllowRules: rules.allow && !readOnly,
+    obstacle: obstacles.find((text) => text !== false),
+    execArguments: [...(readOnly ? readOnlyArguments(policy, rules) : []), ...variables],
+    checkCommand: [codex.binary, "sandbox", ...checkArguments(policy, readOnly), ...variables, "--"],
+  };
+}
+
+async function policyOf(codex: Codex, directory: string, { store, signal }: CodexSetting): Promise<Policy | undefined> {
+  const key = [codex.binary, codex.env.CODEX_HOME, directory].join("\0");
+  const version = policyVersion(codex, directory);
+  if (policies.get(key)?.version !== version)
+    policies.set(key, { version, policy: askPolicy(codex, directory, signal) });
+  const known = policies.get(key)!;
+  const policy = await known.policy;
+  // No answer may be a passing fault, so it is asked for again after a while.
+  if (!policy)
+    setTimeout(() => policies.get(key) === known && policies.delete(key), signal?.aborted ? 0 : 60_000).unref();
+  else if (store.read().tasks.length > 0) noteWritableRoots(store.root, policy.writableRoots);
+  return policy;
+}
+
+async function problemStarting(codex: Codex): Promise<string | undefined> {
+  if (!sandboxStarts.has(codex.binary)) sandboxStarts.set(codex.binary, sandboxProblem(codex));
+  const problem = await sandboxStarts.get(codex.binary);
+  if (problem !== undefined) sandboxStarts.delete(codex.binary);
+  return problem;
+}

@@ -1,0 +1,114 @@
+// What keeps all runs, or one model's, from starting.
+import { withCommas } from "../base/text.ts";
+import { DAY, formatDuration, HOUR, MINUTE } from "../schedule/duration.ts";
+import { toIso } from "../schedule/instant.ts";
+import { dayOf, type Ledger, totalSpending } from "./ledger.ts";
+import type { Outcome, Run } from "./run.ts";
+import type { Task } from "./task.ts";
+
+/** Codex's refusal. It stays after `until`, until a run gets through, so that one limit gives one alert. */
+export interface Limit {
+  cause: "usage-limit" | "login";
+  since: number;
+  until: number;
+  /** Codex's words, where they name no time and so say what to do. */
+  message?: string;
+  /** For one model's limit: its name, then each `--model` that is known to meet it. No flag is the empty name. */
+  models?: string[];
+}
+
+export interface PlanWindow {
+  usedPercent: number;
+  minutes?: number;
+  resetsAt?: number;
+}
+
+export interface Meter {
+  windows: PlanWindow[];
+  readAt: number;
+}
+
+/** What the user's config allows. */
+export interface Allowance {
+  dailyTokens?: number;
+  reservePercent?: number;
+}
+
+export interface Hold {
+  cause: "usage-limit" | "login" | "daily-tokens" | "reserve";
+  until: number;
+  reason: string;
+  models?: string[];
+}
+
+/** Trying again costs no tokens, and is the only way to learn that a person has put things right. */
+const UNTIL_NEXT_TRY = { "usage-limit": 30 * MINUTE, login: 5 * MINUTE };
+
+export function limitsAfter(limits: readonly Limit[], task: Task, run: Run, outcome: Outcome): Limit[] {
+  const { cause, finishedAt, limit = {}, reason } = outcome;
+  const asked = task.spec.model ?? "";
+  if (cause !== "limit" && cause !== "login") {
+    const gotThrough = run.kind === "exec" && (cause === "succeeded" || Boolean(outcome.tokens ?? outcome.threadUsage));
+    const isLifted = ({ since, models }: Limit) =>
+      gotThrough && run.startedAt >= since && (models?.includes(asked) ?? true);
+    return limits.filter((known) => !isLifted(known) && known.until > finishedAt - DAY);
+  }
+  const kind = cause === "login" ? "login" : "usage-limit";
+  const same = limits.find((known) => known.cause === kind && known.models?.[0] === limit.models?.[0]);
+  const until = Math.max(limit.resetsAt ?? finishedAt + UNTIL_NEXT_TRY[kind], finishedAt + MINUTE);
+  const models = limit.models && [...new Set([...(same?.models ?? []), ...limit.models, asked])];
+  const message = limit.resetsAt === undefined ? (reason ?? undefined) : undefined;
+  return [...limits.filter((known) => known !== same), { cause: kind, since: finishedAt, until, message, models }];
+}
+
+export function holdOf({ cause, until, message, models }: Limit): Hold {
+  if (cause === "login")
+    return {
+      cause,
+      until,
+      reason: `held because Codex's login has expired or was refused. Log in again with: codex login`,
+    };
+  const scope = models ? ` for ${models[0]}` : "";
+  return {
+    cause,
+    until,
+    models,
+    reason: `held by Codex's usage limit${scope} until ${toIso(until)}${message ? `: ${message}` : ""}`,
+  };
+}
+
+/** The windows that have yet to reset. One that names no time is believed for an hour. */
+export function currentWindows(meter: Meter | undefined, now: number): (PlanWindow & { until: number })[] {
+  const windows = meter?.windows.map((window) => ({ ...window, until: window.resetsAt ?? meter.readAt + HOUR }));
+  return windows?.filter(({ until }) => until > now) ?? [];
+}
+
+export function windowName({ minutes }: PlanWindow): string {
+  return minutes === undefined ? "plan" : formatDuration(minutes * MINUTE);
+}
+
+/** Those that concern every model come first. */
+export function currentHolds({ limits = [], usage, meter }: Ledger, allowance: Allowance, now: number): Hold[] {
+  const { dailyTokens, reservePercent = 0 } = allowance;
+  const holds: Hold[] = [];
+  if (dailyTokens !== undefined && usage?.day === dayOf(now) && totalSpending(usage).tokens >= dailyTokens) {
+    const reason = `limits.daily_tokens (${withCommas(dailyTokens)}) is spent for today`;
+    holds.push({ cause: "daily-tokens", until: new Date(now).setHours(24, 0, 0, 0), reason });
+  }
+  holds.push(...limits.filter(({ until }) => now < until).map(holdOf));
+  const low = currentWindows(meter, now).filter(({ usedPercent }) => Math.max(0, 100 - usedPercent) < reservePercent);
+  const [window] = low.sort((first, second) => second.until - first.until);
+  if (window) {
+    const left = Math.max(0, Math.floor(100 - window.usedPercent));
+    const reason = `${left}% of the ${windowName(window)} window is left, and limits.reserve_percent keeps ${reservePercent}% for you until ${toIso(window.until)}`;
+    holds.push({ cause: "reserve", until: window.until, reason });
+  }
+  return holds.sort((first, second) => Number(Boolean(first.models)) - Number(Boolean(second.models)));
+}
+
+/** Wakes are notices that must not be late, and `run-now` overrides all but the user's own budget. */
+export function isHeldBy({ spec, status }: Task, hold: Hold | undefined): hold is Hold {
+  if (!hold || spec.wake || hold.models?.includes(spec.model ?? "") === false) return false;
+  if (hold.cause === "daily-tokens" || status.requestedAt === undefined) return true;
+  return status.requestHeld === true && hold.cause !== "reserve";
+}

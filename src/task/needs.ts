@@ -1,0 +1,17 @@
+// What a job needs of its sandbox, and what to tell the user when it would not get it.
+import { shellWord } from "../base/text.ts";
+import { isItem, type Task, workspaceOf } from "./task.ts";
+
+type Defined = Pick<Task, "spec">;
+
+export function needsEdits(task: Defined): boolean {
+  const { until, worktree, readOnly, to } = task.spec;
+  return to === undefined && !readOnly && (until !== undefined || worktree === true || isItem(task));
+}
+
+export function whyItCannotEdit(task: Defined, isKept = workspaceOf(task).isKept): string {
+  if (isKept)
+    return "A job with a gate or --then is read-only, since it could rewrite what then runs on the host. Give it --worktree, or --in-place to accept that.";
+  const where = task.spec.worktree ? `the top of the repository of ${task.spec.cwd}` : shellWord(task.spec.cwd);
+  return `Codex gives a job here a read-only sandbox. Open codex in ${where} once and trust the folder, or use --read-only for a job that only reads.`;
+}

@@ -9846,6 +9846,14 @@ ${text4}`, "dim")] : [];
     const doubts = uncertain.map(
       ({ id }) => warning("state", `nobody can tell whether ${id} was delivered`, fix, subject.command(`run-now ${id}`))
     );
+    const blocked = live.filter((task) => task.status.phase === "blocked" && !isItem(task)).map(
+      ({ id, status: status3 }) => warning(
+        "state",
+        `${id} is blocked: ${status3.reason}`,
+        "Once that is put right:",
+        subject.command(`resume ${id}`)
+      )
+    );
     const hold = held && warning("hold", held.reason, `Runs resume by themselves ${formatRelative(held.until, Date.now())}.`);
     return [ok("state", counted(live.length, "live task")), ...doubts, ...blocked, ...hold ? [hold] : []];
   }
@@ -10690,7 +10698,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     if (current !== task && JSON.stringify(current) !== JSON.stringify(task)) return void 0;
     const world = worldOf(draft.state, now, allowanceOf(context.config()));
     world.directoryOf = () => directoryWrittenBy(run);
-    if (whyNotNow(task, world)) return void 0;
+    if (whyNotNow(task, { ...world, waiters: [] })) return void 0;
     const worker = isItem(task) ? context.workerOf(draft.state) : void 0;
     const { reason } = task.status;
     const alike = worker && reason ? draft.state.tasks.filter((other) => itemStatus(other) === "queued" && other.status.reason === reason) : [];

@@ -7,7 +7,7 @@ import { liveRunner } from "../store/runner-lock.ts";
 import { readReport } from "../store/runner-report.ts";
 import { isDirectory } from "../system/files.ts";
 import { findExecutable } from "../system/paths.ts";
-import { isGated, type Task } from "../task/task.ts";
+import { isGated, isItem, type Task } from "../task/task.ts";
 import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
 
 export function checkConfig(subject: Subject, tasks: readonly Task[]): Diagnosis[] {
@@ -82,6 +82,16 @@ export function checkState(subject: Subject, live: readonly Task[]): Diagnosis[]
   const doubts = uncertain.map(({ id }) =>
     warning("state", `nobody can tell whether ${id} was delivered`, fix, subject.command(`run-now ${id}`)),
   );
+  const blocked = live
+    .filter((task) => task.status.phase === "blocked" && !isItem(task))
+    .map(({ id, status }) =>
+      warning(
+        "state",
+        `${id} is blocked: ${status.reason}`,
+        "Once that is put right:",
+        subject.command(`resume ${id}`),
+      ),
+    );
   const hold =
     held && warning("hold", held.reason, `Runs resume by themselves ${formatRelative(held.until, Date.now())}.`);
   return [ok("state", counted(live.length, "live task")), ...doubts, ...blocked, ...(hold ? [hold] : [])];

@@ -156,7 +156,8 @@ function tryClaim(context: Context, draft: Draft, task: Task, { run, learned }: 
   if (current !== task && JSON.stringify(current) !== JSON.stringify(task)) return undefined;
   const world = worldOf(draft.state, now, allowanceOf(context.config()));
   world.directoryOf = () => directoryWrittenBy(run);
-  if (whyNotNow(task, world)) return undefined;
+  // Whoever has joined the line since the pass chose this task is behind it.
+  if (whyNotNow(task, { ...world, waiters: [] })) return undefined;
 
   const worker = isItem(task) ? context.workerOf(draft.state) : undefined;
   // What kept this item waiting has passed for those like it too.

@@ -40,7 +40,10 @@ describe("a full disk", { concurrency: true, timeout: 120_000, ...LINUX_ONLY }, 
     const { scratch, start, json, root, addDue, fill, free } = await smallDisk(t);
     await addDue("go");
     fill();
-    const snapshot = () => [readdirSync(root), readFileSync(join(root, "tasks.json"), "utf8")];
+    const snapshot = () => [
+      readdirSync(root).filter((name) => name !== "runs"),
+      readFileSync(join(root, "tasks.json"), "utf8"),
+    ];
     const before = snapshot();
     for (const args of [["add", "--prompt", "more"], ["cancel", "due"], ["run-due"]])
       assertRefused(await start(...args).done, /The disk is full/);

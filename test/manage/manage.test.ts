@@ -209,9 +209,9 @@ describe("pause, resume and run-now", { concurrency: true }, () => {
     await scratch.ok("workflow", "enqueue", "--id", "item", "--prompt", "x");
     await Promise.all([
       ...["pause", "resume", "run-now"].map((command) =>
-        scratch.refused(1, /cancelled, which is final/, command, "gone"),
+        scratch.refused(1, /cancelled. Bring it back/, command, "gone"),
       ),
-      scratch.refused(1, /cancelled, which is final/, "edit", "gone", "--interval", "5m"),
+      scratch.refused(1, /cancelled. Bring it back/, "edit", "gone", "--interval", "5m"),
       scratch.refused(1, /is a queue item/, "run-now", "item"),
     ]);
   });

@@ -74,8 +74,8 @@ describe("what follows a run", { concurrency: true }, () => {
     const scratch = new Scratch(t);
     const step = (name: string, status: number) =>
       `echo >>../${name}; until [ -e ../go-${name} ]; do sleep 0.02; done; echo said ${name}; exit ${status}`;
-    await scratch.addDue("a", "hi", "--verify", step("verify", 0), "--until", step("until", 0), "--max-runs", "9");
-    for (const name of ["verify", "until"]) {
+    await scratch.addDue("a", "hi", "--verify", step("verify", 0), "--then", step("then", 0), "--read-only");
+    for (const name of ["verify", "then"]) {
       const daemon = await scratch.daemon();
       await until(`${name} runs`, () => readFileSync(join(scratch.directory, name)));
       daemon.child.kill("SIGKILL");
@@ -83,11 +83,8 @@ describe("what follows a run", { concurrency: true }, () => {
       scratch.write(`go-${name}`, "");
     }
     await scratch.ok("run-due");
-    assert.match(await scratch.ok("logs", "a"), /verify +said verify\nuntil +said until/);
-    assert.deepEqual(
-      [scratch.calls().length, (await scratch.json("show", "a")).reason],
-      [1, "the --until check passed"],
-    );
+    assert.match(await scratch.ok("logs", "a"), /verify +said verify\nthen +said then/);
+    assert.deepEqual([scratch.calls().length, (await scratch.json("show", "a")).lastStatus], [1, "succeeded"]);
   });
 });
 

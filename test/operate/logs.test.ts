@@ -68,7 +68,10 @@ describe("logs", { concurrency: true }, () => {
     assert.equal(await scratch.ok("logs", "job"), "job has not run yet.\n");
     await scratch.run("run-due");
     await scratch.runNext("job");
-    assert.match(await scratch.ok("logs", "job"), /^verify +2 tests failed\n.*\nresult +failed .*--verify check/m);
+    assert.match(
+      await scratch.ok("logs", "job"),
+      /^verify +2 tests failed\n +exit 1\n.*\nresult +failed .*--verify check/m,
+    );
     const earlier = /^stderr +Error: no disk\nresult +failed/m;
     assert.match(await scratch.ok("logs", "job", "--run", "2"), earlier);
     assert.match(await scratch.ok("logs", "job", "--run", (await scratch.runs("job", 2))[1].id), earlier);

@@ -80,7 +80,7 @@ describe("the tables", { concurrency: true }, () => {
     assert.equal(chart.match(/^\w{3} \d{4}-\d\d-\d\d /gm)?.length, 2);
     assert.match(chart, /^TASK .*\ncodes +1 +0 +4,200 {2}█{24}\nwide +1 +0 +70 {2}▌\n/m);
     assert.match(chart, /^gated +0 +1 +0$/m);
-    assert.match(chart, /^3 runs used 4,270 tokens\. Gates saved 1 model call\.$/m);
+    assert.match(chart, /^3 runs used 4,270 tokens\. Gates saved 1 model call\. The count is partial for 3 runs/m);
   });
 });
 

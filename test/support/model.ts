@@ -12,6 +12,7 @@ import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { splitNote } from "./scratch.ts";
 
 type Content = string | { text?: string }[];
 
@@ -26,6 +27,7 @@ export interface ModelRequest {
   /** On the `performance.now()` clock. */
   at: number;
   prompt: string;
+  note: string | undefined;
   body: { model: string; input: InputItem[] };
 }
 
@@ -77,8 +79,8 @@ export class Model {
     const position = body.input.findLastIndex(
       (item) => item.role === "user" && !/^(<|# AGENTS)/.test(plainText(item.content)),
     );
-    const prompt = plainText(body.input[position]?.content);
-    const id = this.requests.push({ at: performance.now(), prompt, body });
+    const { prompt, note } = splitNote(plainText(body.input[position]?.content));
+    const id = this.requests.push({ at: performance.now(), prompt, note, body });
     const results = body.input.slice(position + 1).filter((item) => item.type?.endsWith("call_output"));
     const script = [...this.scriptFor(prompt).matchAll(/@model (\w+) ?(.*)/g)];
     const [, verb = "reply", argument = plainText(results.at(-1)?.output ?? "ok")] = script[results.length] ?? [];

@@ -51,6 +51,12 @@ export interface SpawnOptions {
   input?: string | Buffer;
 }
 
+/** What Codex was sent: the task's own part, and the note that follows it. */
+export function splitNote(sent: string): { prompt: string; note: string | undefined } {
+  const [prompt = "", note] = sent.split("\n\n(Scheduler's note) ");
+  return { prompt, note };
+}
+
 export class Scratch {
   // Not /tmp: Codex's sandbox may write there, and tests need places where it may not.
   readonly directory = realpathSync(mkdtempSync("/var/tmp/codex-loop-"));
@@ -188,7 +194,7 @@ export class Scratch {
     return pids.map((pid) => ({
       pid: Number(pid),
       args: read(`${pid}.args`).split("\n").slice(0, -1),
-      prompt: read(`${pid}.prompt`),
+      ...splitNote(read(`${pid}.prompt`)),
       env: read(`${pid}.env`),
     }));
   }

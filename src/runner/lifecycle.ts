@@ -28,8 +28,6 @@ import { allowanceOf, directoryWrittenBy, worldOf } from "./world.ts";
 
 const NOW: Recheck = { when: "now" };
 const SHORTLY = { when: "shortly", ms: 100 } as const;
-/** A retry that is this near is waited for, also by a runner that would otherwise exit. */
-const NEAR_MS = 5 * SECOND;
 const ASK_AGAIN_MS = 15 * SECOND;
 
 export async function startTask(context: Context, due: Task, activity: Activity): Promise<Recheck> {
@@ -214,7 +212,5 @@ async function follow(context: Context, task: Task, activity: Activity, act: () 
   // A crash before this commit leaves the run in flight, and the next runner reads the same outcome from its evidence.
   const settled = await context.commit((draft) => draft.settle(task.id, run.id, safe, allowanceOf(context.config())));
   if (!settled?.record) activity.runId = undefined;
-  if (!settled?.record && run.kind === "delivery") return SHORTLY;
-  const untilRetry = (settled?.task.status.retry?.at ?? Infinity) - context.store.clock();
-  return untilRetry < NEAR_MS ? { when: "shortly", ms: untilRetry + 1 } : NOW;
+  return !settled?.record && run.kind === "delivery" ? SHORTLY : NOW;
 }

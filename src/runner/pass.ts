@@ -1,6 +1,7 @@
 // One pass: what the state asks of this runner now.
 import { SECOND } from "../schedule/duration.ts";
 import type { State } from "../store/tasks-file.ts";
+import { elapsed } from "../system/time.ts";
 import { enforceBudget, spentBudget } from "../task/budget.ts";
 import { isDue } from "../task/claim.ts";
 import type { Hold } from "../task/hold.ts";
@@ -15,6 +16,8 @@ import { startDue } from "./start-due.ts";
 /** How long before a run Codex is asked about its sandbox and the meter, and for how many runs at most. */
 const LOOK_AHEAD_MS = 5 * SECOND;
 const MOST_LOOKED_AHEAD = 8;
+/** A retry that is this near is waited for, also by a runner that would otherwise exit. */
+const NEAR_RETRY_MS = 5 * SECOND;
 
 export interface Pass {
   services: Services;
@@ -44,7 +47,8 @@ export function makePass(pass: Pass): PassResult {
   const served = state.tasks.filter((task) => services.serves(task, state));
   stopCalledOff(served, activities);
   services.keepInStep(served);
-  const { free, waitEndsAt } = activities.sift(served);
+  const { free, waitEndsAt: ownWaitEndsAt } = activities.sift(served);
+  let waitEndsAt = ownWaitEndsAt;
   const due: Task[] = [];
   const nearlyDue: Task[] = [];
   let nextAt = Infinity;
@@ -67,6 +71,9 @@ export function makePass(pass: Pass): PassResult {
         isDue(task, isCondition(task.spec.trigger) || retry ? now : Math.min(now, dueBy)) || isWatching(task);
       const dueAt = (isUp ? null : nextRunAt(task)) ?? Infinity;
       const looksAhead = !services.once && !task.spec.wake && dueAt - now > LOOK_AHEAD_MS;
+      // Under `--now` the clock stands still, and no wait would bring it.
+      if (retry && dueAt > now && dueAt - now < NEAR_RETRY_MS && Math.abs(now - Date.now()) < SECOND)
+        waitEndsAt = Math.min(waitEndsAt, elapsed() + dueAt - now);
       if (isUp) due.push(task);
       else if (!services.once && !task.spec.wake && !looksAhead && !needsGate(task)) nearlyDue.push(task);
       nextAt = Math.min(

@@ -144,7 +144,8 @@ export const OPTIONS = {
   thenRun: row("then", "host command after a successful run that was not quiet", {
     ...command,
     needs: ["spawn"],
-    json: (text) => Object.fromEntries([["then", text]]),
+    // oxlint-disable-next-line unicorn/no-thenable -- a JSON field is named for its flag
+    json: (then) => ({ then }),
   }),
   memory: row("memory", "earlier results and your replies join the prompt (on for start)", {
     ...toggle,

@@ -36,7 +36,9 @@ export function settle(before: Task, runId: string, seen: Outcome): Settlement |
   const retry = next.action === "retry" ? next.retry : undefined;
   const record = status && recordOf(before, run, outcome, status, retry);
   const task = withStatus(before, {
-    ...(before.status.phase === "active" && { reason: outcome.cause === "thread-busy" ? outcome.reason! : undefined }),
+    ...(before.status.phase === "active" && {
+      reason: outcome.cause === "thread-busy" ? (outcome.reason ?? undefined) : undefined,
+    }),
     ...(record && traces(before, run, outcome, record)),
     ...(next.action === "retry" ? giveBack(before, run, outcome, retry) : tally(before, run, outcome)),
     ...(next.action === "advance" && { dueAt: next.dueAt }),
@@ -58,7 +60,8 @@ function withWhatTheStateKnows({ status }: Task, run: Run, seen: Outcome): Outco
   if (status.phase === "cancelled" && (seen.cause === "interrupted" || seen.cause === "runner-stopped"))
     return { ...seen, cause: "cancelled", reason: "the task was cancelled" };
   // A login that loses the race twice is not racing.
-  if (seen.cause === "login-race" && status.retry) return { ...seen, cause: "login" };
+  if (seen.cause === "login-race" && status.retry && status.last?.reason === seen.reason)
+    return { ...seen, cause: "login" };
   // A job that reports its own failure goes on to exit 0.
   const isOverruled = run.reported !== undefined && STATUS_OF[seen.cause] === "succeeded";
   return isOverruled ? { ...seen, cause: "failed", reason: run.reported!, outcome: undefined } : seen;
@@ -127,7 +130,7 @@ function tally(task: Task, run: Run, outcome: Outcome): Partial<Status> {
       ...ran,
       feedback,
       baseline: run.baseline ?? baseline,
-      lastError: cause === "then-failed" && isItem(task) ? reason! : task.status.lastError,
+      lastError: cause === "then-failed" && isItem(task) ? (reason ?? undefined) : task.status.lastError,
     };
   if (holdsLease(task, run) && cause !== "blocked") return { ...ran, feedback, lastError: reason ?? cause };
   return { ...ran, feedback: feedback ?? task.status.feedback };

@@ -33,7 +33,7 @@ describe("status", { concurrency: true }, () => {
     await scratch.addDue("second", "hi");
     for (const command of ["status", "list"])
       assert.equal(
-        (await scratch.ok(command)).match(/held by Codex's usage limit until \S+ runs resume in /g)?.length,
+        (await scratch.ok(command)).match(/held by Codex's usage limit until \S+ .*; runs resume in /g)?.length,
         1,
       );
   });

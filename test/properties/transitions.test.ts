@@ -70,8 +70,8 @@ always(
 );
 
 always(
-  "nothing revives a cancelled task",
-  ({ before }) => before.status.phase === "cancelled",
+  "only resume revives a cancelled task",
+  ({ name, before }) => before.status.phase === "cancelled" && name !== "resume",
   ({ before, after }) => {
     assert.deepEqual([after.status.phase, after.status.lease], [before.status.phase, before.status.lease]);
     assert.equal(isDue(after, FOREVER), false);
@@ -118,8 +118,9 @@ always(
     before.status.run &&
     before.status.requestedAt !== undefined &&
     !isEnded(before) &&
+    !before.status.retry &&
     !(before.spec.maxRuns ?? before.spec.maxFailures ?? before.spec.expires) &&
-    !["uncertain", "login-race"].includes(outcome.cause) &&
+    !["uncertain", "login-race", "passing-fault", "thread-busy", "blocked", "cannot-run"].includes(outcome.cause) &&
     !outcome.directive,
   ({ after, now }) => assert.ok(isDue(after, now)),
 );

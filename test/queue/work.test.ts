@@ -162,7 +162,7 @@ describe("workflow work", { concurrency: 4 }, () => {
 
   it("stops once five items in a row have failed alike, and leaves the rest their attempts", async (t) => {
     const queue = new Queue(t);
-    for (const id of "abcdefgh") await queue.enqueue(id, "!fail 'unexpected status 401'", "--max-attempts", "1");
+    for (const id of "abcdefgh") await queue.enqueue(id, "!fail 'unknown model'", "--max-attempts", "1");
     const { code, counts } = await queue.drain();
     assert.equal(code, 1);
     // One more may have been claimed by the time that the fifth is reported.

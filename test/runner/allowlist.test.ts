@@ -71,9 +71,14 @@ describe("the allowlist for codex exec", { concurrency: 4 }, () => {
       await scratch.ok("run-due", ...flags);
     }
     assert.deepEqual(
-      scratch.calls().map(({ args }) => args.slice(6).join(" ")),
+      scratch.calls().map(({ args }) =>
+        args
+          .slice(6)
+          .join(" ")
+          .replace(/-c shell_environment\S+ /, ""),
+      ),
       [
-        "--sandbox read-only --model own -",
+        `--sandbox read-only -c approval_policy="never" --ignore-rules --model own -`,
         "--skip-git-repo-check -m passed -",
         "--skip-git-repo-check --model configured -",
       ],

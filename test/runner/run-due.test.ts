@@ -25,6 +25,8 @@ describe("run-due", { concurrency: 4 }, () => {
       "--json",
       "--output-last-message",
       run.lastMessagePath,
+      "-c",
+      `shell_environment_policy.set.PATH="${[...new Set(scratch.env.PATH!.split(":"))].join(":")}"`,
       "-",
     ]);
     assert.deepEqual(
@@ -148,7 +150,7 @@ describe("run-due", { concurrency: 4 }, () => {
     await scratch.runs("clock");
     scratch.release();
     await scratch.runs("b");
-    assert.equal(readFileSync(join(scratch.directory, "no-git/checks"), "utf8").length, 2);
+    assert.equal(readFileSync(join(scratch.directory, "no-git/checks"), "utf8").length, 1);
   });
 
   it("does not run a task that was paused while it waited its turn", async (t) => {

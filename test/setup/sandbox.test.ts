@@ -104,6 +104,11 @@ describe("inside Codex", { concurrency: true }, () => {
     assert.equal((await scratch.runs("job"))[0].status, "succeeded");
     assert.equal(liveRunner(scratch.root)?.health, "running");
     const names = scratch.calls()[0]!.env.match(/^(CODEX_\w+|NO_COLOR|\w*PAGER|TERM)(?==)/gm);
-    assert.deepEqual(names?.toSorted(), ["CODEX_HOME", "CODEX_LOOP_JOB", "CODEX_LOOP_STATE_ROOT"]);
+    assert.deepEqual(names?.toSorted(), [
+      "CODEX_HOME",
+      "CODEX_LOOP_JOB",
+      "CODEX_LOOP_STATE_ROOT",
+      "CODEX_LOOP_WORKSPACE",
+    ]);
   });
 });

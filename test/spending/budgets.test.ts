@@ -224,7 +224,7 @@ describe("failures", { concurrency: 4 }, () => {
     );
     assert.deepEqual(
       (await scratch.runs("unlucky")).map((run) => run.status),
-      ["failed", "failed"],
+      ["limited", "failed"],
     );
     assert.equal((await scratch.json("show", "lucky")).runCount, 1);
   });

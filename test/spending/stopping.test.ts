@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
-import { readDirective } from "../../src/task/prompt.ts";
+import { takeDirective } from "../../src/task/prompt.ts";
 import { trust, useRealCodex } from "../support/real-codex.ts";
 import { Scratch } from "../support/scratch.ts";
 
@@ -73,7 +73,8 @@ describe("--adaptive", { concurrency: 4 }, () => {
       ["LOOP: next soon", undefined],
       ["", undefined],
     ] as const;
-    for (const [reply, directive] of cases) assert.deepEqual(readDirective(reply), directive, reply);
+    for (const [reply, directive] of cases)
+      assert.deepEqual(takeDirective(reply, { adaptive: true }).directive, directive, reply);
   });
 
   it("obeys next and done, and only when asked to", async (t) => {

@@ -5,11 +5,13 @@
 //   reply TEXT       a final message (\n stands for a line break)      run COMMAND       a shell command
 //   tool NAME JSON   any other tool call                               escalate COMMAND  one that asks to leave the sandbox
 //   hold NAME        waits for release(NAME), then replies             status CODE       an HTTP error
-//   limit SECONDS    a usage limit that resets so much later
+//   limit SECONDS    a usage limit that resets so much later           fail CODE         a response that fails
+//   empty            no message at all                                 drop              a stream that ends early
+//   refuse JSON      a 429 with this {error, headers}
 //
 // Past the end of the script it repeats the last tool's output, or says "ok".
 import { once } from "node:events";
-import { createServer, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { splitNote } from "./scratch.ts";
@@ -42,8 +44,12 @@ export class Model {
   readonly requests: ModelRequest[] = [];
   /** Gives the script for a prompt, for tests that cannot put it in the prompt itself. */
   scriptFor = (prompt: string) => prompt;
+  /** Sent with every response, as the plan's meter is. */
+  headers: Record<string, string> = {};
+  /** Answers any other request, such as one for the plan's usage. */
+  other = (_: IncomingMessage, response: ServerResponse): unknown => response.writeHead(404).end();
   readonly #server = createServer((request, response) => {
-    if (!request.url?.endsWith("/responses")) response.writeHead(404).end();
+    if (!request.url?.endsWith("/responses")) this.other(request, response);
     else
       json(request).then(
         (body) => this.#answer(body as ModelRequest["body"], response),
@@ -52,9 +58,12 @@ export class Model {
   });
   readonly #holds = new Map<string, { released: Promise<void>; release: () => void }>();
 
+  url = "";
+
   async listen(): Promise<string> {
     await once(this.#server.listen(0, "127.0.0.1"), "listening");
-    return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}/v1`;
+    this.url = `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
+    return `${this.url}/v1`;
   }
 
   release(name: string): void {
@@ -85,6 +94,12 @@ export class Model {
     const script = [...this.scriptFor(prompt).matchAll(/@model (\w+) ?(.*)/g)];
     const [, verb = "reply", argument = plainText(results.at(-1)?.output ?? "ok")] = script[results.length] ?? [];
 
+    if (verb === "refuse") {
+      const { error, headers } = JSON.parse(argument);
+      return void response
+        .writeHead(429, { "content-type": "application/json", ...headers })
+        .end(JSON.stringify({ error }));
+    }
     if (verb === "status" || verb === "limit") {
       const limit = {
         type: "usage_limit_reached",
@@ -95,12 +110,16 @@ export class Model {
       response.writeHead(verb === "limit" ? 429 : Number(argument), { "content-type": "application/json" });
       return void response.end(JSON.stringify({ error }));
     }
-    response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
+    response.writeHead(200, { "content-type": "text/event-stream", ...this.headers }).flushHeaders();
     if (verb === "hold") await this.#hold(argument).released;
-    const events = [
+    const events: { type: string; [field: string]: unknown }[] = [
       { type: "response.output_item.done", item: outputItem(verb, argument, `call_${id}`) },
       { type: "response.completed", response: { id: `response_${id}`, usage: USAGE } },
     ];
+    if (verb === "empty") events.shift();
+    if (verb === "drop") events.length = 0;
+    if (verb === "fail")
+      events.splice(0, 2, { type: "response.failed", response: { id, error: { code: argument, message: argument } } });
     response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
   }
 }

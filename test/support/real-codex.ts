@@ -23,7 +23,7 @@ export async function useRealCodex(scratch: Scratch): Promise<Model> {
   const config = [
     `model = "stand-in"`,
     `model_provider = "loopback"`,
-    `model_providers.loopback = { name = "loopback", base_url = "${await model.listen()}", wire_api = "responses" }`,
+    `model_providers.loopback = { name = "loopback", base_url = "${await model.listen()}", wire_api = "responses", request_max_retries = 0, stream_max_retries = 0 }`,
     `web_search = "disabled"`,
     `check_for_update_on_startup = false`,
     `cli_auth_credentials_store = "file"`,
@@ -42,4 +42,9 @@ export function trust(scratch: Scratch, directory = scratch.work): void {
     join(scratch.codexHome, "config.toml"),
     `projects.${JSON.stringify(directory)}.trust_level = "trusted"\n`,
   );
+}
+
+/** Adds dotted keys to Codex's config. */
+export function configureCodex(scratch: Scratch, ...lines: string[]): void {
+  appendFileSync(join(scratch.codexHome, "config.toml"), `${lines.join("\n")}\n`);
 }

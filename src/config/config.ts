@@ -18,7 +18,11 @@ const NEEDED_TO_RUN: KeyName[] = [
 export function userConfigPath(flag: string | undefined): { path: string; named: boolean } {
   const named = flag ?? (process.env.CODEX_LOOP_CONFIG || undefined);
   if (named !== undefined) return { path: absolutePath(named), named: true };
-  return { path: join(xdgDirectory("XDG_CONFIG_HOME", ".config"), "codex-loop/config.json"), named: false };
+  return { path: usualConfigPath(), named: false };
+}
+
+function usualConfigPath(): string {
+  return join(xdgDirectory("XDG_CONFIG_HOME", ".config"), "codex-loop/config.json");
 }
 
 export class Config {
@@ -38,12 +42,6 @@ export class Config {
     const projectPath =
       named || projectDirectory === undefined ? undefined : findUpwards(projectDirectory, PROJECT_FILE);
     return new Config(user, projectPath === undefined ? undefined : readConfigFile(projectPath, "project"));
-  }
-
-  /** The notification channels that are set up, in alphabetical order. */
-  get channels(): string[] {
-    const keys = { command: "notifications.command", telegram: "telegram.bot_token" } as const;
-    return Object.entries(keys).flatMap(([channel, key]) => (this.user.values.has(key) ? channel : []));
   }
 
   /** Each variable that the user's file refers to, and its key. */
@@ -109,6 +107,14 @@ export class Config {
     const configured = this.get("state_root");
     if (configured !== undefined) return this.pathFrom(configured);
     return join(xdgDirectory("XDG_STATE_HOME", ".local/state"), "codex-loop");
+  }
+
+  /** Whether a command that is given no flag and no variable is sure to use this root. */
+  isFoundUnaided(root: string): boolean {
+    const setting = this.user.values.get("state_root");
+    const isPlain =
+      setting === undefined || (this.user.path === usualConfigPath() && referencedVariable(setting) === undefined);
+    return isPlain && root === this.usualStateRoot();
   }
 
   codexBinary(flag: string | undefined): string {

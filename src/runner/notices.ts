@@ -1,12 +1,16 @@
-// Each notification channel reads the stored events from its own cursor. Any runner may do the sending.
-import { appendFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { errorMessage } from "../base/errors.ts";
+// Each notification channel reads the stored events from its own cursor, where what it is owed waits until it has left.
+// Any runner may do the reading and the sending.
 import type { Config } from "../config/config.ts";
+import { type Channel, CHANNELS, configuredChannels } from "../notify/channels.ts";
+import { collect, hasExpired } from "../notify/collect.ts";
+import { hasDesktop } from "../notify/desktop.ts";
+import { MINUTE } from "../schedule/duration.ts";
+import type { Draft } from "../store/draft.ts";
 import type { Store } from "../store/store.ts";
-import { makeDirectory, PRIVATE_FILE } from "../system/files.ts";
-import { type Cursor, isNews, type LoopEvent } from "../task/event.ts";
-import { EVIDENCE, evidenceStem } from "../task/run.ts";
+import type { State } from "../store/tasks-file.ts";
+import { newsAfter } from "../task/event.ts";
+import type { Cursor } from "../task/owed.ts";
+import type { Outbox } from "./outbox.ts";
 
 /** How long a runner that was told to stop still waits for its notifications. */
 const HURRIED_MS = 1500;
@@ -17,8 +21,9 @@ export class Notices {
   readonly #store: Store;
   readonly #config: () => Config;
   readonly #warn: (message: string) => void;
-  readonly #sending = new Map<string, Promise<void>>();
+  readonly #outboxes = new Map<Channel, Promise<Outbox>>();
   readonly #giveUp = new AbortController();
+  #seen: { state: State; config: Config } | undefined;
 
   constructor(store: Store, config: () => Config, warn: (message: string) => void) {
     this.#store = store;
@@ -28,18 +33,28 @@ export class Notices {
 
   /** Starts on whatever is unsent, in the background. A new channel hears of what happens from now on. */
   sendUnread(): void {
-    const { channels } = this.#config();
-    if (Object.keys(this.#store.read().log.cursors).sort().join() !== channels.join()) {
-      this.#store.transact((draft) => {
-        const { cursors, count } = draft.state.log;
-        draft.setCursors(Object.fromEntries(channels.map((name) => [name, cursors[name] ?? { read: count }])));
-      });
+    const store = this.#store;
+    const config = this.#config();
+    let state = store.read();
+    const cursors = Object.values(state.log.cursors);
+    const hasOld = cursors.some(({ owed }) => owed?.[0] && hasExpired(owed[0], store.clock()));
+    if (state === this.#seen?.state && config === this.#seen.config && !hasOld) return;
+
+    const channels = configuredChannels(config, () => hasDesktop(process.platform, process.env));
+    if (state.log.cursors.thread?.owed || state.tasks.some(({ spec }) => spec.reportTo !== undefined))
+      channels.push("thread");
+    if (channels.length + cursors.length > 0) {
+      store.transact((draft) => readEvents(draft, channels, config));
+      state = store.read();
     }
-    for (const channel of channels.filter((name) => !this.#sending.has(name) && this.#next(name))) {
-      const sending = this.#sendAll(channel)
-        .catch((error: unknown) => this.#warn(`notification failed: ${errorMessage(error)}`))
-        .finally(() => this.#sending.delete(channel));
-      this.#sending.set(channel, sending);
+    // What another writer committed just now is still unread, and the next call must look again.
+    const isAllRead = channels.every((name) => newsAfter(state.log, state.log.cursors[name]?.read ?? 0).length === 0);
+    this.#seen = isAllRead ? { state, config } : undefined;
+    for (const channel of CHANNELS) {
+      const isOn = channels.includes(channel);
+      if (isOn && state.log.cursors[channel]?.owed && !this.#outboxes.has(channel))
+        this.#outboxes.set(channel, this.#open(channel));
+      void this.#outboxes.get(channel)?.then((outbox) => (isOn ? outbox.send() : outbox.pause()));
     }
   }
 
@@ -49,59 +64,34 @@ export class Notices {
 
   async flush(): Promise<void> {
     this.hurry(PATIENT_MS);
-    await Promise.all(this.#sending.values());
+    await Promise.all([...this.#outboxes.values()].map(async (outbox) => (await outbox).finish()));
   }
 
-  #next(channel: string, { log } = this.#store.read()): LoopEvent | undefined {
-    return log.events.find((event) => event.number > (log.cursors[channel]?.read ?? Infinity) && isNews(event));
+  async #open(channel: Channel): Promise<Outbox> {
+    const { Outbox } = await import("./outbox.ts");
+    return new Outbox(channel, {
+      store: this.#store,
+      config: this.#config,
+      warn: this.#warn,
+      signal: this.#giveUp.signal,
+    });
   }
+}
 
-  async #sendAll(channel: string): Promise<void> {
-    const { announce } = await import("../notify/notifier.ts");
-    const { root } = this.#store;
-    const { signal } = this.#giveUp;
-    while (!signal.aborted) {
-      // The cursor moves first, so that a crash from here on cannot send a notice twice.
-      const taken = this.#moveCursor(channel, (cursor, event) => event && { ...cursor, read: event.number });
-      if (!taken?.event) return;
-      const { event, cursor } = taken;
-      const task = this.#store.require(event.taskId);
-      const { [task.id]: alerted, ...others } = cursor.alerted ?? {};
-      const { alert, problem } = await announce(event, {
-        channel,
-        task,
-        alerted,
-        config: this.#config(),
-        root,
-        signal,
-      });
-      if (problem) this.#record(event, problem);
-      // An alert that reached nobody must not silence the next equal failure.
-      if (alert !== alerted && !(problem && alert !== undefined))
-        this.#moveCursor(channel, (now) => ({
-          ...now,
-          alerted: alert === undefined ? others : { ...others, [task.id]: alert },
-        }));
-    }
+function readEvents(draft: Draft, channels: readonly Channel[], config: Config): void {
+  const { log } = draft.state;
+  const sources = { log, find: (id: string) => draft.find(id), config, now: draft.now };
+  const cursors = { ...log.cursors };
+  for (const channel of CHANNELS) {
+    const cursor = cursors[channel];
+    if (channels.includes(channel)) cursors[channel] = cursor ? collect(channel, cursor, sources) : { read: log.count };
+    else if (cursor && isAbandoned(cursor, draft)) delete cursors[channel];
   }
+  if (CHANNELS.some((channel) => cursors[channel] !== log.cursors[channel])) draft.setCursors(cursors);
+}
 
-  #moveCursor(channel: string, move: (cursor: Cursor, next: LoopEvent | undefined) => Cursor | undefined) {
-    return this.#store.transact((draft) => {
-      const { cursors } = draft.state.log;
-      const [cursor, event] = [cursors[channel], this.#next(channel, draft.state)];
-      const moved = cursor && move(cursor, event);
-      if (moved) draft.setCursors({ ...cursors, [channel]: moved });
-      return moved && { event, cursor };
-    }).result;
-  }
-
-  #record(event: LoopEvent, problem: string): void {
-    this.#warn(`${event.taskId}: notification failed: ${problem}`);
-    const runId =
-      event.type === "run.started" ? event.runId : event.type === "run.finished" ? event.record.id : undefined;
-    if (runId === undefined) return;
-    const path = join(this.#store.root, evidenceStem(event.taskId, runId) + EVIDENCE.notifyError);
-    makeDirectory(dirname(path));
-    appendFileSync(path, `${problem}\n`, { mode: PRIVATE_FILE });
-  }
+/** Another runner may have a channel that this one lacks, such as a desktop. It would have read its events by now. */
+function isAbandoned({ read, owed }: Cursor, { state: { log }, now }: Draft): boolean {
+  if (owed?.[0]) return hasExpired(owed[0], now);
+  return newsAfter(log, read).some(({ at }) => now - at > MINUTE);
 }

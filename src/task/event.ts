@@ -1,6 +1,11 @@
+import { DAY } from "../schedule/duration.ts";
 import type { Hold } from "./hold.ts";
+import type { Cursor } from "./owed.ts";
 import type { Outcome, RunRecord } from "./run.ts";
 import { type EndedPhase, isEnded, isItem, type Task, type TaskKind } from "./task.ts";
+
+/** What the state holds for a reader that never comes back. */
+const UNREAD_EVENTS_KEPT = 1000;
 
 export type EventDetail =
   | { type: "task.added" | "task.edited" | "task.paused" | "task.resumed" }
@@ -9,6 +14,8 @@ export type EventDetail =
   | { type: "item.claimed"; workerId: string; attempt: number }
   | { type: "item.requeued"; attempts: number; lastError?: string }
   | { type: "task.blocked" | "item.blocked"; status: "blocked"; reason: string }
+  /** Its message is ready, and the thread that it is for is closed. */
+  | { type: "task.waiting"; status: "active"; reason: string }
   /** `byItsRun`: the run's own event says as much. */
   | { type: "task.ended"; status: EndedPhase; reason: string; byItsRun: boolean }
   | { type: "run.started"; runId: string }
@@ -17,13 +24,6 @@ export type EventDetail =
 
 /** A change, stored with its commit. `number` counts the root's events from 1. */
 export type LoopEvent = EventDetail & { number: number; at: number; taskId: string; kind: TaskKind };
-
-/** How far a reader has got, and what it has to remember. */
-export interface Cursor {
-  read: number;
-  /** For each task, the failure that this reader has already passed on. */
-  alerted?: Record<string, string>;
-}
 
 export interface EventLog {
   count: number;
@@ -35,9 +35,20 @@ export interface EventLog {
   registry?: { read: number; bytes: number };
 }
 
-export function isNews(event: LoopEvent): boolean {
-  if (event.type === "task.ended") return event.status !== "cancelled";
-  return event.type === "gate.closed" ? event.mended : /^(run|hold)\.|\.blocked$/.test(event.type);
+function isNews(event: LoopEvent): boolean {
+  return event.type === "gate.closed" ? event.mended : /^(run|hold)\.|\.(blocked|waiting|ended)$/.test(event.type);
+}
+
+export function newsAfter({ events }: EventLog, read: number): LoopEvent[] {
+  return events.filter((event) => event.number > read && isNews(event));
+}
+
+/** The earlier events that outlive a commit. */
+export function eventsToKeep(log: EventLog, now: number): LoopEvent[] {
+  const readByAll = Math.min(...Object.values(log.cursors).map(({ read }) => read));
+  return newsAfter(log, readByAll)
+    .filter(({ at }) => now - at < DAY)
+    .slice(-UNREAD_EVENTS_KEPT);
 }
 
 /** Two failures are equal when they differ only in request ids, times and other long numbers. */
@@ -45,8 +56,17 @@ export function failureSignature(reason: string | null): string {
   return (reason ?? "").replace(/\b(?=[\w:.-]*\d)[\w:.-]{5,}/g, "#");
 }
 
+/** Reads the reason that the wake action stores. A server that is down also stops a goal or a turn from being watched. */
+function waitsForItsThread({ spec: { to, trigger }, status }: Task): boolean {
+  const { phase, reason, dueAt, requestedAt } = status;
+  if (to === undefined || phase !== "active" || reason === undefined) return false;
+  const hasMessage = dueAt !== null || requestedAt !== undefined || trigger.kind === "cmd";
+  return reason.includes(`thread ${to} is not loaded`) || (hasMessage && reason.startsWith("no Codex app-server"));
+}
+
 /** The events that the step from `before` to `after` amounts to. */
-export function changesBetween({ status: before }: Task, after: Task): EventDetail[] {
+export function changesBetween(earlier: Task, after: Task): EventDetail[] {
+  const before = earlier.status;
   const { phase, reason = "", run, lease, last, attempts = 0, lastError } = after.status;
   const changes: EventDetail[] = [];
   if (phase !== before.phase && isEnded(after)) {
@@ -64,6 +84,8 @@ export function changesBetween({ status: before }: Task, after: Task): EventDeta
   } else if (phase !== before.phase || (before.lease && !lease)) {
     changes.push({ type: "item.requeued", attempts, lastError });
   }
+  if (waitsForItsThread(after) && !waitsForItsThread(earlier))
+    changes.push({ type: "task.waiting", status: "active", reason });
   if (lease && lease.id !== before.lease?.id)
     changes.push({ type: "item.claimed", workerId: lease.workerId, attempt: attempts });
   if (run && run.kind !== "unstarted" && run.id !== before.run?.id)

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import type { Scratch } from "../support/scratch.ts";
+import { type Owner, Scratch } from "../support/scratch.ts";
 
 export const SECRET = "stand-in_secret-part";
 export const TOKEN = `123456:${SECRET}`;
@@ -13,7 +13,7 @@ export interface Call {
   at: number;
   line: string;
   contentType: string | undefined;
-  body: { chat_id: string; text: string };
+  body: { chat_id: string; text: string; message_thread_id?: number };
 }
 
 export type Answer = (response: ServerResponse, call: Call) => void;
@@ -31,21 +31,33 @@ export class Bot {
   /** Each answers one call. After them it takes every message. */
   readonly answers: Answer[] = [];
 
+  #port = 0;
+  readonly #server = createServer(async (request, response) => {
+    const body = (await json(request)) as Call["body"];
+    const line = `${request.method} ${request.url}`;
+    const call = { at: performance.now(), line, contentType: request.headers["content-type"], body };
+    this.calls.push(call);
+    const answer = this.answers.shift();
+    if (answer) return answer(response, call);
+    response.end(JSON.stringify({ ok: true, result: { message_id: this.texts.push(body.text) } }));
+  });
+
   static async listen(scratch: Scratch): Promise<Bot> {
     const bot = new Bot();
-    const server = createServer(async (request, response) => {
-      const body = (await json(request)) as Call["body"];
-      const line = `${request.method} ${request.url}`;
-      const call = { at: performance.now(), line, contentType: request.headers["content-type"], body };
-      bot.calls.push(call);
-      const answer = bot.answers.shift();
-      if (answer) return answer(response, call);
-      response.end(JSON.stringify({ ok: true, result: { message_id: bot.texts.push(body.text) } }));
-    });
-    scratch.after(() => server.close().closeAllConnections());
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    bot.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    scratch.after(() => bot.close());
+    await bot.open();
     return bot;
+  }
+
+  /** After `close`, it comes back at the same address. */
+  async open(): Promise<void> {
+    await once(this.#server.listen(this.#port, "127.0.0.1"), "listening");
+    this.#port = (this.#server.address() as AddressInfo).port;
+    this.url = `http://127.0.0.1:${this.#port}`;
+  }
+
+  close(): void {
+    this.#server.close().closeAllConnections();
   }
 
   /** The config's `telegram` section. A token never goes into a test's config without this address. */
@@ -53,8 +65,15 @@ export class Bot {
     return { api_url: this.url, bot_token: token, chat_id: -100123 };
   }
 
-  /** The first line of each message, less how long the run took. */
+  /** The first line of each message, up to how long the run took. */
   get titles(): string[] {
-    return this.texts.map((text) => text.split("\n")[0]!.replace(/ after \w+$/, ""));
+    return this.texts.map((text) => text.split("\n")[0]!.replace(/ after .*/, ""));
   }
+}
+
+export async function withBot(owner: Owner, notifications = {}) {
+  const scratch = new Scratch(owner);
+  const bot = await Bot.listen(scratch);
+  scratch.configure({ telegram: bot.section(), notifications });
+  return { scratch, bot };
 }

@@ -3,16 +3,9 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { useRealCodex } from "../support/real-codex.ts";
-import { type Owner, Scratch } from "../support/scratch.ts";
+import { Scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
-import { Bot, refusal, SECRET, TOKEN } from "./bot.ts";
-
-async function withBot(owner: Owner, notifications = {}) {
-  const scratch = new Scratch(owner);
-  const bot = await Bot.listen(scratch);
-  scratch.configure({ telegram: bot.section(), notifications });
-  return { scratch, bot };
-}
+import { type Bot, refusal, SECRET, TOKEN, withBot } from "./bot.ts";
 
 /** One `run-due` when the task is next due. */
 function runNext(scratch: Scratch, id = "job") {
@@ -34,11 +27,11 @@ describe("Telegram", { concurrency: true }, () => {
     await scratch.ok("run-due");
     const [{ line, contentType, body }] = bot.calls as [Bot["calls"][0]];
     assert.deepEqual([line, contentType], [`POST /bot${TOKEN}/sendMessage`, "application/json"]);
-    assert.match(body.text, /^job succeeded after \w+\n\na_b \*x <y> & \[z$/);
+    assert.match(body.text, /^job succeeded after \w+, with a finding\n\na_b \*x <y> & \[z\n\ncodex-loop inbox$/);
     assert.deepEqual(body, { chat_id: "-100123", text: body.text, link_preview_options: { is_disabled: true } });
   });
 
-  test("a long reply is cut to 4,096 units between characters, and the cut is marked", async (t) => {
+  test("a long reply is cut to 4,096 units between characters, marked as cut, and still ends with its command", async (t) => {
     const { scratch, bot } = await withBot(t);
     const replies = { letters: ["a", 4097], even: ["😀", 2100], odd: ["😀", 2100], family: ["👩‍👩‍👧", 9000] } as const;
     for (const [id, [character, count]] of Object.entries(replies)) {
@@ -48,7 +41,7 @@ describe("Telegram", { concurrency: true }, () => {
     for (const [id, [character]] of Object.entries(replies)) {
       const text = bot.texts.find((sent) => sent.startsWith(id))!;
       assert.ok(text.length <= 4096 && text.length > 4080, `${id}: ${text.length}`);
-      assert.match(text, new RegExp(`^${id} succeeded.*\n\n(${character})+…$`, "u"));
+      assert.match(text, new RegExp(`^${id} succeeded.*\n\n(${character})+…\n\ncodex-loop inbox$`, "u"));
     }
   });
 
@@ -71,7 +64,7 @@ describe("Telegram", { concurrency: true }, () => {
       bot.calls.map(({ body }) => body.chat_id),
       ["-100123", "@team", "@team"],
     );
-    assert.match(bot.texts[2]!, /\n\nboom$/);
+    assert.match(bot.texts[2]!, /\n\nboom\n\ncodex-loop logs bad$/);
   });
 
   test("the token reaches no state file, output, gate or job, even when an error echoes the URL", async (t) => {
@@ -97,24 +90,20 @@ describe("Telegram", { concurrency: true }, () => {
     assert.equal(JSON.stringify([shown, call, everythingUnder(scratch.root)]).includes(SECRET), false);
   });
 
-  test("each way to fail leaves the run a success, shows on it, and is not tried again", async (t) => {
+  test("one that may have left leaves the run a success, shows on it, and is not sent again", async (t) => {
     const { scratch, bot } = await withBot(t);
-    const elsewhere = await Bot.listen(scratch);
     bot.answers.push(
       (response) => response.destroy(),
       (response) => response.writeHead(502).end("<html>Bad Gateway</html>"),
-      (response) => response.writeHead(307, { location: elsewhere.url }).end(),
-      refusal(400, "upgraded to a supergroup", { migrate_to_chat_id: -100999 }),
-      refusal(429, "Too Many Requests", { retry_after: 3600 }),
     );
-    for (const id of "abcde") await scratch.addDue(id, "x");
-    await scratch.ok("run-due");
+    for (const id of "ab") await scratch.addDue(id, "x");
+    for (let pass = 0; pass < 2; pass++) await scratch.ok("run-due");
     const runs = (await scratch.json("runs")).reverse();
-    for (const [index, problem] of [/hang up/, /HTTP 502/, /HTTP 307/, /id is now -100999/, /HTTP 429/].entries()) {
+    for (const [index, problem] of [/hang up/, /HTTP 502/].entries()) {
       assert.equal(runs[index].status, "succeeded");
       assert.match(runs[index].notifyError, problem);
     }
-    assert.deepEqual([bot.calls.length, elsewhere.calls.length], [5, 0]);
+    assert.equal(bot.calls.length, 2);
   });
 
   test("a server that never answers holds up no run, and no stop", async (t) => {
@@ -165,7 +154,7 @@ describe("what is news", { concurrency: true }, () => {
       await runNext(scratch);
     }
     assert.deepEqual(
-      bot.texts.map((text) => text.split("\n").at(-1)),
+      bot.texts.map((text) => text.split("\n")[2]),
       ["disk", "login"],
     );
   });
@@ -216,7 +205,8 @@ describe("notifications.command", { concurrency: true }, () => {
       [start.event, start.run, success.event, success.taskId, success.cwd],
       ["start", null, "success", "job", scratch.work],
     );
-    assert.equal(success.text, `${success.title}\n\nall; $(green)`);
+    assert.equal(success.text, `${success.title}\n\nall; $(green)\n\ncodex-loop inbox`);
+    assert.deepEqual([success.kind, success.result, success.commands], ["loop", "finding", ["codex-loop inbox"]]);
     assert.equal(readFileSync(success.run.lastMessagePath, "utf8"), "all; $(green)");
     assert.equal(readFileSync(join(scratch.home, "words"), "utf8"), "$(touch ran) a|builds|");
     assert.equal(existsSync(join(scratch.root, "ran")), false);
@@ -224,7 +214,7 @@ describe("notifications.command", { concurrency: true }, () => {
 
   test("one that fails shows on the run without its webhook, and Telegram still hears", async (t) => {
     const { scratch, bot } = await withBot(t);
-    const command = ["sh", "-c", 'echo "cannot reach $0 $1" >&2; exit 7', `${bot.url}/hooks/first-secret`, "env:HOOK"];
+    const command = ["sh", "-c", 'echo "cannot reach $0 $1" >&2; exit 9', `${bot.url}/hooks/first-secret`, "env:HOOK"];
     scratch.configure({ telegram: bot.section(), notifications: { command } });
     scratch.env.HOOK = "the-second-secret";
     await scratch.addDue("job", "x");
@@ -232,7 +222,7 @@ describe("notifications.command", { concurrency: true }, () => {
     assert.equal(pass.code, 0);
     assert.match(
       (await scratch.json("runs"))[0].notifyError,
-      /notifications.command: it exited with status 7 cannot reach/,
+      /notifications.command: it exited with status 9 cannot reach/,
     );
     assert.doesNotMatch(pass.stderr + everythingUnder(scratch.root) + scratch.calls()[0]!.env, /(first|second)-secret/);
     assert.deepEqual(bot.titles, ["job succeeded"]);

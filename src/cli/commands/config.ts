@@ -5,13 +5,17 @@ import { redact } from "../../base/redact.ts";
 import { isString } from "../../base/shape.ts";
 import { oneLine, printable } from "../../base/text.ts";
 import { requireModelName } from "../../base/values.ts";
-import { type Config, userConfigPath } from "../../config/config.ts";
+import { Config, userConfigPath } from "../../config/config.ts";
 import { checkValue, parseKeyName, readEntries, referencedVariable } from "../../config/file.ts";
 import { KEY_NAMES, type KeyName, keyOf } from "../../config/keys.ts";
+import { variablesLackedBy } from "../../runner/overview.ts";
+import { runnerHolder } from "../../store/runner-lock.ts";
 import { makeDirectory, replaceDurably } from "../../system/files.ts";
 import { absolutePath } from "../../system/paths.ts";
 import { writingTo } from "../../system/sandbox.ts";
 import { defineCommand } from "../command.ts";
+import type { Session } from "../session.ts";
+import { warn } from "../terminal.ts";
 import { grid } from "../views/grid.ts";
 
 const MASK = "********";
@@ -73,8 +77,17 @@ export const set = defineCommand({
       () => ({ path, key: name, value: shown }),
       () => [printable(`set ${name} = ${JSON.stringify(shown)} in ${path}`)],
     );
+    // A file with another wrong value leads to no state root, and `doctor` says why.
+    problemIn(() => warnIfDaemonLacks(session, new Config({ path, values: new Map([[name, value]]) })));
   },
 });
+
+function warnIfDaemonLacks(session: Session, justSet: Config): void {
+  if (justSet.references.length === 0) return;
+  const restart = `${session.command("daemon stop --drain")} && ${session.command("daemon --detach")}`;
+  for (const lack of variablesLackedBy(runnerHolder(session.store.root), justSet))
+    warn(`${lack}. Give it to the service, or restart the daemon from a shell that exports it: ${restart}`);
+}
 
 function readTyped(name: KeyName, text: string): unknown {
   if (text === "null") return null;

@@ -1,0 +1,100 @@
+// Which events are worth a notification, and what each one says.
+import { oneLine } from "../base/text.ts";
+import { formatDuration } from "../schedule/duration.ts";
+import { describeChange } from "../task/change.ts";
+import { failureSignature, type LoopEvent } from "../task/event.ts";
+import type { Gist } from "../task/owed.ts";
+import { isFailure } from "../task/run.ts";
+import { repeats, type Task } from "../task/task.ts";
+
+export type RunFinished = Extract<LoopEvent, { type: "run.finished" }>;
+
+const REASON_LIMIT = 1000;
+/** Stands where a failure's signature would, so that a thread which stays closed is told of once. */
+const THREAD_CLOSED = "(thread closed)";
+
+export interface Background {
+  task: Task;
+  /** The failure of this task that the user already knows of. */
+  alerted: string | undefined;
+  /** The task's run that ended in the same commit as the event. */
+  run: RunFinished | undefined;
+}
+
+/** The failure that the user knows of once they have heard of the event. */
+export function alertAfter(event: LoopEvent, alerted: string | undefined): string | undefined {
+  if (event.type === "task.waiting") return THREAD_CLOSED;
+  if (event.type === "run.started" || event.type === "hold.started") return alerted;
+  if (event.type !== "run.finished") return undefined;
+  if (isSilent(event)) return alerted;
+  const { status, reason } = event.record;
+  return isFailure(status) ? failureSignature(reason) : status === "succeeded" ? undefined : alerted;
+}
+
+/** Whatever comes of such a run has an event of its own. */
+function isSilent({ retried, cause, record }: RunFinished): boolean {
+  return retried || cause === "still-red" || record.status === "blocked";
+}
+
+export function gistOf(event: LoopEvent, background: Background): Gist | undefined {
+  const { task, alerted, run } = background;
+  const { id } = task;
+  switch (event.type) {
+    case "run.started":
+      return { event: "start", title: `${id} started`, next: [`logs ${id} --follow`], runId: event.runId };
+    case "run.finished":
+      return isSilent(event) ? undefined : gistOfRun(event, background);
+    case "gate.closed":
+      if (alerted === undefined) return undefined;
+      return { event: "recovery", title: `${id} recovered: its gate works again`, next: [`show ${id}`] };
+    case "hold.started":
+      return { event: "held", title: "Codex runs are on hold", body: event.hold.reason, next: ["status"] };
+    case "task.waiting": {
+      if (alerted === THREAD_CLOSED) return undefined;
+      const title = `${id} waits for its thread, which is closed`;
+      return { event: "failure", result: "blocked", title, body: brief(event.reason), next: [`show ${id}`] };
+    }
+    case "task.blocked":
+    case "item.blocked": {
+      // Only a job that ran has a thread in which to take an answer.
+      const next = [run?.cause === "blocked" ? `reply ${id} '…'` : `resume ${id}`];
+      const body = brief(event.reason);
+      return { event: "failure", result: "blocked", title: `${id} is blocked`, body, next, runId: run?.record.id };
+    }
+    case "task.ended": {
+      // A task that fires once has just told all there is with its run.
+      const isTold = !repeats(task.spec.trigger) && event.byItsRun && !(run && isSilent(run));
+      if (isTold || event.status === "uncertain" || event.status === "cancelled") return undefined;
+      const result = event.status === "failed" ? "failed" : undefined;
+      const next = [task.status.last ? `logs ${id}` : `show ${id}`];
+      return { event: "ended", result, title: `${id} ended as ${event.status}`, body: brief(event.reason), next };
+    }
+    default:
+      return undefined;
+  }
+}
+
+function gistOfRun(finished: RunFinished, { task: { id, spec, status }, alerted }: Background): Gist | undefined {
+  const { id: runId, status: ending, outcome, change, check, startedAt, finishedAt } = finished.record;
+  const after = `after ${formatDuration(Date.parse(finishedAt) - Date.parse(startedAt), 2)}`;
+  const logs = { next: [`logs ${id}`], runId };
+  if (ending !== "succeeded") {
+    const isNew = alertAfter(finished, alerted) !== alerted || finished.cause === "uncertain";
+    return isNew ? { event: "failure", result: "failed", title: `${id} ${ending} ${after}`, ...logs } : undefined;
+  }
+  const event = alerted === undefined || alerted === THREAD_CLOSED ? "success" : "recovery";
+  const title = `${id} ${event === "success" ? ending : "recovered"} ${after}`;
+  if (outcome === "quiet" && event === "success") return undefined;
+  if (outcome === "quiet" || spec.to !== undefined) return { event, title, ...logs };
+  if (outcome === "changed" && change?.commit) {
+    const body = describeChange(change, check, status.pending?.notes);
+    const next = [`diff ${id}`, `accept ${id}`];
+    return { event, result: "ready", title: `${id} is ready for review ${after}`, body, next, runId };
+  }
+  const body = change ? describeChange(change, check) : undefined;
+  return { event, result: "finding", title: `${title}, with a finding`, body, next: ["inbox"], runId };
+}
+
+function brief(reason: string): string {
+  return oneLine(reason, REASON_LIMIT);
+}

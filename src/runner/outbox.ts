@@ -1,0 +1,229 @@
+// Sends what one channel is owed, oldest first, and tries again what provably did not leave.
+import { rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { errorMessage } from "../base/errors.ts";
+import { redact } from "../base/redact.ts";
+import { oneLine } from "../base/text.ts";
+import type { Config } from "../config/config.ts";
+import { type Channel, CHANNEL_NAMES, isWanted } from "../notify/channels.ts";
+import { hasExpired } from "../notify/collect.ts";
+import { noticeFor } from "../notify/notice.ts";
+import { NotSent, type Sender } from "../notify/sender.ts";
+import { DAY, MINUTE, SECOND } from "../schedule/duration.ts";
+import { findRun } from "../store/history.ts";
+import type { Store } from "../store/store.ts";
+import { makeDirectory, PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
+import { elapsed, sleep } from "../system/time.ts";
+import { type Cursor, forgetAlerts, type Owed, withOwed } from "../task/owed.ts";
+import { EVIDENCE, evidenceStem } from "../task/run.ts";
+
+const SENDERS: Record<Channel, () => Promise<Sender>> = {
+  telegram: async () => (await import("../notify/telegram.ts")).toTelegram,
+  command: async () => (await import("../notify/programs.ts")).toCommand,
+  desktop: async () => (await import("../notify/programs.ts")).toDesktop,
+  thread: async () => (await import("./thread-report.ts")).toThread,
+};
+
+/** After 1, 2 and 4 seconds. */
+const RETRIES_BEFORE_LEAVING = 3;
+const LONGEST_WAIT_MS = MINUTE;
+/** A try that gets as far as taking its notification costs two commits. */
+const LONGEST_WAIT_AFTER_TAKING_MS = 15 * MINUTE;
+
+export interface OutboxContext {
+  store: Store;
+  config: () => Config;
+  warn: (message: string) => void;
+  signal: AbortSignal;
+}
+
+/** A destination whose last try failed. It is kept in memory, so that waiting writes nothing. */
+interface Fault {
+  problem: string;
+  tries: number;
+  /** On the `elapsed` clock. */
+  retryAt: number;
+  /** The server named that time. */
+  isBinding: boolean;
+  /** A runner whose work is done still waits for the next try. */
+  isWorthWaiting: boolean;
+  config: Config;
+}
+
+export class Outbox {
+  readonly #channel: Channel;
+  readonly #context: OutboxContext;
+  readonly #faults = new Map<string | undefined, Fault>();
+  #sending: Promise<void> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #isPaused = false;
+
+  constructor(channel: Channel, context: OutboxContext) {
+    this.#channel = channel;
+    this.#context = context;
+  }
+
+  send(): void {
+    this.#isPaused = false;
+    this.#sending ??= this.#sendDue().finally(() => (this.#sending = undefined));
+  }
+
+  pause(): void {
+    this.#isPaused = true;
+    clearTimeout(this.#timer);
+  }
+
+  /** What is still owed after a few quick tries stays in the state for the next runner. */
+  async finish(): Promise<void> {
+    const { signal } = this.#context;
+    for (await this.#sending; !signal.aborted && !this.#isPaused; await this.#sending) {
+      const waitMs = this.#untilRetry(({ isWorthWaiting }) => isWorthWaiting);
+      if (waitMs > LONGEST_WAIT_MS) break;
+      await sleep(waitMs, signal);
+      this.send();
+    }
+    this.pause();
+  }
+
+  async #sendDue(): Promise<void> {
+    const { signal, warn } = this.#context;
+    const isOn = () => !signal.aborted && !this.#isPaused;
+    const sender = await SENDERS[this.#channel]();
+    clearTimeout(this.#timer);
+    let waitMs = LONGEST_WAIT_MS;
+    try {
+      for (let owed; isOn() && (owed = this.#nextDue());) await this.#try(owed, sender);
+      waitMs = this.#untilRetry();
+    } catch (error) {
+      // The state cannot be read or written, and a retry that stayed due would never rest.
+      this.#faults.clear();
+      warn(`notification failed: ${errorMessage(error)}`);
+    }
+    if (isOn() && waitMs < DAY) this.#timer = setTimeout(() => this.send(), waitMs).unref();
+  }
+
+  #untilRetry(counts: (fault: Fault) => boolean = () => true): number {
+    return Math.min(...[...this.#faults.values()].filter(counts).map(({ retryAt }) => retryAt)) - elapsed();
+  }
+
+  #owed(): Owed[] {
+    const { store } = this.#context;
+    return store.read().log.cursors[this.#channel]?.owed?.filter((owed) => !hasExpired(owed, store.clock())) ?? [];
+  }
+
+  /** A new notification or a new config ends the wait after a fault. */
+  #nextDue(): Owed | undefined {
+    const owed = this.#owed();
+    for (const [to, fault] of this.#faults) {
+      const newest = owed.findLast((notice) => notice.to === to);
+      if (!newest) this.#faults.delete(to);
+      else if (fault.config !== this.#context.config() || (!fault.isBinding && !newest.late))
+        this.#faults.set(to, { ...fault, tries: 0, retryAt: 0 });
+    }
+    return owed.find(({ to }) => (this.#faults.get(to)?.retryAt ?? 0) <= elapsed());
+  }
+
+  async #try(owed: Owed, sender: Sender): Promise<void> {
+    const { store, signal } = this.#context;
+    const { root } = store;
+    const config = this.#context.config();
+    /** The cursor from which it was taken. */
+    let taken: Cursor | undefined;
+    const take = () => (taken ??= this.#take(owed)) !== undefined;
+    const earlier = this.#faults.get(owed.to);
+    this.#faults.delete(owed.to);
+    try {
+      const state = store.read();
+      const task = store.require(owed.taskId);
+      if (!isWanted(this.#channel, owed, task, config)) return void take();
+      const hasRecord = owed.runId !== undefined && owed.event !== "start";
+      const record = hasRecord ? findRun(root, state, task.id, owed.runId!) : undefined;
+      const { dropped } = state.log.cursors[this.#channel] ?? {};
+      const notice = noticeFor(owed, { task, record, dropped, config, root });
+      await sender(notice, { task, config, root, env: process.env, signal, take });
+      if (owed.late && taken) this.#noteOnRun(owed, undefined);
+    } catch (error) {
+      const problem = oneLine(redact(errorMessage(error), config.secrets()));
+      if (taken && !(error instanceof NotSent)) return this.#lose(owed, problem);
+      const cause = error instanceof NotSent ? error : new NotSent(problem);
+      // A dead link fails in ever new words, and the first of them will do.
+      const isNews = !earlier?.tries || (taken !== undefined && problem !== earlier.problem);
+      const newlyLate = this.#keep(owed, taken, problem, isNews);
+      const fault = faultAfter(earlier, cause, { wasTaken: taken !== undefined, hasNew: newlyLate.length > 0 });
+      this.#faults.set(owed.to, { ...fault, problem, config });
+      // A short wait that the server asked for is no failure.
+      const isRoutine = fault.isBinding && fault.isWorthWaiting;
+      if (!isRoutine && isNews) this.#warn(owed, problem, true);
+      for (const notice of newlyLate) this.#noteOnRun(notice, problem);
+    }
+  }
+
+  #take({ number }: Owed): Cursor | undefined {
+    return this.#change((cursor) => {
+      const rest = cursor.owed?.filter((notice) => notice.number !== number) ?? [];
+      return rest.length === (cursor.owed?.length ?? 0) ? undefined : withOwed({ ...cursor, dropped: undefined }, rest);
+    });
+  }
+
+  /** Leaves it owed, with all that wait behind it. Gives those that were not late before. */
+  #keep(owed: Owed, taken: Cursor | undefined, problem: string, isNews: boolean): Owed[] {
+    let newlyLate: Owed[] = [];
+    this.#change((cursor) => {
+      const all = [...(taken ? [owed] : []), ...(cursor.owed ?? [])].sort((one, other) => one.number - other.number);
+      newlyLate = all.filter(({ to, late }) => to === owed.to && !late);
+      if (!taken && newlyLate.length === 0 && (!isNews || problem === cursor.problem)) return undefined;
+      const dropped = (cursor.dropped ?? 0) + (taken?.dropped ?? 0) || undefined;
+      const marked = all.map((notice) => (notice.to === owed.to ? { ...notice, late: true } : notice));
+      return withOwed({ ...cursor, problem, dropped }, marked);
+    });
+    return newlyLate;
+  }
+
+  #lose(owed: Owed, problem: string): void {
+    this.#warn(owed, problem, false);
+    this.#noteOnRun(owed, problem);
+    this.#change((cursor) => (owed.event === "failure" ? forgetAlerts(cursor, [owed]) : undefined));
+  }
+
+  /** Gives the cursor as it was, if it has changed. */
+  #change(change: (cursor: Cursor) => Cursor | undefined): Cursor | undefined {
+    return this.#context.store.transact((draft) => {
+      const { cursors } = draft.state.log;
+      const before = cursors[this.#channel];
+      const after = before && change(before);
+      if (after) draft.setCursors({ ...cursors, [this.#channel]: after });
+      return after && before;
+    }).result;
+  }
+
+  #warn({ taskId }: Owed, problem: string, isOwed: boolean): void {
+    const what = `${CHANNEL_NAMES[this.#channel]}: ${problem}`;
+    this.#context.warn(`${taskId}: notification failed: ${what}${isOwed ? " (it is still owed)" : ""}`);
+  }
+
+  /** The run's file has a line for each channel that has not heard of it. */
+  #noteOnRun({ taskId, runId }: Owed, problem: string | undefined): void {
+    if (runId === undefined) return;
+    const path = join(this.#context.store.root, evidenceStem(taskId, runId) + EVIDENCE.notifyError);
+    const label = `${CHANNEL_NAMES[this.#channel]}: `;
+    const lines = (readTextIfPresent(path) ?? "").split("\n").filter((line) => line !== "" && !line.startsWith(label));
+    if (problem !== undefined) lines.push(label + problem);
+    if (lines.length === 0) return rmSync(path, { force: true });
+    makeDirectory(dirname(path));
+    writeFileSync(path, `${lines.join("\n")}\n`, { mode: PRIVATE_FILE });
+  }
+}
+
+function faultAfter(
+  earlier: Fault | undefined,
+  { passes, retryAfterMs }: NotSent,
+  { wasTaken, hasNew }: { wasTaken: boolean; hasNew: boolean },
+): Omit<Fault, "problem" | "config"> {
+  const tries = (earlier?.tries ?? 0) + 1;
+  const backOff = (passes ? 2 ** (tries - 1) : 4 ** tries) * SECOND;
+  const waitMs = Math.max(retryAfterMs, Math.min(backOff, wasTaken ? LONGEST_WAIT_AFTER_TAKING_MS : LONGEST_WAIT_MS));
+  // What an earlier runner could not send gets one try, or a dead channel would slow every `run-due`.
+  const isFresh = hasNew || earlier?.isWorthWaiting === true;
+  const isWorthWaiting = passes && isFresh && tries <= RETRIES_BEFORE_LEAVING && waitMs <= LONGEST_WAIT_MS;
+  return { tries, retryAt: elapsed() + waitMs, isBinding: retryAfterMs > 0, isWorthWaiting };
+}

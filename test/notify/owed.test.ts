@@ -1,0 +1,193 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync, statSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { DAY } from "../../src/schedule/duration.ts";
+import type { EventDetail } from "../../src/task/event.ts";
+import { Scratch } from "../support/scratch.ts";
+import { until } from "../support/until.ts";
+import { Bot, refusal, withBot } from "./bot.ts";
+
+const owedTo = (scratch: Scratch, channel = "telegram") => scratch.store.read().log.cursors[channel]?.owed ?? [];
+const isLate = (scratch: Scratch) => until("a try has failed", () => owedTo(scratch)[0]?.late);
+
+function emit(scratch: Scratch, id: string, details: EventDetail[]): void {
+  scratch.store.update((draft) => {
+    for (const detail of details) draft.emit(detail, draft.require(id));
+    draft.setCursors(draft.state.log.cursors);
+  });
+}
+
+describe("a notification that did not leave", { concurrency: true }, () => {
+  test("is delivered once, late, by the run-due that found Telegram down", async (t) => {
+    const { scratch, bot } = await withBot(t);
+    bot.close();
+    await scratch.addDue("job", "!fail boom");
+    const pass = scratch.start(["run-due"]);
+    await isLate(scratch);
+    await bot.open();
+    assert.match((await pass.done).stderr, /job: notification failed: Telegram: .*ECONNREFUSED.*still owed/);
+    assert.deepEqual([bot.titles, owedTo(scratch)], [["job failed"], []]);
+    assert.equal((await scratch.json("runs"))[0].notifyError, undefined);
+  });
+
+  test("shows in status and doctor, and outlives a kill in the middle of connecting", async (t) => {
+    const { scratch, bot } = await withBot(t);
+    const silent = createServer((socket) => socket.on("error", () => {}).resume()).listen(0, "127.0.0.1");
+    scratch.after(() => silent.close());
+    await once(silent, "listening");
+    const api_url = `https://127.0.0.1:${(silent.address() as AddressInfo).port}`;
+    scratch.configure({ telegram: { ...bot.section(), api_url } });
+    await scratch.addDue("job", "!fail boom");
+    const pass = scratch.start(["run-due"]);
+    await once(silent, "connection");
+    pass.child.kill("SIGKILL");
+    await pass.done;
+
+    assert.match(await scratch.ok("status"), /1 notification owed to Telegram/);
+    assert.match((await scratch.run("doctor")).stdout, /1 notification owed to Telegram/);
+    scratch.configure({ telegram: bot.section() });
+    await scratch.ok("run-due");
+    assert.deepEqual([bot.titles, (await scratch.json("status")).owedNotifications], [["job failed"], []]);
+  });
+
+  test("is not sent again after a kill that came once it had left", async (t) => {
+    const { scratch, bot } = await withBot(t);
+    await scratch.addDue("job", "x");
+    const pass = scratch.start(["run-due"]);
+    bot.answers.push(() => pass.child.kill("SIGKILL"));
+    await pass.done;
+    await scratch.ok("run-due");
+    assert.equal(bot.calls.length, 1);
+  });
+
+  test("is tried again by an idle daemon without a write", async (t) => {
+    const { scratch, bot } = await withBot(t);
+    let tries = 0;
+    const broken = createServer((socket) => (tries++, socket.destroy())).listen(0, "127.0.0.1");
+    scratch.after(() => broken.close());
+    await once(broken, "listening");
+    const api_url = `https://127.0.0.1:${(broken.address() as AddressInfo).port}`;
+    scratch.configure({ telegram: { ...bot.section(), api_url } });
+    await scratch.addDue("job", "x");
+    await scratch.daemon();
+    await isLate(scratch);
+    const written = () => statSync(join(scratch.root, "tasks.json")).mtimeMs;
+    const before = written();
+    await until("it has been tried twice more", () => tries >= 3);
+    assert.equal(written(), before);
+  });
+
+  test("waits for a chat id, behind which a task with its own chat does not wait", async (t) => {
+    const { scratch, bot } = await withBot(t);
+    scratch.configure({ telegram: { ...bot.section(), chat_id: null, topic_id: null } });
+    await scratch.addDue("a", "!fail boom");
+    await scratch.addDue("b", "x", "--chat-id", "@team");
+    await scratch.run("run-due");
+    const [owed] = (await scratch.json("status")).owedNotifications;
+    assert.deepEqual([bot.titles, owed.count], [["b succeeded"], 1]);
+    assert.match(owed.problem, /config set telegram.chat_id/);
+
+    scratch.configure({ telegram: { ...bot.section(), topic_id: 7 } });
+    await scratch.ok("run-now", "b");
+    await scratch.ok("run-due");
+    assert.deepEqual(
+      bot.calls.map(({ body }) => [body.chat_id, body.message_thread_id]),
+      [
+        ["@team", undefined],
+        ["-100123", 7],
+        ["@team", undefined],
+      ],
+    );
+  });
+
+  test("stays owed when Telegram refuses it, and follows no redirect", async (t) => {
+    const { scratch, bot } = await withBot(t);
+    const elsewhere = await Bot.listen(scratch);
+    bot.answers.push(
+      (response) => response.writeHead(307, { location: elsewhere.url }).end(),
+      refusal(400, "upgraded to a supergroup", { migrate_to_chat_id: -100999 }),
+      refusal(429, "Too Many Requests", { retry_after: 3600 }),
+    );
+    await scratch.addDue("job", "x");
+    for (const problem of [/HTTP 307/, /id is now -100999/, /HTTP 429/, /^$/])
+      assert.match((await scratch.run("run-due")).stderr, problem);
+    assert.deepEqual([bot.titles, elsewhere.calls.length], [["job succeeded"], 0]);
+  });
+
+  test("is given up on after a day, which the next one says, and silences no equal failure", async (t) => {
+    const { scratch, bot } = await withBot(t);
+    bot.answers.push(refusal(401, "Unauthorized"));
+    await scratch.addDue("job", "!fail boom");
+    await scratch.run("run-due");
+    await scratch.run("run-due", "--now", new Date(Date.now() + DAY + 1000).toISOString());
+    assert.equal(bot.texts.length, 1);
+    assert.match(bot.texts[0]!, /^job failed.*\n\n\(1 earlier notification could not be sent.*\n\nboom/);
+  });
+
+  test("is given to a command again only when that says that nothing left", async (t) => {
+    const scratch = new Scratch(t);
+    const heard = scratch.write("heard", "");
+    const script = `cat >>${heard}; case $(wc -l <${heard} | tr -d ' ') in 1) exit 7;; *) exit 1;; esac`;
+    scratch.configure({ notifications: { command: ["sh", "-c", script] } });
+    await scratch.addDue("job", "x");
+    await scratch.ok("run-due");
+    assert.deepEqual([readFileSync(heard, "utf8").split("\n").length - 1, owedTo(scratch, "command")], [2, []]);
+  });
+});
+
+describe("the state stays small", { concurrency: true }, () => {
+  const ended: EventDetail = { type: "task.ended", status: "failed", reason: "no", byItsRun: false };
+
+  test("with a dead channel, which keeps alerts before routine news", async (t) => {
+    const { scratch, bot } = await withBot(t, { send_on_start: true });
+    scratch.configure({ telegram: { ...bot.section(), chat_id: null }, notifications: { send_on_start: true } });
+    await scratch.ok("add", "--id", "job", "--when", "in 1h", "--prompt", "x");
+    await scratch.ok("run-due");
+    emit(scratch, "job", [ended, ...Array(300).fill({ type: "run.started", runId: "r" })]);
+    await scratch.ok("run-due");
+    assert.deepEqual([owedTo(scratch).length, owedTo(scratch)[0]!.event], [21, "ended"]);
+    emit(scratch, "job", Array(600).fill(ended));
+    await scratch.ok("run-due");
+    assert.deepEqual([owedTo(scratch).length, scratch.store.read().log.events], [500, []]);
+  });
+
+  test("with no runner, and status counts what none has read", async (t) => {
+    const { scratch } = await withBot(t);
+    await scratch.ok("add", "--id", "job", "--when", "in 1h", "--prompt", "x");
+    await scratch.ok("run-due");
+    emit(scratch, "job", Array(3000).fill(ended));
+    emit(scratch, "job", []);
+    assert.equal(scratch.store.read().log.events.length, 1000);
+    assert.equal((await scratch.json("status")).owedNotifications[0].count, 500);
+  });
+});
+
+const PROXIES = "setGlobalProxyFromEnv" in process.getBuiltinModule("node:http");
+
+test("Telegram is reached through the global agent, which holds Node's proxy settings", async (t) => {
+  const { scratch, bot } = await withBot(t);
+  const proxy = await Bot.listen(scratch);
+  const { port } = new URL(proxy.url);
+  const standIn = `import http from "node:http"; import net from "node:net";
+    http.globalAgent.createConnection = () => net.connect(${port}, "127.0.0.1");`;
+  const env = PROXIES
+    ? { NODE_USE_ENV_PROXY: "1", HTTP_PROXY: proxy.url }
+    : { NODE_OPTIONS: `--import=${scratch.write("agent.mjs", standIn)}` };
+  await scratch.addDue("job", "x");
+  await scratch.start(["run-due"], { env }).done;
+  assert.deepEqual([proxy.titles, bot.titles], [["job succeeded"], []]);
+});
+
+test("config set says when the daemon lacks the variable", async (t) => {
+  const { scratch } = await withBot(t);
+  scratch.env.KNOWN = "1";
+  await scratch.daemon();
+  scratch.env.LATE = "1";
+  assert.equal((await scratch.run("config", "set", "telegram.topic_id", "env:KNOWN")).stderr, "");
+  const { code, stderr } = await scratch.run("config", "set", "telegram.bot_token", "env:LATE");
+  assert.equal(code, 0);
+  assert.match(stderr, /telegram.bot_token refers to LATE, which the daemon's environment lacks.*daemon --detach/);
+});

@@ -1,21 +1,19 @@
 // Sends what one channel is owed, oldest first, and tries again what provably did not leave.
-import { rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { errorMessage } from "../base/errors.ts";
 import { redact } from "../base/redact.ts";
 import { oneLine } from "../base/text.ts";
 import type { Config } from "../config/config.ts";
 import { type Channel, CHANNEL_NAMES, isWanted } from "../notify/channels.ts";
 import { hasExpired } from "../notify/collect.ts";
+import { type Fault, faultAfter, LONGEST_WAIT_MS } from "../notify/fault.ts";
 import { noticeFor } from "../notify/notice.ts";
+import { recordOnRun } from "../notify/run-note.ts";
 import { NotSent, type Sender } from "../notify/sender.ts";
-import { DAY, MINUTE, SECOND } from "../schedule/duration.ts";
+import { DAY } from "../schedule/duration.ts";
 import { findRun } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
-import { makeDirectory, PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
 import { elapsed, sleep } from "../system/time.ts";
 import { type Cursor, forgetAlerts, type Owed, withOwed } from "../task/owed.ts";
-import { EVIDENCE, evidenceStem } from "../task/run.ts";
 
 const SENDERS: Record<Channel, () => Promise<Sender>> = {
   telegram: async () => (await import("../notify/telegram.ts")).toTelegram,
@@ -24,12 +22,6 @@ const SENDERS: Record<Channel, () => Promise<Sender>> = {
   thread: async () => (await import("./thread-report.ts")).toThread,
 };
 
-/** After 1, 2 and 4 seconds. */
-const RETRIES_BEFORE_LEAVING = 3;
-const LONGEST_WAIT_MS = MINUTE;
-/** A try that gets as far as taking its notification costs two commits. */
-const LONGEST_WAIT_AFTER_TAKING_MS = 15 * MINUTE;
-
 export interface OutboxContext {
   store: Store;
   config: () => Config;
@@ -37,23 +29,11 @@ export interface OutboxContext {
   signal: AbortSignal;
 }
 
-/** A destination whose last try failed. It is kept in memory, so that waiting writes nothing. */
-interface Fault {
-  problem: string;
-  tries: number;
-  /** On the `elapsed` clock. */
-  retryAt: number;
-  /** The server named that time. */
-  isBinding: boolean;
-  /** A runner whose work is done still waits for the next try. */
-  isWorthWaiting: boolean;
-  config: Config;
-}
-
 export class Outbox {
   readonly #channel: Channel;
   readonly #context: OutboxContext;
-  readonly #faults = new Map<string | undefined, Fault>();
+  /** By destination. They are kept in memory, so that waiting writes nothing. */
+  readonly #faults = new Map<string | undefined, Fault & { problem: string; config: Config }>();
   #sending: Promise<void> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #isPaused = false;
@@ -130,6 +110,7 @@ export class Outbox {
     /** The cursor from which it was taken. */
     let taken: Cursor | undefined;
     const take = () => (taken ??= this.#take(owed)) !== undefined;
+    const startedAt = elapsed();
     const earlier = this.#faults.get(owed.to);
     this.#faults.delete(owed.to);
     try {
@@ -141,7 +122,7 @@ export class Outbox {
       const { dropped } = state.log.cursors[this.#channel] ?? {};
       const notice = noticeFor(owed, { task, record, dropped, config, root });
       await sender(notice, { task, config, root, env: process.env, signal, take });
-      if (owed.late && taken) this.#noteOnRun(owed, undefined);
+      if (owed.late && taken) recordOnRun(root, this.#channel, owed, undefined);
     } catch (error) {
       const problem = oneLine(redact(errorMessage(error), config.secrets()));
       if (taken && !(error instanceof NotSent)) return this.#lose(owed, problem);
@@ -149,12 +130,16 @@ export class Outbox {
       // A dead link fails in ever new words, and the first of them will do.
       const isNews = !earlier?.tries || (taken !== undefined && problem !== earlier.problem);
       const newlyLate = this.#keep(owed, taken, problem, isNews);
-      const fault = faultAfter(earlier, cause, { wasTaken: taken !== undefined, hasNew: newlyLate.length > 0 });
+      const fault = faultAfter(earlier, cause, {
+        startedAt,
+        wasTaken: taken !== undefined,
+        hasNew: newlyLate.length > 0,
+      });
       this.#faults.set(owed.to, { ...fault, problem, config });
       // A short wait that the server asked for is no failure.
       const isRoutine = fault.isBinding && fault.isWorthWaiting;
       if (!isRoutine && isNews) this.#warn(owed, problem, true);
-      for (const notice of newlyLate) this.#noteOnRun(notice, problem);
+      for (const notice of newlyLate) recordOnRun(root, this.#channel, notice, problem);
     }
   }
 
@@ -181,7 +166,7 @@ export class Outbox {
 
   #lose(owed: Owed, problem: string): void {
     this.#warn(owed, problem, false);
-    this.#noteOnRun(owed, problem);
+    recordOnRun(this.#context.store.root, this.#channel, owed, problem);
     this.#change((cursor) => (owed.event === "failure" ? forgetAlerts(cursor, [owed]) : undefined));
   }
 
@@ -200,30 +185,4 @@ export class Outbox {
     const what = `${CHANNEL_NAMES[this.#channel]}: ${problem}`;
     this.#context.warn(`${taskId}: notification failed: ${what}${isOwed ? " (it is still owed)" : ""}`);
   }
-
-  /** The run's file has a line for each channel that has not heard of it. */
-  #noteOnRun({ taskId, runId }: Owed, problem: string | undefined): void {
-    if (runId === undefined) return;
-    const path = join(this.#context.store.root, evidenceStem(taskId, runId) + EVIDENCE.notifyError);
-    const label = `${CHANNEL_NAMES[this.#channel]}: `;
-    const lines = (readTextIfPresent(path) ?? "").split("\n").filter((line) => line !== "" && !line.startsWith(label));
-    if (problem !== undefined) lines.push(label + problem);
-    if (lines.length === 0) return rmSync(path, { force: true });
-    makeDirectory(dirname(path));
-    writeFileSync(path, `${lines.join("\n")}\n`, { mode: PRIVATE_FILE });
-  }
-}
-
-function faultAfter(
-  earlier: Fault | undefined,
-  { passes, retryAfterMs }: NotSent,
-  { wasTaken, hasNew }: { wasTaken: boolean; hasNew: boolean },
-): Omit<Fault, "problem" | "config"> {
-  const tries = (earlier?.tries ?? 0) + 1;
-  const backOff = (passes ? 2 ** (tries - 1) : 4 ** tries) * SECOND;
-  const waitMs = Math.max(retryAfterMs, Math.min(backOff, wasTaken ? LONGEST_WAIT_AFTER_TAKING_MS : LONGEST_WAIT_MS));
-  // What an earlier runner could not send gets one try, or a dead channel would slow every `run-due`.
-  const isFresh = hasNew || earlier?.isWorthWaiting === true;
-  const isWorthWaiting = passes && isFresh && tries <= RETRIES_BEFORE_LEAVING && waitMs <= LONGEST_WAIT_MS;
-  return { tries, retryAt: elapsed() + waitMs, isBinding: retryAfterMs > 0, isWorthWaiting };
 }

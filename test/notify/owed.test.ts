@@ -191,3 +191,19 @@ test("config set says when the daemon lacks the variable", async (t) => {
   assert.equal(code, 0);
   assert.match(stderr, /telegram.bot_token refers to LATE, which the daemon's environment lacks.*daemon --detach/);
 });
+
+test("a link that takes more than Node's 250 ms to connect is waited for", async (t) => {
+  const { scratch, bot } = await withBot(t);
+  scratch.configure({ telegram: { ...bot.section(), api_url: bot.url.replace("127.0.0.1", "slow.test") } });
+  // The name has two addresses. The first is slow, and the second fails before anything is sent to it.
+  const slowLink = `require("dns").lookup = (name, options, found) =>
+      found(null, ["127.0.0.1", "127.0.0.2"].map((address) => ({ address, family: 4 })));
+    const { prototype } = process.binding("tcp_wrap").TCP, { connect } = prototype;
+    prototype.connect = function (...words) {
+      return words[1] === "127.0.0.1" ? void setTimeout(() => connect.apply(this, words), 600) : -1;
+    };`;
+  await scratch.addDue("job", "x");
+  const env = { NODE_OPTIONS: `--no-deprecation --require ${scratch.write("slow.cjs", slowLink)}` };
+  assert.equal((await scratch.start(["run-due"], { env }).done).stderr, "");
+  assert.deepEqual(bot.titles, ["job succeeded"]);
+});

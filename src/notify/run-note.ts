@@ -1,0 +1,24 @@
+// A run's `notifyError`: a file beside its evidence, with a line for each channel that has not heard of it.
+import { rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { makeDirectory, PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
+import type { Owed } from "../task/owed.ts";
+import { EVIDENCE, evidenceStem } from "../task/run.ts";
+import { type Channel, CHANNEL_NAMES } from "./channels.ts";
+
+/** With no `problem`, the channel's line is removed. */
+export function recordOnRun(
+  root: string,
+  channel: Channel,
+  { taskId, runId }: Owed,
+  problem: string | undefined,
+): void {
+  if (runId === undefined) return;
+  const path = join(root, evidenceStem(taskId, runId) + EVIDENCE.notifyError);
+  const label = `${CHANNEL_NAMES[channel]}: `;
+  const lines = (readTextIfPresent(path) ?? "").split("\n").filter((line) => line !== "" && !line.startsWith(label));
+  if (problem !== undefined) lines.push(label + problem);
+  if (lines.length === 0) return rmSync(path, { force: true });
+  makeDirectory(dirname(path));
+  writeFileSync(path, `${lines.join("\n")}\n`, { mode: PRIVATE_FILE });
+}

@@ -47,8 +47,11 @@ export function gistOf(event: LoopEvent, background: Background): Gist | undefin
     case "gate.closed":
       if (alerted === undefined) return undefined;
       return { event: "recovery", title: `${id} recovered: its gate works again`, next: [`show ${id}`] };
-    case "hold.started":
-      return { event: "held", title: "Codex runs are on hold", body: event.hold.reason, next: ["status"] };
+    case "hold.started": {
+      const { cause, reason } = event.hold;
+      const body = cause === "login" ? reason : `${reason.replace(/\.$/, "")}. They resume by themselves.`;
+      return { event: "held", title: "Codex runs are on hold", body, next: ["status"] };
+    }
     case "task.waiting": {
       if (alerted === THREAD_CLOSED) return undefined;
       const title = `${id} waits for its thread, which is closed`;
@@ -56,8 +59,7 @@ export function gistOf(event: LoopEvent, background: Background): Gist | undefin
     }
     case "task.blocked":
     case "item.blocked": {
-      // Only a job that ran has a thread in which to take an answer.
-      const next = [run?.cause === "blocked" ? `reply ${id} '…'` : `resume ${id}`];
+      const next = [run && task.status.last?.asked ? `reply ${id} '…'` : `resume ${id}`];
       const body = brief(event.reason);
       return { event: "failure", result: "blocked", title: `${id} is blocked`, body, next, runId: run?.record.id };
     }
@@ -66,7 +68,7 @@ export function gistOf(event: LoopEvent, background: Background): Gist | undefin
       const isTold = !repeats(task.spec.trigger) && event.byItsRun && !(run && isSilent(run));
       if (isTold || event.status === "uncertain" || event.status === "cancelled") return undefined;
       const result = event.status === "failed" ? "failed" : undefined;
-      const next = [task.status.last ? `logs ${id}` : `show ${id}`];
+      const next = [`${task.status.pending && !result ? "diff" : task.status.last ? "logs" : "show"} ${id}`];
       return { event: "ended", result, title: `${id} ended as ${event.status}`, body: brief(event.reason), next };
     }
     default:

@@ -32,11 +32,13 @@ export interface Details {
   record: RunRecord | undefined;
   /** How many notifications before this one were given up on. */
   dropped: number | undefined;
+  /** The task's own, beside those of the config. */
+  secrets: readonly string[];
   config: Config;
   root: string;
 }
 
-export function noticeFor(owed: Owed, { task, record, dropped, config, root }: Details): Notice {
+export function noticeFor(owed: Owed, { task, record, dropped, secrets, config, root }: Details): Notice {
   const { event, result = null, at, taskId, title, next } = owed;
   const run = record ? withAbsolutePaths(root, record) : null;
   const hasReply = run?.status === "succeeded" && run.outcome !== "quiet";
@@ -46,7 +48,7 @@ export function noticeFor(owed: Owed, { task, record, dropped, config, root }: D
     run?.note,
     hasReply && run.lastMessagePath && readEdge(run.lastMessagePath, "start", REPLY_BYTES),
   ];
-  const body = redact(parts.filter(Boolean).join("\n\n").trimEnd(), config.secrets());
+  const body = redact(parts.filter(Boolean).join("\n\n").trimEnd(), [...config.secrets(), ...secrets]);
   const scope = config.isFoundUnaided(root) ? "" : ` --state-root ${shellWord(root)}`;
   const commands = next.map((words) => `codex-loop ${words}${scope}`);
   return { event, result, at: toIso(at), taskId, kind: kindOf(task), cwd: task.spec.cwd, title, body, commands, run };

@@ -14,6 +14,7 @@ import { findRun } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { elapsed, sleep } from "../system/time.ts";
 import { type Cursor, forgetAlerts, type Owed, withOwed } from "../task/owed.ts";
+import { dotenvSecrets, hostEnvironment } from "./environment.ts";
 
 const SENDERS: Record<Channel, () => Promise<Sender>> = {
   telegram: async () => (await import("../notify/telegram.ts")).toTelegram,
@@ -120,8 +121,10 @@ export class Outbox {
       const hasRecord = owed.runId !== undefined && owed.event !== "start";
       const record = hasRecord ? findRun(root, state, task.id, owed.runId!) : undefined;
       const { dropped } = state.log.cursors[this.#channel] ?? {};
-      const notice = noticeFor(owed, { task, record, dropped, config, root });
-      await sender(notice, { task, config, root, env: process.env, signal, take });
+      const secrets = dotenvSecrets(task, store);
+      const notice = noticeFor(owed, { task, record, dropped, secrets, config, root });
+      const env = hostEnvironment(process.env, store, task);
+      await sender(notice, { task, config, root, env, signal, take });
       if (owed.late && taken) recordOnRun(root, this.#channel, owed, undefined);
     } catch (error) {
       const problem = oneLine(redact(errorMessage(error), config.secrets()));

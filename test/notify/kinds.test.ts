@@ -1,71 +1,80 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import type { EventDetail } from "../../src/task/event.ts";
-import type { Outcome, RunRecord } from "../../src/task/run.ts";
+import type { RunRecord } from "../../src/task/run.ts";
+import { useRealCodex } from "../support/real-codex.ts";
 import { withBot } from "./bot.ts";
 
-function finished(cause: Outcome["cause"], fields: Partial<RunRecord>, retried = false): EventDetail {
-  const [startedAt, finishedAt] = ["2030-01-01T00:00:00Z", "2030-01-01T00:02:05Z"];
-  const record = { id: "r", taskId: "job", reason: "why", startedAt, finishedAt, ...fields } as RunRecord;
-  return { type: "run.finished", record, cause, retried };
-}
-
-const blocked: EventDetail = { type: "task.blocked", status: "blocked", reason: "Which mode?" };
-const change = { commit: "abc", files: 2, insertions: 14, deletions: 3 };
-
-const ROWS: [what: string, events: EventDetail[], texts: string[]][] = [
-  [
-    "a try that is made again, a red run, a quiet one and a blocked one say nothing",
-    [
-      finished("passing-fault", { status: "failed" }, true),
-      finished("still-red", { status: "failed" }),
-      finished("blocked", { status: "blocked" }),
-      finished("succeeded", { status: "succeeded", outcome: "quiet" }),
-    ],
-    [],
-  ],
-  [
-    "a question is one alert that ends with reply",
-    [finished("blocked", { status: "blocked" }), blocked],
-    ["job is blocked\n\nWhich mode?\n\ncodex-loop reply job '…'"],
-  ],
-  [
-    "a job that could not start has nobody to reply to",
-    [finished("cannot-run", { status: "blocked" }), blocked],
-    ["job is blocked\n\nWhich mode?\n\ncodex-loop resume job"],
-  ],
-  [
-    "a commit is ready",
-    [finished("succeeded", { status: "succeeded", outcome: "changed", change, check: { before: 1, after: 0 } })],
-    [
-      "job is ready for review after 2m5s\n\n2 files +14 −3, check red → green\n\ncodex-loop diff job\ncodex-loop accept job",
-    ],
-  ],
-  [
-    "a task that fires once and ends red says failed",
-    [
-      finished("still-red", { status: "failed" }),
-      { type: "task.ended", status: "failed", reason: "red", byItsRun: true },
-    ],
-    ["job ended as failed\n\nred\n\ncodex-loop show job"],
-  ],
-  [
-    "a hold says what to do",
-    [{ type: "hold.started", hold: { cause: "login", until: 0, reason: "Log in with: codex login" } }],
-    ["Codex runs are on hold\n\nLog in with: codex login\n\ncodex-loop status"],
-  ],
-];
-
 describe("what a notification says", { concurrency: true }, () => {
-  for (const [what, events, texts] of ROWS)
-    test(what, async (t) => {
-      const { scratch, bot } = await withBot(t);
-      await scratch.ok("add", "--id", "job", "--when", "in 1h", "--prompt", "x");
-      scratch.store.update((draft) => {
-        draft.setCursors({ telegram: { read: draft.state.log.count } });
-        for (const event of events) draft.emit(event, draft.require("job"));
-      });
-      await scratch.ok("run-due");
-      assert.deepEqual(bot.texts, texts);
+  test("a loop that is blocked three times gives one alert, with the question and reply", async (t) => {
+    const { scratch, bot } = await withBot(t);
+    await scratch.addDue("job", "!reply 'LOOP: blocked Which mode?'");
+    for (let run = 0; run < 3; run++) await scratch.runNext("job");
+    assert.deepEqual(bot.texts, ["job is blocked\n\nWhich mode?\n\ncodex-loop reply job '…'"]);
+  });
+
+  test("a job that could not edit is told the fix, and has nobody to reply to", async (t) => {
+    const { scratch, bot } = await withBot(t);
+    await useRealCodex(scratch);
+    await scratch.addDue("job", "x", "--until", "false");
+    await scratch.run("run-due");
+    assert.equal(bot.texts.length, 1);
+    assert.match(bot.texts[0]!, /^job is blocked\n\n.*trust.*\n\ncodex-loop resume job$/);
+  });
+
+  test("red runs say nothing, and the task that ends red says failed", async (t) => {
+    const { scratch, bot } = await withBot(t);
+    await scratch.addDue("job", "x", "--until", "false", "--max-runs", "2");
+    for (let run = 0; run < 2; run++) await scratch.runNext("job");
+    assert.deepEqual(bot.titles, ["job ended as failed"]);
+    assert.match(bot.texts[0]!, /\n\ncodex-loop logs job$/);
+  });
+
+  test("a try that is made again alerts nothing", async (t) => {
+    const { scratch, bot } = await withBot(t);
+    await scratch.addDue("job", "![ -e tried ] || { : >tried; fail 'Selected model is at capacity.'; }");
+    for (let run = 0; run < 2; run++) await scratch.runNext("job");
+    assert.deepEqual([scratch.calls().length, bot.titles], [2, ["job succeeded"]]);
+  });
+
+  test("an expired login gives one alert that says to log in", async (t) => {
+    const { scratch, bot } = await withBot(t);
+    const expired = "Your access token could not be refreshed because your refresh token has expired.";
+    for (const id of "ab") await scratch.addDue(id, `!fail '${expired} Please log out and sign in again.'`);
+    await scratch.run("run-due");
+    assert.deepEqual(bot.titles, ["Codex runs are on hold"]);
+    assert.match(bot.texts[0]!, /codex login\n/);
+  });
+
+  test("a value from --dotenv that the reply repeats is masked", async (t) => {
+    const { scratch, bot } = await withBot(t);
+    const dotenv = scratch.write("home/job.env", "DATABASE=only-for-the-job");
+    await scratch.addDue("job", `!reply "it is $DATABASE"`, "--dotenv", dotenv);
+    await scratch.ok("run-due");
+    assert.match(bot.texts[0]!, /\nit is \[redacted\]\n/);
+  });
+
+  test("a commit is ready, with its size and its check", async (t) => {
+    const { scratch, bot } = await withBot(t);
+    await scratch.ok("add", "--id", "job", "--when", "in 1h", "--prompt", "x");
+    const record = {
+      id: "r",
+      status: "succeeded",
+      outcome: "changed",
+      startedAt: "2030-01-01T00:00:00Z",
+      finishedAt: "2030-01-01T00:02:05Z",
+      taskId: "job",
+      change: { commit: "abc", files: 2, insertions: 14, deletions: 3 },
+      check: { before: 1, after: 0 },
+    } as RunRecord;
+    scratch.store.update((draft) => {
+      draft.setCursors({ telegram: { read: draft.state.log.count } });
+      draft.emit({ type: "run.finished", record, cause: "succeeded", retried: false }, draft.require("job"));
     });
+    await scratch.ok("run-due");
+    assert.deepEqual(bot.texts[0]!.split("\n\n"), [
+      "job is ready for review after 2m5s",
+      "2 files +14 −3, check red → green",
+      "codex-loop diff job\ncodex-loop accept job",
+    ]);
+  });
 });

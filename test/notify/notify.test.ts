@@ -59,12 +59,12 @@ describe("Telegram", { concurrency: true }, () => {
     await scratch.addDue("good", "x");
     await scratch.addDue("bad", "!fail boom", "--chat-id", "@team");
     await scratch.run("run-due");
-    assert.deepEqual(bot.titles, ["good started", "bad started", "bad failed"]);
-    assert.deepEqual(
-      bot.calls.map(({ body }) => body.chat_id),
-      ["-100123", "@team", "@team"],
-    );
-    assert.match(bot.texts[2]!, /\n\nboom\n\ncodex-loop logs bad$/);
+    assert.deepEqual(bot.titles.map((title, index) => `${title} in ${bot.calls[index]!.body.chat_id}`).sort(), [
+      "bad failed in @team",
+      "bad started in @team",
+      "good started in -100123",
+    ]);
+    assert.match(bot.texts.join("|"), /\n\nboom\n\ncodex-loop logs bad($|\|)/);
   });
 
   test("the token reaches no state file, output, gate or job, even when an error echoes the URL", async (t) => {

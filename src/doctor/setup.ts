@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { errorMessage } from "../base/errors.ts";
 import { counted, withCommas } from "../base/text.ts";
 import { KEY_NAMES } from "../config/keys.ts";
+import { describeOwed, owedNotices } from "../runner/owed-notices.ts";
 import { formatRelative } from "../schedule/duration.ts";
 import { liveRunner } from "../store/runner-lock.ts";
 import { readReport } from "../store/runner-report.ts";
@@ -94,5 +95,8 @@ export function checkState(subject: Subject, live: readonly Task[]): Diagnosis[]
     );
   const hold =
     held && warning("hold", held.reason, `Runs resume by themselves ${formatRelative(held.until, Date.now())}.`);
-  return [ok("state", counted(live.length, "live task")), ...doubts, ...blocked, ...(hold ? [hold] : [])];
+  const owed = owedNotices(subject.store, subject.config).map((some) =>
+    warning("notify", describeOwed(some, Date.now()), "A runner keeps trying for a day. The results are in the inbox."),
+  );
+  return [ok("state", counted(live.length, "live task")), ...doubts, ...owed, ...(hold ? [hold] : [])];
 }

@@ -5,10 +5,11 @@ import { cleanEnvironment } from "../codex/environment.ts";
 import { afterParentMoved, follows, requireNoCycle } from "../task/after-task.ts";
 import { applySpec, type Definition } from "../task/apply-spec.ts";
 import { requireNoEndlessCycle } from "../task/cycle.ts";
-import { changesBetween, type Cursor, type EventDetail, isNews, type LoopEvent } from "../task/event.ts";
+import { changesBetween, type EventDetail, eventsToKeep, type LoopEvent } from "../task/event.ts";
 import { type Allowance, currentHolds, type Hold, holdOf, limitsAfter, type Meter } from "../task/hold.ts";
 import { streakAfter } from "../task/lease.ts";
 import { dayOf, type DayUsage, spend, type Spending } from "../task/ledger.ts";
+import type { Cursor } from "../task/owed.ts";
 import { billable, type Outcome } from "../task/run.ts";
 import { settle, type Settlement } from "../task/settle.ts";
 import { isClosed, isItem, isSeries, kindOf, type Task, withStatus } from "../task/task.ts";
@@ -54,9 +55,7 @@ export class Draft {
   result(): State | undefined {
     if (!this.#changed) return undefined;
     const { log } = this.#shared;
-    const readByAll = Math.min(...Object.values(log.cursors).map(({ read }) => read));
-    const unread = log.events.filter((event) => event.number > readByAll && isNews(event));
-    const events = unread.concat(this.events);
+    const events = eventsToKeep(log, this.now).concat(this.events);
     return { ...this.state, older: undefined, log: { ...log, count: log.count + this.events.length, events } };
   }
 

@@ -14,11 +14,12 @@ import {
 } from "../base/shape.ts";
 import { oneLine } from "../base/text.ts";
 import { decodeText } from "../system/files.ts";
-import type { Cursor, EventLog, LoopEvent } from "../task/event.ts";
+import type { EventLog, LoopEvent } from "../task/event.ts";
 import type { Limit, Meter, PlanWindow } from "../task/hold.ts";
 import type { Streak } from "../task/lease.ts";
 import type { DayUsage, Ledger, Spending } from "../task/ledger.ts";
 import type { Options } from "../task/options.ts";
+import { isCursor } from "../task/owed.ts";
 import type { RunRecord } from "../task/run.ts";
 import { isTask, optionChecks } from "../task/task-shape.ts";
 import type { Task } from "../task/task.ts";
@@ -88,7 +89,7 @@ const isHeader = shape<Omit<State, "tasks" | "older">>({
   log: shape<EventLog>({
     count: isNumber,
     events: listOf((event): event is LoopEvent => isObject(event) && isNumber(event.number) && isString(event.type)),
-    cursors: recordOf(shape<Cursor>({ read: isNumber, alerted: optional(recordOf(isString)) })),
+    cursors: recordOf(isCursor),
     registry: optional(shape<NonNullable<EventLog["registry"]>>({ read: isNumber, bytes: isNumber })),
   }),
 });

@@ -73,6 +73,8 @@ export class Scratch {
     PATH: `${this.bin}:${dirname(process.execPath)}:/usr/bin:/bin`,
     TZ: "UTC",
     LANG: "C.UTF-8",
+    // Without it every Mac has a desktop to notify.
+    SSH_CONNECTION: "scratch",
     FAKE_CALLS: this.folder("calls"),
   };
   readonly #started = new Set<Started>();

@@ -1,5 +1,6 @@
 import { oneLine, printable, withCommas } from "../../base/text.ts";
 import { describeRunner, type Overview } from "../../runner/overview.ts";
+import { describeOwed } from "../../runner/owed-notices.ts";
 import { allowanceOf } from "../../runner/world.ts";
 import { formatElapsed, formatRelative } from "../../schedule/duration.ts";
 import { toIso, toIsoOrNull } from "../../schedule/instant.ts";
@@ -38,6 +39,7 @@ export function statusJson({ store }: Session, overview: Overview) {
     failingCount,
     queue: itemCounts(state),
     meter: meterJson(state.meter, now),
+    owedNotifications: overview.owed.map((owed) => ({ ...owed, since: toIso(owed.since) })),
     warnings: overview.unsetVariables,
   };
 }
@@ -61,7 +63,7 @@ export function runnerAdvice(session: Session, runner: RunnerHolder | undefined,
 
 export function summaryLines(
   session: Session,
-  { state, now, runner, held, counts, unsetVariables }: Overview,
+  { state, now, runner, held, counts, unsetVariables, owed }: Overview,
 ): string[] {
   const isServed = runner?.health === "running";
   const style = isServed ? "green" : runner?.health === "stalled" ? "red" : "yellow";
@@ -73,6 +75,7 @@ export function summaryLines(
     ["queue", tally(itemCounts(state)) + (state.queue ? "; the daemon works through it" : "")],
     ...meterFields(state.meter, allowanceOf(session.config).reservePercent, now),
     ["hold", held && { text: describeHold(held, now), style: "yellow" }],
+    ...owed.map((some): Field => ["notify", { text: describeOwed(some, now), style: "yellow" }]),
     ...unsetVariables.map((text): Field => ["config", { text, style: "yellow" }]),
   ]);
 }

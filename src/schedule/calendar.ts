@@ -1,5 +1,5 @@
-import type { Cron } from "./cron.ts";
-import { DAY, HOUR, MINUTE } from "./duration.ts";
+import { type Cron, isDueOn } from "./cron.ts";
+import { DAY } from "./duration.ts";
 import { instantOf, instantsShowing, offsetAt } from "./zone.ts";
 
 /** The first instant after `after` at which the cron is due in the zone. */
@@ -11,16 +11,16 @@ export function nextInCalendar(cron: Cron, zone: string, after: number): number 
 
 /** How many slots lie in (after, until], and the last of them. A day with no clock change is counted in one step. */
 export function countInCalendar(cron: Cron, zone: string, after: number, until: number) {
-  const { hours, minutes } = cron;
-  const firstTime = hours[0]! * HOUR + minutes[0]! * MINUTE;
-  const span = hours.at(-1)! * HOUR + minutes.at(-1)! * MINUTE - firstTime;
+  const { times } = cron;
+  const firstTime = times[0]!;
+  const span = times.at(-1)! - firstTime;
   let count = 0;
   let latest = after;
   for (let slot; (slot = nextInCalendar(cron, zone, latest)) <= until;) {
     const offset = offsetAt(zone, slot);
     const opensDay = (slot + offset - firstTime) % DAY === 0;
     const isWholeDay = opensDay && slot + span <= until && offsetAt(zone, slot + span) === offset;
-    count += isWholeDay ? hours.length * minutes.length : 1;
+    count += isWholeDay ? times.length : 1;
     latest = isWholeDay ? slot + span : slot;
   }
   return { count, latest };
@@ -45,16 +45,8 @@ function nextWallTime(cron: Cron, after: number): number {
       day = date.setUTCMonth(date.getUTCMonth() + 1, 1);
       continue;
     }
-    const matches = cron.days.includes(date.getUTCDate()) && cron.weekdays.includes(date.getUTCDay());
-    const time = matches ? timeOfDayAfter(cron, after - day) : undefined;
+    const time = isDueOn(cron, date) ? cron.times.find((candidate) => candidate > after - day) : undefined;
     if (time !== undefined) return day + time;
     day += DAY;
   }
-}
-
-function timeOfDayAfter({ hours, minutes }: Cron, elapsed: number): number | undefined {
-  const lastMinute = minutes.at(-1)! * MINUTE;
-  const hour = hours.find((candidate) => candidate * HOUR + lastMinute > elapsed);
-  if (hour === undefined) return undefined;
-  return hour * HOUR + minutes.find((minute) => hour * HOUR + minute * MINUTE > elapsed)! * MINUTE;
 }

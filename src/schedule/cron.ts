@@ -1,10 +1,11 @@
 import { Refusal, UsageError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
+import { HOUR, MINUTE } from "./duration.ts";
 
 /** The values that each field allows, in ascending order. Sunday is 0. */
 export interface Cron {
-  minutes: number[];
-  hours: number[];
+  /** Times of day, in milliseconds. */
+  times: number[];
   days: number[];
   months: number[];
   weekdays: number[];
@@ -19,8 +20,9 @@ interface Field {
   names?: string[];
 }
 
-const MONTH_NAMES = "january february march april may june july august september october november december".split(" ");
-const DAY_NAMES = "sunday monday tuesday wednesday thursday friday saturday".split(" ");
+export const MONTH_NAMES =
+  "january february march april may june july august september october november december".split(" ");
+export const DAY_NAMES = "sunday monday tuesday wednesday thursday friday saturday".split(" ");
 const LONGEST_MONTHS = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 const EXAMPLE = `Example: "30 9 * * mon-fri" (minute, hour, day of month, month, day of week).`;
 
@@ -34,7 +36,28 @@ const MACROS = new Map([
   ["@annually", "0 0 1 1 *"],
 ]);
 
-export function parseCron(expression: string): Cron {
+/** Times such as 9:30 and 17:00 need an expression each. Those are joined by ";" and name the same days. */
+export function parseCron(expressions: string): Cron {
+  const [first, ...others] = expressions.split(";").map(parseExpression);
+  if (others.length === 0) return first!;
+  const daysOf = ({ days, months, weekdays }: Cron) => [days, months, weekdays].join(" ");
+  if (others.some((other) => daysOf(other) !== daysOf(first!)))
+    throw new UsageError(`The parts of ${quoted(expressions)} name different days. Add a task for each.`);
+  return { ...first!, times: ascending([first!, ...others].flatMap(({ times }) => times)) };
+}
+
+/** What `parseCron` reads as these times of day, on the days that the last three fields give. */
+export function cronFor(times: readonly number[], dayFields: string): string {
+  const minutesByHours = new Map<string, number[]>();
+  for (const minute of ascending(times.map((time) => time % HOUR))) {
+    const hours = ascending(times.filter((time) => time % HOUR === minute).map((time) => Math.floor(time / HOUR)));
+    const field = hours.length === 24 ? "*" : hours.join(",");
+    minutesByHours.set(field, [...(minutesByHours.get(field) ?? []), minute / MINUTE]);
+  }
+  return [...minutesByHours].map(([hours, minutes]) => `${minutes.join(",")} ${hours} ${dayFields}`).join("; ");
+}
+
+function parseExpression(expression: string): Cron {
   const normal = expression.trim().toLowerCase();
   if (normal.startsWith("@") && !MACROS.has(normal)) {
     throw new UsageError(`${quoted(normal)} is not a cron macro. Use one of ${[...MACROS.keys()].join(", ")}.`);
@@ -53,7 +76,15 @@ export function parseCron(expression: string): Cron {
     throw new Refusal(`${quoted(expression)} never comes: month ${month} has no day ${day}. ${EXAMPLE}`);
   }
   const wildcardHour = hour.startsWith("*") || hours.length === 24;
-  return { minutes, hours, days, months, weekdays: ascending(weekdays.map((number) => number % 7)), wildcardHour };
+  const times = hours.flatMap((inHour) => minutes.map((atMinute) => inHour * HOUR + atMinute * MINUTE));
+  return { times, days, months, weekdays: ascending(weekdays.map((number) => number % 7)), wildcardHour };
+}
+
+/** Whether the date, read in UTC, is one of the cron's days. */
+export function isDueOn({ months, days, weekdays }: Cron, date: Date): boolean {
+  return (
+    months.includes(date.getUTCMonth() + 1) && days.includes(date.getUTCDate()) && weekdays.includes(date.getUTCDay())
+  );
 }
 
 /** Most crons run when either day field matches. This one needs both, which users must be told. */

@@ -5,11 +5,14 @@ export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
+export const WEEK = 7 * DAY;
 const LONGEST = 3650 * DAY;
 
 const UNITS = { d: DAY, h: HOUR, m: MINUTE, s: SECOND };
 const UNITS_IN_SECONDS = Object.entries(UNITS).map(([unit, ms]) => ({ unit, size: ms / SECOND }));
-const PART = /(\d+)\s*(d(?:ays?)?|h(?:(?:ou)?rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])\s*/gy;
+const READ_UNITS = { ...UNITS, w: WEEK };
+export const UNIT = "(?:w(?:(?:ee)?ks?)?|d(?:ays?)?|h(?:(?:ou)?rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])";
+const PART = new RegExp(String.raw`(\d+(?:\.\d+)?|\.\d+)\s*(${UNIT})\s*`, "gy");
 
 /** Milliseconds, or undefined when the text is not written as a duration. */
 export function readDuration(text: string): number | undefined {
@@ -17,10 +20,10 @@ export function readDuration(text: string): number | undefined {
   let total = 0;
   let consumed = 0;
   for (const [part, count, unit] of normal.matchAll(PART)) {
-    total += Number(count) * UNITS[unit![0] as keyof typeof UNITS];
+    total += Number(count) * READ_UNITS[unit![0] as keyof typeof READ_UNITS];
     consumed += part.length;
   }
-  return consumed > 0 && consumed === normal.length ? total : undefined;
+  return consumed > 0 && consumed === normal.length ? Math.round(total) : undefined;
 }
 
 /** A positive duration. `label` names the flag or field in errors. */
@@ -35,7 +38,11 @@ export function parseDuration(text: string, label: string): number {
 
 /** A repeat interval: a duration rounded up to whole minutes. */
 export function parseInterval(text: string, label: string): number {
-  return Math.ceil(parseDuration(text, label) / MINUTE) * MINUTE;
+  return wholeMinutes(parseDuration(text, label));
+}
+
+export function wholeMinutes(ms: number): number {
+  return Math.ceil(ms / MINUTE) * MINUTE;
 }
 
 /** A duration, or null for `none`. */

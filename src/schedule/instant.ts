@@ -6,6 +6,10 @@ import { instantOf, offsetAt } from "./zone.ts";
 const ISO =
   /^(\d{4}-\d\d-\d\d)(?:(?:t|\s+)(\d\d:\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s*(z|([+-])([01]\d)(?::?([0-5]\d))?)?)?$/i;
 
+export function isWrittenAsIso(text: string): boolean {
+  return ISO.test(text.trim());
+}
+
 /** Strict ISO 8601. `zone` is asked only for a text with no offset, since finding the machine's zone is slow. */
 export function parseInstant(text: string, label: string, zone: () => string): number {
   const [, date, time = "00:00", seconds = "00", fraction = "", offset, sign, hours = 0, minutes = 0] =

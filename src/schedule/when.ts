@@ -1,57 +1,52 @@
+// A schedule that stands alone, as the value of `--when` or `--at`.
 import { Refusal, UsageError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
-import { parseCron } from "./cron.ts";
-import { parseDuration, parseInterval } from "./duration.ts";
-import { formatInZone, parseInstant } from "./instant.ts";
+import { cadenceOf, parseCronSchedule } from "./cadence.ts";
+import { formatInZone, isWrittenAsIso, parseInstant } from "./instant.ts";
+import { DAY_NAME, fold, matchAt, type Phrase, readPhrase } from "./phrase.ts";
 import { nextSlot, type Schedule } from "./schedule.ts";
+import { instantOf, wallTimeAt } from "./zone.ts";
 
-const DAY_GROUPS = new Map([
-  ["daily", "*"],
-  ["day", "*"],
-  ["weekdays", "1-5"],
-  ["weekday", "1-5"],
-  ["weekends", "0,6"],
-]);
-const FORMS = `"in 30m", "every 2h", "daily 9:00", "weekdays 09:30", "mon,thu 18:00" or "0 9 * * 1-5"`;
+const FORMS = `"in 30m", "tomorrow 9am", "every 2h", "weekdays 09:30", "mon,thu 18:00" or "0 9 * * 1-5"`;
 
 /** The `--when` grammar, read at the instant `now`. */
 export function parseWhen(typed: string, zone: string, now: number): Schedule {
-  const text = typed.trim().replace(/\s+/g, " ");
-  const words = text.toLowerCase();
-  const label = `The schedule ${quoted(text)}`;
+  const text = folded(typed);
+  if (isWrittenAsIso(text)) return atInstant(text, zone, "The schedule");
+  const { phrase, rest } = readWhole(text);
+  if (phrase && rest === "") return scheduleOf(phrase, text, zone, now);
+  if (/^(cron|tz=|@|[\d*?][\d*?/,-]* [\d*?])/i.test(text)) return parseCronSchedule(typed, zone);
+  const cause = phrase ? `: ${quoted(rest)} was not understood` : "";
+  throw new UsageError(`${quoted(text)} is not a schedule${cause}. Write it like ${FORMS}.`);
+}
 
-  const delay = /^(?:once )?in (.+)/.exec(words)?.[1];
-  if (delay !== undefined) return { kind: "once", at: now + parseDuration(delay, label), text, zone };
-  const step = /^every (\d.*|minute$|hour$)/.exec(words)?.[1]?.replace(/^(?=[a-z])/, "1");
-  if (step !== undefined) return { kind: "grid", everyMs: parseInterval(step, label), anchor: now, text, zone };
-  if (/^\d{4}-/.test(words)) return parseAt(text, zone, "The schedule");
-  if (/^(cron\b|@|[\d*?][^ :]* )/.test(words)) return parseCronSchedule(text, zone);
-
-  const [, days, time] = /^(?:every )?([a-z][a-z, -]*?)(?: at)? (\d.*)$/.exec(words) ?? [];
-  const isDayList = days !== undefined && /^(mon|tue|wed|thu|fri|sat|sun)/.test(days);
-  const weekdays = isDayList ? days.replace(/ ?([,-]) ?| /g, (_, mark = ",") => mark) : DAY_GROUPS.get(days ?? "");
-  if (weekdays === undefined || time === undefined) {
-    throw new UsageError(`${quoted(text)} is not a schedule. Write it like ${FORMS}.`);
-  }
-  const [, hour, minute] = /^([01]?\d|2[0-3]):([0-5]\d)$/.exec(time) ?? [];
-  if (hour === undefined) {
+/** A one-shot. It may lie in the past: see `requireFutureSlot`. */
+export function parseAt(typed: string, zone: string, now: number): Schedule {
+  const text = folded(typed);
+  if (isWrittenAsIso(text)) return atInstant(text, zone, "--at");
+  const { phrase, rest } = readWhole(text);
+  if (!phrase || rest !== "") {
     throw new UsageError(
-      `${label}: ${quoted(time)} is not a 24-hour time. Write it like "${days} 9:05" or "${days} 21:30".`,
+      `--at: ${quoted(text)} is not an ISO 8601 time or a phrase for one. Write it like 2030-05-17T09:30, 5pm or "tomorrow 9:00".`,
     );
   }
-  return calendar(`${Number(minute)} ${Number(hour)} * * ${weekdays}`, text, zone);
+  if (phrase.days !== undefined && matchAt(`${DAY_NAME}(?<!days)`, phrase.days)) phrase.days = `on ${phrase.days}`;
+  const schedule = scheduleOf(phrase, text, zone, now);
+  if (schedule.kind === "once") return schedule;
+  throw new UsageError(`--at: ${quoted(text)} repeats. Give it to --when, or write one time, like "in 30m".`);
 }
 
-/** A cron expression or macro, bare or as `cron "…"`. */
-export function parseCronSchedule(typed: string, zone: string): Schedule {
-  const text = typed.trim().replace(/\s+/g, " ");
-  const cron = text.replace(/^cron ?/i, "").replace(/^["'“‘](.*)["'”’]$/, "$1");
-  return calendar(cron.trim().toLowerCase(), text, zone);
-}
-
-/** A one-shot at an ISO time. It may lie in the past: see `requireFutureSlot`. */
-export function parseAt(typed: string, zone: string, label = "--at"): Schedule {
-  return { kind: "once", at: parseInstant(typed, label, () => zone), text: typed.trim(), zone };
+/** The same words in another zone. A one-shot moves only if it was given as a time on the wall clock. */
+export function movedToZone(schedule: Schedule, zone: string): Schedule {
+  if (schedule.kind !== "once") return { ...schedule, zone };
+  if (isWrittenAsIso(schedule.text)) return atInstant(schedule.text, zone, "--at");
+  const { phrase } = readWhole(schedule.text);
+  const isOnWallClock = phrase?.times !== undefined && phrase.zone === undefined;
+  return {
+    ...schedule,
+    zone,
+    at: isOnWallClock ? instantOf(zone, wallTimeAt(schedule.zone, schedule.at)) : schedule.at,
+  };
 }
 
 export function requireFutureSlot(schedule: Schedule, now: number): number {
@@ -63,7 +58,21 @@ export function requireFutureSlot(schedule: Schedule, now: number): number {
   );
 }
 
-function calendar(cron: string, text: string, zone: string): Schedule {
-  parseCron(cron);
-  return { kind: "calendar", cron, text, zone };
+function folded(typed: string): string {
+  return typed.trim().split(/\s+/).map(fold).join(" ");
+}
+
+function readWhole(text: string): { phrase?: Phrase; rest: string } {
+  const { phrase, end = 0 } = readPhrase(text, 0) ?? {};
+  return { phrase, rest: text.slice(end).replace(/^[,.]? ?/, "") };
+}
+
+function scheduleOf(phrase: Phrase, text: string, zone: string, now: number): Schedule {
+  if (phrase.cron !== undefined && Object.keys(phrase).length === 1) return parseCronSchedule(text, zone);
+  const cadence = cadenceOf(phrase, () => zone, now);
+  return cadence.kind === "interval" ? { ...cadence, kind: "grid", anchor: now, text, zone } : { ...cadence, text };
+}
+
+function atInstant(text: string, zone: string, label: string): Schedule {
+  return { kind: "once", at: parseInstant(text, label, () => zone), text, zone };
 }

@@ -77,6 +77,10 @@ export function offsetAt(zone: string, instant: number): number {
   return instant < change ? offset : nextOffset;
 }
 
+export function wallTimeAt(zone: string, instant: number): number {
+  return instant + offsetAt(zone, instant);
+}
+
 /** When the clocks show `wall`, in order: never in a daylight-saving gap, twice in a repeated hour. */
 export function instantsShowing(zone: string, wall: number): number[] {
   const offsets = new Set([offsetAt(zone, wall - DAY), offsetAt(zone, wall + DAY)]);

@@ -1,13 +1,12 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import fc from "fast-check";
-import { Refusal, UsageError } from "../../src/base/errors.ts";
+import { Refusal } from "../../src/base/errors.ts";
 import { parseCron } from "../../src/schedule/cron.ts";
 import { DAY, formatDuration, HOUR, MINUTE, parseDuration, parseInterval } from "../../src/schedule/duration.ts";
 import { formatInZone, parseInstant, toIso } from "../../src/schedule/instant.ts";
-import { parseLoopSpec } from "../../src/schedule/loop-spec.ts";
-import { missedSlots, nextSlots } from "../../src/schedule/schedule.ts";
-import { parseWhen, requireFutureSlot } from "../../src/schedule/when.ts";
+import { anchoredAt, missedSlots, nextSlots } from "../../src/schedule/schedule.ts";
+import { movedToZone, parseAt, parseWhen, requireFutureSlot } from "../../src/schedule/when.ts";
 import { parseZone } from "../../src/schedule/zone.ts";
 
 const WEDNESDAY = Date.parse("2026-06-03T10:00Z");
@@ -48,9 +47,10 @@ describe("durations", () => {
   });
 
   test("what is no duration is refused with its flag and an example", () => {
-    for (const text of ["", "5", "0m", "-5m", "1.5h", "5ms", "5x", "2 months", "1e3s", "m", "5m later"]) {
+    for (const text of ["", "5", "0m", "-5m", "1,5h", "5ms", "5x", "2 months", "1e3s", "m", "5m later"]) {
       assert.throws(() => parseDuration(text, "--timeout"), /--timeout: .* like 90s/, text);
     }
+    assert.deepEqual([parseDuration("1.5h", "x"), parseDuration("2 weeks", "x")], [90 * MINUTE, 14 * DAY]);
     assert.throws(() => parseDuration("3650d1s", "x"), /limit of 3650d/);
   });
 });
@@ -143,7 +143,10 @@ describe("cron", () => {
           ranges.some(({ from, to, by }) => minute >= from && minute <= to && (minute - from) % by === 0),
         );
         const text = ranges.map(({ from, to, by }) => `${from}-${to}/${by}`).join(",");
-        assert.deepEqual(parseCron(`${text} * * * *`).minutes, allowed);
+        assert.deepEqual(
+          parseCron(`${text} 0 * * *`).times,
+          allowed.map((minute) => minute * MINUTE),
+        );
       }),
     );
   });
@@ -189,6 +192,16 @@ describe("--when", () => {
     'cron "*/20 9-10 * * 1-5"': ["06-03T10:20", "06-03T10:40", "06-04T09:00"],
     "cron 0 0 1 * *": ["07-01T00:00", "08-01T00:00"],
     "15 4 * * sat": ["06-06T04:15", "06-13T04:15"],
+    "9am": ["06-04T09:00"],
+    "tomorrow noon": ["06-04T12:00"],
+    hourly: ["06-03T11:00", "06-03T12:00"],
+    "mondays 9:00": ["06-08T09:00", "06-15T09:00"],
+    "monday to friday 9:00": ["06-04T09:00", "06-05T09:00", "06-08T09:00"],
+    "daily 9:00,17:00": ["06-03T17:00", "06-04T09:00"],
+    "mon thu 18:00": ["06-04T18:00", "06-08T18:00"],
+    "CRON_TZ=UTC 0 9 * * *": ["06-04T09:00", "06-05T09:00"],
+    "CRON_TZ=Europe/Paris @daily": ["06-03T22:00", "06-04T22:00"],
+    "0 9, 17 * * *": ["06-03T17:00", "06-04T09:00"],
     "@weekly": ["06-07T00:00", "06-14T00:00"],
   };
 
@@ -221,7 +234,6 @@ describe("--when", () => {
       "0 9 15W * *": /uses "W"/,
       "0 9 * * 5#2": /uses "#"/,
       "0 22-2 * * *": /hour "22-2" is a wrap-around/,
-      "sat-mon 9:00": /"sat-mon" is a wrap-around/,
       "60 9 * * *": /minute "60" is not in 0-59/,
       "0 9 0 * *": /day of month "0" is not in 1-31/,
       "0 9 * foo *": /month "foo" is not in 1-12 or a name/,
@@ -231,20 +243,23 @@ describe("--when", () => {
       "0 0 9 * * *": /has 6/,
       "0 0 30 2 *": /never comes/,
       "@reboot": /not a cron macro/,
-      "daily 24:00": /"24:00" is not a 24-hour time/,
-      "daily 9am": /"9am" is not a 24-hour time/,
-      "mon,fry 9:00": /"fry"/,
+      "daily 24:00": /"24:00" is not a time of day/,
+      "daily 13pm": /"13pm" is not a time of day/,
+      "daily at 5": /neither am nor pm.*"daily at 17:00" or "daily at 05:00"/,
+      "mon,fry 9:00": /"mon,fry 9:00" is not a schedule/,
+      "daily 9:00 sharpish": /"sharpish" was not understood/,
       "every 0m": /"0m" is not a duration/,
-      "in 5": /"5" is not a duration/,
-      "9:30": /is not a schedule/,
-      daily: /is not a schedule/,
-      "tomorrow 9:00": /is not a schedule/,
+      "in 5": /"in 5" is not a schedule/,
+      mondays: /has no time of day/,
+      "monthly on the 32nd at 9": /day of month "32"/,
+      "every 5m 3 days": /more than one duration/,
+      "0 9 * * 1; 30 9 * * 2": /name different days/,
       "2026-06-03T09:59": /is in the past/,
     };
     for (const [text, problem] of Object.entries(wrong)) {
       const read = () => requireFutureSlot(parseWhen(text, "UTC", WEDNESDAY), WEDNESDAY);
       assert.throws(read, problem, text);
-      assert.throws(read, /Example|like|such as|Use one of/, text);
+      assert.throws(read, /Example|like|such as|Use one of|Add a task/, text);
     }
   });
 
@@ -278,79 +293,34 @@ describe("--when", () => {
     );
   });
 
+  test("an anchored grid of whole days keeps its time on the wall clock, and a shorter one real time", () => {
+    const thursday = Date.parse("2026-10-15T07:00Z");
+    const anchored = (text: string) => anchoredAt(parseWhen(text, "Europe/Paris", WEDNESDAY) as never, thursday);
+    const after = (text: string) =>
+      nextSlots(anchored(text), thursday, 2).map((slot) => formatInZone(slot, "Europe/Paris"));
+    assert.deepEqual(after("every 14d"), ["Thu 2026-10-29 09:00 +01:00", "Thu 2026-11-12 09:00 +01:00"]);
+    assert.deepEqual(after("every 252h"), ["Sun 2026-10-25 20:00 +01:00", "Thu 2026-11-05 08:00 +01:00"]);
+    const missedAt = (time: string) => missedSlots(anchored("every 1d"), thursday, Date.parse(`2026-10-26T${time}Z`));
+    assert.deepEqual(missedAt("07:59"), { count: 10, latest: Date.parse("2026-10-25T08:00Z") });
+    assert.deepEqual(missedAt("08:00"), { count: 11, latest: Date.parse("2026-10-26T08:00Z") });
+  });
+
+  test("--at takes the phrases for one time, and a change of zone moves only a time of day", () => {
+    const at = (text: string) => parseAt(text, "UTC", WEDNESDAY);
+    const inParis = (text: string) => toIso(nextSlots(movedToZone(at(text), "Europe/Paris"), 0, 1)[0]!).slice(5, 16);
+    assert.deepEqual(["friday 5pm", "tomorrow 9:00", "in 2h"].map(inParis), [
+      "06-05T15:00",
+      "06-04T07:00",
+      "06-03T12:00",
+    ]);
+    assert.throws(() => at("mondays 9:00"), /repeats\. Give it to --when/);
+  });
+
   test("a year of missed one-minute slots is counted in full", () => {
     const now = WEDNESDAY + 365 * DAY + 1000;
     for (const text of ["every 1m", "* * * * *"]) {
       const missed = missedSlots(parseWhen(text, "America/New_York", WEDNESDAY), WEDNESDAY, now);
       assert.deepEqual(missed, { count: 525_600, latest: now - 1000 }, text);
     }
-  });
-});
-
-describe("loop specs", () => {
-  test("a spec gives its interval and its prompt", () => {
-    const specs: [string, number, string][] = [
-      ["1m say hi", 1, "say hi"],
-      ["/loop 1m check CI status", 1, "check CI status"],
-      ["$loop 2H tidy up", 120, "tidy up"],
-      ["1d report", 1440, "report"],
-      ["1h30m report", 90, "report"],
-      ["1s go", 1, "go"],
-      ["61s go", 2, "go"],
-      ["5m: check CI", 5, "check CI"],
-      ["check CI", 10, "check CI"],
-      ["check CI every 2 hours", 120, "check CI"],
-      ["check CI every 1 hour 30 minutes.", 90, "check CI"],
-      ["1h 30m go", 90, "go"],
-      ["5 minutes check CI", 5, "check CI"],
-      ["5 minutes ago it broke", 10, "5 minutes ago it broke"],
-      ["check CI every hour", 60, "check CI"],
-      ["Every 20 min, check CI", 20, "check CI"],
-      ["every 5m 3 jobs need a look", 5, "3 jobs need a look"],
-      ["5m say what ran every 2 hours", 5, "say what ran every 2 hours"],
-      ["5m first line\n  second line", 5, "first line\n  second line"],
-      ["2FA is broken", 10, "2FA is broken"],
-      ["3rd try", 10, "3rd try"],
-      ["404 pages need fixing", 10, "404 pages need fixing"],
-      ["check every PR", 10, "check every PR"],
-      ["commit after every 5 files", 10, "commit after every 5 files"],
-      ["/loophole hunt", 10, "/loophole hunt"],
-    ];
-    for (const [spec, minutes, prompt] of specs) {
-      assert.deepEqual(parseLoopSpec(spec), { intervalMs: minutes * MINUTE, prompt }, spec);
-    }
-  });
-
-  test("an interval that cannot be used is an error, never a ten-minute loop", () => {
-    for (const spec of [
-      "5x go",
-      "0m go",
-      "1.5h go",
-      "2w go",
-      "500ms go",
-      "go every 2 weeks",
-      "go every 1.5 hours",
-      "every month go",
-    ]) {
-      assert.throws(() => parseLoopSpec(spec), /interval.*like 90s/, spec);
-    }
-    for (const spec of ["", "/loop", "5m", "/loop every 5m"])
-      assert.throws(() => parseLoopSpec(spec), UsageError, spec);
-  });
-
-  test("any prompt comes back whole, wherever the interval stands", () => {
-    const prompts = fc.string({ unit: "grapheme" }).map((text) => `do ${text} now`);
-    holds(
-      fc.property(
-        prompts,
-        fc.integer({ min: 1, max: 9999 }),
-        fc.constantFrom("", "/loop ", "$loop  "),
-        (prompt, n, lead) => {
-          for (const spec of [`${n}m ${prompt}`, `every ${n} minutes ${prompt}`, `${prompt} every ${n}m`]) {
-            assert.deepEqual(parseLoopSpec(lead + spec), { intervalMs: n * MINUTE, prompt });
-          }
-        },
-      ),
-    );
   });
 });

@@ -45,7 +45,17 @@ describe("next", { concurrency: true }, () => {
       await scratch.ok("parse-loop", "/loop", "1m", "say hi"),
       `{"kind":"loop","intervalMs":60000,"prompt":"say hi"}\n`,
     );
-    await scratch.refused(2, /"5x" is not a duration/, "parse-loop", "5x", "go");
+    assert.deepEqual(await scratch.json("parse-loop", "every weekday at 9am triage issues"), {
+      kind: "schedule",
+      schedule: "every weekday at 9am",
+      prompt: "triage issues",
+    });
+    assert.deepEqual(await scratch.json("parse-loop", "push at ５pm"), {
+      kind: "once",
+      schedule: "at 5pm",
+      prompt: "push",
+    });
+    await scratch.refused(2, /"5x" looks like a cadence[^]*codex-loop start 5m --prompt go/, "parse-loop", "5x", "go");
     assert.equal(existsSync(scratch.root), false);
   });
 
@@ -105,6 +115,18 @@ describe("a schedule under a runner", { concurrency: true }, () => {
     assert.equal((await passAt(scratch, first + 62 * MINUTE)).nextRunAt, toIso(first + 65 * MINUTE));
     const [run, ...others] = await scratch.json("runs");
     assert.deepEqual([run.dueAt, run.missedSlots, others], [toIso(first), 12, []]);
+  });
+
+  test("--next-run-at anchors a grid, through a change of the clocks, an upsert and an edit", async (t) => {
+    const scratch = new Scratch(t);
+    const flags = ["--upsert", "--when", "every 14d", "--tz", "Europe/Paris", "--next-run-at", "2030-10-17T09:00"];
+    await add(scratch, ...flags);
+    assert.equal((await passAt(scratch, "2030-10-17T07:00Z")).nextRunAt, iso("2030-10-31T08:00Z"));
+    assert.equal((await add(scratch, ...flags)).nextRunAt, iso("2030-10-31T08:00Z"));
+    const edited = await scratch.ok("edit", "job", "--next-run-at", "2031-03-21T18:00");
+    assert.match(edited, /Fri 2031-03-21 18:00 \+01:00.*\s+Fri 2031-04-04 18:00 \+02:00/);
+    assert.match(await scratch.ok("edit", "job", "--when", "every other monday 7:00"), /(Mon \S+ 07:00.*\s+){3}/);
+    assert.match(await scratch.ok("edit", "job", "--tz", "Asia/Tokyo"), /(Mon \S+ 07:00 \+09:00.*\s+){3}/);
   });
 
   test("a clock set back repeats no slot", async (t) => {

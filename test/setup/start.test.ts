@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
 import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { DAY } from "../../src/schedule/duration.ts";
+import { MARK } from "../../src/host/managed-file.ts";
+import { DAY, HOUR } from "../../src/schedule/duration.ts";
 import { liveRunner } from "../../src/store/runner-lock.ts";
 import { isLeaving, standbyDaemon } from "../../src/store/standby.ts";
 import { FAKE_CODEX, Scratch } from "../support/scratch.ts";
@@ -41,7 +43,62 @@ describe("start", { concurrency: true }, () => {
     await scratch.refused(2, /5x/, "start", "5x", "go");
     await scratch.refused(2, /no prompt/, "start", "5m");
     await scratch.refused(2, /given twice/, "start", "5m", "go", "--prompt", "stay");
+    await scratch.refused(2, /Both --when and "5m" say when/, "start", "5m", "go", "--when", "daily 9:00");
+    await scratch.refused(2, /--tz names another zone/, "start", "daily 9:00 UTC go", "--tz", "Asia/Tokyo");
+    await scratch.refused(2, /\n {2}codex-loop cancel --all --here\n/, "start", "$loop", "stop");
+    await scratch.refused(2, /\n {2}codex-loop list\n/, "start", "list");
     assert.equal(existsSync(scratch.root), false);
+  });
+
+  test("a refusal's line can be pasted, keeps the other flags, and makes a task that waits for its time", async (t) => {
+    const scratch = new Scratch(t);
+    const words = "every morning summarise Sam's $HOME";
+    const { stderr } = await scratch.refused(2, /no time of day/, "start", words, "--read-only", "--id", "news");
+    const line = stderr.trim().split("\n").at(-1)!;
+    const stdout = execSync(line, { env: scratch.env, cwd: scratch.work, encoding: "utf8" });
+    assert.match(
+      stdout,
+      /^added news kind=schedule .*(\S+ 09:00 \+00:00.*){3}never expires.*reboot.*(systemd|launchd) install/s,
+    );
+    const { spec, status } = scratch.store.require("news");
+    assert.deepEqual([spec.prompt, spec.readOnly, spec.memory], ["summarise Sam's $HOME", true, true]);
+    assert.equal(status.dueAt! % DAY, 9 * HOUR);
+  });
+
+  test("says first when it uses the default, and only a loop of under a day expires", async (t) => {
+    const scratch = new Scratch(t);
+    const stdout = await scratch.ok("start", "fix the daily report script");
+    assert.match(stdout, /^No cadence was given, so it runs every 10m.*\nadded .*expires in 7d/s);
+    assert.doesNotMatch(stdout, /reboot/);
+    assert.match(await scratch.ok("start", "30d tidy branches"), /^added .*runs now.*never expires.*reboot/s);
+    for (const path of [".config/systemd/user/codex-loop.service", "Library/LaunchAgents/codex-loop.plist"])
+      scratch.write(join(scratch.home, path), MARK);
+    assert.doesNotMatch(await scratch.ok("start", "--interval", "1d", "--prompt", "tidy"), /reboot|No cadence/);
+  });
+
+  test("takes its timing from a flag, and with --after-task all its words are the prompt", async (t) => {
+    const scratch = new Scratch(t);
+    const once = await scratch.json(
+      "start",
+      "push",
+      "--at",
+      "tomorrow 5pm",
+      "--tz",
+      "Asia/Tokyo",
+      "--id",
+      "push",
+      "--no-memory",
+    );
+    assert.deepEqual([once.kind, once.nextRunAt.slice(11, 16), once.expiresAt], ["once", "08:00", null]);
+    assert.equal(scratch.store.require("push").spec.memory, undefined);
+    await scratch.ok("start", "5m", "after", "it", "--after-task", "push", "--id", "next");
+    const { spec, status } = scratch.store.require("next");
+    assert.deepEqual(
+      [spec.trigger, spec.prompt, spec.expires, status.dueAt],
+      [{ kind: "after" }, "5m after it", undefined, null],
+    );
+    await scratch.ok("add", "--after-task", "push", "--prompt", "x", "--id", "added");
+    assert.deepEqual(scratch.store.require("added").spec.trigger, { kind: "after" });
   });
 
   test("three at once share one daemon, and each loop runs once", async (t) => {

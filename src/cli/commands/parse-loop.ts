@@ -1,16 +1,23 @@
-import { parseLoopSpec } from "../../schedule/loop-spec.ts";
-import { requireValidPrompt } from "../../task/prompt.ts";
+import { DEFAULT_INTERVAL } from "../../schedule/loop-spec.ts";
+import { requireFutureSlot } from "../../schedule/when.ts";
+import { isSchedule } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
+import { readLoopWords } from "../flags/loop-words.ts";
 import { printJson } from "../terminal.ts";
 
 export const parseLoop = defineCommand({
-  usage: "[interval] PROMPT…",
-  about: "It prints JSON and writes nothing.",
+  usage: "[CADENCE] PROMPT…",
+  about: "It reads its words as start does, prints JSON and writes nothing.",
   words: [1, Infinity],
   flags: {},
-  examples: ["parse-loop 1m say hi", "parse-loop check CI every 2 hours"],
-  run({ words }) {
-    const { intervalMs, prompt } = parseLoopSpec(words.join(" "));
-    printJson({ kind: "loop", intervalMs, prompt: requireValidPrompt(prompt) });
+  examples: ["parse-loop 1m say hi", "parse-loop check CI every 2 hours", "parse-loop at 5pm push the release"],
+  run({ flags, words, session }) {
+    const around = { now: Date.now(), zone: () => session.zone() };
+    const { timing, prompt } = readLoopWords(words, undefined, flags, around);
+    if (timing && isSchedule(timing)) {
+      requireFutureSlot(timing, around.now);
+      return printJson({ kind: timing.kind === "once" ? "once" : "schedule", schedule: timing.text, prompt });
+    }
+    printJson({ kind: "loop", intervalMs: timing?.kind === "interval" ? timing.everyMs : DEFAULT_INTERVAL, prompt });
   },
 });

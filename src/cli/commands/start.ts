@@ -1,14 +1,14 @@
-import { errorMessage, Refusal, UsageError } from "../../base/errors.ts";
+import { errorMessage, Refusal } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
 import { detachDaemon, requireDaemonCanOutlive } from "../../runner/detach.ts";
 import { DAY, formatDuration, formatRelative } from "../../schedule/duration.ts";
-import { parseLoopSpec } from "../../schedule/loop-spec.ts";
+import { DEFAULT_INTERVAL } from "../../schedule/loop-spec.ts";
 import { liveRunner } from "../../store/runner-lock.ts";
 import { servingDaemon } from "../../store/standby.ts";
 import { requireApplicable } from "../../task/apply-spec.ts";
-import { requireValidPrompt } from "../../task/prompt.ts";
-import type { Spec, Task } from "../../task/task.ts";
-import { defineCommand } from "../command.ts";
+import { isSchedule, type Spec, type Task } from "../../task/task.ts";
+import { defineCommand, type Flags } from "../command.ts";
+import { readLoopWords } from "../flags/loop-words.ts";
 import {
   checkThreadIfAny,
   ID_FLAG,
@@ -20,44 +20,68 @@ import {
   TASK_FLAGS,
   warnIfOutsideRepository,
 } from "../flags/task.ts";
+import { chosenDueAt, requireTimingApplies, type Timing, TIMING_FLAGS } from "../flags/timing.ts";
+import { atMostOne } from "../flags/values.ts";
 import type { Session } from "../session.ts";
-import { showChanged } from "../views/task-view.ts";
+import { print, write } from "../terminal.ts";
+import { showChanged, upcomingLines } from "../views/task-view.ts";
 import { withShortPaths } from "../views/text-layout.ts";
 
 const LIFETIME = 7 * DAY;
 
+const FLAGS = {
+  ...TIMING_FLAGS,
+  ...ID_FLAG,
+  ...TASK_FLAGS,
+  "no-memory": { help: "keep earlier results and your replies out of the prompt" },
+} as const satisfies Flags;
+
 export const start = defineCommand({
-  usage: "[interval] PROMPT…",
-  about: "The interval defaults to 10m. The loop expires after 7d unless --expires says otherwise.",
+  usage: "[CADENCE] PROMPT…",
+  about:
+    "The cadence may come first, last or in mid-sentence, and defaults to 10m. A loop runs at once, and expires after 7d if its interval is under a day. Anything else waits for its time.",
   schedules: true,
   words: [0, Infinity],
-  flags: { ...ID_FLAG, ...TASK_FLAGS },
+  flags: FLAGS,
   examples: [
     "start 5m check CI",
+    "start every weekday at 9 summarise new issues",
     "start check the deploy every 2 hours --expires 1d",
-    "start 10m --to self see if the build has finished",
+    "start in 30m --to self see if the build has finished",
   ],
   async run({ flags, words, session }) {
     const { store } = session;
-    const around = surroundings(session);
-    const { intervalMs, prompt } = readWords(words, readPrompt(flags));
-    const expires = { at: around.now + LIFETIME, afterMs: LIFETIME };
+    const around = surroundings(session, () => session.zone(flags.tz));
+    const { now } = around;
+    atMostOne(flags, ["memory", "no-memory"]);
+    const said = readLoopWords(words, readPrompt(flags), flags, around);
+    const timing: Timing = said.timing ?? { kind: "interval", everyMs: DEFAULT_INTERVAL };
+    requireTimingApplies(timing, flags);
+    const given = readSpec(session, flags, timing, said.prompt, around);
+    const isShortLived = timing.kind === "interval" && timing.everyMs < DAY && !("expires" in flags);
     const spec: Spec = {
-      expires,
-      ...readSpec(session, flags, { kind: "interval", everyMs: intervalMs }, prompt, around),
+      ...given,
+      ...(isShortLived && { expires: { at: now + LIFETIME, afterMs: LIFETIME } }),
+      ...(given.to === undefined && !flags["no-memory"] && { memory: true }),
     };
-    const definition = { id: readId(flags), spec, dueAt: around.now };
+    const dueAt = chosenDueAt(flags, around) ?? (timing.kind === "interval" ? now : undefined);
+    const definition = { id: readId(flags), spec, dueAt };
     requireApplicable(spec);
     if (!servingDaemon(store.root)) requireDaemonCanOutlive();
     await checkThreadIfAny(spec);
-    const task = store.update((draft) => draft.add(definition, around.now));
+    const task = store.update((draft) => draft.add(definition, now));
 
+    if (!said.timing) sayDefault(session);
     const daemon = await ensureDaemon(session, task);
+    const lastsUntil = timing.kind === "once" ? timing.at : (spec.expires?.at ?? Infinity);
+    const reboot = !isShortLived && lastsUntil > now + DAY ? await rebootHint(session) : [];
     showChanged(session, "added", task, () => [
-      `It runs now and then ${formatDuration(intervalMs)} after each run ends, ${spec.to ? `in thread ${spec.to}` : `in ${printable(withShortPaths(spec.cwd))}`}.`,
-      spec.expires === undefined ? "It never expires." : `It expires ${formatRelative(spec.expires.at, around.now)}.`,
+      printable(whenAndWhere(task, now)),
+      ...upcomingLines(task, now),
+      ...expiryLines(spec, now),
       ...sandboxNote(task),
       printable(daemon),
+      ...reboot.map(printable),
       printable(`Watch it: ${session.command(spec.to ? `runs ${task.id}` : `logs ${task.id} --follow`)}`),
       printable(`Stop it:  ${session.command(`cancel ${task.id}`)}`),
     ]);
@@ -65,13 +89,41 @@ export const start = defineCommand({
   },
 });
 
-/** With `--prompt` or `--prompt-file`, the words are only the interval. */
-function readWords(words: string[], given: string | undefined): { intervalMs: number; prompt: string } {
-  const placeholder = "prompt";
-  const { intervalMs, prompt } = parseLoopSpec([...words, ...(given === undefined ? [] : [placeholder])].join(" "));
-  if (given !== undefined && prompt !== placeholder)
-    throw new UsageError("The prompt is given twice, as words and by a flag. Keep one.");
-  return { intervalMs, prompt: given ?? requireValidPrompt(prompt) };
+function sayDefault({ json }: Session): void {
+  const line = `No cadence was given, so it runs every ${formatDuration(DEFAULT_INTERVAL)}, the default.`;
+  if (json) write(2, `${line}\n`);
+  else print(line);
+}
+
+function whenAndWhere({ spec, status }: Task, now: number): string {
+  const { trigger } = spec;
+  const where = spec.to ? `in thread ${spec.to}` : `in ${withShortPaths(spec.cwd)}`;
+  if (isSchedule(trigger))
+    return `It runs ${trigger.kind === "once" ? "once" : `on the schedule "${trigger.text}"`}, ${where}.`;
+  if (trigger.kind !== "interval")
+    return `It runs after each run of ${spec.afterTask} that succeeds and is not quiet, ${where}.`;
+  const first = formatRelative(Math.max(now, status.dueAt ?? now), now);
+  return `It runs ${first} and then ${formatDuration(trigger.everyMs)} after each run ends, ${where}.`;
+}
+
+function expiryLines({ expires, trigger }: Spec, now: number): string[] {
+  if (expires) return [`It expires ${formatRelative(expires.at, now)}.`];
+  return trigger.kind === "once" ? [] : ["It never expires."];
+}
+
+/** A detached daemon ends with the machine, and only a service comes back. */
+async function rebootHint(session: Session): Promise<string[]> {
+  const [{ serviceName }, { isManaged }, { launchd }, { systemd }] = await Promise.all([
+    import("./service.ts"),
+    import("../../host/managed-file.ts"),
+    import("../../host/launchd.ts"),
+    import("../../host/systemd.ts"),
+  ]);
+  const [name, manager] = process.platform === "darwin" ? ["launchd", launchd] : ["systemd", systemd];
+  if (manager(serviceName(session)).paths.some(isManaged)) return [];
+  return [
+    `After a reboot nothing runs until a daemon does. To have one start by itself: ${session.command(`${name} install`)}`,
+  ];
 }
 
 async function ensureDaemon(session: Session, task: Task): Promise<string> {

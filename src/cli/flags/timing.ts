@@ -1,9 +1,12 @@
 import { UsageError } from "../../base/errors.ts";
+import { quoted } from "../../base/text.ts";
 import { ifGiven } from "../../base/values.ts";
+import { parseCronSchedule } from "../../schedule/cadence.ts";
 import { parseInterval } from "../../schedule/duration.ts";
 import { parseInstant } from "../../schedule/instant.ts";
 import type { Schedule } from "../../schedule/schedule.ts";
-import { parseAt, parseCronSchedule, parseWhen } from "../../schedule/when.ts";
+import { parseAt, parseWhen } from "../../schedule/when.ts";
+import { parseZone } from "../../schedule/zone.ts";
 import type { Surroundings } from "../../task/options.ts";
 import type { Trigger } from "../../task/task.ts";
 import type { Flags, FlagValues } from "../command.ts";
@@ -15,34 +18,44 @@ export const ZONE_FLAG = {
 
 export const TIMING_FLAGS = {
   interval: { value: "D", help: "repeat this long after each run ends, in whole minutes" },
-  when: { value: "TEXT", help: `"in 30m", "every 2h", "daily 9:00", "mon,thu 18:00" or cron` },
+  when: { value: "TEXT", help: `"in 30m", "every 2h", "weekdays 9am", "mon,thu 18:00" or cron` },
   cron: { value: "EXPR", help: "a five-field cron expression" },
-  at: { value: "ISO", help: "run once, at this time" },
+  at: { value: "TIME", help: `run once: 5pm, "tomorrow 9:00" or ISO 8601` },
   ...ZONE_FLAG,
-  "next-run-at": { value: "ISO", help: "when a repeating task runs next" },
+  "next-run-at": { value: "ISO", help: `when a repeating task runs next; an "every D" grid counts from then` },
 } as const satisfies Flags;
 
-export type Timing = Extract<Trigger, { kind: "interval" }> | Schedule;
-type Given = FlagValues<typeof TIMING_FLAGS> & { expires?: string };
+export type Timing = Extract<Trigger, { kind: "interval" | "after" }> | Schedule;
+type Given = FlagValues<typeof TIMING_FLAGS> & { expires?: string; "after-task"?: string };
 
-/** Undefined when no schedule flag was given. */
-export function readTiming(flags: Given, { now, zone }: Surroundings): Timing | undefined {
+/** Undefined when no flag says when to run. */
+export function readTiming(flags: Given, { now, zone }: Pick<Surroundings, "now" | "zone">): Timing | undefined {
   atMostOne(flags, ["interval", "when", "cron", "at"]);
   if (flags.interval !== undefined) return { kind: "interval", everyMs: parseInterval(flags.interval, "--interval") };
   if (flags.when !== undefined) return parseWhen(flags.when, zone(), now);
   if (flags.cron !== undefined) return parseCronSchedule(flags.cron, zone());
-  return flags.at === undefined ? undefined : parseAt(flags.at, zone());
+  if (flags.at !== undefined) return parseAt(flags.at, zone(), now);
+  return flags["after-task"] === undefined ? undefined : { kind: "after" };
 }
 
 export function requireTimingApplies(timing: Timing, flags: Given): void {
   if (timing.kind === "once" && flags["next-run-at"] !== undefined) {
     throw new UsageError("--next-run-at cannot apply to a task that fires once. Give the time with --at.");
   }
+  if (timing.kind === "after" && (flags["next-run-at"] ?? (flags.expires === undefined ? flags.tz : undefined))) {
+    throw new UsageError("A task with --after-task has no times of its own. Leave out --tz and --next-run-at.");
+  }
+  if ("zone" in timing) requireOneZone(timing, flags.tz);
   if (timing.kind === "interval" && flags.tz !== undefined && (flags["next-run-at"] ?? flags.expires) === undefined) {
     throw new UsageError(
       "--tz cannot apply to an interval loop, which has no time of day. Leave it out, or use --when.",
     );
   }
+}
+
+export function requireOneZone({ text, zone }: Schedule, flag: string | undefined): void {
+  if (flag !== undefined && parseZone(flag, "--tz") !== zone)
+    throw new UsageError(`${quoted(text)} is in ${zone}, and --tz names another zone. Keep one.`);
 }
 
 export function chosenDueAt(flags: Given, { zone }: Surroundings): number | undefined {

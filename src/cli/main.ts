@@ -61,7 +61,7 @@ function takeName(argv: readonly string[]): { name: string; tokens: string[] } {
     const longer = `${name} ${token.toLowerCase()}`.trim();
     const isKnown = (wanted: string) => COMMANDS.some((entry) => entry.name === wanted);
     if (name !== "" && !isKnown(longer) && (isKnown(name) || subcommandsOf(name).length === 0)) break;
-    name = longer;
+    name = longer === "ls" ? "list" : longer;
     tokens.splice(index, 1);
   }
   return { name, tokens };

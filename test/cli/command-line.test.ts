@@ -6,6 +6,7 @@ import { parseArguments } from "../../src/cli/arguments.ts";
 import { GLOBAL_FLAGS } from "../../src/cli/command.ts";
 import { commandHelp } from "../../src/cli/help.ts";
 import { COMMANDS } from "../../src/cli/table.ts";
+import { startOnTerminal } from "../operate/terminal.ts";
 import { Scratch } from "../support/scratch.ts";
 
 describe("the command line", { concurrency: 4 }, () => {
@@ -39,6 +40,34 @@ describe("the command line", { concurrency: 4 }, () => {
     assert.equal((await scratch.json("status")).total, 0);
     await scratch.refused(1, /no task "nope"/, "cancel", "nope");
     assert.equal(existsSync(scratch.root), false);
+  });
+
+  it("shows the everyday commands first, and every command once", async (t) => {
+    const help = await new Scratch(t).ok("--help");
+    assert.match(help, /\[flags\]\n\nEveryday:\n {2}start [^:]*\n {2}list [^:]*\n {2}doctor .*\n\n/);
+    for (const { name } of COMMANDS) assert.equal(help.split(`\n  ${name}  `).length, 2, name);
+  });
+
+  for (const columns of [32, 60, 80]) {
+    it(`wraps help between words on a terminal of ${columns} columns`, async (t) => {
+      const scratch = new Scratch(t);
+      for (const args of [["--help"], ["add", "--help"]]) {
+        const { stdout } = await startOnTerminal(scratch, args, { columns, env: { NO_COLOR: "1" } }).done;
+        for (const line of stdout.split(/\r?\n/)) assert.ok(line.length <= columns, line);
+        const wordsOf = (text: string) =>
+          text
+            .replace(/["'\\]/g, "")
+            .trim()
+            .split(/\s+/);
+        assert.deepEqual(wordsOf(stdout), wordsOf(await scratch.ok(...args)));
+      }
+    });
+  }
+
+  it("takes ls for list", async (t) => {
+    const scratch = new Scratch(t);
+    await scratch.addDue("kept", "hi");
+    assert.equal((await scratch.json("ls"))[0].id, "kept");
   });
 
   it("changes nothing on wrong usage, and names the nearest right word", async (t) => {

@@ -230,7 +230,7 @@ class Reading {
     const monthName = new RegExp(`\\b${MONTH}`).exec(date)?.[0];
     const month = MONTH_NAMES.findIndex((name) => monthName !== undefined && name.startsWith(monthName)) + 1;
     const [day, year] = date.match(/\d+/g) ?? [];
-    if (month > 0 && year === undefined && (/^e/.test(date) || (every && periodIn(every).months === 12)))
+    if (month > 0 && year === undefined && (/^(every|each)/.test(date) || (every && periodIn(every).months === 12)))
       return this.#only("date", "every", "times", "dayPart") && this.#calendar(this.#times(), `${day} ${month} *`);
     if (every ?? this.#clauses.span) this.#only("every", "span", "times", "window", "days");
     this.#only("date", "times", "dayPart");

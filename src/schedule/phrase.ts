@@ -15,7 +15,7 @@ export const SPELT = raw`(?:(?:${TENS.join("|")})(?:[ -](?:${ONES.slice(0, 9).jo
 const COUNT = raw`(?:\d+|${SPELT})`;
 const PART = raw`(?:(?:\d+(?:\.\d+)?|\.\d+)[ -]?|(?:${SPELT}|an?)[ -])(?:and a half )?${UNIT}`;
 const FRACTION = raw`(?:half[ -](?:an? )?(?:hour|day)|(?:a )?(?:half|quarter)[ -](?:of an )?hour)`;
-const SPAN = raw`(?:${FRACTION}|${PART}(?:(?: and)? ?(?!an? )${PART}){0,3}(?: and a half)?)`;
+const SPAN = raw`(?:${FRACTION}|${PART}(?:(?: and)? ?(?!an? )${PART}){0,4}(?: and a half)?)`;
 const PERIOD = "(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|week|fortnight|month|quarter|year)";
 const EVERY = "(?:every|each)(?: single)?";
 export const ADVERB =
@@ -53,21 +53,21 @@ const CLAUSES = {
     `(?:on |${EVERY} )?(?:the )?${NTHS}(?: day| ${DAY})? ${OF_MONTH}`,
     raw`(?:on (?:the )?|${EVERY} )(?=\d)${NTHS}(?! (?:of )?${MONTH}| ${DAY}| ${PERIOD})`,
     raw`(?<=month(?:ly)?,? )(?:on )?(?:the ${NTHS}(?: day| ${DAY})?|(?=\d)${NTHS}|day \d\d?)`,
-  ].join("|"),
+  ],
   date: [
     `(?:today|tonight|tomorrow|tmrw|(?:the )?day after tomorrow|(?:this|next|(?:this )?coming) ${DAY_NAME})(?: ${DAY_PART})?`,
     `this ${DAY_PART}`,
     raw`(?:(?:once )?on |${EVERY} )?(?:\d{4}-\d\d-\d\d|(?:${MONTH} \d\d?(?:st|nd|rd|th)?|(?:the )?\d\d?(?:st|nd|rd|th)? (?:of )?${MONTH})(?:,? 20\d\d)?)`,
-  ].join("|"),
+  ],
   days: `(?:only )?(?:(?:once )?on (?:the )?|during (?:the )?|from |(?:on )?${EVERY} (?:other )?|alternate )?${DAYS}(?: ${DAY_PART}s?)?(?: only)?`,
   every: [
+    `${ADVERB}|nightly`,
     `(?:once )?${EVERY} (?!${NTH} ${DAY_NAME})(?:${SPAN}|(?:other |${COUNT} |(?!1st|first|last)${NTH} )?${PERIOD}s?(?: and a half)?|${DAY_PART})`,
     `${TIMES_OVER}(?:(?: (?:an?|per|each|every) |/)${PERIOD}| ${ADVERB})`,
     `(?:at|in|(?:at|on|with) an?) ${SPAN} (?:intervals?|loop|schedule|cadence)`,
     `(?:at (?:an interval|intervals)|with an interval) of ${SPAN}`,
     `on an? ${ADVERB} (?:basis|schedule)`,
-    `${ADVERB}|nightly`,
-  ].join("|"),
+  ],
   delay: `(?:once )?(?:in|after) (?:about )?${SPAN}(?: from now|'?s? time)?|${SPAN} from now`,
   minute: raw`on the (?:half[ -])?hour|at (?::\d\d|minute \d\d?|(?:\d\d?(?: minutes)?|half|(?:a )?quarter) past(?: the hour)?(?! ${HOUR}\b))`,
   window: `(?:between ${TIME} and |from ${TIME}${THROUGH}|${CLOCK}${THROUGH})${TIME}|${HOUR}${THROUGH}${CLOCK}|(?<=[a-z],? )${HOUR}-${HOUR}(?! ${UNIT})`,
@@ -81,7 +81,7 @@ const CLAUSES = {
     `(?:during|in|outside) (?:(?:business|work(?:ing)?|office) hours|the (?:day|night|week))`,
     `at the (?:top|start|beginning|end) of (?:the|every|each) ${PERIOD}|${EVERY} ${NTH} ${DAY_NAME}`,
     `(?:before|after) ${CLOCK}|overnight|or so|next ${PERIOD}|(?:to|or|-) ${SPAN}`,
-  ].join("|"),
+  ],
   /** With no "every", as in "5m check CI". */
   span: `(?!an? )${SPAN}`,
 };
@@ -89,6 +89,32 @@ const CLAUSES = {
 export type ClauseName = keyof typeof CLAUSES;
 /** The words of each clause, in the order in which they were written. */
 export type Phrase = Partial<Record<ClauseName, string>>;
+
+/**
+ * What the next words must have for each clause to be worth trying, with 0 for a number in words that opens them.
+ * Compiling every pattern above would take longer than all the rest of a command.
+ */
+const SIGNS: Record<ClauseName, RegExp> = {
+  cron: /^(cron|tz=|@[a-z]|[\d*][\d*/,-]* [\d*?])/,
+  instant: /^\D{0,8}\d{4}-/,
+  monthDays: /^(\S+ ){0,4}(\d\d?(st|nd|rd|th)|first|second|third|fourth|fifth|last|day \d)/,
+  date: /^(\S+ ){0,5}(to[dmn]|tmrw|this|next|coming|\d{4}-|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)/,
+  days: /^((only|once|on|the|during|from|every|each|single|other|alternate) )*(sun|mon|tue|wed|thu|fri|sat|week|bus|work)/,
+  every:
+    /^(every|each|once|twice|thrice|\S+ly\b|\d+ ?(time|x)|(at|in|on|with) .*(interval|loop|schedule|cadence|basis))/,
+  delay: /^(once|in|after) |from now/,
+  minute: /^(on the|at) /,
+  window: /^(between|from) |^(\d|noon|mid|half|a q|quarter).{0,24}(-| (to|thr|till|until))/,
+  times: /^(once|at |@|around|noon|mid|half|a q|quarter|\d+([:.,/&+]| ?[ap]\.?m| ?(noon|mid)| (o'?c|and|[&/+])))/,
+  dayPart: /^(in the|at night)/,
+  except: /^(exc|but|not)/,
+  zone: /./,
+  limit: /^(for |until|till|\d+ times)/,
+  unsupported:
+    /^(start|begin|during|outside|before|after|overnight|or |to |- |next|at the|in [a-z]{3}|e\S+ (single )?\S+(st|nd|rd|th) )/,
+  span: /^([\d.]|half|quarter)/,
+};
+const OPENING_NUMBER = new RegExp(`^${SPELT}`);
 
 const NAMES = Object.keys(CLAUSES) as ClauseName[];
 const WORD_END = "(?=[,.:;!?]*(?: |$))";
@@ -122,17 +148,33 @@ function mayFollow(phrase: Phrase, name: ClauseName): boolean {
   return name !== "span" && !(name === "every" && "span" in phrase);
 }
 
+function clauseAt(text: string, index: number, phrase: Phrase): [ClauseName, string] | undefined {
+  const ahead = text
+    .slice(index, index + 80)
+    .toLowerCase()
+    .replace(OPENING_NUMBER, "0");
+  for (const name of NAMES) {
+    if (!SIGNS[name].test(ahead) || !mayFollow(phrase, name)) continue;
+    for (const pattern of [CLAUSES[name]].flat()) {
+      const words = matchAt(pattern, text, index);
+      if (words !== undefined) return [name, words];
+    }
+  }
+  return undefined;
+}
+
 /** The longest phrase that starts at `start` of folded words with single spaces, and where it ends. */
 export function readPhrase(text: string, start: number): { phrase: Phrase; end: number } | undefined {
   const phrase: Phrase = {};
   let end = start;
   for (let index = start; ;) {
-    const name = NAMES.find((next) => mayFollow(phrase, next) && matchAt(CLAUSES[next], text, index) !== undefined);
-    if (name === undefined) break;
-    phrase[name] = matchAt(CLAUSES[name], text, index)!;
-    end = index + phrase[name].length;
+    const clause = clauseAt(text, index, phrase);
+    if (clause === undefined) break;
+    const [name, words] = clause;
+    phrase[name] = words;
+    end = index + words.length;
     // The stop of "9 a.m." ends no sentence.
-    const gap = (/\.m$/i.test(phrase[name]) ? /^\.?,? / : /^,? /).exec(text.slice(end, end + 3));
+    const gap = (/\.m$/i.test(words) ? /^\.?,? / : /^,? /).exec(text.slice(end, end + 3));
     if (!gap) break;
     index = end + gap[0].length;
   }

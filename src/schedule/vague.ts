@@ -24,6 +24,10 @@ const ANYWHERE = [
   "every (?:[a-z]+ )?(?:seconds|minutes|mins|hours|days|weeks|months)",
   raw`\*/\d+|interval[ =]\d+ ?${UNIT}`,
 ].join("|");
+/** The patterns are slow to compile, so each is tried only at a word that could open it. */
+const ANYWHERE_OPENS =
+  /^(e[av]|per|in(\d|~|$|terval)|[anx]$|few|couple|several|some|many|multiple|from|once|regularly|occ|at$|on$|a?round|\*)/;
+const AT_START_OPENS = /^([^a-z]|loop|repeat|wait|cron|tz=|sun|mon|tue|wed|thu|fri|sat)/;
 /** These are as often part of the job, so they count only where a cadence would stand. */
 const AT_AN_EDGE = [
   "continuously|continually|constantly|repeatedly|frequently|often|later(?: today)?|soon|in a (?:bit|while)|all (?:day|night)",
@@ -47,15 +51,16 @@ export function vagueAt(sentence: Sentence, from: number, opens: boolean): Vague
       : { from, to: sentence.wordAt(place + text.length, from), instead: nearestTo(text) };
   };
   const previous = sentence.plain(from - 1);
+  const word = sentence.plain(from);
   const atEdge = find(AT_AN_EDGE);
   return (
-    find(ANYWHERE) ??
-    (isPreposition(previous) ? undefined : find(COUNTED)) ??
+    (ANYWHERE_OPENS.test(word) ? find(ANYWHERE) : undefined) ??
+    (/^(every|each)$/.test(word) && !isPreposition(previous) ? find(COUNTED) : undefined) ??
     (atEdge && (opens || (atEdge.to === words.length && !/^(so|too|how|for|of)$/.test(previous)))
       ? atEdge
       : undefined) ??
     misspelt(sentence, from, opens) ??
-    (opens ? (find(AT_START) ?? bareNumber(sentence, from)) : undefined)
+    (opens && AT_START_OPENS.test(word) ? (find(AT_START) ?? bareNumber(sentence, from)) : undefined)
   );
 }
 
@@ -92,7 +97,9 @@ function misspelt(sentence: Sentence, from: number, opens: boolean): Vague | und
   const word = sentence.plain(to - 1);
   const known = hasEvery ? AFTER_EVERY : WITHOUT_EVERY;
   if (known.includes(word) || known.includes(`${word}s`)) return undefined;
-  const alike = known.filter((name) => name[0] === word[0] && name.at(-1) === word.at(-1));
+  const alike = known.filter(
+    (name) => name[0] === word[0] && name.at(-1) === word.at(-1) && word.length >= name.length - 1,
+  );
   const meant = /mean (\w+)/.exec(didYouMean(word, alike))?.[1];
   if (meant === undefined) return undefined;
   const time = /minute|hour|weekly/.test(meant) ? "" : " at 9:00";

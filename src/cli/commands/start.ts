@@ -10,6 +10,7 @@ import { isSchedule, type Spec, type Task } from "../../task/task.ts";
 import { defineCommand, type Flags } from "../command.ts";
 import { readLoopWords } from "../flags/loop-words.ts";
 import {
+  checkDotenv,
   checkThreadIfAny,
   ID_FLAG,
   readId,
@@ -69,6 +70,7 @@ export const start = defineCommand({
     requireApplicable(spec);
     if (!servingDaemon(store.root)) requireDaemonCanOutlive();
     await checkThreadIfAny(spec);
+    await checkDotenv(session, spec);
     const task = store.update((draft) => draft.add(definition, now));
 
     if (!said.timing) sayDefault(session);

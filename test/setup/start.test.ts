@@ -160,6 +160,8 @@ describe("the detached daemon", { concurrency: true }, () => {
     const started = await scratch.start(["daemon", "--detach", ...flags], { env: { CODEX_HOME: "own" } }).done;
     const { pid } = JSON.parse(started.stdout);
     await scratch.refused(1, new RegExp(`busy.*pid ${pid}`), "daemon", "--detach");
+    // A task would otherwise keep the CODEX_HOME of the shell that added it.
+    delete scratch.env.CODEX_HOME;
     await scratch.addDue("job", "hello");
     const { args, env } = (await scratch.started(1))[0]!;
     assert.match(args.join(" "), /small/);

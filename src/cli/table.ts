@@ -28,7 +28,7 @@ const report = () => import("./commands/workflow/report.ts");
 
 export const SECTIONS: Record<string, Entry[]> = {
   Schedule: [
-    entry("start", "add a loop, run it now and keep a daemon going", () => import("./commands/start.ts"), "start"),
+    entry("start", "say what to do and when, and keep a daemon going", () => import("./commands/start.ts"), "start"),
     entry("add", "add a loop, a calendar schedule or a one-shot", () => import("./commands/add.ts"), "add"),
     entry("next", "preview a schedule's next times", () => import("./commands/next.ts"), "next"),
     entry("parse-loop", "show how a loop spec is read", () => import("./commands/parse-loop.ts"), "parseLoop"),
@@ -116,7 +116,6 @@ export const OTHER_NAMES = new Map([
   ["run", `"daemon" to keep running, "run-due" for one pass or "run-now ID" for one task`],
   ["stop", `"cancel ID" for a task or "daemon stop" for the daemon`],
   ["workflow list", `"workflow status"`],
-  ["ls", `"list"`],
   ["rm", `"cancel"`],
   ["remove", `"cancel"`],
   ["delete", `"cancel"`],

@@ -98,5 +98,5 @@ export function checkState(subject: Subject, live: readonly Task[]): Diagnosis[]
   const owed = owedNotices(subject.store, subject.config).map((some) =>
     warning("notify", describeOwed(some, Date.now()), "A runner keeps trying for a day. The results are in the inbox."),
   );
-  return [ok("state", counted(live.length, "live task")), ...doubts, ...owed, ...(hold ? [hold] : [])];
+  return [ok("state", counted(live.length, "live task")), ...doubts, ...blocked, ...owed, ...(hold ? [hold] : [])];
 }

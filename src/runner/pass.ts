@@ -66,9 +66,10 @@ export function makePass(pass: Pass): PassResult {
         ended.then(() => ({ when: "now" })),
       );
     } else {
-      // A condition that matched, or a try that failed, during this `run-due` was due when it began.
+      // A condition that matched, a parent that ran or a try that failed during this `run-due` was due when it began.
       const isUp =
-        isDue(task, isCondition(task.spec.trigger) || retry ? now : Math.min(now, dueBy)) || isWatching(task);
+        isDue(task, isCondition(task.spec.trigger) || retry || task.status.inputs ? now : Math.min(now, dueBy)) ||
+        isWatching(task);
       const dueAt = (isUp ? null : nextRunAt(task)) ?? Infinity;
       const looksAhead = !services.once && !task.spec.wake && dueAt - now > LOOK_AHEAD_MS;
       // Under `--now` the clock stands still, and no wait would bring it.

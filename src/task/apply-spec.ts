@@ -1,6 +1,7 @@
 // The one way to define a task or to change its definition.
 import { Refusal, UsageError } from "../base/errors.ts";
 import { toIso } from "../schedule/instant.ts";
+import { anchoredAt } from "../schedule/schedule.ts";
 import { requireFutureSlot } from "../schedule/when.ts";
 import { enforceBudget, spentBudget } from "./budget.ts";
 import { reopen, requireNotCancelled } from "./manage.ts";
@@ -70,9 +71,13 @@ export function requireApplicable(spec: Spec): void {
 /** The task that a definition makes. An existing one keeps its history, and its place unless its timing changed. */
 export function applySpec(existing: Task | undefined, definition: Definition, now: number): Task {
   const keepsPlace = existing !== undefined && sameTiming(existing.spec.trigger, definition.spec.trigger);
-  const spec = existing ? merge(existing, definition, keepsPlace) : definition.spec;
-  requireApplicable(spec);
+  const merged = existing ? merge(existing, definition, keepsPlace) : definition.spec;
   const chosen = keepsPlace && definition.declared ? undefined : definition.dueAt;
+  const spec =
+    chosen !== undefined && merged.trigger.kind === "grid"
+      ? { ...merged, trigger: anchoredAt(merged.trigger, chosen) }
+      : merged;
+  requireApplicable(spec);
   const dueAt = chosen ?? (keepsPlace ? undefined : firstDueAt(spec, now));
   if (dueAt !== undefined || spec.expires?.at !== existing?.spec.expires?.at) requireRunBeforeExpiry(spec, dueAt, now);
   if (!existing) {
@@ -110,7 +115,10 @@ function merge(existing: Task, { spec, declared, revives }: Definition, keepsPla
     throw new Refusal(`${id} has a run in flight, so its thread cannot change yet. Pause it and let the run finish.`);
   }
   const [trigger, before] = [spec.trigger, earlier.trigger];
-  const anchored = trigger.kind === "grid" && before.kind === "grid" ? { ...trigger, anchor: before.anchor } : trigger;
+  const anchored =
+    trigger.kind === "grid" && before.kind === "grid"
+      ? { ...trigger, anchor: before.anchor, wallAnchor: before.wallAnchor }
+      : trigger;
   // Otherwise a job that declares `--expires 7d` daily would never reach it.
   const keepsExpiry =
     declared && spec.expires?.afterMs !== undefined && spec.expires.afterMs === earlier.expires?.afterMs;
@@ -161,6 +169,8 @@ function requireRunBeforeExpiry({ expires }: Spec, dueAt: number | null | undefi
 
 /** Whether two triggers ask for the same times. `in 5m` and `every 5m` do whenever they were typed. */
 function sameTiming(first: Trigger, second: Trigger): boolean {
+  if (first.kind === "grid" && second.kind === "grid" && second.wallAnchor !== undefined)
+    return first.text === second.text && first.zone === second.zone;
   if ("everyMs" in first && "everyMs" in second) return first.kind === second.kind && first.everyMs === second.everyMs;
   if (first.kind === "calendar" && second.kind === "calendar")
     return first.cron === second.cron && first.zone === second.zone;

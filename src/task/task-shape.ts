@@ -89,7 +89,13 @@ const conditions = {
 const isTrigger = tagged<Trigger, "kind">("kind", {
   interval: shape<TriggerOf<"interval">>({ kind: oneOf("interval"), everyMs: isPeriod }),
   once: shape<TriggerOf<"once">>({ kind: oneOf("once"), at: isInstant, ...written }),
-  grid: shape<TriggerOf<"grid">>({ kind: oneOf("grid"), everyMs: isPeriod, anchor: isInstant, ...written }),
+  grid: shape<TriggerOf<"grid">>({
+    kind: oneOf("grid"),
+    everyMs: isPeriod,
+    anchor: isInstant,
+    wallAnchor: instant,
+    ...written,
+  }),
   calendar: shape<TriggerOf<"calendar">>({ kind: oneOf("calendar"), cron: isString, ...written }),
   queue: shape<TriggerOf<"queue">>({ kind: oneOf("queue") }),
   after: shape<TriggerOf<"after">>({ kind: oneOf("after") }),

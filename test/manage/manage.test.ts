@@ -131,7 +131,7 @@ describe("edit", { concurrency: true }, () => {
       scratch.refused(code, problem, "edit", "job", "--prompt", "changed", ...flags);
     await Promise.all([
       scratch.refused(2, /Say what to change/, "edit", "job"),
-      refused(2, /not a 24-hour time/, "--when", "daily 25:00"),
+      refused(2, /not a time of day/, "--when", "daily 25:00"),
       refused(1, /not a directory/, "--workspace", "nowhere"),
       refused(1, /--expires is in the past/, "--expires", LONG_AGO),
       refused(1, /would expire at .* before/, "--when", "in 30d"),

@@ -81,7 +81,7 @@ export const addTime = defineCommand({
     addWake(session, flags, words, () => {
       required(atMostOne(flags, ["after", "at"]), "--after D or --at ISO");
       const zone = session.zone(flags.tz);
-      if (flags.after === undefined) return parseAt(flags.at!, zone);
+      if (flags.after === undefined) return parseAt(flags.at!, zone, session.store.clock());
       return {
         kind: "once",
         at: session.store.clock() + parseDuration(flags.after, "--after"),

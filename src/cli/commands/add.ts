@@ -21,7 +21,7 @@ import { warn } from "../terminal.ts";
 import { showChanged, upcomingLines } from "../views/task-view.ts";
 
 export const add = defineCommand({
-  usage: "[--interval D | --when TEXT | --cron EXPR | --at ISO] --prompt TEXT",
+  usage: "[--interval D | --when TEXT | --cron EXPR | --at TIME] --prompt TEXT",
   about: "With no schedule flag it is a 10m loop. Nothing fires unless a daemon or run-due serves the state root.",
   schedules: true,
   flags: {

@@ -1,6 +1,6 @@
 import { UsageError } from "../../base/errors.ts";
 import { ifGiven } from "../../base/values.ts";
-import { parseAt, requireFutureSlot } from "../../schedule/when.ts";
+import { movedToZone, requireFutureSlot } from "../../schedule/when.ts";
 import { whyItCannotEdit } from "../../task/needs.ts";
 import type { Surroundings } from "../../task/options.ts";
 import {
@@ -127,10 +127,6 @@ function retime(
   return { trigger: timing, dueAt: isMoved ? requireFutureSlot(timing, around.now) : chosenDueAt(flags, around) };
 }
 
-/** The same words in another zone. A one-shot moves only if it was given as a wall-clock time. */
 function inZone(timing: Timing, { zone }: Surroundings): Timing {
-  if (timing.kind === "interval") return timing;
-  return timing.kind === "once" && /^\d{4}-/.test(timing.text)
-    ? parseAt(timing.text, zone())
-    : { ...timing, zone: zone() };
+  return isSchedule(timing) ? movedToZone(timing, zone()) : timing;
 }

@@ -23,7 +23,7 @@ const API_KEYS = ["CODEX_API_KEY", "OPENAI_API_KEY"];
 const STOPS_RUNS = "Runs in flight are recorded as interrupted; to let them finish, first run: daemon stop --drain";
 
 /** A root that is named by flag or variable gets a service of its own, beside the usual one. */
-function serviceName({ config, store }: Session): string {
+export function serviceName({ config, store }: Session): string {
   if (store.root === config.usualStateRoot()) return "codex-loop";
   return `codex-loop-${createHash("sha256").update(store.root).digest("hex").slice(0, 8)}`;
 }

@@ -5,7 +5,7 @@ import { DAY, formatDuration, formatRelative } from "../../schedule/duration.ts"
 import { DEFAULT_INTERVAL } from "../../schedule/loop-spec.ts";
 import { liveRunner } from "../../store/runner-lock.ts";
 import { servingDaemon } from "../../store/standby.ts";
-import { requireApplicable } from "../../task/apply-spec.ts";
+import { applySpec, requireApplicable } from "../../task/apply-spec.ts";
 import { isSchedule, type Spec, type Task } from "../../task/task.ts";
 import { defineCommand, type Flags } from "../command.ts";
 import { readLoopWords } from "../flags/loop-words.ts";
@@ -16,7 +16,6 @@ import {
   readId,
   readPrompt,
   readSpec,
-  sandboxNote,
   surroundings,
   TASK_FLAGS,
   warnIfOutsideRepository,
@@ -25,6 +24,7 @@ import { chosenDueAt, requireTimingApplies, type Timing, TIMING_FLAGS } from "..
 import { atMostOne } from "../flags/values.ts";
 import type { Session } from "../session.ts";
 import { print, write } from "../terminal.ts";
+import { jobFacts } from "../views/job-facts.ts";
 import { showChanged, upcomingLines } from "../views/task-view.ts";
 import { withShortPaths } from "../views/text-layout.ts";
 
@@ -71,7 +71,8 @@ export const start = defineCommand({
     if (!servingDaemon(store.root)) requireDaemonCanOutlive();
     await checkThreadIfAny(spec);
     await checkDotenv(session, spec);
-    const task = store.update((draft) => draft.add(definition, now));
+    const facts = await jobFacts(session, applySpec(undefined, definition, now));
+    const task = store.update((draft) => draft.addAnew(definition, now));
 
     if (!said.timing) sayDefault(session);
     const daemon = await ensureDaemon(session, task);
@@ -81,7 +82,7 @@ export const start = defineCommand({
       printable(whenAndWhere(task, now)),
       ...upcomingLines(task, now),
       ...expiryLines(spec, now),
-      ...sandboxNote(task),
+      ...facts,
       printable(daemon),
       ...reboot.map(printable),
       printable(`Watch it: ${session.command(spec.to ? `runs ${task.id}` : `logs ${task.id} --follow`)}`),
@@ -133,7 +134,7 @@ async function ensureDaemon(session: Session, task: Task): Promise<string> {
   let daemon = servingDaemon(root);
   try {
     if (!daemon) {
-      const { pid, logPath } = await detachDaemon(session.scope, ["--after-run-due"]);
+      const { pid, logPath } = await detachDaemon(session.scope, ["--after-run-due"], true);
       if (!task.spec.to) session.warnIfNoCodex();
       const started = `Started a daemon (pid ${pid}), which logs to ${withShortPaths(logPath)}.${takeOver(root, pid)}`;
       return `${started}\nIt stays up until: ${session.command("daemon stop")}`;

@@ -24,7 +24,8 @@ export const schedule = defineCommand({
         draft.change(id, (task) => expireLease(task, now));
       let first: Task | undefined;
       for (const task of draft.state.tasks) {
-        const isFree = isItem(task) && itemStatus(task) === "queued" && !spentBudget(task, now);
+        const isFree =
+          isItem(task) && itemStatus(task) === "queued" && task.status.dueAt !== null && !spentBudget(task, now);
         if (isFree && (!first || claimOrder(task, first) < 0)) first = task;
       }
       return (

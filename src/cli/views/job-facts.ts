@@ -1,0 +1,59 @@
+// What `start` says about the job that it is about to add.
+import { Refusal } from "../../base/errors.ts";
+import { counted, printable } from "../../base/text.ts";
+import { NotStarted } from "../../runner/context.ts";
+import { readDotenv } from "../../runner/environment.ts";
+import { describeSandbox, variablesMissingFrom } from "../../runner/exec/briefing.ts";
+import { sandboxOf } from "../../runner/exec/sandbox.ts";
+import { runsPerDay } from "../../schedule/runs-per-day.ts";
+import { liveRunner } from "../../store/runner-lock.ts";
+import { readReport } from "../../store/runner-report.ts";
+import { isGated, type Task } from "../../task/task.ts";
+import type { Session } from "../session.ts";
+
+const VARIABLES_NAMED = 12;
+
+/** It asks Codex, and refuses a job that could not do its work. */
+export async function jobFacts(session: Session, task: Task): Promise<string[]> {
+  const { store, config } = session;
+  const { spec } = task;
+  if (spec.to !== undefined) return frequency(task);
+  const report = readReport(liveRunner(store.root));
+  // A Codex that is missing has a warning of its own.
+  const sandbox = await sandboxOf(task, { store, config, codexBinary: report?.codexBinary }).catch((error: unknown) =>
+    error instanceof NotStarted ? undefined : Promise.reject(error),
+  );
+  if (sandbox?.obstacle) throw new Refusal(`Nothing was added. ${sandbox.obstacle}`);
+  const missing = report ? variablesMissingFrom(report, config.secrets(), Object.keys(readDotenv(task, store))) : [];
+  const more = missing.length > VARIABLES_NAMED ? ` and ${missing.length - VARIABLES_NAMED} more` : "";
+  const lacks = `The job will not get this shell's ${missing.slice(0, VARIABLES_NAMED).join(", ")}${more}. Give it what it needs with --dotenv FILE.`;
+  return [
+    ...frequency(task),
+    ...(sandbox ? describeSandbox(task, sandbox) : []),
+    ...(missing.length > 0 ? [lacks] : []),
+    `Results go to ${destinations(session, task)}.`,
+  ].map(printable);
+}
+
+function frequency({ spec, status }: Task): string[] {
+  const perDay = spec.trigger.kind === "queue" ? undefined : runsPerDay(spec.trigger as never, status.createdAt);
+  if (perDay === undefined) return [];
+  const [count, period] =
+    perDay >= 1 ? [perDay, "day"] : perDay * 7 >= 1 ? [perDay * 7, "week"] : [perDay * 365, "year"];
+  const rate = (noun: string) => `That is about ${counted(Math.max(1, Math.round(count)), noun)} a ${period}`;
+  return [isGated(spec) ? `${rate("check")}, and a model call only when its gate opens.` : `${rate("run")}.`];
+}
+
+function destinations(session: Session, { spec }: Task): string {
+  const names: Record<string, string> = {
+    telegram: "Telegram",
+    desktop: "your desktop",
+    command: "notifications.command",
+  };
+  const channels = session.config.channels.flatMap((channel) => names[channel] ?? []);
+  return [
+    `the inbox (${session.command("inbox")})`,
+    ...(spec.reportTo ? [`thread ${spec.reportTo}`] : []),
+    ...channels,
+  ].join(" and ");
+}

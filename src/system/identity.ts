@@ -1,7 +1,11 @@
 // An identity is `pid.startTime.boot.namespace.host`. It never names another process, whatever pids are reused.
-import { pidScope, processInfo } from "./process-table.ts";
+// A part that could not be looked up is empty.
+import { lookUp, lookUpCheaply, pidScope } from "./process-table.ts";
 
-/** `unknown`: the process belongs to another host or PID namespace, as every host process does inside Codex's sandbox. */
+/**
+ * `unknown`: the process belongs to another host or PID namespace, or the look-up failed. Inside Codex's sandbox, that
+ * goes for every live process outside it.
+ */
 export type Liveness = "alive" | "stopped" | "dead" | "unknown";
 
 let cachedScope: ReturnType<typeof pidScope> | undefined;
@@ -9,7 +13,9 @@ let cachedSelf: string | undefined;
 
 export function identify(pid: number): string {
   const { boot, namespace, host } = (cachedScope ??= pidScope());
-  return [pid, processInfo(pid)?.startedAt ?? 0, boot, namespace, host].join(".");
+  const found = lookUp(pid);
+  const startedAt = found === "gone" ? "0" : found === "unknown" ? "" : found.startedAt;
+  return [pid, startedAt, boot, namespace, host].join(".");
 }
 
 export function ownIdentity(): string {
@@ -24,18 +30,34 @@ export function pidOf(identity: string): number {
 export function isLocal(identity: string): boolean {
   const [, , boot, namespace] = identity.split(".");
   const own = (cachedScope ??= pidScope());
-  return boot === own.boot && namespace === own.namespace;
+  return boot !== "" && boot === own.boot && namespace === own.namespace;
+}
+
+/** `unconfirmed`: its pid is in use, and a later look may tell by whom. */
+function examine(identity: string): Liveness | "unconfirmed" {
+  const [pid, startedAt, boot, namespace, host] = identity.split(".");
+  const own = (cachedScope ??= pidScope());
+  if (!isLocal(identity)) {
+    if (host !== own.host) return "unknown";
+    if (boot && own.boot && boot !== own.boot) return "dead";
+    // Only macOS lacks a boot at times, and its start times are dates, which tell boots apart by themselves.
+    if (namespace !== own.namespace) return "unknown";
+  }
+  const found = Number(pid) > 0 ? lookUpCheaply(Number(pid)) : "gone";
+  if (found === "gone") return "dead";
+  if (startedAt === "") return "unknown";
+  if (found === "unknown") return "unconfirmed";
+  if (found.startedAt !== startedAt) return "dead";
+  return found.stopped ? "stopped" : "alive";
 }
 
 export function liveness(identity: string): Liveness {
-  const [pid, startedAt, boot, , host] = identity.split(".");
-  if (!isLocal(identity)) return host === cachedScope?.host && boot !== cachedScope?.boot ? "dead" : "unknown";
-  const info = Number(pid) > 0 ? processInfo(Number(pid)) : undefined;
-  if (!info || info.startedAt !== startedAt) return "dead";
-  return info.stopped ? "stopped" : "alive";
+  const found = examine(identity);
+  return found === "unconfirmed" ? "unknown" : found;
 }
 
+/** Whether there is a process here to wait for. One failed look-up must not end that wait. */
 export function isRunning(identity: string): boolean {
-  const found = liveness(identity);
-  return found === "alive" || found === "stopped";
+  const found = examine(identity);
+  return found !== "dead" && found !== "unknown";
 }

@@ -1,7 +1,7 @@
 import { tolerating } from "../base/errors.ts";
 import { MINUTE } from "../schedule/duration.ts";
 import { isLocal } from "./identity.ts";
-import { allProcesses, type ProcessInfo, processInfo, startInstant } from "./process-table.ts";
+import { allProcesses, isPidInUse, lookUpCheaply, type ProcessInfo, processInfo, startInstant } from "./process-table.ts";
 import { elapsed, sleep } from "./time.ts";
 
 const GRACE_MS = 2000;
@@ -11,8 +11,7 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
 }
 
 /** A session leader's session and all that descends from it. Codex puts its tool commands in groups of their own. */
-function family(leader: number, known: readonly ProcessInfo[]): ProcessInfo[] {
-  const processes = allProcesses();
+function family(leader: number, known: readonly ProcessInfo[], processes = allProcesses()): ProcessInfo[] {
   const members = new Set(known.filter(isStillThere).map(({ pid }) => pid));
   for (let size = -1; size !== members.size;) {
     size = members.size;
@@ -22,7 +21,8 @@ function family(leader: number, known: readonly ProcessInfo[]): ProcessInfo[] {
 }
 
 function isStillThere({ pid, startedAt }: ProcessInfo): boolean {
-  return processInfo(pid)?.startedAt === startedAt;
+  const found = lookUpCheaply(pid);
+  return found === "unknown" || (found !== "gone" && found.startedAt === startedAt);
 }
 
 /**
@@ -41,7 +41,9 @@ export function hasSurvivors(leader: string): boolean {
 /** Ends a detached child and its descendants: SIGTERM, then SIGKILL for what is left after the grace period. */
 export async function endProcessTree(leader: number, graceMs = GRACE_MS): Promise<void> {
   // Listed first, because a child whose parent has died can no longer be traced.
-  let members = family(leader, []);
+  const processes = allProcesses();
+  if (processes.length === 0) return endGroup(leader, graceMs);
+  let members = family(leader, [], processes);
   const isLeader = ({ pid }: ProcessInfo) => pid === leader;
   // The leader is told first, so that it cannot take its child's death for a result.
   members.filter(isLeader).forEach(askToEnd);
@@ -55,6 +57,14 @@ export async function endProcessTree(leader: number, graceMs = GRACE_MS): Promis
     for (const { pid } of members) signalProcess(pid, "SIGKILL");
     await sleep(5);
   }
+}
+
+/** With no list of processes, the leader's group is all that can be reached. */
+async function endGroup(leader: number, graceMs: number): Promise<void> {
+  signalProcess(-leader, "SIGTERM");
+  const killAt = elapsed() + graceMs;
+  while (isPidInUse(-leader) && elapsed() < killAt) await sleep(10);
+  signalProcess(-leader, "SIGKILL");
 }
 
 function askToEnd({ pid, stopped }: ProcessInfo): void {

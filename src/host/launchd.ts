@@ -1,14 +1,19 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Refusal } from "../base/errors.ts";
+import { SECOND } from "../schedule/duration.ts";
+import { makeDirectory } from "../system/files.ts";
 import { homeDirectory } from "../system/paths.ts";
 import { elapsed, sleep } from "../system/time.ts";
 import { MARK } from "./managed-file.ts";
 import { control, type ServiceCommand, type ServiceFile, type ServiceManager } from "./service.ts";
 
-/** launchd kills a job that has not stopped after 20 seconds. */
-const UNLOAD_PATIENCE_MS = 30_000;
+/** How long the daemon has to end its runs and record them, before launchd kills it. */
+const EXIT_SECONDS = 30;
+const UNLOAD_PATIENCE_MS = (EXIT_SECONDS + 10) * SECOND;
 
 const agentPath = (label: string) => join(homeDirectory(), "Library/LaunchAgents", `${label}.plist`);
+/** Not in the state root: launchd starts no job whose log it cannot open, as on an external disk or in ~/Documents. */
+export const errorLogPath = (label: string) => join(homeDirectory(), "Library/Logs", `${label}.log`);
 
 export function launchd(label: string): ServiceManager {
   const domain = `gui/${process.getuid?.()}`;
@@ -21,6 +26,7 @@ export function launchd(label: string): ServiceManager {
   return {
     paths: [agentPath(label)],
     async start() {
+      makeDirectory(dirname(errorLogPath(label)));
       // Without -k, kickstart leaves a running job alone.
       if (await isLoaded()) await control("launchctl", "kickstart", target);
       else await control("launchctl", "bootstrap", domain, agentPath(label));
@@ -36,11 +42,12 @@ export function launchd(label: string): ServiceManager {
   };
 }
 
-type Value = string | boolean | string[] | { [key: string]: Value };
+type Value = string | number | boolean | string[] | { [key: string]: Value };
 
 function xml(value: Value): string[] {
   const nested = (tag: string, lines: string[]) => [`<${tag}>`, ...lines.map((line) => `  ${line}`), `</${tag}>`];
   if (typeof value === "boolean") return [`<${value}/>`];
+  if (typeof value === "number") return [`<integer>${value}</integer>`];
   if (typeof value === "string") {
     return [`<string>${value.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")}</string>`];
   }
@@ -61,6 +68,10 @@ export function launchAgent(label: string, { argv, environment }: ServiceCommand
     KeepAlive: { SuccessfulExit: false },
     // Runs in flight outlive a crash of the daemon, and the next one adopts them.
     AbandonProcessGroup: true,
+    // Under any other type, launchd throttles the CPU and disk of the daemon and of every job.
+    ProcessType: "Interactive",
+    ExitTimeOut: EXIT_SECONDS,
+    StandardErrorPath: errorLogPath(label),
   };
   const lines = [
     `<?xml version="1.0" encoding="UTF-8"?>`,

@@ -3,11 +3,13 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { systemdUnits } from "../../src/host/systemd.ts";
+import { needs } from "../support/needs.ts";
 import { ENTRY, type Owner, Scratch } from "../support/scratch.ts";
 import { read } from "./support.ts";
 
 const AWKWARD = `a b 'c' "d" %h $HOME \${X} \\n <&> é`;
 const SECRET = "123456:a-very-secret-token";
+const PARSED = needs("systemd-analyze");
 
 // It records its calls, knows whether a launchd job is loaded, and fails when the test says so.
 const MANAGER = `#!/bin/sh
@@ -66,7 +68,7 @@ class Machine extends Scratch {
 }
 
 describe("systemd", { concurrency: true }, () => {
-  test("the unit keeps paths as text, holds no secret, and leaves runs alive when the daemon crashes", async (t) => {
+  test("the unit keeps paths as text, holds no secret, and leaves runs alive when the daemon crashes", PARSED, async (t) => {
     const machine = new Machine(t);
     const root = machine.makeAwkward();
     const printed = await machine.ok("systemd", "install", "--print");
@@ -83,7 +85,7 @@ describe("systemd", { concurrency: true }, () => {
     assert.match(dump, /Restart: on-failure.*KillMode: process/s);
   });
 
-  test("a Node whose own path holds quotes is still a valid command", async (t) => {
+  test("a Node whose own path holds quotes is still a valid command", PARSED, async (t) => {
     const machine = new Machine(t);
     const argv = [`/${AWKWARD}/node`, ENTRY, "daemon"];
     const [unit] = systemdUnits("codex-loop", { argv, environment: {} });
@@ -91,7 +93,7 @@ describe("systemd", { concurrency: true }, () => {
     assert.deepEqual(await machine.execStart(await machine.verify()), ["/usr/bin/env", ...argv]);
   });
 
-  test("with --interval a timer starts a pass that finds Codex with no other environment", async (t) => {
+  test("with --interval a timer starts a pass that finds Codex with no other environment", PARSED, async (t) => {
     const machine = new Machine(t);
     await machine.addDue("job", "hello");
     await machine.ok("systemd", "install", "--interval", "5m");
@@ -152,7 +154,7 @@ describe("systemd", { concurrency: true }, () => {
 });
 
 describe("launchd", () => {
-  test("the agent is a valid property list with no secret, whose command serves the root", async (t) => {
+  test("the agent is a valid property list with no secret, whose command serves the root", needs("python3"), async (t) => {
     const machine = new Machine(t);
     const root = machine.makeAwkward();
     const [path] = (await machine.json("launchd", "install")).paths;
@@ -162,6 +164,9 @@ describe("launchd", () => {
     const agent = JSON.parse((await machine.spawn("python3", ["-c", toJson, path]).done).stdout);
     assert.ok(agent.EnvironmentVariables.PATH.startsWith(`/${AWKWARD}:${machine.bin}:`));
     assert.deepEqual([agent.KeepAlive, agent.AbandonProcessGroup], [{ SuccessfulExit: false }, true]);
+    assert.deepEqual([agent.ProcessType, agent.ExitTimeOut], ["Interactive", 30]);
+    assert.equal(agent.StandardErrorPath, join(machine.home, "Library/Logs/codex-loop.log"));
+    assert.ok(existsSync(join(machine.home, "Library/Logs")));
 
     machine.configure({ state_root: root });
     await machine.addDue("job", "hello");
@@ -170,10 +175,36 @@ describe("launchd", () => {
     await machine.spawn(program, [...args, "--max-runs", "1"], { cwd: "/", env }).done;
     assert.match(read(root, "daemon.log"), /run job succeeded/);
 
-    await machine.ok("launchd", "install");
+    assert.match(await machine.ok("launchd", "install"), /may deny it ~\/Documents, ~\/Desktop.*Full Disk Access/);
     await machine.ok("launchd", "uninstall");
     const domain = `gui/${process.getuid?.()}`;
     const expected = [`bootstrap ${domain} ${path}`, `kickstart ${domain}/codex-loop`, `bootout ${domain}/codex-loop`];
     assert.deepEqual([machine.managerCalls(), existsSync(path)], [expected, false]);
   });
+});
+
+describe("proxies and certificates", { concurrency: true }, () => {
+  for (const [manager, place] of [
+    ["systemd", /service\.env/],
+    ["launchd", /\.codex\/\.env/],
+  ] as const) {
+    test(`${manager} gets them, except a proxy with a login, which is named instead`, async (t) => {
+      const machine = new Machine(t);
+      Object.assign(machine.env, {
+        http_proxy: "http://127.0.0.1:3128",
+        NO_PROXY: "localhost,.example.com",
+        NODE_EXTRA_CA_CERTS: "certs/company.pem",
+        HTTPS_PROXY: "http://me:hunter2@127.0.0.1:3128",
+        all_proxy: "hunter2@127.0.0.1:1080",
+      });
+      const warning = /does not get HTTPS_PROXY, all_proxy, because a proxy's login is a secret/;
+      const { stdout, stderr } = await machine.refused(0, warning, manager, "install", "--print");
+      assert.match(stderr, place);
+      assert.doesNotMatch(stdout + stderr, /hunter2/);
+      const pairs = stdout.replace(/<\/key>\s*<string>/g, "=");
+      const certificates = `NODE_EXTRA_CA_CERTS=${machine.work}/certs/company.pem`;
+      for (const pair of ["http_proxy=http://127.0.0.1:3128", "NO_PROXY=localhost,.example.com", certificates])
+        assert.ok(pairs.includes(pair), pair);
+    });
+  }
 });

@@ -4,8 +4,10 @@ import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { errorMessage, Refusal } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
 import { ifGiven } from "../../base/values.ts";
-import { launchAgent, launchd } from "../../host/launchd.ts";
+import { cleanEnvironment, codexHome } from "../../codex/environment.ts";
+import { errorLogPath, launchAgent, launchd } from "../../host/launchd.ts";
 import { isManaged, readManaged, writeManaged } from "../../host/managed-file.ts";
+import { networkVariables } from "../../host/network-variables.ts";
 import { nodeBinary } from "../../host/program.ts";
 import { requireWritable, type ServiceCommand, type ServiceFile, type ServiceManager } from "../../host/service.ts";
 import { ENVIRONMENT_FILE, systemd, systemdUnits } from "../../host/systemd.ts";
@@ -28,14 +30,14 @@ function serviceName({ config, store }: Session): string {
   return `codex-loop-${createHash("sha256").update(store.root).digest("hex").slice(0, 8)}`;
 }
 
-/** Only variables that hold paths are captured, so that no secret is written down. */
+/** Only paths and proxies without a login are captured, so that no secret is written down. */
 function serviceCommand(session: Session, verb: "daemon" | "run-due", ...flags: string[]): ServiceCommand {
   const directories = (process.env.PATH ?? "").split(delimiter).filter((directory) => isAbsolute(directory));
   // Codex from npm is a Node script.
   const PATH = [...new Set([...directories, dirname(nodeBinary())])].join(delimiter);
   const plan = {
     argv: [nodeBinary(), ...runnerCommand(session.scope, verb), ...flags],
-    environment: { PATH, ...pathVariables() },
+    environment: { PATH, ...pathVariables(), ...networkVariables(cleanEnvironment()).plain },
   };
   requireWritable(plan);
   return plan;
@@ -112,14 +114,17 @@ async function uninstall(session: Session, manager: ServiceManager): Promise<voi
   );
 }
 
-function warnOfVariables({ config }: Session, fix: string): void {
+function warnOfVariables({ config }: Session, fixes: { keys: string; proxies: string }): void {
   const referenced = config.references.map(({ variable }) => variable);
   const names = new Set([...referenced, ...API_KEYS.filter((name) => process.env[name])]);
-  if (names.size > 0) warn(`the service does not get ${[...names].join(", ")} from this shell. ${fix}`);
+  if (names.size > 0) warn(`the service does not get ${[...names].join(", ")} from this shell. ${fixes.keys}`);
+  const { secret } = networkVariables(cleanEnvironment());
+  if (secret.length > 0)
+    warn(`the service does not get ${secret.join(", ")}, because a proxy's login is a secret. ${fixes.proxies}`);
 }
 
 export const systemdInstall = defineCommand({
-  about: "It writes a user unit with this shell's PATH, then enables and starts it. No secret goes into the unit.",
+  about: "It writes a user unit with this shell's PATH and proxy, then enables and starts it. No secret goes into the unit.",
   flags: {
     interval: { value: "D", help: "a timer that calls run-due this often, instead of a daemon" },
     ...PRINT_FLAG,
@@ -133,26 +138,37 @@ export const systemdInstall = defineCommand({
         ? serviceCommand(session, "daemon", "--after-run-due")
         : serviceCommand(session, "run-due");
     const files = systemdUnits(name, plan, intervalMs);
-    if (flags.print) return printFiles(session, files);
-    await install(session, systemd(name), files, [
+    const notes = [
       `Its log: journalctl --user --unit ${name}`,
       "To keep it going while you are logged out: loginctl enable-linger",
-    ]);
-    warnOfVariables(session, `Put NAME=value lines in ~/${ENVIRONMENT_FILE} (mode 600) and restart the service.`);
+    ];
+    if (flags.print) printFiles(session, files);
+    else await install(session, systemd(name), files, notes);
+    const fix = `Put NAME=value lines in ~/${ENVIRONMENT_FILE} (mode 600) and restart the service.`;
+    warnOfVariables(session, { keys: fix, proxies: fix });
   },
 });
 
 export const launchdInstall = defineCommand({
-  about: "It writes a launch agent with this shell's PATH and loads it. No secret goes into the file.",
+  about: "It writes a launch agent with this shell's PATH and proxy, and loads it. No secret goes into the file.",
   flags: PRINT_FLAG,
   examples: ["launchd install", "launchd install --print"],
   async run({ flags, session }) {
     const name = serviceName(session);
     const logPath = join(session.store.root, LAYOUT.daemonLog);
     const files = [launchAgent(name, serviceCommand(session, "daemon", "--after-run-due", "--log-file", logPath))];
-    if (flags.print) return printFiles(session, files);
-    await install(session, launchd(name), files, [`Its log: ${logPath}`]);
-    warnOfVariables(session, "Use codex login for Codex's key, and put other values in the config file itself.");
+    const notes = [
+      `Its log: ${logPath}. If it does not start, see ${errorLogPath(name)}`,
+      `macOS may deny it ~/Documents, ~/Desktop and ~/Downloads. Keep projects elsewhere, or give Full Disk Access to ${nodeBinary()} in System Settings.`,
+    ];
+    if (flags.print) printFiles(session, files);
+    else await install(session, launchd(name), files, notes);
+    const dotenv = `NAME=value lines in ${join(codexHome(), ".env")} (mode 600)`;
+    warnOfVariables(session, {
+      // Codex ignores names in that file that start with CODEX_.
+      keys: `Use codex login for OpenAI's key, and ${dotenv} for another provider's. Put the values of env: references in the config file itself.`,
+      proxies: `Codex takes it from ${dotenv}, and gates from a task's --dotenv file.`,
+    });
   },
 });
 

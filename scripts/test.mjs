@@ -1,11 +1,33 @@
 // Runs the named test files, or all of them. Node 20 finds no TypeScript tests by itself and would pass on none.
 import { spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
-import { availableParallelism } from "node:os";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+
+/** Containers and Ubuntu's AppArmor can deny the user namespaces that it is built on. */
+function whySandboxCannotStart() {
+  const home = mkdtempSync(join(tmpdir(), "codex-loop-"));
+  const args = ["node_modules/@openai/codex/bin/codex.js", "sandbox", "-P", ":read-only", "--", "true"];
+  const env = { PATH: process.env.PATH, HOME: home, CODEX_HOME: home };
+  const { status, stderr } = spawnSync(process.execPath, args, { env, encoding: "utf8" });
+  rmSync(home, { recursive: true, force: true });
+  // Any other failure, such as a Codex that is not installed, is left for the tests to show.
+  return status === 0 ? undefined : /^(bwrap|sandbox-exec): .*/m.exec(stderr)?.[0];
+}
+
+function usesRealCodex(file) {
+  const helpers = [...readFileSync(file, "utf8").matchAll(/^(?!import type).* from "(\.[^"]+)";$/gm)]
+    .map(([, path]) => join(dirname(file), path))
+    .filter((path) => !/(^|\/)src\//.test(path));
+  return file.endsWith("support/real-codex.ts") || helpers.some(usesRealCodex);
+}
 
 const named = process.argv.slice(2);
 const all = readdirSync("test", { recursive: true }).filter((file) => file.endsWith(".test.ts"));
-const files = named.length > 0 ? named : all.map((file) => `test/${file}`);
+const wanted = named.length > 0 ? named : all.map((file) => `test/${file}`);
+// A file that was asked for by name always runs, and so does every file under .ci/run.
+const obstacle = named.length > 0 || process.env.CODEX_LOOP_TEST_ALL ? undefined : whySandboxCannotStart();
+const skipped = obstacle ? wanted.filter(usesRealCodex) : [];
 // Most tests wait on child processes, so more files than cores keeps the machine busy.
 const flags = [
   "--import=tsx",
@@ -16,4 +38,9 @@ const flags = [
 ];
 const node = (...args) => spawnSync(process.execPath, args, { stdio: "inherit" }).status ?? 1;
 // The tests drive the bundle, so on a stale one they would test old code.
-process.exitCode = node("scripts/bundle.mjs", "--check") || node(...flags, ...files);
+process.exitCode =
+  node("scripts/bundle.mjs", "--check") || node(...flags, ...wanted.filter((file) => !skipped.includes(file)));
+if (obstacle) {
+  console.log(`\nSkipped ${skipped.length} of ${wanted.length} files, which use the real Codex:\n  ${skipped.join("\n  ")}`);
+  console.log(`Its sandbox cannot start here (${obstacle}). references/ci.md shows how to allow it.`);
+}

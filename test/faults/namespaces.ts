@@ -1,9 +1,10 @@
-// Private mounts and PID namespaces, which Linux gives to any user. Where they are forbidden, these tests fail.
+// Private mounts and PID namespaces, which most Linux systems give to any user.
 import assert from "node:assert/strict";
+import { needs } from "../support/needs.ts";
 import { ENTRY, type Scratch, type Started } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
-export const LINUX_ONLY = { skip: process.platform !== "linux" && "it needs Linux namespaces" };
+export const LINUX_ONLY = needs("user namespaces");
 
 /** As in a container or Codex's sandbox: it shares the files, and neither side sees the other's processes. */
 export function startInPidNamespace(scratch: Scratch, command: string[]): Started {

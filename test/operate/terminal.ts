@@ -1,7 +1,10 @@
 // Runs the command line on a pseudo-terminal, by way of util-linux's `script`.
 import { stripVTControlCharacters } from "node:util";
 import { shellWord } from "../../src/base/text.ts";
+import { needs } from "../support/needs.ts";
 import type { Scratch, Started } from "../support/scratch.ts";
+
+export const NEEDS_TERMINAL = needs("script");
 
 interface Terminal {
   columns?: number;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { appendFileSync, cpSync, readdirSync, readFileSync, renameSync, rmSync, utimesSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { pidOf } from "../../src/system/identity.ts";
@@ -18,13 +18,21 @@ function scriptAfter(start: RegExp): string {
 }
 
 async function shell(scratch: Scratch, script: string, options?: SpawnOptions, expected = 0): Promise<string> {
-  const { code, stdout, stderr } = await scratch.spawn("bash", ["-ec", script], options).done;
+  const { code, stdout, stderr } = await scratch.spawn("sh", ["-ec", script], options).done;
   assert.equal(code, expected, stdout + stderr);
   return stdout;
 }
 
-function commit(scratch: Scratch): Promise<string> {
-  return shell(scratch, "git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m change");
+/** The page's task file, and one whose job edits the checkout and goes on in its thread. */
+function commitTaskFiles(scratch: Scratch): Promise<string> {
+  scratch.write("work/.codex/loops/review.md", /^```md\n([^]*?)^```/m.exec(PAGE)![1]!);
+  scratch.write("work/.codex/loops/notes.md", "---\nwhen: daily 9:00\nsession: resume\n---\nKeep notes.\n");
+  return shell(scratch, "git add . && git -c user.name=a -c user.email=a@example.com commit -qm tasks");
+}
+
+async function assertNotesWentOnInOneThread(scratch: Scratch): Promise<void> {
+  const [second, first] = await scratch.runs("notes", 2);
+  assert.deepEqual([first.status, second.status, second.threadId], ["succeeded", "succeeded", first.threadId]);
 }
 
 /** Kills a runner in the middle of a run, and makes what it left look like the work of another machine. */
@@ -50,53 +58,70 @@ async function leaveRunOnOtherHost(scratch: Scratch, finishes: boolean): Promise
 }
 
 describe("the recipes, on the real Codex binary", { concurrency: true }, () => {
-  it("for GitHub Actions keep a failed run, hide the key, and summarise each job", async (t) => {
+  it("for GitHub Actions let a job edit, and keep its thread and a failed run but never the key", async (t) => {
     const scratch = new Scratch(t);
     const model = await useRealCodex(scratch);
-    const summary = join(scratch.directory, "summary.md");
-    const job = async (expected: number) => {
-      const declared = await shell(scratch, scriptAfter(/Declare the tasks\n +run:/));
-      assert.match(declared, /^ok +isolation /m);
-      await scratch.ok("run-now", "review");
+    const config = readFileSync(join(scratch.codexHome, "config.toml"));
+    const [summary, cache] = [join(scratch.directory, "summary.md"), join(scratch.directory, "cache")];
+    const cached = scriptAfter(/Save the state\n[^]*? path:/);
+    assert.equal(scriptAfter(/Restore the state\n[^]*? path:/), cached);
+    const job = async (review: string, expected: number) => {
+      model.scriptFor = (prompt) => (prompt.includes("Keep notes") ? "@model run echo note >> notes" : review);
+      assert.match(await shell(scratch, scriptAfter(/Apply the task files\n +run:/)), /^ok +isolation /m);
+      for (const id of ["review", "notes"]) await scratch.ok("run-now", id);
       const env = { CODEX_API_KEY: KEY, GITHUB_STEP_SUMMARY: summary };
       await shell(scratch, scriptAfter(/Run what is due\n[^]*? run:/), { env }, expected);
       // The next job has a new home, and the cache.
-      await shell(
-        scratch,
-        "cd; tar cf ../cache.tar .local/state/codex-loop; rm -r .local .config; tar xf ../cache.tar",
-      );
-      await shell(scratch, "sed -i /shell_environment_policy/d ~/.codex/config.toml");
+      for (const path of cached.trim().split("\n"))
+        cpSync(path.replace("~", scratch.home), path.replace("~", cache), { recursive: true });
+      rmSync(scratch.home, { recursive: true });
+      cpSync(cache, scratch.home, { recursive: true });
+      scratch.write(join(scratch.codexHome, "config.toml"), config);
     };
-    await commit(scratch);
-    model.scriptFor = () => "@model run env\n@model status 400";
-    await job(1);
-    model.scriptFor = () => "@model reply Nothing risky.";
-    await job(0);
+    await commitTaskFiles(scratch);
+    await job("@model run env\n@model status 400", 1);
+    await job("@model reply Nothing risky.", 0);
 
     const statuses = (await scratch.runs("review", 2)).map((run: { status: string }) => run.status);
     assert.deepEqual(statuses, ["succeeded", "failed"]);
     assert.match(readFileSync(summary, "utf8"), /\| `review` \| failed \|[^]*\| `review` \| succeeded \| \S+ \| 70 \|/);
+    await assertNotesWentOnInOneThread(scratch);
+    assert.equal(readFileSync(join(scratch.work, "notes"), "utf8"), "note\nnote\n");
     const toldToModel = JSON.stringify(model.requests);
     assert.ok(toldToModel.includes("CODEX_LOOP_JOB=review") && !toldToModel.includes(KEY));
+    await shell(scratch, `grep -r ${KEY} ${cache}`, {}, 1);
+
+    await shell(scratch, scriptAfter(/Write the inbox\n[^]*? run:/), { env: { RUNNER_TEMP: scratch.directory } });
+    assert.match(readFileSync(join(scratch.directory, "inbox.html"), "utf8"), /Nothing risky/);
   });
 
-  it("for Kubernetes keep the gate's baseline from one pod to the next", async (t) => {
+  it("for Kubernetes let a job edit, and keep its thread and a gate's baseline from pod to pod", async (t) => {
     const scratch = new Scratch(t);
     const model = await useRealCodex(scratch);
-    await commit(scratch);
+    model.scriptFor = (prompt) => (prompt.includes("Keep notes") ? "@model run touch notes" : "");
+    await commitTaskFiles(scratch);
+    const volume = scratch.folder("state");
     Object.assign(scratch.env, {
-      CODEX_LOOP_STATE_ROOT: join(scratch.folder("state"), "root"),
+      CODEX_LOOP_STATE_ROOT: join(volume, "root"),
+      CODEX_HOME: join(scratch.directory, "pod/codex"),
+      CODEX_API_KEY: KEY,
       REPOSITORY: scratch.work,
     });
-    const pod = () => {
+    const pod = async () => {
       rmSync(scratch.folder("pod"), { recursive: true });
-      // The task is made due after it has been declared, whatever today's date.
-      const script = scriptAfter(/args:\n +-/).replace("exec ", "codex-loop run-now review\nexec ");
-      return shell(scratch, script, { cwd: scratch.folder("pod") });
+      scratch.write("pod/codex/config.toml", readFileSync(join(scratch.codexHome, "config.toml")));
+      const script = scriptAfter(/args:\n +-/)
+        .replaceAll(" /state/", ` ${volume}/`)
+        // The tasks are made due once they are there, whatever today's date.
+        .replace("exec ", "codex-loop run-now review\ncodex-loop run-now notes\nexec ");
+      const output = await shell(scratch, script, { cwd: scratch.folder("pod") });
+      assert.ok(existsSync(join(scratch.directory, "pod/project/notes")));
+      return output;
     };
-    assert.match(await pod(), /^added review [^]*^ok +isolation [^]*^run review succeeded$/m);
-    assert.match(await pod(), /^updated review [^]*^task review gate closed/m);
-    assert.equal(model.requests.length, 1);
+    assert.match(await pod(), /^ok +isolation [^]*^run review succeeded/m);
+    assert.match(await pod(), /^task review gate closed/m);
+    await assertNotesWentOnInOneThread(scratch);
+    await shell(scratch, `grep -r ${KEY} ${volume}`, {}, 1);
   });
 });
 

@@ -1,0 +1,20 @@
+import { SECOND } from "../schedule/duration.ts";
+import { runOnHost } from "../system/host-command.ts";
+
+/** Found by running the tests on old releases: see CODEX_LOOP_TEST_CODEX in test/support/real-codex.ts. */
+export const OLDEST_CODEX = "0.142.5";
+
+/** Why that Codex is too old, if it is. One that gives no release's version passes. */
+export async function whyCodexIsTooOld(binary: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  const { stdout } = await runOnHost({ argv: [binary, "--version"], cwd: "/", env, timeoutMs: 5 * SECOND });
+  const version = /^codex(?:-cli)? (\d+\.\d+\.\d+)/m.exec(stdout)?.[1];
+  // A build from source calls itself 0.0.0.
+  if (version === undefined || version === "0.0.0" || !isBefore(version, OLDEST_CODEX)) return undefined;
+  return `${binary} is Codex ${version}, and codex-loop needs ${OLDEST_CODEX} or later`;
+}
+
+function isBefore(version: string, other: string): boolean {
+  const others = other.split(".").map(Number);
+  const differences = version.split(".").map((part, index) => Number(part) - others[index]!);
+  return (differences.find((difference) => difference !== 0) ?? 0) < 0;
+}

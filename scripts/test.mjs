@@ -41,6 +41,8 @@ const node = (...args) => spawnSync(process.execPath, args, { stdio: "inherit" }
 process.exitCode =
   node("scripts/bundle.mjs", "--check") || node(...flags, ...wanted.filter((file) => !skipped.includes(file)));
 if (obstacle) {
-  console.log(`\nSkipped ${skipped.length} of ${wanted.length} files, which use the real Codex:\n  ${skipped.join("\n  ")}`);
+  console.log(
+    `\nSkipped ${skipped.length} of ${wanted.length} files, which use the real Codex:\n  ${skipped.join("\n  ")}`,
+  );
   console.log(`Its sandbox cannot start here (${obstacle}). references/ci.md shows how to allow it.`);
 }

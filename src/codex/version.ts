@@ -1,8 +1,11 @@
 import { SECOND } from "../schedule/duration.ts";
 import { runOnHost } from "../system/host-command.ts";
 
-/** Found by running the tests on old releases: see CODEX_LOOP_TEST_CODEX in test/support/real-codex.ts. */
-export const OLDEST_CODEX = "0.142.5";
+/**
+ * Earlier ones do not record a failed turn's tokens as we read them, so budgets would fall short, and before 0.139.0 no
+ * check can run. test/platform/codex-release.test.ts says how to try a release.
+ */
+export const OLDEST_CODEX = "0.153.0";
 
 /** Why that Codex is too old, if it is. One that gives no release's version passes. */
 export async function whyCodexIsTooOld(binary: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {

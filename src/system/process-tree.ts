@@ -1,7 +1,14 @@
 import { tolerating } from "../base/errors.ts";
 import { MINUTE } from "../schedule/duration.ts";
 import { isLocal } from "./identity.ts";
-import { allProcesses, isPidInUse, lookUpCheaply, type ProcessInfo, processInfo, startInstant } from "./process-table.ts";
+import {
+  allProcesses,
+  isPidInUse,
+  lookUpCheaply,
+  type ProcessInfo,
+  processInfo,
+  startInstant,
+} from "./process-table.ts";
 import { elapsed, sleep } from "./time.ts";
 
 const GRACE_MS = 2000;

@@ -31,7 +31,7 @@ describe("a runner's surroundings", { concurrency: true }, () => {
       NODE_OPTIONS: preloading("clock-preload.cjs"),
       CLOCK_SET_BACK: join(scratch.directory, "set-back"),
     };
-    const runner = scratch.start(["run-due"], { env });
+    const runner = scratch.start(["run-due", "--concurrency=1"], { env });
     await scratch.started(1);
     scratch.write(env.CLOCK_SET_BACK, "");
     scratch.release();
@@ -48,7 +48,9 @@ describe("a runner's surroundings", { concurrency: true }, () => {
     await scratch.addDue("job", "hi");
     const env = { NODE_OPTIONS: preloading("passes-preload.cjs"), PASSES: scratch.write("passes", "") };
     const runner = scratch.start(["run-due"], { env });
-    const passes = await until("it has slept twice, or spun", () => /t.*t|i{50}/.exec(readFileSync(env.PASSES, "utf8")));
+    const passes = await until("it has slept twice, or spun", () =>
+      /t.*t|i{50}/.exec(readFileSync(env.PASSES, "utf8")),
+    );
     assert.doesNotMatch(passes.input, /i{50}/);
     assert.equal(scratch.calls().length, 1);
     scratch.release();

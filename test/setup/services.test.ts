@@ -68,22 +68,26 @@ class Machine extends Scratch {
 }
 
 describe("systemd", { concurrency: true }, () => {
-  test("the unit keeps paths as text, holds no secret, and leaves runs alive when the daemon crashes", PARSED, async (t) => {
-    const machine = new Machine(t);
-    const root = machine.makeAwkward();
-    const printed = await machine.ok("systemd", "install", "--print");
-    assert.deepEqual([existsSync(machine.units), machine.managerCalls()], [false, []]);
+  test(
+    "the unit keeps paths as text, holds no secret, and leaves runs alive when the daemon crashes",
+    PARSED,
+    async (t) => {
+      const machine = new Machine(t);
+      const root = machine.makeAwkward();
+      const printed = await machine.ok("systemd", "install", "--print");
+      assert.deepEqual([existsSync(machine.units), machine.managerCalls()], [false, []]);
 
-    await machine.refused(0, /does not get BOT_TOKEN, OPENAI_API_KEY.*service\.env/, "systemd", "install");
-    assert.deepEqual(machine.managerCalls(), ["--user daemon-reload", "--user enable --now codex-loop.service"]);
-    assert.equal(read(machine.units, "codex-loop.service"), printed);
-    assert.ok(!printed.includes(SECRET));
-    const dump = await machine.verify();
-    const argv = await machine.execStart(dump);
-    assert.deepEqual(argv.slice(1), [ENTRY, "daemon", "--state-root", root, "--after-run-due"]);
-    assert.ok(dump.includes(`Environment: PATH=/${AWKWARD}:${machine.bin}:`));
-    assert.match(dump, /Restart: on-failure.*KillMode: process/s);
-  });
+      await machine.refused(0, /does not get BOT_TOKEN, OPENAI_API_KEY.*service\.env/, "systemd", "install");
+      assert.deepEqual(machine.managerCalls(), ["--user daemon-reload", "--user enable --now codex-loop.service"]);
+      assert.equal(read(machine.units, "codex-loop.service"), printed);
+      assert.ok(!printed.includes(SECRET));
+      const dump = await machine.verify();
+      const argv = await machine.execStart(dump);
+      assert.deepEqual(argv.slice(1), [ENTRY, "daemon", "--state-root", root, "--after-run-due"]);
+      assert.ok(dump.includes(`Environment: PATH=/${AWKWARD}:${machine.bin}:`));
+      assert.match(dump, /Restart: on-failure.*KillMode: process/s);
+    },
+  );
 
   test("a Node whose own path holds quotes is still a valid command", PARSED, async (t) => {
     const machine = new Machine(t);
@@ -154,33 +158,41 @@ describe("systemd", { concurrency: true }, () => {
 });
 
 describe("launchd", () => {
-  test("the agent is a valid property list with no secret, whose command serves the root", needs("python3"), async (t) => {
-    const machine = new Machine(t);
-    const root = machine.makeAwkward();
-    const [path] = (await machine.json("launchd", "install")).paths;
-    assert.equal(path, join(machine.home, "Library/LaunchAgents/codex-loop.plist"));
-    assert.ok(!read(path).includes(SECRET));
-    const toJson = "import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], 'rb'))))";
-    const agent = JSON.parse((await machine.spawn("python3", ["-c", toJson, path]).done).stdout);
-    assert.ok(agent.EnvironmentVariables.PATH.startsWith(`/${AWKWARD}:${machine.bin}:`));
-    assert.deepEqual([agent.KeepAlive, agent.AbandonProcessGroup], [{ SuccessfulExit: false }, true]);
-    assert.deepEqual([agent.ProcessType, agent.ExitTimeOut], ["Interactive", 30]);
-    assert.equal(agent.StandardErrorPath, join(machine.home, "Library/Logs/codex-loop.log"));
-    assert.ok(existsSync(join(machine.home, "Library/Logs")));
+  test(
+    "the agent is a valid property list with no secret, whose command serves the root",
+    needs("python3"),
+    async (t) => {
+      const machine = new Machine(t);
+      const root = machine.makeAwkward();
+      const [path] = (await machine.json("launchd", "install")).paths;
+      assert.equal(path, join(machine.home, "Library/LaunchAgents/codex-loop.plist"));
+      assert.ok(!read(path).includes(SECRET));
+      const toJson = "import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], 'rb'))))";
+      const agent = JSON.parse((await machine.spawn("python3", ["-c", toJson, path]).done).stdout);
+      assert.ok(agent.EnvironmentVariables.PATH.startsWith(`/${AWKWARD}:${machine.bin}:`));
+      assert.deepEqual([agent.KeepAlive, agent.AbandonProcessGroup], [{ SuccessfulExit: false }, true]);
+      assert.deepEqual([agent.ProcessType, agent.ExitTimeOut], ["Interactive", 30]);
+      assert.equal(agent.StandardErrorPath, join(machine.home, "Library/Logs/codex-loop.log"));
+      assert.ok(existsSync(join(machine.home, "Library/Logs")));
 
-    machine.configure({ state_root: root });
-    await machine.addDue("job", "hello");
-    const [program, ...args] = agent.ProgramArguments;
-    const env = agent.EnvironmentVariables;
-    await machine.spawn(program, [...args, "--max-runs", "1"], { cwd: "/", env }).done;
-    assert.match(read(root, "daemon.log"), /run job succeeded/);
+      machine.configure({ state_root: root });
+      await machine.addDue("job", "hello");
+      const [program, ...args] = agent.ProgramArguments;
+      const env = agent.EnvironmentVariables;
+      await machine.spawn(program, [...args, "--max-runs", "1"], { cwd: "/", env }).done;
+      assert.match(read(root, "daemon.log"), /run job succeeded/);
 
-    assert.match(await machine.ok("launchd", "install"), /may deny it ~\/Documents, ~\/Desktop.*Full Disk Access/);
-    await machine.ok("launchd", "uninstall");
-    const domain = `gui/${process.getuid?.()}`;
-    const expected = [`bootstrap ${domain} ${path}`, `kickstart ${domain}/codex-loop`, `bootout ${domain}/codex-loop`];
-    assert.deepEqual([machine.managerCalls(), existsSync(path)], [expected, false]);
-  });
+      assert.match(await machine.ok("launchd", "install"), /may deny it ~\/Documents, ~\/Desktop.*Full Disk Access/);
+      await machine.ok("launchd", "uninstall");
+      const domain = `gui/${process.getuid?.()}`;
+      const expected = [
+        `bootstrap ${domain} ${path}`,
+        `kickstart ${domain}/codex-loop`,
+        `bootout ${domain}/codex-loop`,
+      ];
+      assert.deepEqual([machine.managerCalls(), existsSync(path)], [expected, false]);
+    },
+  );
 });
 
 describe("proxies and certificates", { concurrency: true }, () => {

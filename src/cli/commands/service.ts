@@ -124,7 +124,8 @@ function warnOfVariables({ config }: Session, fixes: { keys: string; proxies: st
 }
 
 export const systemdInstall = defineCommand({
-  about: "It writes a user unit with this shell's PATH and proxy, then enables and starts it. No secret goes into the unit.",
+  about:
+    "It writes a user unit with this shell's PATH and proxy, then enables and starts it. No secret goes into the unit.",
   flags: {
     interval: { value: "D", help: "a timer that calls run-due this often, instead of a daemon" },
     ...PRINT_FLAG,

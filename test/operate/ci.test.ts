@@ -31,7 +31,7 @@ function commitTaskFiles(scratch: Scratch): Promise<string> {
 }
 
 async function assertNotesWentOnInOneThread(scratch: Scratch): Promise<void> {
-  const [second, first] = await scratch.runs("notes", 2);
+  const [second, first] = await scratch.json("runs", "notes");
   assert.deepEqual([first.status, second.status, second.threadId], ["succeeded", "succeeded", first.threadId]);
 }
 
@@ -201,7 +201,7 @@ describe("the job summary", { concurrency: true }, () => {
     ]);
     assert.equal((await scratch.run("run-due")).code, 1);
     const summary = readFileSync(path, "utf8");
-    assert.match(summary, /^earlier\n### codex-loop\n[^]*^\| `good` \| succeeded \| \S+ \| 70 \| +\|$/m);
+    assert.match(summary, /^earlier\n### codex-loop\n[^]*^\| `good` \| succeeded \| \S+ \| 70 \| reported \|.* \|$/m);
     assert.match(summary, /\| a &#124; b &#60;img&#62; &#91;c&#93;\(https&#58;\/\/example.com\) \|$/m);
     assert.match(summary, /^Gates saved 1 model call\.\n\n- task good done: reached --max-runs 1$/m);
     assert.doesNotMatch(summary, /private/);

@@ -4,6 +4,7 @@ import { AppServer } from "../codex/app-server/client.ts";
 import { cleanEnvironment } from "../codex/environment.ts";
 import { causeInStderr } from "../codex/failures.ts";
 import { sandboxProblem } from "../codex/policy.ts";
+import { whyCodexIsTooOld } from "../codex/version.ts";
 import type { CodexSetting } from "../runner/context.ts";
 import { findCodex, hostEnvironment } from "../runner/environment.ts";
 import { describeSandbox } from "../runner/exec/briefing.ts";
@@ -55,7 +56,8 @@ export async function checkCodex(
   }
   if (binary === undefined) return [failure("codex", `${wanted} was not found, or is not executable`, ...INSTALL)];
   const ask = (...args: string[]) => runOnHost({ argv: [binary, ...args], cwd: "/", env, timeoutMs: 15 * SECOND });
-  const version = await ask("--version");
+  const [version, tooOld] = await Promise.all([ask("--version"), whyCodexIsTooOld(binary, env)]);
+  if (tooOld) return [failure("codex", tooOld, ...INSTALL)];
   if (version.exitCode !== 0) return [failure("codex", `${binary} --version ${whyFailed(version)}`, ...INSTALL)];
   const hasKey = report ? report.variables.includes("CODEX_API_KEY") : Boolean(process.env.CODEX_API_KEY);
   const [login, problem] = await Promise.all([hasKey || ask("login", "status"), sandboxProblem({ binary, env })]);

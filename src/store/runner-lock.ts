@@ -4,7 +4,7 @@ import { Refusal, tolerating } from "../base/errors.ts";
 import { dig, tryParseJson } from "../base/shape.ts";
 import { readTextIfPresent } from "../system/files.ts";
 import { identify, liveness, pidOf } from "../system/identity.ts";
-import { processInfo, startInstant } from "../system/process-table.ts";
+import { lookUp, startInstant } from "../system/process-table.ts";
 import { evict, Lock, lockOwner, sweepStaging } from "./lock.ts";
 import { createRoot, explainWriteFailure, LAYOUT } from "./root.ts";
 
@@ -77,12 +77,22 @@ export function outdatedRunner(root: string, holder = liveRunner(root)) {
 function originalHolder(entry: string): RunnerHolder {
   const owner = tryParseJson(readTextIfPresent(entry) ?? "");
   const pid = Number(dig(owner, "pid"));
-  const info = pid > 0 ? processInfo(pid) : undefined;
+  const info = pid > 0 ? lookUp(pid) : "gone";
   const isSame =
-    info !== undefined && !(Math.abs(startInstant(info) - Number(dig(owner, "procStart"))) > START_TOLERANCE_MS);
+    info === "unknown" ||
+    (info !== "gone" && !(Math.abs(startInstant(info) - Number(dig(owner, "procStart"))) > START_TOLERANCE_MS));
   const identity = isSame ? identify(pid) : "";
   const health = isSame && liveness(identity) !== "dead" ? "running" : "stale";
-  return { entry, identity, pid, role: "original", health, visible: true, outdated: true, heartbeatAt: null };
+  return {
+    entry,
+    identity,
+    pid,
+    role: "original",
+    health,
+    visible: info !== "unknown",
+    outdated: true,
+    heartbeatAt: null,
+  };
 }
 
 /** Another runner holds the root. */

@@ -6,7 +6,7 @@ import { parseArguments } from "../../src/cli/arguments.ts";
 import { GLOBAL_FLAGS } from "../../src/cli/command.ts";
 import { commandHelp } from "../../src/cli/help.ts";
 import { COMMANDS } from "../../src/cli/table.ts";
-import { startOnTerminal } from "../operate/terminal.ts";
+import { NEEDS_TERMINAL, startOnTerminal } from "../operate/terminal.ts";
 import { Scratch } from "../support/scratch.ts";
 
 describe("the command line", { concurrency: 4 }, () => {
@@ -49,7 +49,7 @@ describe("the command line", { concurrency: 4 }, () => {
   });
 
   for (const columns of [32, 60, 80]) {
-    it(`wraps help between words on a terminal of ${columns} columns`, async (t) => {
+    it(`wraps help between words on a terminal of ${columns} columns`, NEEDS_TERMINAL, async (t) => {
       const scratch = new Scratch(t);
       for (const args of [["--help"], ["add", "--help"]]) {
         const { stdout } = await startOnTerminal(scratch, args, { columns, env: { NO_COLOR: "1" } }).done;

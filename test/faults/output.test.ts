@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { needs } from "../support/needs.ts";
 import { Scratch } from "../support/scratch.ts";
-import { codexLoop, LINUX_ONLY } from "./namespaces.ts";
+import { codexLoop } from "./namespaces.ts";
 
 async function addTwoDue(scratch: Scratch): Promise<void> {
   await Promise.all([scratch.addDue("first", "go"), scratch.addDue("second", "go")]);
@@ -36,7 +37,7 @@ describe("output that nobody takes", { concurrency: true, timeout: 120_000 }, ()
     });
   }
 
-  test("the daemon makes and records its runs with its log on a full disk", LINUX_ONLY, async (t) => {
+  test("the daemon makes and records its runs with its log on a full disk", needs("/dev/full"), async (t) => {
     const scratch = new Scratch(t);
     await addTwoDue(scratch);
     const daemon = codexLoop("daemon", "--max-runs", "2");

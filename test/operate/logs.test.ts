@@ -3,12 +3,12 @@ import { describe, it } from "node:test";
 import { trust, useRealCodex } from "../support/real-codex.ts";
 import { Scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
-import { onTerminal } from "./terminal.ts";
+import { NEEDS_TERMINAL, onTerminal } from "./terminal.ts";
 
 const PATCH = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: notes.md\n+hello\n*** End Patch\nEOF";
 
 describe("logs, on the real Codex binary", { concurrency: true }, () => {
-  it("shows commands as written, their output, edits, the reply and the tokens", async (t) => {
+  it("shows commands as written, their output, edits, the reply and the tokens", NEEDS_TERMINAL, async (t) => {
     const scratch = new Scratch(t);
     await useRealCodex(scratch);
     trust(scratch);

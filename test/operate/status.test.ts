@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { LONG_AGO, Scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
-import { startOnTerminal, withoutColour } from "./terminal.ts";
+import { NEEDS_TERMINAL, startOnTerminal, withoutColour } from "./terminal.ts";
 
 describe("status", { concurrency: true }, () => {
   it("says what runs, what is next, what fails, and what is overdue and why", async (t) => {
@@ -80,7 +80,7 @@ describe("status", { concurrency: true }, () => {
     await until("it has ended", async () => (await scratch.ok("status")).includes("it has ended; the next runner"));
   });
 
-  it("--watch follows each task's outcomes, and q gives the terminal back", async (t) => {
+  it("--watch follows each task's outcomes, and q gives the terminal back", NEEDS_TERMINAL, async (t) => {
     const scratch = new Scratch(t);
     await scratch.addDue("flaky", "![ -e once ] || { touch once; fail no; }");
     await scratch.run("run-due");
@@ -95,16 +95,20 @@ describe("status", { concurrency: true }, () => {
     await scratch.refused(2, /draws on a terminal/, "status", "--watch");
   });
 
-  it("--watch counts the tasks that a low screen has no room for, and outlasts damaged state", async (t) => {
-    const scratch = new Scratch(t);
-    await Promise.all(["a", "b", "c", "d"].map((id) => scratch.addDue(id, "hi")));
-    const watch = startOnTerminal(scratch, ["status", "--watch"], { rows: 11, keys: "q" });
-    await until("it is drawn", () => /and 3 more.*q quits/.test(watch.output.stdout));
-    scratch.write(`${scratch.root}/tasks.json`, "{");
-    await until("the damage is named", () => watch.output.stdout.includes("tasks.json"));
-    scratch.write("typed", "");
-    assert.equal((await watch.done).code, 0);
-  });
+  it(
+    "--watch counts the tasks that a low screen has no room for, and outlasts damaged state",
+    NEEDS_TERMINAL,
+    async (t) => {
+      const scratch = new Scratch(t);
+      await Promise.all(["a", "b", "c", "d"].map((id) => scratch.addDue(id, "hi")));
+      const watch = startOnTerminal(scratch, ["status", "--watch"], { rows: 11, keys: "q" });
+      await until("it is drawn", () => /and 3 more.*q quits/.test(watch.output.stdout));
+      scratch.write(`${scratch.root}/tasks.json`, "{");
+      await until("the damage is named", () => watch.output.stdout.includes("tasks.json"));
+      scratch.write("typed", "");
+      assert.equal((await watch.done).code, 0);
+    },
+  );
 });
 
 describe("a runner's lines", { concurrency: true }, () => {
@@ -119,7 +123,7 @@ describe("a runner's lines", { concurrency: true }, () => {
     );
   });
 
-  it("include progress from run-due on a terminal, which is wiped when it ends", async (t) => {
+  it("include progress from run-due on a terminal, which is wiped when it ends", NEEDS_TERMINAL, async (t) => {
     const scratch = new Scratch(t);
     await scratch.addDue("slow", "!hold");
     const runDue = startOnTerminal(scratch, ["run-due"], { env: { NO_COLOR: "1" } });

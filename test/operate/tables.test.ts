@@ -3,7 +3,7 @@ import { after, before, describe, it } from "node:test";
 import fc from "fast-check";
 import { fit, widthOf } from "../../src/cli/views/text-layout.ts";
 import { Scratch } from "../support/scratch.ts";
-import { onTerminal, startOnTerminal } from "./terminal.ts";
+import { NEEDS_TERMINAL, onTerminal, startOnTerminal } from "./terminal.ts";
 
 const LONG_ID = "nightly-audit-of-every-dependency-in-the-whole-repository";
 const ESCAPES = "\x1b[2J\x1b]0;title\x07\x9b31m";
@@ -27,7 +27,7 @@ describe("the tables", { concurrency: true }, () => {
   });
 
   for (const columns of [60, 80, 140]) {
-    it(`fit a terminal of ${columns} columns and keep ids whole`, async () => {
+    it(`fit a terminal of ${columns} columns and keep ids whole`, NEEDS_TERMINAL, async () => {
       for (const command of ["list", "runs", "status", "usage"]) {
         const screen = await onTerminal(scratch, [command], { columns });
         for (const line of screen.split("\n")) assert.ok(columnsOf(line) <= columns, `${command}: ${line}`);
@@ -36,7 +36,7 @@ describe("the tables", { concurrency: true }, () => {
     });
   }
 
-  it("keep their other columns in line beside a long id", async () => {
+  it("keep their other columns in line beside a long id", NEEDS_TERMINAL, async () => {
     const lines = (await onTerminal(scratch, ["list"])).split("\n");
     const starts = lines.filter((line) => line.includes("active")).map((line) => line.indexOf("active"));
     assert.deepEqual(starts, Array(4).fill(lines[0]!.indexOf("STATUS")));
@@ -44,7 +44,7 @@ describe("the tables", { concurrency: true }, () => {
     assert.ok(lines.includes("Nothing fires until you run: codex-loop daemon --detach"));
   });
 
-  it("show escape codes in a prompt or a reply as text", async () => {
+  it("show escape codes in a prompt or a reply as text", NEEDS_TERMINAL, async () => {
     for (const args of [["list"], ["runs"], ["status"], ["show", "codes"]]) {
       const { stdout } = await startOnTerminal(scratch, args, { columns: 200, env: { NO_COLOR: "1" } }).done;
       assert.ok(stdout.includes(ESCAPES_AS_TEXT), stdout);
@@ -52,7 +52,7 @@ describe("the tables", { concurrency: true }, () => {
     }
   });
 
-  it("have colour on a terminal, and in a pipe one plain line for each row", async () => {
+  it("have colour on a terminal, and in a pipe one plain line for each row", NEEDS_TERMINAL, async () => {
     assert.ok((await startOnTerminal(scratch, ["list"]).done).stdout.includes("\x1b[31mfailed"));
     const piped = await scratch.ok("list");
     assert.equal(piped.trimEnd().split("\n").length, 5);
@@ -68,7 +68,7 @@ describe("the tables", { concurrency: true }, () => {
     assert.equal((await scratch.ok("runs", "--limit", "1")).trimEnd().split("\n").length, 2);
   });
 
-  it("wrap the whole prompt in show, under its label", async () => {
+  it("wrap the whole prompt in show, under its label", NEEDS_TERMINAL, async () => {
     const screen = await onTerminal(scratch, ["show", "wide"], { columns: 60 });
     const prompt = screen.slice(screen.indexOf("\nprompt") + 1).trimEnd();
     for (const line of prompt.split("\n")) assert.ok(/^(prompt| {6}) {5}\S/.test(line) && columnsOf(line) <= 60, line);

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, it } from "node:test";
 import { endProcessTree } from "../../src/system/process-tree.ts";
+import { needs } from "../support/needs.ts";
 import { trust, useRealCodex } from "../support/real-codex.ts";
 import { until } from "../support/until.ts";
 import { issue, Queue, range } from "./queue.ts";
@@ -84,7 +85,7 @@ describe("worktrees", { concurrency: 4 }, () => {
     );
   });
 
-  it("never runs in a worktree that a kill left half made", async (t) => {
+  it("never runs in a worktree that a kill left half made", needs("ps"), async (t) => {
     const queue = new Queue(t);
     await queue.commitFiles({ ".gitattributes": "slow filter=slow\n", slow: "whole" });
     const mark = join(queue.directory, "git.pid");

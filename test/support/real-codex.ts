@@ -19,7 +19,9 @@ export async function useRealCodex(scratch: Scratch): Promise<Model> {
   const model = new Model();
   scratch.after(() => model.close());
   rmSync(join(scratch.bin, "codex"));
-  symlinkSync(realpathSync(join(PROJECT, "node_modules/.bin/codex")), join(scratch.bin, "codex"));
+  // The variable is for trying another release.
+  const binary = process.env.CODEX_LOOP_TEST_CODEX || join(PROJECT, "node_modules/.bin/codex");
+  symlinkSync(realpathSync(binary), join(scratch.bin, "codex"));
   const config = [
     `model = "stand-in"`,
     `model_provider = "loopback"`,

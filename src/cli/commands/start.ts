@@ -22,6 +22,7 @@ import {
 } from "../flags/task.ts";
 import { chosenDueAt, requireTimingApplies, type Timing, TIMING_FLAGS } from "../flags/timing.ts";
 import { atMostOne } from "../flags/values.ts";
+import { requireRecentCodex } from "../recent-codex.ts";
 import type { Session } from "../session.ts";
 import { print, write } from "../terminal.ts";
 import { jobFacts } from "../views/job-facts.ts";
@@ -70,6 +71,7 @@ export const start = defineCommand({
     requireApplicable(spec);
     if (!servingDaemon(store.root)) requireDaemonCanOutlive();
     await checkThreadIfAny(spec);
+    await requireRecentCodex(session, spec);
     await checkDotenv(session, spec);
     const facts = await jobFacts(session, applySpec(undefined, definition, now));
     const task = store.update((draft) => draft.addAnew(definition, now));

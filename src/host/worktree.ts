@@ -1,122 +1,175 @@
-// A worktree is checked out aside and then renamed into place, so one that exists is whole, whoever was killed or
-// raced. Git never runs inside it afterwards, and nothing here deletes it.
+// A task's worktree as a directory: where it is, making it, filling it and removing it. It is a cache of the branch.
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { errorMessage, Refusal, tolerating } from "../base/errors.ts";
-import { shellWord } from "../base/text.ts";
-import { makeDirectory, readTextIfPresent } from "../system/files.ts";
-import { liveness, ownIdentity } from "../system/identity.ts";
-import { randomWord } from "../system/ids.ts";
+import { errorCode, errorMessage, Refusal, tolerating } from "../base/errors.ts";
+import { quoted } from "../base/text.ts";
+import { MINUTE } from "../schedule/duration.ts";
+import { isDirectory, makeDirectory, readTextIfPresent } from "../system/files.ts";
+import { runOnHost } from "../system/host-command.ts";
 import { sleep } from "../system/time.ts";
-import type { Worktree } from "../task/change.ts";
 import type { Task } from "../task/task.ts";
-import { Git } from "./git.ts";
+import { type Branch, type Place, readRecord } from "./changes/branch.ts";
+import { lastTrustedCommit } from "./changes/commits.ts";
+import { findRepository, Git } from "./git.ts";
 
-/** Under the parent. Each directory in it is named `<random>@<its maker's identity>`. */
-const STAGING = ".staging";
 /** Git fails when it meets another Git's lock or half-written worktree entry. */
 const COLLISION = /\bworktrees\/|\.lock\b|cannot lock|already exists/;
 const TRIES = 5;
 
-export interface WorktreeRequest {
+export interface PlaceRequest {
   task: Task;
-  /** The directory that holds all worktrees. */
+  root: string;
+  /** The directory that holds new worktrees. */
   parent: string;
   env: NodeJS.ProcessEnv;
-  signal: AbortSignal;
+  signal?: AbortSignal;
 }
 
-/** The task's own worktree, made on first use, and the directory in it that stands for the task's workspace. */
-export async function ensureWorktree(request: WorktreeRequest): Promise<{ checkout: Worktree; directory: string }> {
-  const { task, env, signal } = request;
+export interface WorktreePlan extends Place {
+  /** The directory in the worktree that stands for the task's workspace. */
+  directory: string;
+  /** Whether the worktree has to be made, and so whether `--setup` runs. */
+  isNew: boolean;
+  /** Where the task has `--setup`: the command, and the commit that it may run on. */
+  setup?: { command: string; commit: string };
+}
+
+/** `base` stands in for the task's own. */
+export async function findPlace(request: PlaceRequest, base = request.task.spec.base): Promise<Place> {
+  const { task, root, parent, env, signal } = request;
   const git = new Git(task.spec.cwd, env, signal);
-  const [top = "", subdirectory = ""] = (await git.query("rev-parse", "--show-toplevel", "--show-prefix")).split("\n");
-  // One that the task has worked in stays its own, even when new ones go elsewhere.
-  const checkout =
-    task.status.checkout && existsSync(task.status.checkout.path) ? task.status.checkout : planWorktree(request, top);
-  if (!existsSync(join(checkout.path, ".git"))) {
-    await git.requireGenuine(top);
-    await createPatiently(git, checkout, signal);
-  }
-  if (!pointsAt(entryOf(checkout.path), checkout.path)) {
+  const repository = await findRepository(git);
+  const commit = await git.findCommit(base ?? "HEAD");
+  if (commit === undefined && base === undefined)
+    throw new Refusal("the repository has no commit to start from. Make one first");
+  if (commit === undefined)
     throw new Refusal(
-      `${checkout.path} exists but is not a worktree of ${top}. Move it away, or run there: git worktree repair ${shellWord(checkout.path)}`,
+      `--base ${quoted(base!)} names no commit in ${repository.top}. Fetch it, or change it with: codex-loop edit ${task.id} --base REF`,
     );
-  }
-  const directory = resolve(checkout.path, subdirectory);
-  for (let step = directory; step !== checkout.path; step = dirname(step)) {
-    if (existsSync(step) && realpathSync(step) !== step) throw new Refusal(`${step} is a symbolic link`);
-  }
-  // Git has no directory that holds only untracked files.
-  makeDirectory(directory);
-  return { checkout, directory };
-}
-
-function planWorktree({ task, parent }: WorktreeRequest, repository: string): Worktree {
-  const hash = createHash("sha256").update(`${repository}\0${task.id}\0${task.status.createdAt}`).digest("hex");
-  const label = `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
+  const { checkout, createdAt } = task.status;
+  const hash = createHash("sha256").update(`${repository.top}\0${task.id}\0${createdAt}`).digest("hex");
+  const label = checkout
+    ? basename(checkout.path)
+    : `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
   makeDirectory(parent);
-  return { path: join(realpathSync(parent), label), branch: `codex-loop/${label}` };
+  const worktree = {
+    // One that the task has worked in stays its own, even when new ones go elsewhere.
+    path: checkout && existsSync(checkout.path) ? checkout.path : join(realpathSync(parent), label),
+    branch: checkout?.branch ?? `codex-loop/${label}`,
+  };
+  const record = readRecord(root, worktree);
+  // A user who has checked the change out to try it has not made it the base.
+  const isTried = base === undefined && commit === record?.tip && !(await git.succeeds(["symbolic-ref", "-q", "HEAD"]));
+  return {
+    ...worktree,
+    taskId: task.id,
+    root,
+    repository,
+    base: (isTried && record.base) || commit,
+    committer: task.spec.thenRun === undefined ? "job" : "unreviewed job",
+  };
 }
 
-async function createPatiently(git: Git, checkout: Worktree, signal: AbortSignal): Promise<void> {
-  const staging = join(dirname(checkout.path), STAGING);
-  makeDirectory(staging);
-  for (const name of readdirSync(staging)) {
-    if (liveness(name.slice(name.indexOf("@") + 1)) === "dead") discard(join(staging, name));
-  }
+/**
+ * Writes nothing in the repository. Set-up never runs where a job has been, so a worktree is made anew whenever
+ * set-up is owed: it has not finished there, its command has changed, or the base has moved, perhaps with the lock file.
+ */
+export async function planWorktree(request: PlaceRequest, base?: string): Promise<WorktreePlan> {
+  const place = await findPlace(request, base);
+  const { task, env, signal } = request;
+  const command = task.spec.setup;
+  const git = new Git(place.repository.top, env, signal);
+  const setup = command === undefined ? undefined : { command, commit: await lastTrustedCommit(git, place.base) };
+  const record = readRecord(place.root, place);
+  const isWhole = record?.worktree !== "unusable" && record?.worktree !== "set-up" && entryOf(place) !== undefined;
+  const isNew = !isWhole || (setup !== undefined && record?.setup !== setupKey({ setup }));
+  return { ...place, directory: resolve(place.path, place.repository.subdirectory), isNew, setup };
+}
+
+export function setupKey({ setup }: Pick<WorktreePlan, "setup">): string | undefined {
+  return setup && `${setup.commit} ${createHash("sha256").update(setup.command).digest("hex")}`;
+}
+
+/** The directory under `.git/worktrees` that belongs to the worktree, found without reading anything in it. */
+export function entryOf(place: Place): string | undefined {
+  return isDirectory(place.path) ? entriesOf(place).find(({ tree }) => tree === place.path)?.entry : undefined;
+}
+
+function entriesOf({ repository, path }: Place): { entry: string; tree: string | undefined }[] {
+  const all = join(repository.commonDirectory, "worktrees");
+  const names = tolerating(["ENOENT"], () => readdirSync(all)) ?? [];
+  return names
+    .filter((name) => name.startsWith(basename(path)))
+    .map((name) => {
+      const link = readTextIfPresent(join(all, name, "gitdir"))?.trim();
+      return { entry: join(all, name), tree: link ? dirname(resolve(all, name, link)) : undefined };
+    });
+}
+
+/** Git for the worktree's files. It also puts back the `.git` file, which Codex and the user's own Git follow. */
+export function enter({ git, place }: Branch): Git {
+  const entry = entryOf(place);
+  if (entry === undefined) throw new Refusal(`the worktree ${place.path} is gone`);
+  const link = join(place.path, ".git");
+  rmSync(link, { recursive: true, force: true });
+  writeFileSync(link, `gitdir: ${entry}\n`, { flag: "wx" });
+  // Only one process works on a task at a time, so this is what a killed Git left.
+  rmSync(join(entry, "index.lock"), { force: true });
+  return git.inTree(place.path, entry);
+}
+
+/** Replaces the worktree with an empty one whose HEAD is `commit`. */
+export async function addWorktree(branch: Branch, commit: string): Promise<void> {
+  const args = ["worktree", "add", "--quiet", "--no-checkout", "--detach", branch.place.path, commit];
   for (let tries = 1; ; tries++) {
-    const unique = randomWord(4);
-    const stage = join(staging, `${unique}@${ownIdentity()}`);
+    await removeWorktree(branch);
     try {
-      return await create(git, checkout, join(stage, `${basename(checkout.path)}-${unique}`));
+      return void (await branch.git.onFiles(args));
     } catch (error) {
       if (tries === TRIES || !COLLISION.test(errorMessage(error))) throw error;
-    } finally {
-      discard(stage);
     }
-    await sleep(Math.random() * 100 * tries, signal);
+    await sleep(Math.random() * 100 * tries);
   }
 }
 
-async function create(git: Git, { path, branch }: Worktree, staged: string): Promise<void> {
-  const exists = async (revision: string) => (await git.query("rev-parse", "--quiet", "--verify", revision)) !== "";
-  if (!(await exists(`refs/heads/${branch}`))) {
-    if (!(await exists("HEAD"))) throw new Refusal("the repository has no commit to start from. Make one first");
-    await git.change("branch", "--no-track", branch, "HEAD");
-  }
-  await git.change("-c", "worktree.useRelativePaths=false", "worktree", "add", "--quiet", "--force", staged, branch);
-  const entry = entryOf(staged)!;
-  // Git and Codex's project trust both follow this link back, so it is right before the worktree appears.
-  writeFileSync(join(entry, "gitdir"), `${join(path, ".git")}\n`);
-  tolerating(["ENOTEMPTY", "EEXIST"], () => renameSync(staged, path));
-  if (existsSync(staged)) return;
-  // Git still lists an earlier worktree at this path if someone deleted it with rm.
-  for (const other of readdirSync(dirname(entry)).filter((name) => name.startsWith(basename(path)))) {
-    const earlier = join(dirname(entry), other);
-    if (earlier !== entry && pointsAt(earlier, path)) rmSync(earlier, { recursive: true, force: true });
-  }
-}
-
-/** The directory under the repository's `.git/worktrees` that belongs to a worktree. */
-function entryOf(worktree: string): string | undefined {
-  const link = /^gitdir: (.+)/.exec(tolerating(["EISDIR"], () => readTextIfPresent(join(worktree, ".git"))) ?? "");
-  return link ? resolve(worktree, link[1]!) : undefined;
-}
-
-function pointsAt(entry: string | undefined, worktree: string): boolean {
-  if (entry === undefined) return false;
-  return resolve(entry, readTextIfPresent(join(entry, "gitdir"))?.trim() ?? "") === join(worktree, ".git");
-}
-
-/** No task has run in a stage. A killed runner's Git may still be writing to it; then a later set-up finishes this. */
-function discard(stage: string): void {
-  tolerating(["ENOENT", "ENOTEMPTY"], () => {
-    for (const name of readdirSync(stage)) {
-      const entry = entryOf(join(stage, name));
-      if (entry?.endsWith(`/worktrees/${name}`)) rmSync(entry, { recursive: true, force: true });
-    }
-    rmSync(stage, { recursive: true, force: true });
+export async function removeWorktree(branch: Branch): Promise<void> {
+  const { place } = branch;
+  branch.write({
+    worktree: "unusable",
+    setup: undefined,
+    fromSetup: undefined,
+    fromCheck: undefined,
+    leftOut: undefined,
   });
+  const remove = () => rmSync(place.path, { recursive: true, force: true, maxRetries: 3 });
+  try {
+    remove();
+  } catch (error) {
+    // Some package managers make their directories read-only.
+    if (errorCode(error) !== "EACCES") throw error;
+    await runOnHost({ argv: ["/bin/chmod", "-R", "u+rwX", place.path], cwd: "/", env: {}, timeoutMs: MINUTE });
+    remove();
+  }
+  for (const { entry, tree } of entriesOf(place))
+    if (tree === undefined || !existsSync(tree)) rmSync(entry, { recursive: true, force: true });
+}
+
+/** Makes the files those of `tree`. What set-up did to a tracked file stays, unless that file has to change. */
+export async function checkOut(git: Git, tree: string): Promise<void> {
+  const readTree = ["-c", "checkout.workers=0", "read-tree", "-u"];
+  const { exitCode } = await git.onFiles([...readTree, "-m", tree], { allow: [128] });
+  if (exitCode !== 0) await git.onFiles([...readTree, "--reset", tree]);
+}
+
+/** Makes sure that the job's directory is a real one inside the worktree, and part of no other repository. */
+export function prepareDirectory({ path, directory }: WorktreePlan): void {
+  const steps: string[] = [];
+  for (let step = directory; step !== path; step = dirname(step)) steps.unshift(step);
+  for (const step of steps) {
+    if (existsSync(step) && realpathSync(step) !== step) throw new Refusal(`${step} is a symbolic link`);
+    // Git has no directory that holds only untracked files.
+    makeDirectory(step);
+    rmSync(join(step, ".git"), { recursive: true, force: true });
+  }
 }

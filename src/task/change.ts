@@ -1,6 +1,6 @@
 // What a run or a task has changed in a repository.
 import { isInstant, isNumber, isString, listOf, nullable, optional, shape } from "../base/shape.ts";
-import { counted, withCommas } from "../base/text.ts";
+import { counted, oneLine, printable, truncate, withCommas } from "../base/text.ts";
 
 export interface Worktree {
   path: string;
@@ -11,6 +11,15 @@ export interface Change {
   /** Null outside a worktree. */
   commit: string | null;
   files: number;
+  insertions: number;
+  deletions: number;
+}
+
+export interface ChangedFile {
+  path: string;
+  /** Set when it was renamed. */
+  formerPath?: string;
+  action: "adds" | "edits" | "deletes";
   insertions: number;
   deletions: number;
 }
@@ -29,6 +38,9 @@ export interface PendingChange extends Change {
   notes: string[];
 }
 
+/** A pending change as Git knows it. */
+export type Pending = Omit<PendingChange, "at" | "check">;
+
 export const isWorktree = shape<Worktree>({ path: isString, branch: isString });
 export const isCheckResult = shape<CheckResult>({ before: nullable(isNumber), after: nullable(isNumber) });
 export const isPendingChange = shape<PendingChange>({
@@ -40,6 +52,20 @@ export const isPendingChange = shape<PendingChange>({
   check: optional(isCheckResult),
   notes: listOf(isString),
 });
+
+/** `check` is that of the run that has just ended. "Before" stays what it was before the change's first run. */
+export function pendingAfter(
+  earlier: PendingChange | undefined,
+  found: Pending | null,
+  now: number,
+  check?: CheckResult,
+): PendingChange | null {
+  if (!found) return null;
+  const same = earlier?.commit === found.commit ? earlier : undefined;
+  const before = (earlier ? earlier.check : check)?.before ?? null;
+  const after = check?.after ?? same?.check?.after ?? null;
+  return { ...found, at: same?.at ?? now, check: before === null && after === null ? undefined : { before, after } };
+}
 
 /** `3 files +41 −7, check red → green, edits package.json`. */
 export function describeChange(
@@ -55,4 +81,66 @@ export function describeChange(
   );
   const proof = isNumber(check?.after) ? [`check ${[...new Set(colours)].join(" → ")}`] : [];
   return [size, ...proof, ...notes].join(", ");
+}
+
+const TESTS =
+  /(^|\/)(tests?|specs?|__tests__|__snapshots__|testdata|e2e)\/|(^|\/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._-](test|spec)s?\.\w+$|[a-z]Tests?\.\w+$/;
+const CI_FILES =
+  /^\.(github\/(workflows|actions)|circleci|buildkite|ci|husky|githooks)\/|(^|\/)(\.gitlab-ci\.yml|\.travis\.yml|Jenkinsfile|(azure|bitbucket)-pipelines\.yml|\.pre-commit-config\.yaml)$/;
+const MANIFESTS =
+  /(^|\/)(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|\.npmrc|[\w-]+\.lockb?|Cargo\.toml|go\.(mod|sum)|pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|Pipfile|Gemfile|composer\.json|pom\.xml|build\.gradle(\.kts)?|[^/]+\.(csproj|gemspec)|Package\.swift|mix\.exs|Makefile|CMakeLists\.txt|Dockerfile|\.git(attributes|modules|ignore)|\.envrc)$/;
+const INSTRUCTIONS =
+  /(^|\/)((AGENTS(\.override)?|CLAUDE|GEMINI|SKILL|copilot-instructions)\.md|\.cursorrules)$|(^|\/)\.(codex|agents|claude|cursor)\//i;
+const MOST_NAMED = 3;
+const SUBJECT_LIMIT = 72;
+const BODY_LIMIT = 8000;
+
+/** `a, b, c and 4 more`. */
+export function someOf(names: readonly string[]): string {
+  const more = names.length > MOST_NAMED ? ` and ${withCommas(names.length - MOST_NAMED)} more` : "";
+  const named = names.slice(0, MOST_NAMED).map((name) => oneLine(name, 120));
+  return named.join(", ") + more;
+}
+
+/** What a green check does not vouch for. A new test needs no note, and any other new file of these kinds does. */
+export function notesOn(
+  files: readonly ChangedFile[],
+  leftOut: readonly string[] = [],
+  conflicts: readonly string[] = [],
+): string[] {
+  const among = (kind: RegExp) =>
+    files.filter(({ path, formerPath }) => kind.test(path) || kind.test(formerPath ?? ""));
+  const tests = among(TESTS);
+  const manifests = among(MANIFESTS).map(({ path }) => path.slice(path.lastIndexOf("/") + 1));
+  const touches = (kind: RegExp, name: string) =>
+    among(kind).length > 0 &&
+    `${among(kind).every(({ action }) => action === "deletes") ? "deletes" : "edits"} ${name}`;
+  return [
+    conflicts.length > 0 && `unresolved conflicts in ${someOf(conflicts)}`,
+    tests.some(({ action }) => action === "deletes") && "deletes tests",
+    tests.some(({ action }) => action === "edits") && "edits tests",
+    touches(CI_FILES, "CI files"),
+    touches(MANIFESTS, someOf([...new Set(manifests)])),
+    touches(INSTRUCTIONS, "agent instructions"),
+    leftOut.length > 0 && `left out ${someOf(leftOut)}`,
+  ].filter(isString);
+}
+
+/** The reply's first sentence as the subject, and the rest as the body. */
+export function commitMessage(taskId: string, reply = "", flaw?: string): string {
+  const text = printable(truncate(reply.trim(), BODY_LIMIT))
+    .replace(/^[\s*`_]*loop ?:.*$/gim, "")
+    // Codex links each file that it names to its absolute path.
+    .replace(/\[([^\]\n]+)\]\(<?\/[^)\n]*\)/g, "$1")
+    .trim();
+  const lines = text.split("\n");
+  const plain = lines.map((line) => oneLine(line.replace(/^\s*(#+|[-*])\s+|\*\*/g, ""), BODY_LIMIT));
+  const position = plain.findIndex((line) => /\p{L}/u.test(line) && !/^(done|summary|changes|result)\W*$/i.test(line));
+  const line = plain[position]?.replace(/[.:]$/, "");
+  const sentence = line?.replace(/^done\W+(?=\w)/i, "").split(/(?<!\be\.g|\bi\.e|\bvs)[.!] (?=\p{Lu})/u)[0];
+  const subject = truncate(sentence || `Work of ${taskId}`, SUBJECT_LIMIT);
+  const body = subject === line ? lines.slice(position + 1).join("\n") : text;
+  return [flaw ? `[${flaw}] ${subject}` : subject, body.trim(), `Codex-Loop-Task: ${taskId}`]
+    .filter(Boolean)
+    .join("\n\n");
 }

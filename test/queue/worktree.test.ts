@@ -1,10 +1,8 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, it } from "node:test";
-import { endProcessTree } from "../../src/system/process-tree.ts";
 import { trust, useRealCodex } from "../support/real-codex.ts";
-import { until } from "../support/until.ts";
 import { issue, Queue, range } from "./queue.ts";
 
 const text = (...path: string[]) => readFileSync(join(...path), "utf8");
@@ -51,7 +49,7 @@ describe("worktrees", { concurrency: 4 }, () => {
     assert.deepEqual([text((await queue.item("a")).worktree.path, "log"), text(queue.work, "log")], ["ran\nran\n", ""]);
   });
 
-  it("gives a scheduled task the same subdirectory of one worktree, which outlasts cancel and prune", async (t) => {
+  it("gives a scheduled task the same subdirectory of one worktree, whose change outlasts cancel and prune", async (t) => {
     const queue = new Queue(t);
     await queue.commitFiles({ "packages/web/log": "start\n" });
     await queue.addDue("a..lock", "!echo ran >>log", "--worktree", "--cwd", "packages/web");
@@ -67,59 +65,31 @@ describe("worktrees", { concurrency: 4 }, () => {
     assert.equal(text(queue.work, "packages/web/log"), "start\n");
   });
 
-  it("makes one worktree for each item when several workers set up in one repository", async (t) => {
+  it("makes one worktree for each item under several workers, and removes those with no changes", async (t) => {
     const queue = new Queue(t);
     await queue.commitFiles({ file: "x" });
-    const { taskIds } = await queue.ingest(range(4).map((number) => issue(number)));
+    await queue.ingest(range(4).map((number) => issue(number)));
     const summaries = await Promise.all(range(3).map(() => queue.drain("--worktree", "--concurrency", "2")));
     assert.doesNotMatch(summaries.map((summary) => summary.stderr).join(""), /failed|warning/);
-    const paths: string[] = taskIds.map((id: string) => queue.store.require(id).status.checkout!.path);
-    assert.deepEqual((await listedWorktrees(queue)).sort(), paths.toSorted());
-    assert.deepEqual(
-      queue
-        .calls()
-        .map((call) => call.args[2]!)
-        .sort(),
-      paths.toSorted(),
-    );
+    const paths = queue.calls().map((call) => call.args[call.args.indexOf("--cd") + 1]);
+    assert.deepEqual([paths.length, new Set(paths).size], [4, 4]);
+    assert.deepEqual([await listedWorktrees(queue), await queue.shell("git branch")], [[], "* main"]);
   });
 
   it("never runs in a worktree that a kill left half made", async (t) => {
     const queue = new Queue(t);
-    await queue.commitFiles({ ".gitattributes": "slow filter=slow\n", slow: "whole" });
-    const mark = join(queue.directory, "git.pid");
-    const smudge = queue.write(
-      "smudge",
-      `#!/bin/sh\n[ -e ${mark} ] || { ps -o pgid= $$ >${mark}; sleep 60; }; cat`,
+    await queue.commitFiles({ slow: "whole" });
+    // As if the machine stopped with the index written and a file still missing.
+    const halfWay = `/usr/bin/git "$@"; rm slow "$0"; kill -KILL $PPID`;
+    queue.write(
+      "bin/git",
+      `#!/bin/sh\ncase "$*" in *read-tree*) ${halfWay} ;; *) exec /usr/bin/git "$@" ;; esac`,
       0o755,
     );
-    await queue.shell(`git config --global filter.slow.smudge ${smudge}`);
-    await queue.enqueue("a", "!grep -q whole slow || fail half");
-    const worker = queue.start(["workflow", "work", "--worktree"]);
-    const git = await until("Git is checking out", () => Number(text(mark)));
-    queue.after(() => endProcessTree(git, 200));
-    worker.child.kill("SIGKILL");
-    process.kill(-git, "SIGKILL");
-    await worker.done;
-
+    await queue.enqueue("a", "!grep -q whole slow || fail half; touch new");
     assert.deepEqual((await queue.drain("--worktree")).completed, ["a"]);
-    const { attempts, worktree } = await queue.item("a");
-    assert.deepEqual([attempts, await listedWorktrees(queue)], [1, [worktree.path]]);
-    assert.deepEqual(readdirSync(join(queue.root, "worktrees/.staging")), []);
-  });
-
-  it("brings a deleted worktree back from its branch, and leaves one that Git has lost untouched", async (t) => {
-    const queue = new Queue(t);
-    await queue.commitFiles({ log: "" });
-    await queue.addDue("a", "!echo ran >>log; git commit -qam ran", "--worktree");
-    await queue.runNext("a");
-    const { path } = queue.store.require("a").status.checkout!;
-    rmSync(path, { recursive: true });
-    await queue.runNext("a");
-    assert.deepEqual(await listedWorktrees(queue), [path]);
-    rmSync(join(queue.work, ".git/worktrees"), { recursive: true });
-    assert.match((await queue.runNext("a")).stdout, /run a failed.*is not a worktree of/);
-    assert.equal(text(path, "log"), "ran\nran\n");
+    const { attempts, pending } = queue.store.require("a").status;
+    assert.deepEqual([attempts, queue.calls().length, pending!.files], [2, 1, 1]);
   });
 
   it("falls back to the workspace under CODEX_LOOP_WORKTREE_ROOT, but fails the run under --worktree", async (t) => {
@@ -140,22 +110,6 @@ describe("worktrees", { concurrency: 4 }, () => {
     await queue.runNext("shared");
     const [fallback, isolated, ...more] = queue.calls().map((call) => call.args[2]!);
     assert.deepEqual([fallback, dirname(isolated!), more], [queue.work, queue.folder("trees"), []]);
-  });
-
-  it("runs no hook, monitor or filter that could have come from the work tree", async (t) => {
-    const queue = new Queue(t);
-    await queue.commitFiles({ ".gitattributes": "file filter=a=b\n", file: "plain" });
-    const mark = join(queue.directory, "ran-on-host");
-    const program = queue.write("work/hooks/post-checkout", `#!/bin/sh\ntouch ${mark}`, 0o755);
-    queue.write("work/hooks/reference-transaction", text(program), 0o755);
-    const core = `[core]\nhooksPath = ${dirname(program)}\nfsmonitor = ${program}`;
-    queue.write("work/shared.gitconfig", `${core}\n[filter "a=b"]\nsmudge = ${program}\nrequired = true\n`);
-    await queue.shell("git config include.path ../shared.gitconfig");
-    await queue.enqueue("a", "!grep -q plain file || fail filtered");
-    assert.deepEqual((await queue.drain("--worktree")).completed, ["a"]);
-    assert.equal(existsSync(mark), false);
-    await queue.shell("git worktree add -q ../by-hand");
-    assert.equal(existsSync(mark), true, "Git by itself does run them");
   });
 
   it("refuses a repository that was put into a tracked directory, and a link that leads out", async (t) => {

@@ -1,39 +1,40 @@
-// The steps that give a job its worktree and record what it changed.
-//
-// To provide here:
-// - `placeJob`: before the claim, where the job will run. It may add what its steps need to `Job` and `Facts`.
-// - `BEFORE_CODEX`: in order, such as worktree, setup and catch-up, or a snapshot in place. The checks, Codex and all
-//   later steps run only if each of these exited 0, and a `judge` says what a failure means.
-// - `AFTER_CODEX`: such as commit or measure. They run after Codex and its checks, however those ended, and leave
-//   `change`, `pending` and `notes` with `recordFacts`. `readVerdict` in outcome.ts gives the reply and the check's result.
-import { join } from "node:path";
+// The steps that give a job its worktree and record what it changed. Git's code is loaded only by a job that has them.
 import { errorMessage, Refusal } from "../../base/errors.ts";
-import { LAYOUT } from "../../store/root.ts";
+import { oneLine } from "../../base/text.ts";
+import type { WorktreePlan } from "../../host/worktree.ts";
+import { findUpwards } from "../../system/paths.ts";
 import type { Worktree } from "../../task/change.ts";
-import { isItem, type Task, workspaceOf } from "../../task/task.ts";
+import { type Result, STATUS_OF } from "../../task/run.ts";
+import { hasCheck, isItem, type Task, workspaceOf } from "../../task/task.ts";
 import { sharedWorktreeRoot } from "../world.ts";
-import type { StepKind } from "./job.ts";
+import type { EndedStep, Job, StepContext, StepKind } from "./job.ts";
+
+const UNRESOLVED = 3;
+const inWorktree = () => import("../changes/worktree-steps.ts");
+const inPlace = () => import("../changes/in-place-steps.ts");
 
 export interface Placement {
   directory: string;
   checkout?: Worktree;
+  worktree?: WorktreePlan;
   /** Why it runs in the workspace, although CODEX_LOOP_WORKTREE_ROOT asks for a worktree. */
   note?: string;
 }
 
+/** Where the job will run. It comes before the claim, and so changes nothing. */
 export async function placeJob(
   task: Task,
   root: string,
-  hostEnv: () => NodeJS.ProcessEnv,
+  host: () => NodeJS.ProcessEnv,
   signal: AbortSignal,
 ): Promise<Placement> {
   // An item's earlier attempt left its work there, so the next must not go on in the user's own checkout.
   const required = workspaceOf(task).place === "worktree" || (isItem(task) && task.status.checkout !== undefined);
-  const shared = sharedWorktreeRoot();
-  if (!required && shared === undefined) return { directory: task.spec.cwd };
+  if (!required && sharedWorktreeRoot() === undefined) return { directory: task.spec.cwd };
+  const env = host();
   try {
-    const { ensureWorktree } = await import("../../host/worktree.ts");
-    return await ensureWorktree({ task, parent: shared ?? join(root, LAYOUT.worktrees), env: hostEnv(), signal });
+    const worktree = await (await inWorktree()).plan(task, root, env, signal);
+    return { directory: worktree.directory, checkout: { path: worktree.path, branch: worktree.branch }, worktree };
   } catch (error) {
     const problem = `no worktree could be set up (${errorMessage(error)})`;
     if (required || signal.aborted) throw new Refusal(problem);
@@ -41,6 +42,90 @@ export async function placeJob(
   }
 }
 
-export const BEFORE_CODEX: Record<string, StepKind> = {};
+const needsSetup = ({ worktree }: Job) => worktree?.isNew === true && worktree.setup !== undefined;
+/** The job's directory may not be there yet, or no longer. */
+const inRoot = (job: Job) => job.root;
 
-export const AFTER_CODEX: Record<string, StepKind> = {};
+function isMeasuredInPlace({ worktree, readOnly, task, directory }: Job): boolean {
+  return !worktree && !readOnly && hasCheck(task.spec) && findUpwards(directory, ".git") !== undefined;
+}
+
+function lastLine({ output, exitCode }: EndedStep): string {
+  return oneLine(output.trim().split("\n").at(-1) || `status ${exitCode}`);
+}
+
+function judgeWorktree(ended: EndedStep, result: Result): Result {
+  return ended.exitCode === 0
+    ? result
+    : { cause: "failed", reason: `no worktree could be set up (${lastLine(ended)})` };
+}
+
+export const BEFORE_CODEX: Record<string, StepKind> = {
+  worktree: {
+    wanted: (job) => job.worktree !== undefined,
+    where: inRoot,
+    async perform(context) {
+      const steps = await inWorktree();
+      if (context.job.worktree!.isNew) await steps.create(context);
+      if (!needsSetup(context.job)) await steps.catchUp(context);
+    },
+    judge: judgeWorktree,
+  },
+  setup: {
+    wanted: (job) => needsSetup(job) && job.task.spec.setup,
+    runIf: ["worktree"],
+    perform: ({ job, env, exec }) => exec(["/bin/sh", "-c", job.task.spec.setup!], { ...env, ...job.variables }),
+    judge: ({ exitCode }, result) =>
+      exitCode === 0
+        ? result
+        : {
+            cause: "failed",
+            reason: `the --setup command exited with status ${exitCode}, so the model was not called`,
+          },
+  },
+  "catch-up": {
+    wanted: needsSetup,
+    where: inRoot,
+    runIf: ["worktree", "setup"],
+    perform: async (context) => (await inWorktree()).catchUp(context),
+    judge: judgeWorktree,
+  },
+  snapshot: { wanted: isMeasuredInPlace, perform: async (context) => (await inPlace()).snapshot(context) },
+};
+
+export const AFTER_CODEX: Record<string, StepKind> = {
+  commit: {
+    wanted: (job) => job.worktree !== undefined,
+    where: inRoot,
+    alsoAfterStop: true,
+    perform: async (context) => ((await (await inWorktree()).commit(context)) ? 0 : UNRESOLVED),
+    judge(ended, result) {
+      if (ended.exitCode === 0 || (STATUS_OF[result.cause] !== "succeeded" && result.cause !== "still-red"))
+        return result;
+      const reason =
+        ended.exitCode === UNRESOLVED ? lastLine(ended) : `its work could not be committed (${lastLine(ended)})`;
+      return { ...result, cause: "failed", reason, directive: undefined };
+    },
+  },
+  measure: {
+    wanted: isMeasuredInPlace,
+    alsoAfterStop: true,
+    perform: async (context) => (await inPlace()).measure(context),
+  },
+};
+
+/** Runs a check so that the files it writes do not count as the job's change. */
+export async function apartFromChange(
+  context: StepContext,
+  when: "before" | "after",
+  check: () => Promise<number>,
+): Promise<number> {
+  const { job } = context;
+  if (job.worktree) return (await inWorktree()).aroundCheck(context, when, check);
+  return isMeasuredInPlace(job) ? (await inPlace()).aroundCheck(context, when, check) : check();
+}
+
+/** Follows `--then`, which may have pushed the change into its base. */
+export async function afterThen(context: StepContext): Promise<void> {
+  if (context.job.worktree) await (await inWorktree()).notePush(context);
+}

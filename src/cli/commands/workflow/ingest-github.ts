@@ -1,6 +1,7 @@
 import { withCommas } from "../../../base/text.ts";
 import { requireApplicable } from "../../../task/apply-spec.ts";
 import { isFaulty, readGithubExport } from "../../../task/github.ts";
+import { halt, isItem, type Task } from "../../../task/task.ts";
 import { defineCommand } from "../../command.ts";
 import { readSpec, surroundings } from "../../flags/task.ts";
 import { readTextInput, required } from "../../flags/values.ts";
@@ -15,21 +16,31 @@ const LIMIT = {
 
 export const ingestGithub = defineCommand({
   usage: "--github-json FILE",
-  about: "Only an entry's number, title, state, URL and kind are used. Ingesting the same entry again changes nothing.",
+  about:
+    "An entry's number, title, state, URL and kind are used. Ingesting it again changes nothing, unless it is closed by then, which cancels its queued item.",
   flags: {
     "github-json": { value: "FILE|-", help: "the JSON of gh issue list, gh pr list, gh search or gh api" },
+    "with-body": { help: "also give the job each entry's body, which anyone may have written" },
     ...ITEM_FLAGS,
   },
   examples: ["workflow ingest-github --github-json issues.json"],
   run({ flags, session }) {
     const spec = readSpec(session, flags, { kind: "queue" }, "", surroundings(session));
     requireApplicable(spec);
-    const { entries, skipped } = readGithubExport(
+    const { entries, closed, skipped } = readGithubExport(
       readTextInput(required(flags["github-json"], "--github-json FILE"), "--github-json", LIMIT),
+      flags["with-body"],
     );
-    const taskIds = session.store.update((draft) =>
-      entries.flatMap(({ id, prompt }) => (draft.has(id) ? [] : draft.add({ id, spec: { ...spec, prompt } }).id)),
-    );
+    const { taskIds, cancelled } = session.store.update((draft) => ({
+      taskIds: entries.flatMap(({ id, prompt }) =>
+        draft.has(id) ? [] : draft.add({ id, spec: { ...spec, prompt } }).id,
+      ),
+      cancelled: closed.flatMap((id) =>
+        draft.has(id) && isQueued(draft.require(id))
+          ? draft.change(id, (item) => halt(item, "cancelled", "it was closed on GitHub")).id
+          : [],
+      ),
+    }));
     const faulty = skipped.filter(isFaulty);
     if (faulty[0]) {
       const share = `${withCommas(faulty.length)} of ${withCommas(entries.length + skipped.length)}`;
@@ -41,6 +52,11 @@ export const ingestGithub = defineCommand({
       existing: entries.length - taskIds.length,
       skipped,
       taskIds,
+      cancelled: cancelled.length > 0 ? cancelled : undefined,
     });
   },
 });
+
+function isQueued(task: Task): boolean {
+  return isItem(task) && task.status.phase === "active" && !task.status.lease && !task.status.run;
+}

@@ -1,0 +1,45 @@
+import { Refusal } from "../../base/errors.ts";
+import { shellWord } from "../../base/text.ts";
+import { acceptChange } from "../../runner/changes/accept.ts";
+import { STOP_SIGNALS } from "../../system/signals.ts";
+import { describeChange } from "../../task/change.ts";
+import { defineCommand } from "../command.ts";
+import { warn, write } from "../terminal.ts";
+import { eachChange } from "./each-change.ts";
+
+export const accept = defineCommand({
+  usage: "ID…",
+  about:
+    "Each lands on the branch that its workspace has checked out. Unless the check has passed on that very tree, it runs again first. One that cannot land changes nothing, and the next id is tried.",
+  words: [1, Infinity],
+  flags: { "no-verify": { help: "land it without running the check" } },
+  examples: ["accept deps", "accept fix-login fix-logout --no-verify"],
+  run({ flags, words, session }) {
+    // The check has a session of its own, which Ctrl-C does not reach.
+    const stop = new AbortController();
+    const { signal } = stop;
+    for (const name of STOP_SIGNALS) process.once(name, () => stop.abort());
+    return eachChange(session, words, "accepted", async (id) => {
+      if (signal.aborted) throw new Refusal("accept was stopped.");
+      const { change, branch, wasChecked, lacksSignature } = await acceptChange(
+        {
+          store: session.store,
+          config: session.config,
+          signal,
+          verifies: !flags["no-verify"],
+          command: (command) => session.command(command),
+          announce: (what) => void write(2, `${id}: ${what}\n`),
+        },
+        id,
+      );
+      if (lacksSignature)
+        warn(
+          `the commit is not signed. To sign it: git -C ${shellWord(session.store.require(id).spec.cwd)} commit --amend --no-edit`,
+        );
+      const line = change
+        ? ` as ${change.commit!.slice(0, 7)} on ${branch}: ${describeChange(change)}${wasChecked ? ", check green" : ""}`
+        : `: ${branch} has it already`;
+      return { json: { branch, change }, line };
+    });
+  },
+});

@@ -1,0 +1,68 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { errorMessage, Refusal } from "../../base/errors.ts";
+import { printable } from "../../base/text.ts";
+import type { Branch } from "../../host/changes/branch.ts";
+import type { Span } from "../../host/changes/commits.ts";
+import { branchOf, exclusively, nothingPending, refresh, whyBusy } from "../../runner/changes/review.ts";
+import { mayBeInSandbox } from "../../system/sandbox.ts";
+import { describeChange } from "../../task/change.ts";
+import type { Task } from "../../task/task.ts";
+import { defineCommand } from "../command.ts";
+import type { Session } from "../session.ts";
+import { isTerminal, paint, print, printJson, warn } from "../terminal.ts";
+
+export const diff = defineCommand({
+  usage: "ID [--stat]",
+  about: "It shows all that accept would land, through Git's pager and in Git's colours.",
+  words: [1, 1],
+  flags: { stat: { help: "only the files and their sizes" } },
+  examples: ["diff deps", "diff deps --stat"],
+  async run({ flags, words: [typed = ""], session }) {
+    const { id } = session.store.require(typed);
+    const found = await findChange(session, session.store.require(id));
+    const task = session.store.require(id);
+    const { pending, run } = task.status;
+    if (!found || !pending) {
+      const line = `${id}: ${errorMessage(nothingPending(task))}`;
+      return session.show(
+        () => ({ taskId: id, pending: null, diff: "" }),
+        () => [line],
+      );
+    }
+    const { git } = found.branch;
+    const form = flags.stat ? ["--stat", "--summary"] : [];
+    const args = ["diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "-M", ...form];
+    const range = [found.span.base, found.span.tip, "--"];
+    const text = await git.text([...args, "--no-color", ...range]);
+    if (session.json) return printJson({ taskId: id, pending, diff: `${text}\n` });
+    if (run) warn(`a run of ${id} is in flight, and may add to this`);
+    print(`${paint("bold", id)}: ${printable(describeChange(pending, pending.check, pending.notes))}`);
+    // A pager lets some escape sequences through, and with them a job could hide lines.
+    const safe = printable(text);
+    if (isTerminal(1) && safe !== text.replaceAll("\r\n", "\n")) {
+      print(safe);
+      return warn("this change holds control characters, which are spelt out above");
+    }
+    const { argv, cwd, env } = git.command([...args, ...range]);
+    const [exitCode] = await once(spawn(argv[0]!, argv.slice(1), { cwd, env, stdio: "inherit" }), "exit");
+    // Leaving the pager early ends Git with a signal.
+    if (exitCode !== null && exitCode !== 0 && exitCode !== 141)
+      throw new Refusal(`git diff exited with status ${exitCode}`);
+  },
+});
+
+async function findChange(session: Session, task: Task): Promise<{ branch: Branch; span: Span } | undefined> {
+  if (!task.status.checkout) return undefined;
+  if (whyBusy(task) || mayBeInSandbox()) {
+    const branch = await branchOf(session, task);
+    const { base, tip } = branch.record ?? {};
+    return base && tip ? { branch, span: { base, tip } } : undefined;
+  }
+  return exclusively(session, task.id, async (held) => {
+    const branch = await branchOf(session, held);
+    const span = await refresh(session, held, branch);
+    if (!span && held.status.pending) warn(`the change of ${task.id} has reached its base, so it counts as accepted`);
+    return span && { branch, span };
+  });
+}

@@ -1,0 +1,52 @@
+import { existsSync, renameSync } from "node:fs";
+import { type Branch, MissingCommits, recordStem } from "../../host/changes/branch.ts";
+import { rescue } from "../../host/changes/run.ts";
+import { isDirectory } from "../../system/files.ts";
+import { remember } from "../../task/memory.ts";
+import { type Task } from "../../task/task.ts";
+import { branchOf, exclusively, forget, nothingPending, type Reviewing, withoutChange } from "./review.ts";
+
+/** Where the change is kept: under a ref, or as a file when the repository cannot take it. */
+export interface Discarded {
+  ref?: string;
+  patch?: string;
+}
+
+export async function discardChange(context: Reviewing, id: string, reason = ""): Promise<Discarded> {
+  const { store } = context;
+  const known = store.require(id);
+  if (!known.status.checkout && !known.status.run) throw nothingPending(known);
+  const withReason = (task: Task, at: number) => remember(task, { at, kind: "discarded", text: reason });
+  return exclusively(context, id, async (task) => {
+    if (!isDirectory(task.spec.cwd)) {
+      const patch = keepPatch(store.root, task);
+      store.update((draft) => draft.change(id, (current) => withReason(withoutChange(current), draft.now)));
+      return { patch };
+    }
+    // Its own base may be gone, and is not needed.
+    const branch = await branchOf(context, task, task.status.pending ? "HEAD" : undefined);
+    const tip = await tipToKeep(task, branch);
+    if (!tip && !task.status.pending) throw nothingPending(task);
+    const kept = tip ? { ref: await branch.keepUnder("discarded", tip) } : { patch: keepPatch(store.root, task) };
+    await forget(context, task, branch, withReason);
+    return kept;
+  });
+}
+
+async function tipToKeep({ status: { pending } }: Task, branch: Branch): Promise<string | undefined> {
+  try {
+    await rescue(branch);
+    const span = await branch.span();
+    if (span && span.tip !== span.base) return span.tip;
+  } catch (error) {
+    if (!(error instanceof MissingCommits)) throw error;
+  }
+  // An earlier discard may have been killed after it removed the branch.
+  return pending?.commit ? branch.git.findCommit(pending.commit) : undefined;
+}
+
+function keepPatch(root: string, { status: { checkout } }: Task): string | undefined {
+  const stem = recordStem(root, checkout!);
+  if (existsSync(`${stem}.patch`)) renameSync(`${stem}.patch`, `${stem}.discarded.patch`);
+  return existsSync(`${stem}.discarded.patch`) ? `${stem}.discarded.patch` : undefined;
+}

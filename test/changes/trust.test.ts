@@ -1,0 +1,64 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, it } from "node:test";
+import { Project, text } from "./project.ts";
+
+describe("the host", { concurrency: 4 }, () => {
+  // The fake Codex has no sandbox, so this job can do more to its tree than a real one.
+  it("runs no hook, filter, driver or monitor that a tree names, and follows no .git in it", async (t) => {
+    const project = await Project.with(t, { file: "1\n2\n3\n4\n5\n" }, "--verify", "true");
+    const mark = join(project.directory, "ran-on-host");
+    const program = project.write("program", `#!/bin/sh\necho "$0 $*" >>${mark}; cat`, 0o755);
+    const named = `[filter "a=b"]\nclean = ${program}\nsmudge = ${program}\nrequired = true\n[merge "m"]\ndriver = ${program}\n[diff "d"]\ntextconv = ${program}\ncommand = ${program}\n`;
+    const config = project.write("named.gitconfig", `${named}[core]\nhooksPath = hooks\nfsmonitor = hooks/monitor\n`);
+    await project.shell(
+      `git init -q --template= ../other; git config -f ../other/.git/config core.fsmonitor ${program}`,
+    );
+    const hooks = "monitor pre-commit post-checkout post-merge post-index-change reference-transaction";
+    const plant = `mkdir -p hooks; for name in ${hooks}; do cp ${program} hooks/$name; done
+      echo '* filter=a=b merge=m diff=d' >.gitattributes; sed -i 's/^1/job/' file
+      mkdir -p nested; cp -r ${project.directory}/other/.git nested/; echo x >nested/file
+      echo 'gitdir: ${project.directory}/other/.git' >.git`;
+    const plain = "git -c core.hooksPath=/dev/null -c core.fsmonitor=false";
+    await project.commit(
+      `echo '* filter=a=b merge=m diff=d' >.gitattributes; sed -i 's/^5/user/' file; git branch next`,
+    );
+    await project.shell(
+      `git reset -q --soft next; git commit -qm attributes .gitattributes; git commit -qam file; git branch -f next; git reset -q --hard HEAD^`,
+    );
+    await project.shell(`git config --global include.path ${config}`);
+
+    assert.equal((await project.job(plant)).status, "succeeded");
+    assert.match(project.pending!.notes.join(), /nested\/ \(a repository of its own\)/);
+    await project.shell(`GIT_CONFIG_GLOBAL=/dev/null ${plain} merge -q --ff-only next`);
+    assert.equal((await project.job(`${plant}; touch more`)).status, "succeeded");
+    assert.match(text(project.checkout.path, ".git"), /work\/\.git\/worktrees\//);
+    await project.ok("diff", "a");
+    await project.ok("accept", "a");
+    assert.equal(text(project.work, "file"), "job\n2\n3\n4\nuser\n");
+    assert.equal(existsSync(mark) && text(mark), false);
+    await project.shell("git status </dev/null");
+    assert.ok(existsSync(mark), "Git by itself does run them");
+  });
+
+  it("runs no set-up script that --then has merged, until the user vouches for it", async (t) => {
+    const merge = '[ -z "$CODEX_LOOP_BRANCH" ] || git merge -q --no-ff --no-edit "$CODEX_LOOP_BRANCH"';
+    const project = await Project.with(
+      t,
+      { "setup.sh": 'echo user >>"$HOME/ran"' },
+      "--setup",
+      "sh setup.sh",
+      "--then",
+      merge,
+    );
+    await project.job(`echo 'echo job >>"$HOME/ran"' >setup.sh`);
+    assert.equal(project.pending, undefined);
+    await project.commit(`touch later; rm -r ${project.checkout.path}`);
+    const { status, note } = await project.job("test -e later && grep -q job setup.sh || fail stale");
+    assert.deepEqual([status, text(project.home, "ran")], ["succeeded", "user\nuser\n"]);
+    await project.shell(/git update-ref \S+ \w+/.exec(note)![0]);
+    await project.job("true");
+    assert.equal(text(project.home, "ran"), "user\nuser\njob\n");
+  });
+});

@@ -125,7 +125,8 @@ export async function addWorktree(branch: Branch, commit: string): Promise<void>
   for (let tries = 1; ; tries++) {
     await removeWorktree(branch);
     try {
-      return void (await branch.git.onFiles(args));
+      await branch.git.onFiles(args);
+      return;
     } catch (error) {
       if (tries === TRIES || !COLLISION.test(errorMessage(error))) throw error;
     }

@@ -136,10 +136,10 @@ export function commitMessage(taskId: string, reply = "", flaw?: string): string
   const lines = text.split("\n");
   const plain = lines.map((line) => oneLine(line.replace(/^\s*(#+|[-*])\s+|\*\*/g, ""), BODY_LIMIT));
   const position = plain.findIndex((line) => /\p{L}/u.test(line) && !/^(done|summary|changes|result)\W*$/i.test(line));
-  const line = plain[position]?.replace(/[.:]$/, "");
-  const sentence = line?.replace(/^done\W+(?=\w)/i, "").split(/(?<!\be\.g|\bi\.e|\bvs)[.!] (?=\p{Lu})/u)[0];
+  const line = plain[position]?.replace(/^done\W+(?=\w)/i, "") ?? "";
+  const sentence = line.split(/(?<!\be\.g|\bi\.e|\bvs)[.!] (?=\p{Lu})|[.:]$/u)[0]!;
   const subject = truncate(sentence || `Work of ${taskId}`, SUBJECT_LIMIT);
-  const body = subject === line ? lines.slice(position + 1).join("\n") : text;
+  const body = subject === sentence ? [line.slice(sentence.length + 1), ...lines.slice(position + 1)].join("\n") : text;
   return [flaw ? `[${flaw}] ${subject}` : subject, body.trim(), `Codex-Loop-Task: ${taskId}`]
     .filter(Boolean)
     .join("\n\n");

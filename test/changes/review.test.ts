@@ -85,6 +85,16 @@ describe("review", { concurrency: 4 }, () => {
     assert.deepEqual(await project.worktrees(), []);
   });
 
+  it("can give up a change whose repository is gone, and keeps it as a patch", async (t) => {
+    const project = await Project.with(t, { file: "" });
+    await project.job("echo job >file; reply 'Used ghp_0123456789abcdefghijklmnopqrstuvwxyz'");
+    assert.equal(await project.shell(`git log -1 --format=%s ${project.pending!.commit}`), "Used [redacted]");
+    await project.shell("mv work elsewhere; mkdir work", project.directory);
+    const [{ patch }] = await project.json("discard", "a");
+    assert.match(text(patch), /^\+job$/m);
+    assert.equal(project.pending, undefined);
+  });
+
   it("is refused while a run is in flight, and inside a job", async (t) => {
     const project = await Project.with(t, { file: "" });
     project.write(project.script, "touch job; hold");

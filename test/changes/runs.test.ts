@@ -169,6 +169,7 @@ it("makes a subject of a reply as models write them", () => {
   };
   for (const [reply, subject] of Object.entries(subjects))
     assert.equal(commitMessage("a", reply).split("\n")[0], subject);
+  assert.equal(commitMessage("a", "Fixed it. Twice.\n- one"), "Fixed it\n\nTwice.\n- one\n\nCodex-Loop-Task: a");
 });
 
 it("notes what a green check does not vouch for", () => {

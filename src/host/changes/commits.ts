@@ -116,15 +116,16 @@ export async function changedFiles(git: Git, from: string, to: string): Promise<
   let measured = 0;
   for (const field of fields) {
     const letter = /^:.* ([A-Z])\d*$/.exec(field)?.[1];
-    const counts = /^([\d-]+)\t([\d-]+)\t(.?)/s.exec(field);
+    const counts = /^([\d-]+)\t([\d-]+)\t/.exec(field);
     if (letter) {
       const formerPath = letter === "R" ? next() : undefined;
       const action = letter === "A" ? "adds" : letter === "D" ? "deletes" : "edits";
       files.push({ path: next(), formerPath, action, insertions: 0, deletions: 0 });
     } else if (counts) {
-      Object.assign(files[measured++]!, { insertions: Number(counts[1]) || 0, deletions: Number(counts[2]) || 0 });
+      const file = files[measured++]!;
       // A rename's two paths follow its counts.
-      if (counts[3] === "") void [next(), next()];
+      for (let skipped = 0; file.formerPath && skipped < 2; skipped++) next();
+      Object.assign(file, { insertions: Number(counts[1]) || 0, deletions: Number(counts[2]) || 0 });
     }
   }
   return files;

@@ -124,7 +124,10 @@ export async function rescue(branch: Branch): Promise<void> {
   if (record?.worktree === "unusable" || record?.worktree === "set-up" || !existsSync(place.path)) return;
   const span = await branch.span();
   const work = { flaw: record?.worktree === "open" ? "unfinished" : undefined };
-  if (span && entryOf(place)) return void (await commitFiles(branch, enter(branch), span, work));
+  if (span && entryOf(place)) {
+    await commitFiles(branch, enter(branch), span, work);
+    return;
+  }
   if (record?.worktree === "committed") return;
   // The state root came here without its repository, and only the commit that these files started from tells what is new.
   const hasStart = !record || (span?.tip === record.tip && (await branch.git.findCommit(record.merging ?? span!.tip)));

@@ -2,6 +2,7 @@ import { existsSync, renameSync } from "node:fs";
 import { type Branch, MissingCommits, recordStem } from "../../host/changes/branch.ts";
 import { rescue } from "../../host/changes/run.ts";
 import { isDirectory } from "../../system/files.ts";
+import { findUpwards } from "../../system/paths.ts";
 import { remember } from "../../task/memory.ts";
 import { type Task } from "../../task/task.ts";
 import { branchOf, exclusively, forget, nothingPending, type Reviewing, withoutChange } from "./review.ts";
@@ -18,7 +19,7 @@ export async function discardChange(context: Reviewing, id: string, reason = "")
   if (!known.status.checkout && !known.status.run) throw nothingPending(known);
   const withReason = (task: Task, at: number) => remember(task, { at, kind: "discarded", text: reason });
   return exclusively(context, id, async (task) => {
-    if (!isDirectory(task.spec.cwd)) {
+    if (!isDirectory(task.spec.cwd) || findUpwards(task.spec.cwd, ".git") === undefined) {
       const patch = keepPatch(store.root, task);
       store.update((draft) => draft.change(id, (current) => withReason(withoutChange(current), draft.now)));
       return { patch };

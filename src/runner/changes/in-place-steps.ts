@@ -33,8 +33,8 @@ async function recordChange({ job, env, say }: StepContext): Promise<void> {
 
 export async function measure(context: StepContext): Promise<void> {
   await recordChange(context);
-  const { change, notes } = readFacts(context.job.stem);
-  if (change !== undefined) context.say(describeChange(change, null, notes));
+  const { change } = readFacts(context.job.stem);
+  if (change !== undefined) context.say(describeChange(change));
 }
 
 export async function aroundCheck(context: StepContext, when: "before" | "after", check: () => Promise<number>) {

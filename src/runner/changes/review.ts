@@ -96,9 +96,10 @@ export async function forget(
   store.update((draft) => draft.change(id, (task) => also(withoutChange(task), draft.now)));
 }
 
-/** What the check last said was about a tree that is gone. */
+/** What the check said of the change goes with it. */
 export function withoutChange(task: Task): Task {
-  return withStatus(task, { pending: undefined, checkout: undefined, checkStatus: undefined, feedback: undefined });
+  const check = task.status.pending && { checkStatus: undefined, feedback: undefined };
+  return withStatus(task, { pending: undefined, checkout: undefined, ...check });
 }
 
 export function nothingPending({ spec, status }: Task): Refusal {

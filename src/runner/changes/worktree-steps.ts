@@ -26,8 +26,7 @@ function branchOf({ job, env }: StepContext): Branch {
   return new Branch(job.worktree!, env);
 }
 
-function addNotes({ job, say }: StepContext, notes: readonly string[]): void {
-  notes.forEach((note) => say(note));
+function addNotes({ job }: StepContext, notes: readonly string[]): void {
   if (notes.length > 0)
     recordFacts(job.stem, { notes: [...new Set([...(readFacts(job.stem).notes ?? []), ...notes])] });
 }

@@ -5,7 +5,9 @@ import { percentile, type Section } from "./measure.ts";
 
 const FILES = 20_000;
 const ROUNDS = 5;
-const EDIT = "echo more >>d0/f0.txt; echo new >new.txt";
+/** Git reads every file again until the second of its checkout has passed, and no model answers as fast as that. */
+const THINKING_MS = 1000;
+const EDIT = `sleep ${THINKING_MS / 1000}; echo more >>d0/f0.txt; echo new >new.txt`;
 
 async function timed(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
@@ -34,7 +36,7 @@ export const change: Section = async () => {
       assert.equal(queue.store.require(`tree${round}`).status.pending?.files, 2);
       const byHand = `git worktree add -q ../bare${round}; cd ../bare${round}; ${EDIT}; git add -A; git commit -qm x`;
       await queue.shell("sync");
-      bare.push(await timed(() => queue.shell(byHand)));
+      bare.push((await timed(() => queue.shell(byHand))) - THINKING_MS);
     }
     const [own, git] = [percentile(ours, 0.5), percentile(bare, 0.5)];
     return [

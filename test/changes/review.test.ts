@@ -54,7 +54,10 @@ describe("review", { concurrency: 4 }, () => {
     const accept = project.start(["accept", "a"]);
     await until("the check runs", () => existsSync(join(project.home, "checking")));
     await project.refused(1, /is working on its change/, "discard", "a");
+    const daemon = await project.daemon();
     assert.match(await project.ok("status"), /accepted or discarded/);
+    daemon.child.kill();
+    await daemon.done;
     accept.child.kill("SIGKILL");
     await accept.done;
     assert.equal(await project.shell('rm "$HOME/wait"; git status --short; echo *'), "file user");

@@ -42,6 +42,20 @@ describe("the host", { concurrency: 4 }, () => {
     assert.ok(existsSync(mark), "Git by itself does run them");
   });
 
+  it("runs no set-up script from another task's branch, until the user has merged that", async (t) => {
+    const project = await Project.with(t, { "setup.sh": 'echo user >>"$HOME/ran"' });
+    await project.job(`echo 'echo job >>"$HOME/ran"' >setup.sh`);
+    const { branch } = project.checkout;
+    await project.shell("git worktree add -q -b side ../linked");
+    const flags = ["--worktree", "--setup", "sh setup.sh", "--base", branch, "--cwd", "../linked"];
+    await project.enqueue("before", "!grep -q job setup.sh || fail stale", ...flags);
+    assert.deepEqual((await project.drain()).completed, ["before"]);
+    await project.shell(`git merge -q ${branch}`);
+    await project.enqueue("after", "x", ...flags);
+    await project.drain();
+    assert.equal(text(project.home, "ran"), "user\njob\n");
+  });
+
   it("runs no set-up script that --then has merged, until the user vouches for it", async (t) => {
     const merge = '[ -z "$CODEX_LOOP_BRANCH" ] || git merge -q --no-ff --no-edit "$CODEX_LOOP_BRANCH"';
     const project = await Project.with(

@@ -50,12 +50,19 @@ export async function makeCommit(git: Git, { tree, parents, message, committer }
 
 /** The base as it was before the first job's commit that reached it with no review. */
 export async function lastTrustedCommit(git: Git, base: string): Promise<string> {
-  const pushed = await git.text(["for-each-ref", `--merged=${base}`, "--format=%(objectname)", PUSHED_REFS]);
-  const filter = ["--topo-order", "--first-parent", "--fixed-strings", `--committer=<${UNREVIEWED_EMAIL}>`];
-  const found = await git.text(["rev-list", ...filter, "--stdin", base, "--not", `--glob=${REVIEWED_REF}*`], {
-    input: pushed,
-  });
-  if (found === "") return base;
+  // The base can be a task's own branch, or a commit of one that the user has checked out to try.
+  const usersOwn = ["--exclude=codex-loop/*", "--branches", "--exclude=*/codex-loop/*", "--remotes"];
+  const merged = await beforeFirstBy(git, OUR_EMAIL, base, "", usersOwn);
+  const pushed = await git.text(["for-each-ref", `--merged=${merged}`, "--format=%(objectname)", PUSHED_REFS]);
+  return beforeFirstBy(git, UNREVIEWED_EMAIL, merged, pushed);
+}
+
+/** Follows first parents from `tip` and from each line of `moreTips`, down to what is `vouchedFor`. */
+async function beforeFirstBy(git: Git, committer: string, tip: string, moreTips: string, vouchedFor: string[] = []) {
+  const filter = ["--topo-order", "--first-parent", "--fixed-strings", `--committer=<${committer}>`];
+  const range = ["--stdin", tip, "--not", `--glob=${REVIEWED_REF}*`, ...vouchedFor];
+  const found = await git.text(["rev-list", ...filter, ...range], { input: moreTips });
+  if (found === "") return tip;
   const before = await git.findCommit(`${found.split("\n").at(-1)}^`);
   if (before) return before;
   throw new Refusal(

@@ -42,7 +42,12 @@ export const SECTIONS: Record<string, Entry[]> = {
     entry("run-now", "run a task once, beside its schedule", pauseResume, "runNow"),
     entry("cancel", "end tasks and stop their runs", () => import("./commands/cancel.ts"), "cancel"),
   ],
-  Review: [entry("reply", "answer a blocked task, or ask for changes", () => import("./commands/reply.ts"), "reply")],
+  Review: [
+    entry("diff", "show a task's pending change", () => import("./commands/diff.ts"), "diff"),
+    entry("accept", "land pending changes, each as one commit", () => import("./commands/accept.ts"), "accept"),
+    entry("discard", "drop pending changes", () => import("./commands/discard.ts"), "discard"),
+    entry("reply", "answer a blocked task, or ask for changes", () => import("./commands/reply.ts"), "reply"),
+  ],
   Inspect: [
     entry(
       "status",

@@ -1,5 +1,6 @@
 import { DEFAULT_LEASE_MS } from "../task/lease.ts";
 import { isItem, type Task } from "../task/task.ts";
+import { Tidier } from "./changes/tidier.ts";
 import type { Action, Context, RunnerOptions } from "./context.ts";
 import { GroupCommit } from "./group-commit.ts";
 import { MeterReader } from "./meter.ts";
@@ -17,6 +18,7 @@ export interface Services extends Context {
 /** Each action is loaded when a task first needs it, so that an idle pass pays for neither. */
 export function createServices(options: RunnerOptions, runner: Pick<Context, "notify" | "isLeaving">): Services {
   const commits = new GroupCommit(options.store, options.onEvent);
+  const tidier = new Tidier(options);
   let execAction: Promise<Action> | undefined;
   let wakeAction: Promise<WakeAction> | undefined;
   let served: readonly Task[] = [];
@@ -62,9 +64,11 @@ export function createServices(options: RunnerOptions, runner: Pick<Context, "no
     },
     keepInStep(tasks) {
       served = tasks;
+      tidier.keepInStep(options.store.read().tasks);
       void wakeAction?.then((action) => action.keepInStep(tasks));
     },
     async close() {
+      await tidier.finish(options.once);
       (await wakeAction)?.keepInStep([]);
       // The last commit's events are reported on the next turn.
       await new Promise(setImmediate);

@@ -11,7 +11,7 @@ export interface HostCommand {
   env: NodeJS.ProcessEnv;
   timeoutMs: number;
   signal?: AbortSignal;
-  input?: string;
+  input?: string | Buffer;
   /** Sees all of stdout; the result keeps only its start. */
   onOutput?: (chunk: Buffer) => void;
 }

@@ -2,6 +2,7 @@
 import { cpus } from "node:os";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { change } from "./change.ts";
 import { ciWatch } from "./ci-watch.ts";
 import { everyday, others, queue } from "./commands.ts";
 import type { Figure, Section } from "./measure.ts";
@@ -13,6 +14,7 @@ const SECTIONS: Record<string, Section> = {
   punctuality,
   throughput,
   queue,
+  change,
   wake,
   gates: ciWatch,
   idle,

@@ -168,12 +168,12 @@ describe("each task has its own environment", { concurrency: 3 }, () => {
       "--if",
       "echo gate has $KEY",
       "--verify",
-      `echo $KEY; test "$KEY" = 'the later value'`,
+      `echo $KEY; test "$(echo $KEY | rev)" = 'eulav retal eht'`,
     ];
     await user.addDue("a", "@model run echo $KEY | rev", ...flags);
     user.write(file, '\uFEFF# a comment\r\nexport KEY="the later value"\r\n');
     await user.ok("run-due");
-    assert.match((await user.lastRun("a")).reply, /eulav retal eht/);
+    assert.match((await user.lastRun("a")).reply, /^eulav retal eht$/m);
     assert.match(user.model.requests[0]!.prompt, /gate has \[redacted\]/);
     assert.doesNotMatch(storedText(user.root), /the later value/);
   });

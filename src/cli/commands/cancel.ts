@@ -27,6 +27,10 @@ export const cancel = defineCommand({
       return { tasks: ids.map((id) => draft.change(id, cancelTask)), left: live.length - covered.length };
     });
     const settled = tasks.some((task) => task.status.run) ? await stopRuns(session, tasks) : tasks;
+    if (settled.some((task) => task.status.checkout)) {
+      const { tidyWorktrees } = await import("../../runner/changes/tidy.ts");
+      await tidyWorktrees({ store: session.store, config: () => session.config, warn }, settled);
+    }
 
     const leftAlone = `Left ${counted(left, "wake or queue item").replace("wake or queue items", "wakes or queue items")} alone, which may belong to others. Cancel those by id.`;
     const line = ({ id, status }: Task) =>

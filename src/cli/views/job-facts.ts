@@ -1,6 +1,8 @@
 // What `start` says about the job that it is about to add.
 import { Refusal } from "../../base/errors.ts";
 import { counted, printable } from "../../base/text.ts";
+import { CHANNEL_NAMES, configuredChannels } from "../../notify/channels.ts";
+import { hasDesktop } from "../../notify/desktop.ts";
 import { NotStarted } from "../../runner/context.ts";
 import { readDotenv } from "../../runner/environment.ts";
 import { describeSandbox, variablesMissingFrom } from "../../runner/exec/briefing.ts";
@@ -36,7 +38,7 @@ export async function jobFacts(session: Session, task: Task): Promise<string[]> 
 }
 
 function frequency({ spec, status }: Task): string[] {
-  const perDay = spec.trigger.kind === "queue" ? undefined : runsPerDay(spec.trigger as never, status.createdAt);
+  const perDay = runsPerDay(spec.trigger, status.createdAt);
   if (perDay === undefined) return [];
   const [count, period] =
     perDay >= 1 ? [perDay, "day"] : perDay * 7 >= 1 ? [perDay * 7, "week"] : [perDay * 365, "year"];
@@ -45,12 +47,9 @@ function frequency({ spec, status }: Task): string[] {
 }
 
 function destinations(session: Session, { spec }: Task): string {
-  const names: Record<string, string> = {
-    telegram: "Telegram",
-    desktop: "your desktop",
-    command: "notifications.command",
-  };
-  const channels = session.config.channels.flatMap((channel) => names[channel] ?? []);
+  const channels = configuredChannels(session.config, () => hasDesktop(process.platform, process.env)).map(
+    (name) => CHANNEL_NAMES[name],
+  );
   return [
     `the inbox (${session.command("inbox")})`,
     ...(spec.reportTo ? [`thread ${spec.reportTo}`] : []),

@@ -9,11 +9,21 @@ const KEPT_CHARACTERS = 8192;
 /** Runs a task's check outside any run, under its job's own policy. `output` is the end of what it printed. */
 export async function runCheck(task: Task, command: string, directory: string, setting: CodexSetting) {
   const { checkCommand, codex } = await sandboxOf(task, setting);
+  return runKeepingEnd(task, [...checkCommand, "/bin/sh", "-c", command], directory, codex.env, setting);
+}
+
+export async function runKeepingEnd(
+  task: Task,
+  argv: string[],
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+  setting: CodexSetting,
+) {
   let output = "";
   const { exitCode, problem } = await runOnHost({
-    argv: ["/bin/sh", "-c", 'exec "$@" 2>&1', "sh", ...checkCommand, "/bin/sh", "-c", command],
-    cwd: directory,
-    env: codex.env,
+    argv: ["/bin/sh", "-c", 'exec "$@" 2>&1', "sh", ...argv],
+    cwd,
+    env,
     timeoutMs: task.spec.timeoutMs ?? setting.config.get("scheduler.timeout") ?? 24 * HOUR,
     signal: setting.signal,
     onOutput: (chunk) => (output = (output + chunk.toString()).slice(-KEPT_CHARACTERS)),

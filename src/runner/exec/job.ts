@@ -1,6 +1,7 @@
 // What a run's steps know, and what they leave for each other and for the runner.
 import { writeFileSync } from "node:fs";
 import { isObject, tryParseJson } from "../../base/shape.ts";
+import type { WorktreePlan } from "../../host/worktree.ts";
 import { readTextIfPresent, replaceDurably } from "../../system/files.ts";
 import type { Change, PendingChange, Worktree } from "../../task/change.ts";
 import { type Directive, EVIDENCE, type ExecRun, type Result } from "../../task/run.ts";
@@ -15,6 +16,7 @@ export interface Job {
   /** Where Codex and the checks run. */
   directory: string;
   checkout?: Worktree;
+  worktree?: WorktreePlan;
   /** `codex exec …`, and `codex sandbox … --`. */
   exec: string[];
   sandbox: string[];

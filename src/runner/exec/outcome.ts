@@ -88,13 +88,15 @@ function judgeTurn(task: Task, run: ExecRun, stem: string, turn: Turn, exitCode:
   const directive = withdrawDirective(task, stem);
   if (directive?.kind === "blocked")
     return { cause: "blocked", reason: blockedReason(directive.reason, task, turn), byTheJob: true };
-  const wasRefused =
-    turn.sandbox?.canEdit === false || (!turn.madeEdit && /file change approval is not supported/.test(stderr));
-  if (turn.failedEdit && wasRefused && !task.spec.readOnly)
-    return {
-      cause: "blocked",
-      reason: `the sandbox refused its edit. ${turn.sandbox?.canEdit ? "It lies outside what Codex lets the job write." : whyItCannotEdit(task, !run.writes)}`,
-    };
+  // Where approvals are off, a refused patch leaves no event and shows only on stderr.
+  const saidRefused = /file change approval is not supported|error=patch rejected/.test(stderr);
+  const wasRefused = turn.sandbox?.canEdit === false ? turn.failedEdit || saidRefused : saidRefused && !turn.madeEdit;
+  if (wasRefused && !task.spec.readOnly) {
+    const why = turn.sandbox?.canEdit
+      ? "It lies outside what Codex lets the job write."
+      : whyItCannotEdit(task, !run.writes);
+    return { cause: "blocked", reason: `the sandbox refused its edit. ${why}` };
+  }
   const hasLooked = turn.calledTool || run.hadInput === true;
   const obeyed = directive?.kind === "quiet" && !hasLooked ? undefined : directive;
   if (!turn.calledTool && !obeyed && endOf(stem, EVIDENCE.lastMessage).trim() === "")

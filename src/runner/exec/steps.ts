@@ -5,7 +5,7 @@ import { CANNOT_RUN } from "../../system/shell.ts";
 import { asData } from "../../task/prompt.ts";
 import { EVIDENCE, outputSuffix, type Result, STATUS_OF, type Step } from "../../task/run.ts";
 import { isItem } from "../../task/task.ts";
-import { AFTER_CODEX, BEFORE_CODEX } from "./change-steps.ts";
+import { AFTER_CODEX, afterThen, apartFromChange, BEFORE_CODEX } from "./change-steps.ts";
 import { addToPrompt, type EndedStep, type Job, recordFacts, type StepContext, type StepKind } from "./job.ts";
 
 export const EXCERPT_BYTES = 8192;
@@ -84,8 +84,8 @@ export function lastLineOf(output: string): string {
   return line ? `: ${line}` : "";
 }
 
-function check(context: StepContext, command: string): Promise<number> {
-  return context.exec([...context.job.sandbox, "/bin/sh", "-c", command]);
+function check(context: StepContext, command: string, when: "before" | "after" = "after"): Promise<number> {
+  return apartFromChange(context, when, () => context.exec([...context.job.sandbox, "/bin/sh", "-c", command]));
 }
 
 /** A later run of an `--until` loop, or a later attempt at an item, starts from what the last check found. */
@@ -100,7 +100,7 @@ async function checkBefore(context: StepContext): Promise<number> {
   const { job } = context;
   const { spec, status } = job.task;
   const command = checkWantedBefore(job)!;
-  const before = await check(context, command);
+  const before = await check(context, command, "before");
   recordFacts(job.stem, { before });
   if (spec.until === undefined) return 0;
   if (before === 0) return status.answer ? 0 : NOTHING_TO_DO;
@@ -126,7 +126,8 @@ function red({ name, command, exitCode, output, task }: EndedStep, result: Resul
   return { ...result, cause, reason: `the --${name} check exited with status ${exitCode}`, feedback, directive };
 }
 
-async function runThen({ job, run, exec, say }: StepContext): Promise<number> {
+async function runThen(context: StepContext): Promise<number> {
+  const { job, run, exec, say } = context;
   const { readVerdict } = await import("./outcome.ts");
   const { cause, outcome, pending } = await readVerdict(job.task, run, job.stem);
   if (STATUS_OF[cause] !== "succeeded" || outcome === "quiet") {
@@ -135,5 +136,7 @@ async function runThen({ job, run, exec, say }: StepContext): Promise<number> {
   }
   const change = pending?.commit && { CODEX_LOOP_BRANCH: job.checkout?.branch, CODEX_LOOP_COMMIT: pending.commit };
   const env = { ...process.env, ...job.variables, CODEX_LOOP_REPLY_FILE: job.stem + EVIDENCE.lastMessage, ...change };
-  return exec(["/bin/sh", "-c", job.task.spec.thenRun!], env);
+  const exitCode = await exec(["/bin/sh", "-c", job.task.spec.thenRun!], env);
+  await afterThen(context);
+  return exitCode;
 }

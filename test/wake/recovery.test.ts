@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -127,7 +127,6 @@ describe("a runner that dies around delivery", SIDE_BY_SIDE, () => {
     const probe = ["sh", "-c", "echo >> probes; false"];
     await user.ok("add", "cmd", "--id", "probe", "--to", target.id, "x", "--", ...probe);
     const probes = () => readFileSync(join(user.work, "probes")).length;
-    const startedAt = performance.now();
     await user.daemon("--poll-ms", "100");
     await Promise.all([waitsBecause(user, /waiting for a turn/), waitsBecause(user, /status 1/, "probe")]);
     const written = () => statSync(join(user.root, "tasks.json")).mtimeMs;
@@ -135,10 +134,27 @@ describe("a runner that dies around delivery", SIDE_BY_SIDE, () => {
     await until("five more polls have passed", () => probes() >= before.probes + 5);
     assert.equal(written(), before.written);
     const looks = proxy.count("thread/turns/list");
-    assert.ok(looks <= 3 + (performance.now() - startedAt) / 100, `${looks} looks`);
+    assert.ok(looks <= 3, `${looks} looks`);
     assert.equal(proxy.connections, 1);
     await user.ok("cancel", "w");
     await until("the runner has disconnected", () => proxy.connections === 0);
+  });
+
+  it("leaves a thread in another process alone until its file moves, and still ends a wake that expires", async (t) => {
+    const { server, user, target, add } = await setUp(t);
+    const proxy = await Proxy.start(user, server);
+    const exec = (...words: string[]) => user.spawn(`${server.home.bin}/codex`, ["exec", "--json", ...words]).done;
+    const threadId = JSON.parse((await exec("hello")).stdout.split("\n")[0]!).thread_id;
+    utimesSync((await server.request("thread/read", { threadId })).thread.path, 1e9, 1e9);
+    await add("stop", threadId, "--endpoint", proxy.endpoint);
+    await user.ok("add", "stop", target.id, "--id", "brief", "--expires", "2s", "--to", target.id, "x");
+    const before = proxy.count("thread/turns/list");
+    await user.daemon("--poll-ms", "250");
+    await until("four polls have passed", () => proxy.count("thread/loaded/list") >= 4);
+    assert.ok(proxy.count("thread/turns/list") - before <= 2);
+    await exec("resume", threadId, "again");
+    await endsAs(user, "done");
+    assert.match(await endsAs(user, "failed", "brief"), /expired/);
   });
 });
 

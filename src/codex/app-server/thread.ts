@@ -7,6 +7,8 @@ export interface ThreadInfo {
   /** False for a v2 subagent. */
   canAcceptDirectInput?: boolean | null;
   ephemeral?: boolean;
+  /** Its session file, on the server's machine. */
+  path?: string | null;
 }
 
 export interface Turn {

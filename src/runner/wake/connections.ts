@@ -1,5 +1,5 @@
 import { dig, isString } from "../../base/shape.ts";
-import { AppServer } from "../../codex/app-server/client.ts";
+import { AppServer, ServerUnreachable } from "../../codex/app-server/client.ts";
 import { type Goal, Thread } from "../../codex/app-server/thread.ts";
 
 /** So that a thousand wakes on a server that is down make one attempt between them. */
@@ -19,7 +19,17 @@ export class Connections {
   }
 
   async thread(endpoint: string, threadId: string): Promise<Thread> {
-    return new Thread(await (this.#servers.get(endpoint) ?? this.#connect(endpoint)), threadId);
+    return new Thread(await this.#server(endpoint), threadId);
+  }
+
+  /** Undefined when the server answers. */
+  whyUnreachable(endpoint: string): Promise<string | undefined> {
+    return this.#server(endpoint)
+      .then((server) => server.request("thread/loaded/list", { limit: 1 }))
+      .then(
+        () => undefined,
+        (error: unknown) => (error instanceof ServerUnreachable ? error.message : undefined),
+      );
   }
 
   /** A goal can reach a status and be replaced between two looks, so its broadcasts are kept from the first call on. */
@@ -44,6 +54,10 @@ export class Connections {
 
   closeAll(): void {
     this.keepOnly(new Set(), new Set());
+  }
+
+  #server(endpoint: string): Promise<AppServer> {
+    return this.#servers.get(endpoint) ?? this.#connect(endpoint);
   }
 
   #connect(endpoint: string): Promise<AppServer> {

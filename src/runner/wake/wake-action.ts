@@ -11,10 +11,11 @@ import type { Activity } from "../activity.ts";
 import type { Action, Context, Ending, PreparedRun, Readiness } from "../context.ts";
 import { evaluate, isLevelTriggered } from "./conditions.ts";
 import { Connections } from "./connections.ts";
+import { DeliveryTracker, type DeliveryState, MESSAGE_ID_PREFIX, UNSENT, undecided, type Wishes } from "./delivery.ts";
+import { IdleWakes, RECONNECT_MS } from "./idle-wakes.ts";
 import { type DeliveryState, DeliveryTracker, MESSAGE_ID_PREFIX, undecided, UNSENT, type Wishes } from "./delivery.ts";
 import { findRoute, type Route } from "./route.ts";
 
-const RECONNECT_MS = 1000;
 const FIRST_LOOK_MS = 15;
 const MOVING_LOOK_MS = 100;
 /** Looks for a message that was just sent would compete with its turn's way to the model, so they wait this long. */
@@ -31,7 +32,10 @@ function isHalted({ stopCause }: Activity): boolean {
 export class WakeAction implements Action {
   readonly #context: Context;
   readonly #connections = new Connections((endpoint, threadId) => this.#notifyConcerned(endpoint, threadId));
+  readonly #idle: IdleWakes;
   #tasks: readonly Task[] = [];
+  /** The tasks that a broadcast has concerned since their last look. */
+  readonly #withNews = new Set<string>();
   /** The turn that last refused each task's steer. Its message goes through the queue instead. */
   readonly #unsteerable = new Map<string, string | undefined>();
   /** Why Codex turned a task's last send away. The task sits out one look, or it would send without pause. */
@@ -41,6 +45,7 @@ export class WakeAction implements Action {
 
   constructor(context: Context, tasks: readonly Task[]) {
     this.#context = context;
+    this.#idle = new IdleWakes(context, this.#connections);
     this.keepInStep(tasks);
   }
 
@@ -51,13 +56,15 @@ export class WakeAction implements Action {
     const endpoints = new Set(this.#tasks.map((task) => task.spec.endpoint!));
     const ids = new Set(this.#tasks.map((task) => task.id));
     this.#connections.keepOnly(endpoints, ids);
-    for (const notes of [this.#unsteerable, this.#turnedAway, this.#matching])
+    this.#idle.keepInStep(this.#tasks, ids);
+    for (const notes of [this.#unsteerable, this.#turnedAway, this.#matching, this.#withNews])
       for (const id of notes.keys()) if (!ids.has(id)) notes.delete(id);
   }
 
   async examine(task: Task, activity: Activity): Promise<Readiness> {
     const { pollMs } = this.#context;
     this.#disconnectOnHalt(activity);
+    this.#idle.forget(task.id);
     try {
       return (await this.#examine(task, activity)) ?? { waitMs: pollMs };
     } catch (error) {
@@ -65,7 +72,8 @@ export class WakeAction implements Action {
       if (!isServerTrouble(error)) throw error;
       if (!activity.stopCause) await this.#noteWaiting(task, error.message);
       const isProbe = isWatching(task) && task.spec.trigger.kind === "cmd";
-      return { waitMs: error instanceof ServerUnreachable && !isProbe ? Math.min(pollMs, RECONNECT_MS) : pollMs };
+      const waitsForServer = error instanceof ServerUnreachable && !isProbe && !this.#context.isLeaving();
+      return { waitMs: waitsForServer ? this.#idle.untilServerIsBack(task, error.message) : pollMs };
     }
   }
 
@@ -89,6 +97,8 @@ export class WakeAction implements Action {
     let task = due;
     if (condition && isWatching(due) && due.status.requestedAt === undefined) {
       this.#matching.delete(id);
+      const hadNews = this.#withNews.delete(id);
+      const lookedAt = Date.now();
       const env = condition.kind === "cmd" ? await this.#context.environment(due) : {};
       seen = await evaluate(condition, {
         id,
@@ -101,7 +111,11 @@ export class WakeAction implements Action {
       if (signal.aborted) return undefined;
       if (seen.status !== "ready") {
         await this.#observe(due, seen);
-        return undefined;
+        // Codex's lists can trail a broadcast, so one more ordinary poll follows it.
+        const mayIdle = condition.kind === "stop" || condition.kind === "approval";
+        if (!mayIdle || hadNews || seen.status !== "waiting" || this.#context.isLeaving()) return undefined;
+        const watched = await this.#connections.thread(spec.endpoint!, condition.threadId);
+        return { waitMs: this.#idle.untilThreadMoves(due, await watched.read(), lookedAt) };
       }
       this.#matching.add(id);
     }
@@ -242,8 +256,10 @@ export class WakeAction implements Action {
         isLooking && "threadId" in trigger && trigger.threadId,
         (!isLooking || this.#matching.has(id)) && spec.to,
       ];
-      if (spec.endpoint === endpoint && concerns.some((concern) => concern && concern === (threadId ?? concern)))
-        this.#context.notify(id);
+      if (spec.endpoint !== endpoint || !concerns.some((concern) => concern && concern === (threadId ?? concern)))
+        continue;
+      this.#withNews.add(id);
+      this.#context.notify(id);
     }
   }
 }

@@ -102,6 +102,27 @@ describe("a loop inside a thread", SIDE_BY_SIDE, () => {
     assert.equal(target.modelRequests().length, 1);
   });
 
+  it("counts its own turns and their subagents for usage and --max-tokens, and not the owner's", async (t) => {
+    const { user, target } = await setUp(t);
+    await target.say();
+    const script = '@model tool multi_agent_v1.spawn_agent {"message":"child"}\n@model run sleep 0.5';
+    await user.addDue("w", script, "--to", target.id, "--max-tokens", "250");
+    await user.daemon(...NO_POLLING);
+    assert.match(await endsAs(user, "done"), /--max-tokens 250 with 280 tokens/);
+    assert.ok(!(await user.runs("w"))[0].tokensPartial);
+    assert.match(await user.ok("usage"), /\b280\b/);
+  });
+
+  it("counts a turn that failed, makes no second try, and waits once limits.daily_tokens is spent", async (t) => {
+    const { user, target } = await setUp(t);
+    user.configure({ limits: { daily_tokens: 70 } });
+    await user.addDue("w", "@model run true\n@model status 429", "--to", target.id);
+    await user.daemon(...NO_POLLING);
+    const [{ status, tokens, retryAt }] = await user.runs("w");
+    assert.deepEqual([status, tokens, retryAt ?? null], ["failed", { input: 100, cachedInput: 40, output: 10 }, null]);
+    assert.match(await user.ok("status"), /limits\.daily_tokens/);
+  });
+
   it("ends at --max-runs", async (t) => {
     const { user, target } = await setUp(t);
     await user.addDue("w", "tick", "--to", target.id, "--max-runs", "2");
@@ -128,6 +149,7 @@ describe("a loop inside a thread", SIDE_BY_SIDE, () => {
     await user.daemon(...NO_POLLING);
     await waitsBecause(user, /the woken turn is running/);
     server.model.release("ephemeral");
-    assert.equal((await user.runs("w"))[0].status, "succeeded");
+    const [{ status, tokensPartial }] = await user.runs("w");
+    assert.deepEqual([status, tokensPartial], ["succeeded", true]);
   });
 });

@@ -43,6 +43,8 @@ interface Pending {
 
 export class AppServer {
   readonly endpoint: string;
+  /** On the server's machine. */
+  codexHome: string | undefined;
   readonly #listener: Listener | undefined;
   readonly #pending = new Map<unknown, Pending>();
   #socket: TextSocket | undefined;
@@ -61,7 +63,8 @@ export class AppServer {
         onClose: (error) => server.#closed(error),
       });
       const clientInfo = { name: manifest.name, version: manifest.version };
-      await server.request("initialize", { clientInfo, capabilities: { experimentalApi: true } });
+      const reply = await server.request("initialize", { clientInfo, capabilities: { experimentalApi: true } });
+      server.codexHome = [dig(reply, "codexHome")].find(isString);
       server.#socket?.send(JSON.stringify({ method: "initialized" }));
       return server;
     } catch (error) {

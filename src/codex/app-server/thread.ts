@@ -73,6 +73,10 @@ export class Thread {
     this.id = id;
   }
 
+  get codexHome(): string | undefined {
+    return this.#server.codexHome;
+  }
+
   async read(): Promise<ThreadInfo> {
     return (await this.#request<{ thread: ThreadInfo }>("thread/read")).thread;
   }

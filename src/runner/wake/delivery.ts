@@ -10,6 +10,7 @@ import {
   type Turn,
 } from "../../codex/app-server/thread.ts";
 import { classifyFailure } from "../../codex/failures.ts";
+import { readSessionTurn } from "../../codex/session.ts";
 import { SECOND } from "../../schedule/duration.ts";
 import { elapsed } from "../../system/time.ts";
 import type { Delivery, Result } from "../../task/run.ts";
@@ -79,7 +80,11 @@ export class DeliveryTracker {
       if (queued) return this.#whileQueued(thread, info, queue, queued, withdraw);
       if (!(await this.#isInHistory(thread))) return this.#whileAbsent(thread, info, withdraw);
     }
-    return this.#followsTurn && !withdraw ? this.#whileTurnRuns(thread, info) : delivered(run);
+    if (!this.#followsTurn) return delivered(run);
+    if (!withdraw) return this.#whileTurnRuns(thread, info);
+    // The turn runs on, and what it spends from here is nobody's to count.
+    const { tokens, meter } = (await sessionTurn(thread, run)) ?? {};
+    return settled({ ...success(run), tokens, meter, tokensPartial: true });
   }
 
   async #isInHistory(thread: Thread): Promise<boolean> {
@@ -164,7 +169,11 @@ export class DeliveryTracker {
     if (!turn) {
       this.#absent ??= { since: elapsed(), newestTurnId: undefined };
       if (elapsed() - this.#absent.since < 2 * SECOND_LOOK_MS) return MOVING;
-      return settled({ cause: "interrupted", reason: "the woken turn was removed from the thread" });
+      return settled({
+        cause: "interrupted",
+        reason: "the woken turn was removed from the thread",
+        tokensPartial: true,
+      });
     }
     if (!(await hasEnded(thread, turn))) {
       if (info.status.type !== "notLoaded") return TURN_RUNS;
@@ -173,7 +182,10 @@ export class DeliveryTracker {
     const ended = hasCompleted(turn) ? turn : ((await thread.newestTurn(({ id }) => id === turn.id)) ?? turn);
     // Codex cuts the end time to the second, and the next run must not come early.
     const endedAgoMs = ended.completedAt ? Math.max(0, Date.now() - (ended.completedAt + 1) * SECOND) : 0;
-    return { kind: "settled", outcome: turnOutcome(this.run, ended, Date.now() - endedAgoMs), endedAgoMs };
+    const { tokens, meter, model, isComplete } = (await sessionTurn(thread, this.run)) ?? {};
+    const tokensPartial = !isComplete || (!tokens && ended.status === "completed");
+    const outcome = turnOutcome(this.run, ended, Date.now() - endedAgoMs, model);
+    return { kind: "settled", outcome: { ...outcome, tokens, meter, tokensPartial }, endedAgoMs };
   }
 
   /** An ephemeral thread has no history to look in, so its acknowledgement is all the evidence there is. */
@@ -183,7 +195,8 @@ export class DeliveryTracker {
     if (!this.#followsTurn || withdraw) return delivered(this.run);
     if (info.status.type === "active") return TURN_RUNS;
     if (elapsed() - this.#absent.since < SECOND_LOOK_MS) return MOVING;
-    return settled(turnOutcome(this.run, { status: info.status.type === "systemError" ? "failed" : "completed" }));
+    const status = info.status.type === "systemError" ? "failed" : "completed";
+    return settled({ ...turnOutcome(this.run, { status }), tokensPartial: true });
   }
 }
 
@@ -193,11 +206,22 @@ async function countTurnsAfter(thread: Thread, turnId: string | undefined): Prom
   return count;
 }
 
-function turnOutcome(run: Delivery, { status, error }: Pick<Turn, "status" | "error">, endedAt = Date.now()): Result {
+/** Undefined when the session file cannot be read, as on another machine. */
+async function sessionTurn({ codexHome, id }: Thread, { turnId }: Delivery) {
+  return codexHome === undefined ? undefined : readSessionTurn(codexHome, id, { turnId });
+}
+
+function turnOutcome(
+  run: Delivery,
+  { status, error }: Pick<Turn, "status" | "error">,
+  endedAt = Date.now(),
+  model?: string,
+): Result {
   if (status === "completed") return success(run);
   if (status !== "failed") return { cause: "interrupted", reason: "the woken turn was interrupted" };
   const reason = error?.message ?? "the woken turn failed";
-  const result = classifyFailure(reason, endedAt);
+  const result = classifyFailure(reason, endedAt, model);
+  // A passing fault is not tried again, since the message stays in a thread that is not ours.
   return result.cause === "limit" || result.cause === "login" ? result : { cause: "failed", reason };
 }
 

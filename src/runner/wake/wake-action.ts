@@ -11,7 +11,6 @@ import type { Activity } from "../activity.ts";
 import type { Action, Context, Ending, PreparedRun, Readiness } from "../context.ts";
 import { evaluate, isLevelTriggered } from "./conditions.ts";
 import { Connections } from "./connections.ts";
-import { DeliveryTracker, type DeliveryState, MESSAGE_ID_PREFIX, UNSENT, undecided, type Wishes } from "./delivery.ts";
 import { IdleWakes, RECONNECT_MS } from "./idle-wakes.ts";
 import { type DeliveryState, DeliveryTracker, MESSAGE_ID_PREFIX, undecided, UNSENT, type Wishes } from "./delivery.ts";
 import { findRoute, type Route } from "./route.ts";

@@ -1,53 +1,85 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { errorMessage } from "../base/errors.ts";
+import { isNumber, isString, recordOf, shape, tryParseJson } from "../base/shape.ts";
 import type { Config } from "../config/config.ts";
-import { DAY, HOUR } from "../schedule/duration.ts";
+import { DAY, HOUR, SECOND } from "../schedule/duration.ts";
 import { LAYOUT } from "../store/root.ts";
 import type { Store } from "../store/store.ts";
 import { PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
-import { elapsed } from "../system/time.ts";
+import { after, elapsed } from "../system/time.ts";
 import { dayOf } from "../task/ledger.ts";
+import type { Cursor } from "./sweep.ts";
 
-/** Applies `retention.days` in the background, once a day however often runners come and go. */
+/** How long quiet runs are kept when `retention.days` is not set. */
+const QUIET_DAYS = 7;
+/** `run-due` holds the runner's lock while it waits, and a lock that is silent for longer counts as stalled. */
+const LONGEST_WAIT_MS = 20 * SECOND;
+
+interface Stamp extends Cursor {
+  day: string;
+  rule: string;
+}
+
+const isStamp = shape<Stamp>({ day: isString, rule: isString, offset: isNumber, inUse: recordOf(isString) });
+
+/** Sweeps in the background, once a day however often runners come and go. */
 export class Retention {
   readonly #store: Store;
   readonly #config: () => Config;
   readonly #warn: (message: string) => void;
+  readonly #codexBinary: string | undefined;
   #stop: AbortController | undefined;
   #checkedAt = -Infinity;
-  #work: Promise<void> | undefined;
+  #work: Promise<unknown> | undefined;
 
-  constructor(store: Store, config: () => Config, warn: (message: string) => void) {
+  constructor(store: Store, config: () => Config, warn: (message: string) => void, codexBinary?: string) {
     this.#store = store;
     this.#config = config;
     this.#warn = warn;
+    this.#codexBinary = codexBinary;
   }
 
   applyIfDue(): void {
-    if (elapsed() - this.#checkedAt < HOUR) return;
+    if (elapsed() - this.#checkedAt < HOUR || this.#work) return;
     this.#checkedAt = elapsed();
-    this.#work = this.#apply().catch((error: unknown) =>
-      this.#warn(`retention.days could not be applied: ${errorMessage(error)}`),
-    );
+    this.#work = this.#apply()
+      .catch((error: unknown) => this.#warn(`Old runs could not be pruned: ${errorMessage(error)}`))
+      .finally(() => (this.#work = this.#stop = undefined));
   }
 
   /** What is cut short is taken up by the next runner. */
-  async finish(completely: boolean): Promise<void> {
-    if (!completely) this.#stop?.abort();
+  async finish(patiently: boolean): Promise<void> {
+    if (!this.#stop) return;
+    const cancel = after(patiently ? LONGEST_WAIT_MS : 0, () => this.#stop?.abort());
     await this.#work;
+    cancel();
   }
 
   async #apply(): Promise<void> {
-    const days = this.#config().get("retention.days");
-    if (days === undefined) return;
+    const [store, config] = [this.#store, this.#config()];
+    const days = config.get("retention.days");
     // A `--now` in the future must not delete what is recent.
-    const now = Math.min(this.#store.clock(), Date.now());
-    const path = join(this.#store.root, LAYOUT.retentionStamp);
-    const stamp = `${dayOf(now)} ${days}\n`;
-    if (readTextIfPresent(path) === stamp) return;
+    const now = Math.min(store.clock(), Date.now());
+    const path = join(store.root, LAYOUT.retentionStamp);
+    const today = { day: dayOf(now), rule: String(days ?? "quiet") };
+    const stored = tryParseJson(readTextIfPresent(path) ?? "null");
+    const last = isStamp(stored) && stored.rule === today.rule ? stored : undefined;
+    if (last?.day === today.day || !existsSync(join(store.root, LAYOUT.runs))) return;
     const { signal } = (this.#stop = new AbortController());
-    await (await import("../store/prune.ts")).pruneEvidence(this.#store, Math.max(0, now - days * DAY), { signal });
-    if (!signal.aborted) writeFileSync(path, stamp, { mode: PRIVATE_FILE });
+    const { cursor, problem } = await (
+      await import("./sweep.ts")
+    ).sweep({
+      store,
+      config,
+      codexBinary: this.#codexBinary,
+      cutoff: Math.max(0, now - (days ?? QUIET_DAYS) * DAY),
+      onlyQuiet: days === undefined,
+      cursor: last ?? { offset: 0, inUse: {} },
+      signal,
+    });
+    if (signal.aborted) return;
+    if (problem) this.#warn(problem);
+    writeFileSync(path, `${JSON.stringify({ ...cursor, ...today })}\n`, { mode: PRIVATE_FILE });
   }
 }

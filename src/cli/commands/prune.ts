@@ -1,34 +1,43 @@
+import { Refusal } from "../../base/errors.ts";
 import { counted, formatBytes } from "../../base/text.ts";
+import { sweep } from "../../runner/sweep.ts";
 import { formatDuration, parseDuration } from "../../schedule/duration.ts";
-import { pruneEvidence } from "../../store/prune.ts";
 import { explainWriteFailure } from "../../store/root.ts";
 import { defineCommand } from "../command.ts";
+import { CODEX_BIN_FLAG } from "../flags/runner.ts";
 import { required } from "../flags/values.ts";
 
 export const prune = defineCommand({
   usage: "--older-than D",
-  about: "Run records, usage totals and worktrees stay.",
+  about: "Run records, usage totals, worktrees, and sessions that a task or a person uses all stay.",
   flags: {
     "older-than": { value: "D", help: "runs that started longer ago than this" },
     "dry-run": { help: "say what would go, and remove nothing" },
+    ...CODEX_BIN_FLAG,
   },
   examples: ["prune --older-than 30d", "prune --older-than 7d --dry-run"],
   async run({ flags, session }) {
-    const { store } = session;
+    const { store, config } = session;
     const age = parseDuration(required(flags["older-than"], "--older-than D"), "--older-than");
     const dryRun = flags["dry-run"] === true;
     // Damaged state is refused before anything goes.
     store.read();
-    const pruned = await pruneEvidence(store, store.clock() - age, { dryRun }).catch((error: unknown) =>
-      Promise.reject(explainWriteFailure(store.root, error)),
+    const cutoff = store.clock() - age;
+    const { removed, problem } = await sweep({ store, config, codexBinary: flags["codex-bin"], cutoff, dryRun }).catch(
+      (error: unknown) => Promise.reject(explainWriteFailure(store.root, error)),
     );
+    const { runs, files, bytes, sessions, sessionBytes } = removed;
+    const verb = dryRun ? "Would remove" : "Removed";
+    const lines = [
+      ...(files > 0
+        ? [`${verb} the evidence of ${counted(runs, "run")}: ${counted(files, "file")}, ${formatBytes(bytes)}.`]
+        : []),
+      ...(sessions > 0 ? [`${verb} ${counted(sessions, "Codex session")}: ${formatBytes(sessionBytes)}.`] : []),
+    ];
     session.show(
-      () => ({ ...pruned, dryRun }),
-      () => [
-        pruned.files === 0
-          ? `No evidence is older than ${formatDuration(age)}.`
-          : `${dryRun ? "Would remove" : "Removed"} the evidence of ${counted(pruned.runs, "run")}: ${counted(pruned.files, "file")}, ${formatBytes(pruned.bytes)}.`,
-      ],
+      () => ({ ...removed, dryRun }),
+      () => (lines.length > 0 ? lines : [`No evidence is older than ${formatDuration(age)}.`]),
     );
+    if (problem) throw new Refusal(problem);
   },
 });

@@ -64,8 +64,7 @@ export class SessionIndex {
     return path === undefined ? [] : [{ path, threadId }, ...(this.#subagents.get(threadId) ?? [])];
   }
 
-  /** A fork keeps its history in the file that it came from, and names that thread in its first line. A later file that
-   * Codex has compressed cannot be read, and may be one. */
+  /** A fork needs the file that it came from, and names it in its first line. A compressed file may be one. */
   async mayBeForked(files: readonly SessionFile[]): Promise<boolean> {
     await inTurns(this.#unread.splice(0), (path) => {
       const [firstLine = ""] = readEdge(path, "start", FIRST_LINE_BYTES).split("\n", 1);

@@ -16,6 +16,7 @@ import { elapsed } from "../system/time.ts";
 import type { RunRecord } from "../task/run.ts";
 import { isClosed, type Task } from "../task/task.ts";
 import { codexHomeOf, findCodex, hostEnvironment } from "./environment.ts";
+import { realDirectory } from "./world.ts";
 
 /** An adopted run's end is a file's time, and those trail the clock by a tick. */
 const CLOCK_SLACK_MS = 20;
@@ -58,9 +59,12 @@ export async function indexHomes(store: Store, config: Config, threads: Threads,
   const archive = new Archive(store.root);
   const tasks = [...new Set(threads.values())].flatMap((id) => live.get(id) ?? archive.find(id) ?? []);
   const oneOfEachShell = new Map(tasks.map((task) => [task.spec.shell, task]));
-  const homes = new Set([codexHome(), ...[...oneOfEachShell.values()].map((task) => codexHomeOf(task, store, config))]);
+  const homes = [codexHome(), ...[...oneOfEachShell.values()].map((task) => codexHomeOf(task, store, config))];
   const since = [...threads.keys()].reduce((oldest, id) => Math.min(oldest, createdAt(id)), Date.now());
-  const indexes = [...homes].map((home) => ({ home, index: new SessionIndex(home, since, ours) }));
+  const indexes = [...new Set(homes.map(realDirectory))].map((home) => ({
+    home,
+    index: new SessionIndex(home, since, ours),
+  }));
   for (const { index } of indexes) await index.update();
   return indexes;
 }
@@ -142,7 +146,8 @@ async function runsByThread({ store, mayGo }: Removal, threads: Threads): Promis
   const unfinished = new Set(threads.keys());
   await inTurns(recordsFromEnd(store.root, store.read()), (record) => {
     const threadId = ownThreadOf(record);
-    if (threadId === undefined) return void (record.threadId && deliveredInto.add(record.threadId));
+    if (record.threadId && record.deliveryMode) deliveredInto.add(record.threadId);
+    if (threadId === undefined) return true;
     const span = { from: Date.parse(record.startedAt), to: Date.parse(record.finishedAt), mayGo: mayGo(record) };
     if (!runs.get(threadId)?.push(span)) runs.set(threadId, [span]);
     if (span.from <= createdAt(threadId)) unfinished.delete(threadId);

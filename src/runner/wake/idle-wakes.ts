@@ -73,7 +73,8 @@ export class IdleWakes {
   }
 
   #pollSoon(): void {
-    this.#poll ??= setTimeout(() => {
+    if (this.#poll) return;
+    this.#poll = setTimeout(() => {
       this.#poll = undefined;
       this.#checkAll();
       if (this.#idle.size > 0) this.#pollSoon();
@@ -100,8 +101,9 @@ export class IdleWakes {
   }
 
   #reconnectSoon(): void {
+    if (this.#reconnect) return;
     const delay = Math.min(this.#context.pollMs, RECONNECT_MS);
-    this.#reconnect ??= setTimeout(() => {
+    this.#reconnect = setTimeout(() => {
       this.#reconnect = undefined;
       const endpoints = new Set<string>();
       for (const { task, outage } of this.#idle.values()) if (outage) endpoints.add(task.spec.endpoint!);

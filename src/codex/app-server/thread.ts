@@ -7,6 +7,8 @@ export interface ThreadInfo {
   /** False for a v2 subagent. */
   canAcceptDirectInput?: boolean | null;
   ephemeral?: boolean;
+  /** Its session file, on the server's machine. */
+  path?: string | null;
 }
 
 export interface Turn {
@@ -69,6 +71,10 @@ export class Thread {
   constructor(server: AppServer, id: string) {
     this.#server = server;
     this.id = id;
+  }
+
+  get codexHome(): string | undefined {
+    return this.#server.codexHome;
   }
 
   async read(): Promise<ThreadInfo> {

@@ -23,17 +23,18 @@ export interface SessionTurn {
 }
 
 /** A thread's id begins with the time at which it was made. */
-function createdAt(threadId: string): number {
+export function createdAt(threadId: string): number {
   return Number.parseInt(threadId.replaceAll("-", "").slice(0, 12), 16) || 0;
 }
 
 /** The files of the threads made between two instants, give or take a day, since folders go by the local date. */
-function filesBetween(home: string, from: number, to: number): { path: string; threadId: string }[] {
+export function filesBetween(home: string, from: number, to: number, suffix = ".jsonl") {
   const files = [];
   for (let day = from - DAY; day <= Math.min(to, 8e12) + DAY; day += DAY) {
     const folder = join(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
     for (const name of tolerating(UNREADABLE, () => readdirSync(folder)) ?? [])
-      if (name.endsWith(".jsonl")) files.push({ path: join(folder, name), threadId: name.slice(-42, -6) });
+      if (name.endsWith(suffix))
+        files.push({ path: join(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
   }
   return files;
 }

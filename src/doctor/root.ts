@@ -1,20 +1,15 @@
-import { accessSync, constants, existsSync, readdirSync, realpathSync, statfsSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { errorMessage, tolerating } from "../base/errors.ts";
-import { formatBytes } from "../base/text.ts";
+import { errorMessage } from "../base/errors.ts";
 import { canJobWrite } from "../runner/environment.ts";
 import { describeRunner } from "../runner/overview.ts";
-import { LAYOUT } from "../store/root.ts";
 import { outdatedRunner, runnerHolder } from "../store/runner-lock.ts";
 import { isDirectory } from "../system/files.ts";
 import { mayBeInSandbox } from "../system/sandbox.ts";
 import { isItem, type Task, workspaceOf } from "../task/task.ts";
 import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
 
-const LOW_DISK_BYTES = 200 * 1024 * 1024;
-const FULL_DISK_BYTES = 1024 * 1024;
-
-function nearestExisting(path: string): string {
+export function nearestExisting(path: string): string {
   return existsSync(path) ? path : nearestExisting(dirname(path));
 }
 
@@ -73,24 +68,4 @@ export function checkRunner(subject: Subject, tasks: readonly Task[]): Diagnosis
   if (tasks.every(isItem)) return ok("runner", message);
   const fix = "Call run-due regularly, or start a daemon:";
   return warning("runner", `${message}, so nothing fires`, fix, subject.command("daemon --detach"));
-}
-
-export function checkDisk(subject: Subject): Diagnosis {
-  const { root } = subject.store;
-  const { bavail, bsize } = statfsSync(nearestExisting(root));
-  return judgeDisk(bavail * bsize, evidenceBytes(join(root, LAYOUT.runs)), subject.command("prune --older-than 7d"));
-}
-
-export function judgeDisk(free: number, used: number, pruneCommand: string): Diagnosis {
-  const message = `${used > 0 ? `${formatBytes(used)} of` : "no"} run evidence, ${formatBytes(free)} free`;
-  if (free >= LOW_DISK_BYTES) return ok("disk", message);
-  const level = free < FULL_DISK_BYTES ? failure : warning;
-  return level("disk", message, "Free some space, for example with:", pruneCommand);
-}
-
-function evidenceBytes(runs: string): number {
-  const names =
-    tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync(runs, { recursive: true, encoding: "utf8" })) ?? [];
-  const files = names.filter((name) => name.includes("/") && !name.endsWith(LAYOUT.taskHistory));
-  return files.reduce((bytes, name) => bytes + (statSync(join(runs, name), { throwIfNoEntry: false })?.size ?? 0), 0);
 }

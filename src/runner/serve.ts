@@ -29,7 +29,7 @@ export async function serve(options: ServeOptions): Promise<RunnerResult & { los
   // Damaged state is refused before the root is touched.
   store.read();
   const notices = new Notices(store, config, warn);
-  const retention = new Retention(store, config, warn);
+  const retention = new Retention(store, config, warn, codexBinary);
   let lock: Lock | undefined;
   let lostLock = false;
   let beatAt = elapsed();

@@ -23,12 +23,12 @@ export function appendHistory(root: string, records: readonly RunRecord[]): void
   );
 }
 
-function isRecord(value: unknown): value is RunRecord {
+export function isRecord(value: unknown): value is RunRecord {
   return ["id", "taskId", "status", "startedAt", "finishedAt"].every((field) => isString(dig(value, field)));
 }
 
 /** Newest first. A record is written before its commit, so a crash can repeat it; the last one written stands. */
-function* recordsFromEnd(root: string, { older }: State, taskId?: string): Generator<RunRecord> {
+export function* recordsFromEnd(root: string, { older }: State, taskId?: string): Generator<RunRecord> {
   if (older?.runs) return yield* older.runs.filter((run) => (taskId ?? run.taskId) === run.taskId).reverse();
   const seen = new Set<string>();
   for (const line of linesFromEnd(historyPath(root, taskId))) {

@@ -40,6 +40,7 @@ const FIRES_ONCE = "cannot apply to a task that fires once. Leave it out, or use
 const NEEDS: Record<Need, [isMet: (spec: Spec) => boolean, refusal: string]> = {
   spawn: [(spec) => spec.to === undefined, THREAD_DECIDES],
   process: [(spec) => spec.to === undefined || isGated(spec), THREAD_DECIDES],
+  "no-wake": [(spec) => !spec.wake, "cannot apply to a wake, whose turns are not counted."],
   thread: [(spec) => spec.to !== undefined, "applies only with --to THREAD."],
   repeats: [(spec) => repeats(spec.trigger), FIRES_ONCE],
   "several-runs": [({ trigger }) => repeats(trigger) || trigger.kind === "queue", FIRES_ONCE],

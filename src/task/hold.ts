@@ -48,7 +48,7 @@ export function limitsAfter(limits: readonly Limit[], task: Task, run: Run, outc
   const { cause, finishedAt, limit = {}, reason } = outcome;
   const asked = task.spec.model ?? "";
   if (cause !== "limit" && cause !== "login") {
-    const gotThrough = run.kind === "exec" && (cause === "succeeded" || Boolean(outcome.tokens ?? outcome.threadUsage));
+    const gotThrough = (run.kind === "exec" && cause === "succeeded") || Boolean(outcome.tokens ?? outcome.threadUsage);
     const isLifted = ({ since, models }: Limit) =>
       gotThrough && run.startedAt >= since && (models?.includes(asked) ?? true);
     return limits.filter((known) => !isLifted(known) && known.until > finishedAt - DAY);

@@ -34,6 +34,7 @@ export type Need =
   | "thread"
   | "repeats"
   | "several-runs"
+  | "no-wake"
   | "queue"
   | "schedule"
   | "server"
@@ -196,7 +197,7 @@ export const OPTIONS = {
   maxTokens: row("max-tokens", "end the task once it has used this many tokens", {
     ...count,
     read: (text, flag) => parseCount(text, flag),
-    needs: ["several-runs"],
+    needs: ["no-wake", "several-runs"],
   }),
   maxFailures: row("max-failures", "end the task after this many failures in a row", { ...count, needs: ["repeats"] }),
   expires: row("expires", "end the task then", {

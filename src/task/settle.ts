@@ -122,7 +122,7 @@ function tally(task: Task, run: Run, outcome: Outcome): Partial<Status> {
   const didItsPart = STATUS_OF[cause] === "succeeded" || cause === "still-red" || cause === "then-failed";
   const ran = {
     ...always,
-    runCount: runCount + Number(cause !== "skipped" && cause !== "cannot-run"),
+    runCount: runCount + Number(!["skipped", "cannot-run", "gate-broke"].includes(cause)),
     blockedInARow: (cause === "blocked" ? blockedInARow + 1 : didItsPart ? 0 : blockedInARow) || undefined,
   };
   if (didItsPart)

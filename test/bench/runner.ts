@@ -94,7 +94,7 @@ export const punctuality: Section = async (peer) => {
   ];
 };
 
-function cpuMs(pid: number): number {
+export function cpuMs(pid: number): number {
   const threads = readdirSync(`/proc/${pid}/task`);
   return threads.reduce(
     (total, thread) => total + Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8")) / 1e6,

@@ -89,7 +89,7 @@ describe("edit", { concurrency: true }, () => {
     assert.equal((await scratch.json("show", "job")).nextRunAt, nextRunAt);
     await scratch.ok("run-due", "--now", nextRunAt);
     const { args, prompt } = scratch.calls()[1]!;
-    assert.deepEqual([prompt, args[2], args.slice(-3, -1)], ["- new words\n", other, ["--sandbox", "read-only"]]);
+    assert.deepEqual([prompt, args[2], args.slice(6, 8)], ["- new words\n", other, ["--sandbox", "read-only"]]);
   });
 
   test("a new schedule changes the kind and the next run, and the same one keeps its place", async (t) => {
@@ -218,7 +218,7 @@ describe("pause, resume and run-now", { concurrency: true }, () => {
     await scratch.ok("cancel", "gone");
     await scratch.ok("workflow", "enqueue", "--id", "item", "--prompt", "x");
     await Promise.all([
-      ...["pause", "resume", "run-now"].map((command) =>
+      ...["pause", "run-now"].map((command) =>
         scratch.refused(1, /cancelled. Bring it back/, command, "gone"),
       ),
       scratch.refused(1, /cancelled. Bring it back/, "edit", "gone", "--interval", "5m"),

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, it } from "node:test";
 import type { Diagnosis } from "../../src/doctor/diagnosis.ts";
 import { halt } from "../../src/task/task.ts";
-import { judgeDisk } from "../../src/doctor/root.ts";
+import { judgeDisk } from "../../src/doctor/disk.ts";
 import { trust, useRealCodex } from "../support/real-codex.ts";
 import { Scratch } from "../support/scratch.ts";
 
@@ -148,7 +148,7 @@ describe("doctor", { concurrency: 4 }, () => {
   }
 
   it("warns of a disk that is filling up, and fails on a full one", () => {
-    const judged = [5e9, 1e8, 4096].map((free) => judgeDisk(free, 0, "prune"));
+    const judged = [5e9, 1e8, 4096].map((free) => judgeDisk(free, {}, "prune"));
     assert.deepEqual(
       judged.map(({ level, command }) => [level, command]),
       [

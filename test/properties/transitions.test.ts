@@ -133,7 +133,7 @@ always(
 
 always(
   "an edit of the prompt changes nothing else",
-  (step) => did("editPrompt")(step) && !step.before.spec.expires,
+  (step) => did("editPrompt")(step) && !step.before.spec.expires && step.before.status.phase !== "blocked",
   ({ before, after }) =>
     assert.deepEqual(roundTrip({ ...after, spec: { ...after.spec, prompt: before.spec.prompt } }), roundTrip(before)),
 );

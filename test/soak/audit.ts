@@ -7,7 +7,7 @@ import type { Start } from "./journal.ts";
 import { type Expectation, lostChange, MAX_ATTEMPTS, type Shown } from "./writer.ts";
 
 const LASTING_FILES =
-  /^(\.gitignore|tasks\.json|history\.jsonl|runs\.jsonl|(ended|usage)(\/[\w-]+\.(log|json))?|runs(\/[^/]+(\/history\.log)?)?)$/;
+  /^(\.gitignore|tasks\.json|history\.jsonl|runs\.jsonl|(ended|usage|environments)(\/[\w-]+\.(log|json))?|runs(\/[^/]+(\/history\.log)?)?)$/;
 const LASTING_EVIDENCE = /^runs\/[^/]+\/([^./]+)\.(jsonl|last\.txt|stderr\.txt|exit)$/;
 
 export interface Findings {

@@ -11,11 +11,10 @@ describe("checks in the real Codex sandbox", { concurrency: 2 }, () => {
     const scratch = new Scratch(t);
     const model = await useRealCodex(scratch);
     trust(scratch);
-    model.scriptFor = (prompt) => (prompt.includes("expected 2 but got 1") ? "@model run touch fixed" : "");
+    model.scriptFor = (prompt) => (/After the last run[^]*expected 2 but got 1/.test(prompt) ? "@model run touch fixed" : "");
     const check = "touch ran ../escaped; test -e fixed || { echo expected $((1+1)) but got 1; exit 1; }";
     await scratch.addDue("a", "make it pass", "--until", check);
-    assert.equal((await scratch.runNext("a")).stdout, "run a succeeded\n");
-    assert.equal(model.requests[0]!.prompt, "make it pass");
+    assert.equal((await scratch.runNext("a")).stdout, "run a failed exit=0 the --until check exited with status 1\n");
     await scratch.runNext("a");
     const { status, reason, runCount } = await scratch.json("show", "a");
     assert.deepEqual([status, reason, runCount], ["done", "the --until check passed", 2]);
@@ -28,6 +27,7 @@ describe("checks in the real Codex sandbox", { concurrency: 2 }, () => {
   it("--verify decides the outcome, and cannot write under --read-only", async (t) => {
     const scratch = new Scratch(t);
     await useRealCodex(scratch);
+    trust(scratch);
     await scratch.addDue("writes", "hi", "--verify", "touch one");
     await scratch.addDue("reads", "hi", "--verify", "ls && touch two", "--read-only");
     await scratch.addDue("only-reads", "hi", "--verify", "ls", "--read-only");
@@ -43,15 +43,15 @@ describe("checks in the real Codex sandbox", { concurrency: 2 }, () => {
 });
 
 describe("--until", { concurrency: 2 }, () => {
-  it("fails the run when the check does not exist", async (t) => {
+  it("blocks the run when the check does not exist", async (t) => {
     const scratch = new Scratch(t);
     await scratch.addDue("a", "hi", "--until", "no-such-check");
-    assert.match((await scratch.run("run-due")).stdout, /run a failed .*could not be run/);
+    assert.match((await scratch.run("run-due")).stdout, /run a blocked .*could not be run/);
   });
 
   it("does not end a task whose check was replaced during the run", async (t) => {
     const scratch = new Scratch(t);
-    await scratch.addDue("a", "!hold", "--until", "true");
+    await scratch.addDue("a", "!hold; touch fixed", "--until", "test -e fixed");
     const runner = scratch.start(["run-due"]);
     await scratch.started(1);
     assert.match((await scratch.run("edit", "a", "--until", "false")).stderr, /goes on as it began/);
@@ -104,7 +104,7 @@ describe("--adaptive", { concurrency: 4 }, () => {
     const scratch = new Scratch(t);
     const heard = join(scratch.directory, "heard");
     scratch.configure({ notifications: { command: ["tee", heard] } });
-    await scratch.addDue("a", `!reply "$(cat answer)"`, "--adaptive");
+    await scratch.addDue("a", `!tool; reply "$(cat answer)"`, "--adaptive");
     for (const [answer, notifies] of [
       ["LOOP: quiet", false],
       ["Look at this", true],

@@ -2,7 +2,8 @@ import { errorCode, errorMessage, Refusal } from "../../base/errors.ts";
 import { counted, oneLine, printable } from "../../base/text.ts";
 import { checkAppServers, checkCodex } from "../../doctor/codex.ts";
 import { type Diagnosis, failure } from "../../doctor/diagnosis.ts";
-import { checkDisk, checkExposure, checkRunner, checkWritable } from "../../doctor/root.ts";
+import { checkDisk } from "../../doctor/disk.ts";
+import { checkExposure, checkRunner, checkWritable } from "../../doctor/root.ts";
 import { checkConfig, checkState, checkWorkspaces } from "../../doctor/setup.ts";
 import { isEnded, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
@@ -77,7 +78,7 @@ async function examine(session: Session, codexBinary: string | undefined): Promi
     reporting("workspace", () => (tasks ? checkWorkspaces(session, tasks) : [])),
     reporting("isolation", () => (tasks ? checkExposure(session, tasks) : [])),
     reporting("app-server", () => checkAppServers(live)),
-    reporting("disk", () => checkDisk(session)),
+    reporting("disk", () => checkDisk(session, tasks !== undefined)),
   ]);
   return diagnoses.flat();
 }

@@ -91,7 +91,7 @@ export class StepView {
     const steps: [string, number][] = [["gate", 0], ...wrapperProgress(this.#stem).exits];
     const codex = steps.findIndex(([name]) => name === "codex");
     return steps.slice(0, stopsAtCodex && codex >= 0 ? codex : undefined).flatMap(([name, exitCode]) => {
-      if (this.#shown.has(name) || name === "codex") return [];
+      if (this.#shown.has(name) || name === "codex" || (name === "measure" && exitCode === 0)) return [];
       this.#shown.add(name);
       const text = tailOf(readEdge(this.#stem + outputSuffix(name), "end", 4096));
       const isFailure = exitCode !== 0 && name !== "before";

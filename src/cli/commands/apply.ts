@@ -1,0 +1,83 @@
+import { Refusal } from "../../base/errors.ts";
+import { Draft } from "../../store/draft.ts";
+import { blaming } from "../../task-file/blame.ts";
+import { chooseFolder, type Folder, isWithin, listTaskFiles, nameOf, shortPath } from "../../task-file/folder.ts";
+import { refusalAt } from "../../task-file/front-matter.ts";
+import { isMadeBy } from "../../task-file/ownership.ts";
+import { type Applied, type Declared, reconcile } from "../../task-file/reconcile.ts";
+import { readTaskFile, SCHEDULE_KEYS } from "../../task-file/task-file.ts";
+import { requireValidPrompt } from "../../task/prompt.ts";
+import { isEnded, isSeries } from "../../task/task.ts";
+import { defineCommand, type FlagValues } from "../command.ts";
+import { flagsOf } from "../flags/task-file.ts";
+import { checkThreadIfAny, type PROMPT_FLAGS, readSpec, surroundings } from "../flags/task.ts";
+import { chosenDueAt, readTiming, requireTimingApplies, type TIMING_FLAGS } from "../flags/timing.ts";
+import type { Session } from "../session.ts";
+import { warn } from "../terminal.ts";
+import { appliedJson, appliedLines } from "../views/apply-view.ts";
+
+export const apply = defineCommand({
+  usage: "[DIR]",
+  about: "DIR defaults to .codex/loops at the top of the repository. Each ID.md there is one task.",
+  schedules: true,
+  words: [0, 1],
+  flags: { "dry-run": { help: "only print what would change, with each host command" } },
+  examples: ["apply --dry-run", "apply"],
+  async run({ flags, words: [typed], session }) {
+    const { store } = session;
+    const folder = chooseFolder(typed);
+    session.projectDirectory = folder.project;
+    const paths = listTaskFiles(folder);
+    if (!paths && !store.everyTask().some((task) => isMadeBy(folder, task)))
+      throw new Refusal(`There is no folder ${folder.path}. Make it, and put an ID.md there for each task.`);
+    const now = store.clock();
+    const files = (paths ?? []).map((path) => readDeclared(session, folder, path, now));
+    const change = (draft: Draft) => reconcile(draft, folder, files, now);
+
+    const isDryRun = flags["dry-run"] === true;
+    if (!isDryRun) for (const { spec } of files) await checkThreadIfAny(spec);
+    const applied = isDryRun ? change(new Draft(store.root, store.read(), now)) : store.update(change);
+    session.show(
+      () => appliedJson(applied),
+      () => appliedLines(applied, folder, now, isDryRun),
+    );
+    for (const [index, entry] of files.entries()) warnOfSurprises(session, folder, entry, applied[index]!);
+    if (isDryRun) return;
+    const stopped = applied.filter(({ verb, task }) => verb === "removed" && task.status.run);
+    if (stopped.length > 0) await session.stopRuns(new Set(stopped.map(({ task }) => task.id)));
+    if (applied.some(({ verb }) => verb === "added" || verb === "updated")) session.warnIfNoRunner();
+  },
+});
+
+function readDeclared(session: Session, { project }: Folder, path: string, now: number): Declared {
+  const file = readTaskFile(path, project);
+  const given = { cwd: project, ...flagsOf(file.settings, project) };
+  const flags = given as FlagValues<typeof TIMING_FLAGS & typeof PROMPT_FLAGS>;
+  const { prompt } = flags;
+  if (prompt === undefined) throw refusalAt(shortPath(path), "There is no prompt. Write it below the second ---.");
+  if (!SCHEDULE_KEYS.some((key) => key in given))
+    throw refusalAt(
+      shortPath(path),
+      `Nothing says when it runs. Add a key such as "when: daily 9:00" or "interval: 10m".`,
+    );
+  const around = { ...surroundings(session, () => session.zone(flags.tz)), now };
+  return blaming(file, () => {
+    const timing = readTiming(flags, around);
+    if (timing) requireTimingApplies(timing, flags);
+    const spec = readSpec(session, given, timing ?? { kind: "after" }, requireValidPrompt(prompt), around);
+    return { file, spec: { ...spec, file: { path, hash: file.hash } }, dueAt: chosenDueAt(flags, around) };
+  });
+}
+
+function warnOfSurprises(session: Session, folder: Folder, { file, spec }: Declared, { verb, task }: Applied): void {
+  const { id, status } = task;
+  if (task.spec.readOnly && !spec.readOnly) warn(`${id} stays read-only. For a task that may write, rename its file.`);
+  if (verb === "updated" && isEnded(task)) {
+    const command = session.command(`${isSeries(task) ? "resume" : "run-now"} ${id}`);
+    warn(`${id} stays ${status.phase} (${status.reason}). To run it again: ${command}`);
+  }
+  const name = nameOf(file.path).toLowerCase();
+  const twin = verb === "added" && session.store.read().tasks.find((other) => other.id.toLowerCase() === name);
+  if (twin && !twin.spec.file && !isEnded(twin) && isWithin(twin.spec.cwd, folder.project))
+    warn(`${twin.id} was not made by apply, and runs beside ${id}. To end it: ${session.command(`cancel ${twin.id}`)}`);
+}

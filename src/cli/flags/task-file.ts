@@ -1,0 +1,33 @@
+// From a task file's keys to the flags that they stand for.
+import { didYouMean } from "../../base/suggest.ts";
+import { quoted } from "../../base/text.ts";
+import { refusalAt, type Setting } from "../../task-file/front-matter.ts";
+import { isPathKey, pathInProject } from "../../task-file/task-file.ts";
+import type { Flags } from "../command.ts";
+import { TASK_FLAGS } from "./task.ts";
+import { TIMING_FLAGS } from "./timing.ts";
+
+const KEYS: Flags = { ...TIMING_FLAGS, ...TASK_FLAGS };
+
+export function flagsOf(settings: readonly Setting[], project: string): Record<string, string | true> {
+  const flags = settings.map((setting) => [setting.key, flagValue(setting, project)]);
+  return Object.fromEntries(flags.filter(([, value]) => value !== false));
+}
+
+function flagValue(setting: Setting, project: string): string | boolean {
+  const { key, value, place } = setting;
+  if (key === "id") throw refusalAt(place, "The file's name is the task's id. Remove this line.");
+  if (!Object.hasOwn(KEYS, key)) {
+    const hint = didYouMean(key, Object.keys(KEYS)) || " The keys are the task flags in: codex-loop add --help";
+    throw refusalAt(place, `Unknown key ${quoted(key)}.${hint}`);
+  }
+  const placeholder = KEYS[key]!.value;
+  if (placeholder === undefined && typeof value !== "boolean")
+    throw refusalAt(place, `${key} is a switch. Write true or false, without quotes.`);
+  if (placeholder !== undefined && typeof value === "boolean")
+    throw refusalAt(
+      place,
+      `${key} takes ${placeholder}, and is no switch. Remove the line, or put the word in quotes.`,
+    );
+  return isPathKey(key) ? pathInProject(setting, project) : value;
+}

@@ -34,6 +34,8 @@ export function parseFrontMatter(text: string, fileName: string): { settings: Se
     lines.findIndex((line) => line.trim() !== ""),
   );
   const placeOf = (index: number) => `${fileName}:${index + 1}`;
+  if (lines[opening]!.includes("\r"))
+    throw refusalAt(placeOf(opening), "Its lines end in CR alone. Save it with LF or CRLF line ends.");
   if (!FENCE.test(lines[opening]!.trimStart()))
     throw refusalAt(placeOf(opening), "A task file starts with a line of ---, its keys, and another line of ---.");
   const closing = lines.findIndex((line, index) => index > opening && FENCE.test(line));

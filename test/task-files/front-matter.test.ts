@@ -28,7 +28,7 @@ const text = joined(
     ...`ab ab x y 1 0 7 . e - + _ 0x 0o .inf .NaN true False TRUE tRue null ~ yes no 9:00 é 😀 --- ... '' \\n \\" \\\\`.split(
       " ",
     ),
-    ...`    \t#:'"\\|>*&!%@\`?,[]{}=</\u00a0\u2028\ufeff\r\x85\ufffe`,
+    ...`    \t#:'"\\|>*&!%@\`?,[]{}=</\u00a0\u2028\ufeff\r\x85\ufffe`.split(""),
   ],
   5,
 );

@@ -4,8 +4,9 @@ import { type Folder, shortPath } from "../../task-file/folder.ts";
 import { type Applied, changedFields } from "../../task-file/reconcile.ts";
 import { OPTION_ROWS, optionsSet } from "../../task/options.ts";
 import { isSchedule, nextRunAt, type Spec } from "../../task/task.ts";
-import { paint } from "../terminal.ts";
+import { paint, terminalWidth } from "../terminal.ts";
 import { describeTrigger } from "./task-view.ts";
+import { fit } from "./text-layout.ts";
 
 const VERBS = {
   added: { planned: "would add", style: "green" },
@@ -38,7 +39,7 @@ export function appliedLines(applied: readonly Applied[], folder: Folder, now: n
         describeTrigger(spec.trigger) + zone + (next ? `, next ${formatRelative(next, now)}` : ""),
       ),
       ...labelled("cwd", spec.cwd === process.cwd() ? undefined : spec.cwd),
-      ...labelled("prompt", oneLine(spec.prompt, 200)),
+      ...labelled("prompt", fit(oneLine(spec.prompt, 200), (terminalWidth() ?? Infinity) - "  prompt: ".length)),
       ...optionsSet(spec).flatMap(({ name, option, value }) => {
         const text = option.show?.(value) ?? String(value);
         if (option.value !== "CMD" || SANDBOXED_COMMANDS.includes(name)) return labelled(option.flag, text);

@@ -1,13 +1,12 @@
 // Makes a folder's tasks match its files, within one transaction.
+import { Refusal } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import type { Draft } from "../store/draft.ts";
 import { applySpec, type Definition } from "../task/apply-spec.ts";
-import { cancel } from "../task/manage.ts";
 import { OPTION_ROWS } from "../task/options.ts";
-import { isEnded, type Spec, type Task, withStatus } from "../task/task.ts";
+import { halt, isEnded, type Spec, type Task } from "../task/task.ts";
 import { blaming } from "./blame.ts";
 import { type Folder, isWithin, nameOf } from "./folder.ts";
-import { Refusal } from "../base/errors.ts";
 import { FILE_REMOVED, isMadeBy, possibleIds, taskOf } from "./ownership.ts";
 import type { TaskFile } from "./task-file.ts";
 
@@ -43,7 +42,7 @@ export function reconcile(draft: Draft, folder: Folder, files: readonly Declared
   const removed = draft.state.tasks
     .filter((task) => isMadeBy(folder, task) && !isEnded(task) && !kept.has(task.id))
     .map(({ id }): Applied => {
-      return { verb: "removed", task: draft.change(id, (task) => withStatus(cancel(task), { reason: FILE_REMOVED })) };
+      return { verb: "removed", task: draft.change(id, (task) => halt(task, "cancelled", FILE_REMOVED)) };
     });
 
   const applied = new Map<Declared, Applied | undefined>();

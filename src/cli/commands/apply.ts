@@ -1,4 +1,5 @@
 import { Refusal } from "../../base/errors.ts";
+import { readDotenv } from "../../runner/environment.ts";
 import { Draft } from "../../store/draft.ts";
 import { blaming } from "../../task-file/blame.ts";
 import { chooseFolder, type Folder, isWithin, listTaskFiles, nameOf, shortPath } from "../../task-file/folder.ts";
@@ -10,7 +11,7 @@ import { requireValidPrompt } from "../../task/prompt.ts";
 import { isEnded, isSeries } from "../../task/task.ts";
 import { defineCommand, type FlagValues } from "../command.ts";
 import { flagsOf } from "../flags/task-file.ts";
-import { checkThreadIfAny, type PROMPT_FLAGS, readSpec, surroundings } from "../flags/task.ts";
+import { checkThreadIfAny, type PROMPT_FLAGS, readSpec, sandboxNote, surroundings } from "../flags/task.ts";
 import { chosenDueAt, readTiming, requireTimingApplies, type TIMING_FLAGS } from "../flags/timing.ts";
 import type { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
@@ -65,6 +66,7 @@ function readDeclared(session: Session, { project }: Folder, path: string, now: 
     const timing = readTiming(flags, around);
     if (timing) requireTimingApplies(timing, flags);
     const spec = readSpec(session, given, timing ?? { kind: "after" }, requireValidPrompt(prompt), around);
+    readDotenv({ spec }, session.store);
     return { file, spec: { ...spec, file: { path, hash: file.hash } }, dueAt: chosenDueAt(flags, around) };
   });
 }
@@ -72,6 +74,7 @@ function readDeclared(session: Session, { project }: Folder, path: string, now: 
 function warnOfSurprises(session: Session, folder: Folder, { file, spec }: Declared, { verb, task }: Applied): void {
   const { id, status } = task;
   if (task.spec.readOnly && !spec.readOnly) warn(`${id} stays read-only. For a task that may write, rename its file.`);
+  if (verb !== "unchanged") for (const note of sandboxNote(task)) warn(`${id}: ${note}`);
   if (verb === "updated" && isEnded(task)) {
     const command = session.command(`${isSeries(task) ? "resume" : "run-now"} ${id}`);
     warn(`${id} stays ${status.phase} (${status.reason}). To run it again: ${command}`);

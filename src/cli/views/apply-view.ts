@@ -42,6 +42,7 @@ export function appliedLines(applied: readonly Applied[], folder: Folder, now: n
       ...labelled("prompt", fit(oneLine(spec.prompt, 200), (terminalWidth() ?? Infinity) - "  prompt: ".length)),
       ...optionsSet(spec).flatMap(({ name, option, value }) => {
         const text = option.show?.(value) ?? String(value);
+        if (name === "dotenv") return labelled("dotenv, whose variables reach the host", text);
         if (option.value !== "CMD" || SANDBOXED_COMMANDS.includes(name)) return labelled(option.flag, text);
         const lines = printable(text.trimEnd()).split("\n");
         return [`  ${paint("yellow", `${option.flag} runs on the host:`)}`, ...lines.map((line) => `    | ${line}`)];

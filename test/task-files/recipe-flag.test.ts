@@ -45,6 +45,9 @@ describe("--recipe", { concurrency: true }, () => {
         [minutes * MINUTE, prompt, "false", undefined],
       );
     }
+    const daily = await scratch.json("start", "--recipe", "mine.md", "weekdays at 9am");
+    assert.deepEqual([daily.kind, daily.prompt], ["schedule", "My prompt."]);
+    await scratch.refused(2, /looks like a cadence/, "start", "--recipe", "mine.md", "every morning");
   });
 
   test("an item takes all but the schedule, and an issue keeps its own prompt", async (t) => {

@@ -6,7 +6,7 @@ import { chooseFolder, type Folder, isWithin, listTaskFiles, nameOf, shortPath }
 import { refusalAt } from "../../task-file/front-matter.ts";
 import { isMadeBy } from "../../task-file/ownership.ts";
 import { type Applied, type Declared, reconcile } from "../../task-file/reconcile.ts";
-import { readTaskFile, SCHEDULE_KEYS } from "../../task-file/task-file.ts";
+import { readTaskFile } from "../../task-file/task-file.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
 import { isEnded, isSeries } from "../../task/task.ts";
 import { defineCommand, type FlagValues } from "../command.ts";
@@ -56,16 +56,13 @@ function readDeclared(session: Session, { project }: Folder, path: string, now: 
   const flags = given as FlagValues<typeof TIMING_FLAGS & typeof PROMPT_FLAGS>;
   const { prompt } = flags;
   if (prompt === undefined) throw refusalAt(shortPath(path), "There is no prompt. Write it below the second ---.");
-  if (!SCHEDULE_KEYS.some((key) => key in given))
-    throw refusalAt(
-      shortPath(path),
-      `Nothing says when it runs. Add a key such as "when: daily 9:00" or "interval: 10m".`,
-    );
   const around = { ...surroundings(session, () => session.zone(flags.tz)), now };
   return blaming(file, () => {
     const timing = readTiming(flags, around);
-    if (timing) requireTimingApplies(timing, flags);
-    const spec = readSpec(session, given, timing ?? { kind: "after" }, requireValidPrompt(prompt), around);
+    if (!timing)
+      throw new Refusal(`Nothing says when it runs. Add a key such as "when: daily 9:00" or "interval: 10m".`);
+    requireTimingApplies(timing, flags);
+    const spec = readSpec(session, given, timing, requireValidPrompt(prompt), around);
     readDotenv({ spec }, session.store);
     return { file, spec: { ...spec, file: { path, hash: file.hash } }, dueAt: chosenDueAt(flags, around) };
   });

@@ -1,13 +1,16 @@
 // `--recipe`: a task file's keys become flags, beneath those that were typed.
 import { Refusal } from "../../base/errors.ts";
 import { Git } from "../../host/git.ts";
-import { parseLoopSpec } from "../../schedule/loop-spec.ts";
+import { partsOfLoopSpec } from "../../schedule/loop-spec.ts";
 import { absolutePath } from "../../system/paths.ts";
 import { repositoryTop } from "../../task-file/folder.ts";
-import { notOverridden, readTaskFile, recipePath, SCHEDULE_KEYS } from "../../task-file/task-file.ts";
+import { notOverridden, readTaskFile, recipePath } from "../../task-file/task-file.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Command } from "../command.ts";
+import type { Session } from "../session.ts";
+import { readLoopWords } from "./loop-words.ts";
 import { flagsOf } from "./task-file.ts";
+import { surroundings } from "./task.ts";
 import { TIMING_FLAGS } from "./timing.ts";
 import { parseWorkspace } from "./values.ts";
 
@@ -21,14 +24,20 @@ const ALSO_REPLACES = new Map([
   ["to", ["memory"]],
 ]);
 
-export async function withRecipe(name: string, command: Command, flags: Given, words: string[]): Promise<Given> {
+export async function withRecipe(
+  name: string,
+  command: Command,
+  flags: Given,
+  words: string[],
+  session: Session,
+): Promise<Given> {
   const typed = String(flags.recipe);
   const path = /\/|\.md$/i.test(typed) ? absolutePath(typed) : recipePath(typed, "--recipe");
   const project = repositoryTop(process.cwd()) ?? process.cwd();
   const { settings } = readTaskFile(path, project);
 
   const cleared = [flags.clear ?? []].flat().map((flag) => String(flag).trim().toLowerCase().replace(/^--/, ""));
-  const given = [...Object.keys(flags), ...cleared, ...(name === "start" ? saidInWords(words) : [])];
+  const given = [...Object.keys(flags), ...cleared, ...(name === "start" ? saidInWords(words, flags, session) : [])];
   // An item has no schedule, but may wait for another task.
   const noSchedule = "interval" in command.flags ? [] : Object.keys(TIMING_FLAGS);
   const replaced = new Set(given.flatMap((flag) => [flag, ...(ALSO_REPLACES.get(flag) ?? [])]));
@@ -44,13 +53,16 @@ export async function withRecipe(name: string, command: Command, flags: Given, w
 }
 
 /** The flags that `start`'s words stand for: a cadence, a prompt, or both. */
-function saidInWords(words: string[]): string[] {
-  if (words.length === 0) return [];
-  const text = words.join(" ");
-  const placeholder = "prompt";
-  const { prompt } = parseLoopSpec(`${text} ${placeholder}`);
-  if (prompt === placeholder) return SCHEDULE_KEYS;
-  return parseLoopSpec(text).prompt === text.trim() ? ["prompt"] : ["prompt", ...SCHEDULE_KEYS];
+function saidInWords(words: string[], flags: Given, session: Session): string[] {
+  const { hasCadence, hasPrompt } = partsOfLoopSpec(words.join(" "));
+  if (!hasCadence && !hasPrompt) return [];
+  // Beside the recipe's schedule, an unclear cadence would pass for a prompt. Here it is refused, as without a recipe.
+  const around = surroundings(session, () => session.zone(flags.tz?.toString()));
+  const isPromptElsewhere = !hasPrompt || "prompt" in flags || "prompt-file" in flags;
+  const typed = hasPrompt ? flags : { prompt: undefined, ...flags };
+  const { timing } = readLoopWords(words, isPromptElsewhere ? "PROMPT" : undefined, typed, around);
+  const isInterval = timing?.kind === "interval";
+  return [...(hasPrompt ? ["prompt"] : []), ...(timing ? [isInterval ? "interval" : "when"] : [])];
 }
 
 /** Left as it is, `@{upstream}` would follow the user to whichever branch they check out next. */

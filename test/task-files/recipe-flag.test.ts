@@ -47,7 +47,7 @@ describe("--recipe", { concurrency: true }, () => {
     }
     const daily = await scratch.json("start", "--recipe", "mine.md", "weekdays at 9am");
     assert.deepEqual([daily.kind, daily.prompt], ["schedule", "My prompt."]);
-    await scratch.refused(2, /looks like a cadence/, "start", "--recipe", "mine.md", "every morning");
+    await scratch.refused(2, /has no time of day/, "start", "--recipe", "mine.md", "every morning");
   });
 
   test("an item takes all but the schedule, and an issue keeps its own prompt", async (t) => {

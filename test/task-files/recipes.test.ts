@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { needs } from "../support/needs.ts";
 import { trust, useRealCodex } from "../support/real-codex.ts";
 import { failedLog, Project, workflowRun } from "./project.ts";
 
-describe("the recipes", { concurrency: true }, () => {
+describe("the recipes", { concurrency: true, ...needs("jq") }, () => {
   test("watch-ci calls the model once for each result, with the log that matters", async (t) => {
     const project = await Project.create(t);
     await project.ok("add", "--id", "job", "--recipe", "watch-ci");

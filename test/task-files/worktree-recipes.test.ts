@@ -6,6 +6,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { needs } from "../support/needs.ts";
 import { trust, useRealCodex } from "../support/real-codex.ts";
 import { failedLog, Project, workflowRun } from "./project.ts";
 
@@ -32,7 +33,7 @@ async function serveRegistry(project: Project, versions: string[]): Promise<void
   project.write("home/.npmrc", `registry=${registry}\nupdate-notifier=false\naudit=false\n`);
 }
 
-describe("the recipes that make a change", { concurrency: true }, () => {
+describe("the recipes that make a change", { concurrency: true, ...needs("jq") }, () => {
   test("pr-green pushes a checked fix to the pull request's branch, whichever is checked out by then", async (t) => {
     const project = await Project.create(t);
     const model = await useRealCodex(project);
@@ -64,6 +65,10 @@ describe("the recipes that make a change", { concurrency: true }, () => {
     await ciSays(3, "failure");
     assert.match(await project.ok("logs", "job"), /Not pushed: the fix edits \.github/);
     assert.deepEqual([await head(), await project.sh("git -C ../origin.git rev-parse main")], [fixed, main]);
+
+    project.answer("pulls", []);
+    await project.sh("git push -qd origin topic");
+    assert.match(await project.turn(), /gate closed/);
   });
 
   test("deps lets a job with no network install an update, and then waits for the review", async (t) => {

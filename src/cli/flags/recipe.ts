@@ -67,9 +67,9 @@ function saidInWords(words: string[], flags: Given, session: Session): string[] 
 
 /** Left as it is, `@{upstream}` would follow the user to whichever branch they check out next. */
 async function branchMeantBy(revision: string, workspace: string): Promise<string> {
-  const git = new Git(workspace, process.env, new AbortController().signal);
-  const branch = await git.query("rev-parse", "--abbrev-ref", "--verify", "--quiet", revision).catch(() => "");
-  if (branch !== "") return branch.trim();
+  const git = new Git(workspace, process.env);
+  const branch = await git.text(["rev-parse", "--abbrev-ref", "--verify", "--quiet", revision]).catch(() => "");
+  if (branch !== "") return branch;
   throw new Refusal(
     `The recipe's base, ${revision}, names no branch in ${workspace}. Push this branch with git push -u, or give --base REMOTE/BRANCH.`,
   );

@@ -65,7 +65,8 @@ var codexLoop = (() => {
           oxlint: "1.100.0",
           "oxlint-tsgolint": "7.1.2000",
           tsx: "4.23.18",
-          typescript: "7.1.2"
+          typescript: "7.1.2",
+          yaml: "2.9.1"
         },
         engines: {
           node: ">=20.19"
@@ -176,10 +177,10 @@ var codexLoop = (() => {
     const value = process.env[variable];
     return value && isAbsolute(value) ? value : join(homeDirectory(), underHome);
   }
-  function findUpwards(directory, relative5) {
-    const candidate = join(directory, relative5);
+  function findUpwards(directory, relative6) {
+    const candidate = join(directory, relative6);
     if (existsSync(candidate)) return candidate;
-    return dirname(directory) === directory ? void 0 : findUpwards(dirname(directory), relative5);
+    return dirname(directory) === directory ? void 0 : findUpwards(dirname(directory), relative6);
   }
   function findExecutable(name, searched = process.env.PATH ?? "") {
     const directories = searched.split(delimiter).filter((directory) => isAbsolute(directory));
@@ -613,6 +614,8 @@ var codexLoop = (() => {
       };
       AppServer = class _AppServer {
         endpoint;
+        /** On the server's machine. */
+        codexHome;
         #listener;
         #pending = /* @__PURE__ */ new Map();
         #socket;
@@ -629,7 +632,8 @@ var codexLoop = (() => {
               onClose: (error) => server.#closed(error)
             });
             const clientInfo = { name: package_default.name, version: package_default.version };
-            await server.request("initialize", { clientInfo, capabilities: { experimentalApi: true } });
+            const reply2 = await server.request("initialize", { clientInfo, capabilities: { experimentalApi: true } });
+            server.codexHome = [dig(reply2, "codexHome")].find(isString);
             server.#socket?.send(JSON.stringify({ method: "initialized" }));
             return server;
           } catch (error) {
@@ -704,6 +708,9 @@ var codexLoop = (() => {
         constructor(server, id) {
           this.#server = server;
           this.id = id;
+        }
+        get codexHome() {
+          return this.#server.codexHome;
         }
         async read() {
           return (await this.#request("thread/read")).thread;
@@ -2209,7 +2216,7 @@ ${text4}` : text4);
         maxTokens: row("max-tokens", "end the task once it has used this many tokens", {
           ...count,
           read: (text4, flag2) => parseCount(text4, flag2),
-          needs: ["several-runs"]
+          needs: ["no-wake", "several-runs"]
         }),
         maxFailures: row("max-failures", "end the task after this many failures in a row", { ...count, needs: ["repeats"] }),
         expires: row("expires", "end the task then", {
@@ -3360,13 +3367,13 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
         }
         /** Values that must reach no job, log or message: the bot token, and what may be secret in the notification command. */
         secrets() {
-          const resolved = (value) => {
+          const resolved2 = (value) => {
             const variable = referencedVariable(value);
             return (variable === void 0 ? String(value) : process.env[variable] ?? "").trim();
           };
-          const token = resolved(this.user.values.get("telegram.bot_token") ?? "");
+          const token = resolved2(this.user.values.get("telegram.bot_token") ?? "");
           const command2 = this.user.values.get("notifications.command") ?? [];
-          const words = (Array.isArray(command2) ? command2.slice(1) : [command2]).filter((word2) => referencedVariable(word2) !== void 0 || /^https?:\/\/[^/]+\/./.test(String(word2))).map(resolved);
+          const words = (Array.isArray(command2) ? command2.slice(1) : [command2]).filter((word2) => referencedVariable(word2) !== void 0 || /^https?:\/\/[^/]+\/./.test(String(word2))).map(resolved2);
           const parts = [token.split(":")[1] ?? "", ...words];
           return [token, ...parts.filter((part) => part.length >= SHORTEST_SECRET && !part.startsWith("/"))].filter(Boolean);
         }
@@ -3544,7 +3551,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
     const { cause, finishedAt, limit = {}, reason } = outcome;
     const asked = task.spec.model ?? "";
     if (cause !== "limit" && cause !== "login") {
-      const gotThrough = run2.kind === "exec" && (cause === "succeeded" || Boolean(outcome.tokens ?? outcome.threadUsage));
+      const gotThrough = run2.kind === "exec" && cause === "succeeded" || Boolean(outcome.tokens ?? outcome.threadUsage);
       const isLifted = ({ since, models: models2 }) => gotThrough && run2.startedAt >= since && (models2?.includes(asked) ?? true);
       return limits.filter((known) => !isLifted(known) && known.until > finishedAt - DAY);
     }
@@ -3692,6 +3699,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
       ...dotenv,
       [JOB_MARKER]: task.id,
       CODEX_LOOP_WORKSPACE: task.spec.cwd,
+      CODEX_LOOP_BASE: task.spec.base,
       CODEX_LOOP_STATE_ROOT: store.root
     };
     all.PATH = joinPaths([all.PATH, isByChance ? void 0 : runner.PATH]);
@@ -3873,7 +3881,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
     const effect = worktree ? "--worktree runs will fail until it is" : "Codex will run with --skip-git-repo-check";
     warn(`${cwd} is not in a Git repository, so ${effect}.`);
   }
-  var PROMPT_FLAGS, ID_FLAG, CWD_FLAG, TASK_FLAGS;
+  var PROMPT_FLAGS, ID_FLAG, CWD_FLAG, RECIPE_FLAG, TASK_FLAGS;
   var init_task2 = __esm({
     "src/cli/flags/task.ts"() {
       "use strict";
@@ -3898,7 +3906,10 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
       CWD_FLAG = {
         cwd: { value: "DIR", alias: "--workspace", help: "where it runs (default: the current directory)" }
       };
-      TASK_FLAGS = { ...PROMPT_FLAGS, ...CWD_FLAG, ...optionFlags("queue") };
+      RECIPE_FLAG = {
+        recipe: { value: "NAME|FILE", help: "start from watch-ci, pr-green, fix-until-green, deps, digest or a task file" }
+      };
+      TASK_FLAGS = { ...PROMPT_FLAGS, ...RECIPE_FLAG, ...CWD_FLAG, ...optionFlags("queue") };
     }
   });
 
@@ -5658,6 +5669,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       NEEDS = {
         spawn: [(spec) => spec.to === void 0, THREAD_DECIDES],
         process: [(spec) => spec.to === void 0 || isGated(spec), THREAD_DECIDES],
+        "no-wake": [(spec) => !spec.wake, "cannot apply to a wake, whose turns are not counted."],
         thread: [(spec) => spec.to !== void 0, "applies only with --to THREAD."],
         repeats: [(spec) => repeats(spec.trigger), FIRES_ONCE],
         "several-runs": [({ trigger }) => repeats(trigger) || trigger.kind === "queue", FIRES_ONCE],
@@ -5783,7 +5795,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     const didItsPart = STATUS_OF[cause] === "succeeded" || cause === "still-red" || cause === "then-failed";
     const ran = {
       ...always,
-      runCount: runCount + Number(cause !== "skipped" && cause !== "cannot-run"),
+      runCount: runCount + Number(!["skipped", "cannot-run", "gate-broke"].includes(cause)),
       blockedInARow: (cause === "blocked" ? blockedInARow + 1 : didItsPart ? 0 : blockedInARow) || void 0
     };
     if (didItsPart)
@@ -8025,7 +8037,14 @@ ${instructions.join("\n")}
           this.#onChange = onChange;
         }
         async thread(endpoint, threadId) {
-          return new Thread(await (this.#servers.get(endpoint) ?? this.#connect(endpoint)), threadId);
+          return new Thread(await this.#server(endpoint), threadId);
+        }
+        /** Undefined when the server answers. */
+        whyUnreachable(endpoint) {
+          return this.#server(endpoint).then((server) => server.request("thread/loaded/list", { limit: 1 })).then(
+            () => void 0,
+            (error) => error instanceof ServerUnreachable ? error.message : void 0
+          );
         }
         /** A goal can reach a status and be replaced between two looks, so its broadcasts are kept from the first call on. */
         takeGoalUpdates(watcher, threadId) {
@@ -8048,6 +8067,9 @@ ${instructions.join("\n")}
         }
         closeAll() {
           this.keepOnly(/* @__PURE__ */ new Set(), /* @__PURE__ */ new Set());
+        }
+        #server(endpoint) {
+          return this.#servers.get(endpoint) ?? this.#connect(endpoint);
         }
         #connect(endpoint) {
           const forget2 = () => this.#servers.get(endpoint) === server && this.#servers.delete(endpoint);
@@ -8336,7 +8358,7 @@ ${instructions.join("\n")}
       TTL_FLAG = {
         "ttl-ms": { value: "N", help: "how long the lease lasts (default 1800000)" }
       };
-      ITEM_FLAGS = { ...CWD_FLAG, ...optionFlags("schedule", "thread", "repeats"), ...NOW_FLAG };
+      ITEM_FLAGS = { ...RECIPE_FLAG, ...CWD_FLAG, ...optionFlags("schedule", "thread", "repeats"), ...NOW_FLAG };
     }
   });
 
@@ -8808,6 +8830,11 @@ ${instructions.join("\n")}
     throw new UsageError(
       `The prompt is given twice: by a flag, and as ${quoted(sentence.slice(found?.to ?? 0, sentence.words.length))}, which is no cadence. Keep one.`
     );
+  }
+  function partsOfLoopSpec(spec) {
+    const sentence = new Sentence(withoutSkillName(spec));
+    const used = cadencePhrases(sentence, phrasesIn(sentence));
+    return { hasCadence: used.length > 0, hasPrompt: sentence.without(...used) !== "" };
   }
   function parsePromptAlone(spec, flag2) {
     const sentence = new Sentence(withoutSkillName(spec));
@@ -9764,6 +9791,589 @@ It stays up until: ${session.command("daemon stop")}`;
     }
   });
 
+  // src/task-file/folder.ts
+  function isWithin(path, directory) {
+    return join23(path, sep).startsWith(join23(directory, sep));
+  }
+  function shortPath(path) {
+    return isWithin(path, process.cwd()) ? relative3(process.cwd(), path) || "." : path;
+  }
+  function repositoryTop(directory) {
+    const marker = findUpwards(directory, ".git");
+    return marker && dirname14(marker);
+  }
+  function folderAt(path, workspace) {
+    const owner = path.endsWith(`/${USUAL_FOLDER}`) ? dirname14(dirname14(path)) : repositoryTop(path);
+    return { path, project: owner ?? repositoryTop(workspace) ?? workspace };
+  }
+  function chooseFolder(typed) {
+    const here = process.cwd();
+    if (typed === void 0) return usualFolder(repositoryTop(here) ?? here);
+    const path = absolutePath(typed);
+    if (path.endsWith(`/${USUAL_FOLDER}`)) return usualFolder(dirname14(dirname14(path)));
+    const isProject = isDirectory(join23(path, USUAL_FOLDER)) || repositoryTop(path) === path;
+    return isProject ? usualFolder(path) : folderAt(realPath(path), here);
+  }
+  function usualFolder(top) {
+    const project = realPath(top);
+    const path = join23(project, USUAL_FOLDER);
+    if (realPath(path) === path) return { path, project };
+    throw new Refusal(`${path} is a link, and may lead to files that a job can write. Make it a real folder.`);
+  }
+  function realPath(path) {
+    return tolerating(["ENOENT", "ENOTDIR"], () => realpathSync7(path)) ?? path;
+  }
+  function nameOf(path) {
+    return basename6(path).slice(0, -".md".length);
+  }
+  function listTaskFiles({ path }) {
+    if (!isDirectory(path) && tolerating(["ENOENT"], () => realpathSync7(path)))
+      throw new Refusal(`${path} is not a folder. Name the folder of task files, or use one with: add --recipe FILE`);
+    const entries = tolerating(["ENOENT"], () => readdirSync6(path, { withFileTypes: true }))?.filter(
+      ({ name }) => /^[^.].*\.md$/is.test(name) && name.toLowerCase() !== "readme.md"
+    );
+    if (entries && entries.length > MOST_FILES)
+      throw new Refusal(`${path} is past the limit of ${MOST_FILES} task files. Use the queue for that much work.`);
+    const seen = /* @__PURE__ */ new Set();
+    return entries?.map((entry3) => {
+      const refusal2 = (problem2) => new Refusal(`${quoted(entry3.name)} in ${shortPath(path)} ${problem2}`);
+      if (!entry3.isFile()) throw refusal2("is a link or no regular file. Put the file itself there.");
+      if (!TASK_ID.test(nameOf(entry3.name)))
+        throw refusal2("cannot name a task. Use up to 64 letters, digits, dots, dashes and underscores before .md.");
+      if (seen.has(entry3.name.toLowerCase())) throw refusal2("differs from another file only in case. Rename one.");
+      seen.add(entry3.name.toLowerCase());
+      return join23(path, entry3.name);
+    }).sort();
+  }
+  var readdirSync6, realpathSync7, basename6, dirname14, join23, relative3, sep, USUAL_FOLDER, MOST_FILES;
+  var init_folder = __esm({
+    "src/task-file/folder.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_files();
+      init_paths();
+      init_task();
+      ({ readdirSync: readdirSync6, realpathSync: realpathSync7 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename6, dirname: dirname14, join: join23, relative: relative3, sep } = process.getBuiltinModule("node:path"));
+      USUAL_FOLDER = ".codex/loops";
+      MOST_FILES = 500;
+    }
+  });
+
+  // src/task-file/front-matter.ts
+  function refusalAt(place, problem2) {
+    return new Refusal(`${place}: ${problem2}`);
+  }
+  function parseFrontMatter(text4, fileName) {
+    const lines = text4.split(/\r?\n/);
+    const opening = Math.max(
+      0,
+      lines.findIndex((line) => line.trim() !== "")
+    );
+    const placeOf = (index) => `${fileName}:${index + 1}`;
+    if (lines[opening].includes("\r"))
+      throw refusalAt(placeOf(opening), "Its lines end in CR alone. Save it with LF or CRLF line ends.");
+    if (!FENCE.test(lines[opening].trimStart()))
+      throw refusalAt(placeOf(opening), "A task file starts with a line of ---, its keys, and another line of ---.");
+    const closing = lines.findIndex((line, index) => index > opening && FENCE.test(line));
+    if (closing < 0) throw refusalAt(placeOf(opening), "The keys have no end. Put a line of --- before the prompt.");
+    const head = lines.slice(0, closing);
+    if (head.join("\n").length > LONGEST_FRONT_MATTER)
+      throw refusalAt(placeOf(opening), "The keys are past the limit of 32 KiB. Move long commands into a script.");
+    const hidden = head.findIndex((line) => printable(line) !== line || line.includes("\uFEFF"));
+    if (hidden >= 0) throw refusalAt(placeOf(hidden), "This line holds an invisible control character. Remove it.");
+    const settings = [];
+    let margin;
+    for (let index = opening + 1; index < closing; index++) {
+      const [line, place] = [head[index], placeOf(index)];
+      if (BLANK_OR_COMMENT.test(line)) continue;
+      const [, indent = "", key, rest = ""] = PAIR.exec(line) ?? [];
+      if (key === void 0 || NULL.test(key) || BOOLEAN.test(key)) throw refusalAt(place, whyNoPair(line));
+      if (indent.length !== (margin ??= indent.length))
+        throw refusalAt(place, `${key} is not in line with the first key. Start every key in the same column.`);
+      if (settings.some((earlier) => earlier.key.toLowerCase() === key.toLowerCase()))
+        throw refusalAt(place, `${key} is given twice. Keep one.`);
+      const header = BLOCK_HEADER.exec(rest);
+      const block3 = header && readBlock(head.slice(index + 1), margin, (offset) => placeOf(index + 1 + offset));
+      const value = block3 ? block3.text + (header[1] ? "" : "\n") : readScalar(rest, place);
+      if (value === void 0 || typeof value === "string" && value.trim() === "")
+        throw refusalAt(place, `${key} has no value. Give it one on this line, or remove the line.`);
+      settings.push({ key, value, place });
+      index += block3?.length ?? 0;
+    }
+    const body = lines.slice(closing + 1).join("\n");
+    return { settings, body: body.trim() };
+  }
+  function whyNoPair(line) {
+    if (/^ *\t/.test(line)) return "YAML does not indent with tabs. Remove the tab.";
+    if (/^ *[\w-]+:\S/.test(line)) return `${quoted(line)} needs a plain space after its colon.`;
+    if (/^ *--\w/.test(line)) return `${quoted(line)} is a flag. Write it without the dashes, as key: value.`;
+    return `${quoted(line)} is not key: value. For a value of several lines, write key: | and indent them below it.`;
+  }
+  function readScalar(text4, place) {
+    if (/^['"]/.test(text4)) return readQuoted(text4, place);
+    const plain = text4.replace(/(^|[ \t])#.*/, "").replace(/(?<![ \t])[ \t]+$/, "");
+    if (plain === "" || NULL.test(plain)) return void 0;
+    if (BOOLEAN.test(plain)) return plain.toLowerCase() === "true";
+    if (/^[|>][-+\d]*$/.test(plain)) throw refusalAt(place, "Start a value of several lines with | or |-.");
+    if (YAML_SYNTAX.test(plain) || NUMBER.test(plain) && String(Number(plain)) !== plain)
+      throw refusalAt(place, `YAML does not read ${quoted(plain)} as that text. Put it in single quotes.`);
+    return plain;
+  }
+  function readQuoted(text4, place) {
+    const [, single, double] = QUOTED2.exec(text4) ?? [];
+    if (single !== void 0) return single.replaceAll("''", "'");
+    if (double === void 0) {
+      const fix = "Put all of it in single quotes, and double each single quote inside.";
+      throw refusalAt(place, `A value that starts with a quote must end with it, on the same line. ${fix}`);
+    }
+    return double.replace(/\\(.)/g, (escape, letter) => {
+      if (Object.hasOwn(ESCAPES, letter)) return ESCAPES[letter];
+      throw refusalAt(place, `${escape} cannot stand in double quotes. Use single quotes, which keep a backslash.`);
+    });
+  }
+  function readBlock(following, margin, placeOf) {
+    const indentOf = (line) => line.search(/[^ ]|$/);
+    const hasText = (line) => indentOf(line) < line.length;
+    const indent = Math.max(margin + 1, indentOf(following.find(hasText) ?? ""));
+    const end3 = following.findIndex((line) => hasText(line) && indentOf(line) < indent);
+    const lines = end3 < 0 ? following : following.slice(0, end3);
+    const [first, last] = [lines.findIndex(hasText), lines.findLastIndex(hasText)];
+    const unclear = following.slice(0, lines.length + 1).findIndex(
+      (line, offset) => /^ *\t\s*$/.test(line) || !hasText(line) && line.length > indent && (offset < first || offset > last)
+    );
+    if (first >= 0 && unclear >= 0) throw refusalAt(placeOf(unclear), "This line holds only white space. Remove it.");
+    const text4 = lines.slice(0, last + 1).map((line) => line.slice(indent));
+    return { text: text4.join("\n"), length: lines.length };
+  }
+  var LONGEST_FRONT_MATTER, FENCE, BLANK_OR_COMMENT, PAIR, QUOTED2, BLOCK_HEADER, YAML_SYNTAX, BOOLEAN, NULL, NUMBER, ESCAPES;
+  var init_front_matter = __esm({
+    "src/task-file/front-matter.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      LONGEST_FRONT_MATTER = 32 * 1024;
+      FENCE = /^---[ \t]*$/;
+      BLANK_OR_COMMENT = /^ *(#.*)?$|^[ \t]*$/;
+      PAIR = /^( *)([A-Za-z][\w-]{0,63})[ \t]*:(?:[ \t]+(.*))?$/;
+      QUOTED2 = /^(?:'((?:[^']|'')*)'|"((?:[^"\\]|\\.)*)")(?:[ \t]+#.*|[ \t]*)$/;
+      BLOCK_HEADER = /^\|(-?)(?:[ \t]+#.*|[ \t]*)$/;
+      YAML_SYNTAX = /^[,[\]{}&*!|>%@`]|^[-?]([ \t]|$)|:([ \t]|$)/;
+      BOOLEAN = /^(true|True|TRUE|false|False|FALSE)$/;
+      NULL = /^(~|null|Null|NULL)$/;
+      NUMBER = /^([-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?|0o[0-7]+|0x[\da-fA-F]+|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$/;
+      ESCAPES = { "\\": "\\", '"': '"', "/": "/", n: "\n", t: "	" };
+    }
+  });
+
+  // src/task-file/task-file.ts
+  function readTaskFile(path, project) {
+    const name = oneLine(shortPath(path), 1e3);
+    const { settings: written2, body } = parseFrontMatter(readText(path, name), name);
+    const own = written2.map((setting) => resolved(setting, project));
+    if (body !== "") own.unshift({ key: "prompt", value: body, place: name });
+    const repeated = own.find(({ key }, index) => own.findIndex((other) => other.key === key) < index);
+    if (repeated) throw refusalAt(repeated.place, `The ${repeated.key} is given twice. Keep one.`);
+    const recipe = own.find(({ key }) => key === "recipe");
+    const inherited = recipe ? readTaskFile(recipePath(String(recipe.value), recipe.place), project).settings : [];
+    const settings = [
+      ...notOverridden(inherited, new Set(own.map(({ key }) => key))),
+      ...own.filter((setting) => setting !== recipe)
+    ];
+    const meaning = settings.map(({ key, value }) => JSON.stringify([key, value])).sort();
+    return { path, settings, hash: createHash2("sha256").update(meaning.join()).digest("base64url") };
+  }
+  function notOverridden(settings, given) {
+    const isRetimed = SCHEDULE_KEYS.some((key) => given.has(key));
+    const hasNoTimeOfDay = given.has("interval") || given.has("after-task");
+    const replaced = isRetimed ? [...SCHEDULE_KEYS, "next-run-at", ...hasNoTimeOfDay ? ["tz"] : []] : [];
+    return settings.filter(({ key }) => !given.has(key) && !replaced.includes(key));
+  }
+  function recipePath(typed, place) {
+    const folder = join24(dirname15(dirname15(entryScript())), "references/recipes");
+    const names = readdirSync7(folder).map((file) => basename7(file, ".md"));
+    const name = names.find((known) => known === typed.trim().toLowerCase());
+    if (name) return join24(folder, `${name}.md`);
+    throw new UsageError(
+      `${place}: There is no recipe ${quoted(typed)}.${didYouMean(typed, names)} The recipes are ${names.join(", ")}.`
+    );
+  }
+  function pathInProject({ key, value, place }, project) {
+    const path = absolutePath(String(value), project);
+    const real = tolerating(["ENOENT", "ENOTDIR", "ELOOP", "EACCES", "ENAMETOOLONG"], () => realpathSync8(path));
+    if (!isWithin(real ?? path, project))
+      throw refusalAt(place, `${key} leads out of the project, which a task file may not. Name a path in ${project}.`);
+    if (real === void 0) throw refusalAt(place, `${path} was not found. Paths start at the top of the project.`);
+    if (key === "cwd" ? statSync9(real).isDirectory() : statSync9(real).isFile()) return real;
+    throw refusalAt(place, `${key} must name a ${key === "cwd" ? "directory" : "regular file"}, and ${path} is none.`);
+  }
+  function isPathKey(key) {
+    return PATH_KEYS.includes(key);
+  }
+  function resolved(written2, project) {
+    const lowerCase = written2.key.toLowerCase();
+    const setting = { ...written2, key: OTHER_SPELLINGS.get(lowerCase) ?? lowerCase };
+    const { key, value, place } = setting;
+    if (key === "no-memory" && typeof value === "boolean") return { key: "memory", value: !value, place };
+    if (key !== "prompt-file") return setting;
+    const text4 = readText(pathInProject(setting, project), place);
+    return { key: "prompt", value: text4.replaceAll("\r\n", "\n").trim(), place };
+  }
+  function readText(path, place) {
+    let problem2 = "The file is past the limit of 288 KiB. Put the long part in a file that the prompt names.";
+    try {
+      if (!statSync9(path).isFile()) throw refusalAt(place, "This is not a regular file. Put the file itself here.");
+      const bytes = readInput(path, LARGEST_FILE);
+      if (bytes) return decodeText(bytes);
+    } catch (error) {
+      if (error instanceof Refusal) throw error;
+      problem2 = errorCode(error) === "ERR_ENCODING_INVALID_ENCODED_DATA" ? "The file is not UTF-8 text. Save it as UTF-8." : `The file cannot be read (${errorMessage(error)}). Check the path.`;
+    }
+    throw refusalAt(place, problem2);
+  }
+  var createHash2, readdirSync7, realpathSync8, statSync9, basename7, dirname15, join24, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
+  var init_task_file = __esm({
+    "src/task-file/task-file.ts"() {
+      "use strict";
+      init_errors();
+      init_suggest();
+      init_text();
+      init_program();
+      init_files();
+      init_paths();
+      init_folder();
+      init_front_matter();
+      ({ createHash: createHash2 } = process.getBuiltinModule("node:crypto"));
+      ({ readdirSync: readdirSync7, realpathSync: realpathSync8, statSync: statSync9 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename7, dirname: dirname15, join: join24 } = process.getBuiltinModule("node:path"));
+      SCHEDULE_KEYS = ["interval", "when", "cron", "at", "after-task"];
+      PATH_KEYS = ["cwd", "dotenv"];
+      OTHER_SPELLINGS = /* @__PURE__ */ new Map([["workspace", "cwd"]]);
+      LARGEST_FILE = 288 * 1024;
+    }
+  });
+
+  // src/task-file/blame.ts
+  function blaming({ path, settings }, step2) {
+    try {
+      return step2();
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const { message } = error;
+      const flag2 = /--([a-z-]+)/.exec(message)?.[1];
+      const culprit = settings.find(({ key }) => key === flag2) ?? settings.find(({ value }) => message.includes(quoted(String(value)))) ?? settings.find(({ key }) => key === "prompt" && message.startsWith("The prompt")) ?? settings.find(({ key }) => SCHEDULE_KEYS.includes(key));
+      throw refusalAt(culprit?.place ?? shortPath(path), message);
+    }
+  }
+  var init_blame = __esm({
+    "src/task-file/blame.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_folder();
+      init_front_matter();
+      init_task_file();
+    }
+  });
+
+  // src/task-file/ownership.ts
+  function isMadeBy({ path, project }, { spec: { file, cwd } }) {
+    return file !== void 0 && dirname16(file.path) === path && (isWithin(path, project) || isWithin(cwd, project));
+  }
+  function possibleIds(folder, filePath) {
+    const name = nameOf(filePath);
+    const project = basename8(folder.project).replace(/[^\w.-]+/g, "-");
+    const digest = createHash3("sha256").update(`${folder.project}\0${folder.path}\0${name.toLowerCase()}`).digest("hex");
+    return [name, `${name}-${project}`.slice(0, 64), `${name.slice(0, 55)}-${digest.slice(0, 8)}`];
+  }
+  function taskOf(draft, folder, { path, hash }) {
+    const namesakes = [...draft.state.tasks, ...possibleIds(folder, path).flatMap((id) => draft.find(id) ?? [])].filter(
+      ({ spec: { file } }) => file && basename8(file.path).toLowerCase() === basename8(path).toLowerCase()
+    );
+    return namesakes.find((task) => isMadeBy(folder, task)) ?? namesakes.find(({ spec, status: status3 }) => spec.file?.hash === hash && !status3.pending && !isDirectory(spec.cwd));
+  }
+  var createHash3, basename8, dirname16, FILE_REMOVED;
+  var init_ownership = __esm({
+    "src/task-file/ownership.ts"() {
+      "use strict";
+      init_files();
+      init_folder();
+      ({ createHash: createHash3 } = process.getBuiltinModule("node:crypto"));
+      ({ basename: basename8, dirname: dirname16 } = process.getBuiltinModule("node:path"));
+      FILE_REMOVED = "its task file was removed";
+    }
+  });
+
+  // src/task-file/reconcile.ts
+  function changedFields(before, after2) {
+    return DECLARED_FIELDS.filter((name) => JSON.stringify(before[name]) !== JSON.stringify(after2[name]));
+  }
+  function reconcile(draft, folder, files, typedAt) {
+    const earlier = new Map(files.map((entry3) => [entry3, taskOf(draft, folder, entry3.file)]));
+    const kept = new Set([...earlier.values()].map((task) => task?.id));
+    const removed = draft.state.tasks.filter((task) => isMadeBy(folder, task) && !isEnded(task) && !kept.has(task.id)).map(({ id }) => {
+      return { verb: "removed", task: draft.change(id, (task) => halt(task, "cancelled", FILE_REMOVED)) };
+    });
+    const applied = /* @__PURE__ */ new Map();
+    const applyOnce = (entry3) => {
+      if (!applied.has(entry3)) {
+        applied.set(entry3, void 0);
+        const { afterTask } = entry3.spec;
+        const spec = afterTask === void 0 ? entry3.spec : { ...entry3.spec, afterTask: parentId(entry3, afterTask) };
+        const define = () => declare(draft, folder, { ...entry3, spec }, earlier.get(entry3), typedAt);
+        applied.set(entry3, blaming(entry3.file, define));
+      }
+      return applied.get(entry3) ?? refuseParent(entry3, "leads back to this file, so none of these tasks would run. Give one a schedule.");
+    };
+    const parentId = (entry3, name) => {
+      const sibling = files.find(({ file }) => nameOf(file.path).toLowerCase() === name.toLowerCase());
+      if (sibling) return applyOnce(sibling).task.id;
+      const other = draft.find(name);
+      if (other && !isMadeBy(folder, other) && isWithin(other.spec.cwd, folder.project)) return other.id;
+      return refuseParent(entry3, `${quoted(name)} is neither a file in this folder nor a task of this project.`);
+    };
+    return [...files.map(applyOnce), ...removed];
+  }
+  function refuseParent({ file }, problem2) {
+    return blaming(file, () => {
+      throw new Refusal(`--after-task ${problem2}`);
+    });
+  }
+  function declare(draft, folder, entry3, before, typedAt) {
+    const { spec, dueAt, file } = entry3;
+    if (!before) {
+      const ids = possibleIds(folder, file.path);
+      const id = ids.find((candidate) => !draft.has(candidate)) ?? ids[0];
+      return { verb: "added", task: draft.add({ id, spec, dueAt }, typedAt) };
+    }
+    if (before.status.phase === "cancelled")
+      return { verb: "added", task: draft.redefine({ id: before.id, spec, dueAt, revives: true }) };
+    const definition = { id: before.id, spec, dueAt, declared: true };
+    if (changedFields(before.spec, applySpec(before, definition, draft.now).spec).length === 0)
+      return { verb: "unchanged", task: before };
+    const task = draft.redefine(definition);
+    draft.emit({ type: "task.edited" }, task);
+    return { verb: "updated", task, before };
+  }
+  var DECLARED_FIELDS;
+  var init_reconcile = __esm({
+    "src/task-file/reconcile.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_apply_spec();
+      init_options();
+      init_task();
+      init_blame();
+      init_folder();
+      init_ownership();
+      DECLARED_FIELDS = [
+        "prompt",
+        "cwd",
+        "trigger",
+        "notifyOn",
+        "file",
+        ...OPTION_ROWS.map(([name]) => name)
+      ];
+    }
+  });
+
+  // src/cli/flags/task-file.ts
+  function flagsOf(settings, project) {
+    const flags = settings.map((setting) => [setting.key, flagValue(setting, project)]);
+    return Object.fromEntries(flags.filter(([, value]) => value !== false));
+  }
+  function flagValue(setting, project) {
+    const { key, value, place } = setting;
+    if (key === "id") throw refusalAt(place, "The file's name is the task's id. Remove this line.");
+    if (!Object.hasOwn(KEYS2, key)) {
+      const hint = didYouMean(key, Object.keys(KEYS2)) || " The keys are the task flags in: codex-loop add --help";
+      throw refusalAt(place, `Unknown key ${quoted(key)}.${hint}`);
+    }
+    const placeholder = KEYS2[key].value;
+    if (placeholder === void 0 && typeof value !== "boolean")
+      throw refusalAt(place, `${key} is a switch. Write true or false, without quotes.`);
+    if (placeholder !== void 0 && typeof value === "boolean")
+      throw refusalAt(
+        place,
+        `${key} takes ${placeholder}, and is no switch. Remove the line, or put the word in quotes.`
+      );
+    return isPathKey(key) ? pathInProject(setting, project) : value;
+  }
+  var KEYS2;
+  var init_task_file2 = __esm({
+    "src/cli/flags/task-file.ts"() {
+      "use strict";
+      init_suggest();
+      init_text();
+      init_front_matter();
+      init_task_file();
+      init_task2();
+      init_timing();
+      KEYS2 = { ...TIMING_FLAGS, ...TASK_FLAGS };
+    }
+  });
+
+  // src/cli/views/apply-view.ts
+  function appliedJson(applied) {
+    const ids = (wanted) => applied.flatMap(({ verb, task }) => verb === wanted ? task.id : []);
+    return Object.fromEntries(Object.keys(VERBS2).map((verb) => [verb, ids(verb)]));
+  }
+  function appliedLines(applied, folder, now, isDryRun) {
+    if (applied.length === 0) return [printable(`There are no task files in ${shortPath(folder.path)}.`)];
+    return applied.flatMap(({ verb, task, before }) => {
+      const { spec, status: status3 } = task;
+      const title = `${paint(VERBS2[verb].style, isDryRun ? VERBS2[verb].planned : verb)} ${task.id}`;
+      if (verb === "removed") return title;
+      const phase = status3.phase === "active" ? "" : ` (${status3.phase})`;
+      if (verb === "unchanged") return title + phase;
+      const next2 = nextRunAt(task);
+      const zone2 = isSchedule(spec.trigger) ? ` (${spec.trigger.zone})` : "";
+      return [
+        title + phase,
+        ...labelled("changes", before && changedKeys(before.spec, spec)),
+        ...labelled(
+          "schedule",
+          describeTrigger(spec.trigger) + zone2 + (next2 ? `, next ${formatRelative(next2, now)}` : "")
+        ),
+        ...labelled("cwd", spec.cwd === process.cwd() ? void 0 : spec.cwd),
+        ...labelled("prompt", fit(oneLine(spec.prompt, 200), (terminalWidth() ?? Infinity) - "  prompt: ".length)),
+        ...optionsSet(spec).flatMap(({ name, option, value }) => {
+          const text4 = option.show?.(value) ?? String(value);
+          if (name === "dotenv") return labelled("dotenv, whose variables reach the host", text4);
+          if (option.value !== "CMD" || SANDBOXED_COMMANDS.includes(name)) return labelled(option.flag, text4);
+          const lines = printable(text4.trimEnd()).split("\n");
+          return [`  ${paint("yellow", `${option.flag} runs on the host:`)}`, ...lines.map((line) => `    | ${line}`)];
+        })
+      ];
+    });
+  }
+  function labelled(label, text4) {
+    return text4 ? [`  ${paint("dim", `${label}:`)} ${printable(text4.trimEnd()).replaceAll("\n", "\n    | ")}`] : [];
+  }
+  function changedKeys(before, after2) {
+    const names = new Map([
+      ["trigger", "schedule"],
+      ["notifyOn", "notifications"],
+      ...OPTION_ROWS.map(([name, { flag: flag2 }]) => [name, flag2])
+    ]);
+    const fields2 = changedFields(before, after2).filter((name) => name !== "file");
+    return fields2.map((name) => (names.get(name) ?? name) + (after2[name] === void 0 ? " (removed)" : "")).join(", ");
+  }
+  var VERBS2, SANDBOXED_COMMANDS;
+  var init_apply_view = __esm({
+    "src/cli/views/apply-view.ts"() {
+      "use strict";
+      init_text();
+      init_duration();
+      init_folder();
+      init_reconcile();
+      init_options();
+      init_task();
+      init_terminal();
+      init_task_view();
+      init_text_layout();
+      VERBS2 = {
+        added: { planned: "would add", style: "green" },
+        updated: { planned: "would update", style: "yellow" },
+        removed: { planned: "would remove", style: "red" },
+        unchanged: { planned: "unchanged", style: "dim" }
+      };
+      SANDBOXED_COMMANDS = ["verify", "until"];
+    }
+  });
+
+  // src/cli/commands/apply.ts
+  var apply_exports = {};
+  __export(apply_exports, {
+    apply: () => apply2
+  });
+  function readDeclared(session, { project }, path, now) {
+    const file = readTaskFile(path, project);
+    const given = { cwd: project, ...flagsOf(file.settings, project) };
+    const flags = given;
+    const { prompt } = flags;
+    if (prompt === void 0) throw refusalAt(shortPath(path), "There is no prompt. Write it below the second ---.");
+    const around = { ...surroundings(session, () => session.zone(flags.tz)), now };
+    return blaming(file, () => {
+      const timing = readTiming(flags, around);
+      if (!timing)
+        throw new Refusal(`Nothing says when it runs. Add a key such as "when: daily 9:00" or "interval: 10m".`);
+      requireTimingApplies(timing, flags);
+      const spec = readSpec(session, given, timing, requireValidPrompt(prompt), around);
+      readDotenv({ spec }, session.store);
+      return { file, spec: { ...spec, file: { path, hash: file.hash } }, dueAt: chosenDueAt(flags, around) };
+    });
+  }
+  function warnOfSurprises(session, folder, { file, spec }, { verb, task }) {
+    const { id, status: status3 } = task;
+    if (task.spec.readOnly && !spec.readOnly) warn(`${id} stays read-only. For a task that may write, rename its file.`);
+    if (verb !== "unchanged") for (const note of sandboxNote(task)) warn(`${id}: ${note}`);
+    if (verb === "updated" && isEnded(task)) {
+      const command2 = session.command(`${isSeries(task) ? "resume" : "run-now"} ${id}`);
+      warn(`${id} stays ${status3.phase} (${status3.reason}). To run it again: ${command2}`);
+    }
+    const name = nameOf(file.path).toLowerCase();
+    const twin = verb === "added" && session.store.read().tasks.find((other) => other.id.toLowerCase() === name);
+    if (twin && !twin.spec.file && !isEnded(twin) && isWithin(twin.spec.cwd, folder.project))
+      warn(`${twin.id} was not made by apply, and runs beside ${id}. To end it: ${session.command(`cancel ${twin.id}`)}`);
+  }
+  var apply2;
+  var init_apply = __esm({
+    "src/cli/commands/apply.ts"() {
+      "use strict";
+      init_errors();
+      init_environment2();
+      init_draft();
+      init_blame();
+      init_folder();
+      init_front_matter();
+      init_ownership();
+      init_reconcile();
+      init_task_file();
+      init_prompt();
+      init_task();
+      init_command();
+      init_task_file2();
+      init_task2();
+      init_timing();
+      init_terminal();
+      init_apply_view();
+      apply2 = defineCommand({
+        usage: "[DIR]",
+        about: "DIR defaults to .codex/loops at the top of the repository. Each ID.md there is one task.",
+        schedules: true,
+        words: [0, 1],
+        flags: { "dry-run": { help: "only print what would change, with each host command" } },
+        examples: ["apply --dry-run", "apply"],
+        async run({ flags, words: [typed], session }) {
+          const { store } = session;
+          const folder = chooseFolder(typed);
+          session.projectDirectory = folder.project;
+          const paths = listTaskFiles(folder);
+          if (!paths && !store.everyTask().some((task) => isMadeBy(folder, task)))
+            throw new Refusal(`There is no folder ${folder.path}. Make it, and put an ID.md there for each task.`);
+          const now = store.clock();
+          const files = (paths ?? []).map((path) => readDeclared(session, folder, path, now));
+          const change = (draft) => reconcile(draft, folder, files, now);
+          const isDryRun = flags["dry-run"] === true;
+          if (!isDryRun) for (const { spec } of files) await checkThreadIfAny(spec);
+          const applied = isDryRun ? change(new Draft(store.root, store.read(), now)) : store.update(change);
+          session.show(
+            () => appliedJson(applied),
+            () => appliedLines(applied, folder, now, isDryRun)
+          );
+          for (const [index, entry3] of files.entries()) warnOfSurprises(session, folder, entry3, applied[index]);
+          if (isDryRun) return;
+          const stopped = applied.filter(({ verb, task }) => verb === "removed" && task.status.run);
+          if (stopped.length > 0) await session.stopRuns(new Set(stopped.map(({ task }) => task.id)));
+          if (applied.some(({ verb }) => verb === "added" || verb === "updated")) session.warnIfNoRunner();
+        }
+      });
+    }
+  });
+
   // src/cli/commands/next.ts
   var next_exports = {};
   __export(next_exports, {
@@ -9884,7 +10494,7 @@ It stays up until: ${session.command("daemon stop")}`;
   });
 
   // src/cli/views/status-view.ts
-  function statusJson({ store }, overview2) {
+  function statusJson({ store }, overview2, movedOn) {
     const { state, now, runner, held, counts, running, next: next2, overdue, overdueCount, failing, failingCount } = overview2;
     return {
       stateRoot: store.root,
@@ -9908,7 +10518,7 @@ It stays up until: ${session.command("daemon stop")}`;
       queue: itemCounts(state),
       meter: meterJson(state.meter, now),
       owedNotifications: overview2.owed.map((owed) => ({ ...owed, since: toIso(owed.since) })),
-      warnings: overview2.unsetVariables
+      warnings: [...overview2.unsetVariables, ...movedOn]
     };
   }
   function describeHold({ cause, reason, until }, now) {
@@ -9920,7 +10530,7 @@ It stays up until: ${session.command("daemon stop")}`;
   function runnerAdvice(session, runner, indent) {
     return runner?.health === "stalled" ? advice(indent, "Nothing fires while the runner is stalled. See:", printable(session.command("doctor"))) : advice(indent, "Nothing fires until you run:", printable(session.command("daemon --detach")));
   }
-  function summaryLines(session, { state, now, runner, held, counts, unsetVariables, owed }) {
+  function summaryLines(session, { state, now, runner, held, counts, unsetVariables, owed }, movedOn = []) {
     const isServed = runner?.health === "running";
     const style = isServed ? "green" : runner?.health === "stalled" ? "red" : "yellow";
     return fields([
@@ -9932,10 +10542,11 @@ It stays up until: ${session.command("daemon stop")}`;
       ...meterFields(state.meter, allowanceOf(session.config).reservePercent, now),
       ["hold", held && { text: describeHold(held, now), style: "yellow" }],
       ...owed.map((some) => ["notify", { text: describeOwed(some, now), style: "yellow" }]),
-      ...unsetVariables.map((text4) => ["config", { text: text4, style: "yellow" }])
+      ...unsetVariables.map((text4) => ["config", { text: text4, style: "yellow" }]),
+      ...movedOn.map((text4) => ["files", { text: text4, style: "yellow" }])
     ]);
   }
-  function statusLines(session, overview2) {
+  function statusLines(session, overview2, movedOn) {
     const { now, running, next: next2, overdue, overdueCount, failing, failingCount } = overview2;
     const why = (reason, style) => ({ text: oneLine(reason, 200), style, wraps: true });
     const sections = [
@@ -9965,7 +10576,7 @@ It stays up until: ${session.command("daemon stop")}`;
       sections.flatMap(([, , rows]) => rows.map((cells) => ({ cells })))
     );
     return [
-      ...summaryLines(session, overview2),
+      ...summaryLines(session, overview2, movedOn),
       ...sections.flatMap(([title, count3, { length }]) => [
         ...length > 0 ? ["", paint("bold", title), ...lines.splice(0, length)] : [],
         ...count3 > length ? [`and ${withCommas(count3 - length)} more`] : []
@@ -10249,7 +10860,7 @@ It stays up until: ${session.command("daemon stop")}`;
     await git.requireGenuine(top);
     return { top, commonDirectory, gitDirectory, subdirectory };
   }
-  var dirname14, relative3, SETTINGS, LOCATION_VARIABLES, KEYS_READ, REPLACEMENTS, Git;
+  var dirname17, relative4, SETTINGS, LOCATION_VARIABLES, KEYS_READ, REPLACEMENTS, Git;
   var init_git = __esm({
     "src/host/git.ts"() {
       "use strict";
@@ -10258,7 +10869,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_duration();
       init_host_command();
       init_paths();
-      ({ dirname: dirname14, relative: relative3 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname17, relative: relative4 } = process.getBuiltinModule("node:path"));
       SETTINGS = [
         // Hooks and a file monitor may be files of the work tree, and any directory can be dressed up as a bare repository.
         "core.hooksPath=/dev/null",
@@ -10331,11 +10942,11 @@ It stays up until: ${session.command("daemon stop")}`;
         }
         /** Refuses a `.git` that was put into a tracked directory of another repository, as an agent working there could. */
         async requireGenuine(top) {
-          for (let inner = top; inner !== dirname14(inner); ) {
-            const outer = findUpwards(dirname14(inner), ".git");
+          for (let inner = top; inner !== dirname17(inner); ) {
+            const outer = findUpwards(dirname17(inner), ".git");
             if (outer === void 0) return;
-            inner = dirname14(outer);
-            const list2 = ["--literal-pathspecs", "-C", inner, "ls-files", "--stage", "--", relative3(inner, top)];
+            inner = dirname17(outer);
+            const list2 = ["--literal-pathspecs", "-C", inner, "ls-files", "--stage", "--", relative4(inner, top)];
             if (/^1[02]0/.test(await this.text(list2, { allow: [128] })))
               throw new Refusal(
                 `${top} is tracked by ${inner} but has a .git of its own. Remove that if you did not make it`
@@ -10475,13 +11086,13 @@ It stays up until: ${session.command("daemon stop")}`;
 
   // src/host/changes/branch.ts
   function recordStem(root, { path }) {
-    return join23(root, RECORDS, basename6(path));
+    return join25(root, RECORDS, basename9(path));
   }
   function readRecord(root, worktree) {
     const record = tryParseJson(readTextIfPresent(`${recordStem(root, worktree)}.json`) ?? "");
     return isObject(record) ? record : void 0;
   }
-  var existsSync8, renameSync4, rmSync5, basename6, dirname15, join23, RECORDS, MissingCommits, Branch;
+  var existsSync8, renameSync4, rmSync5, basename9, dirname18, join25, RECORDS, MissingCommits, Branch;
   var init_branch = __esm({
     "src/host/changes/branch.ts"() {
       "use strict";
@@ -10492,7 +11103,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_git();
       init_commits();
       ({ existsSync: existsSync8, renameSync: renameSync4, rmSync: rmSync5 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename6, dirname: dirname15, join: join23 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename9, dirname: dirname18, join: join25 } = process.getBuiltinModule("node:path"));
       RECORDS = "changes";
       MissingCommits = class extends Refusal {
       };
@@ -10514,7 +11125,7 @@ It stays up until: ${session.command("daemon stop")}`;
         }
         write(changes) {
           const record = { worktree: "unusable", ...this.record, ...changes };
-          makeDirectory(dirname15(this.#stem));
+          makeDirectory(dirname18(this.#stem));
           replaceDurably(`${this.#stem}.json`, `${this.#stem}.next`, JSON.stringify(record));
           this.record = record;
         }
@@ -10552,7 +11163,7 @@ It stays up until: ${session.command("daemon stop")}`;
         }
         /** Keeps commits that are about to leave the branch. */
         async keepUnder(kind, tip) {
-          const ref = `refs/codex-loop/${kind}/${basename6(this.place.path)}-${tip.slice(0, 7)}`;
+          const ref = `refs/codex-loop/${kind}/${basename9(this.place.path)}-${tip.slice(0, 7)}`;
           await this.git.updateRef(ref, tip);
           return ref;
         }
@@ -10589,12 +11200,12 @@ It stays up until: ${session.command("daemon stop")}`;
           try {
             this.#removeFiles("index.lock");
             await git.onFiles(["read-tree", place.base], { env });
-            const apply2 = async (...flags) => {
+            const apply3 = async (...flags) => {
               const args = ["apply", "--cached", "--whitespace=nowarn", ...flags, `${this.#stem}.patch`];
               return (await git.onFiles(args, { env, allow: [1] })).exitCode === 0;
             };
-            if (await apply2("--reverse", "--check")) return { base: place.base, tip: place.base };
-            if (!await apply2()) {
+            if (await apply3("--reverse", "--check")) return { base: place.base, tip: place.base };
+            if (!await apply3()) {
               throw new MissingCommits(
                 `the pending change builds on commit ${this.record?.base}, which this clone lacks, and does not apply without it. Run: git fetch --unshallow. The change is kept in ${this.#stem}.patch`
               );
@@ -10627,12 +11238,12 @@ It stays up until: ${session.command("daemon stop")}`;
         `--base ${quoted(base)} names no commit in ${repository.top}. Fetch it, or change it with: codex-loop edit ${task.id} --base REF`
       );
     const { checkout, createdAt: createdAt2 } = task.status;
-    const hash = createHash2("sha256").update(`${repository.top}\0${task.id}\0${createdAt2}`).digest("hex");
-    const label = checkout ? basename7(checkout.path) : `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
+    const hash = createHash4("sha256").update(`${repository.top}\0${task.id}\0${createdAt2}`).digest("hex");
+    const label = checkout ? basename10(checkout.path) : `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
     makeDirectory(parent);
     const worktree = {
       // One that the task has worked in stays its own, even when new ones go elsewhere.
-      path: checkout && existsSync9(checkout.path) ? checkout.path : join24(realpathSync7(parent), label),
+      path: checkout && existsSync9(checkout.path) ? checkout.path : join26(realpathSync9(parent), label),
       branch: checkout?.branch ?? `codex-loop/${label}`
     };
     const record = readRecord(root, worktree);
@@ -10658,27 +11269,27 @@ It stays up until: ${session.command("daemon stop")}`;
     return { ...place, directory: resolve2(place.path, place.repository.subdirectory), isNew, setup };
   }
   function setupKey({ setup }) {
-    return setup && `${setup.commit} ${createHash2("sha256").update(setup.command).digest("hex")}`;
+    return setup && `${setup.commit} ${createHash4("sha256").update(setup.command).digest("hex")}`;
   }
   function entryOf(place) {
     return isDirectory(place.path) ? entriesOf(place).find(({ tree }) => tree === place.path)?.entry : void 0;
   }
   function entriesOf({ repository, path }) {
-    const all = join24(repository.commonDirectory, "worktrees");
-    const names = tolerating(["ENOENT"], () => readdirSync6(all)) ?? [];
-    return names.filter((name) => name.startsWith(basename7(path))).map((name) => {
-      const link = readTextIfPresent(join24(all, name, "gitdir"))?.trim();
-      return { entry: join24(all, name), tree: link ? dirname16(resolve2(all, name, link)) : void 0 };
+    const all = join26(repository.commonDirectory, "worktrees");
+    const names = tolerating(["ENOENT"], () => readdirSync8(all)) ?? [];
+    return names.filter((name) => name.startsWith(basename10(path))).map((name) => {
+      const link = readTextIfPresent(join26(all, name, "gitdir"))?.trim();
+      return { entry: join26(all, name), tree: link ? dirname19(resolve2(all, name, link)) : void 0 };
     });
   }
   function enter({ git, place }) {
     const entry3 = entryOf(place);
     if (entry3 === void 0) throw new Refusal(`the worktree ${place.path} is gone`);
-    const link = join24(place.path, ".git");
+    const link = join26(place.path, ".git");
     rmSync6(link, { recursive: true, force: true });
     writeFileSync6(link, `gitdir: ${entry3}
 `, { flag: "wx" });
-    rmSync6(join24(entry3, "index.lock"), { force: true });
+    rmSync6(join26(entry3, "index.lock"), { force: true });
     return git.inTree(place.path, entry3);
   }
   async function addWorktree(branch, commit2) {
@@ -10721,14 +11332,14 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function prepareDirectory({ path, directory }) {
     const steps = [];
-    for (let step2 = directory; step2 !== path; step2 = dirname16(step2)) steps.unshift(step2);
+    for (let step2 = directory; step2 !== path; step2 = dirname19(step2)) steps.unshift(step2);
     for (const step2 of steps) {
-      if (existsSync9(step2) && realpathSync7(step2) !== step2) throw new Refusal(`${step2} is a symbolic link`);
+      if (existsSync9(step2) && realpathSync9(step2) !== step2) throw new Refusal(`${step2} is a symbolic link`);
       makeDirectory(step2);
-      rmSync6(join24(step2, ".git"), { recursive: true, force: true });
+      rmSync6(join26(step2, ".git"), { recursive: true, force: true });
     }
   }
-  var createHash2, existsSync9, readdirSync6, realpathSync7, rmSync6, writeFileSync6, basename7, dirname16, join24, resolve2, COLLISION, TRIES;
+  var createHash4, existsSync9, readdirSync8, realpathSync9, rmSync6, writeFileSync6, basename10, dirname19, join26, resolve2, COLLISION, TRIES;
   var init_worktree = __esm({
     "src/host/worktree.ts"() {
       "use strict";
@@ -10741,9 +11352,9 @@ It stays up until: ${session.command("daemon stop")}`;
       init_branch();
       init_commits();
       init_git();
-      ({ createHash: createHash2 } = process.getBuiltinModule("node:crypto"));
-      ({ existsSync: existsSync9, readdirSync: readdirSync6, realpathSync: realpathSync7, rmSync: rmSync6, writeFileSync: writeFileSync6 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename7, dirname: dirname16, join: join24, resolve: resolve2 } = process.getBuiltinModule("node:path"));
+      ({ createHash: createHash4 } = process.getBuiltinModule("node:crypto"));
+      ({ existsSync: existsSync9, readdirSync: readdirSync8, realpathSync: realpathSync9, rmSync: rmSync6, writeFileSync: writeFileSync6 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename10, dirname: dirname19, join: join26, resolve: resolve2 } = process.getBuiltinModule("node:path"));
       COLLISION = /\bworktrees\/|\.lock\b|cannot lock|already exists/;
       TRIES = 5;
     }
@@ -10952,7 +11563,7 @@ It stays up until: ${session.command("daemon stop")}`;
     return environmentOf({ ...task, spec: { ...task.spec, dotenv: void 0 } }, store, config2).host;
   }
   function placeRequest(task, root, env, signal) {
-    return { task, root, parent: sharedWorktreeRoot() ?? join25(root, LAYOUT.worktrees), env, signal };
+    return { task, root, parent: sharedWorktreeRoot() ?? join27(root, LAYOUT.worktrees), env, signal };
   }
   async function branchOf(context, task, base) {
     const request2 = placeRequest(task, context.store.root, gitEnvironment(context, task));
@@ -11012,7 +11623,7 @@ It stays up until: ${session.command("daemon stop")}`;
     const hint = spec.worktree || status3.checkout ? "" : " Only a task with --worktree keeps one.";
     return new Refusal(`it has no pending change.${hint}`);
   }
-  var join25, Busy2;
+  var join27, Busy2;
   var init_review = __esm({
     "src/runner/changes/review.ts"() {
       "use strict";
@@ -11027,7 +11638,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_task();
       init_environment2();
       init_world();
-      ({ join: join25 } = process.getBuiltinModule("node:path"));
+      ({ join: join27 } = process.getBuiltinModule("node:path"));
       Busy2 = class extends Refusal {
       };
     }
@@ -11055,8 +11666,8 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function owners(store) {
     const live = store.read().tasks;
-    const owned = new Set(live.map(({ status: status3 }) => status3.checkout && basename8(status3.checkout.path)));
-    const names = [join26(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync7(parent)) ?? []);
+    const owned = new Set(live.map(({ status: status3 }) => status3.checkout && basename11(status3.checkout.path)));
+    const names = [join28(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync9(parent)) ?? []);
     return names.some((name) => !name.includes(".") && !owned.has(name)) ? store.everyTask() : live;
   }
   async function isOutOfDate(context, task, bases) {
@@ -11071,7 +11682,7 @@ It stays up until: ${session.command("daemon stop")}`;
     bases.set(key, base);
     return base !== record.base && base !== record.comparedWith;
   }
-  var existsSync11, readdirSync7, basename8, join26, SOON_MS;
+  var existsSync11, readdirSync9, basename11, join28, SOON_MS;
   var init_tidy = __esm({
     "src/runner/changes/tidy.ts"() {
       "use strict";
@@ -11083,8 +11694,8 @@ It stays up until: ${session.command("daemon stop")}`;
       init_task();
       init_world();
       init_review();
-      ({ existsSync: existsSync11, readdirSync: readdirSync7 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename8, join: join26 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync11, readdirSync: readdirSync9 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename11, join: join28 } = process.getBuiltinModule("node:path"));
       SOON_MS = MINUTE;
     }
   });
@@ -11634,7 +12245,7 @@ It stays up until: ${session.command("daemon stop")}`;
 
   // src/store/history.ts
   function historyPath(root, taskId) {
-    return taskId === void 0 ? join27(root, LAYOUT.history) : join27(root, LAYOUT.runs, taskId, LAYOUT.taskHistory);
+    return taskId === void 0 ? join29(root, LAYOUT.history) : join29(root, LAYOUT.runs, taskId, LAYOUT.taskHistory);
   }
   function appendHistory(root, records) {
     appendDurably(
@@ -11669,7 +12280,7 @@ It stays up until: ${session.command("daemon stop")}`;
     for (const record of recordsFromEnd(root, state, taskId)) if (record.id === runId) return record;
     return void 0;
   }
-  var join27;
+  var join29;
   var init_history = __esm({
     "src/store/history.ts"() {
       "use strict";
@@ -11677,7 +12288,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_files();
       init_lines();
       init_root();
-      ({ join: join27 } = process.getBuiltinModule("node:path"));
+      ({ join: join29 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -11686,7 +12297,7 @@ It stays up until: ${session.command("daemon stop")}`;
   __export(reply_exports, {
     reply: () => reply
   });
-  var join28, reply;
+  var join30, reply;
   var init_reply = __esm({
     "src/cli/commands/reply.ts"() {
       "use strict";
@@ -11697,7 +12308,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_prompt();
       init_command();
       init_task_view();
-      ({ join: join28 } = process.getBuiltinModule("node:path"));
+      ({ join: join30 } = process.getBuiltinModule("node:path"));
       reply = defineCommand({
         usage: "ID TEXT",
         about: "It continues the thread of the task's last run, in the same directory and sandbox. Any runner makes the run.",
@@ -11710,13 +12321,88 @@ It stays up until: ${session.command("daemon stop")}`;
           const text4 = requireValidPrompt(words.join(" "));
           const { id, status: status3 } = store.require(typed);
           const path = newestRuns(store.root, store.read(), 1, id)[0]?.lastMessagePath;
-          const said = [path && readEdge(join28(store.root, path), "end", 4096), status3.phase === "blocked" && status3.reason];
+          const said = [path && readEdge(join30(store.root, path), "end", 4096), status3.phase === "blocked" && status3.reason];
           const question = redact(said.filter(Boolean).join("\n\n"), session.config.secrets()) || void 0;
           const task = store.update((draft) => draft.change(id, (current) => answer(current, { text: text4, question }, draft.now)));
           showChanged(session, "answered", task);
           session.warnIfNoRunner();
         }
       });
+    }
+  });
+
+  // src/task-file/moved-on.ts
+  function foldersThatMovedOn(store) {
+    const draft = new Draft(store.root, store.read(), store.clock());
+    const folders = [];
+    for (const task of draft.state.tasks) {
+      const { file, cwd } = task.spec;
+      if (file && !isEnded(task) && !folders.some((folder) => isMadeBy(folder, task)))
+        folders.push(folderAt(dirname20(file.path), cwd));
+    }
+    return folders.map((folder) => ({ folder, differences: unlessUnreadable(() => compare(draft, folder)) ?? ["it cannot be read"] })).filter(({ differences }) => differences.length > 0);
+  }
+  function compare(draft, folder) {
+    const files = (listTaskFiles(folder) ?? []).map((path) => {
+      const hash = unlessUnreadable(() => readTaskFile(path, folder.project).hash) ?? "";
+      return { path, hash, task: taskOf(draft, folder, { path, hash }) };
+    });
+    const gone = draft.state.tasks.filter(
+      (task) => isMadeBy(folder, task) && !isEnded(task) && !files.some((file) => file.task?.id === task.id)
+    );
+    return [
+      ...files.flatMap(({ path, hash, task }) => {
+        if (!task || task.status.reason === FILE_REMOVED) return `${basename12(path)} is new`;
+        return task.spec.file?.hash === hash ? [] : `${basename12(path)} changed`;
+      }),
+      ...gone.map(({ spec }) => `${basename12(spec.file.path)} is gone`)
+    ];
+  }
+  function unlessUnreadable(read2) {
+    try {
+      return read2();
+    } catch (error) {
+      if (error instanceof Refusal || errorCode(error) !== void 0) return void 0;
+      throw error;
+    }
+  }
+  var basename12, dirname20;
+  var init_moved_on = __esm({
+    "src/task-file/moved-on.ts"() {
+      "use strict";
+      init_errors();
+      init_draft();
+      init_task();
+      init_folder();
+      init_ownership();
+      init_task_file();
+      ({ basename: basename12, dirname: dirname20 } = process.getBuiltinModule("node:path"));
+    }
+  });
+
+  // src/cli/views/moved-on-view.ts
+  var moved_on_view_exports = {};
+  __export(moved_on_view_exports, {
+    movedOnNotes: () => movedOnNotes
+  });
+  function movedOnNotes(session) {
+    return foldersThatMovedOn(session.store).map(({ folder: { path, project }, differences }) => {
+      const more = differences.length > LISTED2 ? ` and ${differences.length - LISTED2} more` : "";
+      const apply3 = session.command(shortPath(path) === USUAL_FOLDER ? "apply" : `apply ${shellWord(path)}`);
+      const command2 = isWithin(path, project) ? apply3 : `cd ${shellWord(project)} && ${apply3}`;
+      return printable(
+        `the task files have moved on: ${differences.slice(0, LISTED2).join(", ")}${more}. Run: ${command2}`
+      );
+    });
+  }
+  var LISTED2;
+  var init_moved_on_view = __esm({
+    "src/cli/views/moved-on-view.ts"() {
+      "use strict";
+      init_text();
+      init_folder();
+      init_moved_on();
+      LISTED2 = 5;
     }
   });
 
@@ -11844,11 +12530,14 @@ It stays up until: ${session.command("daemon stop")}`;
         examples: ["status", "status --watch"],
         async run({ flags, session }) {
           const overview2 = readOverview(session.store, session.config);
-          if (!flags.watch)
+          if (!flags.watch) {
+            const hasFiles = overview2.state.tasks.some(({ spec }) => spec.file);
+            const movedOn = hasFiles ? (await Promise.resolve().then(() => (init_moved_on_view(), moved_on_view_exports))).movedOnNotes(session) : [];
             return session.show(
-              () => statusJson(session, overview2),
-              () => statusLines(session, overview2)
+              () => statusJson(session, overview2, movedOn),
+              () => statusLines(session, overview2, movedOn)
             );
+          }
           if (session.json || !isTerminal(1) || process.env.TERM === "dumb")
             throw new UsageError("--watch draws on a terminal, and not with --json. In a script, call status --json again.");
           await (await Promise.resolve().then(() => (init_watch_screen(), watch_screen_exports))).watchStatus(session);
@@ -11859,7 +12548,7 @@ It stays up until: ${session.command("daemon stop")}`;
 
   // src/cli/views/run-view.ts
   function notifyError(root, { taskId, id }) {
-    const path = join29(root, evidenceStem(taskId, id) + EVIDENCE.notifyError);
+    const path = join31(root, evidenceStem(taskId, id) + EVIDENCE.notifyError);
     return existsSync13(path) ? readEdge(path, "start", 2e3).trim() : void 0;
   }
   function runJson(root, record) {
@@ -11891,7 +12580,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function runTable(root, records, now) {
     const rows = records.map((record) => {
-      const reply2 = () => record.lastMessagePath ? readEdge(join29(root, record.lastMessagePath), "start", 1e3) : "";
+      const reply2 = () => record.lastMessagePath ? readEdge(join31(root, record.lastMessagePath), "start", 1e3) : "";
       const cells = [
         oneLine(record.taskId),
         formatRelative(Date.parse(record.startedAt), now),
@@ -11904,7 +12593,7 @@ It stays up until: ${session.command("daemon stop")}`;
     });
     return grid(RUN_COLUMNS, rows);
   }
-  var existsSync13, join29, RUN_COLUMNS;
+  var existsSync13, join31, RUN_COLUMNS;
   var init_run_view = __esm({
     "src/cli/views/run-view.ts"() {
       "use strict";
@@ -11915,7 +12604,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_run();
       init_grid();
       ({ existsSync: existsSync13 } = process.getBuiltinModule("node:fs"));
-      ({ join: join29 } = process.getBuiltinModule("node:path"));
+      ({ join: join31 } = process.getBuiltinModule("node:path"));
       RUN_COLUMNS = [
         { title: "TASK", holds: "id" },
         { title: "STARTED" },
@@ -12098,7 +12787,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   async function spawnWrapper(plan2) {
     const { stem, env } = plan2;
-    makeDirectory(dirname17(stem));
+    makeDirectory(dirname21(stem));
     const child = spawn5("/bin/sh", shellArguments(plan2), {
       cwd: "/",
       env,
@@ -12128,23 +12817,23 @@ It stays up until: ${session.command("daemon stop")}`;
   function wrapperProgress(stem) {
     const text4 = readTextIfPresent(stem + EVIDENCE.exit) ?? "";
     const exits = new Map([...text4.matchAll(/([\w-]+)=(\d+)\s/g)].map(([, name, code]) => [name, Number(code)]));
-    const wasPrepared = text4 !== "" || existsSync14(dirname17(stem));
+    const wasPrepared = text4 !== "" || existsSync14(dirname21(stem));
     return { wasPrepared, started: text4 !== "", finished: exits.size > 0 && text4.endsWith("\n"), exits };
   }
   function wrapperFinishedAt(stem) {
-    return Math.round(statSync9(stem + EVIDENCE.exit).mtimeMs);
+    return Math.round(statSync10(stem + EVIDENCE.exit).mtimeMs);
   }
   function remove(path) {
     tolerating(["ENOENT"], () => unlinkSync(path));
   }
   function tidyEvidence(stem) {
     for (const suffix of [EVIDENCE.prompt, EVIDENCE.plan, EVIDENCE.nextFacts]) remove(stem + suffix);
-    if (statSync9(stem + EVIDENCE.stderr, { throwIfNoEntry: false })?.size === 0) remove(stem + EVIDENCE.stderr);
+    if (statSync10(stem + EVIDENCE.stderr, { throwIfNoEntry: false })?.size === 0) remove(stem + EVIDENCE.stderr);
   }
   function removeEvidence(stem, steps) {
     for (const suffix of [...filesOf(steps), ...Object.values(EVIDENCE)]) remove(stem + suffix);
   }
-  var spawn5, once4, closeSync3, existsSync14, openSync3, statSync9, unlinkSync, writeFileSync7, dirname17;
+  var spawn5, once4, closeSync3, existsSync14, openSync3, statSync10, unlinkSync, writeFileSync7, dirname21;
   var init_wrapper = __esm({
     "src/codex/wrapper.ts"() {
       "use strict";
@@ -12154,14 +12843,14 @@ It stays up until: ${session.command("daemon stop")}`;
       init_run();
       ({ spawn: spawn5 } = process.getBuiltinModule("node:child_process"));
       ({ once: once4 } = process.getBuiltinModule("node:events"));
-      ({ closeSync: closeSync3, existsSync: existsSync14, openSync: openSync3, statSync: statSync9, unlinkSync, writeFileSync: writeFileSync7 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname17 } = process.getBuiltinModule("node:path"));
+      ({ closeSync: closeSync3, existsSync: existsSync14, openSync: openSync3, statSync: statSync10, unlinkSync, writeFileSync: writeFileSync7 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname21 } = process.getBuiltinModule("node:path"));
     }
   });
 
   // src/store/state-lock.ts
   function lockState(root) {
-    const path = join30(root, LAYOUT.stateLock);
+    const path = join32(root, LAYOUT.stateLock);
     if (!hasSwept) sweepStaging(path, ABANDONED_AFTER_MS);
     hasSwept = true;
     let waitingOn = { entry: "", since: 0 };
@@ -12174,7 +12863,7 @@ It stays up until: ${session.command("daemon stop")}`;
       else blockFor(0.5 + Math.random() * Math.min(++tries, 20));
     });
   }
-  var join30, PATIENCE_MS2, hasSwept;
+  var join32, PATIENCE_MS2, hasSwept;
   var init_state_lock = __esm({
     "src/store/state-lock.ts"() {
       "use strict";
@@ -12182,7 +12871,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_time();
       init_lock();
       init_root();
-      ({ join: join30 } = process.getBuiltinModule("node:path"));
+      ({ join: join32 } = process.getBuiltinModule("node:path"));
       PATIENCE_MS2 = { dead: 0, stopped: 100, unknown: 3e3, alive: 15e3 };
       hasSwept = false;
     }
@@ -12202,10 +12891,10 @@ It stays up until: ${session.command("daemon stop")}`;
     );
   }
   function keepOlderFile(root, { version, runs: runs2 = [] }, temporary) {
-    replaceDurably(join31(root, `tasks.v${version}.json`), temporary, readFileSync6(join31(root, LAYOUT.tasks)));
+    replaceDurably(join33(root, `tasks.v${version}.json`), temporary, readFileSync6(join33(root, LAYOUT.tasks)));
     appendHistory(root, runs2);
   }
-  var readFileSync6, join31;
+  var readFileSync6, join33;
   var init_upgrade = __esm({
     "src/store/upgrade.ts"() {
       "use strict";
@@ -12217,7 +12906,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_root();
       init_runner_lock();
       ({ readFileSync: readFileSync6 } = process.getBuiltinModule("node:fs"));
-      ({ join: join31 } = process.getBuiltinModule("node:path"));
+      ({ join: join33 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -12227,7 +12916,7 @@ It stays up until: ${session.command("daemon stop")}`;
     if (closed.length <= 2 * ENDED_TASKS_KEPT) return [];
     return closed.sort((first, second) => first.status.updatedAt - second.status.updatedAt).slice(0, -ENDED_TASKS_KEPT);
   }
-  var closeSync4, fstatSync4, openSync4, readFileSync7, statSync10, join32, ENDED_TASKS_KEPT, Store;
+  var closeSync4, fstatSync4, openSync4, readFileSync7, statSync11, join34, ENDED_TASKS_KEPT, Store;
   var init_store = __esm({
     "src/store/store.ts"() {
       "use strict";
@@ -12244,8 +12933,8 @@ It stays up until: ${session.command("daemon stop")}`;
       init_tasks_file();
       init_upgrade();
       init_usage();
-      ({ closeSync: closeSync4, fstatSync: fstatSync4, openSync: openSync4, readFileSync: readFileSync7, statSync: statSync10 } = process.getBuiltinModule("node:fs"));
-      ({ join: join32 } = process.getBuiltinModule("node:path"));
+      ({ closeSync: closeSync4, fstatSync: fstatSync4, openSync: openSync4, readFileSync: readFileSync7, statSync: statSync11 } = process.getBuiltinModule("node:fs"));
+      ({ join: join34 } = process.getBuiltinModule("node:path"));
       ENDED_TASKS_KEPT = 20;
       Store = class {
         root;
@@ -12255,12 +12944,12 @@ It stays up until: ${session.command("daemon stop")}`;
         constructor(root, clock = Date.now) {
           this.root = root;
           this.clock = clock;
-          this.#path = join32(root, LAYOUT.tasks);
+          this.#path = join34(root, LAYOUT.tasks);
         }
         /** The committed state, without a lock. It is the same object for as long as the file is unchanged. */
         read() {
           try {
-            const stats = statSync10(this.#path, { throwIfNoEntry: false });
+            const stats = statSync11(this.#path, { throwIfNoEntry: false });
             const known = this.#snapshot;
             const isSame = ["ino", "mtimeMs", "size"].every((field) => stats?.[field] === known?.stats[field]);
             if (known && isSame) return known.state;
@@ -12333,7 +13022,7 @@ It stays up until: ${session.command("daemon stop")}`;
           refuseBesideOlderRelease(root, before);
           const after2 = { ...changed, log: { ...changed.log, registry: catchUpRegistry(root, before.log, draft) } };
           const content = formatState(after2);
-          const temporary = join32(lock.entry, "next");
+          const temporary = join34(lock.entry, "next");
           if (before.older) keepOlderFile(root, before.older, temporary);
           appendHistory(
             root,
@@ -12381,12 +13070,12 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function closingLines(root, record, shownError) {
     const { status: status3, reason, exitCode, tokens, jsonlPath, threadId, deliveryMode, change, check: check2, outcome } = record;
-    const stem = join33(root, evidenceStem(record.taskId, record.id));
+    const stem = join35(root, evidenceStem(record.taskId, record.id));
     const needsStderr = Boolean(exitCode) && shownError === void 0;
     const stderr = needsStderr ? tailOf(readEdge(stem + EVIDENCE.stderr, "end", 4096)) : "";
     const remarks = [
       deliveryMode && `the turn itself is in thread ${threadId}`,
-      jsonlPath && !existsSync15(join33(root, jsonlPath)) && "its evidence has been pruned",
+      jsonlPath && !existsSync15(join35(root, jsonlPath)) && "its evidence has been pruned",
       remarksOn(root, { ...record, change: void 0 })
     ];
     const style = statusCell(status3).style ?? "bold";
@@ -12401,11 +13090,11 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function lastGateLines(store, { id, spec, status: status3 }, lastRunAt) {
     const isShown = status3.run?.kind === "exec" || spec.to === void 0 && status3.last && !status3.last.gateBroke && status3.updatedAt - status3.last.at < 1e3 && lastRunAt !== void 0;
-    const text4 = isGated(spec) && !isShown ? tailOf(readEdge(join33(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
+    const text4 = isGated(spec) && !isShown ? tailOf(readEdge(join35(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
     return text4 ? [entry("gate", "cyan", `at its last check:
 ${text4}`, "dim")] : [];
   }
-  var existsSync15, join33, StepView;
+  var existsSync15, join35, StepView;
   var init_log_frame = __esm({
     "src/cli/views/log-frame.ts"() {
       "use strict";
@@ -12425,7 +13114,7 @@ ${text4}`, "dim")] : [];
       init_run_view();
       init_text_layout();
       ({ existsSync: existsSync15 } = process.getBuiltinModule("node:fs"));
-      ({ join: join33 } = process.getBuiltinModule("node:path"));
+      ({ join: join35 } = process.getBuiltinModule("node:path"));
       StepView = class {
         #stem;
         #shown = /* @__PURE__ */ new Set();
@@ -12443,7 +13132,7 @@ ${text4}`, "dim")] : [];
           const steps = [["gate", 0], ...wrapperProgress(this.#stem).exits];
           const codex = steps.findIndex(([name]) => name === "codex");
           return steps.slice(0, stopsAtCodex && codex >= 0 ? codex : void 0).flatMap(([name, exitCode]) => {
-            if (this.#shown.has(name) || name === "codex") return [];
+            if (this.#shown.has(name) || name === "codex" || name === "measure" && exitCode === 0) return [];
             this.#shown.add(name);
             const text4 = tailOf(readEdge(this.#stem + outputSuffix(name), "end", 4096));
             const isFailure2 = exitCode !== 0 && name !== "before";
@@ -12493,7 +13182,7 @@ ${text4}`, "dim")] : [];
     return record && { ...record, startedAt: Date.parse(record.startedAt) };
   }
   async function* eventsOf(store, taskId, { id, jsonlPath }, follow2) {
-    const reader = jsonlPath === null ? void 0 : new LineReader(join34(store.root, jsonlPath));
+    const reader = jsonlPath === null ? void 0 : new LineReader(join36(store.root, jsonlPath));
     for (; ; ) {
       const isLast = !follow2 || !isUnfinished(store, taskId, id);
       for (const block3 of reader?.blocks(isLast) ?? []) {
@@ -12512,7 +13201,7 @@ ${text4}`, "dim")] : [];
     if (run2.supervisor !== void 0) return liveness(run2.supervisor) !== "dead";
     return liveRunner(store.root)?.health === "running";
   }
-  var join34, FOLLOW_POLL_MS, QUIET_POLLS, logs;
+  var join36, FOLLOW_POLL_MS, QUIET_POLLS, logs;
   var init_logs = __esm({
     "src/cli/commands/logs.ts"() {
       "use strict";
@@ -12533,7 +13222,7 @@ ${text4}`, "dim")] : [];
       init_codex_event_view();
       init_log_frame();
       init_run_view();
-      ({ join: join34 } = process.getBuiltinModule("node:path"));
+      ({ join: join36 } = process.getBuiltinModule("node:path"));
       FOLLOW_POLL_MS = 100;
       QUIET_POLLS = 5;
       logs = defineCommand({
@@ -12565,7 +13254,7 @@ ${text4}`, "dim")] : [];
             );
           }
           const view = new CodexEventView(task.status.checkout?.path ?? task.spec.cwd, task.spec);
-          const steps = new StepView(join34(store.root, evidenceStem(task.id, shown.id)));
+          const steps = new StepView(join36(store.root, evidenceStem(task.id, shown.id)));
           let separator = "";
           const asJson = (event) => `${separator}${separator = ",", inertJson(event)}`;
           if (json2) write(1, `{"events":[`);
@@ -12807,9 +13496,542 @@ ${text4}`, "dim")] : [];
     }
   });
 
+  // src/system/in-turns.ts
+  async function inTurns(items, step2) {
+    let pauseAt = elapsed() + TURN_MS;
+    for (const item of items) {
+      if (step2(item) === false) return;
+      if (elapsed() < pauseAt) continue;
+      await new Promise(setImmediate);
+      pauseAt = elapsed() + TURN_MS;
+    }
+  }
+  var TURN_MS;
+  var init_in_turns = __esm({
+    "src/system/in-turns.ts"() {
+      "use strict";
+      init_time();
+      TURN_MS = 5;
+    }
+  });
+
+  // src/codex/events.ts
+  function readTokens(usage2) {
+    const count3 = (field) => [dig(usage2, field)].find(isNumber) ?? 0;
+    return { input: count3("input_tokens"), cachedInput: count3("cached_input_tokens"), output: count3("output_tokens") };
+  }
+  async function* linesWith(path, markers, offset = 0) {
+    let blocks = 0;
+    for (const block3 of new LineReader(path, offset).blocks(true)) {
+      const ends = /* @__PURE__ */ new Map();
+      for (const marker of markers) {
+        for (let found = block3.indexOf(marker); found >= 0; ) {
+          const end3 = block3.indexOf("\n", found) + 1 || block3.length;
+          ends.set(block3.lastIndexOf("\n", found) + 1, end3);
+          found = block3.indexOf(marker, end3);
+        }
+      }
+      const inOrder = [...ends].sort(([first], [second]) => first - second);
+      yield* inOrder.map(([start2, end3]) => tryParseJson(block3.toString("utf8", start2, end3)));
+      if (blocks++ > 0) await new Promise(setImmediate);
+    }
+  }
+  async function summariseTurn(path) {
+    const summary = { calledTool: false };
+    for await (const event of linesWith(path, ['"thread.started"', '"turn.', '"item.', '"error"'])) {
+      const [type, threadId, message] = [dig(event, "type"), dig(event, "thread_id"), dig(event, "error", "message")];
+      const item = dig(event, "item", "type");
+      summary.isOffline = type === "error" && /^reconnecting/i.test(String(dig(event, "message")));
+      if (type === "thread.started" && isString(threadId)) summary.threadId = threadId;
+      if (type === "turn.completed" && dig(event, "usage")) summary.usage = readTokens(dig(event, "usage"));
+      if (type === "turn.failed") summary.failure = isString(message) ? innerMessage(message) : "the turn failed";
+      if (isString(item) && !NOT_TOOLS.includes(item)) summary.calledTool = true;
+      if (type === "item.completed" && item === "file_change")
+        summary[dig(event, "item", "status") === "failed" ? "failedEdit" : "madeEdit"] = true;
+    }
+    return summary;
+  }
+  function innerMessage(message) {
+    const body = tryParseJson(message);
+    return [dig(body, "error", "message"), dig(body, "detail")].find(isString) ?? message;
+  }
+  var NOT_TOOLS;
+  var init_events = __esm({
+    "src/codex/events.ts"() {
+      "use strict";
+      init_shape();
+      init_lines();
+      NOT_TOOLS = ["agent_message", "reasoning", "error"];
+    }
+  });
+
+  // src/codex/meter.ts
+  var meter_exports = {};
+  __export(meter_exports, {
+    askWindows: () => askWindows,
+    meterFromSession: () => meterFromSession
+  });
+  function readWindows(limits, fields2) {
+    return ["primary", "secondary"].flatMap((name) => {
+      const [usedPercent, minutes, resetsAt] = fields2.map((field) => dig(limits, name, field));
+      if (!isNumber(usedPercent)) return [];
+      const isDated = isNumber(resetsAt) && Math.abs(resetsAt) < 1e11;
+      return {
+        usedPercent,
+        minutes: isNumber(minutes) ? minutes : void 0,
+        resetsAt: isDated ? resetsAt * SECOND : void 0
+      };
+    });
+  }
+  function meterFromSession(limits, readAt2) {
+    const windows = readWindows(limits, ["used_percent", "window_minutes", "resets_at"]);
+    const isPlan = (dig(limits, "limit_id") ?? "codex") === "codex";
+    return isPlan && windows.length > 0 && !Number.isNaN(readAt2) ? { windows, readAt: readAt2 } : void 0;
+  }
+  async function askWindows(codex, signal) {
+    const reply2 = await withPrivateServer(
+      codex,
+      (ask2) => ask2("account/rateLimits/read", { excludeResetCreditDetails: true }),
+      signal
+    );
+    return reply2 === void 0 ? void 0 : readWindows(dig(reply2, "rateLimits"), ["usedPercent", "windowDurationMins", "resetsAt"]);
+  }
+  var init_meter = __esm({
+    "src/codex/meter.ts"() {
+      "use strict";
+      init_shape();
+      init_duration();
+      init_private_server();
+    }
+  });
+
+  // src/codex/session.ts
+  function createdAt(threadId) {
+    return Number.parseInt(threadId.replaceAll("-", "").slice(0, 12), 16) || 0;
+  }
+  function filesBetween(home, from, to, suffix = ".jsonl") {
+    const files = [];
+    for (let day = from - DAY; day <= Math.min(to, 8e12) + DAY; day += DAY) {
+      const folder = join37(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
+      for (const name of tolerating(UNREADABLE2, () => readdirSync10(folder)) ?? [])
+        if (name.endsWith(suffix))
+          files.push({ path: join37(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
+    }
+    return files;
+  }
+  function sessionPath(home, threadId) {
+    return filesBetween(home, createdAt(threadId), createdAt(threadId)).find((file) => file.threadId === threadId)?.path;
+  }
+  function sessionSize(home, threadId) {
+    const path = sessionPath(home, threadId);
+    return path === void 0 ? 0 : statSync12(path, { throwIfNoEntry: false })?.size ?? 0;
+  }
+  function subagentFiles(home, threadId, since, until) {
+    const isOwn = (path) => tolerating(UNREADABLE2, () => readEdge(path, "start", 2048))?.includes(`"session_id":"${threadId}"`);
+    const isCandidate = (id) => id !== threadId && createdAt(id) >= since && createdAt(id) <= until;
+    return filesBetween(home, since, until).filter((file) => isCandidate(file.threadId) && isOwn(file.path));
+  }
+  async function readSessionTurn(home, threadId, which) {
+    const path = sessionPath(home, threadId);
+    if (path === void 0) return void 0;
+    const turn = { calledTool: false };
+    let { turnId } = which;
+    let [isInTurn, wasFound, hadUsage] = [false, false, false];
+    const count3 = (payload, ownThreadId) => {
+      if (dig(payload, "root_turn_id") !== turnId || dig(payload, "thread_id") !== ownThreadId) return;
+      const [more, sum] = [readTokens(dig(payload, "usage")), turn.tokens ?? readTokens({})];
+      turn.tokens = {
+        input: sum.input + more.input,
+        cachedInput: sum.cachedInput + more.cachedInput,
+        output: sum.output + more.output
+      };
+    };
+    try {
+      const markers = ['"task_started"', '"turn_context"', '"token_usage_record"', '"token_count"', '_call"'];
+      for await (const line of linesWith(path, markers, which.offset)) {
+        const payload = dig(line, "payload");
+        const type = dig(payload, "type") ?? dig(line, "type");
+        if (type === "task_started") {
+          const started = dig(payload, "turn_id");
+          isInTurn = isString(started) && started === (turnId ??= started);
+          wasFound ||= isInTurn;
+        }
+        if (!isInTurn) continue;
+        if (type === "turn_context") Object.assign(turn, readContext(payload));
+        else if (type === "token_usage_record") count3(payload, threadId);
+        else if (isString(type) && type.endsWith("_call")) turn.calledTool = true;
+        else if (type === "token_count") {
+          hadUsage ||= Boolean(dig(payload, "info")) && which.turnId === void 0 && !which.offset;
+          turn.meter = meterFromSession(dig(payload, "rate_limits"), Date.parse(String(dig(line, "timestamp")))) ?? turn.meter;
+        }
+      }
+      if (!wasFound) return void 0;
+      for (const file of turn.calledTool ? subagentFiles(home, threadId, createdAt(threadId), Date.now() + DAY) : [])
+        for await (const line of linesWith(file.path, ['"token_usage_record"']))
+          count3(dig(line, "payload"), file.threadId);
+    } catch {
+      return void 0;
+    }
+    return { ...turn, isComplete: turn.tokens !== void 0 || !(hadUsage || turn.calledTool) };
+  }
+  function readContext(context) {
+    const [type, model] = [dig(context, "sandbox_policy", "type"), dig(context, "model")];
+    const network = dig(context, "permission_profile", "network") === "enabled" || dig(context, "sandbox_policy", "network_access") === true;
+    const canEdit = type !== "read-only" && dig(context, "approval_policy") !== "untrusted";
+    return {
+      sandbox: isString(type) ? { canEdit, network: network || type === "danger-full-access" } : void 0,
+      model: isString(model) ? model : void 0
+    };
+  }
+  var readdirSync10, statSync12, join37, UNREADABLE2;
+  var init_session = __esm({
+    "src/codex/session.ts"() {
+      "use strict";
+      init_errors();
+      init_shape();
+      init_duration();
+      init_instant();
+      init_files();
+      init_events();
+      init_meter();
+      ({ readdirSync: readdirSync10, statSync: statSync12 } = process.getBuiltinModule("node:fs"));
+      ({ join: join37 } = process.getBuiltinModule("node:path"));
+      UNREADABLE2 = ["ENOENT", "ENOTDIR", "EACCES", "EISDIR"];
+    }
+  });
+
+  // src/codex/session-index.ts
+  function isDatedId(threadId) {
+    return /^[\da-f]{8}-[\da-f]{4}-7/.test(threadId);
+  }
+  function allocatedBytes(path) {
+    return (statSync13(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
+  }
+  var statSync13, START_BYTES, FIRST_LINE_BYTES, ANY_ID, SessionIndex;
+  var init_session_index = __esm({
+    "src/codex/session-index.ts"() {
+      "use strict";
+      init_files();
+      init_in_turns();
+      init_session();
+      ({ statSync: statSync13 } = process.getBuiltinModule("node:fs"));
+      START_BYTES = 2048;
+      FIRST_LINE_BYTES = 256 * 1024;
+      ANY_ID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/g;
+      SessionIndex = class {
+        #home;
+        #ours;
+        #paths = /* @__PURE__ */ new Map();
+        #subagents = /* @__PURE__ */ new Map();
+        /** The files of other people's threads whose first line has yet to be read whole. */
+        #unread = [];
+        #mentioned = /* @__PURE__ */ new Set();
+        #newestCompressedAt = -Infinity;
+        #since;
+        /** The threads in `ours` are neither subagents nor forks, so their files are not opened. */
+        constructor(home, since, ours) {
+          this.#home = home;
+          this.#since = since;
+          this.#ours = ours;
+        }
+        /** Takes in the files that have come since the last call. */
+        async update() {
+          const now = Date.now();
+          await inTurns(filesBetween(this.#home, this.#since, now), (file) => {
+            const { path, threadId } = file;
+            if (this.#paths.has(threadId)) return;
+            this.#paths.set(threadId, path);
+            if (this.#ours.has(threadId)) return;
+            const root = /"session_id":"([^"]+)"/.exec(readEdge(path, "start", START_BYTES))?.[1] ?? threadId;
+            if (root === threadId) this.#unread.push(path);
+            else if (!this.#subagents.get(root)?.push(file)) this.#subagents.set(root, [file]);
+          });
+          for (const { threadId } of filesBetween(this.#home, this.#since, now, ".jsonl.zst"))
+            this.#newestCompressedAt = Math.max(this.#newestCompressedAt, createdAt(threadId));
+          this.#since = now;
+        }
+        /** The thread's own file and then its subagents'. None when it is gone, archived or in another home. */
+        filesOf(threadId) {
+          const path = this.#paths.get(threadId);
+          return path === void 0 ? [] : [{ path, threadId }, ...this.#subagents.get(threadId) ?? []];
+        }
+        /** A fork needs the file that it came from, and names it in its first line. A compressed file may be one. */
+        async mayBeForked(files) {
+          await inTurns(this.#unread.splice(0), (path) => {
+            const [firstLine = ""] = readEdge(path, "start", FIRST_LINE_BYTES).split("\n", 1);
+            for (const [id] of firstLine.matchAll(ANY_ID)) this.#mentioned.add(Buffer.from(id).toString());
+          });
+          return files.some(
+            ({ threadId }) => this.#mentioned.has(threadId) || createdAt(threadId) < this.#newestCompressedAt
+          );
+        }
+      };
+    }
+  });
+
+  // src/codex/delete-session.ts
+  function withSessionDeleter(codex, home, use) {
+    const inHome = (more) => ({ ...codex, env: { ...codex.env, ...more } });
+    return withPrivateServer(inHome({ CODEX_HOME: home }), async (askOwn) => {
+      const own = insisting(askOwn, home);
+      const configured = dig(await own("config/read"), "config", "sqlite_home");
+      const databases = isString(configured) ? configured : codex.env.CODEX_SQLITE_HOME || home;
+      let second;
+      const lookUps = { found: 0, missed: 0 };
+      const deleter = {
+        async isUnclaimed(threadId) {
+          const thread = dig(await own("thread/read", { threadId }), "thread");
+          if (dig(thread, "source") !== "exec" || ["name", "section", "isPinned"].some((key) => dig(thread, key)))
+            return false;
+          const queued = dig(await own("thread/queue/list", { threadId }), "data");
+          return !Array.isArray(queued) || queued.length === 0;
+        },
+        async delete(threadId) {
+          const isShared = Boolean(await second("thread/read", { threadId }));
+          lookUps[isShared ? "found" : "missed"]++;
+          if (!isShared || !await own("thread/archive", { threadId })) return false;
+          if (await second("thread/delete", { threadId })) return true;
+          await own("thread/unarchive", { threadId });
+          return false;
+        }
+      };
+      return withPrivateServer(
+        inHome({ CODEX_HOME: makeSecondHome(home), CODEX_SQLITE_HOME: databases }),
+        async (ask2) => {
+          second = insisting(ask2, home);
+          const result = await use(deleter);
+          if (lookUps.found > 0 || lookUps.missed === 0) return result;
+          throw new Refusal(`Codex finds none of them in its databases in ${databases}`);
+        }
+      );
+    });
+  }
+  function insisting(ask2, home) {
+    return async (method, params) => {
+      const result = await ask2(method, params);
+      if (result !== void 0 || await ask2("thread/loaded/list")) return result;
+      throw new Refusal(`codex app-server gave no answer for ${home}; check Codex with: codex-loop doctor`);
+    };
+  }
+  function makeSecondHome(home) {
+    const second = join38(home, "tmp", "codex-loop-prune");
+    makeDirectory(second);
+    makeDirectory(join38(home, ARCHIVE));
+    tolerating(["EEXIST"], () => symlinkSync(`../../${ARCHIVE}`, join38(second, ARCHIVE)));
+    writeFileSync8(join38(second, "config.toml"), OFFLINE_CONFIG);
+    return second;
+  }
+  var symlinkSync, writeFileSync8, join38, ARCHIVE, OFFLINE_CONFIG;
+  var init_delete_session = __esm({
+    "src/codex/delete-session.ts"() {
+      "use strict";
+      init_errors();
+      init_shape();
+      init_files();
+      init_private_server();
+      ({ symlinkSync, writeFileSync: writeFileSync8 } = process.getBuiltinModule("node:fs"));
+      ({ join: join38 } = process.getBuiltinModule("node:path"));
+      ARCHIVE = "archived_sessions";
+      OFFLINE_CONFIG = `model_provider = "none"
+model_providers.none = { name = "none", base_url = "none:" }
+cli_auth_credentials_store = "file"
+analytics.enabled = false
+skills.bundled.enabled = false
+features = { apps = false, plugins = false, remote_plugin = false, api_key_model_discovery = false }
+`;
+    }
+  });
+
+  // src/runner/own-sessions.ts
+  function ownThreadOf({ threadId, deliveryMode }) {
+    return threadId && deliveryMode === void 0 && isDatedId(threadId) ? threadId : void 0;
+  }
+  async function indexHomes(store, config2, threads, ours) {
+    const live = new Map(store.read().tasks.map((task) => [task.id, task]));
+    const archive = new Archive(store.root);
+    const tasks = [...new Set(threads.values())].flatMap((id) => live.get(id) ?? archive.find(id) ?? []);
+    const oneOfEachShell = new Map(tasks.map((task) => [task.spec.shell, task]));
+    const homes = [codexHome(), ...[...oneOfEachShell.values()].map((task) => codexHomeOf(task, store, config2))];
+    const since = [...threads.keys()].reduce((oldest, id) => Math.min(oldest, createdAt(id)), Date.now());
+    const indexes = [...new Set(homes.map(realDirectory))].map((home) => ({
+      home,
+      index: new SessionIndex(home, since, ours)
+    }));
+    for (const { index } of indexes) await index.update();
+    return indexes;
+  }
+  async function removeSessions(removal, candidates) {
+    const { store, config: config2, dryRun, signal } = removal;
+    const removed = { sessions: 0, sessionBytes: 0, inUse: /* @__PURE__ */ new Map() };
+    const isInUse = followThreadsInUse(store);
+    const threads = /* @__PURE__ */ new Map();
+    for (const [threadId, taskId] of candidates) (isInUse(threadId) ? removed.inUse : threads).set(threadId, taskId);
+    if (threads.size === 0 || signal?.aborted) return removed;
+    const runs2 = await runsByThread(removal, threads);
+    for (const { home, index } of await indexHomes(store, config2, threads, runs2)) {
+      const here = [...threads].filter(([id]) => index.filesOf(id).length > 0 && runs2.get(id)?.every((run2) => run2.mayGo));
+      if (here.length === 0 || signal?.aborted) continue;
+      await withSessionDeleter(codexOnHost(removal), home, async (deleter) => {
+        let indexedAt = -Infinity;
+        for (const [threadId, taskId] of here) {
+          if (signal?.aborted) return;
+          if (elapsed() - indexedAt > INDEX_LIFE_MS) indexedAt = await index.update().then(elapsed);
+          const files = index.filesOf(threadId);
+          if (!await deleter.isUnclaimed(threadId) || await index.mayBeForked(files)) continue;
+          if (!holdOnlyOurRuns(files, runs2.get(threadId))) continue;
+          const bytes = files.reduce((sum, { path }) => sum + allocatedBytes(path), 0);
+          if (!isInUse(threadId) && (dryRun || await deleteAll(deleter, files))) {
+            removed.sessions++;
+            removed.sessionBytes += bytes;
+          } else removed.inUse.set(threadId, taskId);
+        }
+      });
+    }
+    return removed;
+  }
+  function codexOnHost({ store, config: config2, codexBinary }) {
+    const env = hostEnvironment(cleanEnvironment(config2.secrets()), store);
+    const wanted = config2.codexBinary(codexBinary);
+    const binary = findCodex(wanted, env);
+    if (binary !== void 0) return { binary, env };
+    throw new Refusal(`${wanted} was not found; name it with: codex-loop config set codex.binary PATH`);
+  }
+  async function deleteAll(deleter, [root, ...subagents]) {
+    if (!await deleter.delete(root.threadId)) return false;
+    for (const { path, threadId } of subagents) if (existsSync16(path)) await deleter.delete(threadId);
+    return true;
+  }
+  function threadsUsedBy({ spec, status: status3 }) {
+    const { run: run2, thread, phase, pending, retry: retry2, continues, answer: answer2 } = status3;
+    const mayResume = spec.session || phase === "blocked" || pending || retry2 || continues || answer2 || run2;
+    const watched = "threadId" in spec.trigger ? spec.trigger.threadId : void 0;
+    return [
+      mayResume ? thread?.id : void 0,
+      run2?.kind === "exec" ? run2.resumes : void 0,
+      spec.to,
+      spec.reportTo,
+      watched
+    ];
+  }
+  function followThreadsInUse(store) {
+    let known;
+    return (threadId) => {
+      const { tasks } = store.read();
+      if (known?.tasks !== tasks)
+        known = { tasks, threads: new Set(tasks.filter((task) => !isClosed(task)).flatMap(threadsUsedBy)) };
+      return known.threads.has(threadId);
+    };
+  }
+  async function runsByThread({ store, mayGo }, threads) {
+    const runs2 = /* @__PURE__ */ new Map();
+    const deliveredInto = /* @__PURE__ */ new Set();
+    const unfinished = new Set(threads.keys());
+    await inTurns(recordsFromEnd(store.root, store.read()), (record) => {
+      const threadId = ownThreadOf(record);
+      if (record.threadId && record.deliveryMode) deliveredInto.add(record.threadId);
+      if (threadId === void 0) return true;
+      const span = { from: Date.parse(record.startedAt), to: Date.parse(record.finishedAt), mayGo: mayGo(record) };
+      if (!runs2.get(threadId)?.push(span)) runs2.set(threadId, [span]);
+      if (span.from <= createdAt(threadId)) unfinished.delete(threadId);
+      return unfinished.size > 0;
+    });
+    for (const threadId of deliveredInto) runs2.delete(threadId);
+    return runs2;
+  }
+  function holdOnlyOurRuns(files, runs2) {
+    let [turns, lastRun] = [0, runs2[0]];
+    for (const file of files) {
+      for (const block3 of new LineReader(file.path).blocks(true)) {
+        for (const line of block3.toString("latin1").trimEnd().split("\n")) {
+          const at = Date.parse(/^\{"timestamp":"([^"]+)"/.exec(line)?.[1] ?? "");
+          const covers = ({ from, to }) => from <= at && at <= to + CLOCK_SLACK_MS;
+          if (!lastRun || !covers(lastRun)) lastRun = runs2.find(covers);
+          if (!lastRun) return false;
+          if (file === files[0] && line.includes('"type":"task_started"')) turns++;
+        }
+      }
+    }
+    return turns <= runs2.length;
+  }
+  var existsSync16, CLOCK_SLACK_MS, INDEX_LIFE_MS;
+  var init_own_sessions = __esm({
+    "src/runner/own-sessions.ts"() {
+      "use strict";
+      init_errors();
+      init_delete_session();
+      init_environment();
+      init_session_index();
+      init_session();
+      init_duration();
+      init_archive();
+      init_history();
+      init_in_turns();
+      init_lines();
+      init_time();
+      init_task();
+      init_environment2();
+      init_world();
+      ({ existsSync: existsSync16 } = process.getBuiltinModule("node:fs"));
+      CLOCK_SLACK_MS = 20;
+      INDEX_LIFE_MS = SECOND;
+    }
+  });
+
+  // src/store/prune.ts
+  async function pruneEvidence(store, cutoff, { only, signal, dryRun }) {
+    const firstKept = fileTimestamp(cutoff);
+    const runs2 = join39(store.root, LAYOUT.runs);
+    const pruned = { runs: /* @__PURE__ */ new Set(), files: 0, bytes: 0 };
+    const directories = tolerating(["ENOENT"], () => readdirSync11(runs2, { withFileTypes: true })) ?? [];
+    for (const { name: taskId } of directories.filter(
+      (entry3) => entry3.isDirectory() && (only?.has(entry3.name) ?? true)
+    )) {
+      const old = readdirSync11(join39(runs2, taskId)).filter((name) => name < firstKept);
+      const inFlight = old.length > 0 ? store.read().tasks.find((task) => task.id === taskId)?.status.run?.id : void 0;
+      await inTurns(old, (name) => {
+        const runId = EVIDENCE_NAME.exec(name)?.[1];
+        if (runId === void 0 || runId === inFlight || signal?.aborted || only?.get(taskId)?.has(runId) === false)
+          return;
+        const path = join39(runs2, taskId, name);
+        pruned.bytes += (lstatSync4(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
+        if (!dryRun) tolerating(["ENOENT"], () => unlinkSync2(path));
+        pruned.runs.add(`${taskId}/${runId}`);
+        pruned.files++;
+      });
+    }
+    return { ...pruned, runs: pruned.runs.size };
+  }
+  function* recordsFrom(root, offset) {
+    const path = join39(root, LAYOUT.history);
+    let end3 = offset <= (statSync14(path, { throwIfNoEntry: false })?.size ?? 0) ? offset : 0;
+    for (const block3 of new LineReader(path, end3).blocks(false)) {
+      for (let start2 = 0, next2; (next2 = block3.indexOf("\n", start2) + 1) > 0; start2 = next2) {
+        const record = tryParseJson(block3.toString("utf8", start2, next2));
+        end3 += next2 - start2;
+        if (isRecord(record)) yield { record, end: end3 };
+      }
+    }
+  }
+  var lstatSync4, readdirSync11, statSync14, unlinkSync2, join39, EVIDENCE_NAME;
+  var init_prune = __esm({
+    "src/store/prune.ts"() {
+      "use strict";
+      init_errors();
+      init_shape();
+      init_ids();
+      init_in_turns();
+      init_lines();
+      init_history();
+      init_root();
+      ({ lstatSync: lstatSync4, readdirSync: readdirSync11, statSync: statSync14, unlinkSync: unlinkSync2 } = process.getBuiltinModule("node:fs"));
+      ({ join: join39 } = process.getBuiltinModule("node:path"));
+      EVIDENCE_NAME = /^(\d{4}-\d\d-\d\dT[\d-]{12}Z[^.]*)\./;
+    }
+  });
+
   // src/doctor/root.ts
   function nearestExisting(path) {
-    return existsSync16(path) ? path : nearestExisting(dirname18(path));
+    return existsSync17(path) ? path : nearestExisting(dirname22(path));
   }
   function checkWritable(root) {
     const existing = nearestExisting(root);
@@ -12830,11 +14052,11 @@ ${text4}`, "dim")] : [];
     const writable = [...writers.keys(), "/tmp", process.env.TMPDIR || "/tmp"];
     const guarded = {
       "the state root": store.root,
-      ...existsSync16(config2.user.path) && { "the config": config2.user.path }
+      ...existsSync17(config2.user.path) && { "the config": config2.user.path }
     };
     const diagnoses = Object.entries(guarded).flatMap(([name, path]) => {
       const existing = nearestExisting(path);
-      const real = join35(realpathSync8(existing), relative4(existing, path));
+      const real = join40(realpathSync10(existing), relative5(existing, path));
       const open = writable.find((directory) => canJobWrite(directory, real));
       if (open === void 0) return [];
       const writer = writers.get(open);
@@ -12860,38 +14082,99 @@ ${text4}`, "dim")] : [];
     const fix = "Call run-due regularly, or start a daemon:";
     return warning("runner", `${message}, so nothing fires`, fix, subject.command("daemon --detach"));
   }
-  function checkDisk(subject) {
-    const { root } = subject.store;
-    const { bavail, bsize } = statfsSync(nearestExisting(root));
-    return judgeDisk(bavail * bsize, evidenceBytes(join35(root, LAYOUT.runs)), subject.command("prune --older-than 7d"));
-  }
-  function judgeDisk(free, used, pruneCommand) {
-    const message = `${used > 0 ? `${formatBytes(used)} of` : "no"} run evidence, ${formatBytes(free)} free`;
-    if (free >= LOW_DISK_BYTES) return ok("disk", message);
-    const level = free < FULL_DISK_BYTES ? failure : warning;
-    return level("disk", message, "Free some space, for example with:", pruneCommand);
-  }
-  function evidenceBytes(runs2) {
-    const names = tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync8(runs2, { recursive: true, encoding: "utf8" })) ?? [];
-    const files = names.filter((name) => name.includes("/") && !name.endsWith(LAYOUT.taskHistory));
-    return files.reduce((bytes, name) => bytes + (statSync11(join35(runs2, name), { throwIfNoEntry: false })?.size ?? 0), 0);
-  }
-  var accessSync2, constants2, existsSync16, readdirSync8, realpathSync8, statfsSync, statSync11, dirname18, join35, relative4, LOW_DISK_BYTES, FULL_DISK_BYTES;
+  var accessSync2, constants2, existsSync17, realpathSync10, dirname22, join40, relative5;
   var init_root2 = __esm({
     "src/doctor/root.ts"() {
       "use strict";
       init_errors();
-      init_text();
       init_environment2();
       init_overview();
-      init_root();
       init_runner_lock();
       init_files();
       init_sandbox();
       init_task();
       init_diagnosis();
-      ({ accessSync: accessSync2, constants: constants2, existsSync: existsSync16, readdirSync: readdirSync8, realpathSync: realpathSync8, statfsSync, statSync: statSync11 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname18, join: join35, relative: relative4 } = process.getBuiltinModule("node:path"));
+      ({ accessSync: accessSync2, constants: constants2, existsSync: existsSync17, realpathSync: realpathSync10 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname22, join: join40, relative: relative5 } = process.getBuiltinModule("node:path"));
+    }
+  });
+
+  // src/doctor/disk.ts
+  async function checkDisk(subject, isStateSound) {
+    const { store } = subject;
+    const { bavail, bsize } = statfsSync(nearestExisting(store.root));
+    const own = join41(store.root, LAYOUT.worktrees);
+    const checkouts = (isStateSound ? store.read().tasks : []).flatMap(({ status: status3 }) => status3.checkout?.path ?? []);
+    const [evidence, worktrees, sessions] = await Promise.all([
+      evidenceBytes(join41(store.root, LAYOUT.runs)),
+      treeBytes([own, ...checkouts.filter((path) => !path.startsWith(`${own}/`))]),
+      isStateSound ? sessionBytes(subject) : void 0
+    ]);
+    const used = { "run evidence": evidence, "Codex sessions": sessions, worktrees };
+    return [judgeDisk(bavail * bsize, used, subject.command("prune --older-than 7d"))];
+  }
+  function judgeDisk(free, used, pruneCommand) {
+    const parts = Object.entries(used).flatMap(
+      ([name, bytes]) => bytes === 0 ? [] : bytes === void 0 ? `${name} not counted` : `${formatBytes(bytes)} of ${name}`
+    );
+    const message = `${parts.join(", ") || "no run evidence"}, ${formatBytes(free)} free`;
+    if (free >= LOW_DISK_BYTES) return ok("disk", message);
+    const level = free < FULL_DISK_BYTES ? failure : warning;
+    return level("disk", message, "Free some space, for example with:", pruneCommand);
+  }
+  async function treeBytes(paths) {
+    const present = paths.filter((path) => existsSync18(path));
+    if (present.length === 0) return 0;
+    let output = "";
+    await runOnHost({
+      argv: ["du", "-skc", ...present],
+      cwd: "/",
+      env: { PATH: "/usr/bin:/bin", LC_ALL: "C" },
+      timeoutMs: MINUTE,
+      onOutput: (chunk) => output += chunk.toString()
+    });
+    const total = /(\d+)\s+total\n$/.exec(output)?.[1];
+    return total === void 0 ? void 0 : Number(total) * 1024;
+  }
+  async function evidenceBytes(runs2) {
+    const tasks = tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync12(runs2, { withFileTypes: true })) ?? [];
+    if (tasks.length === 0) return 0;
+    const folders = tasks.filter((entry3) => entry3.isDirectory()).map(({ name }) => join41(runs2, name));
+    const lasting = [runs2, ...folders, ...folders.map((folder) => join41(folder, LAYOUT.taskHistory))];
+    const all = await treeBytes([runs2]);
+    return all && Math.max(
+      0,
+      lasting.reduce((left, path) => left - allocatedBytes(path), all)
+    );
+  }
+  async function sessionBytes({ store, config: config2 }) {
+    const threads = /* @__PURE__ */ new Map();
+    for (const { record } of recordsFrom(store.root, 0)) {
+      const threadId = ownThreadOf(record);
+      if (threadId !== void 0) threads.set(threadId, record.taskId);
+    }
+    let bytes = 0;
+    for (const { index } of threads.size > 0 ? await indexHomes(store, config2, threads, threads) : [])
+      for (const threadId of threads.keys())
+        for (const { path } of index.filesOf(threadId)) bytes += allocatedBytes(path);
+    return bytes;
+  }
+  var existsSync18, readdirSync12, statfsSync, join41, LOW_DISK_BYTES, FULL_DISK_BYTES;
+  var init_disk = __esm({
+    "src/doctor/disk.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_session_index();
+      init_own_sessions();
+      init_duration();
+      init_prune();
+      init_root();
+      init_host_command();
+      init_diagnosis();
+      init_root2();
+      ({ existsSync: existsSync18, readdirSync: readdirSync12, statfsSync } = process.getBuiltinModule("node:fs"));
+      ({ join: join41 } = process.getBuiltinModule("node:path"));
       LOW_DISK_BYTES = 200 * 1024 * 1024;
       FULL_DISK_BYTES = 1024 * 1024;
     }
@@ -12935,7 +14218,7 @@ ${text4}`, "dim")] : [];
       const message = `the program of notifications.command, ${program}, was not found`;
       problems.push(warning("config", message, "Install it, or give its full path."));
     }
-    const paths = existsSync17(config2.user.path) ? [config2.user.path] : [];
+    const paths = existsSync19(config2.user.path) ? [config2.user.path] : [];
     try {
       const { project } = subject.projectConfig;
       if (project) paths.push(project.path);
@@ -12979,7 +14262,7 @@ ${text4}`, "dim")] : [];
     );
     return [ok("state", counted(live.length, "live task")), ...doubts, ...blocked, ...owed, ...hold ? [hold] : []];
   }
-  var existsSync17;
+  var existsSync19;
   var init_setup = __esm({
     "src/doctor/setup.ts"() {
       "use strict";
@@ -12994,7 +14277,7 @@ ${text4}`, "dim")] : [];
       init_paths();
       init_task();
       init_diagnosis();
-      ({ existsSync: existsSync17 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync19 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -13037,7 +14320,7 @@ ${text4}`, "dim")] : [];
       reporting("workspace", () => tasks ? checkWorkspaces(session, tasks) : []),
       reporting("isolation", () => tasks ? checkExposure(session, tasks) : []),
       reporting("app-server", () => checkAppServers(live)),
-      reporting("disk", () => checkDisk(session))
+      reporting("disk", () => checkDisk(session, tasks !== void 0))
     ]);
     return diagnoses.flat();
   }
@@ -13049,6 +14332,7 @@ ${text4}`, "dim")] : [];
       init_text();
       init_codex();
       init_diagnosis();
+      init_disk();
       init_root2();
       init_setup();
       init_task();
@@ -13080,82 +14364,96 @@ ${text4}`, "dim")] : [];
     }
   });
 
-  // src/store/prune.ts
-  var prune_exports = {};
-  __export(prune_exports, {
-    pruneEvidence: () => pruneEvidence
+  // src/runner/sweep.ts
+  var sweep_exports = {};
+  __export(sweep_exports, {
+    sweep: () => sweep
   });
-  async function pruneEvidence(store, cutoff, { signal, dryRun }) {
-    const firstKept = fileTimestamp(cutoff);
-    const runs2 = join36(store.root, LAYOUT.runs);
-    const pruned = { runs: /* @__PURE__ */ new Set(), files: 0, bytes: 0 };
-    const directories = tolerating(["ENOENT"], () => readdirSync9(runs2, { withFileTypes: true })) ?? [];
-    for (const { name: taskId } of directories.filter((entry3) => entry3.isDirectory())) {
-      const old = readdirSync9(join36(runs2, taskId)).filter((name) => name < firstKept);
-      const inFlight = old.length > 0 ? store.read().tasks.find((task) => task.id === taskId)?.status.run?.id : void 0;
-      for (const name of old) {
-        const runId = EVIDENCE_NAME.exec(name)?.[1];
-        if (runId === void 0 || runId === inFlight || signal?.aborted) continue;
-        const path = join36(runs2, taskId, name);
-        pruned.bytes += statSync12(path, { throwIfNoEntry: false })?.size ?? 0;
-        if (!dryRun) tolerating(["ENOENT"], () => unlinkSync2(path));
-        pruned.runs.add(`${taskId}/${runId}`);
-        if (++pruned.files % FILES_BETWEEN_PAUSES === 0) await new Promise(setImmediate);
-      }
+  async function sweep(options) {
+    const { store, cutoff, onlyQuiet, cursor = { offset: 0, inUse: {} } } = options;
+    const isOld = (record) => Date.parse(record.startedAt) < cutoff;
+    const quietRuns = /* @__PURE__ */ new Map();
+    const threads = new Map(Object.entries(cursor.inUse));
+    let { offset } = cursor;
+    let isPastCutoff = false;
+    await inTurns(recordsFrom(store.root, cursor.offset), ({ record, end: end3 }) => {
+      if (options.signal?.aborted) return false;
+      isPastCutoff ||= !isOld(record) && Date.parse(record.startedAt) < Date.now() + DAY;
+      if (!isPastCutoff) offset = end3;
+      else if (options.cursor) return false;
+      if (!isOld(record) || onlyQuiet && record.outcome !== "quiet") return true;
+      const threadId = ownThreadOf(record);
+      if (threadId !== void 0) threads.set(threadId, record.taskId);
+      if (onlyQuiet) quietRuns.set(record.taskId, (quietRuns.get(record.taskId) ?? /* @__PURE__ */ new Set()).add(record.id));
+      return true;
+    });
+    const evidence = await pruneEvidence(store, cutoff, { ...options, only: onlyQuiet ? quietRuns : void 0 });
+    const mayGo = (record) => isOld(record) && (!onlyQuiet || record.outcome === "quiet" || Boolean(record.retryAt));
+    try {
+      const { inUse, ...sessions } = await removeSessions({ ...options, mayGo }, threads);
+      return { removed: { ...evidence, ...sessions }, cursor: { offset, inUse: Object.fromEntries(inUse) } };
+    } catch (error) {
+      const problem2 = `Not all old Codex sessions could be removed: ${errorMessage(error)}`;
+      return { removed: { ...evidence, sessions: 0, sessionBytes: 0 }, cursor, problem: problem2 };
     }
-    return { ...pruned, runs: pruned.runs.size };
   }
-  var readdirSync9, statSync12, unlinkSync2, join36, EVIDENCE_NAME, FILES_BETWEEN_PAUSES;
-  var init_prune = __esm({
-    "src/store/prune.ts"() {
+  var init_sweep = __esm({
+    "src/runner/sweep.ts"() {
       "use strict";
       init_errors();
-      init_ids();
-      init_root();
-      ({ readdirSync: readdirSync9, statSync: statSync12, unlinkSync: unlinkSync2 } = process.getBuiltinModule("node:fs"));
-      ({ join: join36 } = process.getBuiltinModule("node:path"));
-      EVIDENCE_NAME = /^(\d{4}-\d\d-\d\dT[\d-]{12}Z[^.]*)\./;
-      FILES_BETWEEN_PAUSES = 200;
+      init_duration();
+      init_prune();
+      init_in_turns();
+      init_own_sessions();
     }
   });
 
   // src/cli/commands/prune.ts
-  var prune_exports2 = {};
-  __export(prune_exports2, {
+  var prune_exports = {};
+  __export(prune_exports, {
     prune: () => prune
   });
   var prune;
   var init_prune2 = __esm({
     "src/cli/commands/prune.ts"() {
       "use strict";
+      init_errors();
       init_text();
+      init_sweep();
       init_duration();
-      init_prune();
       init_root();
       init_command();
+      init_runner();
       init_values2();
       prune = defineCommand({
         usage: "--older-than D",
-        about: "Run records, usage totals and worktrees stay.",
+        about: "Run records, usage totals, worktrees, and sessions that a task or a person uses all stay.",
         flags: {
           "older-than": { value: "D", help: "runs that started longer ago than this" },
-          "dry-run": { help: "say what would go, and remove nothing" }
+          "dry-run": { help: "say what would go, and remove nothing" },
+          ...CODEX_BIN_FLAG
         },
         examples: ["prune --older-than 30d", "prune --older-than 7d --dry-run"],
         async run({ flags, session }) {
-          const { store } = session;
+          const { store, config: config2 } = session;
           const age = parseDuration(required(flags["older-than"], "--older-than D"), "--older-than");
           const dryRun = flags["dry-run"] === true;
           store.read();
-          const pruned = await pruneEvidence(store, store.clock() - age, { dryRun }).catch(
+          const cutoff = store.clock() - age;
+          const { removed, problem: problem2 } = await sweep({ store, config: config2, codexBinary: flags["codex-bin"], cutoff, dryRun }).catch(
             (error) => Promise.reject(explainWriteFailure(store.root, error))
           );
+          const { runs: runs2, files, bytes, sessions, sessionBytes: sessionBytes2 } = removed;
+          const verb = dryRun ? "Would remove" : "Removed";
+          const lines = [
+            ...files > 0 ? [`${verb} the evidence of ${counted(runs2, "run")}: ${counted(files, "file")}, ${formatBytes(bytes)}.`] : [],
+            ...sessions > 0 ? [`${verb} ${counted(sessions, "Codex session")}: ${formatBytes(sessionBytes2)}.`] : []
+          ];
           session.show(
-            () => ({ ...pruned, dryRun }),
-            () => [
-              pruned.files === 0 ? `No evidence is older than ${formatDuration(age)}.` : `${dryRun ? "Would remove" : "Removed"} the evidence of ${counted(pruned.runs, "run")}: ${counted(pruned.files, "file")}, ${formatBytes(pruned.bytes)}.`
-            ]
+            () => ({ ...removed, dryRun }),
+            () => lines.length > 0 ? lines : [`No evidence is older than ${formatDuration(age)}.`]
           );
+          if (problem2) throw new Refusal(problem2);
         }
       });
     }
@@ -13233,24 +14531,24 @@ ${ending}`.length;
   // src/notify/run-note.ts
   function recordOnRun(root, channel, { taskId, runId }, problem2) {
     if (runId === void 0) return;
-    const path = join37(root, evidenceStem(taskId, runId) + EVIDENCE.notifyError);
+    const path = join42(root, evidenceStem(taskId, runId) + EVIDENCE.notifyError);
     const label = `${CHANNEL_NAMES[channel]}: `;
     const lines = (readTextIfPresent(path) ?? "").split("\n").filter((line) => line !== "" && !line.startsWith(label));
     if (problem2 !== void 0) lines.push(label + problem2);
     if (lines.length === 0) return rmSync8(path, { force: true });
-    makeDirectory(dirname19(path));
-    writeFileSync8(path, `${lines.join("\n")}
+    makeDirectory(dirname23(path));
+    writeFileSync9(path, `${lines.join("\n")}
 `, { mode: PRIVATE_FILE });
   }
-  var rmSync8, writeFileSync8, dirname19, join37;
+  var rmSync8, writeFileSync9, dirname23, join42;
   var init_run_note = __esm({
     "src/notify/run-note.ts"() {
       "use strict";
       init_files();
       init_run();
       init_channels();
-      ({ rmSync: rmSync8, writeFileSync: writeFileSync8 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname19, join: join37 } = process.getBuiltinModule("node:path"));
+      ({ rmSync: rmSync8, writeFileSync: writeFileSync9 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname23, join: join42 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -13319,9 +14617,9 @@ ${ending}`.length;
   }
   async function answerTo(outgoing) {
     const [response] = await once5(outgoing, "response");
-    return { status: response.statusCode, reply: tryParseJson(await readText(response)) };
+    return { status: response.statusCode, reply: tryParseJson(await readText2(response)) };
   }
-  var once5, setDefaultAutoSelectFamilyAttemptTimeout, readText, TEXT_LIMIT, TIMEOUT_MS, TIME_FOR_EACH_ADDRESS_MS, toTelegram;
+  var once5, setDefaultAutoSelectFamilyAttemptTimeout, readText2, TEXT_LIMIT, TIMEOUT_MS, TIME_FOR_EACH_ADDRESS_MS, toTelegram;
   var init_telegram = __esm({
     "src/notify/telegram.ts"() {
       "use strict";
@@ -13332,7 +14630,7 @@ ${ending}`.length;
       init_sender();
       ({ once: once5 } = process.getBuiltinModule("node:events"));
       ({ setDefaultAutoSelectFamilyAttemptTimeout } = process.getBuiltinModule("node:net"));
-      ({ text: readText } = process.getBuiltinModule("node:stream/consumers"));
+      ({ text: readText2 } = process.getBuiltinModule("node:stream/consumers"));
       TEXT_LIMIT = 4096;
       TIMEOUT_MS = 10 * SECOND;
       TIME_FOR_EACH_ADDRESS_MS = 3 * SECOND;
@@ -13423,11 +14721,14 @@ ${ending}`.length;
     for await (const turn of thread.turns()) if (turn.id === turnId || ++count3 === 2) break;
     return count3;
   }
-  function turnOutcome(run2, { status: status3, error }, endedAt = Date.now()) {
+  async function sessionTurn({ codexHome: codexHome2, id }, { turnId }) {
+    return codexHome2 === void 0 ? void 0 : readSessionTurn(codexHome2, id, { turnId });
+  }
+  function turnOutcome(run2, { status: status3, error }, endedAt = Date.now(), model) {
     if (status3 === "completed") return success(run2);
     if (status3 !== "failed") return { cause: "interrupted", reason: "the woken turn was interrupted" };
     const reason = error?.message ?? "the woken turn failed";
-    const result = classifyFailure(reason, endedAt);
+    const result = classifyFailure(reason, endedAt, model);
     return result.cause === "limit" || result.cause === "login" ? result : { cause: "failed", reason };
   }
   function success({ mode }) {
@@ -13447,6 +14748,7 @@ ${ending}`.length;
       init_client();
       init_thread();
       init_failures();
+      init_session();
       init_duration();
       init_time();
       init_route();
@@ -13486,7 +14788,10 @@ ${ending}`.length;
             if (queued) return this.#whileQueued(thread, info, queue, queued, withdraw);
             if (!await this.#isInHistory(thread)) return this.#whileAbsent(thread, info, withdraw);
           }
-          return this.#followsTurn && !withdraw ? this.#whileTurnRuns(thread, info) : delivered(run2);
+          if (!this.#followsTurn) return delivered(run2);
+          if (!withdraw) return this.#whileTurnRuns(thread, info);
+          const { tokens, meter } = await sessionTurn(thread, run2) ?? {};
+          return settled({ ...success(run2), tokens, meter, tokensPartial: true });
         }
         async #isInHistory(thread) {
           const { run: run2 } = this;
@@ -13552,7 +14857,11 @@ ${ending}`.length;
           if (!turn) {
             this.#absent ??= { since: elapsed(), newestTurnId: void 0 };
             if (elapsed() - this.#absent.since < 2 * SECOND_LOOK_MS) return MOVING;
-            return settled({ cause: "interrupted", reason: "the woken turn was removed from the thread" });
+            return settled({
+              cause: "interrupted",
+              reason: "the woken turn was removed from the thread",
+              tokensPartial: true
+            });
           }
           if (!await hasEnded(thread, turn)) {
             if (info.status.type !== "notLoaded") return TURN_RUNS;
@@ -13560,7 +14869,10 @@ ${ending}`.length;
           }
           const ended = hasCompleted(turn) ? turn : await thread.newestTurn(({ id }) => id === turn.id) ?? turn;
           const endedAgoMs = ended.completedAt ? Math.max(0, Date.now() - (ended.completedAt + 1) * SECOND) : 0;
-          return { kind: "settled", outcome: turnOutcome(this.run, ended, Date.now() - endedAgoMs), endedAgoMs };
+          const { tokens, meter, model, isComplete } = await sessionTurn(thread, this.run) ?? {};
+          const tokensPartial = !isComplete || !tokens && ended.status === "completed";
+          const outcome = turnOutcome(this.run, ended, Date.now() - endedAgoMs, model);
+          return { kind: "settled", outcome: { ...outcome, tokens, meter, tokensPartial }, endedAgoMs };
         }
         /** An ephemeral thread has no history to look in, so its acknowledgement is all the evidence there is. */
         #lookAtEphemeral(info, withdraw) {
@@ -13569,7 +14881,8 @@ ${ending}`.length;
           if (!this.#followsTurn || withdraw) return delivered(this.run);
           if (info.status.type === "active") return TURN_RUNS;
           if (elapsed() - this.#absent.since < SECOND_LOOK_MS) return MOVING;
-          return settled(turnOutcome(this.run, { status: info.status.type === "systemError" ? "failed" : "completed" }));
+          const status3 = info.status.type === "systemError" ? "failed" : "completed";
+          return settled({ ...turnOutcome(this.run, { status: status3 }), tokensPartial: true });
         }
       };
     }
@@ -13896,53 +15209,71 @@ ${ending}`.length;
   });
 
   // src/runner/retention.ts
-  var writeFileSync9, join38, Retention;
+  var existsSync20, writeFileSync10, join43, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
   var init_retention = __esm({
     "src/runner/retention.ts"() {
       "use strict";
       init_errors();
+      init_shape();
       init_duration();
       init_root();
       init_files();
       init_time();
       init_ledger();
-      ({ writeFileSync: writeFileSync9 } = process.getBuiltinModule("node:fs"));
-      ({ join: join38 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync20, writeFileSync: writeFileSync10 } = process.getBuiltinModule("node:fs"));
+      ({ join: join43 } = process.getBuiltinModule("node:path"));
+      QUIET_DAYS = 7;
+      LONGEST_WAIT_MS2 = 20 * SECOND;
+      isStamp = shape({ day: isString, rule: isString, offset: isNumber, inUse: recordOf(isString) });
       Retention = class {
         #store;
         #config;
         #warn;
+        #codexBinary;
         #stop;
         #checkedAt = -Infinity;
         #work;
-        constructor(store, config2, warn2) {
+        constructor(store, config2, warn2, codexBinary) {
           this.#store = store;
           this.#config = config2;
           this.#warn = warn2;
+          this.#codexBinary = codexBinary;
         }
         applyIfDue() {
-          if (elapsed() - this.#checkedAt < HOUR) return;
+          if (elapsed() - this.#checkedAt < HOUR || this.#work) return;
           this.#checkedAt = elapsed();
-          this.#work = this.#apply().catch(
-            (error) => this.#warn(`retention.days could not be applied: ${errorMessage(error)}`)
-          );
+          this.#work = this.#apply().catch((error) => this.#warn(`Old runs could not be pruned: ${errorMessage(error)}`)).finally(() => this.#work = this.#stop = void 0);
         }
         /** What is cut short is taken up by the next runner. */
-        async finish(completely) {
-          if (!completely) this.#stop?.abort();
+        async finish(patiently) {
+          if (!this.#stop) return;
+          const cancel3 = after(patiently ? LONGEST_WAIT_MS2 : 0, () => this.#stop?.abort());
           await this.#work;
+          cancel3();
         }
         async #apply() {
-          const days = this.#config().get("retention.days");
-          if (days === void 0) return;
-          const now = Math.min(this.#store.clock(), Date.now());
-          const path = join38(this.#store.root, LAYOUT.retentionStamp);
-          const stamp = `${dayOf(now)} ${days}
-`;
-          if (readTextIfPresent(path) === stamp) return;
+          const [store, config2] = [this.#store, this.#config()];
+          const days = config2.get("retention.days");
+          const now = Math.min(store.clock(), Date.now());
+          const path = join43(store.root, LAYOUT.retentionStamp);
+          const today = { day: dayOf(now), rule: String(days ?? "quiet") };
+          const stored = tryParseJson(readTextIfPresent(path) ?? "null");
+          const last = isStamp(stored) && stored.rule === today.rule ? stored : void 0;
+          if (last?.day === today.day || !existsSync20(join43(store.root, LAYOUT.runs))) return;
           const { signal } = this.#stop = new AbortController();
-          await (await Promise.resolve().then(() => (init_prune(), prune_exports))).pruneEvidence(this.#store, Math.max(0, now - days * DAY), { signal });
-          if (!signal.aborted) writeFileSync9(path, stamp, { mode: PRIVATE_FILE });
+          const { cursor, problem: problem2 } = await (await Promise.resolve().then(() => (init_sweep(), sweep_exports))).sweep({
+            store,
+            config: config2,
+            codexBinary: this.#codexBinary,
+            cutoff: Math.max(0, now - (days ?? QUIET_DAYS) * DAY),
+            onlyQuiet: days === void 0,
+            cursor: last ?? { offset: 0, inUse: {} },
+            signal
+          });
+          if (signal.aborted) return;
+          if (problem2) this.#warn(problem2);
+          writeFileSync10(path, `${JSON.stringify({ ...cursor, ...today })}
+`, { mode: PRIVATE_FILE });
         }
       };
     }
@@ -14063,7 +15394,7 @@ ${ending}`.length;
   });
   async function checkGates(task, setting) {
     const { spec, status: status3 } = task;
-    const folder = join39(setting.root, LAYOUT.runs, task.id);
+    const folder = join44(setting.root, LAYOUT.runs, task.id);
     const closed = new NotStarted({ cause: "gate-closed", reason: null });
     const said = [];
     const output = [];
@@ -14082,7 +15413,7 @@ ${ending}`.length;
       const { exitCode, text: text4, hash, stderr } = await run2("--on-change", spec.onChange);
       if (exitCode !== 0 && text4.trim() === "") throw broken("--on-change", `exited with status ${exitCode}`, stderr);
       if (hash === status3.baseline) throw closed;
-      const earlier = text4.length > SHOWN_CHARACTERS ? readTextIfPresent(join39(folder, `${BASELINE}${status3.baseline}.txt`)) : void 0;
+      const earlier = text4.length > SHOWN_CHARACTERS ? readTextIfPresent(join44(folder, `${BASELINE}${status3.baseline}.txt`)) : void 0;
       keepBaseline(folder, [hash, status3.baseline], text4);
       return { output: [...output, ...section("--on-change", text4, earlier, exitCode)], baseline: hash };
     } finally {
@@ -14094,7 +15425,7 @@ ${ending}`.length;
     }
   }
   async function runGate({ spec }, flag2, command2, { env, signal, clean }) {
-    const hash = createHash3("sha256");
+    const hash = createHash5("sha256");
     const chunks = [];
     let size = 0;
     const onOutput = (chunk) => {
@@ -14121,15 +15452,15 @@ ${ending}`.length;
     return new NotStarted({ cause: "gate-broke", reason: `the ${flag2} command ${problem2}${detail && `: ${detail}`}` });
   }
   function keep(folder, name, text4) {
-    if (readTextIfPresent(join39(folder, name)) === text4) return;
+    if (readTextIfPresent(join44(folder, name)) === text4) return;
     makeDirectory(folder);
-    writeFileSync10(join39(folder, name), text4, { mode: PRIVATE_FILE });
+    writeFileSync11(join44(folder, name), text4, { mode: PRIVATE_FILE });
   }
   function keepBaseline(folder, hashes, text4) {
     const names = hashes.map((hash) => `${BASELINE}${hash}.txt`);
     keep(folder, names[0], text4);
-    for (const name of readdirSync10(folder))
-      if (name.startsWith(BASELINE) && !names.includes(name)) rmSync9(join39(folder, name));
+    for (const name of readdirSync13(folder))
+      if (name.startsWith(BASELINE) && !names.includes(name)) rmSync9(join44(folder, name));
   }
   function section(flag2, text4, earlier, exitCode = 0) {
     if (text4.trim() === "") return [];
@@ -14164,7 +15495,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     }
     return [...gone.map((line) => `- ${line}`), ...added.map((line) => `+ ${line}`)].join("\n");
   }
-  var createHash3, readdirSync10, rmSync9, writeFileSync10, join39, LONGEST_GATE, SHOWN_CHARACTERS, COMPARED_BYTES, BASELINE;
+  var createHash5, readdirSync13, rmSync9, writeFileSync11, join44, LONGEST_GATE, SHOWN_CHARACTERS, COMPARED_BYTES, BASELINE;
   var init_gates = __esm({
     "src/runner/gates.ts"() {
       "use strict";
@@ -14177,9 +15508,9 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_prompt();
       init_run();
       init_context();
-      ({ createHash: createHash3 } = process.getBuiltinModule("node:crypto"));
-      ({ readdirSync: readdirSync10, rmSync: rmSync9, writeFileSync: writeFileSync10 } = process.getBuiltinModule("node:fs"));
-      ({ join: join39 } = process.getBuiltinModule("node:path"));
+      ({ createHash: createHash5 } = process.getBuiltinModule("node:crypto"));
+      ({ readdirSync: readdirSync13, rmSync: rmSync9, writeFileSync: writeFileSync11 } = process.getBuiltinModule("node:fs"));
+      ({ join: join44 } = process.getBuiltinModule("node:path"));
       LONGEST_GATE = 5 * MINUTE;
       SHOWN_CHARACTERS = 16 * 1024;
       COMPARED_BYTES = 4 * 1024 * 1024;
@@ -14351,46 +15682,6 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       NOW = { when: "now" };
       SHORTLY = { when: "shortly", ms: 100 };
       ASK_AGAIN_MS = 15 * SECOND;
-    }
-  });
-
-  // src/codex/meter.ts
-  var meter_exports = {};
-  __export(meter_exports, {
-    askWindows: () => askWindows,
-    meterFromSession: () => meterFromSession
-  });
-  function readWindows(limits, fields2) {
-    return ["primary", "secondary"].flatMap((name) => {
-      const [usedPercent, minutes, resetsAt] = fields2.map((field) => dig(limits, name, field));
-      if (!isNumber(usedPercent)) return [];
-      const isDated = isNumber(resetsAt) && Math.abs(resetsAt) < 1e11;
-      return {
-        usedPercent,
-        minutes: isNumber(minutes) ? minutes : void 0,
-        resetsAt: isDated ? resetsAt * SECOND : void 0
-      };
-    });
-  }
-  function meterFromSession(limits, readAt2) {
-    const windows = readWindows(limits, ["used_percent", "window_minutes", "resets_at"]);
-    const isPlan = (dig(limits, "limit_id") ?? "codex") === "codex";
-    return isPlan && windows.length > 0 && !Number.isNaN(readAt2) ? { windows, readAt: readAt2 } : void 0;
-  }
-  async function askWindows(codex, signal) {
-    const reply2 = await withPrivateServer(
-      codex,
-      (ask2) => ask2("account/rateLimits/read", { excludeResetCreditDetails: true }),
-      signal
-    );
-    return reply2 === void 0 ? void 0 : readWindows(dig(reply2, "rateLimits"), ["usedPercent", "windowDurationMins", "resetsAt"]);
-  }
-  var init_meter = __esm({
-    "src/codex/meter.ts"() {
-      "use strict";
-      init_shape();
-      init_duration();
-      init_private_server();
     }
   });
 
@@ -14637,7 +15928,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   });
 
   // src/runner/changes/tidier.ts
-  var existsSync18, join40, Tidier;
+  var existsSync21, join45, Tidier;
   var init_tidier = __esm({
     "src/runner/changes/tidier.ts"() {
       "use strict";
@@ -14646,8 +15937,8 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_root();
       init_time();
       init_task();
-      ({ existsSync: existsSync18 } = process.getBuiltinModule("node:fs"));
-      ({ join: join40 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync21 } = process.getBuiltinModule("node:fs"));
+      ({ join: join45 } = process.getBuiltinModule("node:path"));
       Tidier = class {
         #options;
         #stop = new AbortController();
@@ -14665,7 +15956,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
           this.#seen = new Set(spent.map(({ id }) => id));
           if (elapsed() - this.#sweptAt >= HOUR) {
             this.#sweptAt = elapsed();
-            const hasAny = tasks.some(({ status: status3 }) => status3.checkout) || existsSync18(join40(this.#options.store.root, LAYOUT.worktrees));
+            const hasAny = tasks.some(({ status: status3 }) => status3.checkout) || existsSync21(join45(this.#options.store.root, LAYOUT.worktrees));
             if (hasAny) this.#tidy();
           } else if (fresh.length > 0) this.#tidy(fresh);
         }
@@ -14702,9 +15993,9 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
           this.#store = store;
           this.#onEvent = onEvent;
         }
-        commit(apply2) {
+        commit(apply3) {
           return new Promise((resolve3, reject) => {
-            if (this.#changes.push({ apply: apply2, resolve: resolve3, reject }) === 1) setImmediate(() => this.#flush());
+            if (this.#changes.push({ apply: apply3, resolve: resolve3, reject }) === 1) setImmediate(() => this.#flush());
           });
         }
         #flush() {
@@ -14723,6 +16014,100 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     }
   });
 
+  // src/runner/wake/idle-wakes.ts
+  function modifiedAt(path) {
+    return tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => statSync15(path).mtimeMs);
+  }
+  var statSync15, RECONNECT_MS, POLLS_PER_LOOK, FRESH_WRITE_MS, IdleWakes;
+  var init_idle_wakes = __esm({
+    "src/runner/wake/idle-wakes.ts"() {
+      "use strict";
+      init_errors();
+      ({ statSync: statSync15 } = process.getBuiltinModule("node:fs"));
+      RECONNECT_MS = 1e3;
+      POLLS_PER_LOOK = 120;
+      FRESH_WRITE_MS = 2e3;
+      IdleWakes = class {
+        #context;
+        #connections;
+        #idle = /* @__PURE__ */ new Map();
+        #tasks = [];
+        #poll;
+        #reconnect;
+        constructor(context, connections) {
+          this.#context = context;
+          this.#connections = connections;
+        }
+        keepInStep(tasks, ids) {
+          this.#tasks = tasks;
+          for (const id of this.#idle.keys()) if (!ids.has(id)) this.#idle.delete(id);
+        }
+        forget(taskId) {
+          this.#idle.delete(taskId);
+        }
+        untilThreadMoves(task, { status: status3, path }, lookedAt) {
+          if (status3.type !== "notLoaded") return this.#add({ task });
+          const at = path ? modifiedAt(path) : void 0;
+          if (!path || at === void 0 || at > lookedAt - FRESH_WRITE_MS) return this.#context.pollMs;
+          return this.#add({ task, file: { path, modifiedAt: at } });
+        }
+        untilServerIsBack(task, outage) {
+          this.#reconnectSoon();
+          return this.#add({ task, outage });
+        }
+        #add(idle) {
+          this.#idle.set(idle.task.id, idle);
+          this.#pollSoon();
+          return this.#context.pollMs * POLLS_PER_LOOK;
+        }
+        #wake(taskId) {
+          this.#idle.delete(taskId);
+          this.#context.notify(taskId);
+        }
+        #pollSoon() {
+          if (this.#poll) return;
+          this.#poll = setTimeout(() => {
+            this.#poll = void 0;
+            this.#checkAll();
+            if (this.#idle.size > 0) this.#pollSoon();
+          }, this.#context.pollMs).unref();
+        }
+        #checkAll() {
+          const now = this.#context.store.clock();
+          const endpoints = /* @__PURE__ */ new Set();
+          const times = /* @__PURE__ */ new Map();
+          for (const { id, spec, status: status3 } of this.#tasks) {
+            const idle = this.#idle.get(id);
+            if (!idle) continue;
+            const { task, file } = idle;
+            if (file && !times.has(file.path)) times.set(file.path, modifiedAt(file.path));
+            const hasMoved = file && times.get(file.path) !== file.modifiedAt;
+            if (hasMoved || status3.updatedAt !== task.status.updatedAt || (spec.expires?.at ?? Infinity) <= now)
+              this.#wake(id);
+            else if (!idle.outage) endpoints.add(spec.endpoint);
+          }
+          for (const endpoint of endpoints) void this.#connections.whyUnreachable(endpoint);
+        }
+        #reconnectSoon() {
+          if (this.#reconnect) return;
+          const delay = Math.min(this.#context.pollMs, RECONNECT_MS);
+          this.#reconnect = setTimeout(() => {
+            this.#reconnect = void 0;
+            const endpoints = /* @__PURE__ */ new Set();
+            for (const { task, outage } of this.#idle.values()) if (outage) endpoints.add(task.spec.endpoint);
+            for (const endpoint of endpoints) void this.#wakeIfOutageChanged(endpoint);
+            if (endpoints.size > 0) this.#reconnectSoon();
+          }, delay).unref();
+        }
+        async #wakeIfOutageChanged(endpoint) {
+          const current = await this.#connections.whyUnreachable(endpoint);
+          for (const [id, { task, outage }] of this.#idle)
+            if (task.spec.endpoint === endpoint && outage !== current) this.#wake(id);
+        }
+      };
+    }
+  });
+
   // src/runner/wake/wake-action.ts
   var wake_action_exports = {};
   __export(wake_action_exports, {
@@ -14731,7 +16116,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   function isHalted({ stopCause }) {
     return stopCause === "interrupted" || stopCause === "left";
   }
-  var RECONNECT_MS, FIRST_LOOK_MS, MOVING_LOOK_MS, TURN_START_MS, SEND_METHODS, PASSING_REFUSAL, WakeAction;
+  var FIRST_LOOK_MS, MOVING_LOOK_MS, TURN_START_MS, SEND_METHODS, PASSING_REFUSAL, WakeAction;
   var init_wake_action = __esm({
     "src/runner/wake/wake-action.ts"() {
       "use strict";
@@ -14744,9 +16129,9 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_task();
       init_conditions2();
       init_connections();
+      init_idle_wakes();
       init_delivery();
       init_route();
-      RECONNECT_MS = 1e3;
       FIRST_LOOK_MS = 15;
       MOVING_LOOK_MS = 100;
       TURN_START_MS = 60;
@@ -14755,7 +16140,10 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       WakeAction = class {
         #context;
         #connections = new Connections((endpoint, threadId) => this.#notifyConcerned(endpoint, threadId));
+        #idle;
         #tasks = [];
+        /** The tasks that a broadcast has concerned since their last look. */
+        #withNews = /* @__PURE__ */ new Set();
         /** The turn that last refused each task's steer. Its message goes through the queue instead. */
         #unsteerable = /* @__PURE__ */ new Map();
         /** Why Codex turned a task's last send away. The task sits out one look, or it would send without pause. */
@@ -14764,6 +16152,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
         #matching = /* @__PURE__ */ new Set();
         constructor(context, tasks) {
           this.#context = context;
+          this.#idle = new IdleWakes(context, this.#connections);
           this.keepInStep(tasks);
         }
         /** Connections last only as long as some task may need them. */
@@ -14773,12 +16162,14 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
           const endpoints = new Set(this.#tasks.map((task) => task.spec.endpoint));
           const ids = new Set(this.#tasks.map((task) => task.id));
           this.#connections.keepOnly(endpoints, ids);
-          for (const notes of [this.#unsteerable, this.#turnedAway, this.#matching])
+          this.#idle.keepInStep(this.#tasks, ids);
+          for (const notes of [this.#unsteerable, this.#turnedAway, this.#matching, this.#withNews])
             for (const id of notes.keys()) if (!ids.has(id)) notes.delete(id);
         }
         async examine(task, activity) {
           const { pollMs } = this.#context;
           this.#disconnectOnHalt(activity);
+          this.#idle.forget(task.id);
           try {
             return await this.#examine(task, activity) ?? { waitMs: pollMs };
           } catch (error) {
@@ -14786,7 +16177,8 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
             if (!isServerTrouble(error)) throw error;
             if (!activity.stopCause) await this.#noteWaiting(task, error.message);
             const isProbe = isWatching(task) && task.spec.trigger.kind === "cmd";
-            return { waitMs: error instanceof ServerUnreachable && !isProbe ? Math.min(pollMs, RECONNECT_MS) : pollMs };
+            const waitsForServer = error instanceof ServerUnreachable && !isProbe && !this.#context.isLeaving();
+            return { waitMs: waitsForServer ? this.#idle.untilServerIsBack(task, error.message) : pollMs };
           }
         }
         adopt(task, activity) {
@@ -14807,6 +16199,8 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
           let task = due;
           if (condition && isWatching(due) && due.status.requestedAt === void 0) {
             this.#matching.delete(id);
+            const hadNews = this.#withNews.delete(id);
+            const lookedAt = Date.now();
             const env = condition.kind === "cmd" ? await this.#context.environment(due) : {};
             seen = await evaluate(condition, {
               id,
@@ -14819,7 +16213,10 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
             if (signal.aborted) return void 0;
             if (seen.status !== "ready") {
               await this.#observe(due, seen);
-              return void 0;
+              const mayIdle = condition.kind === "stop" || condition.kind === "approval";
+              if (!mayIdle || hadNews || seen.status !== "waiting" || this.#context.isLeaving()) return void 0;
+              const watched = await this.#connections.thread(spec.endpoint, condition.threadId);
+              return { waitMs: this.#idle.untilThreadMoves(due, await watched.read(), lookedAt) };
             }
             this.#matching.add(id);
           }
@@ -14946,155 +16343,13 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
               isLooking && "threadId" in trigger && trigger.threadId,
               (!isLooking || this.#matching.has(id)) && spec.to
             ];
-            if (spec.endpoint === endpoint && concerns.some((concern) => concern && concern === (threadId ?? concern)))
-              this.#context.notify(id);
+            if (spec.endpoint !== endpoint || !concerns.some((concern) => concern && concern === (threadId ?? concern)))
+              continue;
+            this.#withNews.add(id);
+            this.#context.notify(id);
           }
         }
       };
-    }
-  });
-
-  // src/codex/events.ts
-  function readTokens(usage2) {
-    const count3 = (field) => [dig(usage2, field)].find(isNumber) ?? 0;
-    return { input: count3("input_tokens"), cachedInput: count3("cached_input_tokens"), output: count3("output_tokens") };
-  }
-  async function* linesWith(path, markers, offset = 0) {
-    let blocks = 0;
-    for (const block3 of new LineReader(path, offset).blocks(true)) {
-      const ends = /* @__PURE__ */ new Map();
-      for (const marker of markers) {
-        for (let found = block3.indexOf(marker); found >= 0; ) {
-          const end3 = block3.indexOf("\n", found) + 1 || block3.length;
-          ends.set(block3.lastIndexOf("\n", found) + 1, end3);
-          found = block3.indexOf(marker, end3);
-        }
-      }
-      const inOrder = [...ends].sort(([first], [second]) => first - second);
-      yield* inOrder.map(([start2, end3]) => tryParseJson(block3.toString("utf8", start2, end3)));
-      if (blocks++ > 0) await new Promise(setImmediate);
-    }
-  }
-  async function summariseTurn(path) {
-    const summary = { calledTool: false };
-    for await (const event of linesWith(path, ['"thread.started"', '"turn.', '"item.', '"error"'])) {
-      const [type, threadId, message] = [dig(event, "type"), dig(event, "thread_id"), dig(event, "error", "message")];
-      const item = dig(event, "item", "type");
-      summary.isOffline = type === "error" && /^reconnecting/i.test(String(dig(event, "message")));
-      if (type === "thread.started" && isString(threadId)) summary.threadId = threadId;
-      if (type === "turn.completed" && dig(event, "usage")) summary.usage = readTokens(dig(event, "usage"));
-      if (type === "turn.failed") summary.failure = isString(message) ? innerMessage(message) : "the turn failed";
-      if (isString(item) && !NOT_TOOLS.includes(item)) summary.calledTool = true;
-      if (type === "item.completed" && item === "file_change")
-        summary[dig(event, "item", "status") === "failed" ? "failedEdit" : "madeEdit"] = true;
-    }
-    return summary;
-  }
-  function innerMessage(message) {
-    const body = tryParseJson(message);
-    return [dig(body, "error", "message"), dig(body, "detail")].find(isString) ?? message;
-  }
-  var NOT_TOOLS;
-  var init_events = __esm({
-    "src/codex/events.ts"() {
-      "use strict";
-      init_shape();
-      init_lines();
-      NOT_TOOLS = ["agent_message", "reasoning", "error"];
-    }
-  });
-
-  // src/codex/session.ts
-  function createdAt(threadId) {
-    return Number.parseInt(threadId.replaceAll("-", "").slice(0, 12), 16) || 0;
-  }
-  function filesBetween(home, from, to) {
-    const files = [];
-    for (let day = from - DAY; day <= Math.min(to, 8e12) + DAY; day += DAY) {
-      const folder = join41(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
-      for (const name of tolerating(UNREADABLE2, () => readdirSync11(folder)) ?? [])
-        if (name.endsWith(".jsonl")) files.push({ path: join41(folder, name), threadId: name.slice(-42, -6) });
-    }
-    return files;
-  }
-  function sessionPath(home, threadId) {
-    return filesBetween(home, createdAt(threadId), createdAt(threadId)).find((file) => file.threadId === threadId)?.path;
-  }
-  function sessionSize(home, threadId) {
-    const path = sessionPath(home, threadId);
-    return path === void 0 ? 0 : statSync13(path, { throwIfNoEntry: false })?.size ?? 0;
-  }
-  function subagentFiles(home, threadId, since, until) {
-    const isOwn = (path) => tolerating(UNREADABLE2, () => readEdge(path, "start", 2048))?.includes(`"session_id":"${threadId}"`);
-    const isCandidate = (id) => id !== threadId && createdAt(id) >= since && createdAt(id) <= until;
-    return filesBetween(home, since, until).filter((file) => isCandidate(file.threadId) && isOwn(file.path));
-  }
-  async function readSessionTurn(home, threadId, which) {
-    const path = sessionPath(home, threadId);
-    if (path === void 0) return void 0;
-    const turn = { calledTool: false };
-    let { turnId } = which;
-    let [isInTurn, wasFound, hadUsage] = [false, false, false];
-    const count3 = (payload, ownThreadId) => {
-      if (dig(payload, "root_turn_id") !== turnId || dig(payload, "thread_id") !== ownThreadId) return;
-      const [more, sum] = [readTokens(dig(payload, "usage")), turn.tokens ?? readTokens({})];
-      turn.tokens = {
-        input: sum.input + more.input,
-        cachedInput: sum.cachedInput + more.cachedInput,
-        output: sum.output + more.output
-      };
-    };
-    try {
-      const markers = ['"task_started"', '"turn_context"', '"token_usage_record"', '"token_count"', '_call"'];
-      for await (const line of linesWith(path, markers, which.offset)) {
-        const payload = dig(line, "payload");
-        const type = dig(payload, "type") ?? dig(line, "type");
-        if (type === "task_started") {
-          const started = dig(payload, "turn_id");
-          isInTurn = isString(started) && started === (turnId ??= started);
-          wasFound ||= isInTurn;
-        }
-        if (!isInTurn) continue;
-        if (type === "turn_context") Object.assign(turn, readContext(payload));
-        else if (type === "token_usage_record") count3(payload, threadId);
-        else if (isString(type) && type.endsWith("_call")) turn.calledTool = true;
-        else if (type === "token_count") {
-          hadUsage ||= Boolean(dig(payload, "info")) && which.turnId === void 0 && !which.offset;
-          turn.meter = meterFromSession(dig(payload, "rate_limits"), Date.parse(String(dig(line, "timestamp")))) ?? turn.meter;
-        }
-      }
-      if (!wasFound) return void 0;
-      for (const file of turn.calledTool ? subagentFiles(home, threadId, createdAt(threadId), Date.now() + DAY) : [])
-        for await (const line of linesWith(file.path, ['"token_usage_record"']))
-          count3(dig(line, "payload"), file.threadId);
-    } catch {
-      return void 0;
-    }
-    return { ...turn, isComplete: turn.tokens !== void 0 || !(hadUsage || turn.calledTool) };
-  }
-  function readContext(context) {
-    const [type, model] = [dig(context, "sandbox_policy", "type"), dig(context, "model")];
-    const network = dig(context, "permission_profile", "network") === "enabled" || dig(context, "sandbox_policy", "network_access") === true;
-    const canEdit = type !== "read-only" && dig(context, "approval_policy") !== "untrusted";
-    return {
-      sandbox: isString(type) ? { canEdit, network: network || type === "danger-full-access" } : void 0,
-      model: isString(model) ? model : void 0
-    };
-  }
-  var readdirSync11, statSync13, join41, UNREADABLE2;
-  var init_session = __esm({
-    "src/codex/session.ts"() {
-      "use strict";
-      init_errors();
-      init_shape();
-      init_duration();
-      init_instant();
-      init_files();
-      init_events();
-      init_meter();
-      ({ readdirSync: readdirSync11, statSync: statSync13 } = process.getBuiltinModule("node:fs"));
-      ({ join: join41 } = process.getBuiltinModule("node:path"));
-      UNREADABLE2 = ["ENOENT", "ENOTDIR", "EACCES", "EISDIR"];
     }
   });
 
@@ -15112,18 +16367,18 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   function addToPrompt({ stem, note }, section2) {
     const prompt = readTextIfPresent(stem + EVIDENCE.prompt) ?? "";
-    writeFileSync11(stem + EVIDENCE.prompt, `${prompt.slice(0, prompt.length - note.length)}
+    writeFileSync12(stem + EVIDENCE.prompt, `${prompt.slice(0, prompt.length - note.length)}
 
 ${section2}${note}`);
   }
-  var writeFileSync11;
+  var writeFileSync12;
   var init_job = __esm({
     "src/runner/exec/job.ts"() {
       "use strict";
       init_shape();
       init_files();
       init_run();
-      ({ writeFileSync: writeFileSync11 } = process.getBuiltinModule("node:fs"));
+      ({ writeFileSync: writeFileSync12 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -15334,10 +16589,10 @@ ${section2}${note}`);
     const { directive } = takeDirective(endOf(stem, EVIDENCE.lastMessage), task.spec);
     if (!directive || noted && JSON.stringify(noted) !== JSON.stringify(directive)) return noted;
     recordFacts(stem, { directive });
-    writeFileSync12(path, takeDirective(readTextIfPresent(path) ?? "", task.spec).reply);
+    writeFileSync13(path, takeDirective(readTextIfPresent(path) ?? "", task.spec).reply);
     return directive;
   }
-  var writeFileSync12, OFFLINE;
+  var writeFileSync13, OFFLINE;
   var init_outcome = __esm({
     "src/runner/exec/outcome.ts"() {
       "use strict";
@@ -15352,7 +16607,7 @@ ${section2}${note}`);
       init_task();
       init_job();
       init_steps();
-      ({ writeFileSync: writeFileSync12 } = process.getBuiltinModule("node:fs"));
+      ({ writeFileSync: writeFileSync13 } = process.getBuiltinModule("node:fs"));
       OFFLINE = {
         cause: "passing-fault",
         reason: "it was offline: Codex could not reach the model before the timeout"
@@ -15472,29 +16727,29 @@ ${section2}${note}`);
   async function takeSnapshot(directory, store, env) {
     const repository = await findRepository(new Git(directory, env));
     dropSnapshot(store);
-    makeDirectory(join42(store, "objects/info"));
-    writeFileSync13(join42(store, "objects/info/alternates"), `${join42(repository.commonDirectory, "objects")}
+    makeDirectory(join46(store, "objects/info"));
+    writeFileSync14(join46(store, "objects/info/alternates"), `${join46(repository.commonDirectory, "objects")}
 `);
-    const index = join42(repository.gitDirectory, "index");
-    if (existsSync19(index)) cpSync2(index, join42(store, "index"), { preserveTimestamps: true });
+    const index = join46(repository.gitDirectory, "index");
+    if (existsSync22(index)) cpSync2(index, join46(store, "index"), { preserveTimestamps: true });
     const { tree } = await stageAside(repository, store, env);
-    writeFileSync13(join42(store, BEFORE), JSON.stringify({ repository, tree }));
+    writeFileSync14(join46(store, BEFORE), JSON.stringify({ repository, tree }));
   }
   function dropSnapshot(store) {
     rmSync10(store, { recursive: true, force: true });
   }
   async function changesSinceSnapshot(store, env) {
-    if (!existsSync19(join42(store, BEFORE))) return void 0;
-    const before = JSON.parse(readFileSync8(join42(store, BEFORE), "utf8"));
+    if (!existsSync22(join46(store, BEFORE))) return void 0;
+    const before = JSON.parse(readFileSync8(join46(store, BEFORE), "utf8"));
     const { git, tree } = await stageAside(before.repository, store, env);
     return changedFiles(git, before.tree, tree);
   }
   async function stageAside({ top, gitDirectory, subdirectory }, store, env) {
-    const own = { GIT_INDEX_FILE: join42(store, "index"), GIT_OBJECT_DIRECTORY: join42(store, "objects") };
+    const own = { GIT_INDEX_FILE: join46(store, "index"), GIT_OBJECT_DIRECTORY: join46(store, "objects") };
     const git = new Git(top, env).inTree(top, gitDirectory, own);
     return { git, tree: (await stage(git, {}, subdirectory || ".")).tree };
   }
-  var cpSync2, existsSync19, readFileSync8, rmSync10, writeFileSync13, join42, BEFORE;
+  var cpSync2, existsSync22, readFileSync8, rmSync10, writeFileSync14, join46, BEFORE;
   var init_snapshot = __esm({
     "src/host/changes/snapshot.ts"() {
       "use strict";
@@ -15502,8 +16757,8 @@ ${section2}${note}`);
       init_git();
       init_commits();
       init_staging();
-      ({ cpSync: cpSync2, existsSync: existsSync19, readFileSync: readFileSync8, rmSync: rmSync10, writeFileSync: writeFileSync13 } = process.getBuiltinModule("node:fs"));
-      ({ join: join42 } = process.getBuiltinModule("node:path"));
+      ({ cpSync: cpSync2, existsSync: existsSync22, readFileSync: readFileSync8, rmSync: rmSync10, writeFileSync: writeFileSync14 } = process.getBuiltinModule("node:fs"));
+      ({ join: join46 } = process.getBuiltinModule("node:path"));
       BEFORE = "before.json";
     }
   });
@@ -15516,7 +16771,7 @@ ${section2}${note}`);
     snapshot: () => snapshot
   });
   function storeOf({ root, task }) {
-    return join43(root, RECORDS, `${task.id}.snapshot`);
+    return join47(root, RECORDS, `${task.id}.snapshot`);
   }
   async function snapshot({ job, env, say }) {
     try {
@@ -15551,7 +16806,7 @@ ${section2}${note}`);
     else if (when === "before") await snapshot(quietly);
     return exitCode;
   }
-  var join43;
+  var join47;
   var init_in_place_steps = __esm({
     "src/runner/changes/in-place-steps.ts"() {
       "use strict";
@@ -15561,7 +16816,7 @@ ${section2}${note}`);
       init_snapshot();
       init_change();
       init_job();
-      ({ join: join43 } = process.getBuiltinModule("node:path"));
+      ({ join: join47 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -15697,7 +16952,7 @@ ${section2}${note}`);
       output.flush();
     }
   }
-  var spawn6, once6, writeFileSync14, constants3, KEPT_BYTES2, FLUSH_MS, LINGER_MS2, OutputTail;
+  var spawn6, once6, writeFileSync15, constants3, KEPT_BYTES2, FLUSH_MS, LINGER_MS2, OutputTail;
   var init_perform_step = __esm({
     "src/runner/exec/perform-step.ts"() {
       "use strict";
@@ -15711,7 +16966,7 @@ ${section2}${note}`);
       init_steps();
       ({ spawn: spawn6 } = process.getBuiltinModule("node:child_process"));
       ({ once: once6 } = process.getBuiltinModule("node:events"));
-      ({ writeFileSync: writeFileSync14 } = process.getBuiltinModule("node:fs"));
+      ({ writeFileSync: writeFileSync15 } = process.getBuiltinModule("node:fs"));
       ({ constants: constants3 } = process.getBuiltinModule("node:os"));
       KEPT_BYTES2 = 256 * 1024;
       FLUSH_MS = 200;
@@ -15745,7 +17000,7 @@ ${section2}${note}`);
           );
           tolerating(
             ["ENOSPC", "ENOENT"],
-            () => writeFileSync14(this.#path, (this.#wasCut ? "\u2026 earlier output was dropped\n" : "") + text4, { mode: PRIVATE_FILE })
+            () => writeFileSync15(this.#path, (this.#wasCut ? "\u2026 earlier output was dropped\n" : "") + text4, { mode: PRIVATE_FILE })
           );
         }
       };
@@ -15757,7 +17012,7 @@ ${section2}${note}`);
   __export(exec_action_exports, {
     ExecAction: () => ExecAction
   });
-  var writeFileSync15, dirname20, join44, ADOPTED_POLL_MS, ExecAction;
+  var writeFileSync16, dirname24, join48, ADOPTED_POLL_MS, ExecAction;
   var init_exec_action = __esm({
     "src/runner/exec/exec-action.ts"() {
       "use strict";
@@ -15783,8 +17038,8 @@ ${section2}${note}`);
       init_outcome();
       init_sandbox2();
       init_steps();
-      ({ writeFileSync: writeFileSync15 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname20, join: join44 } = process.getBuiltinModule("node:path"));
+      ({ writeFileSync: writeFileSync16 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname24, join: join48 } = process.getBuiltinModule("node:path"));
       ADOPTED_POLL_MS = 50;
       ExecAction = class {
         #context;
@@ -15863,11 +17118,11 @@ ${section2}${note}`);
         }
         async #begin(task, job, wrapper, activity) {
           const { run: run2, gate } = task.status;
-          const write3 = (suffix, text4) => writeFileSync15(job.stem + suffix, text4, { mode: PRIVATE_FILE });
+          const write3 = (suffix, text4) => writeFileSync16(job.stem + suffix, text4, { mode: PRIVATE_FILE });
           try {
             wrapper.release(() => {
               if (run2.steps.length > 1) write3(EVIDENCE.plan, JSON.stringify({ job, run: run2 }));
-              if (gate) write3(EVIDENCE.gate, readTextIfPresent(join44(dirname20(job.stem), LAST_GATE_FILE)) ?? "");
+              if (gate) write3(EVIDENCE.gate, readTextIfPresent(join48(dirname24(job.stem), LAST_GATE_FILE)) ?? "");
             });
           } catch (error) {
             wrapper.abandon();
@@ -15948,7 +17203,7 @@ ${section2}${note}`);
           for (const { name } of owed) await performStep2(stem, name, host);
         }
         #stem(task, run2) {
-          return join44(this.#context.store.root, evidenceStem(task.id, run2.id));
+          return join48(this.#context.store.root, evidenceStem(task.id, run2.id));
         }
       };
     }
@@ -16150,7 +17405,7 @@ ${section2}${note}`);
     const config2 = followConfig(options.config, warn2);
     store.read();
     const notices = new Notices(store, config2, warn2);
-    const retention = new Retention(store, config2, warn2);
+    const retention = new Retention(store, config2, warn2, codexBinary);
     let lock;
     let lostLock = false;
     let beatAt = elapsed();
@@ -16510,7 +17765,7 @@ ${section2}${note}`);
 ${text4}`);
     }
   }
-  var existsSync20, LOG_LIMIT_BYTES, daemon;
+  var existsSync23, LOG_LIMIT_BYTES, daemon;
   var init_daemon = __esm({
     "src/cli/commands/daemon.ts"() {
       "use strict";
@@ -16528,7 +17783,7 @@ ${text4}`);
       init_terminal();
       init_event_view();
       init_run_due();
-      ({ existsSync: existsSync20 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync23 } = process.getBuiltinModule("node:fs"));
       LOG_LIMIT_BYTES = 1024 * 1024;
       daemon = defineCommand({
         about: "It sleeps until the next due time and wakes on any change. SIGINT, SIGTERM and SIGHUP end its runs and stop it.",
@@ -16604,7 +17859,7 @@ Stop it with: ${session.command("daemon stop")}`
           });
           const ended = flags["after-run-due"] ? inTurn(root, announce, work2) : work2();
           const result = await ended.catch((error) => {
-            if (logFile !== void 0 && existsSync20(logFile)) log(`error: ${printable(errorMessage(error))}`);
+            if (logFile !== void 0 && existsSync23(logFile)) log(`error: ${printable(errorMessage(error))}`);
             throw error;
           });
           log("daemon: stopped");
@@ -16904,6 +18159,9 @@ Stop it with: ${session.command("daemon stop")}`
         },
         examples: ["workflow ingest-github --github-json issues.json"],
         run({ flags, session }) {
+          const instructions = "prompt" in flags ? `
+
+${String(flags.prompt)}` : "";
           const spec = readSpec(session, flags, { kind: "queue" }, "", surroundings(session));
           requireApplicable(spec);
           const { entries, closed, skipped } = readGithubExport(
@@ -16912,7 +18170,7 @@ Stop it with: ${session.command("daemon stop")}`
           );
           const { taskIds, cancelled } = session.store.update((draft) => ({
             taskIds: entries.flatMap(
-              ({ id, prompt }) => draft.has(id) ? [] : draft.add({ id, spec: { ...spec, prompt } }).id
+              ({ id, prompt }) => draft.has(id) ? [] : draft.add({ id, spec: { ...spec, prompt: prompt + instructions } }).id
             ),
             cancelled: closed.flatMap(
               (id) => draft.has(id) && isQueued(draft.require(id)) ? draft.change(id, (item) => halt(item, "cancelled", "it was closed on GitHub")).id : []
@@ -17084,6 +18342,71 @@ Stop it with: ${session.command("daemon stop")}`
     }
   });
 
+  // src/cli/flags/recipe.ts
+  var recipe_exports = {};
+  __export(recipe_exports, {
+    withRecipe: () => withRecipe
+  });
+  async function withRecipe(name, command2, flags, words, session) {
+    const typed = String(flags.recipe);
+    const path = /\/|\.md$/i.test(typed) ? absolutePath(typed) : recipePath(typed, "--recipe");
+    const project = repositoryTop(process.cwd()) ?? process.cwd();
+    const { settings } = readTaskFile(path, project);
+    const cleared = [flags.clear ?? []].flat().map((flag2) => String(flag2).trim().toLowerCase().replace(/^--/, ""));
+    const given = [...Object.keys(flags), ...cleared, ...name === "start" ? saidInWords(words, flags, session) : []];
+    const noSchedule = "interval" in command2.flags ? [] : Object.keys(TIMING_FLAGS);
+    const replaced = new Set(given.flatMap((flag2) => [flag2, ...ALSO_REPLACES.get(flag2) ?? []]));
+    const kept = notOverridden(settings, replaced).filter(({ key }) => !noSchedule.includes(key));
+    const taken = flagsOf(kept, project);
+    const turnedOff = kept.flatMap(({ key, value }) => value === false && key !== "read-only" ? key : []);
+    if (turnedOff.includes("memory") && name === "start") taken["no-memory"] = true;
+    const clear = name === "edit" ? { clear: [...cleared, ...turnedOff] } : {};
+    if (typeof taken.base === "string" && taken.base.startsWith("@{"))
+      taken.base = await branchMeantBy(taken.base, parseWorkspace(String(flags.cwd ?? taken.cwd ?? ".")));
+    return { ...taken, ...flags, ...clear };
+  }
+  function saidInWords(words, flags, session) {
+    const { hasCadence, hasPrompt } = partsOfLoopSpec(words.join(" "));
+    if (!hasCadence && !hasPrompt) return [];
+    const around = surroundings(session, () => session.zone(flags.tz?.toString()));
+    const isPromptElsewhere = !hasPrompt || "prompt" in flags || "prompt-file" in flags;
+    const typed = hasPrompt ? flags : { prompt: void 0, ...flags };
+    const { timing } = readLoopWords(words, isPromptElsewhere ? "PROMPT" : void 0, typed, around);
+    const isInterval = timing?.kind === "interval";
+    return [...hasPrompt ? ["prompt"] : [], ...timing ? [isInterval ? "interval" : "when"] : []];
+  }
+  async function branchMeantBy(revision, workspace) {
+    const git = new Git(workspace, process.env);
+    const branch = await git.text(["rev-parse", "--abbrev-ref", "--verify", "--quiet", revision]).catch(() => "");
+    if (branch !== "") return branch;
+    throw new Refusal(
+      `The recipe's base, ${revision}, names no branch in ${workspace}. Push this branch with git push -u, or give --base REMOTE/BRANCH.`
+    );
+  }
+  var ALSO_REPLACES;
+  var init_recipe = __esm({
+    "src/cli/flags/recipe.ts"() {
+      "use strict";
+      init_errors();
+      init_git();
+      init_loop_spec();
+      init_paths();
+      init_folder();
+      init_task_file();
+      init_loop_words();
+      init_task_file2();
+      init_task2();
+      init_timing();
+      init_values2();
+      ALSO_REPLACES = /* @__PURE__ */ new Map([
+        ["prompt-file", ["prompt"]],
+        ["no-memory", ["memory"]],
+        ["in-place", ["worktree", "setup", "base"]],
+        ["to", ["memory"]]
+      ]);
+    }
+  });
+
   // src/cli/main.ts
   var main_exports = {};
   __export(main_exports, {
@@ -17167,6 +18490,7 @@ Stop it with: ${session.command("daemon stop")}`
     Schedule: [
       entry2("start", "say what to do and when, and keep a daemon going", () => Promise.resolve().then(() => (init_start(), start_exports)), "start"),
       entry2("add", "add a loop, a calendar schedule or a one-shot", () => Promise.resolve().then(() => (init_add(), add_exports)), "add"),
+      entry2("apply", "make this project's tasks match .codex/loops/*.md", () => Promise.resolve().then(() => (init_apply(), apply_exports)), "apply"),
       entry2("next", "preview a schedule's next times", () => Promise.resolve().then(() => (init_next(), next_exports)), "next"),
       entry2("parse-loop", "show how a loop spec is read", () => Promise.resolve().then(() => (init_parse_loop(), parse_loop_exports)), "parseLoop")
     ],
@@ -17196,7 +18520,7 @@ Stop it with: ${session.command("daemon stop")}`
       entry2("logs", "show what Codex did in a run", () => Promise.resolve().then(() => (init_logs(), logs_exports)), "logs"),
       entry2("usage", "show runs, tokens and calls saved by gates", () => Promise.resolve().then(() => (init_usage2(), usage_exports)), "usage"),
       entry2("doctor", "check everything that could stop a task", () => Promise.resolve().then(() => (init_doctor(), doctor_exports)), "doctor"),
-      entry2("prune", "remove the evidence of old runs", () => Promise.resolve().then(() => (init_prune2(), prune_exports2)), "prune")
+      entry2("prune", "remove the evidence of old runs", () => Promise.resolve().then(() => (init_prune2(), prune_exports)), "prune")
     ],
     Run: [
       entry2("daemon", "run tasks as they come due", () => Promise.resolve().then(() => (init_daemon(), daemon_exports)), "daemon"),
@@ -17380,6 +18704,8 @@ Stop it with: ${session.command("daemon stop")}`
   init_terminal();
   var Session = class {
     flags;
+    /** Where the search for a project's config begins. */
+    projectDirectory;
     #config;
     #projectConfig;
     #store;
@@ -17395,7 +18721,7 @@ Stop it with: ${session.command("daemon stop")}`
     }
     /** With the working directory's project file over it, for the commands that define tasks. */
     get projectConfig() {
-      return this.#projectConfig ??= Config.load(this.flags.config, process.cwd());
+      return this.#projectConfig ??= Config.load(this.flags.config, this.projectDirectory ?? process.cwd());
     }
     /** Under `--now`, its clock stands still at that instant. */
     get store() {
@@ -17489,6 +18815,8 @@ Stop it with: ${session.command("daemon stop")}`
         `"${name}" is refused inside a codex-loop job (${JOB_MARKER} is set), so that jobs cannot breed more jobs. Hand follow-up work over with: codex-loop workflow enqueue`
       );
     }
+    if (flags.recipe)
+      Object.assign(flags, await (await Promise.resolve().then(() => (init_recipe(), recipe_exports))).withRecipe(name, command2, flags, words, session));
     return command2.run({ flags, words, wordsBeforeDashes, session });
   }
   function takeName(argv2) {

@@ -43,6 +43,8 @@ async function dispatch(argv: readonly string[]): Promise<number | void> {
       `"${name}" is refused inside a codex-loop job (${JOB_MARKER} is set), so that jobs cannot breed more jobs. Hand follow-up work over with: codex-loop workflow enqueue`,
     );
   }
+  if (flags.recipe)
+    Object.assign(flags, await (await import("./flags/recipe.ts")).withRecipe(name, command, flags, words, session));
   return command.run({ flags: flags as never, words, wordsBeforeDashes, session });
 }
 

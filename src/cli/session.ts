@@ -13,6 +13,8 @@ import { print, printJson, warn } from "./terminal.ts";
 /** What the global flags mean for one invocation. Each part is loaded when a command first asks for it. */
 export class Session {
   readonly flags: FlagValues<typeof GLOBAL_FLAGS> & { now?: string };
+  /** Where the search for a project's config begins. */
+  projectDirectory: string | undefined;
   #config: Config | undefined;
   #projectConfig: Config | undefined;
   #store: Store | undefined;
@@ -32,7 +34,7 @@ export class Session {
 
   /** With the working directory's project file over it, for the commands that define tasks. */
   get projectConfig(): Config {
-    return (this.#projectConfig ??= Config.load(this.flags.config, process.cwd()));
+    return (this.#projectConfig ??= Config.load(this.flags.config, this.projectDirectory ?? process.cwd()));
   }
 
   /** Under `--now`, its clock stands still at that instant. */

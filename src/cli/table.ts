@@ -30,6 +30,7 @@ export const SECTIONS: Record<string, Entry[]> = {
   Schedule: [
     entry("start", "say what to do and when, and keep a daemon going", () => import("./commands/start.ts"), "start"),
     entry("add", "add a loop, a calendar schedule or a one-shot", () => import("./commands/add.ts"), "add"),
+    entry("apply", "make this project's tasks match .codex/loops/*.md", () => import("./commands/apply.ts"), "apply"),
     entry("next", "preview a schedule's next times", () => import("./commands/next.ts"), "next"),
     entry("parse-loop", "show how a loop spec is read", () => import("./commands/parse-loop.ts"), "parseLoop"),
   ],

@@ -50,6 +50,7 @@ export function environmentOf(task: Task, store: Store, config: Config): Environ
     ...dotenv,
     [JOB_MARKER]: task.id,
     CODEX_LOOP_WORKSPACE: task.spec.cwd,
+    CODEX_LOOP_BASE: task.spec.base,
     CODEX_LOOP_STATE_ROOT: store.root,
   };
   // A runner that the user started keeps giving its programs, which matters where the task's own are gone, as in CI.

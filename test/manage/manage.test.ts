@@ -218,9 +218,7 @@ describe("pause, resume and run-now", { concurrency: true }, () => {
     await scratch.ok("cancel", "gone");
     await scratch.ok("workflow", "enqueue", "--id", "item", "--prompt", "x");
     await Promise.all([
-      ...["pause", "run-now"].map((command) =>
-        scratch.refused(1, /cancelled. Bring it back/, command, "gone"),
-      ),
+      ...["pause", "run-now"].map((command) => scratch.refused(1, /cancelled. Bring it back/, command, "gone")),
       scratch.refused(1, /cancelled. Bring it back/, "edit", "gone", "--interval", "5m"),
       scratch.refused(1, /is a queue item/, "run-now", "item"),
     ]);

@@ -11,7 +11,8 @@ describe("checks in the real Codex sandbox", { concurrency: 2 }, () => {
     const scratch = new Scratch(t);
     const model = await useRealCodex(scratch);
     trust(scratch);
-    model.scriptFor = (prompt) => (/After the last run[^]*expected 2 but got 1/.test(prompt) ? "@model run touch fixed" : "");
+    model.scriptFor = (prompt) =>
+      /After the last run[^]*expected 2 but got 1/.test(prompt) ? "@model run touch fixed" : "";
     const check = "touch ran ../escaped; test -e fixed || { echo expected $((1+1)) but got 1; exit 1; }";
     await scratch.addDue("a", "make it pass", "--until", check);
     assert.equal((await scratch.runNext("a")).stdout, "run a failed exit=0 the --until check exited with status 1\n");

@@ -9,11 +9,14 @@ export const status = defineCommand({
   examples: ["status", "status --watch"],
   async run({ flags, session }) {
     const overview = readOverview(session.store, session.config);
-    if (!flags.watch)
+    if (!flags.watch) {
+      const hasFiles = overview.state.tasks.some(({ spec }) => spec.file);
+      const movedOn = hasFiles ? (await import("../views/moved-on-view.ts")).movedOnNotes(session) : [];
       return session.show(
-        () => statusJson(session, overview),
-        () => statusLines(session, overview),
+        () => statusJson(session, overview, movedOn),
+        () => statusLines(session, overview, movedOn),
       );
+    }
     if (session.json || !isTerminal(1) || process.env.TERM === "dumb")
       throw new UsageError("--watch draws on a terminal, and not with --json. In a script, call status --json again.");
     await (await import("../views/watch-screen.ts")).watchStatus(session);

@@ -36,7 +36,11 @@ export function optionFlags(...neverMet: Need[]): object {
   return Object.fromEntries(flags);
 }
 
-export const TASK_FLAGS = { ...PROMPT_FLAGS, ...CWD_FLAG, ...optionFlags("queue") };
+export const RECIPE_FLAG = {
+  recipe: { value: "NAME|FILE", help: "start from watch-ci, pr-green, fix-until-green, deps, digest or a task file" },
+} as const satisfies Flags;
+
+export const TASK_FLAGS = { ...PROMPT_FLAGS, ...RECIPE_FLAG, ...CWD_FLAG, ...optionFlags("queue") };
 
 export type GivenFlags = Record<string, string | string[] | true | undefined>;
 

@@ -14,7 +14,7 @@ import { itemCounts } from "./item-view.ts";
 import { meterFields, meterJson } from "./meter-view.ts";
 import { advice, briefly, withShortPaths } from "./text-layout.ts";
 
-export function statusJson({ store }: Session, overview: Overview) {
+export function statusJson({ store }: Session, overview: Overview, movedOn: string[]) {
   const { state, now, runner, held, counts, running, next, overdue, overdueCount, failing, failingCount } = overview;
   return {
     stateRoot: store.root,
@@ -40,7 +40,7 @@ export function statusJson({ store }: Session, overview: Overview) {
     queue: itemCounts(state),
     meter: meterJson(state.meter, now),
     owedNotifications: overview.owed.map((owed) => ({ ...owed, since: toIso(owed.since) })),
-    warnings: overview.unsetVariables,
+    warnings: [...overview.unsetVariables, ...movedOn],
   };
 }
 
@@ -64,6 +64,7 @@ export function runnerAdvice(session: Session, runner: RunnerHolder | undefined,
 export function summaryLines(
   session: Session,
   { state, now, runner, held, counts, unsetVariables, owed }: Overview,
+  movedOn: string[] = [],
 ): string[] {
   const isServed = runner?.health === "running";
   const style = isServed ? "green" : runner?.health === "stalled" ? "red" : "yellow";
@@ -77,10 +78,11 @@ export function summaryLines(
     ["hold", held && { text: describeHold(held, now), style: "yellow" }],
     ...owed.map((some): Field => ["notify", { text: describeOwed(some, now), style: "yellow" }]),
     ...unsetVariables.map((text): Field => ["config", { text, style: "yellow" }]),
+    ...movedOn.map((text): Field => ["files", { text, style: "yellow" }]),
   ]);
 }
 
-export function statusLines(session: Session, overview: Overview): string[] {
+export function statusLines(session: Session, overview: Overview, movedOn: string[]): string[] {
   const { now, running, next, overdue, overdueCount, failing, failingCount } = overview;
   const why = (reason: string, style: Style): Cell => ({ text: oneLine(reason, 200), style, wraps: true });
   const sections: [title: string, count: number, rows: Cell[][]][] = [
@@ -111,7 +113,7 @@ export function statusLines(session: Session, overview: Overview): string[] {
     sections.flatMap(([, , rows]) => rows.map((cells) => ({ cells }))),
   );
   return [
-    ...summaryLines(session, overview),
+    ...summaryLines(session, overview, movedOn),
     ...sections.flatMap(([title, count, { length }]) => [
       ...(length > 0 ? ["", paint("bold", title), ...lines.splice(0, length)] : []),
       ...(count > length ? [`and ${withCommas(count - length)} more`] : []),

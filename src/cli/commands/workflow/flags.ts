@@ -10,7 +10,7 @@ import { DEFAULT_LEASE_MS, type Holder, itemStatus } from "../../../task/lease.t
 import { isItem, kindOf, type Task } from "../../../task/task.ts";
 import type { Flags, FlagValues } from "../../command.ts";
 import { NOW_FLAG } from "../../flags/runner.ts";
-import { CWD_FLAG, optionFlags } from "../../flags/task.ts";
+import { CWD_FLAG, optionFlags, RECIPE_FLAG } from "../../flags/task.ts";
 import { required } from "../../flags/values.ts";
 import type { Session } from "../../session.ts";
 import { printJson } from "../../terminal.ts";
@@ -26,7 +26,7 @@ export const TTL_FLAG = {
   "ttl-ms": { value: "N", help: "how long the lease lasts (default 1800000)" },
 } as const satisfies Flags;
 
-export const ITEM_FLAGS = { ...CWD_FLAG, ...optionFlags("schedule", "thread", "repeats"), ...NOW_FLAG };
+export const ITEM_FLAGS = { ...RECIPE_FLAG, ...CWD_FLAG, ...optionFlags("schedule", "thread", "repeats"), ...NOW_FLAG };
 
 export function readTtl(flags: FlagValues<typeof TTL_FLAG>): number {
   return ifGiven(flags["ttl-ms"], (text) => parseWhole(text, "--ttl-ms", 1, 1e12)) ?? DEFAULT_LEASE_MS;

@@ -25,6 +25,8 @@ export const ingestGithub = defineCommand({
   },
   examples: ["workflow ingest-github --github-json issues.json"],
   run({ flags, session }) {
+    // Only --recipe can give this command a prompt, which then follows each entry's own.
+    const instructions = "prompt" in flags ? `\n\n${String(flags.prompt)}` : "";
     const spec = readSpec(session, flags, { kind: "queue" }, "", surroundings(session));
     requireApplicable(spec);
     const { entries, closed, skipped } = readGithubExport(
@@ -33,7 +35,7 @@ export const ingestGithub = defineCommand({
     );
     const { taskIds, cancelled } = session.store.update((draft) => ({
       taskIds: entries.flatMap(({ id, prompt }) =>
-        draft.has(id) ? [] : draft.add({ id, spec: { ...spec, prompt } }).id,
+        draft.has(id) ? [] : draft.add({ id, spec: { ...spec, prompt: prompt + instructions } }).id,
       ),
       cancelled: closed.flatMap((id) =>
         draft.has(id) && isQueued(draft.require(id))

@@ -3,9 +3,18 @@ import { join } from "node:path";
 import { dig, isString, tryParseJson } from "../base/shape.ts";
 import { appendDurably } from "../system/files.ts";
 import { linesFromEnd } from "../system/lines.ts";
-import type { RunRecord } from "../task/run.ts";
+import type { RunRecord, RunStatus } from "../task/run.ts";
 import { LAYOUT } from "./root.ts";
 import type { State } from "./tasks-file.ts";
+
+/** An adopted run is recorded after runs that finished later, so one old record does not end a search by time. */
+const OLD_RECORDS_PASSED = 200;
+
+export interface RunFilter {
+  /** The earliest finish. */
+  since?: number;
+  statuses?: readonly RunStatus[];
+}
 
 function historyPath(root: string, taskId?: string): string {
   return taskId === undefined ? join(root, LAYOUT.history) : join(root, LAYOUT.runs, taskId, LAYOUT.taskHistory);
@@ -39,9 +48,20 @@ function* recordsFromEnd(root: string, { older }: State, taskId?: string): Gener
   }
 }
 
-export function newestRuns(root: string, state: State, limit: number, taskId?: string): RunRecord[] {
+export function newestRuns(
+  root: string,
+  state: State,
+  limit: number,
+  taskId?: string,
+  { since, statuses }: RunFilter = {},
+): RunRecord[] {
   const records: RunRecord[] = [];
-  for (const record of recordsFromEnd(root, state, taskId)) if (records.push(record) >= limit) break;
+  let oldInARow = 0;
+  for (const record of recordsFromEnd(root, state, taskId)) {
+    oldInARow = since !== undefined && Date.parse(record.finishedAt) < since ? oldInARow + 1 : 0;
+    if (oldInARow === 0 && statuses?.includes(record.status) !== false) records.push(record);
+    if (records.length >= limit || oldInARow > OLD_RECORDS_PASSED) break;
+  }
   return records;
 }
 

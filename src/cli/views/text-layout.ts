@@ -40,6 +40,11 @@ export function widthOf(text: string): number {
   return width;
 }
 
+/** Whether each character takes one column. */
+export function isAscii(text: string): boolean {
+  return ASCII.test(text);
+}
+
 /** The longest start of `text` that fits, with no accent or part of an emoji cut off. */
 function headOf(text: string, columns: number): string {
   if (ASCII.test(text.slice(0, columns + 1))) return text.slice(0, columns);
@@ -69,11 +74,16 @@ function* wrapLine(line: string, columns: number): Generator<string> {
   }
 }
 
+/** One line as lines of at most so many columns, but for a long path. */
+export function wrap(line: string, columns: number): string[] {
+  return columns === Infinity ? [line] : [...wrapLine(line, Math.max(NARROWEST_TEXT, columns))];
+}
+
 /** Text that starts at column `indent` and stays right of it. It is wrapped only on a terminal. */
 export function hanging(indent: number, { text, style }: Span): string {
   const columns = terminalWidth();
   const lines = text.split("\n");
-  return (columns ? lines.flatMap((line) => [...wrapLine(line, Math.max(NARROWEST_TEXT, columns - indent))]) : lines)
+  return (columns ? lines.flatMap((line) => wrap(line, columns - indent)) : lines)
     .map((line, index) => line && " ".repeat(index === 0 ? 0 : indent) + paint(style, line))
     .join("\n");
 }

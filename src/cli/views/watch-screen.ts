@@ -9,6 +9,7 @@ import { isEnded, isItem, nextRunAt, type Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
 import { paint, terminalWidth, write } from "../terminal.ts";
 import { type Column, grid, statusCell } from "./grid.ts";
+import { closingLines } from "./inbox-line.ts";
 import { summaryLines } from "./status-view.ts";
 import { isCurrent, taskRow } from "./task-view.ts";
 import { fit, hanging } from "./text-layout.ts";
@@ -24,7 +25,7 @@ const MARKS: Record<RunStatus, string> = {
   skipped: "-",
   cancelled: "-",
 };
-const LEGEND = "✓ ok  ✗ failed  ! interrupted  ~ limited  - skipped  q quits";
+const LEGEND = "✓ ok  · quiet  ✗ failed  ? blocked  ! interrupted  ~ limited  - skipped  q quits";
 const COLUMNS: Column[] = [
   { title: "ID", holds: "id" },
   { title: "STATUS" },
@@ -72,7 +73,7 @@ function frame(session: Session, height: number): string[] {
   try {
     const overview = readOverview(session.store, session.config);
     const head = screenLines([...summaryLines(session, overview), ""]);
-    const footer = screenLines(["", hanging(0, { text: LEGEND, style: "dim" })]);
+    const footer = screenLines([...closingLines(session), "", hanging(0, { text: LEGEND, style: "dim" })]);
     return [...head, ...taskLines(session, overview, Math.max(3, height - head.length - footer.length)), ...footer];
   } catch (error) {
     return screenLines([hanging(0, { text: oneLine(errorMessage(error), 1000), style: "red" })]);
@@ -90,7 +91,7 @@ function taskLines({ store }: Session, { state, now, running, overdue }: Overvie
     const { cells, note } = taskRow(task, now);
     const [, status = "", , next = "", , prompt = ""] = cells;
     const strip = newestRuns(store.root, state, STRIP_LENGTH, task.id)
-      .map((record) => statusCell(record.status, MARKS[record.status]))
+      .map((record) => statusCell(record.status, record.outcome === "quiet" ? "·" : MARKS[record.status]))
       .reverse();
     const isIt = (entry: { task: Task }) => entry.task === task;
     const why = overdue.find(isIt)?.reason ?? running.find(isIt)?.note ?? note;

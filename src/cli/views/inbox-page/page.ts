@@ -1,0 +1,211 @@
+// The inbox as one page, with no script and nothing to fetch.
+import { createHash } from "node:crypto";
+import { redact } from "../../../base/redact.ts";
+import { counted, oneLine, withCommas } from "../../../base/text.ts";
+import { DAY, MINUTE } from "../../../schedule/duration.ts";
+import { describeChange } from "../../../task/change.ts";
+import { INBOX_SECTIONS, type InboxRow, type InboxSection } from "../../../task/inbox-rows.ts";
+import { billable, type RunRecord } from "../../../task/run.ts";
+import type { Task } from "../../../task/task.ts";
+import type { Session } from "../../session.ts";
+import { describeWaiting } from "../inbox-line.ts";
+import { dayAndTime, describeTotals, type InboxContents, type Remark, SECTION_TITLES } from "../inbox-view.ts";
+import { projectNames } from "../project.ts";
+import { localTime } from "../text-layout.ts";
+import { diffMarkup } from "./diff.ts";
+import { type Diff, readDiffs, replyOf, runsSince } from "./evidence.ts";
+import { type Content, html, type Markup } from "./markup.ts";
+import { STYLE } from "./style.ts";
+import { axis, describeRun, type Period, timeline, verdictOf } from "./timeline.ts";
+
+const CARDS_PER_SECTION = 100;
+/** In a longer section each card is folded to a few lines, unless it asks a question. */
+const OPEN_CARDS = 5;
+const RUNS_LISTED = 6;
+/** A longer reply is folded, so that one task does not push the others off the screen. */
+const SHORT_REPLY = { characters: 700, lines: 10 };
+const LEGEND = ["changed", "reported", "quiet", "blocked", "failed"];
+
+interface Page {
+  session: Session;
+  now: number;
+  period: Period;
+  tasks: Map<string, Task>;
+  runs: Map<string, RunRecord[]>;
+  diffs: Map<string, Diff>;
+  projects: Map<string, string> | undefined;
+  /** Masks secrets. */
+  hide: (text: string) => string;
+}
+
+export async function inboxPage(session: Session, contents: InboxContents): Promise<string> {
+  const { store } = session;
+  const { now, rows, totals } = contents;
+  const since = totals.since === Infinity ? now - DAY : totals.since;
+  const secrets = session.config.secrets();
+  const listed = new Set(INBOX_SECTIONS.flatMap((section) => rows[section].map((row) => row.taskId)));
+  const shown = INBOX_SECTIONS.flatMap((section) => rows[section].slice(0, CARDS_PER_SECTION));
+  const live = new Map(contents.tasks.map((task) => [task.id, task]));
+  const tasks = shown.flatMap(({ taskId }) => live.get(taskId) ?? store.require(taskId));
+  const others = contents.tasks
+    .filter(({ id, status }) => !listed.has(id) && status.last && status.last.at >= since)
+    .slice(0, CARDS_PER_SECTION);
+  const runs = new Map([
+    // What waits for a person can be older than the last clear.
+    ...shown.map(({ taskId, at }) => [taskId, runsSince(store, taskId, Math.min(since, at - MINUTE))] as const),
+    ...others.map(({ id }) => [id, runsSince(store, id, since)] as const),
+  ]);
+  const starts = [...runs.values()].flatMap((list) => list.slice(-1)).map((run) => Date.parse(run.startedAt));
+  const page: Page = {
+    session,
+    now,
+    period: { from: Math.min(now - MINUTE, ...starts.map((start) => Math.max(since, start))), to: now },
+    tasks: new Map(tasks.map((task) => [task.id, task])),
+    runs,
+    diffs: await readDiffs(tasks),
+    projects: projectNames(tasks.map((task) => task.spec.cwd)),
+    hide: (text) => redact(text, secrets),
+  };
+  const styleHash = createHash("sha256").update(STYLE).digest("base64");
+  return [
+    `<!doctype html><html lang="en"><head><meta charset="utf-8">`,
+    `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'">`,
+    `<meta name="viewport" content="width=device-width, initial-scale=1">`,
+    html`<title>${describeWaiting(rows) || "Nothing waits"} · codex-loop</title>`.source,
+    `<style>${STYLE}</style></head><body>`,
+    body(page, contents, others).source,
+    `</body></html>\n`,
+  ].join("\n");
+}
+
+function headline({ rows: { needsYou, ready, failed, findings } }: InboxContents): string {
+  const verb = (count: number, one: string, several: string) => (count === 1 ? one : several);
+  if (needsYou.length > 0) return `${counted(needsYou.length, "task")} ${verb(needsYou.length, "needs", "need")} you`;
+  if (ready.length > 0) return `${counted(ready.length, "change")} to review`;
+  if (failed.length > 0) return `${counted(failed.length, "task")} failed`;
+  return findings.length > 0 ? `${counted(findings.length, "finding")} to read` : "Nothing waits for you";
+}
+
+function body(page: Page, contents: InboxContents, others: readonly Task[]): Markup {
+  const { rows, now } = contents;
+  const tile = (section: InboxSection) => {
+    const label = html`<b>${withCommas(rows[section].length)}</b>${SECTION_TITLES[section]}`;
+    return rows[section].length > 0
+      ? html`<a class="${section}" href="#${section}">${label}</a>`
+      : html`<a class="none">${label}</a>`;
+  };
+  const notice = ({ text, command }: Remark) =>
+    html`<p class="notice">${page.hide(text)} ${command && commandMarkup(command)}</p>`;
+  const canClear = rows.failed.length + rows.findings.length > 0;
+  const clear = commandMarkup(page.session.command(contents.here ? "inbox clear --here" : "inbox clear"));
+  const legend = LEGEND.map((verdict) => html`<span class="${verdict}">${verdict}</span> `);
+  return html`<header>
+      <p class="dim">codex-loop inbox · ${localTime(now).replace(/:\d\d /, " ")}</p>
+      <h1>${headline(contents)}</h1>
+      <p class="dim">${describeTotals(contents)}</p>
+      ${contents.stoppages.map(notice)}
+      <nav>${INBOX_SECTIONS.map(tile)}</nav>
+    </header>
+    <main>
+      ${INBOX_SECTIONS.map((section) => sectionMarkup(page, section, rows[section]))} ${othersMarkup(page, others)}
+      ${contents.omissions.map(notice)}
+    </main>
+    <footer class="dim">
+      ${page.runs.size > 0 && html`<p class="legend">${legend}</p>`} ${canClear && html`<p>Once read: ${clear}</p>`}
+    </footer>`;
+}
+
+function commandMarkup(command: string): Markup {
+  return html`<code class="command">${command}</code>`;
+}
+
+function sectionMarkup(page: Page, section: InboxSection, rows: readonly InboxRow[]): Content {
+  if (rows.length === 0) return undefined;
+  const isFolded = section !== "needsYou" && rows.length > OPEN_CARDS;
+  const more = rows.length - CARDS_PER_SECTION;
+  return html`<section id="${section}" class="${section}">
+    <h2>${SECTION_TITLES[section]}</h2>
+    ${rows.slice(0, CARDS_PER_SECTION).map((row) => card(page, section, row, isFolded))}
+    ${more > 0 && html`<p class="dim">And ${withCommas(more)} more. codex-loop inbox lists them all.</p>`}
+  </section>`;
+}
+
+function card(page: Page, section: InboxSection, row: InboxRow, isFolded: boolean): Markup {
+  const { session, hide, now, period } = page;
+  const runs = page.runs.get(row.taskId) ?? [];
+  const told = runs.filter((run) => run.outcome !== "quiet");
+  const featured = runs.find(({ id, change }) => id === row.runId || (section === "ready" && change)) ?? told[0];
+  const reply = featured ? replyOf(session.store.root, featured, hide) : "";
+  const text = hide(row.text);
+  // A finding's row is the start of its reply.
+  const isRepeated = section === "findings" && oneLine(reply).startsWith(text.slice(0, 40).replace(/…$/, ""));
+  const remarks = row.remarks.length > 0 && html`<span class="dim">(${hide(row.remarks.join("; "))})</span>`;
+  const commands = row.commands.map((words) => commandMarkup(session.command(words)));
+  const diff = page.diffs.get(row.taskId);
+  const header = html`<header>
+    <h3>${row.taskId}</h3>
+    <span class="dim">${page.projects?.get(row.cwd)}</span>
+    <time class="dim">${dayAndTime(row.at, now)}</time>
+  </header>`;
+  const lead =
+    isRepeated && isShort(reply)
+      ? [replyMarkup(reply), remarks && html`<p>${remarks}</p>`]
+      : [html`<p class="lead">${text} ${remarks}</p>`, replyMarkup(reply)];
+  const rest = html`<p class="prompt dim">${oneLine(hide(page.tasks.get(row.taskId)?.spec.prompt ?? ""), 200)}</p>
+    ${lead} ${diff && diffMarkup(diff.patch, hide)} ${diff?.problem && html`<p class="dim">${hide(diff.problem)}</p>`}
+    ${commands.length > 0 && html`<p class="commands">${commands}</p>`}
+    ${runs.length > 0 && [html`<div>${timeline(runs, period)}${axis(period)}</div>`, runList(page, runs, featured)]}`;
+  if (!isFolded) return html`<article>${header}${rest}</article>`;
+  const summary = html`<summary>
+    ${header}
+    <p class="gist">${text} ${remarks}</p>
+  </summary>`;
+  return html`<article><details class="folded">${summary}${rest}</details></article>`;
+}
+
+function isShort(reply: string): boolean {
+  return reply.length <= SHORT_REPLY.characters && reply.split("\n").length <= SHORT_REPLY.lines;
+}
+
+function replyMarkup(reply: string): Content {
+  if (reply === "") return undefined;
+  const parts = reply.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
+  const whole = html`<div class="reply">${parts}</div>`;
+  return isShort(reply)
+    ? whole
+    : html`<details>
+        <summary>The whole reply</summary>
+        ${whole}
+      </details>`;
+}
+
+function runList({ session, hide, now }: Page, runs: readonly RunRecord[], featured: RunRecord | undefined): Markup {
+  const told = runs.filter((run) => run.outcome !== "quiet");
+  const tokens = runs.reduce((sum, run) => sum + billable(run.tokens), 0);
+  const quiet = runs.length > told.length && ` · ${withCommas(runs.length - told.length)} quiet`;
+  const entry = (run: RunRecord) =>
+    html`<div class="run ${verdictOf(run)}">
+      <p class="dim">${describeRun(run, now)}${run.change && ` · ${describeChange(run.change, run.check)}`}</p>
+      ${run.reason && html`<p>${oneLine(hide(run.reason), 600)}</p>`}
+      ${run !== featured && replyMarkup(replyOf(session.store.root, run, hide))}
+    </div>`;
+  const more = told.length - RUNS_LISTED;
+  return html`<details>
+    <summary>${counted(runs.length, "run")}${quiet} · ${counted(tokens, "token")}</summary>
+    ${told.slice(0, RUNS_LISTED).map(entry)}
+    ${more > 0 && html`<p class="dim">And ${counted(more, "earlier run")}.</p>`}
+  </details>`;
+}
+
+function othersMarkup({ runs, period }: Page, others: readonly Task[]): Content {
+  if (others.length === 0) return undefined;
+  const line = ({ id }: Task) =>
+    html`<div class="other"><span>${id}</span>${timeline(runs.get(id) ?? [], period)}</div>`;
+  return html`<section>
+    <h2>Also ran</h2>
+    <article>
+      ${others.map(line)}
+      <div class="other"><span></span>${axis(period)}</div>
+    </article>
+  </section>`;
+}

@@ -1,0 +1,96 @@
+// What the inbox shows: one row for a task, in the most pressing section that it belongs to.
+import { counted, oneLine, withCommas } from "../base/text.ts";
+import { describeChange, type PendingChange } from "./change.ts";
+import type { Inbox, Note } from "./inbox.ts";
+import { isItem, type Task } from "./task.ts";
+
+export const INBOX_SECTIONS = ["needsYou", "ready", "failed", "findings"] as const;
+export type InboxSection = (typeof INBOX_SECTIONS)[number];
+
+/** Long enough for a question, or for a reason with its fix. */
+const REASON_LIMIT = 600;
+
+export interface InboxRow extends Note {
+  /** What else there is to know of the task, since it gets no second row. */
+  remarks: string[];
+  /** What to type next, after `codex-loop`. */
+  commands: string[];
+}
+
+export type InboxRows = Record<InboxSection, InboxRow[]>;
+
+/** What waits for a person has the oldest first, and the rest the newest. */
+export function inboxRows(tasks: readonly Task[], inbox: Inbox): InboxRows {
+  const rows: InboxRows = { needsYou: [], ready: [], failed: [], findings: [] };
+  const failures = new Map(inbox.failed.map((note) => [note.taskId, note]));
+  const findings = new Map(inbox.findings.map((note) => [note.taskId, note]));
+  const unreviewed = new Map<string, PendingChange>();
+  const stuckByReason = new Map<string, InboxRow>();
+  const remarksOn = (id: string) => {
+    const [change, failure, finding] = [take(unreviewed, id), take(failures, id), take(findings, id)];
+    return [
+      change && `unreviewed: ${describePending(change)}`,
+      failure && `failed: ${failure.text}`,
+      finding && counted(finding.count, "finding"),
+    ].filter((remark) => remark !== undefined);
+  };
+  const rowOf = ({ id, spec }: Task, at: number, text: string, commands: string[]): InboxRow => {
+    const about = { taskId: id, cwd: spec.cwd, runId: null, count: 1 };
+    return { ...about, at, text: oneLine(text, REASON_LIMIT), remarks: remarksOn(id), commands };
+  };
+
+  for (const task of tasks.filter(({ status }) => status.reason !== undefined || status.pending)) {
+    const { id, status } = task;
+    const { phase, reason = phase, updatedAt, pending } = status;
+    if (pending?.files) unreviewed.set(id, pending);
+    if (phase === "blocked" || phase === "uncertain") {
+      rows.needsYou.push(rowOf(task, updatedAt, reason, [commandToContinue(task)]));
+    } else if (cannotRun(task)) {
+      const first = stuckByReason.get(reason);
+      if (first) first.count++;
+      else stuckByReason.set(reason, rowOf(task, updatedAt, reason, ["workflow work"]));
+    } else if (pending?.files && !(phase === "failed" && failures.has(id))) {
+      unreviewed.delete(id);
+      const commands = ["diff", "accept", "discard"].map((verb) => `${verb} ${id}`);
+      const row = rowOf(task, pending.at, describePending(pending), commands);
+      if (phase === "failed") row.remarks.push("the task failed");
+      rows.ready.push(row);
+    }
+  }
+  for (const row of stuckByReason.values()) {
+    if (row.count > 1) row.remarks.unshift(`and ${counted(row.count - 1, "more item")}`);
+    rows.needsYou.push(row);
+  }
+  for (const note of failures.values()) {
+    failures.delete(note.taskId);
+    const repeats = note.count > 1 ? [counted(note.count, "failure")] : [];
+    const command = `${note.runId === null ? "show" : "logs"} ${note.taskId}`;
+    rows.failed.unshift({ ...note, remarks: [...repeats, ...remarksOn(note.taskId)], commands: [command] });
+  }
+  for (const note of findings.values()) {
+    const remarks = note.count > 1 ? [`${withCommas(note.count - 1)} more`] : [];
+    rows.findings.unshift({ ...note, remarks, commands: [] });
+  }
+  for (const waiting of [rows.needsYou, rows.ready]) waiting.sort((first, second) => first.at - second.at);
+  return rows;
+}
+
+function take<T>(map: Map<string, T>, key: string): T | undefined {
+  const value = map.get(key);
+  map.delete(key);
+  return value;
+}
+
+function describePending(pending: PendingChange): string {
+  return oneLine(describeChange(pending, pending.check, pending.notes));
+}
+
+function cannotRun(task: Task): boolean {
+  const { phase, reason, lease, run } = task.status;
+  return reason !== undefined && phase === "active" && isItem(task) && !lease && !run;
+}
+
+function commandToContinue({ id, status: { phase, thread, last } }: Task): string {
+  if (phase === "uncertain") return `run-now ${id}`;
+  return thread && last?.status === "blocked" ? `reply ${id} '…'` : `resume ${id}`;
+}

@@ -1,0 +1,166 @@
+// The failures and findings since the last `inbox clear`. Each commit folds its events in, so no reader scans the history.
+import { isInstant, isNumber, isString, listOf, nullable, shape } from "../base/shape.ts";
+import { oneLine } from "../base/text.ts";
+import { describeChange } from "./change.ts";
+import type { LoopEvent } from "./event.ts";
+import { billable, isFailure } from "./run.ts";
+import { isItem, type Task } from "./task.ts";
+
+/** These keep tasks.json small for someone who never clears the inbox. */
+const NOTES_KEPT = 50;
+const WORKSPACES_KEPT = 50;
+const TEXT_LIMIT = 200;
+
+/** The latest of a task's `count` failures or findings. */
+export interface Note {
+  taskId: string;
+  cwd: string;
+  runId: string | null;
+  at: number;
+  text: string;
+  count: number;
+}
+
+export interface Tally {
+  /** Null for the workspaces that there was no room for. */
+  cwd: string | null;
+  since: number;
+  quietRuns: number;
+  tokens: number;
+  /** The failures and findings of notes that there was no room for. */
+  dropped: number;
+}
+
+/** Each list has its latest entry last. */
+export interface Inbox {
+  failed: readonly Note[];
+  findings: readonly Note[];
+  tallies: readonly Tally[];
+}
+
+export const EMPTY_INBOX: Inbox = { failed: [], findings: [], tallies: [] };
+
+const isNote = shape<Note>({
+  taskId: isString,
+  cwd: isString,
+  runId: nullable(isString),
+  at: isInstant,
+  text: isString,
+  count: isNumber,
+});
+
+export const isInbox = shape<Inbox>({
+  failed: listOf(isNote),
+  findings: listOf(isNote),
+  tallies: listOf(
+    shape<Tally>({
+      cwd: nullable(isString),
+      since: isInstant,
+      quietRuns: isNumber,
+      tokens: isNumber,
+      dropped: isNumber,
+    }),
+  ),
+});
+
+type RunFinished = Extract<LoopEvent, { type: "run.finished" }>;
+type TaskEnded = Extract<LoopEvent, { type: "task.ended" }>;
+
+/** `taskOf` gives a task as the commit leaves it. */
+export function inboxAfter(
+  before: Inbox | undefined,
+  events: readonly LoopEvent[],
+  taskOf: (id: string) => Task | undefined,
+): Inbox | undefined {
+  const lastRuns = new Map<string, string>();
+  let inbox = before ?? EMPTY_INBOX;
+  for (const event of events) {
+    const task = taskOf(event.taskId);
+    if (!task) continue;
+    if (event.type === "gate.closed") {
+      inbox = tallied(inbox, task.spec.cwd, event.at, { quietRuns: 1 });
+      if (event.mended) inbox = withoutFailure(inbox, event.taskId);
+    } else if (event.type === "run.finished") {
+      lastRuns.set(event.taskId, event.record.id);
+      inbox = afterRun(inbox, event, task);
+    } else if (event.type === "task.ended") {
+      inbox = afterEnd(inbox, event, task, lastRuns.get(event.taskId));
+    }
+  }
+  return inbox === EMPTY_INBOX ? before : inbox;
+}
+
+function afterRun(before: Inbox, event: RunFinished, task: Task): Inbox {
+  const { record, cause, retried } = event;
+  const { cwd } = task.spec;
+  const quietRuns = Number(record.outcome === "quiet");
+  const inbox = tallied(before, cwd, Date.parse(record.startedAt), { quietRuns, tokens: billable(record.tokens) });
+  const about = { taskId: task.id, cwd, runId: record.id, at: Date.parse(record.finishedAt) };
+  if (retried) return inbox;
+  if (cause === "still-red") return withoutFailure(inbox, task.id);
+  // An item has not failed until its attempts are used up.
+  if (isFailure(record.status) && !isItem(task))
+    return noted(inbox, "failed", { ...about, text: record.reason ?? record.status, count: 1 });
+  if (record.status !== "succeeded") return inbox;
+  const recovered = withoutFailure(inbox, task.id);
+  const text = findingOf(event, task);
+  return text === undefined ? recovered : noted(recovered, "findings", { ...about, text, count: 1 });
+}
+
+function findingOf({ record, summary }: RunFinished, task: Task): string | undefined {
+  const { outcome, change, check, reason, deliveryMode } = record;
+  const waitsForReview = outcome === "changed" && task.status.pending !== undefined;
+  if (outcome === "quiet" || deliveryMode !== undefined || task.spec.wake || waitsForReview) return undefined;
+  // Whatever an item's reply claims, it has fixed nothing if nothing changed.
+  const measured = change || (change === null && isItem(task)) ? describeChange(change, check) : undefined;
+  return [measured, summary || reason].filter(Boolean).join(": ") || "it succeeded";
+}
+
+function afterEnd(inbox: Inbox, { status, reason, at }: TaskEnded, task: Task, runId: string | undefined): Inbox {
+  if (status === "cancelled" || (status === "done" && isItem(task))) return withoutFailure(inbox, task.id);
+  if (status !== "failed") return inbox;
+  const known = inbox.failed.find(({ taskId }) => taskId === task.id);
+  const about = { taskId: task.id, cwd: task.spec.cwd, runId: runId ?? known?.runId ?? null, at };
+  // A task that ends because its runs failed has not failed once more.
+  return noted(inbox, "failed", { ...about, text: reason.replace(/^failed: /, ""), count: known ? 0 : 1 });
+}
+
+function withoutFailure(inbox: Inbox, id: string): Inbox {
+  const failed = inbox.failed.filter(({ taskId }) => taskId !== id);
+  return failed.length === inbox.failed.length ? inbox : { ...inbox, failed };
+}
+
+function noted(inbox: Inbox, list: "failed" | "findings", note: Note): Inbox {
+  const known = inbox[list].find(({ taskId }) => taskId === note.taskId);
+  const latest = { ...note, text: oneLine(note.text, TEXT_LIMIT), count: note.count + (known?.count ?? 0) };
+  const notes = [...inbox[list].filter((other) => other !== known), latest];
+  const oldest = notes.length > NOTES_KEPT ? notes.shift() : undefined;
+  const after = tallied({ ...inbox, [list]: notes }, note.cwd, note.at, {});
+  return oldest ? tallied(after, oldest.cwd, oldest.at, { dropped: oldest.count }) : after;
+}
+
+function tallied(inbox: Inbox, workspace: string, at: number, more: Partial<Tally>): Inbox {
+  const { tallies } = inbox;
+  const hasRoom = tallies.length < WORKSPACES_KEPT || tallies.some((tally) => tally.cwd === workspace);
+  const cwd = hasRoom ? workspace : null;
+  const known = tallies.find((tally) => tally.cwd === cwd);
+  const sum = totalOf([known ?? {}, { ...more, since: at }]);
+  return { ...inbox, tallies: [...tallies.filter((tally) => tally !== known), { cwd, ...sum }] };
+}
+
+/** `since` is Infinity when there are none. */
+export function totalOf(tallies: readonly Partial<Tally>[]): Omit<Tally, "cwd"> {
+  const sum = (field: "quietRuns" | "tokens" | "dropped") =>
+    tallies.reduce((total, tally) => total + (tally[field] ?? 0), 0);
+  const since = Math.min(...tallies.map((tally) => tally.since ?? Infinity));
+  return { since, quietRuns: sum("quietRuns"), tokens: sum("tokens"), dropped: sum("dropped") };
+}
+
+/** The notes and tallies that `keeps` picks. A tally belongs to no task. */
+export function partOf(inbox: Inbox, keeps: (entry: { cwd: string | null; taskId?: string }) => boolean): Inbox {
+  return {
+    failed: inbox.failed.filter(keeps),
+    findings: inbox.findings.filter(keeps),
+    tallies: inbox.tallies.filter(keeps),
+  };
+}

@@ -1,0 +1,78 @@
+// Puts tasks and runs into a scratch root through the real transitions, with no Codex.
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import type { Draft } from "../../src/store/draft.ts";
+import { newRunId } from "../../src/system/ids.ts";
+import { claim, planRun } from "../../src/task/claim.ts";
+import { newLease } from "../../src/task/lease.ts";
+import { EVIDENCE, evidenceStem, type Outcome, type RunRecord } from "../../src/task/run.ts";
+import { halt, isItem, type Spec, type Status, withStatus } from "../../src/task/task.ts";
+import type { Scratch } from "../support/scratch.ts";
+
+export const ITEM = { trigger: { kind: "queue" } } as const;
+
+export interface PastRun extends Partial<Outcome> {
+  reply?: string;
+  tookMs?: number;
+  record?: Partial<RunRecord>;
+  status?: Partial<Status>;
+}
+
+export function addTask(scratch: Scratch, draft: Draft, id: string, spec: Partial<Spec> = {}): void {
+  const trigger = { kind: "interval", everyMs: 600_000 } as const;
+  draft.add({ id, spec: { prompt: `the prompt of ${id}`, cwd: scratch.work, trigger, ...spec } });
+}
+
+/** One run of 70 tokens that ends now. `record` and `status` stand in for what a runner measures. */
+export function addRun(scratch: Scratch, draft: Draft, id: string, run: PastRun = {}): string {
+  const { reply, tookMs = 1000, record, status, ...outcome } = run;
+  const startedAt = draft.now - tookMs;
+  const runId = newRunId(startedAt);
+  draft.change(id, (task) => {
+    const { start } = planRun(task, runId, startedAt);
+    const lease = isItem(task) ? newLease(`l_${runId}`, "worker", 60_000, startedAt) : undefined;
+    const exec = { wrapper: "", directory: task.spec.cwd, writes: true, steps: [], leaseId: lease?.id };
+    return claim(task, { run: { ...start, ...exec, kind: "exec" }, lease });
+  });
+  if (reply) scratch.write(join(scratch.root, evidenceStem(id, runId) + EVIDENCE.lastMessage), reply);
+  const threadUsage = { input: 100, cachedInput: 40, output: 10 };
+  draft.settle(id, runId, { cause: "succeeded", reason: null, finishedAt: draft.now, threadUsage, ...outcome });
+  const event = draft.events.findLast((each) => each.type === "run.finished" && each.record.id === runId);
+  if (event?.type === "run.finished") {
+    Object.assign(event.record, record);
+    event.summary = reply;
+  }
+  if (status) draft.change(id, (task) => withStatus(task, status));
+  return runId;
+}
+
+export function addQuestion(scratch: Scratch, draft: Draft, id: string, question: string, reply?: string): string {
+  const thread = { id: "00000000-0000-4000-8000-000000000001", usage: { input: 0, cachedInput: 0, output: 0 } };
+  const runId = addRun(scratch, draft, id, { cause: "blocked", reason: question, reply, status: { thread } });
+  draft.change(id, (task) => halt(task, "blocked", question));
+  return runId;
+}
+
+export function changed(commit: string, at: number, [files, insertions, deletions] = [2, 14, 3]): PastRun {
+  const change = { commit, files, insertions, deletions };
+  const check = { before: 1, after: 0 };
+  return { record: { outcome: "changed", change, check }, status: { pending: { ...change, at, check, notes: [] } } };
+}
+
+/** Commits `before` on main and `after` on a branch from it, whose commit it returns. */
+export function commitChange(scratch: Scratch, before: Record<string, string>, after: Record<string, string>): string {
+  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+  const git = (...args: string[]) =>
+    execFileSync("git", [...identity, ...args], { cwd: scratch.work, env: scratch.env, encoding: "utf8" }).trim();
+  const commit = (files: Record<string, string>) => {
+    for (const [name, text] of Object.entries(files)) scratch.write(join(scratch.work, name), text);
+    git("add", "-A");
+    git("commit", "--allow-empty", "-qm", "work");
+  };
+  git("init", "-q");
+  commit(before);
+  git("checkout", "-qB", "change");
+  commit(after);
+  git("checkout", "-q", "main");
+  return git("rev-parse", "change");
+}

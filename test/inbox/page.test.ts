@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { appendFileSync, existsSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, describe, it } from "node:test";
+import { Scratch } from "../support/scratch.ts";
+import { addQuestion, addRun, addTask, changed, commitChange, ITEM } from "./night.ts";
+
+const MARKUP = `</pre><img src=x><script>"'&`;
+const AS_TEXT = "&#60;/pre&#62;&#60;img src=x&#62;&#60;script&#62;&#34;&#39;&#38;";
+const KEY = `ghp_${"A1".repeat(18)}`;
+
+describe("inbox --html", () => {
+  const scratch = new Scratch({ after });
+  const path = scratch.write("inbox.html", "an earlier page", 0o644);
+  const cardOf = (id: string) => page.split("<article>").find((card) => card.includes(`<h3>${id}</h3>`))!;
+  let page = "";
+  before(async () => {
+    const commit = commitChange(
+      scratch,
+      { "a.txt": "old\n", ".gitattributes": "* diff=own\n" },
+      {
+        "a.txt": `${MARKUP}\n${KEY}\nx\rdiff --git a/fake b/fake\n`,
+        "<b>.txt": "new\n",
+        "z.txt": "line\n".repeat(80_000),
+      },
+    );
+    const program = `touch ${scratch.directory}/ran; cat`;
+    appendFileSync(
+      join(scratch.work, ".git/config"),
+      `[diff "own"]\ntextconv = "${program}"\ncommand = "${program}"\n`,
+    );
+    scratch.store.update((draft) => {
+      for (const id of ["asks", "fix", "lost"]) addTask(scratch, draft, id, { ...ITEM, prompt: MARKUP });
+      for (const id of ["ci", "calm"]) addTask(scratch, draft, id);
+      addQuestion(scratch, draft, "asks", `Why ${MARKUP}?`, `I looked at \`${MARKUP}\` with ${KEY}`);
+      addRun(scratch, draft, "fix", changed(commit, draft.now));
+      addRun(scratch, draft, "lost", changed("f".repeat(40), draft.now));
+      for (const reply of ["the first finding", "the second finding"]) addRun(scratch, draft, "ci", { reply });
+      for (const id of ["ci", "calm"]) addRun(scratch, draft, id, { record: { outcome: "quiet" } });
+    });
+    assert.equal(await scratch.ok("inbox", "--html", "../inbox.html"), `wrote ${path}\n`);
+    page = readFileSync(path, "utf8");
+  });
+
+  it("is private, and allows nothing but its own style", () => {
+    assert.equal(statSync(path).mode & 0o777, 0o600);
+    const hash = createHash("sha256")
+      .update(/<style>([^]*)<\/style>/.exec(page)![1]!)
+      .digest("base64");
+    assert.ok(page.includes(`content="default-src 'none'; style-src 'sha256-${hash}';`));
+    assert.doesNotMatch(page, /<(script|img|link|iframe)|href="[^#]|url\(/);
+  });
+
+  it("keeps a job's text as text, without its secrets", () => {
+    assert.equal(cardOf("asks").split(AS_TEXT).length - 1, 4);
+    assert.ok(cardOf("fix").includes("&#60;b&#62;.txt"));
+    assert.ok(!page.includes(KEY));
+  });
+
+  it("has each run on a timeline, with the replies", () => {
+    assert.deepEqual(cardOf("ci").match(/(?<=<line class=")[^"]+/g), ["quiet", "span reported", "span reported"]);
+    assert.match(cardOf("ci"), /the second finding[^]*the first finding/);
+    assert.match(page, /Also ran[^]*>calm<.*<svg[^]*class="quiet"/);
+  });
+
+  it("colours a diff of bounded size, and runs no program of the repository's for it", () => {
+    assert.ok(cardOf("fix").includes(`<span class="removed">-old</span><span class="added">+${AS_TEXT}</span>`));
+    assert.equal(cardOf("fix").match(/class="file"/g)?.length, 3);
+    assert.match(cardOf("fix"), /The diff is cut here/);
+    assert.match(cardOf("lost"), /The diff could not be read/);
+    assert.ok(!existsSync(join(scratch.directory, "ran")));
+  });
+
+  it("refuses what is not a file that it can write", async () => {
+    await scratch.refused(2, /--html takes the name of a file/, "inbox", "--html", ".");
+    await scratch.refused(1, /nowhere is not a directory that exists/, "inbox", "--html", "nowhere/page.html");
+  });
+});

@@ -1,6 +1,9 @@
 // Control characters but tab and newline, and the marks that reorder or break a line.
 const UNPRINTABLE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
 
+/** Most text has none of this, and one search is much cheaper than rebuilding it. */
+const NOT_PLAIN = /[^ -~]|  |^ | $/;
+
 /** Text that a terminal shows and never obeys. */
 export function printable(text: string): string {
   return text.replaceAll("\r\n", "\n").replace(UNPRINTABLE, (character) => {
@@ -16,6 +19,7 @@ export function truncate(text: string, limit: number): string {
 
 /** Printable text on one line of bounded length. */
 export function oneLine(text: string, limit = 300): string {
+  if (text.length <= limit && !NOT_PLAIN.test(text)) return text;
   return truncate(printable(text.slice(0, limit * 8).replace(/\s+/g, " ")).trim(), limit);
 }
 

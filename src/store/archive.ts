@@ -51,8 +51,12 @@ export class Archive {
   }
 
   all(): Task[] {
-    const names = tolerating(["ENOENT"], () => readdirSync(this.#directory)) ?? [];
-    return names.flatMap((name) => [...this.#shard(name).values()].flatMap((versions) => newest(versions) ?? []));
+    return this.#everyShard().flatMap((shard) => [...shard.values()].flatMap((versions) => newest(versions) ?? []));
+  }
+
+  /** Ids in lower case. */
+  keysStartingWith(prefix: string): string[] {
+    return this.#everyShard().flatMap((shard) => [...shard.keys()].filter((key) => key.startsWith(prefix)));
   }
 
   append(tasks: readonly Task[]): void {
@@ -62,6 +66,10 @@ export class Archive {
         return [`${this.#directory}/${shardName(key)}`, `${key}\t${JSON.stringify(task)}`];
       }),
     );
+  }
+
+  #everyShard(): Shard[] {
+    return (tolerating(["ENOENT"], () => readdirSync(this.#directory)) ?? []).map((name) => this.#shard(name));
   }
 
   #shard(name: string): Shard {

@@ -55,7 +55,7 @@ describe("the tables", { concurrency: true }, () => {
   it("have colour on a terminal, and in a pipe one plain line for each row", NEEDS_TERMINAL, async () => {
     assert.ok((await startOnTerminal(scratch, ["list"]).done).stdout.includes("\x1b[31mfailed"));
     const piped = await scratch.ok("list");
-    assert.equal(piped.trimEnd().split("\n").length, 5);
+    assert.match(piped, /^(.+\n){5}\n1 failed, 2 findings: codex-loop inbox\n$/);
     assert.ok(!piped.includes("\x1b"));
     assert.match(piped, /^wide +active +1m loop +\S.* succeeded /m);
     assert.match(piped, /^nightly\S+ +active .* failed .*\(last run failed: the provider said no/m);

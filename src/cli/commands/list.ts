@@ -1,21 +1,24 @@
-import { counted, printable } from "../../base/text.ts";
+import { counted, printable, withCommas } from "../../base/text.ts";
 import { runnerHolder } from "../../store/runner-lock.ts";
 import { claimOrder, itemStatus } from "../../task/lease.ts";
-import { isClosed, isItem, type Task } from "../../task/task.ts";
+import { isClosed, isEnded, isItem, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
 import { HERE_FLAG, isHere } from "../flags/here.ts";
 import { isTerminal, print, printJson } from "../terminal.ts";
 import { grid } from "../views/grid.ts";
+import { closingLines } from "../views/inbox-line.ts";
+import { projectNames } from "../views/project.ts";
 import { describeHold, runnerAdvice } from "../views/status-view.ts";
 import { isCurrent, TASK_COLUMNS, taskJson, taskRow } from "../views/task-view.ts";
 import { advice, hanging } from "../views/text-layout.ts";
 
 const ITEMS_SHOWN = 5;
-const ITEM_ORDER = ["running", "blocked", "failed", "paused", "queued"];
+const ENDED_SHOWN = 5;
+const ITEM_ORDER = ["running", "blocked", "failed", "paused", "queued", "done", "cancelled"];
 
 export const list = defineCommand({
   about:
-    "It shows live tasks and the latest that ended within a day. Of the queue it shows the first few items; workflow status has them all.",
+    "It shows live tasks, and then the latest that ended within a day. Of the queue it shows the first few items; workflow status has them all.",
   flags: { all: { help: "every task, however long ago it ended" }, ...HERE_FLAG },
   examples: ["list", "list --all --here --json"],
   run({ flags, session }) {
@@ -31,16 +34,35 @@ export const list = defineCommand({
     const items = chosen.filter((task) => isItem(task) && !isClosed(task));
     const rank = (item: Task) => ITEM_ORDER.indexOf(itemStatus(item));
     const first = items.sort((one, other) => rank(one) - rank(other) || claimOrder(one, other)).slice(0, ITEMS_SHOWN);
-    const rows = [...tasks, ...first].map((task) => taskRow(task, now));
-    if (rows.length > 0) print(grid(TASK_COLUMNS, rows).join("\n"));
+    const ended = tasks.filter(isEnded).sort((one, other) => other.status.updatedAt - one.status.updatedAt);
+    const latest = ended.filter((task, index) => flags.all || index < ENDED_SHOWN || !isClosed(task));
+    const shown = tasks.filter((task) => !isEnded(task)).concat(first, latest);
+    if (shown.length > 0) print(table(shown, now).join("\n"));
     else if (store.read().tasks.length > 0)
       print(hint(`No ${flags.here ? "tasks here" : "live tasks"}. See the others with:`, "list --all"));
     else print(hint("No tasks. Add one with:", "start 5m check CI"));
     if (items.length > first.length)
       print(hint(`And ${counted(items.length - first.length, "more queue item")}:`, "workflow status"));
+    if (ended.length > latest.length)
+      print(hint(`And ${withCommas(ended.length - latest.length)} more that ended:`, "list --all"));
     if (held) print("", hanging(0, { text: `On hold: ${describeHold(held, now)}`, style: "yellow" }));
-    if (!isTerminal(1) || !tasks.some((task) => task.status.phase === "active")) return;
-    const runner = runnerHolder(store.root);
-    if (runner?.health !== "running") print("", runnerAdvice(session, runner, 0));
+    if (isTerminal(1) && tasks.some((task) => task.status.phase === "active")) {
+      const runner = runnerHolder(store.root);
+      if (runner?.health !== "running") print("", runnerAdvice(session, runner, 0));
+    }
+    const closing = closingLines(session, flags.here);
+    if (closing.length > 0) print(...closing);
   },
 });
+
+function table(tasks: readonly Task[], now: number): string[] {
+  const projects = projectNames(tasks.map((task) => task.spec.cwd));
+  const rows = tasks.map((task) => {
+    const row = taskRow(task, now);
+    if (projects) row.cells.splice(1, 0, projects.get(task.spec.cwd)!);
+    return row;
+  });
+  const columns = [...TASK_COLUMNS];
+  if (projects) columns.splice(1, 0, { title: "PROJECT", dropped: 3 });
+  return grid(columns, rows);
+}

@@ -1,6 +1,6 @@
 // Aligned tables that fit the terminal.
 import { paint, type Style, terminalWidth } from "../terminal.ts";
-import { fit, hanging, type Span, widthOf } from "./text-layout.ts";
+import { fit, hanging, isAscii, type Span, widthOf } from "./text-layout.ts";
 
 /** Its text is one printable line. */
 export type Cell = string | (Span & { /** In the last column, it is wrapped and not cut. */ wraps?: true }) | Span[];
@@ -25,7 +25,8 @@ const NARROWEST_LAST_COLUMN = 10;
 /** Long ids widen their column only if that leaves this much for the last. */
 const ROOMY_LAST_COLUMN = 60;
 
-const spaces = (count: number) => " ".repeat(count);
+const paddings: string[] = [];
+const spaces = (count: number) => (paddings[count] ??= " ".repeat(count));
 
 function textOf(cell: Cell = ""): string {
   if (typeof cell === "string") return cell;
@@ -56,10 +57,36 @@ function arrange(columns: readonly Column[], rows: readonly Row[], available: nu
   return shown;
 }
 
+/** The usual case in a pipe, where no cell has to be measured, cut or painted. Undefined if one has to be measured. */
+function asciiGrid(columns: readonly Column[], rows: readonly Row[]): string[] | undefined {
+  const table = [{ cells: columns.map(({ title }) => title) } as Row].concat(rows);
+  const last = columns.length - 1;
+  const widths = columns.map(() => 0);
+  table.forEach(({ cells }) => {
+    for (let index = 0; index < last; index++) widths[index] = Math.max(widths[index]!, textOf(cells[index]).length);
+  });
+  let isPlain = true;
+  const lines = table.map(({ cells, note }) => {
+    let start = "";
+    for (let index = 0; index < last; index++) {
+      const text = textOf(cells[index]);
+      const spare = widths[index]! - text.length;
+      start += columns[index]!.holds === "number" ? spaces(spare) + text + spaces(GAP) : text + spaces(spare + GAP);
+    }
+    isPlain &&= isAscii(start);
+    const end = textOf(cells[last]);
+    const line = end === "" ? start.trimEnd() : start + end;
+    return note ? `${line}  (${note})` : line;
+  });
+  return isPlain ? lines : undefined;
+}
+
 /** The header, and then one string for each row. */
 export function grid(titles: readonly (string | Column)[], rows: readonly Row[]): string[] {
   const available = terminalWidth() ?? Infinity;
   const columns = titles.map((title) => (typeof title === "string" ? { title } : title));
+  const plain = available === Infinity && asciiGrid(columns, rows);
+  if (plain) return plain;
   const shown = arrange(columns, rows, available);
 
   // It runs for every row of a list of thousands, so it allocates as little as it can.

@@ -2,6 +2,7 @@ import { appendFileSync } from "node:fs";
 import { errorMessage } from "../../base/errors.ts";
 import { redact } from "../../base/redact.ts";
 import { counted, oneLine, withCommas } from "../../base/text.ts";
+import { describeChange } from "../../task/change.ts";
 import { billable, type RunRecord } from "../../task/run.ts";
 import { warn } from "../terminal.ts";
 import { durationOf } from "./run-view.ts";
@@ -29,15 +30,23 @@ export function appendJobSummary(
       record.status,
       durationOf(record),
       withCommas(billable(record.tokens)),
+      record.outcome ?? (record.retryAt ? "to be tried again" : ""),
+      record.change === undefined ? "" : describeChange(record.change, record.check),
       literal(record.reason ?? ""),
     ];
     return `| ${cells.join(" | ")} |`;
   });
+  const blocked = records.filter((record) => record.status === "blocked").slice(0, MOST_ROWS);
   const paragraphs = [
     "### codex-loop",
+    blocked.length > 0 && `**Blocked:** ${[...new Set(blocked.map(({ taskId }) => `\`${taskId}\``))].join(", ")}`,
     rows.length === 0
       ? "No task ran."
-      : ["| Task | Status | Took | Tokens | Reason |", "|---|---|--:|--:|---|", ...rows].join("\n"),
+      : [
+          "| Task | Status | Took | Tokens | Outcome | Change | Reason |",
+          "|---|---|--:|--:|---|---|---|",
+          ...rows,
+        ].join("\n"),
     records.length > MOST_ROWS && `And ${counted(records.length - MOST_ROWS, "more run")}.`,
     gatesClosed > 0 && `Gates saved ${counted(gatesClosed, "model call")}.`,
     notes

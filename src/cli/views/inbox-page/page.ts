@@ -147,17 +147,18 @@ function card(page: Page, section: InboxSection, row: InboxRow, isFolded: boolea
     <span class="dim">${page.projects?.get(row.cwd)}</span>
     <time class="dim">${dayAndTime(row.at, now)}</time>
   </header>`;
+  const prompt = html`<p class="prompt dim">${oneLine(hide(page.tasks.get(row.taskId)?.spec.prompt ?? ""), 200)}</p>`;
   const lead =
     isRepeated && isShort(reply)
       ? [replyMarkup(reply), remarks && html`<p>${remarks}</p>`]
       : [html`<p class="lead">${text} ${remarks}</p>`, replyMarkup(reply)];
-  const rest = html`<p class="prompt dim">${oneLine(hide(page.tasks.get(row.taskId)?.spec.prompt ?? ""), 200)}</p>
-    ${lead} ${diff && diffMarkup(diff.patch, hide)} ${diff?.problem && html`<p class="dim">${hide(diff.problem)}</p>`}
-    ${commands.length > 0 && html`<p class="commands">${commands}</p>`}
-    ${runs.length > 0 && [html`<div>${timeline(runs, period)}${axis(period)}</div>`, runList(page, runs, featured)]}`;
+  const rest = html`${prompt} ${lead} ${diff && diffMarkup(diff.patch, hide)}
+  ${diff?.problem && html`<p class="dim">${hide(diff.problem)}</p>`}
+  ${commands.length > 0 && html`<p class="commands">${commands}</p>`}
+  ${runs.length > 0 && [html`<div>${timeline(runs, period)}${axis(period)}</div>`, runList(page, runs, featured)]}`;
   if (!isFolded) return html`<article>${header}${rest}</article>`;
   const summary = html`<summary>
-    ${header}
+    ${header} ${section !== "findings" && prompt}
     <p class="gist">${text} ${remarks}</p>
   </summary>`;
   return html`<article><details class="folded">${summary}${rest}</details></article>`;

@@ -2,7 +2,7 @@
 import { counted, oneLine, withCommas } from "../base/text.ts";
 import { describeChange, type PendingChange } from "./change.ts";
 import type { Inbox, Note } from "./inbox.ts";
-import { isItem, type Task } from "./task.ts";
+import { isEnded, isItem, type Task } from "./task.ts";
 
 export const INBOX_SECTIONS = ["needsYou", "ready", "failed", "findings"] as const;
 export type InboxSection = (typeof INBOX_SECTIONS)[number];
@@ -39,16 +39,21 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox): InboxRows {
     return { ...about, at, text: oneLine(text, REASON_LIMIT), remarks: remarksOn(id), commands };
   };
 
+  let going: Set<string> | undefined;
+  const waitsItsTurn = ({ spec, status }: Task) =>
+    status.dueAt === null &&
+    (going ??= new Set(tasks.filter((task) => !isEnded(task)).map((task) => task.id))).has(spec.afterTask ?? "");
+
   for (const task of tasks.filter(({ status }) => status.reason !== undefined || status.pending)) {
     const { id, status } = task;
     const { phase, reason = phase, updatedAt, pending } = status;
     if (pending?.files) unreviewed.set(id, pending);
     if (phase === "blocked" || phase === "uncertain") {
       rows.needsYou.push(rowOf(task, updatedAt, reason, [commandToContinue(task)]));
-    } else if (cannotRun(task)) {
+    } else if (isKeptQueued(task) && !waitsItsTurn(task)) {
       const first = stuckByReason.get(reason);
       if (first) first.count++;
-      else stuckByReason.set(reason, rowOf(task, updatedAt, reason, ["workflow work"]));
+      else stuckByReason.set(reason, rowOf(task, updatedAt, reason, [commandToContinue(task)]));
     } else if (pending?.files && !(phase === "failed" && failures.has(id))) {
       unreviewed.delete(id);
       const commands = ["diff", "accept", "discard"].map((verb) => `${verb} ${id}`);
@@ -85,12 +90,13 @@ function describePending(pending: PendingChange): string {
   return oneLine(describeChange(pending, pending.check, pending.notes));
 }
 
-function cannotRun(task: Task): boolean {
+function isKeptQueued(task: Task): boolean {
   const { phase, reason, lease, run } = task.status;
   return reason !== undefined && phase === "active" && isItem(task) && !lease && !run;
 }
 
-function commandToContinue({ id, status: { phase, thread, last } }: Task): string {
+function commandToContinue({ id, spec, status: { phase, dueAt, thread, last } }: Task): string {
+  if (phase === "active") return dueAt === null ? `resume ${spec.afterTask}` : "workflow work";
   if (phase === "uncertain") return `run-now ${id}`;
-  return thread && last?.status === "blocked" ? `reply ${id} '…'` : `resume ${id}`;
+  return thread && last?.asked ? `reply ${id} '…'` : `resume ${id}`;
 }

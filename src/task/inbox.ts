@@ -98,6 +98,11 @@ function afterRun(before: Inbox, event: RunFinished, task: Task): Inbox {
   const about = { taskId: task.id, cwd, runId: record.id, at: Date.parse(record.finishedAt) };
   if (retried) return inbox;
   if (cause === "still-red") return withoutFailure(inbox, task.id);
+  // A loop waits for a person only after several blocked runs, which can be weeks apart.
+  if (record.status === "blocked")
+    return task.status.phase === "blocked"
+      ? withoutFailure(inbox, task.id)
+      : noted(inbox, "failed", { ...about, text: `blocked: ${record.reason}`, count: 1 });
   // An item has not failed until its attempts are used up.
   if (isFailure(record.status) && !isItem(task))
     return noted(inbox, "failed", { ...about, text: record.reason ?? record.status, count: 1 });
@@ -109,7 +114,7 @@ function afterRun(before: Inbox, event: RunFinished, task: Task): Inbox {
 
 function findingOf({ record, summary }: RunFinished, task: Task): string | undefined {
   const { outcome, change, check, reason, deliveryMode } = record;
-  const waitsForReview = outcome === "changed" && task.status.pending !== undefined;
+  const waitsForReview = task.status.pending !== undefined && (outcome === "changed" || isItem(task));
   if (outcome === "quiet" || deliveryMode !== undefined || task.spec.wake || waitsForReview) return undefined;
   // Whatever an item's reply claims, it has fixed nothing if nothing changed.
   const measured = change || (change === null && isItem(task)) ? describeChange(change, check) : undefined;

@@ -8,6 +8,7 @@ import { EMPTY_INBOX, totalOf } from "../../src/task/inbox.ts";
 import { cancel } from "../../src/task/manage.ts";
 import { halt, withStatus } from "../../src/task/task.ts";
 import { onTerminal } from "../operate/terminal.ts";
+import { useRealCodex } from "../support/real-codex.ts";
 import { Scratch } from "../support/scratch.ts";
 import { addQuestion, addRun, addTask, changed, ITEM, type PastRun } from "./night.ts";
 
@@ -86,7 +87,8 @@ describe("inbox clear", { concurrency: true }, () => {
   it("clears by id, by project or all, and leaves what waits for a person", async (t) => {
     const scratch = new Scratch(t);
     scratch.store.update((draft) => {
-      for (const id of ["one", "two", "asks"]) addTask(scratch, draft, id);
+      for (const id of ["one", "two"]) addTask(scratch, draft, id);
+      addTask(scratch, draft, "asks", ITEM);
       addTask(scratch, draft, "far", { cwd: scratch.workspace("far") });
       for (const id of ["one", "two", "far"]) addRun(scratch, draft, id, { reply: "news" });
       addRun(scratch, draft, "one", { cause: "failed", reason: "no" });
@@ -116,7 +118,7 @@ it("follows a runner's runs, and says first that a hold keeps them back", async 
   scratch.configure({ limits: { daily_tokens: 100 } });
   await Promise.all([
     scratch.addDue("bad", "!fail 'it broke'", "--read-only"),
-    scratch.addDue("calm", "!hold\n!reply 'LOOP: quiet'", "--adaptive", "--read-only"),
+    scratch.addDue("calm", "!hold\n!reply 'LOOP: quiet'", "--if", "echo news", "--read-only"),
     scratch.addDue("news", "!hold\n!reply 'CI is red'", "--read-only"),
     scratch.addDue("gated", "hi", "--if", "false"),
   ]);
@@ -126,8 +128,21 @@ it("follows a runner's runs, and says first that a hold keeps them back", async 
   await pass.done;
   assert.match(
     await scratch.ok("inbox"),
-    /^On hold: .*daily_tokens.*\n\nFAILED\n +bad +it broke +logs bad\nFINDINGS\n +news +\S.*\n2 quiet checks · 140 tokens/m,
+    /^On hold: .*daily_tokens.*\n\nFAILED\n +bad +it broke +logs bad\nFINDINGS\n +news +CI is red\n2 quiet checks · 140 tokens/m,
   );
+});
+
+it("shows a real job's question until it is answered, also from inside Codex's sandbox", async (t) => {
+  const scratch = new Scratch(t);
+  await useRealCodex(scratch);
+  const prompt = String.raw`@model reply There are two.\nLOOP: blocked Which mode?`;
+  await scratch.ok("workflow", "enqueue", "--id", "gh-7", "--read-only", "--prompt", prompt);
+  await scratch.run("workflow", "work");
+  await scratch.addDue("reader", "@model run codex-loop inbox", "--read-only");
+  await scratch.ok("run-due");
+  assert.match(await scratch.ok("logs", "reader"), /NEEDS YOU\n +gh-7 +Which mode\? +reply gh-7 '…'/);
+  await scratch.ok("reply", "gh", "half-even");
+  assert.deepEqual((await scratch.json("inbox")).needsYou, []);
 });
 
 describe("what the inbox makes of", () => {
@@ -135,23 +150,32 @@ describe("what the inbox makes of", () => {
   const red: PastRun = { cause: "still-red", reason: "the check is red" };
   const stop = (phase: Parameters<typeof halt>[1], reason: string) => (draft: Draft) =>
     draft.change("t", (task) => halt(task, phase, reason));
-  const unchanged: PastRun = { reply: "Fixed it", record: { change: null } };
+  const question: PastRun = { cause: "blocked", reason: "why?", byTheJob: true, threadId: "thread" };
+  const unchanged: PastRun = { reply: "Fixed it", change: null };
   const edit = changed(COMMIT, 0);
   const SIZE = "2 files +14 −3, check red → green";
   const cases: [string, object, (PastRun | ((draft: Draft) => unknown))[], string[]][] = [
     ["repeated failures", {}, [failure, failure], ["failed: no | 2 failures | logs t"]],
-    ["a recovery", {}, [failure, { directive: { kind: "quiet" }, record: { outcome: "quiet" } }], []],
+    ["a recovery", {}, [failure, { outcome: "quiet" }], []],
     ["a closed gate after a failed run", {}, [failure, { cause: "gate-closed" }], ["failed: no | logs t"]],
     ["a gate that works again", {}, [{ cause: "gate-broke", reason: "no" }, { cause: "gate-closed" }], []],
     ["a try that is made again", {}, [{ cause: "login-race", reason: "no" }], []],
     ["a check that is still red", {}, [red, red], []],
-    ["a task that ends red", {}, [red, stop("failed", "still red")], ["failed: still red | show t"]],
+    [
+      "a task that ends red",
+      { until: "false", maxRuns: 2 },
+      [red, red],
+      ["failed: still red after 2 runs: reached --max-runs 2 | logs t"],
+    ],
     ["a cancelled task's failure", {}, [failure, (draft) => draft.change("t", cancel)], []],
     ["an item with attempts left", ITEM, [failure], []],
     ["an item with none", { ...ITEM, maxAttempts: 2 }, [failure, failure], ["failed: no | logs t"]],
     ["an item that changed nothing", ITEM, [unchanged], ["findings: no changes: Fixed it"]],
-    ["a delivery", {}, [{ record: { deliveryMode: "queue" } }], []],
-    ["edits in place", {}, [{ reply: "Tidied", record: edit.record }], [`findings: ${SIZE}: Tidied`]],
+    ["a wake's delivery", { wake: true, to: "thread", trigger: { kind: "stop", threadId: "other" } }, [{}], []],
+    ["a loop's first blocked run", {}, [question], ["failed: blocked: why? | logs t"]],
+    ["its third", {}, [question, question, question], ["needsYou: why? | reply t '…'"]],
+    ["a blocked run that asked nothing", ITEM, [{ ...question, byTheJob: false }], ["needsYou: why? | resume t"]],
+    ["edits in place", {}, [{ ...edit, reply: "Tidied", pending: undefined }], [`findings: ${SIZE}: Tidied`]],
     [
       "an accepted change",
       {},
@@ -192,6 +216,17 @@ describe("what the inbox makes of", () => {
       }
     });
     assert.deepEqual(rowsOf(scratch), ["needsYou: trust it | and 2 more items | workflow work"]);
+  });
+
+  it("an item that waits for another, until that has failed for good", (t) => {
+    const scratch = new Scratch(t);
+    scratch.store.update((draft) => {
+      addTask(scratch, draft, "first", { ...ITEM, maxAttempts: 1 });
+      addTask(scratch, draft, "second", { ...ITEM, afterTask: "first" });
+    });
+    assert.deepEqual(rowsOf(scratch), []);
+    scratch.store.update((draft) => addRun(scratch, draft, "first", failure));
+    assert.equal(rowsOf(scratch)[0], "needsYou: it waits for first, which has failed for good | resume first");
   });
 
   it("hundreds of results that nobody clears", async (t) => {

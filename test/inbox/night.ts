@@ -5,17 +5,14 @@ import type { Draft } from "../../src/store/draft.ts";
 import { newRunId } from "../../src/system/ids.ts";
 import { claim, planRun } from "../../src/task/claim.ts";
 import { newLease } from "../../src/task/lease.ts";
-import { EVIDENCE, evidenceStem, type Outcome, type RunRecord } from "../../src/task/run.ts";
-import { halt, isItem, type Spec, type Status, withStatus } from "../../src/task/task.ts";
+import { EVIDENCE, evidenceStem, type Outcome } from "../../src/task/run.ts";
+import { isItem, type Spec } from "../../src/task/task.ts";
 import type { Scratch } from "../support/scratch.ts";
 
 export const ITEM = { trigger: { kind: "queue" } } as const;
 
 export interface PastRun extends Partial<Outcome> {
-  reply?: string;
   tookMs?: number;
-  record?: Partial<RunRecord>;
-  status?: Partial<Status>;
 }
 
 export function addTask(scratch: Scratch, draft: Draft, id: string, spec: Partial<Spec> = {}): void {
@@ -23,9 +20,9 @@ export function addTask(scratch: Scratch, draft: Draft, id: string, spec: Partia
   draft.add({ id, spec: { prompt: `the prompt of ${id}`, cwd: scratch.work, trigger, ...spec } });
 }
 
-/** One run of 70 tokens that ends now. `record` and `status` stand in for what a runner measures. */
+/** One run of 70 tokens that ends now. */
 export function addRun(scratch: Scratch, draft: Draft, id: string, run: PastRun = {}): string {
-  const { reply, tookMs = 1000, record, status, ...outcome } = run;
+  const { reply, tookMs = 1000, ...outcome } = run;
   const startedAt = draft.now - tookMs;
   const runId = newRunId(startedAt);
   draft.change(id, (task) => {
@@ -36,27 +33,26 @@ export function addRun(scratch: Scratch, draft: Draft, id: string, run: PastRun 
   });
   if (reply) scratch.write(join(scratch.root, evidenceStem(id, runId) + EVIDENCE.lastMessage), reply);
   const threadUsage = { input: 100, cachedInput: 40, output: 10 };
-  draft.settle(id, runId, { cause: "succeeded", reason: null, finishedAt: draft.now, threadUsage, ...outcome });
-  const event = draft.events.findLast((each) => each.type === "run.finished" && each.record.id === runId);
-  if (event?.type === "run.finished") {
-    Object.assign(event.record, record);
-    event.summary = reply;
-  }
-  if (status) draft.change(id, (task) => withStatus(task, status));
+  draft.settle(id, runId, {
+    cause: "succeeded",
+    reason: null,
+    finishedAt: draft.now,
+    threadUsage,
+    summary: reply,
+    ...outcome,
+  });
   return runId;
 }
 
 export function addQuestion(scratch: Scratch, draft: Draft, id: string, question: string, reply?: string): string {
-  const thread = { id: "00000000-0000-4000-8000-000000000001", usage: { input: 0, cachedInput: 0, output: 0 } };
-  const runId = addRun(scratch, draft, id, { cause: "blocked", reason: question, reply, status: { thread } });
-  draft.change(id, (task) => halt(task, "blocked", question));
-  return runId;
+  const threadId = "00000000-0000-4000-8000-000000000001";
+  return addRun(scratch, draft, id, { cause: "blocked", byTheJob: true, reason: question, reply, threadId });
 }
 
 export function changed(commit: string, at: number, [files, insertions, deletions] = [2, 14, 3]): PastRun {
   const change = { commit, files, insertions, deletions };
   const check = { before: 1, after: 0 };
-  return { record: { outcome: "changed", change, check }, status: { pending: { ...change, at, check, notes: [] } } };
+  return { outcome: "changed", change, check, pending: { ...change, at, check, notes: [] } };
 }
 
 /** Commits `before` on main and `after` on a branch from it, whose commit it returns. */

@@ -37,7 +37,7 @@ describe("inbox --html", () => {
       addRun(scratch, draft, "fix", changed(commit, draft.now));
       addRun(scratch, draft, "lost", changed("f".repeat(40), draft.now));
       for (const reply of ["the first finding", "the second finding"]) addRun(scratch, draft, "ci", { reply });
-      for (const id of ["ci", "calm"]) addRun(scratch, draft, id, { record: { outcome: "quiet" } });
+      for (const id of ["ci", "calm"]) addRun(scratch, draft, id, { outcome: "quiet" });
     });
     assert.equal(await scratch.ok("inbox", "--html", "../inbox.html"), `wrote ${path}\n`);
     page = readFileSync(path, "utf8");

@@ -1,4 +1,4 @@
-import { counted, oneLine, printable } from "../../base/text.ts";
+import { counted, printable } from "../../base/text.ts";
 import { DAY } from "../../schedule/duration.ts";
 import { toIso } from "../../schedule/instant.ts";
 import { newestRuns } from "../../store/history.ts";
@@ -43,9 +43,13 @@ export type InboxContents = ReturnType<typeof readInbox>;
 export function readInbox(session: Session, here: boolean | undefined) {
   const { tasks, inbox } = inboxScope(session, here);
   const now = session.store.clock();
+  const { queue } = session.store.read();
   const rows = inboxRows(tasks, inbox);
   const totals = totalOf(inbox.tallies);
-  const isRunnerNeeded = tasks.some((task) => task.status.phase === "active" && !isItem(task));
+  const isRunnerNeeded = tasks.some(
+    (task) =>
+      task.status.phase === "active" && (!isItem(task) || queue !== undefined || task.status.answer !== undefined),
+  );
   const dropped: Remark[] = [
     {
       text: `Left out for room: ${counted(totals.dropped, "earlier result")}. See:`,
@@ -73,7 +77,7 @@ function stoppages(session: Session, isRunnerNeeded: boolean, now: number): Rema
       : { text: "Nothing is running: there is no runner. Run:", command: session.command("daemon --detach") };
   return [
     ...(health === "running" ? [] : [runner]),
-    ...(hold ? [{ text: `On hold: ${oneLine(describeHold(hold, now), 600)}` }] : []),
+    ...(hold ? [{ text: `On hold: ${describeHold(hold, now)}` }] : []),
   ];
 }
 

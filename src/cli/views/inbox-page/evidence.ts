@@ -10,7 +10,6 @@ import type { Task } from "../../../task/task.ts";
 
 const RUNS_PER_TASK = 300;
 const REPLY_BYTES = 6000;
-const LAST_LINE_FOR_THE_RUNNER = /\nLOOP: .*$/;
 const DIFF_BYTES = 200_000;
 const DIFF_BYTES_IN_ALL = 2_000_000;
 
@@ -29,7 +28,7 @@ export function runsSince(store: Store, taskId: string, since: number): RunRecor
 /** Masked before it is cut, since half of a secret would not be recognised. */
 export function replyOf(root: string, { lastMessagePath }: RunRecord, hide: (text: string) => string): string {
   const whole = lastMessagePath ? readEdge(join(root, lastMessagePath), "start", 8 * REPLY_BYTES) : "";
-  const reply = hide(whole).trim().replace(LAST_LINE_FOR_THE_RUNNER, "").trimEnd();
+  const reply = hide(whole).trim();
   return reply.length > REPLY_BYTES ? `${reply.slice(0, REPLY_BYTES)}…\n(logs has the rest)` : reply;
 }
 

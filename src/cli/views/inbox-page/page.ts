@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { redact } from "../../../base/redact.ts";
 import { counted, oneLine, withCommas } from "../../../base/text.ts";
+import { dotenvSecrets } from "../../../runner/environment.ts";
 import { DAY, MINUTE } from "../../../schedule/duration.ts";
 import { describeChange } from "../../../task/change.ts";
 import { INBOX_SECTIONS, type InboxRow, type InboxSection } from "../../../task/inbox-rows.ts";
@@ -42,7 +43,6 @@ export async function inboxPage(session: Session, contents: InboxContents): Prom
   const { store } = session;
   const { now, rows, totals } = contents;
   const since = totals.since === Infinity ? now - DAY : totals.since;
-  const secrets = session.config.secrets();
   const listed = new Set(INBOX_SECTIONS.flatMap((section) => rows[section].map((row) => row.taskId)));
   const shown = INBOX_SECTIONS.flatMap((section) => rows[section].slice(0, CARDS_PER_SECTION));
   const live = new Map(contents.tasks.map((task) => [task.id, task]));
@@ -55,6 +55,7 @@ export async function inboxPage(session: Session, contents: InboxContents): Prom
     ...shown.map(({ taskId, at }) => [taskId, runsSince(store, taskId, Math.min(since, at - MINUTE))] as const),
     ...others.map(({ id }) => [id, runsSince(store, id, since)] as const),
   ]);
+  const secrets = [...session.config.secrets(), ...tasks.flatMap((task) => dotenvSecrets(task, store))];
   const starts = [...runs.values()].flatMap((list) => list.slice(-1)).map((run) => Date.parse(run.startedAt));
   const page: Page = {
     session,

@@ -86,7 +86,7 @@ function take<T>(map: Map<string, T>, key: string): T | undefined {
   return value;
 }
 
-function describePending(pending: PendingChange): string {
+export function describePending(pending: PendingChange): string {
   return oneLine(describeChange(pending, pending.check, pending.notes));
 }
 

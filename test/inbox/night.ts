@@ -1,5 +1,4 @@
 // Puts tasks and runs into a scratch root through the real transitions, with no Codex.
-import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import type { Draft } from "../../src/store/draft.ts";
 import { newRunId } from "../../src/system/ids.ts";
@@ -53,22 +52,4 @@ export function changed(commit: string, at: number, [files, insertions, deletion
   const change = { commit, files, insertions, deletions };
   const check = { before: 1, after: 0 };
   return { outcome: "changed", change, check, pending: { ...change, at, check, notes: [] } };
-}
-
-/** Commits `before` on main and `after` on a branch from it, whose commit it returns. */
-export function commitChange(scratch: Scratch, before: Record<string, string>, after: Record<string, string>): string {
-  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
-  const git = (...args: string[]) =>
-    execFileSync("git", [...identity, ...args], { cwd: scratch.work, env: scratch.env, encoding: "utf8" }).trim();
-  const commit = (files: Record<string, string>) => {
-    for (const [name, text] of Object.entries(files)) scratch.write(join(scratch.work, name), text);
-    git("add", "-A");
-    git("commit", "--allow-empty", "-qm", "work");
-  };
-  git("init", "-q");
-  commit(before);
-  git("checkout", "-qB", "change");
-  commit(after);
-  git("checkout", "-q", "main");
-  return git("rev-parse", "change");
 }

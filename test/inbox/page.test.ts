@@ -3,38 +3,34 @@ import { createHash } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
-import { Scratch } from "../support/scratch.ts";
-import { addQuestion, addRun, addTask, changed, commitChange, ITEM } from "./night.ts";
+import { Queue } from "../queue/queue.ts";
+import { addQuestion, addRun, addTask, changed, ITEM } from "./night.ts";
 
 const MARKUP = `</pre><img src=x><script>"'&`;
 const AS_TEXT = "&#60;/pre&#62;&#60;img src=x&#62;&#60;script&#62;&#34;&#39;&#38;";
 const KEY = `ghp_${"A1".repeat(18)}`;
 
 describe("inbox --html", () => {
-  const scratch = new Scratch({ after });
+  const scratch = new Queue({ after });
   const path = scratch.write("inbox.html", "an earlier page", 0o644);
   const cardOf = (id: string) => page.split("<article>").find((card) => card.includes(`<h3>${id}</h3>`))!;
   let page = "";
   before(async () => {
-    const commit = commitChange(
-      scratch,
-      { "a.txt": "old\n", ".gitattributes": "* diff=own\n" },
-      {
-        "a.txt": `${MARKUP}\n${KEY}\nx\rdiff --git a/fake b/fake\n`,
-        "<b>.txt": "new\n",
-        "z.txt": "line\n".repeat(80_000),
-      },
-    );
+    await scratch.commitFiles({ "a.txt": "old\n", ".gitattributes": "* diff=own\n" });
+    scratch.write("new/a.txt", `${MARKUP}\n${KEY}\nx\rdiff --git a/fake b/fake\n`);
+    scratch.write("new/<b>.txt", "new\n");
+    scratch.write("new/z.txt", "line\n".repeat(80_000));
+    await scratch.enqueue("fix", `!cp ${scratch.directory}/new/* .`, "--worktree");
+    await scratch.drain();
     const program = `touch ${scratch.directory}/ran; cat`;
     appendFileSync(
       join(scratch.work, ".git/config"),
       `[diff "own"]\ntextconv = "${program}"\ncommand = "${program}"\n`,
     );
     scratch.store.update((draft) => {
-      for (const id of ["asks", "fix", "lost"]) addTask(scratch, draft, id, { ...ITEM, prompt: MARKUP });
+      for (const id of ["asks", "lost"]) addTask(scratch, draft, id, { ...ITEM, prompt: MARKUP });
       for (const id of ["ci", "calm"]) addTask(scratch, draft, id);
       addQuestion(scratch, draft, "asks", `Why ${MARKUP}?`, `I looked at \`${MARKUP}\` with ${KEY}`);
-      addRun(scratch, draft, "fix", changed(commit, draft.now));
       addRun(scratch, draft, "lost", changed("f".repeat(40), draft.now));
       for (const reply of ["the first finding", "the second finding"]) addRun(scratch, draft, "ci", { reply });
       for (const id of ["ci", "calm"]) addRun(scratch, draft, id, { outcome: "quiet" });

@@ -1,5 +1,6 @@
 import { counted, printable, withCommas } from "../../base/text.ts";
 import { runnerHolder } from "../../store/runner-lock.ts";
+import { describePending } from "../../task/inbox-rows.ts";
 import { claimOrder, itemStatus } from "../../task/lease.ts";
 import { isClosed, isEnded, isItem, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
@@ -59,6 +60,8 @@ function table(tasks: readonly Task[], now: number): string[] {
   const projects = projectNames(tasks.map((task) => task.spec.cwd));
   const rows = tasks.map((task) => {
     const row = taskRow(task, now);
+    const { phase, pending } = task.status;
+    if (phase === "done" && pending) row.note = `unreviewed: ${describePending(pending)}`;
     if (projects) row.cells.splice(1, 0, projects.get(task.spec.cwd)!);
     return row;
   });

@@ -1,7 +1,9 @@
 // What the page shows beyond the inbox's rows. Each part is bounded, so the page stays small enough for a phone.
 import { join } from "node:path";
-import { errorMessage } from "../../../base/errors.ts";
-import { readPatch } from "../../../host/patch.ts";
+import { errorMessage, Refusal } from "../../../base/errors.ts";
+import { readRecord } from "../../../host/changes/branch.ts";
+import { findRepository, Git } from "../../../host/git.ts";
+import { gitEnvironment, type Reviewing } from "../../../runner/changes/review.ts";
 import { newestRuns } from "../../../store/history.ts";
 import type { Store } from "../../../store/store.ts";
 import { readEdge } from "../../../system/files.ts";
@@ -10,8 +12,13 @@ import type { Task } from "../../../task/task.ts";
 
 const RUNS_PER_TASK = 300;
 const REPLY_BYTES = 6000;
-const DIFF_BYTES = 200_000;
-const DIFF_BYTES_IN_ALL = 2_000_000;
+const DIFF_LENGTH = 200_000;
+const DIFF_LENGTH_IN_ALL = 2_000_000;
+/** Whatever the user's Git config says, and with no program that the tree names. */
+const PLAIN_PATCH =
+  "--no-ext-diff --no-textconv --no-color --no-relative --submodule=short -M --src-prefix=a/ --dst-prefix=b/".split(
+    " ",
+  );
 
 export interface Diff {
   patch: string;
@@ -32,21 +39,39 @@ export function replyOf(root: string, { lastMessagePath }: RunRecord, hide: (tex
   return reply.length > REPLY_BYTES ? `${reply.slice(0, REPLY_BYTES)}…\n(logs has the rest)` : reply;
 }
 
-export async function readDiffs(tasks: readonly Task[]): Promise<Map<string, Diff>> {
+export async function readDiffs(context: Reviewing, tasks: readonly Task[]): Promise<Map<string, Diff>> {
   const diffs = new Map<string, Diff>();
-  let room = DIFF_BYTES_IN_ALL;
+  let room = DIFF_LENGTH_IN_ALL;
   for (const task of tasks.filter(({ status }) => status.pending?.files)) {
-    const diff = room > 0 ? await readDiff(task) : { patch: "", problem: "The page has no room for this diff." };
+    const diff =
+      room > 0 ? await readDiff(context, task) : { patch: "", problem: "The page has no room for this diff." };
     room -= diff.patch.length;
     diffs.set(task.id, diff);
   }
   return diffs;
 }
 
-async function readDiff(task: Task): Promise<Diff> {
+/** As the last run left it. Bringing it up to date, as `diff` does, would write. */
+async function readDiff(context: Reviewing, task: Task): Promise<Diff> {
+  const { checkout } = task.status;
   try {
-    const { patch, isCut } = await readPatch(task, DIFF_BYTES);
-    return { patch, problem: isCut ? `The diff is cut here. codex-loop diff ${task.id} has all of it.` : undefined };
+    const { base, tip } = (checkout && readRecord(context.store.root, checkout)) ?? {};
+    if (!base || !tip) throw new Refusal("the state root has no record of its branch");
+    const git = new Git(task.spec.cwd, gitEnvironment(context, task));
+    await findRepository(git);
+    const patch = await git.text([
+      "-c",
+      "core.quotePath=false",
+      "diff",
+      ...PLAIN_PATCH,
+      "--end-of-options",
+      base,
+      tip,
+      "--",
+    ]);
+    if (patch.length <= DIFF_LENGTH) return { patch };
+    const problem = `The diff is cut here. codex-loop diff ${task.id} has all of it.`;
+    return { patch: patch.slice(0, patch.lastIndexOf("\n", DIFF_LENGTH)), problem };
   } catch (error) {
     return { patch: "", problem: `The diff could not be read: ${errorMessage(error)}` };
   }

@@ -63,7 +63,7 @@ export async function inboxPage(session: Session, contents: InboxContents): Prom
     period: { from: Math.min(now - MINUTE, ...starts.map((start) => Math.max(since, start))), to: now },
     tasks: new Map(tasks.map((task) => [task.id, task])),
     runs,
-    diffs: await readDiffs(tasks),
+    diffs: await readDiffs(session, tasks),
     projects: projectNames(tasks.map((task) => task.spec.cwd)),
     hide: (text) => redact(text, secrets),
   };

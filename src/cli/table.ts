@@ -18,6 +18,7 @@ function entry<Key extends string>(
 
 const addWake = () => import("./commands/add-wake.ts");
 const config = () => import("./commands/config.ts");
+const inbox = () => import("./commands/inbox.ts");
 const pauseResume = () => import("./commands/pause-resume.ts");
 const service = () => import("./commands/service.ts");
 const skill = () => import("./commands/skill.ts");
@@ -50,6 +51,8 @@ export const SECTIONS: Record<string, Entry[]> = {
     entry("reply", "answer a blocked task, or ask for changes", () => import("./commands/reply.ts"), "reply"),
   ],
   Inspect: [
+    entry("inbox", "show what happened while you were away, and what needs you", inbox, "inbox"),
+    entry("inbox clear", "clear the failures and findings that you have read", inbox, "clear"),
     entry(
       "status",
       "show the runner and what is running, next and overdue",

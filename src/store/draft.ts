@@ -7,6 +7,7 @@ import { applySpec, type Definition } from "../task/apply-spec.ts";
 import { requireNoEndlessCycle } from "../task/cycle.ts";
 import { changesBetween, type EventDetail, eventsToKeep, type LoopEvent } from "../task/event.ts";
 import { type Allowance, currentHolds, type Hold, holdOf, limitsAfter, type Meter } from "../task/hold.ts";
+import { type Inbox, inboxAfter } from "../task/inbox.ts";
 import { streakAfter } from "../task/lease.ts";
 import { dayOf, type DayUsage, spend, type Spending } from "../task/ledger.ts";
 import type { Cursor } from "../task/owed.ts";
@@ -15,6 +16,7 @@ import { settle, type Settlement } from "../task/settle.ts";
 import { isClosed, isItem, isSeries, kindOf, type Task, withStatus } from "../task/task.ts";
 import { Archive, archiveKey } from "./archive.ts";
 import { describeShell, type Shell, shellName } from "./environments.ts";
+import { findByPrefix } from "./id-prefix.ts";
 import type { QueueDuty, State } from "./tasks-file.ts";
 import { usageOn } from "./usage.ts";
 
@@ -56,7 +58,8 @@ export class Draft {
     if (!this.#changed) return undefined;
     const { log } = this.#shared;
     const events = eventsToKeep(log, this.now).concat(this.events);
-    return { ...this.state, older: undefined, log: { ...log, count: log.count + this.events.length, events } };
+    const inbox = inboxAfter(this.#shared.inbox, this.events, (id) => this.find(id));
+    return { ...this.state, older: undefined, inbox, log: { ...log, count: log.count + this.events.length, events } };
   }
 
   /** Undoes whatever `step` has changed if it throws. */
@@ -77,7 +80,7 @@ export class Draft {
   }
 
   require(id: string): Task {
-    const task = this.find(id.trim());
+    const task = this.find(id.trim()) ?? findByPrefix(id, this.#tasks, this.archive);
     if (task) return task;
     const ids = this.#tasks.map((known) => known.id);
     throw new Refusal(
@@ -197,6 +200,10 @@ export class Draft {
 
   setCursors(cursors: Record<string, Cursor>): void {
     this.#share({ log: { ...this.#shared.log, cursors } });
+  }
+
+  setInbox(inbox: Inbox): void {
+    this.#share({ inbox });
   }
 
   moveToArchive(tasks: readonly Task[]): void {

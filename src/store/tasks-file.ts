@@ -16,6 +16,7 @@ import { oneLine } from "../base/text.ts";
 import { decodeText } from "../system/files.ts";
 import type { EventLog, LoopEvent } from "../task/event.ts";
 import type { Limit, Meter, PlanWindow } from "../task/hold.ts";
+import { type Inbox, isInbox } from "../task/inbox.ts";
 import type { Streak } from "../task/lease.ts";
 import type { DayUsage, Ledger, Spending } from "../task/ledger.ts";
 import type { Options } from "../task/options.ts";
@@ -33,6 +34,7 @@ const LIMIT_BYTES = 256 * 1024 * 1024;
 export interface State extends Ledger {
   tasks: readonly Task[];
   log: EventLog;
+  inbox?: Inbox;
   /** Set while the daemon works through the queue. */
   queue?: QueueDuty;
   /** How many tasks have moved to the archive, by `archiveKey`. */
@@ -86,6 +88,7 @@ const isHeader = shape<Omit<State, "tasks" | "older">>({
   queue: optional(isQueueDuty),
   usage: optional(isDayUsage),
   archived: optional(recordOf(isNumber)),
+  inbox: optional(isInbox),
   log: shape<EventLog>({
     count: isNumber,
     events: listOf((event): event is LoopEvent => isObject(event) && isNumber(event.number) && isString(event.type)),
@@ -135,8 +138,8 @@ function problemIn(tasks: readonly unknown[], asStored: readonly unknown[]): str
   return undefined;
 }
 
-export function formatState({ tasks, limits, meter, usage, queue, archived, log }: State): Buffer {
-  const header = JSON.stringify({ version: FORMAT, limits, meter, usage, queue, archived, log }).slice(0, -1);
+export function formatState({ tasks, limits, meter, usage, queue, archived, inbox, log }: State): Buffer {
+  const header = JSON.stringify({ version: FORMAT, limits, meter, usage, queue, archived, inbox, log }).slice(0, -1);
   const bytes = Buffer.from(`${header},"tasks":[\n${tasks.map((task) => JSON.stringify(task)).join(",\n")}\n]}\n`);
   if (bytes.length <= LIMIT_BYTES) return bytes;
   throw new Refusal(

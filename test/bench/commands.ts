@@ -30,7 +30,7 @@ export const everyday: Section = async (peer) => {
       const root = seedOurs(scratch, "ours", seeds, runs);
       for (const run of newestRuns(root, new Store(root).read(), 1, "t_0")) seedEvidence(scratch, root, "t_0", run.id);
       const shared = ["add --interval 5m --prompt hi --cwd .", "list", "status", "run-due"];
-      const all = runs > 0 ? [...shared, "runs", "logs t_0", "usage"] : shared;
+      const all = runs > 0 ? [...shared, "inbox", "runs", "logs t_0", "usage"] : shared;
       const theirs = peer ? shared.map(on(peer, seedPeer(scratch, "peer", seeds, runs))) : [];
       const ratios = await timesBareNode(scratch, [...all.map(on(ENTRY, root)), ...theirs]);
       for (const [index, words] of all.entries()) {

@@ -7,7 +7,7 @@ import { inboxRows } from "../../src/task/inbox-rows.ts";
 import { EMPTY_INBOX, totalOf } from "../../src/task/inbox.ts";
 import { cancel } from "../../src/task/manage.ts";
 import { halt, withStatus } from "../../src/task/task.ts";
-import { onTerminal } from "../operate/terminal.ts";
+import { NEEDS_TERMINAL, onTerminal } from "../operate/terminal.ts";
 import { useRealCodex } from "../support/real-codex.ts";
 import { Scratch } from "../support/scratch.ts";
 import { addQuestion, addRun, addTask, changed, ITEM, type PastRun } from "./night.ts";
@@ -69,7 +69,7 @@ describe("the inbox after a night", { concurrency: true }, () => {
   });
 
   for (const columns of [50, 80]) {
-    it(`fits ${columns} columns with the whole question and its command`, async () => {
+    it(`fits ${columns} columns with the whole question and its command`, NEEDS_TERMINAL, async () => {
       const screen = await onTerminal(scratch, ["inbox"], { columns });
       for (const line of screen.split("\n")) assert.ok(line.length <= columns, line);
       assert.ok(screen.replace("reply gh-7 '…'", "").replace(/\s+/g, " ").includes(QUESTION), screen);

@@ -48,7 +48,7 @@ describe("a queue item is an ordinary task", { concurrency: true }, () => {
     const lines = (await queue.ok("list")).trim().split("\n");
     assert.match(lines[1]!, /-201 +blocked .*needs a key/);
     assert.match(lines[6]!, /^And 295 more queue items/);
-    assert.deepEqual([lines.length, await queue.json("list")], [7, []]);
+    assert.deepEqual([lines.length, await queue.json("list")], [9, []]);
   });
 
   it("that retry reopens: by id, even when it is done, or all that stopped", async (t) => {

@@ -101,7 +101,7 @@ describe("verdicts, on the real Codex binary", { concurrency: 3 }, () => {
       user
         .heard()
         .map(({ title }) => title.split(" ")[0])
-        .sort(),
+        .sort((a, b) => a.localeCompare(b)),
       ["bare", "lazy"],
     );
     assert.equal(user.model.requests.find(({ prompt }) => prompt.startsWith("bare"))!.note, undefined);

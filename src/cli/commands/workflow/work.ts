@@ -43,18 +43,14 @@ export const work = defineCommand({
       throw new UsageError("--after-task cannot apply to a worker. Give it to enqueue.");
     requireApplicable({ ...defaults, prompt: "", cwd: "", trigger: { kind: "queue" } });
     const { concurrency = 1, codexBinary } = options;
-    const worker = {
-      id: flags.worker?.trim() ?? `work-${process.pid}`,
-      ttlMs: readTtl(flags),
-      defaults,
-      concurrency,
-      codexBinary,
-    };
+    const workerId = flags.worker?.trim();
+    const duty = { ttlMs: readTtl(flags), defaults, concurrency, codexBinary };
     if (itemCounts(session.store.read()).queued > 0) requireCodex(session.config.codexBinary(codexBinary));
-    if (!flags.detach) return workInForeground(session, { ...options, worker });
+    if (!flags.detach)
+      return workInForeground(session, { ...options, worker: { ...duty, id: workerId ?? `work-${process.pid}` } });
     atMostOne(flags, ["detach", "max-runs", "now"]);
     const model = defaults.model ?? options.codexArguments?.at(-1)?.replace(/^(--model|-m)=/, "");
-    return handToDaemon(session, { ...worker, defaults: { ...defaults, model } }, flags.worker?.trim());
+    return handToDaemon(session, { ...duty, defaults: { ...defaults, model } }, workerId);
   },
 });
 
@@ -101,11 +97,7 @@ async function workInForeground(session: Session, options: Omit<ServeOptions, "o
   return trouble ? 1 : 0;
 }
 
-async function handToDaemon(
-  session: Session,
-  { id: _, ...flags }: Worker,
-  workerId: string | undefined,
-): Promise<void> {
+async function handToDaemon(session: Session, flags: Omit<Worker, "id">, workerId: string | undefined): Promise<void> {
   const { store } = session;
   if (process.env[JOB_MARKER]) throw new Refusal("--detach is refused inside a codex-loop job. Leave it out.");
   const { queued, running = 0 } = itemCounts(store.read());

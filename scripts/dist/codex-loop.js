@@ -6298,17 +6298,37 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     }
   });
 
+  // src/task/short-id.ts
+  function shortId(id) {
+    return id.replace(/^gh-.+-[a-z\d]{1,7}-(\d+)$/, "gh-$1");
+  }
+  function shortener(ids) {
+    const counts = /* @__PURE__ */ new Map();
+    for (const id of new Set(ids)) counts.set(shortId(id), (counts.get(shortId(id)) ?? 0) + 1);
+    return (id) => counts.get(shortId(id)) === 1 ? shortId(id) : id;
+  }
+  var init_short_id = __esm({
+    "src/task/short-id.ts"() {
+      "use strict";
+    }
+  });
+
   // src/store/id-prefix.ts
   function findByPrefix(typed, live, archive) {
     const prefix = typed.trim().toLowerCase();
     if (prefix === "") return void 0;
-    const matches = live.filter((task) => task.id.toLowerCase().startsWith(prefix));
-    const keys = /* @__PURE__ */ new Set([...matches.map((task) => task.id.toLowerCase()), ...archive.keysStartingWith(prefix)]);
+    const isMeant = /^gh-\d+$/.test(prefix) ? (key) => shortId(key) === prefix : () => false;
+    const liveMeant = live.filter((task) => isMeant(task.id));
+    const archivedMeant = liveMeant.length === 0 && prefix.startsWith("gh-") ? archive.keysStartingWith("gh-").filter(isMeant) : [];
+    const isShortForm = liveMeant.length + archivedMeant.length > 0;
+    const matches = isShortForm ? liveMeant : live.filter((task) => task.id.toLowerCase().startsWith(prefix));
+    const archived = isShortForm ? archivedMeant : archive.keysStartingWith(prefix);
+    const keys = /* @__PURE__ */ new Set([...matches.map((task) => task.id.toLowerCase()), ...archived]);
     const named = [...keys].slice(0, CANDIDATES_NAMED).flatMap((key, index) => matches[index] ?? archive.find(key) ?? []);
     if (named.length <= 1) return named[0];
     const more = keys.size > named.length ? ` and ${withCommas(keys.size - named.length)} more` : "";
     throw new Refusal(
-      `${quoted(typed)} is the start of several ids: ${named.map((task) => task.id).join(", ")}${more}. Type more of it.`
+      `${quoted(typed)} is ${isShortForm ? "short for" : "the start of"} several ids: ${named.map((task) => task.id).join(", ")}${more}. Type more of it.`
     );
   }
   var CANDIDATES_NAMED;
@@ -6317,6 +6337,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       "use strict";
       init_errors();
       init_text();
+      init_short_id();
       CANDIDATES_NAMED = 8;
     }
   });
@@ -7063,7 +7084,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
   });
 
   // src/task/inbox-rows.ts
-  function inboxRows(tasks, inbox3) {
+  function inboxRows(tasks, inbox3, nameOf2 = (id) => id) {
     const rows = { needsYou: [], ready: [], failed: [], findings: [] };
     const failures = new Map(inbox3.failed.map((note) => [note.taskId, note]));
     const findings = new Map(inbox3.findings.map((note) => [note.taskId, note]));
@@ -7078,7 +7099,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
       ].filter((remark) => remark !== void 0);
     };
     const rowOf = ({ id, spec }, at, text4, commands) => {
-      const about = { taskId: id, cwd: spec.cwd, runId: null, count: 1 };
+      const about = { taskId: id, name: nameOf2(id), cwd: spec.cwd, runId: null, count: 1 };
       return { ...about, at, text: oneLine(text4, REASON_LIMIT2), remarks: remarksOn2(id), commands };
     };
     let going;
@@ -7088,14 +7109,14 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
       const { phase, reason = phase, updatedAt, pending } = status3;
       if (pending?.files) unreviewed.set(id, pending);
       if (phase === "blocked" || phase === "uncertain") {
-        rows.needsYou.push(rowOf(task, updatedAt, reason, [commandToContinue(task)]));
+        rows.needsYou.push(rowOf(task, updatedAt, reason, [commandToContinue(task, nameOf2(id))]));
       } else if (isKeptQueued(task) && !waitsItsTurn(task)) {
         const first = stuckByReason.get(reason);
         if (first) first.count++;
-        else stuckByReason.set(reason, rowOf(task, updatedAt, reason, [commandToContinue(task)]));
+        else stuckByReason.set(reason, rowOf(task, updatedAt, reason, [commandToContinue(task, nameOf2(id))]));
       } else if (pending?.files && !(phase === "failed" && failures.has(id))) {
         unreviewed.delete(id);
-        const commands = ["diff", "accept", "discard"].map((verb) => `${verb} ${id}`);
+        const commands = ["diff", "accept", "discard"].map((verb) => `${verb} ${nameOf2(id)}`);
         const row2 = rowOf(task, pending.at, describePending(pending), commands);
         if (phase === "failed") row2.remarks.push("the task failed");
         rows.ready.push(row2);
@@ -7108,12 +7129,13 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
     for (const note of failures.values()) {
       failures.delete(note.taskId);
       const repeats3 = note.count > 1 ? [counted(note.count, "failure")] : [];
-      const command2 = `${note.runId === null ? "show" : "logs"} ${note.taskId}`;
-      rows.failed.unshift({ ...note, remarks: [...repeats3, ...remarksOn2(note.taskId)], commands: [command2] });
+      const name = nameOf2(note.taskId);
+      const command2 = `${note.runId === null ? "show" : "logs"} ${name}`;
+      rows.failed.unshift({ ...note, name, remarks: [...repeats3, ...remarksOn2(note.taskId)], commands: [command2] });
     }
     for (const note of findings.values()) {
       const remarks = note.count > 1 ? [`${withCommas(note.count - 1)} more`] : [];
-      rows.findings.unshift({ ...note, remarks, commands: [] });
+      rows.findings.unshift({ ...note, name: nameOf2(note.taskId), remarks, commands: [] });
     }
     for (const waiting2 of [rows.needsYou, rows.ready]) waiting2.sort((first, second) => first.at - second.at);
     return rows;
@@ -7130,10 +7152,10 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
     const { phase, reason, lease: lease2, run: run2 } = task.status;
     return reason !== void 0 && phase === "active" && isItem(task) && !lease2 && !run2;
   }
-  function commandToContinue({ id, spec, status: { phase, dueAt, thread, last } }) {
+  function commandToContinue({ spec, status: { phase, dueAt, thread, last } }, name) {
     if (phase === "active") return dueAt === null ? `resume ${spec.afterTask}` : "workflow work";
-    if (phase === "uncertain") return `run-now ${id}`;
-    return thread && last?.asked ? `reply ${id} '\u2026'` : `resume ${id}`;
+    if (phase === "uncertain") return `run-now ${name}`;
+    return thread && last?.asked ? `reply ${name} '\u2026'` : `resume ${name}`;
   }
   var INBOX_SECTIONS, REASON_LIMIT2;
   var init_inbox_rows = __esm({
@@ -7502,8 +7524,9 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
   function readInbox(session, here) {
     const { tasks, inbox: inbox3 } = inboxScope(session, here);
     const now = session.store.clock();
-    const { queue } = session.store.read();
-    const rows = inboxRows(tasks, inbox3);
+    const { queue, tasks: everywhere } = session.store.read();
+    const noted2 = [...inbox3.failed, ...inbox3.findings].map(({ taskId }) => taskId);
+    const rows = inboxRows(tasks, inbox3, shortener([...everywhere.map(({ id }) => id), ...noted2]));
     const totals = totalOf(inbox3.tallies);
     const isRunnerNeeded = tasks.some(
       (task) => task.status.phase === "active" && (!isItem(task) || queue !== void 0 || task.status.answer !== void 0)
@@ -7585,7 +7608,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
     const widest = (texts, limit) => texts.map(widthOf).reduce((most, width) => width > most && width <= limit ? width : most, 0);
     const columns2 = terminalWidth() ?? Infinity;
     const projects2 = projectNames(rows.map((row2) => row2.cwd));
-    const ids = rows.map((row2) => row2.taskId);
+    const ids = rows.map((row2) => row2.name);
     const id = widest(ids, columns2 === Infinity ? Infinity : WIDEST_ID);
     const project = projects2 ? widest([...projects2.values()], Infinity) + GAP2.length : 0;
     const indent = id + project + 2 * GAP2.length;
@@ -7603,7 +7626,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
     const isHintBeside = hint !== "" && beforeHint >= Math.min(layout.text, NARROWEST_TEXT2);
     const width = isHintBeside && room < Infinity ? beforeHint : room;
     const [first = "", ...rest] = wrapWithin(row2, width, mostLines);
-    const id = printable(row2.taskId);
+    const id = printable(row2.name);
     const project = layout.projects?.get(row2.cwd) ?? "";
     const afterId = id.length > layout.id ? `
 ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
@@ -7635,6 +7658,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       init_runner_lock();
       init_inbox_rows();
       init_inbox();
+      init_short_id();
       init_task();
       init_terminal();
       init_inbox_line();
@@ -8995,7 +9019,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     const commands = row2.commands.map((words) => commandMarkup(session.command(words)));
     const diff2 = page2.diffs.get(row2.taskId);
     const header = html`<header>
-    <h3>${row2.taskId}</h3>
+    <h3>${row2.name}</h3>
     <span class="dim">${page2.projects?.get(row2.cwd)}</span>
     <time class="dim">${dayAndTime(row2.at, now)}</time>
   </header>`;
@@ -11702,7 +11726,9 @@ ${instructions.join("\n")}
     if (perDay === void 0) return [];
     const [count3, period] = perDay >= 1 ? [perDay, "day"] : perDay * 7 >= 1 ? [perDay * 7, "week"] : [perDay * 365, "year"];
     const rate = (noun) => `That is about ${counted(Math.max(1, Math.round(count3)), noun)} a ${period}`;
-    return [isGated(spec) ? `${rate("check")}, and a model call only when its gate opens.` : `${rate("run")}.`];
+    const cap = spec.maxRuns === void 0 ? [] : [`It ends after ${counted(spec.maxRuns, "run")} at most.`];
+    if (isGated(spec)) return [`${rate("check")}, and a model call only when its gate opens.`, ...cap];
+    return spec.maxRuns !== void 0 && spec.maxRuns < perDay ? cap : [`${rate("run")}.`, ...cap];
   }
   function destinations(session, { spec }) {
     const channels = configuredChannels(session.config, () => hasDesktop(process.platform, process.env)).map(
@@ -11739,6 +11765,14 @@ ${instructions.join("\n")}
   __export(start_exports, {
     start: () => start
   });
+  function idFromRecipe(recipe, draft) {
+    const name = recipe?.trim().toLowerCase();
+    if (name === void 0 || /\/|\.md$/.test(name)) return void 0;
+    for (let count3 = 1; ; count3++) {
+      const id = count3 === 1 ? name : `${name}-${count3}`;
+      if (!draft.has(id)) return id;
+    }
+  }
   function sayDefault({ json: json2 }) {
     const line = `No cadence was given, so it runs every ${formatDuration(DEFAULT_INTERVAL)}, the default.`;
     if (json2) write(2, `${line}
@@ -11804,6 +11838,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_detach();
       init_duration();
       init_loop_spec();
+      init_draft();
       init_runner_lock();
       init_standby();
       init_apply_spec();
@@ -11860,7 +11895,12 @@ It stays up until: ${session.command("daemon stop")}`;
           await requireRecentCodex(session, spec);
           await checkDotenv(session, spec);
           const facts = await jobFacts(session, applySpec(void 0, definition, now));
-          const task = store.update((draft) => draft.addAnew(definition, now));
+          const task = store.update(
+            (draft) => draft.addAnew(
+              { ...definition, id: flags.id ? definition.id : idFromRecipe(flags.recipe, draft) ?? definition.id },
+              now
+            )
+          );
           if (!said.timing) sayDefault(session);
           const daemon2 = await ensureDaemon(session, task);
           const lastsUntil = timing.kind === "once" ? timing.at : spec.expires?.at ?? Infinity;
@@ -19016,28 +19056,6 @@ Stop it with: ${session.command("daemon stop")}`
     }
   });
 
-  // src/cli/commands/step.ts
-  var step_exports = {};
-  __export(step_exports, {
-    step: () => step
-  });
-  var step;
-  var init_step = __esm({
-    "src/cli/commands/step.ts"() {
-      "use strict";
-      init_perform_step();
-      init_command();
-      step = defineCommand({
-        usage: "RUN STEP",
-        about: "A run's wrapper calls it. There is no reason to type it.",
-        words: [2, 2],
-        flags: {},
-        examples: ["step --help"],
-        run: ({ words: [stem = "", name = ""] }) => performStep(stem, name)
-      });
-    }
-  });
-
   // src/cli/commands/workflow/enqueue.ts
   var enqueue_exports = {};
   __export(enqueue_exports, {
@@ -19405,6 +19423,28 @@ ${String(flags.prompt)}` : "";
     }
   });
 
+  // src/cli/commands/step.ts
+  var step_exports = {};
+  __export(step_exports, {
+    step: () => step
+  });
+  var step;
+  var init_step = __esm({
+    "src/cli/commands/step.ts"() {
+      "use strict";
+      init_perform_step();
+      init_command();
+      step = defineCommand({
+        usage: "RUN STEP",
+        about: "A run's wrapper calls it. There is no reason to type it.",
+        words: [2, 2],
+        flags: {},
+        examples: ["step --help"],
+        run: ({ words: [stem = "", name = ""] }) => performStep(stem, name)
+      });
+    }
+  });
+
   // src/runner/stop-runs.ts
   var stop_runs_exports = {};
   __export(stop_runs_exports, {
@@ -19608,7 +19648,6 @@ ${String(flags.prompt)}` : "";
     Run: [
       entry2("daemon", "run tasks as they come due", () => Promise.resolve().then(() => (init_daemon(), daemon_exports)), "daemon"),
       entry2("daemon stop", "stop the daemon", () => Promise.resolve().then(() => (init_daemon_stop(), daemon_stop_exports)), "daemonStop"),
-      entry2("step", "perform one step of a run", () => Promise.resolve().then(() => (init_step(), step_exports)), "step"),
       entry2("run-due", "run what is due now, then exit", () => Promise.resolve().then(() => (init_run_due(), run_due_exports)), "runDue")
     ],
     "Wake a live thread": [
@@ -19657,6 +19696,7 @@ ${String(flags.prompt)}` : "";
     ]
   };
   var COMMANDS = Object.values(SECTIONS).flat();
+  var STEP = entry2("step", "perform one step of a run", () => Promise.resolve().then(() => (init_step(), step_exports)), "step");
   var OTHER_NAMES = /* @__PURE__ */ new Map([
     ["schedule", `"add --id NAME --when \u2026"`],
     ["run", `"daemon" to keep running, "run-due" for one pass or "run-now ID" for one task`],
@@ -19883,7 +19923,7 @@ ${String(flags.prompt)}` : "";
   }
   async function dispatch(argv2) {
     const { name, tokens } = takeName(argv2);
-    const entry3 = COMMANDS.find((candidate) => candidate.name === name);
+    const entry3 = [...COMMANDS, STEP].find((candidate) => candidate.name === name);
     if (!entry3) return withoutCommand(name, tokens);
     const command2 = await entry3.load();
     const { flags, words, wordsBeforeDashes } = parseArguments(tokens, { ...command2.flags, ...GLOBAL_FLAGS });

@@ -7,7 +7,7 @@ import { findFlag, looksLikeFlag, parseArguments } from "./arguments.ts";
 import { GLOBAL_FLAGS } from "./command.ts";
 import { commandHelp, groupHelp, overview, subcommandsOf, usageLine } from "./help.ts";
 import { Session } from "./session.ts";
-import { COMMANDS, type Entry, OTHER_NAMES } from "./table.ts";
+import { COMMANDS, type Entry, OTHER_NAMES, STEP } from "./table.ts";
 import { write } from "./terminal.ts";
 
 /** Runs one command line and returns its exit status. */
@@ -26,7 +26,7 @@ export async function main(argv: readonly string[]): Promise<number> {
 
 async function dispatch(argv: readonly string[]): Promise<number | void> {
   const { name, tokens } = takeName(argv);
-  const entry = COMMANDS.find((candidate) => candidate.name === name);
+  const entry = [...COMMANDS, STEP].find((candidate) => candidate.name === name);
   if (!entry) return withoutCommand(name, tokens);
 
   const command = await entry.load();

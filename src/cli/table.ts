@@ -68,7 +68,6 @@ export const SECTIONS: Record<string, Entry[]> = {
   Run: [
     entry("daemon", "run tasks as they come due", () => import("./commands/daemon.ts"), "daemon"),
     entry("daemon stop", "stop the daemon", () => import("./commands/daemon-stop.ts"), "daemonStop"),
-    entry("step", "perform one step of a run", () => import("./commands/step.ts"), "step"),
     entry("run-due", "run what is due now, then exit", () => import("./commands/run-due.ts"), "runDue"),
   ],
   "Wake a live thread": [
@@ -118,6 +117,9 @@ export const SECTIONS: Record<string, Entry[]> = {
 };
 
 export const COMMANDS = Object.values(SECTIONS).flat();
+
+/** Only a run's wrapper calls it, so help and suggestions leave it out. */
+export const STEP = entry("step", "perform one step of a run", () => import("./commands/step.ts"), "step");
 
 /** What people type who know another scheduler. */
 export const OTHER_NAMES = new Map([

@@ -11,6 +11,8 @@ export type InboxSection = (typeof INBOX_SECTIONS)[number];
 const REASON_LIMIT = 600;
 
 export interface InboxRow extends Note {
+  /** The task's id as people read and type it. */
+  name: string;
   /** What else there is to know of the task, since it gets no second row. */
   remarks: string[];
   /** What to type next, after `codex-loop`. */
@@ -20,7 +22,7 @@ export interface InboxRow extends Note {
 export type InboxRows = Record<InboxSection, InboxRow[]>;
 
 /** What waits for a person has the oldest first, and the rest the newest. */
-export function inboxRows(tasks: readonly Task[], inbox: Inbox): InboxRows {
+export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: string) => id): InboxRows {
   const rows: InboxRows = { needsYou: [], ready: [], failed: [], findings: [] };
   const failures = new Map(inbox.failed.map((note) => [note.taskId, note]));
   const findings = new Map(inbox.findings.map((note) => [note.taskId, note]));
@@ -35,7 +37,7 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox): InboxRows {
     ].filter((remark) => remark !== undefined);
   };
   const rowOf = ({ id, spec }: Task, at: number, text: string, commands: string[]): InboxRow => {
-    const about = { taskId: id, cwd: spec.cwd, runId: null, count: 1 };
+    const about = { taskId: id, name: nameOf(id), cwd: spec.cwd, runId: null, count: 1 };
     return { ...about, at, text: oneLine(text, REASON_LIMIT), remarks: remarksOn(id), commands };
   };
 
@@ -49,14 +51,14 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox): InboxRows {
     const { phase, reason = phase, updatedAt, pending } = status;
     if (pending?.files) unreviewed.set(id, pending);
     if (phase === "blocked" || phase === "uncertain") {
-      rows.needsYou.push(rowOf(task, updatedAt, reason, [commandToContinue(task)]));
+      rows.needsYou.push(rowOf(task, updatedAt, reason, [commandToContinue(task, nameOf(id))]));
     } else if (isKeptQueued(task) && !waitsItsTurn(task)) {
       const first = stuckByReason.get(reason);
       if (first) first.count++;
-      else stuckByReason.set(reason, rowOf(task, updatedAt, reason, [commandToContinue(task)]));
+      else stuckByReason.set(reason, rowOf(task, updatedAt, reason, [commandToContinue(task, nameOf(id))]));
     } else if (pending?.files && !(phase === "failed" && failures.has(id))) {
       unreviewed.delete(id);
-      const commands = ["diff", "accept", "discard"].map((verb) => `${verb} ${id}`);
+      const commands = ["diff", "accept", "discard"].map((verb) => `${verb} ${nameOf(id)}`);
       const row = rowOf(task, pending.at, describePending(pending), commands);
       if (phase === "failed") row.remarks.push("the task failed");
       rows.ready.push(row);
@@ -69,12 +71,13 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox): InboxRows {
   for (const note of failures.values()) {
     failures.delete(note.taskId);
     const repeats = note.count > 1 ? [counted(note.count, "failure")] : [];
-    const command = `${note.runId === null ? "show" : "logs"} ${note.taskId}`;
-    rows.failed.unshift({ ...note, remarks: [...repeats, ...remarksOn(note.taskId)], commands: [command] });
+    const name = nameOf(note.taskId);
+    const command = `${note.runId === null ? "show" : "logs"} ${name}`;
+    rows.failed.unshift({ ...note, name, remarks: [...repeats, ...remarksOn(note.taskId)], commands: [command] });
   }
   for (const note of findings.values()) {
     const remarks = note.count > 1 ? [`${withCommas(note.count - 1)} more`] : [];
-    rows.findings.unshift({ ...note, remarks, commands: [] });
+    rows.findings.unshift({ ...note, name: nameOf(note.taskId), remarks, commands: [] });
   }
   for (const waiting of [rows.needsYou, rows.ready]) waiting.sort((first, second) => first.at - second.at);
   return rows;
@@ -95,8 +98,8 @@ function isKeptQueued(task: Task): boolean {
   return reason !== undefined && phase === "active" && isItem(task) && !lease && !run;
 }
 
-function commandToContinue({ id, spec, status: { phase, dueAt, thread, last } }: Task): string {
+function commandToContinue({ spec, status: { phase, dueAt, thread, last } }: Task, name: string): string {
   if (phase === "active") return dueAt === null ? `resume ${spec.afterTask}` : "workflow work";
-  if (phase === "uncertain") return `run-now ${id}`;
-  return thread && last?.asked ? `reply ${id} '…'` : `resume ${id}`;
+  if (phase === "uncertain") return `run-now ${name}`;
+  return thread && last?.asked ? `reply ${name} '…'` : `resume ${name}`;
 }

@@ -3,6 +3,7 @@ import { printable } from "../../base/text.ts";
 import { detachDaemon, requireDaemonCanOutlive } from "../../runner/detach.ts";
 import { DAY, formatDuration, formatRelative } from "../../schedule/duration.ts";
 import { DEFAULT_INTERVAL } from "../../schedule/loop-spec.ts";
+import { Draft } from "../../store/draft.ts";
 import { liveRunner } from "../../store/runner-lock.ts";
 import { servingDaemon } from "../../store/standby.ts";
 import { applySpec, requireApplicable } from "../../task/apply-spec.ts";
@@ -74,7 +75,12 @@ export const start = defineCommand({
     await requireRecentCodex(session, spec);
     await checkDotenv(session, spec);
     const facts = await jobFacts(session, applySpec(undefined, definition, now));
-    const task = store.update((draft) => draft.addAnew(definition, now));
+    const task = store.update((draft) =>
+      draft.addAnew(
+        { ...definition, id: flags.id ? definition.id : (idFromRecipe(flags.recipe, draft) ?? definition.id) },
+        now,
+      ),
+    );
 
     if (!said.timing) sayDefault(session);
     const daemon = await ensureDaemon(session, task);
@@ -93,6 +99,16 @@ export const start = defineCommand({
     warnIfOutsideRepository(task);
   },
 });
+
+/** The recipe's name, numbered if it is taken. An ended task keeps its id, since it may be another project's. */
+function idFromRecipe(recipe: string | undefined, draft: Draft): string | undefined {
+  const name = recipe?.trim().toLowerCase();
+  if (name === undefined || /\/|\.md$/.test(name)) return undefined;
+  for (let count = 1; ; count++) {
+    const id = count === 1 ? name : `${name}-${count}`;
+    if (!draft.has(id)) return id;
+  }
+}
 
 function sayDefault({ json }: Session): void {
   const line = `No cadence was given, so it runs every ${formatDuration(DEFAULT_INTERVAL)}, the default.`;

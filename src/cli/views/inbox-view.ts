@@ -5,6 +5,7 @@ import { newestRuns } from "../../store/history.ts";
 import { runnerHolder } from "../../store/runner-lock.ts";
 import { INBOX_SECTIONS, type InboxRow, inboxRows, type InboxSection } from "../../task/inbox-rows.ts";
 import { totalOf } from "../../task/inbox.ts";
+import { shortener } from "../../task/short-id.ts";
 import { isItem } from "../../task/task.ts";
 import type { Session } from "../session.ts";
 import { paint, type Style, terminalWidth } from "../terminal.ts";
@@ -43,8 +44,9 @@ export type InboxContents = ReturnType<typeof readInbox>;
 export function readInbox(session: Session, here: boolean | undefined) {
   const { tasks, inbox } = inboxScope(session, here);
   const now = session.store.clock();
-  const { queue } = session.store.read();
-  const rows = inboxRows(tasks, inbox);
+  const { queue, tasks: everywhere } = session.store.read();
+  const noted = [...inbox.failed, ...inbox.findings].map(({ taskId }) => taskId);
+  const rows = inboxRows(tasks, inbox, shortener([...everywhere.map(({ id }) => id), ...noted]));
   const totals = totalOf(inbox.tallies);
   const isRunnerNeeded = tasks.some(
     (task) =>
@@ -145,7 +147,7 @@ function arrange(rows: readonly InboxRow[]) {
     texts.map(widthOf).reduce((most, width) => (width > most && width <= limit ? width : most), 0);
   const columns = terminalWidth() ?? Infinity;
   const projects = projectNames(rows.map((row) => row.cwd));
-  const ids = rows.map((row) => row.taskId);
+  const ids = rows.map((row) => row.name);
   const id = widest(ids, columns === Infinity ? Infinity : WIDEST_ID);
   const project = projects ? widest([...projects.values()], Infinity) + GAP.length : 0;
   const indent = id + project + 2 * GAP.length;
@@ -165,7 +167,7 @@ function rowLines(row: InboxRow, layout: ReturnType<typeof arrange>, mostLines: 
   const isHintBeside = hint !== "" && beforeHint >= Math.min(layout.text, NARROWEST_TEXT);
   const width = isHintBeside && room < Infinity ? beforeHint : room;
   const [first = "", ...rest] = wrapWithin(row, width, mostLines);
-  const id = printable(row.taskId);
+  const id = printable(row.name);
   const project = layout.projects?.get(row.cwd) ?? "";
   const afterId = id.length > layout.id ? `\n${" ".repeat(GAP.length + layout.id)}` : padding(id, layout.id);
   const start = GAP + paint("bold", id) + afterId + GAP + (project && paint("dim", project));

@@ -144,7 +144,7 @@ function card(page: Page, section: InboxSection, row: InboxRow, isFolded: boolea
   const commands = row.commands.map((words) => commandMarkup(session.command(words)));
   const diff = page.diffs.get(row.taskId);
   const header = html`<header>
-    <h3>${row.taskId}</h3>
+    <h3>${row.name}</h3>
     <span class="dim">${page.projects?.get(row.cwd)}</span>
     <time class="dim">${dayAndTime(row.at, now)}</time>
   </header>`;

@@ -2313,7 +2313,13 @@ ${text4}` : text4);
       "use strict";
       TASK_ID = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
       ENDED_PHASES = ["done", "failed", "cancelled", "uncertain", "superseded"];
-      OWED_NOTHING = { retry: void 0, answer: void 0, waiting: void 0, continues: void 0 };
+      OWED_NOTHING = {
+        retry: void 0,
+        answer: void 0,
+        waiting: void 0,
+        continues: void 0,
+        cutOffChange: void 0
+      };
     }
   });
 
@@ -2377,7 +2383,7 @@ ${fence}`;
     const { answer: answer2, memory, inputs, lastError } = status3;
     const resumes = threadToResume(task) !== void 0;
     const adaptive = spec.adaptive && ADAPTIVE_INSTRUCTION;
-    const feedback = status3.feedback ?? (lastError && asData("The last attempt failed with this error.", lastError));
+    const feedback = status3.feedback ?? (lastError && status3.last?.status !== "succeeded" && asData("The last attempt failed with this error.", lastError));
     const context = [
       spec.prompt,
       memory && !resumes && asData(
@@ -4029,7 +4035,14 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
   // src/task/budget.ts
   function spentBudget(task, now) {
     const ending = task.status.answer ? void 0 : limitReached(task, now);
-    if (ending?.phase !== "done" || task.spec.until === void 0 || task.status.checkStatus === 0) return ending;
+    if (ending?.phase !== "done") return ending;
+    const { phase, reason, last } = task.status;
+    if (phase === "blocked" || last?.status === "blocked")
+      return {
+        phase: "failed",
+        reason: `${ending.reason} while blocked: ${phase === "blocked" ? reason : last?.reason}`
+      };
+    if (task.spec.until === void 0 || task.status.checkStatus === 0) return ending;
     return { phase: "failed", reason: `still red after ${counted(task.status.runCount ?? 0, "run")}: ${ending.reason}` };
   }
   function limitReached(task, now) {
@@ -4336,8 +4349,9 @@ ${given.text}` : given.text;
       return { action: "block", reason: reason ?? cause };
     if (cause === "uncertain" && !isSeries(task))
       return end("uncertain", `${reason}. To send it again: codex-loop run-now ${task.id}`);
-    if (cause === "goal-met" && run2.kind === "exec" && run2.steps.some(({ command: command2 }) => command2 && command2 === spec.until))
-      return end("done", "the --until check passed");
+    const ranItsUntil = run2.kind === "exec" && run2.steps.some(({ command: command2 }) => command2 && command2 === spec.until);
+    if (cause === "goal-met" && ranItsUntil) return end("done", "the --until check passed");
+    if (cause === "then-failed" && ranItsUntil) return end("failed", `the --until check passed, but ${reason}`);
     if (idleAfter(task, outcome) >= PATIENCE)
       return { action: "block", reason: `its last ${PATIENCE} runs changed nothing, and the --until check is still red` };
     if (spec.adaptive && directive?.kind === "done") return end("done", "Codex replied LOOP: done");
@@ -4345,11 +4359,12 @@ ${given.text}` : given.text;
       return cause === "blocked" ? { action: "block", reason: reason ?? cause } : { action: "end", ...status3.answer.ending };
     if (directive?.kind === "next") return { action: "advance", dueAt: finishedAt + directive.delayMs };
     const succeeded = STATUS_OF[cause] === "succeeded";
-    if (isItem(task) && cause !== "gate-closed") {
-      if (succeeded) return end("done", outcome.change === null && !outcome.pending ? "no changes" : "completed");
+    if (isItem(task)) {
+      const isUnchanged = outcome.change === null && !outcome.pending;
+      if (succeeded) return end("done", isUnchanged ? "no changes" : "completed");
       return hasAttemptsLeft(task) && cause !== "then-failed" ? stay : end("failed", reason ?? cause);
     }
-    const usedSlot = isItem(task) || run2.scheduled && status3.dueAt === run2.dueAt;
+    const usedSlot = run2.scheduled && status3.dueAt === run2.dueAt;
     if (spec.trigger.kind === "after")
       return { action: "advance", dueAt: inputsAfter(task, run2, outcome) ? finishedAt : null };
     if (repeats(spec.trigger)) return { action: "advance", dueAt: nextDueAt(task, run2, outcome, usedSlot) };
@@ -4362,6 +4377,7 @@ ${given.text}` : given.text;
   function retryAfter(task, run2, { cause, finishedAt }) {
     const tries = task.status.retry?.tries ?? 0;
     if (cause === "thread-busy") return { at: finishedAt + RETRY_DELAYS[0], tries };
+    if (cause === "gate-closed" && isItem(task)) return { at: finishedAt + ITEM_GATE_DELAY, tries };
     if (cause === "login-race") return { at: finishedAt + spread(3.5 * SECOND, run2), tries: tries + 1 };
     const delay = cause === "passing-fault" ? RETRY_DELAYS[tries] : void 0;
     if (delay === void 0) return void 0;
@@ -4406,7 +4422,7 @@ ${given.text}` : given.text;
   function backedOff(period, failures) {
     return Math.max(period, Math.min(HOUR, period * 2 ** Math.max(0, failures - FAILURES_BEFORE_BACKOFF + 1)));
   }
-  var FAILURES_BEFORE_BACKOFF, PATIENCE, RETRY_DELAYS;
+  var FAILURES_BEFORE_BACKOFF, PATIENCE, RETRY_DELAYS, ITEM_GATE_DELAY;
   var init_what_follows = __esm({
     "src/task/what-follows.ts"() {
       "use strict";
@@ -4419,6 +4435,7 @@ ${given.text}` : given.text;
       FAILURES_BEFORE_BACKOFF = 3;
       PATIENCE = 3;
       RETRY_DELAYS = [30 * SECOND, 2 * MINUTE, 10 * MINUTE, 30 * MINUTE];
+      ITEM_GATE_DELAY = 5 * MINUTE;
     }
   });
 
@@ -5381,7 +5398,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     const body2 = subject === sentence ? [line.slice(sentence.length + 1), ...lines.slice(position + 1)].join("\n") : text4;
     return [flaw ? `[${flaw}] ${subject}` : subject, body2.trim(), `Codex-Loop-Task: ${taskId}`].filter(Boolean).join("\n\n");
   }
-  var isWorktree, isCheckResult, isPendingChange, TESTS, CI_FILES, MANIFESTS, INSTRUCTIONS, MOST_NAMED, SUBJECT_LIMIT, BODY_LIMIT;
+  var isWorktree, isCheckResult, CHANGE_FIELDS, isChange, isPendingChange, TESTS, CI_FILES, MANIFESTS, INSTRUCTIONS, MOST_NAMED, SUBJECT_LIMIT, BODY_LIMIT;
   var init_change = __esm({
     "src/task/change.ts"() {
       "use strict";
@@ -5389,11 +5406,10 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       init_text();
       isWorktree = shape({ path: isString, branch: isString });
       isCheckResult = shape({ before: nullable(isNumber), after: nullable(isNumber) });
+      CHANGE_FIELDS = { commit: nullable(isString), files: isNumber, insertions: isNumber, deletions: isNumber };
+      isChange = shape(CHANGE_FIELDS);
       isPendingChange = shape({
-        commit: nullable(isString),
-        files: isNumber,
-        insertions: isNumber,
-        deletions: isNumber,
+        ...CHANGE_FIELDS,
         at: isInstant,
         check: optional(isCheckResult),
         notes: listOf(isString)
@@ -5561,19 +5577,34 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
   });
 
   // src/task/after-task.ts
+  function markDiscarded(task) {
+    return task.status.phase === "done" ? withStatus(task, { reason: DISCARDED }) : task;
+  }
   function follows(child, parent) {
     return child.spec.afterTask?.toLowerCase() === parent.id.toLowerCase();
   }
   function afterParentMoved(child, parent, reply2, now) {
     const { phase, dueAt, inputs = [], reason } = child.status;
     if (isEnded(child) || isItem(child) && dueAt !== null) return child;
-    const cleared = phase === "active" ? { reason: void 0 } : {};
-    if (reply2 !== void 0)
-      return withStatus(child, { ...cleared, inputs: [...inputs, reply2].slice(-MOST_INPUTS), dueAt: dueAt ?? now });
-    if (isItem(child) && parent.status.phase === "done") return withStatus(child, { ...cleared, dueAt: now });
+    const given = reply2 === void 0 ? child : withStatus(child, { inputs: [...inputs, reply2].slice(-MOST_INPUTS) });
+    const hasItsTurn = isItem(child) ? given.status.inputs !== void 0 || parent.status.phase === "done" : reply2 !== void 0;
+    const notYet = isItem(child) && hasItsTurn ? whyChangeIsMissing(parent) : void 0;
+    if (hasItsTurn && !notYet)
+      return withStatus(given, { ...phase === "active" && { reason: void 0 }, dueAt: dueAt ?? now });
     const ending = { done: "has ended", failed: "has failed for good", cancelled: "was cancelled" }[parent.status.phase];
-    const waiting2 = ending ? `it waits for ${parent.id}, which ${ending}` : isItem(child) ? `it waits for ${parent.id}` : void 0;
-    return phase === "active" && dueAt === null && reason !== waiting2 ? withStatus(child, { reason: waiting2 }) : child;
+    const why = notYet ?? (ending && `which ${ending}`);
+    const waiting2 = why ? `it waits for ${parent.id}, ${why}` : isItem(child) ? `it waits for ${parent.id}` : void 0;
+    return phase === "active" && dueAt === null && reason !== waiting2 ? withStatus(given, { reason: waiting2 }) : given;
+  }
+  function whyChangeIsMissing({ status: { pending, reason } }) {
+    if (pending?.files) return "whose change has not been accepted yet";
+    return reason === DISCARDED ? "whose change was discarded" : void 0;
+  }
+  function canStillRun(item, live) {
+    const parent = live.get(item.spec.afterTask ?? "");
+    if (item.status.dueAt !== null) return true;
+    if (!parent || isEnded(parent)) return parent?.status.phase === "done" && Boolean(parent.status.pending?.files);
+    return !isItem(parent) || canStillRun(parent, live);
   }
   function requireNoCycle(task, find) {
     const chain = [task.id];
@@ -5586,13 +5617,14 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
         );
     }
   }
-  var MOST_INPUTS;
+  var MOST_INPUTS, DISCARDED;
   var init_after_task = __esm({
     "src/task/after-task.ts"() {
       "use strict";
       init_errors();
       init_task();
       MOST_INPUTS = 100;
+      DISCARDED = "its change was discarded";
     }
   });
 
@@ -5620,7 +5652,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
         status: { phase: "active", dueAt: dueAt ?? null, createdAt: now, updatedAt: now }
       };
     }
-    const task = withStatus({ ...existing, spec }, outdatedBy(existing.spec, spec));
+    const task = withStatus({ ...existing, spec }, outdatedBy(existing, spec));
     if (definition.revives && task.status.phase === "cancelled") return reopen(task, dueAt ?? firstDueAt(spec, now), now);
     const isMended = task.status.phase === "blocked" && !task.status.last?.asked && task.status.last?.status === "blocked" && differs(existing.spec, spec);
     if (isMended && !spentBudget(task, now)) return reopen(task, dueAt ?? now, now);
@@ -5651,16 +5683,20 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       readOnly: earlier.readOnly ?? spec.readOnly
     };
   }
-  function outdatedBy(before, after2) {
+  function outdatedBy({ spec: before, status: { pending } }, after2) {
     const changed = (...names) => names.some((name) => before[name] !== after2[name]);
     return {
       ...changed("cwd", "onChange") && { baseline: void 0 },
-      ...changed("verify", "until") && { feedback: void 0, checkStatus: void 0 },
+      ...changed("verify", "until") && {
+        feedback: void 0,
+        checkStatus: void 0,
+        pending: pending && { ...pending, check: void 0 }
+      },
       ...changed("cwd", "if", "onChange") && { gate: void 0 },
       ...changed("memory") && { memory: void 0 },
-      ...changed("prompt") && { continues: void 0 },
+      ...changed("prompt", "cwd", "worktree", "base") && { continues: void 0 },
       ...changed("session") && { thread: void 0 },
-      ...changed("cwd") && { checkout: void 0 }
+      ...changed("cwd") && !pending && { checkout: void 0 }
     };
   }
   function differs(first, second) {
@@ -5878,7 +5914,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     const record = status3 && recordOf2(before, run2, outcome, status3, retry2);
     const task = withStatus(before, {
       ...before.status.phase === "active" && {
-        reason: outcome.cause === "thread-busy" ? outcome.reason ?? void 0 : void 0
+        reason: whyItStillWaits(before, outcome)
       },
       ...record && traces(before, run2, outcome, record),
       ...next2.action === "retry" ? giveBack(before, run2, outcome, retry2) : tally(before, run2, outcome),
@@ -5892,6 +5928,10 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     const text4 = outcome.reply?.trim() || outcome.cause === "blocked" && outcome.reason || "";
     const noted2 = isNews2 ? remember(moved, { at: outcome.finishedAt, kind: "result", text: text4 }) : moved;
     return { task: enforceBudget(noted2, outcome.finishedAt), run: run2, outcome, record, retried: next2.action === "retry" };
+  }
+  function whyItStillWaits(task, { cause, reason }) {
+    if (cause === "gate-closed" && isItem(task)) return "Its --if gate is closed.";
+    return cause === "thread-busy" ? reason ?? void 0 : void 0;
   }
   function withWhatTheStateKnows({ status: status3 }, run2, seen) {
     if (status3.phase === "cancelled" && (seen.cause === "interrupted" || seen.cause === "runner-stopped"))
@@ -5917,13 +5957,14 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       last: { status: record.status, at: finishedAt, reason: record.reason ?? void 0, ...marks }
     };
   }
-  function giveBack(task, run2, { cause, calledTool, threadId }, retry2) {
+  function giveBack(task, run2, { cause, calledTool, threadId, change }, retry2) {
     const { requestedAt, attempts = 1, thread, continues } = task.status;
     return {
       requestedAt: run2.requested && !isEnded(task) ? run2.dueAt : requestedAt,
       retry: retry2 ?? task.status.retry,
       // Whatever its tools have done must not be done again.
       continues: run2.kind === "exec" && calledTool && threadId !== void 0 || continues,
+      cutOffChange: change ?? (continues ? task.status.cutOffChange : void 0),
       // A `run-now` waits with the rest from here on, or it would hammer the limit that it overrides.
       ...(cause === "limit" || cause === "login") && { requestHeld: run2.requested },
       ...cause === "thread-gone" && { thread: void 0, lostThreadId: thread?.id, continues: void 0 },
@@ -5931,11 +5972,12 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     };
   }
   function tally(task, run2, outcome) {
-    const { runCount = 0, gateSkips = 0, blockedInARow = 0, baseline, gate, answer: answer2 } = task.status;
+    const { runCount = 0, gateSkips = 0, blockedInARow = 0, baseline, askedBaseline, gate, answer: answer2 } = task.status;
     const { cause, feedback, reason } = outcome;
     const always = {
       retry: void 0,
       continues: void 0,
+      cutOffChange: void 0,
       gate: cause === "cannot-run" ? gate : void 0,
       // It is also what lets any runner make an item's further attempts.
       answer: isItem(task) ? answer2 : void 0,
@@ -5954,11 +5996,13 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       return {
         ...ran,
         feedback,
-        baseline: run2.baseline ?? baseline,
+        baseline: run2.baseline ?? (answer2 && askedBaseline) ?? baseline,
+        askedBaseline: void 0,
         lastError: cause === "then-failed" && isItem(task) ? reason ?? void 0 : task.status.lastError
       };
     if (holdsLease(task, run2) && cause !== "blocked") return { ...ran, feedback, lastError: reason ?? cause };
-    return { ...ran, feedback: feedback ?? task.status.feedback };
+    const asked = cause === "blocked" && { askedBaseline: run2.baseline ?? askedBaseline };
+    return { ...ran, ...asked, feedback: feedback ?? task.status.feedback };
   }
   function ownTokens({ status: { thread } }, run2, { threadUsage: total, threadId }) {
     if (!total) return null;
@@ -6140,6 +6184,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
         idleInARow: number,
         checkStatus: number,
         continues: flag,
+        cutOffChange: optional(isChange),
         gate: optional(shape({ output: listOf(isString), baseline: text2 })),
         answer: optional(shape({ text: isString, question: text2, ending: optional(isEnding) })),
         inputs: optional(listOf(isString)),
@@ -6148,6 +6193,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
         attempts: number,
         lastError: text2,
         baseline: text2,
+        askedBaseline: text2,
         feedback: text2,
         thread: optional(shape({ id: isString, usage: isTokens })),
         lostThreadId: text2,
@@ -6765,13 +6811,16 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
           this.#changed = true;
           for (const detail of changesBetween(before, after2)) this.emit(detail, after2);
           const hasMoved = before.status.phase !== after2.status.phase;
-          if (hasMoved || reply2 !== void 0) {
+          if (hasMoved || reply2 !== void 0 || before.status.pending && !after2.status.pending) {
             for (const { id } of this.#tasks.filter((task) => follows(task, after2)))
               this.change(id, (child) => afterParentMoved(child, after2, reply2, this.now));
           }
           const { queue } = this.#shared;
           if (queue && hasMoved && isItem(after2) && before.status.run)
             this.setQueueDuty({ ...queue, streak: streakAfter(queue.streak, after2) });
+          const { afterTask } = after2.spec;
+          if (isEnded(before) && !isEnded(after2) && afterTask !== void 0)
+            return this.change(after2.id, (child) => afterParentMoved(child, this.require(afterTask), void 0, this.now));
           return after2;
         }
         #append(task) {
@@ -7103,7 +7152,9 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
       return { ...about, at, text: oneLine(text4, REASON_LIMIT2), remarks: remarksOn2(id), commands };
     };
     let going;
-    const waitsItsTurn = ({ spec, status: status3 }) => status3.dueAt === null && (going ??= new Set(tasks.filter((task) => !isEnded(task)).map((task) => task.id))).has(spec.afterTask ?? "");
+    const waitsItsTurn = ({ spec, status: status3 }) => status3.dueAt === null && (going ??= new Set(
+      tasks.filter((task) => !isEnded(task) || task.status.phase === "done" && task.status.pending).map((task) => task.id)
+    )).has(spec.afterTask ?? "");
     for (const task of tasks.filter(({ status: status3 }) => status3.reason !== void 0 || status3.pending)) {
       const { id, status: status3 } = task;
       const { phase, reason = phase, updatedAt, pending } = status3;
@@ -8486,7 +8537,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     const conflicts = [.../* @__PURE__ */ new Set([...merging ? merge2.conflicts : [], ...earlier])];
     const opened = { worktree: "open", startTree: tree, tree, merging, conflicts };
     if (isPending && span === before) branch.write(opened);
-    else await branch.moveTo(span, opened);
+    else await branch.moveTo(span, { ...opened, ...!isPending && { unfinished: void 0 } });
     return { span, conflicts };
   }
   async function fill(branch, plan2, tree) {
@@ -8523,7 +8574,8 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     if (span === void 0 || span.tip === span.base) return null;
     const files = await changedFiles(git, span.base, span.tip);
     const size = sizeOf(files, span.tip);
-    return size && { ...size, notes: notesOn(files, listLeftOut(record?.leftOut), record?.conflicts) };
+    const notes = notesOn(files, listLeftOut(record?.leftOut), record?.conflicts);
+    return size && { ...size, notes: record?.unfinished ? ["unfinished", ...notes] : notes };
   }
   async function rescue(branch) {
     const { place, record } = branch;
@@ -8549,21 +8601,34 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     await commitFiles(branch, files, span, work2);
     rmSync4(index);
   }
-  async function commitFiles(branch, files, span, { reply: reply2, flaw, isFinished }) {
+  async function commitFiles(branch, files, span, work2) {
     const { git, place } = branch;
-    const { merging, conflicts = [], tree: treeBefore } = branch.record ?? {};
+    const { reply: reply2, flaw, isFinished, continues } = work2;
+    const { merging, conflicts = [], tree: treeBefore, unfinished } = branch.record ?? {};
     const { tree, leftOut } = await stage(files, branch.record);
     const unresolved = await withMarkers(git, tree, conflicts);
-    const staged = { worktree: "committed", tree, leftOut, conflicts: unresolved };
+    const staged = {
+      worktree: "committed",
+      tree,
+      leftOut,
+      conflicts: unresolved,
+      ...isFinished && { unfinished: void 0 }
+    };
+    const replaced = continues && !merging && unfinished?.commit === span.tip ? unfinished : void 0;
     const isUntouched = merging ? tree === treeBefore && (!isFinished || unresolved.length > 0) : tree === treeBefore || tree === await git.treeOf(span.tip);
-    if (isUntouched) {
+    if (isUntouched && !(replaced && isFinished)) {
       branch.write(staged);
       return span;
     }
     const message = commitMessage(place.taskId, reply2, unresolved.length > 0 ? "unresolved conflicts" : flaw);
-    const parents = merging ? [span.tip, merging] : [span.tip];
+    const parents = replaced?.parents ?? (merging ? [span.tip, merging] : [span.tip]);
     const moved = { base: merging ?? span.base, tip: await branch.commit({ tree, parents, message }) };
-    await branch.moveTo(moved, { ...staged, merging: void 0, ...span.tip === span.base && { message } });
+    await branch.moveTo(moved, {
+      ...staged,
+      merging: void 0,
+      ...flaw === "unfinished" && { unfinished: { commit: moved.tip, parents } },
+      ...parents[0] === span.base && { message }
+    });
     return moved;
   }
   async function noteIfPushed(branch) {
@@ -8573,11 +8638,14 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     await branch.moveTo({ base: span.tip, tip: span.tip });
     return true;
   }
+  function holdsLeftOut(path, record) {
+    return Object.keys(record?.leftOut ?? {}).some((file) => existsSync9(join16(path, readable(file))));
+  }
   async function cleanUp(branch) {
     await removeWorktree(branch);
     await branch.delete();
   }
-  var existsSync9, renameSync4, rmSync4;
+  var existsSync9, renameSync4, rmSync4, join16;
   var init_run2 = __esm({
     "src/host/changes/run.ts"() {
       "use strict";
@@ -8589,6 +8657,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       init_commits();
       init_staging();
       ({ existsSync: existsSync9, renameSync: renameSync4, rmSync: rmSync4 } = process.getBuiltinModule("node:fs"));
+      ({ join: join16 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -8597,7 +8666,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     return environmentOf({ ...task, spec: { ...task.spec, dotenv: void 0 } }, store, config2).host;
   }
   function placeRequest(task, root, env, signal) {
-    return { task, root, parent: sharedWorktreeRoot() ?? join16(root, LAYOUT.worktrees), env, signal };
+    return { task, root, parent: sharedWorktreeRoot() ?? join17(root, LAYOUT.worktrees), env, signal };
   }
   async function branchOf(context, task, base) {
     const request2 = placeRequest(task, context.store.root, gitEnvironment(context, task));
@@ -8635,7 +8704,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       branch.write({ comparedWith: place.base });
     }
     const found = await describePending2(branch, span);
-    if (!found && isEnded(task)) await forget(context, task, branch);
+    if (!found && isEnded(task) && !holdsLeftOut(place.path, branch.record)) await forget(context, task, branch);
     else
       context.store.update(
         (draft) => draft.change(
@@ -8657,7 +8726,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     const hint = spec.worktree || status3.checkout ? "" : " Only a task with --worktree keeps one.";
     return new Refusal(`it has no pending change.${hint}`);
   }
-  var join16, Busy2;
+  var join17, Busy2;
   var init_review = __esm({
     "src/runner/changes/review.ts"() {
       "use strict";
@@ -8672,7 +8741,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       init_task();
       init_environment2();
       init_world();
-      ({ join: join16 } = process.getBuiltinModule("node:path"));
+      ({ join: join17 } = process.getBuiltinModule("node:path"));
       Busy2 = class extends Refusal {
       };
     }
@@ -8684,7 +8753,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     return runs2.length > 0 ? runs2 : newestRuns(store.root, store.read(), 1, taskId);
   }
   function replyOf(root, { lastMessagePath }, hide) {
-    const whole = lastMessagePath ? readEdge(join17(root, lastMessagePath), "start", 8 * REPLY_BYTES) : "";
+    const whole = lastMessagePath ? readEdge(join18(root, lastMessagePath), "start", 8 * REPLY_BYTES) : "";
     const reply2 = hide(whole).trim();
     return reply2.length > REPLY_BYTES ? `${reply2.slice(0, REPLY_BYTES)}\u2026
 (logs has the rest)` : reply2;
@@ -8723,7 +8792,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       return { patch: "", problem: `The diff could not be read: ${errorMessage(error)}` };
     }
   }
-  var join17, RUNS_PER_TASK, REPLY_BYTES, DIFF_LENGTH, DIFF_LENGTH_IN_ALL, PLAIN_PATCH;
+  var join18, RUNS_PER_TASK, REPLY_BYTES, DIFF_LENGTH, DIFF_LENGTH_IN_ALL, PLAIN_PATCH;
   var init_evidence = __esm({
     "src/cli/views/inbox-page/evidence.ts"() {
       "use strict";
@@ -8733,7 +8802,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       init_review();
       init_history();
       init_files();
-      ({ join: join17 } = process.getBuiltinModule("node:path"));
+      ({ join: join18 } = process.getBuiltinModule("node:path"));
       RUNS_PER_TASK = 300;
       REPLY_BYTES = 6e3;
       DIFF_LENGTH = 2e5;
@@ -8819,7 +8888,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
 
   // src/cli/views/run-view.ts
   function notifyError(root, { taskId, id }) {
-    const path = join18(root, evidenceStem(taskId, id) + EVIDENCE.notifyError);
+    const path = join19(root, evidenceStem(taskId, id) + EVIDENCE.notifyError);
     return existsSync10(path) ? readEdge(path, "start", 2e3).trim() : void 0;
   }
   function runJson(root, record) {
@@ -8851,7 +8920,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   }
   function runTable(root, records, now) {
     const rows = records.map((record) => {
-      const reply2 = () => record.lastMessagePath ? readEdge(join18(root, record.lastMessagePath), "start", 1e3) : "";
+      const reply2 = () => record.lastMessagePath ? readEdge(join19(root, record.lastMessagePath), "start", 1e3) : "";
       const cells = [
         oneLine(record.taskId),
         formatRelative(Date.parse(record.startedAt), now),
@@ -8864,7 +8933,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     });
     return grid(RUN_COLUMNS, rows);
   }
-  var existsSync10, join18, RUN_COLUMNS;
+  var existsSync10, join19, RUN_COLUMNS;
   var init_run_view = __esm({
     "src/cli/views/run-view.ts"() {
       "use strict";
@@ -8875,7 +8944,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_run();
       init_grid();
       ({ existsSync: existsSync10 } = process.getBuiltinModule("node:fs"));
-      ({ join: join18 } = process.getBuiltinModule("node:path"));
+      ({ join: join19 } = process.getBuiltinModule("node:path"));
       RUN_COLUMNS = [
         { title: "TASK", holds: "id" },
         { title: "STARTED" },
@@ -9415,7 +9484,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     return { path: agentPath(label), text: `${lines.join("\n")}
 ` };
   }
-  var dirname13, join19, EXIT_SECONDS, UNLOAD_PATIENCE_MS, agentPath, errorLogPath;
+  var dirname13, join20, EXIT_SECONDS, UNLOAD_PATIENCE_MS, agentPath, errorLogPath;
   var init_launchd = __esm({
     "src/host/launchd.ts"() {
       "use strict";
@@ -9426,11 +9495,11 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_time();
       init_managed_file();
       init_service();
-      ({ dirname: dirname13, join: join19 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname13, join: join20 } = process.getBuiltinModule("node:path"));
       EXIT_SECONDS = 30;
       UNLOAD_PATIENCE_MS = (EXIT_SECONDS + 10) * SECOND;
-      agentPath = (label) => join19(homeDirectory(), "Library/LaunchAgents", `${label}.plist`);
-      errorLogPath = (label) => join19(homeDirectory(), "Library/Logs", `${label}.log`);
+      agentPath = (label) => join20(homeDirectory(), "Library/LaunchAgents", `${label}.plist`);
+      errorLogPath = (label) => join20(homeDirectory(), "Library/Logs", `${label}.log`);
     }
   });
 
@@ -9531,7 +9600,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     );
     return [service2(["Type=oneshot"]), timer];
   }
-  var basename7, join20, ENVIRONMENT_FILE, unitPath, systemctl;
+  var basename7, join21, ENVIRONMENT_FILE, unitPath, systemctl;
   var init_systemd = __esm({
     "src/host/systemd.ts"() {
       "use strict";
@@ -9539,9 +9608,9 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_paths();
       init_managed_file();
       init_service();
-      ({ basename: basename7, join: join20 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename7, join: join21 } = process.getBuiltinModule("node:path"));
       ENVIRONMENT_FILE = ".config/codex-loop/service.env";
-      unitPath = (name, type) => join20(xdgDirectory("XDG_CONFIG_HOME", ".config"), "systemd/user", `${name}.${type}`);
+      unitPath = (name, type) => join21(xdgDirectory("XDG_CONFIG_HOME", ".config"), "systemd/user", `${name}.${type}`);
       systemctl = (...args) => control("systemctl", "--user", ...args);
     }
   });
@@ -9553,7 +9622,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   function registryPath(root) {
     const setting = process.env.CODEX_LOOP_RUN_LOG?.trim();
     if (isRegistryOff()) return void 0;
-    return setting ? absolutePath(setting) : join21(root, LAYOUT.registry);
+    return setting ? absolutePath(setting) : join22(root, LAYOUT.registry);
   }
   function scrub(text4, task) {
     if (!text4) return void 0;
@@ -9602,7 +9671,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     const bytes = size();
     return bytes === void 0 ? void 0 : { read: count3, bytes };
   }
-  var statSync6, dirname14, join21, ROTATE_AT_BYTES, SHORTEST_QUOTED_LINE;
+  var statSync6, dirname14, join22, ROTATE_AT_BYTES, SHORTEST_QUOTED_LINE;
   var init_registry = __esm({
     "src/store/registry.ts"() {
       "use strict";
@@ -9614,7 +9683,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_paths();
       init_root();
       ({ statSync: statSync6 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname14, join: join21 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname14, join: join22 } = process.getBuiltinModule("node:path"));
       ROTATE_AT_BYTES = 10 * 1024 * 1024;
       SHORTEST_QUOTED_LINE = 12;
     }
@@ -9644,7 +9713,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     requireOutsideSandbox("leave a daemon running");
   }
   async function detachDaemon(scope, daemonArguments, byChance = false) {
-    const logPath = join22(scope.root, LAYOUT.daemonLog);
+    const logPath = join23(scope.root, LAYOUT.daemonLog);
     const env = {
       ...cleanEnvironment(),
       ...pathVariables(),
@@ -9665,7 +9734,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     child.unref();
     return { pid: child.pid, logPath };
   }
-  var spawn2, once2, join22, PATH_VARIABLES, TERMINAL_VARIABLES;
+  var spawn2, once2, join23, PATH_VARIABLES, TERMINAL_VARIABLES;
   var init_detach = __esm({
     "src/runner/detach.ts"() {
       "use strict";
@@ -9678,7 +9747,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_sandbox();
       ({ spawn: spawn2 } = process.getBuiltinModule("node:child_process"));
       ({ once: once2 } = process.getBuiltinModule("node:events"));
-      ({ join: join22 } = process.getBuiltinModule("node:path"));
+      ({ join: join23 } = process.getBuiltinModule("node:path"));
       PATH_VARIABLES = [
         "CODEX_HOME",
         "CODEX_LOOP_CONFIG",
@@ -9783,7 +9852,7 @@ ${text4}` : text4.trimEnd()))
     if (secret.length > 0)
       warn(`the service does not get ${secret.join(", ")}, because a proxy's login is a secret. ${fixes.proxies}`);
   }
-  var createHash3, rmSync6, delimiter4, dirname15, isAbsolute3, join23, PRINT_FLAG, API_KEYS, STOPS_RUNS, systemdInstall, launchdInstall, systemdUninstall, launchdUninstall;
+  var createHash3, rmSync6, delimiter4, dirname15, isAbsolute3, join24, PRINT_FLAG, API_KEYS, STOPS_RUNS, systemdInstall, launchdInstall, systemdUninstall, launchdUninstall;
   var init_service2 = __esm({
     "src/cli/commands/service.ts"() {
       "use strict";
@@ -9806,7 +9875,7 @@ ${text4}` : text4.trimEnd()))
       init_terminal();
       ({ createHash: createHash3 } = process.getBuiltinModule("node:crypto"));
       ({ rmSync: rmSync6 } = process.getBuiltinModule("node:fs"));
-      ({ delimiter: delimiter4, dirname: dirname15, isAbsolute: isAbsolute3, join: join23 } = process.getBuiltinModule("node:path"));
+      ({ delimiter: delimiter4, dirname: dirname15, isAbsolute: isAbsolute3, join: join24 } = process.getBuiltinModule("node:path"));
       PRINT_FLAG = { print: { help: "print what would be written, and change nothing" } };
       API_KEYS = ["CODEX_API_KEY", "OPENAI_API_KEY"];
       STOPS_RUNS = "Runs in flight are recorded as interrupted; to let them finish, first run: daemon stop --drain";
@@ -9838,7 +9907,7 @@ ${text4}` : text4.trimEnd()))
         examples: ["launchd install", "launchd install --print"],
         async run({ flags, session }) {
           const name = serviceName(session);
-          const logPath = join23(session.store.root, LAYOUT.daemonLog);
+          const logPath = join24(session.store.root, LAYOUT.daemonLog);
           const files = [launchAgent(name, serviceCommand(session, "daemon", "--after-run-due", "--log-file", logPath))];
           const notes = [
             `Its log: ${logPath}. If it does not start, see ${errorLogPath(name)}`,
@@ -9846,7 +9915,7 @@ ${text4}` : text4.trimEnd()))
           ];
           if (flags.print) printFiles(session, files);
           else await install(session, launchd(name), files, notes);
-          const dotenv = `NAME=value lines in ${join23(codexHome(), ".env")} (mode 600)`;
+          const dotenv = `NAME=value lines in ${join24(codexHome(), ".env")} (mode 600)`;
           warnOfVariables(session, {
             // Codex ignores names in that file that start with CODEX_.
             keys: `Use codex login for OpenAI's key, and ${dotenv} for another provider's. Put the values of env: references in the config file itself.`,
@@ -9875,12 +9944,12 @@ ${text4}` : text4.trimEnd()))
     return repository === void 0 ? process.cwd() : dirname16(repository);
   }
   function skillFolder(inProject) {
-    return join24(inProject ? projectRoot() : homeDirectory(), SKILLS, NAME);
+    return join25(inProject ? projectRoot() : homeDirectory(), SKILLS, NAME);
   }
   function hasOwnSkill(folder) {
-    if (isManaged(join24(folder, STAMP))) return true;
+    if (isManaged(join25(folder, STAMP))) return true;
     const isThere = (path) => lstatSync4(path, { throwIfNoEntry: false }) !== void 0;
-    const isTaken = isDirectory(folder) ? OWNED.some((name) => isThere(join24(folder, name))) : isThere(folder);
+    const isTaken = isDirectory(folder) ? OWNED.some((name) => isThere(join25(folder, name))) : isThere(folder);
     if (!isTaken) return false;
     throw new Refusal(
       `${folder} was not made by "skill install", so nothing was changed. Move it out of ${dirname16(folder)} and try again.`
@@ -9888,48 +9957,48 @@ ${text4}` : text4.trimEnd()))
   }
   function copySkill(folder, localPart) {
     const source = dirname16(dirname16(entryScript()));
-    const [text4 = ""] = readFileSync5(join24(source, "SKILL.md"), "utf8").split(LOCAL_PART);
+    const [text4 = ""] = readFileSync5(join25(source, "SKILL.md"), "utf8").split(LOCAL_PART);
     mkdirSync3(folder, { recursive: true });
-    const staging = mkdtempSync(join24(folder, ".staging-"));
+    const staging = mkdtempSync(join25(folder, ".staging-"));
     try {
-      for (const part of COPIED) cpSync(join24(source, part), join24(staging, part), { recursive: true, dereference: true });
-      writeFileSync5(join24(staging, "SKILL.md"), localPart === void 0 ? text4 : text4 + LOCAL_PART + localPart);
-      writeFileSync5(join24(staging, STAMP), `${MARK}
+      for (const part of COPIED) cpSync(join25(source, part), join25(staging, part), { recursive: true, dereference: true });
+      writeFileSync5(join25(staging, "SKILL.md"), localPart === void 0 ? text4 : text4 + LOCAL_PART + localPart);
+      writeFileSync5(join25(staging, STAMP), `${MARK}
 `);
       for (const name of [STAMP, ...OWNED]) {
-        if (isDirectory(join24(folder, name))) renameSync5(join24(folder, name), join24(staging, `old-${name}`));
-        renameSync5(join24(staging, name), join24(folder, name));
+        if (isDirectory(join25(folder, name))) renameSync5(join25(folder, name), join25(staging, `old-${name}`));
+        renameSync5(join25(staging, name), join25(folder, name));
       }
     } finally {
       rmSync7(staging, { recursive: true, force: true });
     }
   }
   function removeSkill(folder) {
-    for (const name of [...OWNED.toReversed(), STAMP]) rmSync7(join24(folder, name), { recursive: true, force: true });
+    for (const name of [...OWNED.toReversed(), STAMP]) rmSync7(join25(folder, name), { recursive: true, force: true });
     tolerating(["ENOTEMPTY", "ENOTDIR"], () => rmdirSync2(folder));
   }
   function rivalSkills(folder, codexHome2) {
     const roots = [
-      ...[homeDirectory(), projectRoot(), process.cwd()].map((base) => join24(base, SKILLS)),
-      join24(codexHome2, "skills"),
-      join24(projectRoot(), ".codex/skills")
+      ...[homeDirectory(), projectRoot(), process.cwd()].map((base) => join25(base, SKILLS)),
+      join25(codexHome2, "skills"),
+      join25(projectRoot(), ".codex/skills")
     ];
     const seen = /* @__PURE__ */ new Set([realpathSync6(folder)]);
     const search = (directory, depth) => {
       if (depth > DEEPEST_SKILL || !isDirectory(directory) || seen.has(realpathSync6(directory))) return [];
       seen.add(realpathSync6(directory));
       const names = tolerating(["EACCES"], () => readdirSync5(directory)) ?? [];
-      const below = names.flatMap((name) => name.startsWith(".") ? [] : search(join24(directory, name), depth + 1));
+      const below = names.flatMap((name) => name.startsWith(".") ? [] : search(join25(directory, name), depth + 1));
       return names.includes("SKILL.md") && skillName(directory) === NAME ? [directory, ...below] : below;
     };
     return roots.flatMap((root) => search(root, 0));
   }
   function skillName(directory) {
-    const text4 = tolerating(["EACCES", "EISDIR"], () => readTextIfPresent(join24(directory, "SKILL.md"))) ?? "";
+    const text4 = tolerating(["EACCES", "EISDIR"], () => readTextIfPresent(join25(directory, "SKILL.md"))) ?? "";
     const [, frontMatter] = text4.split(/^\uFEFF?---\s*$/m);
     return frontMatter && (/^name:[ \t]*["']?(.*?)["']?\s*$/m.exec(frontMatter)?.[1] || basename8(directory));
   }
-  var cpSync, lstatSync4, mkdirSync3, mkdtempSync, readdirSync5, readFileSync5, realpathSync6, renameSync5, rmdirSync2, rmSync7, writeFileSync5, basename8, dirname16, join24, SKILL_SCRIPT, NAME, SKILLS, STAMP, COPIED, OWNED, LOCAL_PART, DEEPEST_SKILL;
+  var cpSync, lstatSync4, mkdirSync3, mkdtempSync, readdirSync5, readFileSync5, realpathSync6, renameSync5, rmdirSync2, rmSync7, writeFileSync5, basename8, dirname16, join25, SKILL_SCRIPT, NAME, SKILLS, STAMP, COPIED, OWNED, LOCAL_PART, DEEPEST_SKILL;
   var init_skill = __esm({
     "src/host/skill.ts"() {
       "use strict";
@@ -9951,7 +10020,7 @@ ${text4}` : text4.trimEnd()))
         rmSync: rmSync7,
         writeFileSync: writeFileSync5
       } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename8, dirname: dirname16, join: join24 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename8, dirname: dirname16, join: join25 } = process.getBuiltinModule("node:path"));
       SKILL_SCRIPT = "scripts/loop.mjs";
       NAME = "loop";
       SKILLS = ".agents/skills";
@@ -9967,7 +10036,7 @@ ${text4}` : text4.trimEnd()))
   function requireUnlinked(folder) {
     const existing = findUpwards(folder, ".");
     const real = realpathSync7(existing);
-    if (real === join25(realpathSync7(homeDirectory()), relative3(homeDirectory(), existing))) return;
+    if (real === join26(realpathSync7(homeDirectory()), relative3(homeDirectory(), existing))) return;
     throw new Refusal(
       `${existing} leads to ${real}, where an agent might rewrite the script that the rule lets out of the sandbox. Make it a real directory, or leave out --allow-wakes.`
     );
@@ -9997,7 +10066,7 @@ ${text4}` : text4.trimEnd()))
 ${instructions.join("\n")}
 ` };
   }
-  var realpathSync7, join25, relative3, VERBS;
+  var realpathSync7, join26, relative3, VERBS;
   var init_wake_rule = __esm({
     "src/host/wake-rule.ts"() {
       "use strict";
@@ -10007,7 +10076,7 @@ ${instructions.join("\n")}
       init_managed_file();
       init_program();
       ({ realpathSync: realpathSync7 } = process.getBuiltinModule("node:fs"));
-      ({ join: join25, relative: relative3 } = process.getBuiltinModule("node:path"));
+      ({ join: join26, relative: relative3 } = process.getBuiltinModule("node:path"));
       VERBS = { add: ["time", "goal", "stop", "approval"], wait: ["goal", "stop"] };
     }
   });
@@ -10020,15 +10089,15 @@ ${instructions.join("\n")}
   });
   function placesFor(inProject) {
     const folder = skillFolder(inProject);
-    const rules = join26(codexHome(), "rules");
-    if (folder === skillFolder(false)) return { folder, allowed: folder, rulePath: join26(rules, "codex-loop.rules") };
+    const rules = join27(codexHome(), "rules");
+    if (folder === skillFolder(false)) return { folder, allowed: folder, rulePath: join27(rules, "codex-loop.rules") };
     return {
       folder,
-      allowed: join26(homeDirectory(), ".agents/codex-loop"),
-      rulePath: join26(rules, "codex-loop-project.rules")
+      allowed: join27(homeDirectory(), ".agents/codex-loop"),
+      rulePath: join27(rules, "codex-loop-project.rules")
     };
   }
-  var rmSync8, join26, install2, uninstall2;
+  var rmSync8, join27, install2, uninstall2;
   var init_skill2 = __esm({
     "src/cli/commands/skill.ts"() {
       "use strict";
@@ -10043,7 +10112,7 @@ ${instructions.join("\n")}
       init_terminal();
       init_package();
       ({ rmSync: rmSync8 } = process.getBuiltinModule("node:fs"));
-      ({ join: join26 } = process.getBuiltinModule("node:path"));
+      ({ join: join27 } = process.getBuiltinModule("node:path"));
       install2 = defineCommand({
         about: "It copies the skill to ~/.agents/skills/loop. Run it again to upgrade; an earlier --allow-wakes is kept.",
         flags: {
@@ -10060,7 +10129,7 @@ ${instructions.join("\n")}
             requireUnlinked(allowed);
           }
           const allowsWakes = flags["allow-wakes"] ?? (allowed === folder && isManaged(rulePath));
-          const wakes = allowsWakes ? wakeRule(join26(allowed, SKILL_SCRIPT), session.store.root) : void 0;
+          const wakes = allowsWakes ? wakeRule(join27(allowed, SKILL_SCRIPT), session.store.root) : void 0;
           writingTo(folder, () => copySkill(folder, wakes?.instructions));
           if (wakes && allowed !== folder) writingTo(allowed, () => copySkill(allowed, void 0));
           if (wakes) writingTo(rulePath, () => writeManaged(rulePath, wakes.rule));
@@ -11170,13 +11239,13 @@ ${instructions.join("\n")}
   function markDraining(root) {
     const holder = liveRunner(root);
     if (holder?.identity !== ownIdentity()) return;
-    tolerating(["ENOENT", "EROFS", "ENOSPC"], () => writeFileSync6(join27(holder.entry, DRAINING), ""));
+    tolerating(["ENOENT", "EROFS", "ENOSPC"], () => writeFileSync6(join28(holder.entry, DRAINING), ""));
   }
   function isLeaving(holder) {
-    return holder !== void 0 && (holder.role === "run-due" || existsSync12(join27(holder.entry, DRAINING)));
+    return holder !== void 0 && (holder.role === "run-due" || existsSync12(join28(holder.entry, DRAINING)));
   }
   function standbyDaemon(root) {
-    const owner = lockOwner(join27(root, LAYOUT.standbyLock));
+    const owner = lockOwner(join28(root, LAYOUT.standbyLock));
     if (owner?.liveness !== "alive" && owner?.liveness !== "stopped") return void 0;
     return { pid: pidOf(owner.identity), identity: owner.identity };
   }
@@ -11186,7 +11255,7 @@ ${instructions.join("\n")}
     return holder?.role === "daemon" && !isLeaving(holder) ? holder : standby;
   }
   function lockStandby(root) {
-    const path = join27(root, LAYOUT.standbyLock);
+    const path = join28(root, LAYOUT.standbyLock);
     return Lock.acquire(path, "daemon", () => {
       const owner = lockOwner(path);
       const other = standbyDaemon(root);
@@ -11195,7 +11264,7 @@ ${instructions.join("\n")}
       if (owner) evict(owner.entry);
     });
   }
-  var existsSync12, writeFileSync6, join27, DRAINING;
+  var existsSync12, writeFileSync6, join28, DRAINING;
   var init_standby = __esm({
     "src/store/standby.ts"() {
       "use strict";
@@ -11205,7 +11274,7 @@ ${instructions.join("\n")}
       init_root();
       init_runner_lock();
       ({ existsSync: existsSync12, writeFileSync: writeFileSync6 } = process.getBuiltinModule("node:fs"));
-      ({ join: join27 } = process.getBuiltinModule("node:path"));
+      ({ join: join28 } = process.getBuiltinModule("node:path"));
       DRAINING = "draining";
     }
   });
@@ -11513,27 +11582,27 @@ ${instructions.join("\n")}
     return exitCode ? causeInStderr(stderr) ?? `exit ${exitCode}` : void 0;
   }
   function configFolders(env, directory) {
-    const folders = [codexHome(env), "/etc/codex", join28(directory, ".codex")];
+    const folders = [codexHome(env), "/etc/codex", join29(directory, ".codex")];
     for (let inner = directory; inner !== dirname17(inner); inner = dirname17(inner))
-      folders.push(join28(dirname17(inner), ".codex"));
+      folders.push(join29(dirname17(inner), ".codex"));
     return folders;
   }
   function policyVersion({ binary, env }, directory) {
-    const configs = configFolders(env, directory).map((folder) => join28(folder, "config.toml"));
+    const configs = configFolders(env, directory).map((folder) => join29(folder, "config.toml"));
     const files = [binary, "/etc/codex/requirements.toml", "/etc/codex/managed_config.toml", ...configs];
     return files.map((path) => tolerating(UNREADABLE, () => statSync8(path, { throwIfNoEntry: false })?.ctimeMs)).join();
   }
   function namesAProfile(env, directory) {
-    const read2 = (folder) => tolerating(UNREADABLE, () => readTextIfPresent(join28(folder, "config.toml"))) ?? "";
+    const read2 = (folder) => tolerating(UNREADABLE, () => readTextIfPresent(join29(folder, "config.toml"))) ?? "";
     return configFolders(env, directory).some((folder) => /^\s*default_permissions\s*=/m.test(read2(folder)));
   }
   function savedRules(env, directory) {
     const files = configFolders(env, directory).flatMap((folder) => {
       const names = tolerating(
         UNREADABLE,
-        () => statSync8(join28(folder, "rules"), { throwIfNoEntry: false }) && readdirSync6(join28(folder, "rules"))
+        () => statSync8(join29(folder, "rules"), { throwIfNoEntry: false }) && readdirSync6(join29(folder, "rules"))
       );
-      return (names ?? []).filter((name) => name.endsWith(".rules")).map((name) => join28(folder, "rules", name));
+      return (names ?? []).filter((name) => name.endsWith(".rules")).map((name) => join29(folder, "rules", name));
     });
     const texts = files.map((path) => tolerating(UNREADABLE, () => readTextIfPresent(path)) ?? "");
     const rules = texts.flatMap(
@@ -11580,7 +11649,7 @@ ${instructions.join("\n")}
   function tomlString(text4) {
     return JSON.stringify(text4).replaceAll("\x7F", "\\u007f");
   }
-  var readdirSync6, statSync8, dirname17, join28, OWN_PROFILE, UNREADABLE;
+  var readdirSync6, statSync8, dirname17, join29, OWN_PROFILE, UNREADABLE;
   var init_policy = __esm({
     "src/codex/policy.ts"() {
       "use strict";
@@ -11593,7 +11662,7 @@ ${instructions.join("\n")}
       init_failures();
       init_private_server();
       ({ readdirSync: readdirSync6, statSync: statSync8 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname17, join: join28 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname17, join: join29 } = process.getBuiltinModule("node:path"));
       OWN_PROFILE = "codex-loop-read-only";
       UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "EISDIR"];
     }
@@ -11633,9 +11702,11 @@ ${instructions.join("\n")}
     const rules = savedRules(codex.env, directory);
     const access = readOnly ? { canEdit: false, network: false } : policy && { canEdit: policy.canEdit, network: policy.network };
     const variables = variableArguments(environment.job);
+    const exposed = !inWorktree2 && access?.canEdit && policy?.type !== "dangerFullAccess" ? hostFilesIn(cwd, setting.store.root) : void 0;
     const obstacles = [
       problem2 !== void 0 && (readOnly || policy?.type !== "dangerFullAccess") && `Codex's sandbox cannot start (${problem2}). On Linux it needs user namespaces, which containers and Ubuntu's AppArmor can deny; references/ci.md shows how to allow them.`,
-      needsEdits(task) && access?.canEdit === false && `It needs to edit files. ${whyItCannotEdit(task, isKept)}`
+      needsEdits(task) && access?.canEdit === false && `It needs to edit files. ${whyItCannotEdit(task, isKept)}`,
+      exposed !== void 0 && `The job could rewrite ${exposed} and so run commands outside its sandbox. Move that out of ${cwd}, or give the task --worktree or --read-only.`
     ];
     return {
       codex,
@@ -11647,6 +11718,11 @@ ${instructions.join("\n")}
       execArguments: [...readOnly ? readOnlyArguments(policy, rules) : [], ...variables],
       checkCommand: [codex.binary, "sandbox", ...checkArguments(policy, readOnly), ...variables, "--"]
     };
+  }
+  function hostFilesIn(directory, root) {
+    const paths = { "the state root": root, "codex-loop itself": entryScript(), Node: nodeBinary() };
+    const [name, path] = Object.entries(paths).find(([, own]) => canJobWrite(directory, realDirectory(own))) ?? [];
+    return name && `${name} (${path})`;
   }
   async function policyOf(codex, directory, { store, signal }) {
     const key = [codex.binary, codex.env.CODEX_HOME, directory].join("\0");
@@ -11671,12 +11747,14 @@ ${instructions.join("\n")}
     "src/runner/exec/sandbox.ts"() {
       "use strict";
       init_policy();
+      init_program();
       init_environments();
       init_paths();
       init_needs();
       init_task();
       init_context();
       init_environment2();
+      init_world();
       ({ dirname: dirname18 } = process.getBuiltinModule("node:path"));
       policies = /* @__PURE__ */ new Map();
       sandboxStarts = /* @__PURE__ */ new Map();
@@ -11988,7 +12066,7 @@ It stays up until: ${session.command("daemon stop")}`;
 
   // src/task-file/folder.ts
   function isWithin(path, directory) {
-    return join29(path, sep).startsWith(join29(directory, sep));
+    return join30(path, sep).startsWith(join30(directory, sep));
   }
   function shortPath(path) {
     return isWithin(path, process.cwd()) ? relative4(process.cwd(), path) || "." : path;
@@ -12006,12 +12084,12 @@ It stays up until: ${session.command("daemon stop")}`;
     if (typed === void 0) return usualFolder(repositoryTop(here) ?? here);
     const path = absolutePath(typed);
     if (path.endsWith(`/${USUAL_FOLDER}`)) return usualFolder(dirname19(dirname19(path)));
-    const isProject = isDirectory(join29(path, USUAL_FOLDER)) || repositoryTop(path) === path;
+    const isProject = isDirectory(join30(path, USUAL_FOLDER)) || repositoryTop(path) === path;
     return isProject ? usualFolder(path) : folderAt(realPath(path), here);
   }
   function usualFolder(top) {
     const project = realPath(top);
-    const path = join29(project, USUAL_FOLDER);
+    const path = join30(project, USUAL_FOLDER);
     if (realPath(path) === path) return { path, project };
     throw new Refusal(`${path} is a link, and may lead to files that a job can write. Make it a real folder.`);
   }
@@ -12037,10 +12115,10 @@ It stays up until: ${session.command("daemon stop")}`;
         throw refusal2("cannot name a task. Use up to 64 letters, digits, dots, dashes and underscores before .md.");
       if (seen.has(entry3.name.toLowerCase())) throw refusal2("differs from another file only in case. Rename one.");
       seen.add(entry3.name.toLowerCase());
-      return join29(path, entry3.name);
+      return join30(path, entry3.name);
     }).sort();
   }
-  var readdirSync7, realpathSync8, basename9, dirname19, join29, relative4, sep, USUAL_FOLDER, MOST_FILES;
+  var readdirSync7, realpathSync8, basename9, dirname19, join30, relative4, sep, USUAL_FOLDER, MOST_FILES;
   var init_folder = __esm({
     "src/task-file/folder.ts"() {
       "use strict";
@@ -12050,7 +12128,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_paths();
       init_task();
       ({ readdirSync: readdirSync7, realpathSync: realpathSync8 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename9, dirname: dirname19, join: join29, relative: relative4, sep } = process.getBuiltinModule("node:path"));
+      ({ basename: basename9, dirname: dirname19, join: join30, relative: relative4, sep } = process.getBuiltinModule("node:path"));
       USUAL_FOLDER = ".codex/loops";
       MOST_FILES = 500;
     }
@@ -12186,10 +12264,10 @@ It stays up until: ${session.command("daemon stop")}`;
     return settings.filter(({ key }) => !given.has(key) && !replaced.includes(key));
   }
   function recipePath(typed, place) {
-    const folder = join30(dirname20(dirname20(entryScript())), "references/recipes");
+    const folder = join31(dirname20(dirname20(entryScript())), "references/recipes");
     const names = readdirSync8(folder).map((file) => basename10(file, ".md"));
     const name = names.find((known) => known === typed.trim().toLowerCase());
-    if (name) return join30(folder, `${name}.md`);
+    if (name) return join31(folder, `${name}.md`);
     throw new UsageError(
       `${place}: There is no recipe ${quoted(typed)}.${didYouMean(typed, names)} The recipes are ${names.join(", ")}.`
     );
@@ -12227,7 +12305,7 @@ It stays up until: ${session.command("daemon stop")}`;
     }
     throw refusalAt(place, problem2);
   }
-  var createHash4, readdirSync8, realpathSync9, statSync9, basename10, dirname20, join30, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
+  var createHash4, readdirSync8, realpathSync9, statSync9, basename10, dirname20, join31, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
   var init_task_file = __esm({
     "src/task-file/task-file.ts"() {
       "use strict";
@@ -12241,7 +12319,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_front_matter();
       ({ createHash: createHash4 } = process.getBuiltinModule("node:crypto"));
       ({ readdirSync: readdirSync8, realpathSync: realpathSync9, statSync: statSync9 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename10, dirname: dirname20, join: join30 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename10, dirname: dirname20, join: join31 } = process.getBuiltinModule("node:path"));
       SCHEDULE_KEYS = ["interval", "when", "cron", "at", "after-task"];
       PATH_KEYS = ["cwd", "dotenv"];
       OTHER_SPELLINGS = /* @__PURE__ */ new Map([["workspace", "cwd"]]);
@@ -12946,7 +13024,7 @@ It stays up until: ${session.command("daemon stop")}`;
   function owners(store) {
     const live = store.read().tasks;
     const owned = new Set(live.map(({ status: status3 }) => status3.checkout && basename12(status3.checkout.path)));
-    const names = [join31(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync9(parent)) ?? []);
+    const names = [join32(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync9(parent)) ?? []);
     return names.some((name) => !name.includes(".") && !owned.has(name)) ? store.everyTask() : live;
   }
   async function isOutOfDate(context, task, bases) {
@@ -12955,18 +13033,19 @@ It stays up until: ${session.command("daemon stop")}`;
     const record = readRecord(context.store.root, checkout);
     if (!record) return existsSync13(checkout.path);
     if (record.worktree === "open") return true;
-    if (!pending) return isEnded(task);
+    if (!pending) return isEnded(task) && !holdsLeftOut(checkout.path, record);
     const key = `${task.spec.cwd}\0${task.spec.base}`;
     const base = bases.get(key) ?? (await branchOf(context, task)).place.base;
     bases.set(key, base);
     return base !== record.base && base !== record.comparedWith;
   }
-  var existsSync13, readdirSync9, basename12, join31, SOON_MS;
+  var existsSync13, readdirSync9, basename12, join32, SOON_MS;
   var init_tidy = __esm({
     "src/runner/changes/tidy.ts"() {
       "use strict";
       init_errors();
       init_branch();
+      init_run2();
       init_duration();
       init_root();
       init_files();
@@ -12974,7 +13053,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_world();
       init_review();
       ({ existsSync: existsSync13, readdirSync: readdirSync9 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename12, join: join31 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename12, join: join32 } = process.getBuiltinModule("node:path"));
       SOON_MS = MINUTE;
     }
   });
@@ -13386,7 +13465,7 @@ It stays up until: ${session.command("daemon stop")}`;
     const { store } = context;
     const known = store.require(id);
     if (!known.status.checkout && !known.status.run) throw nothingPending(known);
-    const withReason = (task, at) => remember(task, { at, kind: "discarded", text: reason });
+    const withReason = (task, at) => remember(markDiscarded(task), { at, kind: "discarded", text: reason });
     return exclusively(context, id, async (task) => {
       if (!isDirectory(task.spec.cwd) || findUpwards(task.spec.cwd, ".git") === void 0) {
         const patch = keepPatch(store.root, task);
@@ -13424,6 +13503,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_run2();
       init_files();
       init_paths();
+      init_after_task();
       init_memory();
       init_task();
       init_review();
@@ -13468,18 +13548,19 @@ It stays up until: ${session.command("daemon stop")}`;
   __export(reply_exports, {
     reply: () => reply
   });
-  var join32, reply;
+  var join33, reply;
   var init_reply = __esm({
     "src/cli/commands/reply.ts"() {
       "use strict";
       init_files();
       init_history();
       init_redact();
+      init_environment2();
       init_manage();
       init_prompt();
       init_command();
       init_task_view();
-      ({ join: join32 } = process.getBuiltinModule("node:path"));
+      ({ join: join33 } = process.getBuiltinModule("node:path"));
       reply = defineCommand({
         usage: "ID TEXT",
         about: "It continues the thread of the task's last run, in the same directory and sandbox. Any runner makes the run.",
@@ -13490,10 +13571,11 @@ It stays up until: ${session.command("daemon stop")}`;
         run({ words: [typed = "", ...words], session }) {
           const { store } = session;
           const text4 = requireValidPrompt(words.join(" "));
-          const { id, status: status3 } = store.require(typed);
+          const asker = store.require(typed);
+          const { id, status: status3 } = asker;
           const path = newestRuns(store.root, store.read(), 1, id)[0]?.lastMessagePath;
-          const said = [path && readEdge(join32(store.root, path), "end", 4096), status3.phase === "blocked" && status3.reason];
-          const question = redact(said.filter(Boolean).join("\n\n"), session.config.secrets()) || void 0;
+          const said = [path && readEdge(join33(store.root, path), "end", 4096), status3.phase === "blocked" && status3.reason];
+          const question = redact(said.filter(Boolean).join("\n\n"), [...session.config.secrets(), ...dotenvSecrets(asker, store)]) || void 0;
           const task = store.update((draft) => draft.change(id, (current) => answer(current, { text: text4, question }, draft.now)));
           showChanged(session, "answered", task);
           session.warnIfNoRunner();
@@ -13965,7 +14047,7 @@ It stays up until: ${session.command("daemon stop")}`;
 
   // src/store/state-lock.ts
   function lockState(root) {
-    const path = join33(root, LAYOUT.stateLock);
+    const path = join34(root, LAYOUT.stateLock);
     if (!hasSwept) sweepStaging(path, ABANDONED_AFTER_MS);
     hasSwept = true;
     let waitingOn = { entry: "", since: 0 };
@@ -13978,7 +14060,7 @@ It stays up until: ${session.command("daemon stop")}`;
       else blockFor(0.5 + Math.random() * Math.min(++tries, 20));
     });
   }
-  var join33, PATIENCE_MS2, hasSwept;
+  var join34, PATIENCE_MS2, hasSwept;
   var init_state_lock = __esm({
     "src/store/state-lock.ts"() {
       "use strict";
@@ -13986,7 +14068,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_time();
       init_lock();
       init_root();
-      ({ join: join33 } = process.getBuiltinModule("node:path"));
+      ({ join: join34 } = process.getBuiltinModule("node:path"));
       PATIENCE_MS2 = { dead: 0, stopped: 100, unknown: 3e3, alive: 15e3 };
       hasSwept = false;
     }
@@ -14006,10 +14088,10 @@ It stays up until: ${session.command("daemon stop")}`;
     );
   }
   function keepOlderFile(root, { version, runs: runs2 = [] }, temporary) {
-    replaceDurably(join34(root, `tasks.v${version}.json`), temporary, readFileSync6(join34(root, LAYOUT.tasks)));
+    replaceDurably(join35(root, `tasks.v${version}.json`), temporary, readFileSync6(join35(root, LAYOUT.tasks)));
     appendHistory(root, runs2);
   }
-  var readFileSync6, join34;
+  var readFileSync6, join35;
   var init_upgrade = __esm({
     "src/store/upgrade.ts"() {
       "use strict";
@@ -14021,7 +14103,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_root();
       init_runner_lock();
       ({ readFileSync: readFileSync6 } = process.getBuiltinModule("node:fs"));
-      ({ join: join34 } = process.getBuiltinModule("node:path"));
+      ({ join: join35 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -14031,7 +14113,7 @@ It stays up until: ${session.command("daemon stop")}`;
     if (closed.length <= 2 * ENDED_TASKS_KEPT) return [];
     return closed.sort((first, second) => first.status.updatedAt - second.status.updatedAt).slice(0, -ENDED_TASKS_KEPT);
   }
-  var closeSync4, fstatSync4, openSync4, readFileSync7, statSync11, join35, ENDED_TASKS_KEPT, Store;
+  var closeSync4, fstatSync4, openSync4, readFileSync7, statSync11, join36, ENDED_TASKS_KEPT, Store;
   var init_store = __esm({
     "src/store/store.ts"() {
       "use strict";
@@ -14049,7 +14131,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_upgrade();
       init_usage();
       ({ closeSync: closeSync4, fstatSync: fstatSync4, openSync: openSync4, readFileSync: readFileSync7, statSync: statSync11 } = process.getBuiltinModule("node:fs"));
-      ({ join: join35 } = process.getBuiltinModule("node:path"));
+      ({ join: join36 } = process.getBuiltinModule("node:path"));
       ENDED_TASKS_KEPT = 20;
       Store = class {
         root;
@@ -14059,7 +14141,7 @@ It stays up until: ${session.command("daemon stop")}`;
         constructor(root, clock = Date.now) {
           this.root = root;
           this.clock = clock;
-          this.#path = join35(root, LAYOUT.tasks);
+          this.#path = join36(root, LAYOUT.tasks);
         }
         /** The committed state, without a lock. It is the same object for as long as the file is unchanged. */
         read() {
@@ -14137,7 +14219,7 @@ It stays up until: ${session.command("daemon stop")}`;
           refuseBesideOlderRelease(root, before);
           const after2 = { ...changed, log: { ...changed.log, registry: catchUpRegistry(root, before.log, draft) } };
           const content = formatState(after2);
-          const temporary = join35(lock.entry, "next");
+          const temporary = join36(lock.entry, "next");
           if (before.older) keepOlderFile(root, before.older, temporary);
           appendHistory(
             root,
@@ -14185,12 +14267,12 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function closingLines2(root, record, shownError) {
     const { status: status3, reason, exitCode, tokens, jsonlPath, threadId, deliveryMode, change, check: check2, outcome } = record;
-    const stem = join36(root, evidenceStem(record.taskId, record.id));
+    const stem = join37(root, evidenceStem(record.taskId, record.id));
     const needsStderr = Boolean(exitCode) && shownError === void 0;
     const stderr = needsStderr ? tailOf(readEdge(stem + EVIDENCE.stderr, "end", 4096)) : "";
     const remarks = [
       deliveryMode && `the turn itself is in thread ${threadId}`,
-      jsonlPath && !existsSync16(join36(root, jsonlPath)) && "its evidence has been pruned",
+      jsonlPath && !existsSync16(join37(root, jsonlPath)) && "its evidence has been pruned",
       remarksOn(root, { ...record, change: void 0 })
     ];
     const style = statusCell(status3).style ?? "bold";
@@ -14205,11 +14287,11 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function lastGateLines(store, { id, spec, status: status3 }, lastRunAt) {
     const isShown = status3.run?.kind === "exec" || spec.to === void 0 && status3.last && !status3.last.gateBroke && status3.updatedAt - status3.last.at < 1e3 && lastRunAt !== void 0;
-    const text4 = isGated(spec) && !isShown ? tailOf(readEdge(join36(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
+    const text4 = isGated(spec) && !isShown ? tailOf(readEdge(join37(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
     return text4 ? [entry("gate", "cyan", `at its last check:
 ${text4}`, "dim")] : [];
   }
-  var existsSync16, join36, StepView;
+  var existsSync16, join37, StepView;
   var init_log_frame = __esm({
     "src/cli/views/log-frame.ts"() {
       "use strict";
@@ -14229,7 +14311,7 @@ ${text4}`, "dim")] : [];
       init_run_view();
       init_text_layout();
       ({ existsSync: existsSync16 } = process.getBuiltinModule("node:fs"));
-      ({ join: join36 } = process.getBuiltinModule("node:path"));
+      ({ join: join37 } = process.getBuiltinModule("node:path"));
       StepView = class {
         #stem;
         #shown = /* @__PURE__ */ new Set();
@@ -14297,7 +14379,7 @@ ${text4}`, "dim")] : [];
     return record && { ...record, startedAt: Date.parse(record.startedAt) };
   }
   async function* eventsOf(store, taskId, { id, jsonlPath }, follow2) {
-    const reader = jsonlPath === null ? void 0 : new LineReader(join37(store.root, jsonlPath));
+    const reader = jsonlPath === null ? void 0 : new LineReader(join38(store.root, jsonlPath));
     for (; ; ) {
       const isLast = !follow2 || !isUnfinished(store, taskId, id);
       for (const block3 of reader?.blocks(isLast) ?? []) {
@@ -14316,7 +14398,7 @@ ${text4}`, "dim")] : [];
     if (run2.supervisor !== void 0) return liveness(run2.supervisor) !== "dead";
     return liveRunner(store.root)?.health === "running";
   }
-  var join37, FOLLOW_POLL_MS, QUIET_POLLS, logs;
+  var join38, FOLLOW_POLL_MS, QUIET_POLLS, logs;
   var init_logs = __esm({
     "src/cli/commands/logs.ts"() {
       "use strict";
@@ -14337,7 +14419,7 @@ ${text4}`, "dim")] : [];
       init_codex_event_view();
       init_log_frame();
       init_run_view();
-      ({ join: join37 } = process.getBuiltinModule("node:path"));
+      ({ join: join38 } = process.getBuiltinModule("node:path"));
       FOLLOW_POLL_MS = 100;
       QUIET_POLLS = 5;
       logs = defineCommand({
@@ -14369,7 +14451,7 @@ ${text4}`, "dim")] : [];
             );
           }
           const view = new CodexEventView(task.status.checkout?.path ?? task.spec.cwd, task.spec);
-          const steps = new StepView(join37(store.root, evidenceStem(task.id, shown.id)));
+          const steps = new StepView(join38(store.root, evidenceStem(task.id, shown.id)));
           let separator = "";
           const asJson = (event) => `${separator}${separator = ",", inertJson(event)}`;
           if (json2) write(1, `{"events":[`);
@@ -14727,10 +14809,10 @@ ${text4}`, "dim")] : [];
   function filesBetween(home, from, to, suffix = ".jsonl") {
     const files = [];
     for (let day = from - DAY; day <= Math.min(to, 8e12) + DAY; day += DAY) {
-      const folder = join38(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
+      const folder = join39(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
       for (const name of tolerating(UNREADABLE2, () => readdirSync10(folder)) ?? [])
         if (name.endsWith(suffix))
-          files.push({ path: join38(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
+          files.push({ path: join39(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
     }
     return files;
   }
@@ -14798,7 +14880,7 @@ ${text4}`, "dim")] : [];
       model: isString(model) ? model : void 0
     };
   }
-  var readdirSync10, statSync12, join38, UNREADABLE2;
+  var readdirSync10, statSync12, join39, UNREADABLE2;
   var init_session = __esm({
     "src/codex/session.ts"() {
       "use strict";
@@ -14810,7 +14892,7 @@ ${text4}`, "dim")] : [];
       init_events();
       init_meter();
       ({ readdirSync: readdirSync10, statSync: statSync12 } = process.getBuiltinModule("node:fs"));
-      ({ join: join38 } = process.getBuiltinModule("node:path"));
+      ({ join: join39 } = process.getBuiltinModule("node:path"));
       UNREADABLE2 = ["ENOENT", "ENOTDIR", "EACCES", "EISDIR"];
     }
   });
@@ -14929,14 +15011,14 @@ ${text4}`, "dim")] : [];
     };
   }
   function makeSecondHome(home) {
-    const second = join39(home, "tmp", "codex-loop-prune");
+    const second = join40(home, "tmp", "codex-loop-prune");
     makeDirectory(second);
-    makeDirectory(join39(home, ARCHIVE));
-    tolerating(["EEXIST"], () => symlinkSync(`../../${ARCHIVE}`, join39(second, ARCHIVE)));
-    writeFileSync8(join39(second, "config.toml"), OFFLINE_CONFIG);
+    makeDirectory(join40(home, ARCHIVE));
+    tolerating(["EEXIST"], () => symlinkSync(`../../${ARCHIVE}`, join40(second, ARCHIVE)));
+    writeFileSync8(join40(second, "config.toml"), OFFLINE_CONFIG);
     return second;
   }
-  var symlinkSync, writeFileSync8, join39, ARCHIVE, OFFLINE_CONFIG;
+  var symlinkSync, writeFileSync8, join40, ARCHIVE, OFFLINE_CONFIG;
   var init_delete_session = __esm({
     "src/codex/delete-session.ts"() {
       "use strict";
@@ -14945,7 +15027,7 @@ ${text4}`, "dim")] : [];
       init_files();
       init_private_server();
       ({ symlinkSync, writeFileSync: writeFileSync8 } = process.getBuiltinModule("node:fs"));
-      ({ join: join39 } = process.getBuiltinModule("node:path"));
+      ({ join: join40 } = process.getBuiltinModule("node:path"));
       ARCHIVE = "archived_sessions";
       OFFLINE_CONFIG = `model_provider = "none"
 model_providers.none = { name = "none", base_url = "none:" }
@@ -15095,19 +15177,19 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   // src/store/prune.ts
   async function pruneEvidence(store, cutoff, { only, signal, dryRun }) {
     const firstKept = fileTimestamp(cutoff);
-    const runs2 = join40(store.root, LAYOUT.runs);
+    const runs2 = join41(store.root, LAYOUT.runs);
     const pruned = { runs: /* @__PURE__ */ new Set(), files: 0, bytes: 0 };
     const directories = tolerating(["ENOENT"], () => readdirSync11(runs2, { withFileTypes: true })) ?? [];
     for (const { name: taskId } of directories.filter(
       (entry3) => entry3.isDirectory() && (only?.has(entry3.name) ?? true)
     )) {
-      const old = readdirSync11(join40(runs2, taskId)).filter((name) => name < firstKept);
+      const old = readdirSync11(join41(runs2, taskId)).filter((name) => name < firstKept);
       const inFlight = old.length > 0 ? store.read().tasks.find((task) => task.id === taskId)?.status.run?.id : void 0;
       await inTurns(old, (name) => {
         const runId = EVIDENCE_NAME.exec(name)?.[1];
         if (runId === void 0 || runId === inFlight || signal?.aborted || only?.get(taskId)?.has(runId) === false)
           return;
-        const path = join40(runs2, taskId, name);
+        const path = join41(runs2, taskId, name);
         pruned.bytes += (lstatSync5(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
         if (!dryRun) tolerating(["ENOENT"], () => unlinkSync2(path));
         pruned.runs.add(`${taskId}/${runId}`);
@@ -15117,7 +15199,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     return { ...pruned, runs: pruned.runs.size };
   }
   function* recordsFrom(root, offset) {
-    const path = join40(root, LAYOUT.history);
+    const path = join41(root, LAYOUT.history);
     let end3 = offset <= (statSync14(path, { throwIfNoEntry: false })?.size ?? 0) ? offset : 0;
     for (const block3 of new LineReader(path, end3).blocks(false)) {
       for (let start2 = 0, next2; (next2 = block3.indexOf("\n", start2) + 1) > 0; start2 = next2) {
@@ -15127,7 +15209,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       }
     }
   }
-  var lstatSync5, readdirSync11, statSync14, unlinkSync2, join40, EVIDENCE_NAME;
+  var lstatSync5, readdirSync11, statSync14, unlinkSync2, join41, EVIDENCE_NAME;
   var init_prune = __esm({
     "src/store/prune.ts"() {
       "use strict";
@@ -15139,7 +15221,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_history();
       init_root();
       ({ lstatSync: lstatSync5, readdirSync: readdirSync11, statSync: statSync14, unlinkSync: unlinkSync2 } = process.getBuiltinModule("node:fs"));
-      ({ join: join40 } = process.getBuiltinModule("node:path"));
+      ({ join: join41 } = process.getBuiltinModule("node:path"));
       EVIDENCE_NAME = /^(\d{4}-\d\d-\d\dT[\d-]{12}Z[^.]*)\./;
     }
   });
@@ -15171,7 +15253,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     };
     const diagnoses = Object.entries(guarded).flatMap(([name, path]) => {
       const existing = nearestExisting(path);
-      const real = join41(realpathSync10(existing), relative5(existing, path));
+      const real = join42(realpathSync10(existing), relative5(existing, path));
       const open = writable.find((directory) => canJobWrite(directory, real));
       if (open === void 0) return [];
       const writer = writers.get(open);
@@ -15181,6 +15263,14 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
         writer ? `Move it out of that workspace or under its .codex/, or give ${writer} a narrower --workspace or --read-only.` : "Move it out of the temporary directory."
       );
     });
+    for (const { id, spec } of tasks.filter((task) => hasHostCommand(task.spec) && !task.spec.inPlace)) {
+      const writer = writers.get(spec.cwd);
+      if (writer === void 0 || writer === id) continue;
+      const risk = `${id} runs a command on the host in ${spec.cwd}, where the job of ${writer} can rewrite any script that it calls`;
+      diagnoses.push(
+        warning("isolation", risk, `Give ${writer} --worktree or --read-only, or keep such scripts under .codex/.`)
+      );
+    }
     return diagnoses.length > 0 ? diagnoses : [ok("isolation", "no job's sandbox can write the state root")];
   }
   function checkRunner(subject, tasks) {
@@ -15197,7 +15287,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const fix = "Call run-due regularly, or start a daemon:";
     return warning("runner", `${message}, so nothing fires`, fix, subject.command("daemon --detach"));
   }
-  var accessSync2, constants2, existsSync18, realpathSync10, dirname24, join41, relative5;
+  var accessSync2, constants2, existsSync18, realpathSync10, dirname24, join42, relative5;
   var init_root2 = __esm({
     "src/doctor/root.ts"() {
       "use strict";
@@ -15210,7 +15300,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_task();
       init_diagnosis();
       ({ accessSync: accessSync2, constants: constants2, existsSync: existsSync18, realpathSync: realpathSync10 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname24, join: join41, relative: relative5 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname24, join: join42, relative: relative5 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -15218,10 +15308,10 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   async function checkDisk(subject, isStateSound) {
     const { store } = subject;
     const { bavail, bsize } = statfsSync(nearestExisting(store.root));
-    const own = join42(store.root, LAYOUT.worktrees);
+    const own = join43(store.root, LAYOUT.worktrees);
     const checkouts = (isStateSound ? store.read().tasks : []).flatMap(({ status: status3 }) => status3.checkout?.path ?? []);
     const [evidence, worktrees, sessions] = await Promise.all([
-      evidenceBytes(join42(store.root, LAYOUT.runs)),
+      evidenceBytes(join43(store.root, LAYOUT.runs)),
       treeBytes([own, ...checkouts.filter((path) => !path.startsWith(`${own}/`))]),
       isStateSound ? sessionBytes(subject) : void 0
     ]);
@@ -15254,8 +15344,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   async function evidenceBytes(runs2) {
     const tasks = tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync12(runs2, { withFileTypes: true })) ?? [];
     if (tasks.length === 0) return 0;
-    const folders = tasks.filter((entry3) => entry3.isDirectory()).map(({ name }) => join42(runs2, name));
-    const lasting = [runs2, ...folders, ...folders.map((folder) => join42(folder, LAYOUT.taskHistory))];
+    const folders = tasks.filter((entry3) => entry3.isDirectory()).map(({ name }) => join43(runs2, name));
+    const lasting = [runs2, ...folders, ...folders.map((folder) => join43(folder, LAYOUT.taskHistory))];
     const all = await treeBytes([runs2]);
     return all && Math.max(
       0,
@@ -15274,7 +15364,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
         for (const { path } of index.filesOf(threadId)) bytes += allocatedBytes(path);
     return bytes;
   }
-  var existsSync19, readdirSync12, statfsSync, join42, LOW_DISK_BYTES, FULL_DISK_BYTES;
+  var existsSync19, readdirSync12, statfsSync, join43, LOW_DISK_BYTES, FULL_DISK_BYTES;
   var init_disk = __esm({
     "src/doctor/disk.ts"() {
       "use strict";
@@ -15289,7 +15379,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_diagnosis();
       init_root2();
       ({ existsSync: existsSync19, readdirSync: readdirSync12, statfsSync } = process.getBuiltinModule("node:fs"));
-      ({ join: join42 } = process.getBuiltinModule("node:path"));
+      ({ join: join43 } = process.getBuiltinModule("node:path"));
       LOW_DISK_BYTES = 200 * 1024 * 1024;
       FULL_DISK_BYTES = 1024 * 1024;
     }
@@ -15646,7 +15736,7 @@ ${ending}`.length;
   // src/notify/run-note.ts
   function recordOnRun(root, channel, { taskId, runId }, problem2) {
     if (runId === void 0) return;
-    const path = join43(root, evidenceStem(taskId, runId) + EVIDENCE.notifyError);
+    const path = join44(root, evidenceStem(taskId, runId) + EVIDENCE.notifyError);
     const label = `${CHANNEL_NAMES[channel]}: `;
     const lines = (readTextIfPresent(path) ?? "").split("\n").filter((line) => line !== "" && !line.startsWith(label));
     if (problem2 !== void 0) lines.push(label + problem2);
@@ -15655,7 +15745,7 @@ ${ending}`.length;
     writeFileSync9(path, `${lines.join("\n")}
 `, { mode: PRIVATE_FILE });
   }
-  var rmSync9, writeFileSync9, dirname25, join43;
+  var rmSync9, writeFileSync9, dirname25, join44;
   var init_run_note = __esm({
     "src/notify/run-note.ts"() {
       "use strict";
@@ -15663,7 +15753,7 @@ ${ending}`.length;
       init_run();
       init_channels();
       ({ rmSync: rmSync9, writeFileSync: writeFileSync9 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname25, join: join43 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname25, join: join44 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -16324,7 +16414,7 @@ ${ending}`.length;
   });
 
   // src/runner/retention.ts
-  var existsSync21, writeFileSync10, join44, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
+  var existsSync21, writeFileSync10, join45, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
   var init_retention = __esm({
     "src/runner/retention.ts"() {
       "use strict";
@@ -16336,7 +16426,7 @@ ${ending}`.length;
       init_time();
       init_ledger();
       ({ existsSync: existsSync21, writeFileSync: writeFileSync10 } = process.getBuiltinModule("node:fs"));
-      ({ join: join44 } = process.getBuiltinModule("node:path"));
+      ({ join: join45 } = process.getBuiltinModule("node:path"));
       QUIET_DAYS = 7;
       LONGEST_WAIT_MS2 = 20 * SECOND;
       isStamp = shape({ day: isString, rule: isString, offset: isNumber, inUse: recordOf(isString) });
@@ -16370,11 +16460,11 @@ ${ending}`.length;
           const [store, config2] = [this.#store, this.#config()];
           const days = config2.get("retention.days");
           const now = Math.min(store.clock(), Date.now());
-          const path = join44(store.root, LAYOUT.retentionStamp);
+          const path = join45(store.root, LAYOUT.retentionStamp);
           const today = { day: dayOf(now), rule: String(days ?? "quiet") };
           const stored = tryParseJson(readTextIfPresent(path) ?? "null");
           const last = isStamp(stored) && stored.rule === today.rule ? stored : void 0;
-          if (last?.day === today.day || !existsSync21(join44(store.root, LAYOUT.runs))) return;
+          if (last?.day === today.day || !existsSync21(join45(store.root, LAYOUT.runs))) return;
           const { signal } = this.#stop = new AbortController();
           const { cursor, problem: problem2 } = await (await Promise.resolve().then(() => (init_sweep(), sweep_exports))).sweep({
             store,
@@ -16509,7 +16599,7 @@ ${ending}`.length;
   });
   async function checkGates(task, setting) {
     const { spec, status: status3 } = task;
-    const folder = join45(setting.root, LAYOUT.runs, task.id);
+    const folder = join46(setting.root, LAYOUT.runs, task.id);
     const closed = new NotStarted({ cause: "gate-closed", reason: null });
     const said = [];
     const output = [];
@@ -16528,7 +16618,7 @@ ${ending}`.length;
       const { exitCode, text: text4, hash, stderr } = await run2("--on-change", spec.onChange);
       if (exitCode !== 0 && text4.trim() === "") throw broken("--on-change", `exited with status ${exitCode}`, stderr);
       if (hash === status3.baseline) throw closed;
-      const earlier = text4.length > SHOWN_CHARACTERS ? readTextIfPresent(join45(folder, `${BASELINE}${status3.baseline}.txt`)) : void 0;
+      const earlier = text4.length > SHOWN_CHARACTERS ? readTextIfPresent(join46(folder, `${BASELINE}${status3.baseline}.txt`)) : void 0;
       keepBaseline(folder, [hash, status3.baseline], text4);
       return { output: [...output, ...section("--on-change", text4, earlier, exitCode)], baseline: hash };
     } finally {
@@ -16567,15 +16657,15 @@ ${ending}`.length;
     return new NotStarted({ cause: "gate-broke", reason: `the ${flag2} command ${problem2}${detail && `: ${detail}`}` });
   }
   function keep(folder, name, text4) {
-    if (readTextIfPresent(join45(folder, name)) === text4) return;
+    if (readTextIfPresent(join46(folder, name)) === text4) return;
     makeDirectory(folder);
-    writeFileSync11(join45(folder, name), text4, { mode: PRIVATE_FILE });
+    writeFileSync11(join46(folder, name), text4, { mode: PRIVATE_FILE });
   }
   function keepBaseline(folder, hashes, text4) {
     const names = hashes.map((hash) => `${BASELINE}${hash}.txt`);
     keep(folder, names[0], text4);
     for (const name of readdirSync13(folder))
-      if (name.startsWith(BASELINE) && !names.includes(name)) rmSync10(join45(folder, name));
+      if (name.startsWith(BASELINE) && !names.includes(name)) rmSync10(join46(folder, name));
   }
   function section(flag2, text4, earlier, exitCode = 0) {
     if (text4.trim() === "") return [];
@@ -16610,7 +16700,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     }
     return [...gone.map((line) => `- ${line}`), ...added.map((line) => `+ ${line}`)].join("\n");
   }
-  var createHash6, readdirSync13, rmSync10, writeFileSync11, join45, LONGEST_GATE, SHOWN_CHARACTERS, COMPARED_BYTES, BASELINE;
+  var createHash6, readdirSync13, rmSync10, writeFileSync11, join46, LONGEST_GATE, SHOWN_CHARACTERS, COMPARED_BYTES, BASELINE;
   var init_gates = __esm({
     "src/runner/gates.ts"() {
       "use strict";
@@ -16625,7 +16715,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_context();
       ({ createHash: createHash6 } = process.getBuiltinModule("node:crypto"));
       ({ readdirSync: readdirSync13, rmSync: rmSync10, writeFileSync: writeFileSync11 } = process.getBuiltinModule("node:fs"));
-      ({ join: join45 } = process.getBuiltinModule("node:path"));
+      ({ join: join46 } = process.getBuiltinModule("node:path"));
       LONGEST_GATE = 5 * MINUTE;
       SHOWN_CHARACTERS = 16 * 1024;
       COMPARED_BYTES = 4 * 1024 * 1024;
@@ -17013,8 +17103,14 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     const { run: run2, lease: lease2 } = task.status;
     return runId !== void 0 && (run2?.id !== runId || lease2 !== void 0 && !holdsLease(task, run2));
   }
+  function hasItemsToRun(tasks) {
+    const queued = tasks.filter((task) => isItem(task) && task.status.phase === "active");
+    if (queued.some(({ status: status3 }) => status3.dueAt !== null)) return true;
+    const live = new Map(tasks.map((task) => [task.id, task]));
+    return queued.some((item) => canStillRun(item, live));
+  }
   function endQueueDuty({ services, state }) {
-    const isOver = ({ queue, tasks }) => queue !== void 0 && ((queue.streak?.count ?? 0) >= EQUAL_FAILURES_BEFORE_STOPPING || !tasks.some((task) => isItem(task) && task.status.phase === "active"));
+    const isOver = ({ queue, tasks }) => queue !== void 0 && ((queue.streak?.count ?? 0) >= EQUAL_FAILURES_BEFORE_STOPPING || !hasItemsToRun(tasks));
     if (services.worker || !isOver(state)) return false;
     if ((state.queue?.streak?.count ?? 0) >= EQUAL_FAILURES_BEFORE_STOPPING)
       services.warn(
@@ -17029,6 +17125,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       "use strict";
       init_duration();
       init_time();
+      init_after_task();
       init_budget();
       init_claim();
       init_lease();
@@ -17043,7 +17140,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   });
 
   // src/runner/changes/tidier.ts
-  var existsSync22, join46, Tidier;
+  var existsSync22, join47, Tidier;
   var init_tidier = __esm({
     "src/runner/changes/tidier.ts"() {
       "use strict";
@@ -17053,7 +17150,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_time();
       init_task();
       ({ existsSync: existsSync22 } = process.getBuiltinModule("node:fs"));
-      ({ join: join46 } = process.getBuiltinModule("node:path"));
+      ({ join: join47 } = process.getBuiltinModule("node:path"));
       Tidier = class {
         #options;
         #stop = new AbortController();
@@ -17071,7 +17168,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
           this.#seen = new Set(spent.map(({ id }) => id));
           if (elapsed() - this.#sweptAt >= HOUR) {
             this.#sweptAt = elapsed();
-            const hasAny = tasks.some(({ status: status3 }) => status3.checkout) || existsSync22(join46(this.#options.store.root, LAYOUT.worktrees));
+            const hasAny = tasks.some(({ status: status3 }) => status3.checkout) || existsSync22(join47(this.#options.store.root, LAYOUT.worktrees));
             if (hasAny) this.#tidy();
           } else if (fresh.length > 0) this.#tidy(fresh);
         }
@@ -17497,6 +17594,32 @@ ${section2}${note}`);
     }
   });
 
+  // src/runner/exec/mask-evidence.ts
+  function maskEvidence(stem, secrets) {
+    if (secrets.length === 0) return;
+    const spellings = new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]));
+    for (const suffix of [EVIDENCE.lastMessage, EVIDENCE.events, EVIDENCE.stderr]) {
+      const bytes = tolerating(["ENOENT"], () => readFileSync8(stem + suffix));
+      const found = [...spellings].filter((spelling) => bytes?.includes(spelling));
+      if (!bytes || found.length === 0) continue;
+      for (const secret of found.toSorted((first, second) => second.length - first.length)) {
+        const length = Buffer.byteLength(secret);
+        for (let at = bytes.indexOf(secret); at >= 0; at = bytes.indexOf(secret, at + length))
+          bytes.fill("*", at, at + length);
+      }
+      writeFileSync13(stem + suffix, bytes, { flag: "r+" });
+    }
+  }
+  var readFileSync8, writeFileSync13;
+  var init_mask_evidence = __esm({
+    "src/runner/exec/mask-evidence.ts"() {
+      "use strict";
+      init_errors();
+      init_run();
+      ({ readFileSync: readFileSync8, writeFileSync: writeFileSync13 } = process.getBuiltinModule("node:fs"));
+    }
+  });
+
   // src/runner/exec/steps.ts
   function planSteps(job) {
     const steps = [];
@@ -17558,9 +17681,15 @@ ${section2}${note}`);
       say(`not run, because the run ${outcome === "quiet" ? "was quiet" : "did not succeed"}`);
       return 0;
     }
+    const command2 = job.task.spec.thenRun;
+    if (job.worktree && !pending?.commit && /\bCODEX_LOOP_(BRANCH|COMMIT)\b/.test(command2)) {
+      say("not run, because it names the branch or the commit, and there is no change");
+      return 0;
+    }
+    maskEvidence(job.stem, dotenvSecrets(job.task, new Store(job.root)));
     const change = pending?.commit && { CODEX_LOOP_BRANCH: job.checkout?.branch, CODEX_LOOP_COMMIT: pending.commit };
     const env = { ...process.env, ...job.variables, CODEX_LOOP_REPLY_FILE: job.stem + EVIDENCE.lastMessage, ...change };
-    const exitCode = await exec(["/bin/sh", "-c", job.task.spec.thenRun], env);
+    const exitCode = await exec(["/bin/sh", "-c", command2], env);
     await afterThen(context);
     return exitCode;
   }
@@ -17569,13 +17698,16 @@ ${section2}${note}`);
     "src/runner/exec/steps.ts"() {
       "use strict";
       init_program();
+      init_store();
       init_files();
       init_shell();
       init_prompt();
       init_run();
       init_task();
+      init_environment2();
       init_change_steps();
       init_job();
+      init_mask_evidence();
       EXCERPT_BYTES = 8192;
       NOTHING_TO_DO = 3;
       prepared = Object.keys(BEFORE_CODEX);
@@ -17630,13 +17762,20 @@ ${section2}${note}`);
     const calledTool = summary.calledTool || session?.calledTool === true;
     const turn = { ...summary, calledTool, sandbox: session?.sandbox ?? run2.sandbox, model: session?.model };
     const { exits } = wrapperProgress(stem);
+    const thenStep = run2.steps.find(({ name }) => name === "then");
+    const isThenCutOff = stop2 !== void 0 && stop2.cause !== "cancelled" && thenStep?.runIf.every((name) => exits.get(name) === 0);
     let result = { cause: "succeeded", reason: null };
-    for (const { name, command: command2 } of stop2 ? [] : run2.steps.filter((step2) => exits.has(step2.name))) {
+    for (const { name, command: command2 } of stop2 && !isThenCutOff ? [] : run2.steps.filter((step2) => exits.has(step2.name))) {
       const ended = { name, command: command2, exitCode: exits.get(name), output: endOf(stem, outputSuffix(name)), task };
       result = name === "codex" ? judgeTurn(task, run2, stem, turn, ended.exitCode) : STEPS[name]?.judge?.(ended, result) ?? result;
     }
-    if (stop2) result = stop2.cause === "timed-out" && turn.isOffline && !exits.has("codex") ? OFFLINE : stop2;
-    const { before = task.status.checkStatus ?? null, change, pending, notes } = readFacts(stem);
+    if (isThenCutOff) {
+      if (STATUS_OF[result.cause] === "succeeded" && !exits.has("then"))
+        result = { ...result, cause: "then-failed", reason: `the --then command did not finish: ${stop2.reason}` };
+    } else if (stop2) result = stop2.cause === "timed-out" && turn.isOffline && !exits.has("codex") ? OFFLINE : stop2;
+    const { before = task.status.checkStatus ?? null, change: own, pending, notes } = readFacts(stem);
+    const earlier = task.status.continues ? task.status.cutOffChange : void 0;
+    const change = own === null && earlier ? { ...earlier, commit: pending?.commit ?? null } : own;
     const after2 = exits.get("until") ?? exits.get("verify") ?? (result.cause === "goal-met" ? 0 : null);
     const hasChanged = change === void 0 ? turn.madeEdit : change !== null;
     const isQuiet = result.directive?.kind === "quiet" || !exits.has("codex");
@@ -17704,10 +17843,10 @@ ${section2}${note}`);
     const { directive } = takeDirective(endOf(stem, EVIDENCE.lastMessage), task.spec);
     if (!directive || noted2 && JSON.stringify(noted2) !== JSON.stringify(directive)) return noted2;
     recordFacts(stem, { directive });
-    writeFileSync13(path, takeDirective(readTextIfPresent(path) ?? "", task.spec).reply);
+    writeFileSync14(path, takeDirective(readTextIfPresent(path) ?? "", task.spec).reply);
     return directive;
   }
-  var writeFileSync13, OFFLINE;
+  var writeFileSync14, OFFLINE;
   var init_outcome = __esm({
     "src/runner/exec/outcome.ts"() {
       "use strict";
@@ -17722,7 +17861,7 @@ ${section2}${note}`);
       init_task();
       init_job();
       init_steps();
-      ({ writeFileSync: writeFileSync13 } = process.getBuiltinModule("node:fs"));
+      ({ writeFileSync: writeFileSync14 } = process.getBuiltinModule("node:fs"));
       OFFLINE = {
         cause: "passing-fault",
         reason: "it was offline: Codex could not reach the model before the timeout"
@@ -17794,7 +17933,12 @@ ${section2}${note}`);
     const flaw = check2?.after ? "check failed" : !isFinished || check2?.after === null ? "unfinished" : void 0;
     const secrets = dotenvSecrets(job.task, new Store(job.root));
     const reply2 = redact(readEdge(job.stem + EVIDENCE.lastMessage, "start", REPLY_BYTES3), secrets);
-    const made = await commitWork(branchOf2(context), { reply: reply2, flaw, isFinished });
+    const made = await commitWork(branchOf2(context), {
+      reply: reply2,
+      flaw,
+      isFinished,
+      continues: job.task.status.continues
+    });
     const earlier = readFacts(job.stem).pending ?? void 0;
     const pending = pendingAfter(earlier, made.pending, run2.startedAt, check2);
     recordFacts(job.stem, { change: made.change, pending });
@@ -17842,29 +17986,29 @@ ${section2}${note}`);
   async function takeSnapshot(directory, store, env) {
     const repository = await findRepository(new Git(directory, env));
     dropSnapshot(store);
-    makeDirectory(join47(store, "objects/info"));
-    writeFileSync14(join47(store, "objects/info/alternates"), `${join47(repository.commonDirectory, "objects")}
+    makeDirectory(join48(store, "objects/info"));
+    writeFileSync15(join48(store, "objects/info/alternates"), `${join48(repository.commonDirectory, "objects")}
 `);
-    const index = join47(repository.gitDirectory, "index");
-    if (existsSync23(index)) cpSync2(index, join47(store, "index"), { preserveTimestamps: true });
+    const index = join48(repository.gitDirectory, "index");
+    if (existsSync23(index)) cpSync2(index, join48(store, "index"), { preserveTimestamps: true });
     const { tree } = await stageAside(repository, store, env);
-    writeFileSync14(join47(store, BEFORE), JSON.stringify({ repository, tree }));
+    writeFileSync15(join48(store, BEFORE), JSON.stringify({ repository, tree }));
   }
   function dropSnapshot(store) {
     rmSync11(store, { recursive: true, force: true });
   }
   async function changesSinceSnapshot(store, env) {
-    if (!existsSync23(join47(store, BEFORE))) return void 0;
-    const before = JSON.parse(readFileSync8(join47(store, BEFORE), "utf8"));
+    if (!existsSync23(join48(store, BEFORE))) return void 0;
+    const before = JSON.parse(readFileSync9(join48(store, BEFORE), "utf8"));
     const { git, tree } = await stageAside(before.repository, store, env);
     return changedFiles(git, before.tree, tree);
   }
   async function stageAside({ top, gitDirectory, subdirectory }, store, env) {
-    const own = { GIT_INDEX_FILE: join47(store, "index"), GIT_OBJECT_DIRECTORY: join47(store, "objects") };
+    const own = { GIT_INDEX_FILE: join48(store, "index"), GIT_OBJECT_DIRECTORY: join48(store, "objects") };
     const git = new Git(top, env).inTree(top, gitDirectory, own);
     return { git, tree: (await stage(git, {}, subdirectory || ".")).tree };
   }
-  var cpSync2, existsSync23, readFileSync8, rmSync11, writeFileSync14, join47, BEFORE;
+  var cpSync2, existsSync23, readFileSync9, rmSync11, writeFileSync15, join48, BEFORE;
   var init_snapshot = __esm({
     "src/host/changes/snapshot.ts"() {
       "use strict";
@@ -17872,8 +18016,8 @@ ${section2}${note}`);
       init_git();
       init_commits();
       init_staging();
-      ({ cpSync: cpSync2, existsSync: existsSync23, readFileSync: readFileSync8, rmSync: rmSync11, writeFileSync: writeFileSync14 } = process.getBuiltinModule("node:fs"));
-      ({ join: join47 } = process.getBuiltinModule("node:path"));
+      ({ cpSync: cpSync2, existsSync: existsSync23, readFileSync: readFileSync9, rmSync: rmSync11, writeFileSync: writeFileSync15 } = process.getBuiltinModule("node:fs"));
+      ({ join: join48 } = process.getBuiltinModule("node:path"));
       BEFORE = "before.json";
     }
   });
@@ -17886,7 +18030,7 @@ ${section2}${note}`);
     snapshot: () => snapshot
   });
   function storeOf({ root, task }) {
-    return join48(root, RECORDS, `${task.id}.snapshot`);
+    return join49(root, RECORDS, `${task.id}.snapshot`);
   }
   async function snapshot({ job, env, say }) {
     try {
@@ -17921,7 +18065,7 @@ ${section2}${note}`);
     else if (when === "before") await snapshot(quietly);
     return exitCode;
   }
-  var join48;
+  var join49;
   var init_in_place_steps = __esm({
     "src/runner/changes/in-place-steps.ts"() {
       "use strict";
@@ -17931,7 +18075,7 @@ ${section2}${note}`);
       init_snapshot();
       init_change();
       init_job();
-      ({ join: join48 } = process.getBuiltinModule("node:path"));
+      ({ join: join49 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -18067,7 +18211,7 @@ ${section2}${note}`);
       output.flush();
     }
   }
-  var spawn6, once6, writeFileSync15, constants3, KEPT_BYTES2, FLUSH_MS, LINGER_MS2, OutputTail;
+  var spawn6, once6, writeFileSync16, constants3, KEPT_BYTES2, FLUSH_MS, LINGER_MS2, OutputTail;
   var init_perform_step = __esm({
     "src/runner/exec/perform-step.ts"() {
       "use strict";
@@ -18081,7 +18225,7 @@ ${section2}${note}`);
       init_steps();
       ({ spawn: spawn6 } = process.getBuiltinModule("node:child_process"));
       ({ once: once6 } = process.getBuiltinModule("node:events"));
-      ({ writeFileSync: writeFileSync15 } = process.getBuiltinModule("node:fs"));
+      ({ writeFileSync: writeFileSync16 } = process.getBuiltinModule("node:fs"));
       ({ constants: constants3 } = process.getBuiltinModule("node:os"));
       KEPT_BYTES2 = 256 * 1024;
       FLUSH_MS = 200;
@@ -18115,7 +18259,7 @@ ${section2}${note}`);
           );
           tolerating(
             ["ENOSPC", "ENOENT"],
-            () => writeFileSync15(this.#path, (this.#wasCut ? "\u2026 earlier output was dropped\n" : "") + text4, { mode: PRIVATE_FILE })
+            () => writeFileSync16(this.#path, (this.#wasCut ? "\u2026 earlier output was dropped\n" : "") + text4, { mode: PRIVATE_FILE })
           );
         }
       };
@@ -18127,7 +18271,7 @@ ${section2}${note}`);
   __export(exec_action_exports, {
     ExecAction: () => ExecAction
   });
-  var writeFileSync16, dirname26, join49, ADOPTED_POLL_MS, ExecAction;
+  var writeFileSync17, dirname26, join50, ADOPTED_POLL_MS, ExecAction;
   var init_exec_action = __esm({
     "src/runner/exec/exec-action.ts"() {
       "use strict";
@@ -18150,11 +18294,12 @@ ${section2}${note}`);
       init_world();
       init_change_steps();
       init_job();
+      init_mask_evidence();
       init_outcome();
       init_sandbox2();
       init_steps();
-      ({ writeFileSync: writeFileSync16 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname26, join: join49 } = process.getBuiltinModule("node:path"));
+      ({ writeFileSync: writeFileSync17 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname26, join: join50 } = process.getBuiltinModule("node:path"));
       ADOPTED_POLL_MS = 50;
       ExecAction = class {
         #context;
@@ -18221,7 +18366,7 @@ ${section2}${note}`);
             codexHome: codexHome(codex.env),
             sessionOffset: resumes === void 0 ? void 0 : sessionSize(codexHome(codex.env), resumes),
             sandbox: sandbox.access,
-            hadInput: Boolean(status3.gate?.output.length || status3.inputs?.length || status3.continues) || void 0,
+            hadInput: Boolean(status3.gate?.output.length || status3.inputs?.length || status3.continues || status3.answer) || void 0,
             note: [note, threadNote].filter(Boolean).join("; ") || void 0
           };
           return {
@@ -18233,11 +18378,11 @@ ${section2}${note}`);
         }
         async #begin(task, job, wrapper, activity) {
           const { run: run2, gate } = task.status;
-          const write3 = (suffix, text4) => writeFileSync16(job.stem + suffix, text4, { mode: PRIVATE_FILE });
+          const write3 = (suffix, text4) => writeFileSync17(job.stem + suffix, text4, { mode: PRIVATE_FILE });
           try {
             wrapper.release(() => {
               if (run2.steps.length > 1) write3(EVIDENCE.plan, JSON.stringify({ job, run: run2 }));
-              if (gate) write3(EVIDENCE.gate, readTextIfPresent(join49(dirname26(job.stem), LAST_GATE_FILE)) ?? "");
+              if (gate) write3(EVIDENCE.gate, readTextIfPresent(join50(dirname26(job.stem), LAST_GATE_FILE)) ?? "");
             });
           } catch (error) {
             wrapper.abandon();
@@ -18294,6 +18439,7 @@ ${section2}${note}`);
           const stem = this.#stem(task, run2);
           if (stop2 && stop2.cause !== "not-started") await this.#makeUpSteps(task, run2, stem);
           const result = await readVerdict(task, run2, stem, stop2);
+          maskEvidence(stem, dotenvSecrets(task, this.#context.store));
           if (STATUS_OF[result.cause]) tidyEvidence(stem);
           else removeEvidence(stem, run2.steps);
           const now = this.#context.store.clock();
@@ -18318,7 +18464,7 @@ ${section2}${note}`);
           for (const { name } of owed) await performStep2(stem, name, host);
         }
         #stem(task, run2) {
-          return join49(this.#context.store.root, evidenceStem(task.id, run2.id));
+          return join50(this.#context.store.root, evidenceStem(task.id, run2.id));
         }
       };
     }
@@ -19301,6 +19447,17 @@ ${String(flags.prompt)}` : "";
   __export(work_exports, {
     work: () => work
   });
+  function warnOfOwnFlags(session, defaults) {
+    const tried = session.store.read().tasks.filter((task) => isItem(task) && itemStatus(task) === "queued" && task.status.last);
+    for (const { name, option, value } of optionsSet(defaults).filter((set2) => typeof set2.value === "string")) {
+      const [first, ...others] = tried.filter(({ spec }) => spec[name] !== void 0 && spec[name] !== value);
+      const more = others.length > 0 ? `, as do ${counted(others.length, "other item")}` : "";
+      if (first)
+        warn(
+          `${first.id} keeps the --${option.flag} that it first ran with${more}. Change it with: ${session.command(`edit ${first.id} --${option.flag} \u2026`)}`
+        );
+    }
+  }
   async function workInForeground(session, options) {
     const { store } = session;
     let runs2 = 0;
@@ -19328,7 +19485,7 @@ ${String(flags.prompt)}` : "";
     if (unable[0]) warn(`${counted(unable.length, "item")} left in the queue. ${unable[0].status.reason}`);
     if (heldBy) warn(`items are left in the queue: ${heldBy.reason}. ${alone}`);
     else if (retryAt < Infinity)
-      warn(`items that met a passing fault can be tried again from ${toIso(retryAt)}. ${alone}`);
+      warn(`items that met a passing fault or a closed gate can be tried again from ${toIso(retryAt)}. ${alone}`);
     const troubles = { failed: stopped.failed.size + errors, interrupted, blocked: stopped.blocked.size + unable.length };
     const [trouble] = Object.entries(troubles).find(([, found]) => found) ?? [];
     printJson({
@@ -19380,6 +19537,7 @@ ${String(flags.prompt)}` : "";
       init_signals();
       init_apply_spec();
       init_lease();
+      init_options();
       init_task();
       init_command();
       init_runner();
@@ -19413,6 +19571,7 @@ ${String(flags.prompt)}` : "";
           const workerId = flags.worker?.trim();
           const duty = { ttlMs: readTtl(flags), defaults, concurrency, codexBinary };
           if (itemCounts(session.store.read()).queued > 0) requireCodex(session.config.codexBinary(codexBinary));
+          warnOfOwnFlags(session, defaults);
           if (!flags.detach)
             return workInForeground(session, { ...options, worker: { ...duty, id: workerId ?? `work-${process.pid}` } });
           atMostOne(flags, ["detach", "max-runs", "now"]);

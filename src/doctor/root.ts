@@ -6,7 +6,7 @@ import { describeRunner } from "../runner/overview.ts";
 import { outdatedRunner, runnerHolder } from "../store/runner-lock.ts";
 import { isDirectory } from "../system/files.ts";
 import { mayBeInSandbox } from "../system/sandbox.ts";
-import { isItem, type Task, workspaceOf } from "../task/task.ts";
+import { hasHostCommand, isItem, type Task, workspaceOf } from "../task/task.ts";
 import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
 
 export function nearestExisting(path: string): string {
@@ -52,6 +52,14 @@ export function checkExposure({ store, config }: Subject, tasks: readonly Task[]
         : "Move it out of the temporary directory.",
     );
   });
+  for (const { id, spec } of tasks.filter((task) => hasHostCommand(task.spec) && !task.spec.inPlace)) {
+    const writer = writers.get(spec.cwd);
+    if (writer === undefined || writer === id) continue;
+    const risk = `${id} runs a command on the host in ${spec.cwd}, where the job of ${writer} can rewrite any script that it calls`;
+    diagnoses.push(
+      warning("isolation", risk, `Give ${writer} --worktree or --read-only, or keep such scripts under .codex/.`),
+    );
+  }
   return diagnoses.length > 0 ? diagnoses : [ok("isolation", "no job's sandbox can write the state root")];
 }
 

@@ -2,6 +2,7 @@
 import { SECOND } from "../schedule/duration.ts";
 import type { State } from "../store/tasks-file.ts";
 import { elapsed } from "../system/time.ts";
+import { canStillRun } from "../task/after-task.ts";
 import { enforceBudget, spentBudget } from "../task/budget.ts";
 import { isDue } from "../task/claim.ts";
 import type { Hold } from "../task/hold.ts";
@@ -111,12 +112,17 @@ function isCalledOff({ runId }: Activity, task: Task | undefined): boolean {
   return runId !== undefined && (run?.id !== runId || (lease !== undefined && !holdsLease(task, run)));
 }
 
+function hasItemsToRun(tasks: readonly Task[]): boolean {
+  const queued = tasks.filter((task) => isItem(task) && task.status.phase === "active");
+  if (queued.some(({ status }) => status.dueAt !== null)) return true;
+  const live = new Map(tasks.map((task) => [task.id, task]));
+  return queued.some((item) => canStillRun(item, live));
+}
+
 /** The daemon's turn at the queue ends when that is empty, or when items keep stopping in the same way. */
 function endQueueDuty({ services, state }: Pass): boolean {
   const isOver = ({ queue, tasks }: State) =>
-    queue !== undefined &&
-    ((queue.streak?.count ?? 0) >= EQUAL_FAILURES_BEFORE_STOPPING ||
-      !tasks.some((task) => isItem(task) && task.status.phase === "active"));
+    queue !== undefined && ((queue.streak?.count ?? 0) >= EQUAL_FAILURES_BEFORE_STOPPING || !hasItemsToRun(tasks));
   if (services.worker || !isOver(state)) return false;
   if ((state.queue?.streak?.count ?? 0) >= EQUAL_FAILURES_BEFORE_STOPPING)
     services.warn(

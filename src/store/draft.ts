@@ -13,7 +13,7 @@ import { dayOf, type DayUsage, spend, type Spending } from "../task/ledger.ts";
 import type { Cursor } from "../task/owed.ts";
 import { billable, type Outcome } from "../task/run.ts";
 import { settle, type Settlement } from "../task/settle.ts";
-import { isClosed, isItem, isSeries, kindOf, type Task, withStatus } from "../task/task.ts";
+import { isClosed, isEnded, isItem, isSeries, kindOf, type Task, withStatus } from "../task/task.ts";
 import { Archive, archiveKey } from "./archive.ts";
 import { describeShell, type Shell, shellName } from "./environments.ts";
 import { findByPrefix } from "./id-prefix.ts";
@@ -238,13 +238,17 @@ export class Draft {
     this.#changed = true;
     for (const detail of changesBetween(before, after)) this.emit(detail, after);
     const hasMoved = before.status.phase !== after.status.phase;
-    if (hasMoved || reply !== undefined) {
+    if (hasMoved || reply !== undefined || (before.status.pending && !after.status.pending)) {
       for (const { id } of this.#tasks.filter((task) => follows(task, after)))
         this.change(id, (child) => afterParentMoved(child, after, reply, this.now));
     }
     const { queue } = this.#shared;
     if (queue && hasMoved && isItem(after) && before.status.run)
       this.setQueueDuty({ ...queue, streak: streakAfter(queue.streak, after) });
+    const { afterTask } = after.spec;
+    // Its parent may have moved on while it was stopped.
+    if (isEnded(before) && !isEnded(after) && afterTask !== undefined)
+      return this.change(after.id, (child) => afterParentMoved(child, this.require(afterTask), undefined, this.now));
     return after;
   }
 

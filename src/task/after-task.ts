@@ -5,6 +5,13 @@ import { isEnded, isItem, type Task, withStatus } from "./task.ts";
 /** A task that is paused or slow keeps this many replies, and then drops the oldest. */
 const MOST_INPUTS = 100;
 
+const DISCARDED = "its change was discarded";
+
+/** So that the items which depend on a finished task do not run without its work. */
+export function markDiscarded(task: Task): Task {
+  return task.status.phase === "done" ? withStatus(task, { reason: DISCARDED }) : task;
+}
+
 export function follows(child: Task, parent: Task): boolean {
   return child.spec.afterTask?.toLowerCase() === parent.id.toLowerCase();
 }
@@ -13,19 +20,33 @@ export function follows(child: Task, parent: Task): boolean {
 export function afterParentMoved(child: Task, parent: Task, reply: string | undefined, now: number): Task {
   const { phase, dueAt, inputs = [], reason } = child.status;
   if (isEnded(child) || (isItem(child) && dueAt !== null)) return child;
-  const cleared = phase === "active" ? { reason: undefined } : {};
-  if (reply !== undefined)
-    return withStatus(child, { ...cleared, inputs: [...inputs, reply].slice(-MOST_INPUTS), dueAt: dueAt ?? now });
-  if (isItem(child) && parent.status.phase === "done") return withStatus(child, { ...cleared, dueAt: now });
+  const given = reply === undefined ? child : withStatus(child, { inputs: [...inputs, reply].slice(-MOST_INPUTS) });
+  const hasItsTurn = isItem(child)
+    ? given.status.inputs !== undefined || parent.status.phase === "done"
+    : reply !== undefined;
+  const notYet = isItem(child) && hasItsTurn ? whyChangeIsMissing(parent) : undefined;
+  if (hasItsTurn && !notYet)
+    return withStatus(given, { ...(phase === "active" && { reason: undefined }), dueAt: dueAt ?? now });
   const ending = { done: "has ended", failed: "has failed for good", cancelled: "was cancelled" }[
     parent.status.phase as string
   ];
-  const waiting = ending
-    ? `it waits for ${parent.id}, which ${ending}`
-    : isItem(child)
-      ? `it waits for ${parent.id}`
-      : undefined;
-  return phase === "active" && dueAt === null && reason !== waiting ? withStatus(child, { reason: waiting }) : child;
+  const why = notYet ?? (ending && `which ${ending}`);
+  const waiting = why ? `it waits for ${parent.id}, ${why}` : isItem(child) ? `it waits for ${parent.id}` : undefined;
+  return phase === "active" && dueAt === null && reason !== waiting ? withStatus(given, { reason: waiting }) : given;
+}
+
+/** An item builds on its parent's work, which it cannot see until that has been accepted. */
+function whyChangeIsMissing({ status: { pending, reason } }: Task): string | undefined {
+  if (pending?.files) return "whose change has not been accepted yet";
+  return reason === DISCARDED ? "whose change was discarded" : undefined;
+}
+
+/** Whether an item is due, or waits for something that can still come about with no parent being revived. */
+export function canStillRun(item: Task, live: ReadonlyMap<string, Task>): boolean {
+  const parent = live.get(item.spec.afterTask ?? "");
+  if (item.status.dueAt !== null) return true;
+  if (!parent || isEnded(parent)) return parent?.status.phase === "done" && Boolean(parent.status.pending?.files);
+  return !isItem(parent) || canStillRun(parent, live);
 }
 
 export function requireNoCycle(task: Task, find: (id: string) => Task): void {

@@ -89,7 +89,7 @@ export function applySpec(existing: Task | undefined, definition: Definition, no
     };
   }
 
-  const task = withStatus({ ...existing, spec }, outdatedBy(existing.spec, spec));
+  const task = withStatus({ ...existing, spec }, outdatedBy(existing, spec));
   if (definition.revives && task.status.phase === "cancelled") return reopen(task, dueAt ?? firstDueAt(spec, now), now);
   // A change of its definition is what a blocked task is likely to have been waiting for. An item's reason is a worker's.
   const isMended =
@@ -133,16 +133,20 @@ function merge(existing: Task, { spec, declared, revives }: Definition, keepsPla
 }
 
 /** What running has left behind that the new spec makes untrue. */
-function outdatedBy(before: Spec, after: Spec): Partial<Status> {
+function outdatedBy({ spec: before, status: { pending } }: Task, after: Spec): Partial<Status> {
   const changed = (...names: (keyof Spec)[]) => names.some((name) => before[name] !== after[name]);
   return {
     ...(changed("cwd", "onChange") && { baseline: undefined }),
-    ...(changed("verify", "until") && { feedback: undefined, checkStatus: undefined }),
+    ...(changed("verify", "until") && {
+      feedback: undefined,
+      checkStatus: undefined,
+      pending: pending && { ...pending, check: undefined },
+    }),
     ...(changed("cwd", "if", "onChange") && { gate: undefined }),
     ...(changed("memory") && { memory: undefined }),
-    ...(changed("prompt") && { continues: undefined }),
+    ...(changed("prompt", "cwd", "worktree", "base") && { continues: undefined }),
     ...(changed("session") && { thread: undefined }),
-    ...(changed("cwd") && { checkout: undefined }),
+    ...(changed("cwd") && !pending && { checkout: undefined }),
   };
 }
 

@@ -7,7 +7,14 @@ type Ending = { phase: EndedPhase; reason: string };
 /** How a task must end because one of its own limits is reached, if one is. A person's reply is still answered. */
 export function spentBudget(task: Task, now: number): Ending | undefined {
   const ending = task.status.answer ? undefined : limitReached(task, now);
-  if (ending?.phase !== "done" || task.spec.until === undefined || task.status.checkStatus === 0) return ending;
+  if (ending?.phase !== "done") return ending;
+  const { phase, reason, last } = task.status;
+  if (phase === "blocked" || last?.status === "blocked")
+    return {
+      phase: "failed",
+      reason: `${ending.reason} while blocked: ${phase === "blocked" ? reason : last?.reason}`,
+    };
+  if (task.spec.until === undefined || task.status.checkStatus === 0) return ending;
   return { phase: "failed", reason: `still red after ${counted(task.status.runCount ?? 0, "run")}: ${ending.reason}` };
 }
 

@@ -43,11 +43,10 @@ export type Pending = Omit<PendingChange, "at" | "check">;
 
 export const isWorktree = shape<Worktree>({ path: isString, branch: isString });
 export const isCheckResult = shape<CheckResult>({ before: nullable(isNumber), after: nullable(isNumber) });
+const CHANGE_FIELDS = { commit: nullable(isString), files: isNumber, insertions: isNumber, deletions: isNumber };
+export const isChange = shape<Change>(CHANGE_FIELDS);
 export const isPendingChange = shape<PendingChange>({
-  commit: nullable(isString),
-  files: isNumber,
-  insertions: isNumber,
-  deletions: isNumber,
+  ...CHANGE_FIELDS,
   at: isInstant,
   check: optional(isCheckResult),
   notes: listOf(isString),

@@ -44,7 +44,11 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
   let going: Set<string> | undefined;
   const waitsItsTurn = ({ spec, status }: Task) =>
     status.dueAt === null &&
-    (going ??= new Set(tasks.filter((task) => !isEnded(task)).map((task) => task.id))).has(spec.afterTask ?? "");
+    (going ??= new Set(
+      tasks
+        .filter((task) => !isEnded(task) || (task.status.phase === "done" && task.status.pending))
+        .map((task) => task.id),
+    )).has(spec.afterTask ?? "");
 
   for (const task of tasks.filter(({ status }) => status.reason !== undefined || status.pending)) {
     const { id, status } = task;

@@ -113,11 +113,12 @@ function afterRun(before: Inbox, event: RunFinished, task: Task): Inbox {
 }
 
 function findingOf({ record, summary }: RunFinished, task: Task): string | undefined {
-  const { outcome, change, check, reason, deliveryMode } = record;
+  const { outcome, change, check, reason, deliveryMode, note } = record;
   const waitsForReview = task.status.pending !== undefined && (outcome === "changed" || isItem(task));
   if (outcome === "quiet" || deliveryMode !== undefined || task.spec.wake || waitsForReview) return undefined;
   // Whatever an item's reply claims, it has fixed nothing if nothing changed.
-  const measured = change || (change === null && isItem(task)) ? describeChange(change, check) : undefined;
+  const measured =
+    change || (change === null && isItem(task)) ? describeChange(change, check, note ? [note] : []) : undefined;
   return [measured, summary || reason].filter(Boolean).join(": ") || "it succeeded";
 }
 

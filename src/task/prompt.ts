@@ -41,7 +41,9 @@ export function composePrompt(task: Task): string {
   const { answer, memory, inputs, lastError } = status;
   const resumes = threadToResume(task) !== undefined;
   const adaptive = spec.adaptive && ADAPTIVE_INSTRUCTION;
-  const feedback = status.feedback ?? (lastError && asData("The last attempt failed with this error.", lastError));
+  const feedback =
+    status.feedback ??
+    (lastError && status.last?.status !== "succeeded" && asData("The last attempt failed with this error.", lastError));
   const context = [
     spec.prompt,
     memory &&

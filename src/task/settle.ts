@@ -37,7 +37,7 @@ export function settle(before: Task, runId: string, seen: Outcome): Settlement |
   const record = status && recordOf(before, run, outcome, status, retry);
   const task = withStatus(before, {
     ...(before.status.phase === "active" && {
-      reason: outcome.cause === "thread-busy" ? (outcome.reason ?? undefined) : undefined,
+      reason: whyItStillWaits(before, outcome),
     }),
     ...(record && traces(before, run, outcome, record)),
     ...(next.action === "retry" ? giveBack(before, run, outcome, retry) : tally(before, run, outcome)),
@@ -53,6 +53,11 @@ export function settle(before: Task, runId: string, seen: Outcome): Settlement |
   const text = outcome.reply?.trim() || (outcome.cause === "blocked" && outcome.reason) || "";
   const noted = isNews ? remember(moved, { at: outcome.finishedAt, kind: "result", text }) : moved;
   return { task: enforceBudget(noted, outcome.finishedAt), run, outcome, record, retried: next.action === "retry" };
+}
+
+function whyItStillWaits(task: Task, { cause, reason }: Outcome): string | undefined {
+  if (cause === "gate-closed" && isItem(task)) return "Its --if gate is closed.";
+  return cause === "thread-busy" ? (reason ?? undefined) : undefined;
 }
 
 function withWhatTheStateKnows({ status }: Task, run: Run, seen: Outcome): Outcome {
@@ -89,7 +94,7 @@ function traces({ status }: Task, run: Run, outcome: Outcome, record: RunRecord)
 function giveBack(
   task: Task,
   run: Run,
-  { cause, calledTool, threadId }: Outcome,
+  { cause, calledTool, threadId, change }: Outcome,
   retry: Retry | undefined,
 ): Partial<Status> {
   const { requestedAt, attempts = 1, thread, continues } = task.status;
@@ -98,6 +103,7 @@ function giveBack(
     retry: retry ?? task.status.retry,
     // Whatever its tools have done must not be done again.
     continues: (run.kind === "exec" && calledTool && threadId !== undefined) || continues,
+    cutOffChange: change ?? (continues ? task.status.cutOffChange : undefined),
     // A `run-now` waits with the rest from here on, or it would hammer the limit that it overrides.
     ...((cause === "limit" || cause === "login") && { requestHeld: run.requested }),
     ...(cause === "thread-gone" && { thread: undefined, lostThreadId: thread?.id, continues: undefined }),
@@ -106,11 +112,12 @@ function giveBack(
 }
 
 function tally(task: Task, run: Run, outcome: Outcome): Partial<Status> {
-  const { runCount = 0, gateSkips = 0, blockedInARow = 0, baseline, gate, answer } = task.status;
+  const { runCount = 0, gateSkips = 0, blockedInARow = 0, baseline, askedBaseline, gate, answer } = task.status;
   const { cause, feedback, reason } = outcome;
   const always = {
     retry: undefined,
     continues: undefined,
+    cutOffChange: undefined,
     gate: cause === "cannot-run" ? gate : undefined,
     // It is also what lets any runner make an item's further attempts.
     answer: isItem(task) ? answer : undefined,
@@ -129,11 +136,13 @@ function tally(task: Task, run: Run, outcome: Outcome): Partial<Status> {
     return {
       ...ran,
       feedback,
-      baseline: run.baseline ?? baseline,
+      baseline: run.baseline ?? (answer && askedBaseline) ?? baseline,
+      askedBaseline: undefined,
       lastError: cause === "then-failed" && isItem(task) ? (reason ?? undefined) : task.status.lastError,
     };
   if (holdsLease(task, run) && cause !== "blocked") return { ...ran, feedback, lastError: reason ?? cause };
-  return { ...ran, feedback: feedback ?? task.status.feedback };
+  const asked = cause === "blocked" && { askedBaseline: run.baseline ?? askedBaseline };
+  return { ...ran, ...asked, feedback: feedback ?? task.status.feedback };
 }
 
 /** Where the session file says nothing: Codex counts a resumed thread from its start, so take off what earlier runs reported. */

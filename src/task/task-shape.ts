@@ -13,7 +13,7 @@ import {
   shape,
   tagged,
 } from "../base/shape.ts";
-import { isPendingChange, isWorktree } from "./change.ts";
+import { isChange, isPendingChange, isWorktree } from "./change.ts";
 import type {
   ApprovalCondition,
   CommandCondition,
@@ -186,6 +186,7 @@ const isStatus = shape<Status>({
   idleInARow: number,
   checkStatus: number,
   continues: flag,
+  cutOffChange: optional(isChange),
   gate: optional(shape<OpenGate>({ output: listOf(isString), baseline: text })),
   answer: optional(shape<Answer>({ text: isString, question: text, ending: optional(isEnding) })),
   inputs: optional(listOf(isString)),
@@ -194,6 +195,7 @@ const isStatus = shape<Status>({
   attempts: number,
   lastError: text,
   baseline: text,
+  askedBaseline: text,
   feedback: text,
   thread: optional(shape<KeptThread>({ id: isString, usage: isTokens })),
   lostThreadId: text,

@@ -1,5 +1,5 @@
 import type { Schedule } from "../schedule/schedule.ts";
-import type { PendingChange, Worktree } from "./change.ts";
+import type { Change, PendingChange, Worktree } from "./change.ts";
 import type { Condition } from "./condition.ts";
 import type { Options } from "./options.ts";
 import type { Run, RunStatus, Tokens } from "./run.ts";
@@ -116,6 +116,8 @@ export interface Status {
   retry?: Retry;
   /** A turn that had called a tool was cut off, so the next goes on in its thread. */
   continues?: boolean;
+  /** What that turn had changed. It counts for the one that goes on. */
+  cutOffChange?: Change;
   /** A gate may have drained what it printed, so that stays until a run has used it. */
   gate?: OpenGate;
   answer?: Answer;
@@ -139,6 +141,8 @@ export interface Status {
   lastError?: string;
   /** The hash of the `--on-change` output that the last successful run saw. */
   baseline?: string;
+  /** That of the output which a blocked run asked about. It counts as seen once the answer has been acted on. */
+  askedBaseline?: string;
   /** A failed check's output, for the next prompt. */
   feedback?: string;
   /** That of its last run. */
@@ -155,7 +159,13 @@ export function withStatus(task: Task, changes: Partial<Status>): Task {
   return { ...task, status: { ...task.status, ...changes } };
 }
 
-const OWED_NOTHING = { retry: undefined, answer: undefined, waiting: undefined, continues: undefined };
+const OWED_NOTHING = {
+  retry: undefined,
+  answer: undefined,
+  waiting: undefined,
+  continues: undefined,
+  cutOffChange: undefined,
+};
 
 /** Ends or blocks a task, which drops its lease and whatever run it was owed. */
 export function halt(task: Task, phase: EndedPhase | "blocked", reason: string): Task {

@@ -10,6 +10,7 @@ export const FAILURES_BEFORE_BACKOFF = 3;
 /** Of blocked runs, or of red ones that changed nothing, before a repeating task waits for a person. */
 const PATIENCE = 3;
 const RETRY_DELAYS = [30 * SECOND, 2 * MINUTE, 10 * MINUTE, 30 * MINUTE];
+const ITEM_GATE_DELAY = 5 * MINUTE;
 
 export type Next =
   | { action: "advance"; dueAt: number | null }
@@ -38,8 +39,9 @@ export function whatFollows(task: Task, run: Run, outcome: Outcome): Next {
   if (cause === "uncertain" && !isSeries(task))
     return end("uncertain", `${reason}. To send it again: codex-loop run-now ${task.id}`);
   // An `edit` during the run may have replaced the condition that it met.
-  if (cause === "goal-met" && run.kind === "exec" && run.steps.some(({ command }) => command && command === spec.until))
-    return end("done", "the --until check passed");
+  const ranItsUntil = run.kind === "exec" && run.steps.some(({ command }) => command && command === spec.until);
+  if (cause === "goal-met" && ranItsUntil) return end("done", "the --until check passed");
+  if (cause === "then-failed" && ranItsUntil) return end("failed", `the --until check passed, but ${reason}`);
   if (idleAfter(task, outcome) >= PATIENCE)
     return { action: "block", reason: `its last ${PATIENCE} runs changed nothing, and the --until check is still red` };
   if (spec.adaptive && directive?.kind === "done") return end("done", "Codex replied LOOP: done");
@@ -50,12 +52,13 @@ export function whatFollows(task: Task, run: Run, outcome: Outcome): Next {
   if (directive?.kind === "next") return { action: "advance", dueAt: finishedAt + directive.delayMs };
 
   const succeeded = STATUS_OF[cause] === "succeeded";
-  if (isItem(task) && cause !== "gate-closed") {
-    if (succeeded) return end("done", outcome.change === null && !outcome.pending ? "no changes" : "completed");
+  if (isItem(task)) {
+    const isUnchanged = outcome.change === null && !outcome.pending;
+    if (succeeded) return end("done", isUnchanged ? "no changes" : "completed");
     return hasAttemptsLeft(task) && cause !== "then-failed" ? stay : end("failed", reason ?? cause);
   }
   // An `edit` of the schedule during the run has set a new slot.
-  const usedSlot = isItem(task) || (run.scheduled && status.dueAt === run.dueAt);
+  const usedSlot = run.scheduled && status.dueAt === run.dueAt;
   if (spec.trigger.kind === "after")
     return { action: "advance", dueAt: inputsAfter(task, run, outcome) ? finishedAt : null };
   if (repeats(spec.trigger)) return { action: "advance", dueAt: nextDueAt(task, run, outcome, usedSlot) };
@@ -71,6 +74,7 @@ export function whatFollows(task: Task, run: Run, outcome: Outcome): Next {
 function retryAfter(task: Task, run: Run, { cause, finishedAt }: Outcome): Retry | undefined {
   const tries = task.status.retry?.tries ?? 0;
   if (cause === "thread-busy") return { at: finishedAt + RETRY_DELAYS[0]!, tries };
+  if (cause === "gate-closed" && isItem(task)) return { at: finishedAt + ITEM_GATE_DELAY, tries };
   if (cause === "login-race") return { at: finishedAt + spread(3.5 * SECOND, run), tries: tries + 1 };
   const delay = cause === "passing-fault" ? RETRY_DELAYS[tries] : undefined;
   if (delay === undefined) return undefined;

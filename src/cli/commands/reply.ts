@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { readEdge } from "../../system/files.ts";
 import { newestRuns } from "../../store/history.ts";
 import { redact } from "../../base/redact.ts";
+import { dotenvSecrets } from "../../runner/environment.ts";
 import { answer } from "../../task/manage.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
 import { defineCommand } from "../command.ts";
@@ -17,10 +18,13 @@ export const reply = defineCommand({
   run({ words: [typed = "", ...words], session }) {
     const { store } = session;
     const text = requireValidPrompt(words.join(" "));
-    const { id, status } = store.require(typed);
+    const asker = store.require(typed);
+    const { id, status } = asker;
     const path = newestRuns(store.root, store.read(), 1, id)[0]?.lastMessagePath;
     const said = [path && readEdge(join(store.root, path), "end", 4096), status.phase === "blocked" && status.reason];
-    const question = redact(said.filter(Boolean).join("\n\n"), session.config.secrets()) || undefined;
+    const question =
+      redact(said.filter(Boolean).join("\n\n"), [...session.config.secrets(), ...dotenvSecrets(asker, store)]) ||
+      undefined;
     const task = store.update((draft) => draft.change(id, (current) => answer(current, { text, question }, draft.now)));
     showChanged(session, "answered", task);
     session.warnIfNoRunner();

@@ -36,6 +36,8 @@ export interface BranchRecord extends Partial<Span>, NotTheJobs {
   /** The tree that the files were last known to be. */
   tree?: string;
   leftOut?: LeftOut;
+  /** The commit of a run that was cut off, until another has finished. */
+  unfinished?: { commit: string; parents: string[] };
   /** A commit of the base that was found not to have the change. */
   comparedWith?: string;
   /** The commit of the base that the worktree holds, with conflicts, and the branch does not yet. */

@@ -1,5 +1,6 @@
 // What happens to a task's worktree and branch around one run. Each function is safe to repeat after a kill.
 import { existsSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { randomWord } from "../../system/ids.ts";
 import { type Change, commitMessage, notesOn, type Pending } from "../../task/change.ts";
@@ -14,9 +15,9 @@ import {
   setupKey,
   type WorktreePlan,
 } from "../worktree.ts";
-import { type Branch, recordStem } from "./branch.ts";
+import { type Branch, type BranchRecord, recordStem } from "./branch.ts";
 import { changedFiles, hasReached, mergeOnto, PUSHED_REFS, sizeOf, type Span, withMarkers } from "./commits.ts";
-import { findLeftovers, listLeftOut, stage } from "./staging.ts";
+import { findLeftovers, listLeftOut, readable, stage } from "./staging.ts";
 
 export interface Work {
   /** The job's reply, which becomes the message. */
@@ -25,6 +26,8 @@ export interface Work {
   flaw?: string;
   /** The job ended normally, so a conflict that it left alone and that has no markers is settled. */
   isFinished?: boolean;
+  /** The job went on from a turn that was cut off, so this commit takes the place of that turn's. */
+  continues?: boolean;
 }
 
 export interface Committed {
@@ -70,7 +73,7 @@ export async function catchUp(branch: Branch, plan: WorktreePlan): Promise<{ spa
   const conflicts = [...new Set([...(merging ? merge!.conflicts : []), ...earlier])];
   const opened = { worktree: "open", startTree: tree, tree, merging, conflicts } as const;
   if (isPending && span === before) branch.write(opened);
-  else await branch.moveTo(span, opened);
+  else await branch.moveTo(span, { ...opened, ...(!isPending && { unfinished: undefined }) });
   return { span, conflicts };
 }
 
@@ -115,7 +118,8 @@ export async function describePending({ git, record }: Branch, span: Span | unde
   if (span === undefined || span.tip === span.base) return null;
   const files = await changedFiles(git, span.base, span.tip);
   const size = sizeOf(files, span.tip);
-  return size && { ...size, notes: notesOn(files, listLeftOut(record?.leftOut), record?.conflicts) };
+  const notes = notesOn(files, listLeftOut(record?.leftOut), record?.conflicts);
+  return size && { ...size, notes: record?.unfinished ? ["unfinished", ...notes] : notes };
 }
 
 /** Commits what a run that was cut short, format 2 or a person has left in the worktree. */
@@ -145,23 +149,37 @@ export async function rescue(branch: Branch): Promise<void> {
   rmSync(index);
 }
 
-async function commitFiles(branch: Branch, files: Git, span: Span, { reply, flaw, isFinished }: Work): Promise<Span> {
+async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): Promise<Span> {
   const { git, place } = branch;
-  const { merging, conflicts = [], tree: treeBefore } = branch.record ?? {};
+  const { reply, flaw, isFinished, continues } = work;
+  const { merging, conflicts = [], tree: treeBefore, unfinished } = branch.record ?? {};
   const { tree, leftOut } = await stage(files, branch.record);
   const unresolved = await withMarkers(git, tree, conflicts);
-  const staged = { worktree: "committed", tree, leftOut, conflicts: unresolved } as const;
+  const staged = {
+    worktree: "committed",
+    tree,
+    leftOut,
+    conflicts: unresolved,
+    ...(isFinished && { unfinished: undefined }),
+  } as const;
+  // Only --then publishes a commit, and never an unfinished one.
+  const replaced = continues && !merging && unfinished?.commit === span.tip ? unfinished : undefined;
   const isUntouched = merging
     ? tree === treeBefore && (!isFinished || unresolved.length > 0)
     : tree === treeBefore || tree === (await git.treeOf(span.tip));
-  if (isUntouched) {
+  if (isUntouched && !(replaced && isFinished)) {
     branch.write(staged);
     return span;
   }
   const message = commitMessage(place.taskId, reply, unresolved.length > 0 ? "unresolved conflicts" : flaw);
-  const parents = merging ? [span.tip, merging] : [span.tip];
+  const parents = replaced?.parents ?? (merging ? [span.tip, merging] : [span.tip]);
   const moved = { base: merging ?? span.base, tip: await branch.commit({ tree, parents, message }) };
-  await branch.moveTo(moved, { ...staged, merging: undefined, ...(span.tip === span.base && { message }) });
+  await branch.moveTo(moved, {
+    ...staged,
+    merging: undefined,
+    ...(flaw === "unfinished" && { unfinished: { commit: moved.tip, parents } }),
+    ...(parents[0] === span.base && { message }),
+  });
   return moved;
 }
 
@@ -172,6 +190,11 @@ export async function noteIfPushed(branch: Branch): Promise<boolean> {
   await branch.git.updateRef(`${PUSHED_REFS}/${span.tip}`, span.tip);
   await branch.moveTo({ base: span.tip, tip: span.tip });
   return true;
+}
+
+/** Whether the worktree still has a file of the job's that no commit holds. */
+export function holdsLeftOut(path: string, record: BranchRecord | undefined): boolean {
+  return Object.keys(record?.leftOut ?? {}).some((file) => existsSync(join(path, readable(file))));
 }
 
 /** Removes the worktree, the branch and the record. */

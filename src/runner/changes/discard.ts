@@ -3,6 +3,7 @@ import { type Branch, MissingCommits, recordStem } from "../../host/changes/bran
 import { rescue } from "../../host/changes/run.ts";
 import { isDirectory } from "../../system/files.ts";
 import { findUpwards } from "../../system/paths.ts";
+import { markDiscarded } from "../../task/after-task.ts";
 import { remember } from "../../task/memory.ts";
 import { type Task } from "../../task/task.ts";
 import { branchOf, exclusively, forget, nothingPending, type Reviewing, withoutChange } from "./review.ts";
@@ -17,7 +18,7 @@ export async function discardChange(context: Reviewing, id: string, reason = "")
   const { store } = context;
   const known = store.require(id);
   if (!known.status.checkout && !known.status.run) throw nothingPending(known);
-  const withReason = (task: Task, at: number) => remember(task, { at, kind: "discarded", text: reason });
+  const withReason = (task: Task, at: number) => remember(markDiscarded(task), { at, kind: "discarded", text: reason });
   return exclusively(context, id, async (task) => {
     if (!isDirectory(task.spec.cwd) || findUpwards(task.spec.cwd, ".git") === undefined) {
       const patch = keepPatch(store.root, task);

@@ -4,7 +4,7 @@ import { Refusal } from "../../base/errors.ts";
 import type { Config } from "../../config/config.ts";
 import { Branch } from "../../host/changes/branch.ts";
 import { hasReached, mergeOnto, type Span } from "../../host/changes/commits.ts";
-import { cleanUp, describePending, rescue } from "../../host/changes/run.ts";
+import { cleanUp, describePending, holdsLeftOut, rescue } from "../../host/changes/run.ts";
 import { findPlace, type PlaceRequest } from "../../host/worktree.ts";
 import { LAYOUT } from "../../store/root.ts";
 import type { Store } from "../../store/store.ts";
@@ -60,7 +60,7 @@ export async function exclusively<T>({ store }: Reviewing, id: string, work: (ta
 
 /**
  * Brings `status.pending` up to the branch and the worktree, and gives the change if there is one.
- * A task that has ended with none loses its worktree.
+ * A task that has ended with none loses its worktree, unless a file that was left out is still there.
  */
 export async function refresh(context: Reviewing, task: Task, branch: Branch): Promise<Span | undefined> {
   const { git, place } = branch;
@@ -75,7 +75,7 @@ export async function refresh(context: Reviewing, task: Task, branch: Branch): P
     branch.write({ comparedWith: place.base });
   }
   const found = await describePending(branch, span);
-  if (!found && isEnded(task)) await forget(context, task, branch);
+  if (!found && isEnded(task) && !holdsLeftOut(place.path, branch.record)) await forget(context, task, branch);
   else
     context.store.update((draft) =>
       draft.change(task.id, (current) =>

@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { errorMessage, tolerating } from "../../base/errors.ts";
 import { readRecord } from "../../host/changes/branch.ts";
+import { holdsLeftOut } from "../../host/changes/run.ts";
 import { MINUTE } from "../../schedule/duration.ts";
 import { LAYOUT } from "../../store/root.ts";
 import type { Store } from "../../store/store.ts";
@@ -49,7 +50,7 @@ async function isOutOfDate(context: Reviewing, task: Task, bases: Map<string, st
   const record = readRecord(context.store.root, checkout);
   if (!record) return existsSync(checkout.path);
   if (record.worktree === "open") return true;
-  if (!pending) return isEnded(task);
+  if (!pending) return isEnded(task) && !holdsLeftOut(checkout.path, record);
   const key = `${task.spec.cwd}\0${task.spec.base}`;
   const base = bases.get(key) ?? (await branchOf(context, task)).place.base;
   bases.set(key, base);

@@ -82,7 +82,12 @@ export async function commit(context: StepContext): Promise<boolean> {
   // The message may be pushed.
   const secrets = dotenvSecrets(job.task, new Store(job.root));
   const reply = redact(readEdge(job.stem + EVIDENCE.lastMessage, "start", REPLY_BYTES), secrets);
-  const made = await worktree.commitWork(branchOf(context), { reply, flaw, isFinished });
+  const made = await worktree.commitWork(branchOf(context), {
+    reply,
+    flaw,
+    isFinished,
+    continues: job.task.status.continues,
+  });
   const earlier = readFacts(job.stem).pending ?? undefined;
   const pending = pendingAfter(earlier, made.pending, run.startedAt, check);
   recordFacts(job.stem, { change: made.change, pending });

@@ -32,10 +32,11 @@ import {
 import type { Task } from "../../task/task.ts";
 import type { Activity } from "../activity.ts";
 import { type Action, type Context, type Ending, NotStarted, type PreparedRun, type Readiness } from "../context.ts";
-import { environmentOf } from "../environment.ts";
+import { dotenvSecrets, environmentOf } from "../environment.ts";
 import { realDirectory } from "../world.ts";
 import { placeJob } from "./change-steps.ts";
 import { type Job, readPlan } from "./job.ts";
+import { maskEvidence } from "./mask-evidence.ts";
 import { readVerdict } from "./outcome.ts";
 import { sandboxOf } from "./sandbox.ts";
 import { planSteps, STEPS } from "./steps.ts";
@@ -114,7 +115,8 @@ export class ExecAction implements Action {
       codexHome: codexHome(codex.env),
       sessionOffset: resumes === undefined ? undefined : sessionSize(codexHome(codex.env), resumes),
       sandbox: sandbox.access,
-      hadInput: Boolean(status.gate?.output.length || status.inputs?.length || status.continues) || undefined,
+      hadInput:
+        Boolean(status.gate?.output.length || status.inputs?.length || status.continues || status.answer) || undefined,
       note: [note, threadNote].filter(Boolean).join("; ") || undefined,
     };
     return {
@@ -205,6 +207,7 @@ export class ExecAction implements Action {
     const stem = this.#stem(task, run);
     if (stop && stop.cause !== "not-started") await this.#makeUpSteps(task, run, stem);
     const result = await readVerdict(task, run, stem, stop);
+    maskEvidence(stem, dotenvSecrets(task, this.#context.store));
     if (STATUS_OF[result.cause]) tidyEvidence(stem);
     else removeEvidence(stem, run.steps);
     const now = this.#context.store.clock();

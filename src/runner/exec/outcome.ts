@@ -26,17 +26,26 @@ export async function readVerdict(task: Task, run: ExecRun, stem: string, stop?:
   const calledTool = summary.calledTool || session?.calledTool === true;
   const turn = { ...summary, calledTool, sandbox: session?.sandbox ?? run.sandbox, model: session?.model };
   const { exits } = wrapperProgress(stem);
+  const thenStep = run.steps.find(({ name }) => name === "then");
+  // The job's part is over by then, and neither it nor --then may be done again.
+  const isThenCutOff =
+    stop !== undefined && stop.cause !== "cancelled" && thenStep?.runIf.every((name) => exits.get(name) === 0);
   let result: Result = { cause: "succeeded", reason: null };
-  for (const { name, command } of stop ? [] : run.steps.filter((step) => exits.has(step.name))) {
+  for (const { name, command } of stop && !isThenCutOff ? [] : run.steps.filter((step) => exits.has(step.name))) {
     const ended = { name, command, exitCode: exits.get(name)!, output: endOf(stem, outputSuffix(name)), task };
     result =
       name === "codex"
         ? judgeTurn(task, run, stem, turn, ended.exitCode)
         : (STEPS[name]?.judge?.(ended, result) ?? result);
   }
-  if (stop) result = stop.cause === "timed-out" && turn.isOffline && !exits.has("codex") ? OFFLINE : stop;
+  if (isThenCutOff) {
+    if (STATUS_OF[result.cause] === "succeeded" && !exits.has("then"))
+      result = { ...result, cause: "then-failed", reason: `the --then command did not finish: ${stop.reason}` };
+  } else if (stop) result = stop.cause === "timed-out" && turn.isOffline && !exits.has("codex") ? OFFLINE : stop;
 
-  const { before = task.status.checkStatus ?? null, change, pending, notes } = readFacts(stem);
+  const { before = task.status.checkStatus ?? null, change: own, pending, notes } = readFacts(stem);
+  const earlier = task.status.continues ? task.status.cutOffChange : undefined;
+  const change = own === null && earlier ? { ...earlier, commit: pending?.commit ?? null } : own;
   const after = exits.get("until") ?? exits.get("verify") ?? (result.cause === "goal-met" ? 0 : null);
   const hasChanged = change === undefined ? turn.madeEdit : change !== null;
   const isQuiet = result.directive?.kind === "quiet" || !exits.has("codex");

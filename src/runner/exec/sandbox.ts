@@ -12,13 +12,15 @@ import {
   variableArguments,
 } from "../../codex/policy.ts";
 import type { Codex } from "../../codex/private-server.ts";
+import { entryScript, nodeBinary } from "../../host/program.ts";
 import { noteWritableRoots } from "../../store/environments.ts";
 import { findUpwards } from "../../system/paths.ts";
 import { needsEdits, whyItCannotEdit } from "../../task/needs.ts";
 import type { Access } from "../../task/run.ts";
 import { hasCheck, type Task, workspaceOf } from "../../task/task.ts";
 import { type CodexSetting, NotStarted } from "../context.ts";
-import { type Environment, environmentOf, findCodex } from "../environment.ts";
+import { canJobWrite, type Environment, environmentOf, findCodex } from "../environment.ts";
+import { realDirectory } from "../world.ts";
 
 export interface Sandbox {
   codex: Codex;
@@ -77,11 +79,17 @@ export async function sandboxOf(
     ? { canEdit: false, network: false }
     : policy && { canEdit: policy.canEdit, network: policy.network };
   const variables = variableArguments(environment.job);
+  const exposed =
+    !inWorktree && access?.canEdit && policy?.type !== "dangerFullAccess"
+      ? hostFilesIn(cwd, setting.store.root)
+      : undefined;
   const obstacles = [
     problem !== undefined &&
       (readOnly || policy?.type !== "dangerFullAccess") &&
       `Codex's sandbox cannot start (${problem}). On Linux it needs user namespaces, which containers and Ubuntu's AppArmor can deny; references/ci.md shows how to allow them.`,
     needsEdits(task) && access?.canEdit === false && `It needs to edit files. ${whyItCannotEdit(task, isKept)}`,
+    exposed !== undefined &&
+      `The job could rewrite ${exposed} and so run commands outside its sandbox. Move that out of ${cwd}, or give the task --worktree or --read-only.`,
   ];
   return {
     codex,
@@ -93,6 +101,13 @@ export async function sandboxOf(
     execArguments: [...(readOnly ? readOnlyArguments(policy, rules) : []), ...variables],
     checkCommand: [codex.binary, "sandbox", ...checkArguments(policy, readOnly), ...variables, "--"],
   };
+}
+
+/** What decides the run's host steps and lies where a job in `directory` can write, if anything does. */
+function hostFilesIn(directory: string, root: string): string | undefined {
+  const paths = { "the state root": root, "codex-loop itself": entryScript(), Node: nodeBinary() };
+  const [name, path] = Object.entries(paths).find(([, own]) => canJobWrite(directory, realDirectory(own))) ?? [];
+  return name && `${name} (${path})`;
 }
 
 async function policyOf(codex: Codex, directory: string, { store, signal }: CodexSetting): Promise<Policy | undefined> {

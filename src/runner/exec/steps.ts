@@ -1,12 +1,15 @@
 // Every step that a run can have, in order.
 import { entryScript, nodeBinary } from "../../host/program.ts";
+import { Store } from "../../store/store.ts";
 import { readEdge } from "../../system/files.ts";
 import { CANNOT_RUN } from "../../system/shell.ts";
 import { asData } from "../../task/prompt.ts";
 import { EVIDENCE, outputSuffix, type Result, STATUS_OF, type Step } from "../../task/run.ts";
 import { isItem } from "../../task/task.ts";
+import { dotenvSecrets } from "../environment.ts";
 import { AFTER_CODEX, afterThen, apartFromChange, BEFORE_CODEX } from "./change-steps.ts";
 import { addToPrompt, type EndedStep, type Job, recordFacts, type StepContext, type StepKind } from "./job.ts";
+import { maskEvidence } from "./mask-evidence.ts";
 
 export const EXCERPT_BYTES = 8192;
 const NOTHING_TO_DO = 3;
@@ -134,9 +137,15 @@ async function runThen(context: StepContext): Promise<number> {
     say(`not run, because the run ${outcome === "quiet" ? "was quiet" : "did not succeed"}`);
     return 0;
   }
+  const command = job.task.spec.thenRun!;
+  if (job.worktree && !pending?.commit && /\bCODEX_LOOP_(BRANCH|COMMIT)\b/.test(command)) {
+    say("not run, because it names the branch or the commit, and there is no change");
+    return 0;
+  }
+  maskEvidence(job.stem, dotenvSecrets(job.task, new Store(job.root)));
   const change = pending?.commit && { CODEX_LOOP_BRANCH: job.checkout?.branch, CODEX_LOOP_COMMIT: pending.commit };
   const env = { ...process.env, ...job.variables, CODEX_LOOP_REPLY_FILE: job.stem + EVIDENCE.lastMessage, ...change };
-  const exitCode = await exec(["/bin/sh", "-c", job.task.spec.thenRun!], env);
+  const exitCode = await exec(["/bin/sh", "-c", command], env);
   await afterThen(context);
   return exitCode;
 }

@@ -10,6 +10,7 @@ import { STOP_SIGNALS } from "../../../system/signals.ts";
 import { requireApplicable } from "../../../task/apply-spec.ts";
 import type { LoopEvent } from "../../../task/event.ts";
 import { EQUAL_FAILURES_BEFORE_STOPPING, itemStatus, type Streak, streakAfter } from "../../../task/lease.ts";
+import { type Options, optionsSet } from "../../../task/options.ts";
 import { isItem } from "../../../task/task.ts";
 import { defineCommand } from "../../command.ts";
 import { MAX_RUNS_FLAG, NOW_FLAG, RUNNER_FLAGS, runnerOptions } from "../../flags/runner.ts";
@@ -46,6 +47,7 @@ export const work = defineCommand({
     const workerId = flags.worker?.trim();
     const duty = { ttlMs: readTtl(flags), defaults, concurrency, codexBinary };
     if (itemCounts(session.store.read()).queued > 0) requireCodex(session.config.codexBinary(codexBinary));
+    warnOfOwnFlags(session, defaults);
     if (!flags.detach)
       return workInForeground(session, { ...options, worker: { ...duty, id: workerId ?? `work-${process.pid}` } });
     atMostOne(flags, ["detach", "max-runs", "now"]);
@@ -53,6 +55,21 @@ export const work = defineCommand({
     return handToDaemon(session, { ...duty, defaults: { ...defaults, model } }, workerId);
   },
 });
+
+/** An item keeps the flags of the worker that first claimed it, a mistyped one too. */
+function warnOfOwnFlags(session: Session, defaults: Options): void {
+  const tried = session.store
+    .read()
+    .tasks.filter((task) => isItem(task) && itemStatus(task) === "queued" && task.status.last);
+  for (const { name, option, value } of optionsSet(defaults).filter((set) => typeof set.value === "string")) {
+    const [first, ...others] = tried.filter(({ spec }) => spec[name] !== undefined && spec[name] !== value);
+    const more = others.length > 0 ? `, as do ${counted(others.length, "other item")}` : "";
+    if (first)
+      warn(
+        `${first.id} keeps the --${option.flag} that it first ran with${more}. Change it with: ${session.command(`edit ${first.id} --${option.flag} …`)}`,
+      );
+  }
+}
 
 async function workInForeground(session: Session, options: Omit<ServeOptions, "once" | "onEvent">): Promise<number> {
   const { store } = session;
@@ -82,7 +99,7 @@ async function workInForeground(session: Session, options: Omit<ServeOptions, "o
   if (unable[0]) warn(`${counted(unable.length, "item")} left in the queue. ${unable[0].status.reason}`);
   if (heldBy) warn(`items are left in the queue: ${heldBy.reason}. ${alone}`);
   else if (retryAt < Infinity)
-    warn(`items that met a passing fault can be tried again from ${toIso(retryAt)}. ${alone}`);
+    warn(`items that met a passing fault or a closed gate can be tried again from ${toIso(retryAt)}. ${alone}`);
   const troubles = { failed: stopped.failed.size + errors, interrupted, blocked: stopped.blocked.size + unable.length };
   const [trouble] = Object.entries(troubles).find(([, found]) => found) ?? [];
   printJson({

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
 import { RealAppServer } from "../support/app-server.ts";
 import { PROJECT, Scratch } from "../support/scratch.ts";
@@ -43,15 +43,29 @@ describe("the examples", { concurrency: true }, () => {
     }
   });
 
-  test("each one in README.md runs, in order", async (t) => {
-    await type(withStandIns(new Scratch(t)), examples("README.md").flat());
-  });
+  for (const page of ["README.md", "references/watching.md", "references/schedules.md"]) {
+    test(`each one in ${page} runs, in order`, async (t) => {
+      await type(withStandIns(new Scratch(t)), examples(page).flat());
+    });
+  }
+});
 
-  test("each page that SKILL.md links to exists", () => {
-    const links = read(PROJECT, "SKILL.md").match(/references\/[\w-]+\.md/g)!;
-    assert.deepEqual(
-      links.filter((link) => !existsSync(join(PROJECT, link))),
-      [],
+test("each link in the manual leads to a page and a heading that exist", () => {
+  const references = readdirSync(join(PROJECT, "references")).filter((name) => name.endsWith(".md"));
+  const pages = ["README.md", "SKILL.md", "CHANGELOG.md", ...references.map((name) => `references/${name}`)];
+  const anchorsOf = (page: string) =>
+    [...read(PROJECT, page).matchAll(/^#+ (.*)/gm)].map(([, heading = ""]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
     );
-  });
+  const broken = pages.flatMap((page) =>
+    [...read(PROJECT, page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g)].flatMap(([link, path, anchor]) => {
+      const target = path ? join(dirname(page), path) : page;
+      const isSound = existsSync(join(PROJECT, target)) && (!anchor || anchorsOf(target).includes(anchor));
+      return isSound ? [] : `${page}: ${link}`;
+    }),
+  );
+  assert.deepEqual(broken, []);
 });

@@ -36,11 +36,14 @@ describe("the examples", { concurrency: true }, () => {
     const server = await RealAppServer.start(t);
     const scratch = withStandIns(server.user(t));
     scratch.env.CODEX_THREAD_ID = (await server.thread()).id;
-    for (const block of examples("SKILL.md")) {
-      await scratch.ok("daemon", "stop");
-      await type(scratch, block);
-      await scratch.runs("errors");
-    }
+    // The recipe pr-green needs a branch that has been pushed.
+    await type(scratch, [
+      "git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m first",
+      "git init -q --bare ../remote && git remote add origin ../remote && git push -qu origin HEAD",
+    ]);
+    scratch.write("work/build.log", "error: one\n");
+    await type(scratch, examples("SKILL.md").flat());
+    await scratch.runs("errors");
   });
 
   for (const page of ["README.md", "references/watching.md", "references/schedules.md"]) {

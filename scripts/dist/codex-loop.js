@@ -5821,10 +5821,10 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     return text4 === void 0 ? recovered : noted(recovered, "findings", { ...about, text: text4, count: 1 });
   }
   function findingOf({ record, summary }, task) {
-    const { outcome, change, check: check2, reason, deliveryMode } = record;
+    const { outcome, change, check: check2, reason, deliveryMode, note } = record;
     const waitsForReview = task.status.pending !== void 0 && (outcome === "changed" || isItem(task));
     if (outcome === "quiet" || deliveryMode !== void 0 || task.spec.wake || waitsForReview) return void 0;
-    const measured = change || change === null && isItem(task) ? describeChange(change, check2) : void 0;
+    const measured = change || change === null && isItem(task) ? describeChange(change, check2, note ? [note] : []) : void 0;
     return [measured, summary || reason].filter(Boolean).join(": ") || "it succeeded";
   }
   function afterEnd(inbox3, { status: status3, reason, at }, task, runId) {

@@ -1,6 +1,7 @@
 import { UsageError } from "../base/errors.ts";
 import { redact } from "../base/redact.ts";
 import { isString, listOf, tryParseJson } from "../base/shape.ts";
+import { parseCount } from "../base/values.ts";
 import { parseTimeout } from "../schedule/duration.ts";
 import { parseZone } from "../schedule/zone.ts";
 
@@ -95,7 +96,11 @@ const KEYS = {
   "notifications.send_on_failure": { ...toggle, fallback: true, project: true },
   "notifications.command": argv,
   "notifications.desktop": toggle,
-  "limits.daily_tokens": count,
+  "limits.daily_tokens": {
+    ...count,
+    fromText: (typed) =>
+      /\d ?[km]$/i.test(typed.trim()) ? parseCount(typed, "limits.daily_tokens") : count.fromText(typed),
+  } as Key<number>,
   "limits.reserve_percent": { ...percent, fallback: 10 },
   "retention.days": count,
 } satisfies Record<string, Key<unknown>>;

@@ -2,11 +2,12 @@ import { accessSync, constants, existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { errorMessage } from "../base/errors.ts";
 import { canJobWrite } from "../runner/environment.ts";
+import { realDirectory } from "../runner/world.ts";
 import { describeRunner } from "../runner/overview.ts";
 import { outdatedRunner, runnerHolder } from "../store/runner-lock.ts";
 import { isDirectory } from "../system/files.ts";
 import { mayBeInSandbox } from "../system/sandbox.ts";
-import { hasHostCommand, isItem, type Task, workspaceOf } from "../task/task.ts";
+import { hasHostCommand, isItem, type Spec, type Task, workspaceOf } from "../task/task.ts";
 import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
 
 export function nearestExisting(path: string): string {
@@ -54,13 +55,22 @@ export function checkExposure({ store, config }: Subject, tasks: readonly Task[]
   });
   for (const { id, spec } of tasks.filter((task) => hasHostCommand(task.spec) && !task.spec.inPlace)) {
     const writer = writers.get(spec.cwd);
-    if (writer === undefined || writer === id) continue;
+    if (writer === undefined || writer === id || !callsProjectCode(spec)) continue;
     const risk = `${id} runs a command on the host in ${spec.cwd}, where the job of ${writer} can rewrite any script that it calls`;
     diagnoses.push(
       warning("isolation", risk, `Give ${writer} --worktree or --read-only, or keep such scripts under .codex/.`),
     );
   }
   return diagnoses.length > 0 ? diagnoses : [ok("isolation", "no job's sandbox can write the state root")];
+}
+
+function callsProjectCode({ cwd, if: gate, onChange, thenRun }: Spec): boolean {
+  const words = [gate, onChange, thenRun].join("\n").split(/[\s;&|()'"]+/);
+  return words.some(
+    (word) =>
+      /^(npm|npx|pnpm|yarn|make|just|uv|cargo)$/.test(word) ||
+      (/^\.\/|^[^/].*\.(sh|py|[cm]?[jt]s)$/.test(word) && canJobWrite(cwd, join(realDirectory(cwd), word))),
+  );
 }
 
 export function checkRunner(subject: Subject, tasks: readonly Task[]): Diagnosis {

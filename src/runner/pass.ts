@@ -74,7 +74,7 @@ export function makePass(pass: Pass): PassResult {
       const dueAt = (isUp ? null : nextRunAt(task)) ?? Infinity;
       const looksAhead = !services.once && !task.spec.wake && dueAt - now > LOOK_AHEAD_MS;
       // Under `--now` the clock stands still, and no wait would bring it.
-      if (retry && dueAt > now && dueAt - now < NEAR_RETRY_MS && Math.abs(now - Date.now()) < SECOND)
+      if (retry && dueAt > now && dueAt - now < NEAR_RETRY_MS && Math.abs(clock() - Date.now()) < SECOND)
         waitEndsAt = Math.min(waitEndsAt, elapsed() + dueAt - now);
       if (isUp) due.push(task);
       else if (!services.once && !task.spec.wake && !looksAhead && !needsGate(task)) nearlyDue.push(task);

@@ -78,7 +78,10 @@ export function report(before: Task, holder: Holder, result: ItemResult): Task {
 /** Puts a blocked, failed or done item back with all of its attempts. */
 export function requeue(task: Task, now: number): Task {
   if (["blocked", "failed", "done"].includes(task.status.phase)) return reopen(task, now, now);
-  throw new Refusal(`${task.id} is ${itemStatus(task)}. Only a blocked, failed or done item can be retried.`);
+  const way = ["paused", "cancelled"].includes(task.status.phase)
+    ? ` Bring it back with: codex-loop resume ${task.id}`
+    : "";
+  throw new Refusal(`${task.id} is ${itemStatus(task)}. Only a blocked, failed or done item can be retried.${way}`);
 }
 
 /** The phase under the queue's names. */

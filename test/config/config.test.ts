@@ -256,3 +256,8 @@ describe("init and set", { concurrency: true }, () => {
     assert.ok(lstatSync(scratch.configPath).isSymbolicLink());
   });
 });
+
+test("a daily budget may be typed as 2M", async (t) => {
+  const scratch = new Scratch(t);
+  assert.match(await scratch.ok("config", "set", "limits.daily_tokens", "2M"), /limits\.daily_tokens = 2000000 /);
+});

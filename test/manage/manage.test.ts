@@ -41,6 +41,7 @@ describe("edit", { concurrency: true }, () => {
     const testedBelow = [
       "prompt",
       "prompt-file",
+      "recipe",
       "cwd",
       "read-only",
       "to",

@@ -50,7 +50,7 @@ describe("what a notification says", { concurrency: true }, () => {
     const dotenv = scratch.write("home/job.env", "DATABASE=only-for-the-job");
     await scratch.addDue("job", `!reply "it is $DATABASE"`, "--dotenv", dotenv);
     await scratch.ok("run-due");
-    assert.match(bot.texts[0]!, /\nit is \[redacted\]\n/);
+    assert.match(bot.texts[0]!, /\nit is \*+\n/);
   });
 
   test("a commit is ready, with its size and its check", async (t) => {
@@ -63,6 +63,7 @@ describe("what a notification says", { concurrency: true }, () => {
       startedAt: "2030-01-01T00:00:00Z",
       finishedAt: "2030-01-01T00:02:05Z",
       taskId: "job",
+      tokens: null,
       change: { commit: "abc", files: 2, insertions: 14, deletions: 3 },
       check: { before: 1, after: 0 },
     } as RunRecord;

@@ -72,7 +72,7 @@ describe("logs", { concurrency: true }, () => {
       await scratch.ok("logs", "job"),
       /^verify +2 tests failed\n +exit 1\nchange +no changes, check red\n.*\nresult +failed .*--verify check/m,
     );
-    const earlier = /^stderr +Error: no disk\nresult +failed/m;
+    const earlier = /^stderr +Error: no disk\n(change .*\n)?result +failed/m;
     assert.match(await scratch.ok("logs", "job", "--run", "2"), earlier);
     assert.match(await scratch.ok("logs", "job", "--run", (await scratch.runs("job", 2))[1].id), earlier);
     await scratch.refused(1, /job has no run "3".*runs job/, "logs", "job", "--run", "3");

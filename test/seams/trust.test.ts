@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
+import { configureCodex } from "../support/real-codex.ts";
 import { PROJECT, Scratch } from "../support/scratch.ts";
 import { userWithProject } from "./support.ts";
 
@@ -42,4 +43,15 @@ it("a --dotenv value that the job prints reaches no state file, page, --then or 
   await user.ok("reply", "a", "try again");
   assert.match(await user.shell('cat "$HOME/posted"'), /cannot log in with \*{16}/);
   assert.equal(await user.shell(`grep -rl ${secret} ${user.root} ~/page.html ../heard || true`), "");
+});
+
+it("start says what is wrong with Codex's config", async (t) => {
+  const user = await userWithProject(t);
+  user.write("work/.codex/config.toml", "sandbox_workspace_write.network_access = true\n");
+  const words = ["start", "daily 2:00", "fix it", "--worktree"];
+  assert.match(await user.ok(...words), /has the network\.\nBut \.codex\/config\.toml is not committed/);
+  await user.shell("git add .codex; git commit -qm config");
+  assert.doesNotMatch(await user.ok(...words), /not committed/);
+  configureCodex(user, "broken = [");
+  await user.refused(1, /Codex cannot read its config .*config\.toml:\d+/, ...words);
 });

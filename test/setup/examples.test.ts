@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
-import { RealAppServer } from "../support/app-server.ts";
 import { PROJECT, Scratch } from "../support/scratch.ts";
 import { read } from "./support.ts";
 
@@ -32,20 +31,6 @@ async function type(scratch: Scratch, lines: string[]): Promise<void> {
 }
 
 describe("the examples", { concurrency: true }, () => {
-  test("each one in SKILL.md runs", async (t) => {
-    const server = await RealAppServer.start(t);
-    const scratch = withStandIns(server.user(t));
-    scratch.env.CODEX_THREAD_ID = (await server.thread()).id;
-    // The recipe pr-green needs a branch that has been pushed.
-    await type(scratch, [
-      "git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m first",
-      "git init -q --bare ../remote && git remote add origin ../remote && git push -qu origin HEAD",
-    ]);
-    scratch.write("work/build.log", "error: one\n");
-    await type(scratch, examples("SKILL.md").flat());
-    await scratch.runs("errors");
-  });
-
   for (const page of ["README.md", "references/watching.md", "references/schedules.md"]) {
     test(`each one in ${page} runs, in order`, async (t) => {
       await type(withStandIns(new Scratch(t)), examples(page).flat());

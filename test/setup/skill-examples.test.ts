@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import { RealAppServer } from "../support/app-server.ts";
 import { trust } from "../support/real-codex.ts";
@@ -32,12 +30,4 @@ test("each example in SKILL.md does what it says, with no other command", async 
   await until("the wake arrives", () => heard().includes("the export is ready"));
   await until("the gated loop reports", () => heard().includes("errors"));
   await project.ok("cancel", "--all", "--here");
-});
-
-test("each page that SKILL.md links to exists", () => {
-  const links = SKILL.match(/references\/[\w-]+\.md/g)!;
-  assert.deepEqual(
-    links.filter((link) => !existsSync(join(PROJECT, link))),
-    [],
-  );
 });

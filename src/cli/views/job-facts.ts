@@ -1,6 +1,9 @@
 // What `start` says about the job that it is about to add.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { counted, printable } from "../../base/text.ts";
+import { Git } from "../../host/git.ts";
 import { CHANNEL_NAMES, configuredChannels } from "../../notify/channels.ts";
 import { hasDesktop } from "../../notify/desktop.ts";
 import { NotStarted } from "../../runner/context.ts";
@@ -10,10 +13,12 @@ import { sandboxOf } from "../../runner/exec/sandbox.ts";
 import { runsPerDay } from "../../schedule/runs-per-day.ts";
 import { liveRunner } from "../../store/runner-lock.ts";
 import { readReport } from "../../store/runner-report.ts";
+import { repositoryTop } from "../../task-file/folder.ts";
 import { isGated, type Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
 
 const VARIABLES_NAMED = 12;
+const PROJECT_CONFIG = ".codex/config.toml";
 
 /** It asks Codex, and refuses a job that could not do its work. */
 export async function jobFacts(session: Session, task: Task): Promise<string[]> {
@@ -32,9 +37,18 @@ export async function jobFacts(session: Session, task: Task): Promise<string[]> 
   return [
     ...frequency(task),
     ...(sandbox ? describeSandbox(task, sandbox) : []),
+    ...(sandbox && spec.worktree ? await uncommittedConfig(spec.cwd, sandbox.codex.env) : []),
     ...(missing.length > 0 ? [lacks] : []),
     `Results go to ${destinations(session, task)}.`,
   ].map(printable);
+}
+
+/** Codex was asked in the checkout, and a worktree holds only what is committed. */
+async function uncommittedConfig(cwd: string, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const top = repositoryTop(cwd);
+  if (top === undefined || !existsSync(join(top, PROJECT_CONFIG))) return [];
+  if (await new Git(top, env).text(["ls-files", "--", PROJECT_CONFIG])) return [];
+  return [`But ${PROJECT_CONFIG} is not committed, so the job gets nothing that it allows until you commit it.`];
 }
 
 function frequency({ spec, status }: Task): string[] {

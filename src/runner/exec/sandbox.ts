@@ -84,6 +84,7 @@ export async function sandboxOf(
       ? hostFilesIn(cwd, setting.store.root)
       : undefined;
   const obstacles = [
+    problem?.includes("config.toml") === true && `Codex cannot read its config (${problem}). Correct that file.`,
     problem !== undefined &&
       (readOnly || policy?.type !== "dangerFullAccess") &&
       `Codex's sandbox cannot start (${problem}). On Linux it needs user namespaces, which containers and Ubuntu's AppArmor can deny; references/ci.md shows how to allow them.`,

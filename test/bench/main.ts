@@ -5,11 +5,16 @@ import { parseArgs } from "node:util";
 import { change } from "./change.ts";
 import { ciWatch } from "./ci-watch.ts";
 import { everyday, others, queue } from "./commands.ts";
-import type { Figure, Section } from "./measure.ts";
+import { items } from "./items.ts";
+import { newerCommands } from "./newer-commands.ts";
+import { passingFaults } from "./passing-faults.ts";
 import { idle, punctuality, throughput } from "./runner.ts";
+import { blocked, noProgress } from "./stuck.ts";
+import { tokens } from "./tokens.ts";
+import { type Count, type CountedFigure, type CountedSection, RELEASE } from "./versions.ts";
 import { wake } from "./wake.ts";
 
-const SECTIONS: Record<string, Section> = {
+const SECTIONS: Record<string, CountedSection> = {
   everyday,
   punctuality,
   throughput,
@@ -17,14 +22,26 @@ const SECTIONS: Record<string, Section> = {
   change,
   wake,
   gates: ciWatch,
+  blocked,
+  "no-progress": noProgress,
+  items,
+  faults: passingFaults,
+  tokens,
   idle,
   others,
+  review: newerCommands,
 };
 
-function row({ measure, value, unit, target, peer }: Figure): string {
-  const shown = (number: number) => String(Number(number.toPrecision(3)));
-  const verdict = target === undefined ? "" : `${target}${value > target ? ", missed" : ""}`;
-  return `| ${measure} | ${shown(value)} ${unit} | ${verdict} | ${peer === undefined ? "" : shown(peer)} |`;
+const shown = (number: number) => String(Number.isInteger(number) ? number : Number(number.toPrecision(3)));
+const count = ({ value, isCapped }: Count, unit = "") =>
+  `${shown(value)} ${unit}`.trim() + (isCapped ? ", capped: it goes on" : "");
+
+function row(figure: CountedFigure): string {
+  const { measure, value, unit, target, isExact, peer, released } = figure;
+  const isMissed = target !== undefined && (isExact ? value !== target : value > target);
+  const verdict = `${target ?? ""}${isMissed ? ", missed" : ""}`;
+  const other = released ? count(released) : peer === undefined ? "" : shown(peer);
+  return `| ${measure} | ${count(figure, unit)} | ${verdict} | ${other} |`;
 }
 
 const { values, positionals } = parseArgs({ options: { peer: { type: "string" } }, allowPositionals: true });
@@ -33,6 +50,8 @@ if (unknown) throw new Error(`There is no section ${unknown}. Choose from ${Obje
 
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}`);
 for (const name of positionals.length > 0 ? positionals : Object.keys(SECTIONS)) {
-  console.log(`\n### ${name}\n\n| Measure | codex-loop | Target | Original |\n|---|--:|--:|--:|`);
-  console.log((await SECTIONS[name]!(values.peer && resolve(values.peer))).map(row).join("\n"));
+  const figures = await SECTIONS[name]!(values.peer && resolve(values.peer));
+  const other = figures.some(({ released }) => released) ? RELEASE.name : "Original";
+  console.log(`\n### ${name}\n\n| Measure | codex-loop | Target | ${other} |\n|---|--:|--:|--:|`);
+  console.log(figures.map(row).join("\n"));
 }

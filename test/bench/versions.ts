@@ -1,0 +1,51 @@
+// The same user, with the real Codex binary, on this program and on its last release.
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import type { Model } from "../support/model.ts";
+import { RealUser } from "../support/real-user.ts";
+import { PROJECT } from "../support/scratch.ts";
+import type { Figure } from "./measure.ts";
+
+export const RELEASE = { name: "0.1.0", commit: "4a1a7e7" };
+
+export interface Count {
+  value: number;
+  /** The replay was stopped while the count still grew. */
+  isCapped?: boolean;
+}
+
+export interface CountedFigure extends Figure, Count {
+  /** Too few misses the target as well. */
+  isExact?: boolean;
+  released?: Count;
+}
+
+export type CountedSection = (peer: string | undefined) => Promise<CountedFigure[]>;
+
+export async function asUser<T>(use: (user: RealUser) => Promise<T>): Promise<T> {
+  let cleanUp: () => unknown = () => {};
+  try {
+    return await use(await RealUser.create({ after: (given) => (cleanUp = given) }, { trusted: false }));
+  } finally {
+    await cleanUp();
+  }
+}
+
+/** Gives this program's result and then the release's, which needs a clone with its history. */
+export function onBothVersions<T>(use: (user: RealUser, isRelease: boolean) => Promise<T>): Promise<[T, T]> {
+  const onRelease = (user: RealUser) => {
+    const input = execFileSync("git", ["archive", RELEASE.commit, "scripts"], { cwd: PROJECT, maxBuffer: Infinity });
+    const folder = user.folder("release");
+    execFileSync("tar", ["-x"], { cwd: folder, input });
+    user.start = (args, options) => user.spawn(process.execPath, [join(folder, "scripts/loop.mjs"), ...args], options);
+    return use(user, true);
+  };
+  const both = [asUser((user) => use(user, false)), asUser(onRelease)] as const;
+  // Each side cleans up before the other's error ends the process.
+  return Promise.allSettled(both).then(() => Promise.all(both));
+}
+
+/** A turn is one prompt and all that Codex does about it. It makes one more HTTP request for each tool call. */
+export function turnsOf({ requests }: Model): number {
+  return requests.filter(({ body }) => !body.input.at(-1)?.type?.endsWith("call_output")).length;
+}

@@ -7,6 +7,7 @@ import { Queue, range } from "../queue/queue.ts";
 import { trust, useRealCodex } from "../support/real-codex.ts";
 import { ENTRY } from "../support/scratch.ts";
 import { type Figure, type Section, type Timed, timesBareNode } from "./measure.ts";
+import { withOwner } from "./owner.ts";
 import { idleLoops, seedOurs } from "./seed.ts";
 
 const USUAL = { loops: 10, pending: 3, files: 100, editedFiles: 5, taskFiles: 5, events: 50, words: 20 };
@@ -55,6 +56,7 @@ async function ratiosAt(user: Queue, size: Size): Promise<[string, number][]> {
   const restore = { from: join(user.directory, "saved.json"), to: join(user.root, "tasks.json") };
   cpSync(restore.to, restore.from);
   const repeatable = await time({
+    // Each round begins by undoing the last one's `reply` and `apply`.
     inbox: { ...command("inbox"), restore },
     "inbox --html": command("inbox --html ../inbox.html"),
     diff: command("diff a0"),
@@ -86,13 +88,8 @@ async function ratiosAt(user: Queue, size: Size): Promise<[string, number][]> {
 export const newerCommands: Section = async () => {
   const figures: Figure[] = [];
   for (const [name, size] of Object.entries({ usual: USUAL, tenfold: TENFOLD })) {
-    let cleanUp: () => unknown = () => {};
-    try {
-      for (const [words, value] of await ratiosAt(new Queue({ after: (given) => (cleanUp = given) }), size))
-        figures.push({ measure: `${words}; ${name}`, value, unit: "× bare Node" });
-    } finally {
-      await cleanUp();
-    }
+    for (const [words, value] of await withOwner((owner) => ratiosAt(new Queue(owner), size)))
+      figures.push({ measure: `${words}; ${name}`, value, unit: "× bare Node" });
   }
   return figures;
 };

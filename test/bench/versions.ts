@@ -5,6 +5,7 @@ import type { Model } from "../support/model.ts";
 import { RealUser } from "../support/real-user.ts";
 import { PROJECT } from "../support/scratch.ts";
 import type { Figure } from "./measure.ts";
+import { withOwner } from "./owner.ts";
 
 export const RELEASE = { name: "0.1.0", commit: "4a1a7e7" };
 
@@ -22,13 +23,8 @@ export interface CountedFigure extends Figure, Count {
 
 export type CountedSection = (peer: string | undefined) => Promise<CountedFigure[]>;
 
-export async function asUser<T>(use: (user: RealUser) => Promise<T>): Promise<T> {
-  let cleanUp: () => unknown = () => {};
-  try {
-    return await use(await RealUser.create({ after: (given) => (cleanUp = given) }, { trusted: false }));
-  } finally {
-    await cleanUp();
-  }
+export function asUser<T>(use: (user: RealUser) => Promise<T>): Promise<T> {
+  return withOwner(async (owner) => use(await RealUser.create(owner, { trusted: false })));
 }
 
 /** Gives this program's result and then the release's, which needs a clone with its history. */

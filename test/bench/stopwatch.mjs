@@ -13,8 +13,10 @@ for (let round = -WARM_UPS; round < rounds; round++) {
     if (restore) cpSync(restore.from, restore.to, { recursive: true, preserveTimestamps: true });
     // Or the timed command would pay for writing out the copy.
     if (restore) spawnSync("sync", ["-f", restore.to]);
+    // For a command that uses up what it names.
+    const words = args.map((word) => word.replace("{round}", round + WARM_UPS));
     const start = performance.now();
-    const { status, stderr } = spawnSync(process.execPath, args, { stdio: ["ignore", "ignore", "pipe"] });
+    const { status, stderr } = spawnSync(process.execPath, words, { stdio: ["ignore", "ignore", "pipe"] });
     if (round >= 0) samples[index].push(performance.now() - start);
     if (status !== 0) throw new Error(`${args.join(" ")} exited with ${status}: ${stderr.toString()}`);
   }

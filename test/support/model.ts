@@ -42,6 +42,8 @@ export function plainText(content: Content = ""): string {
 
 export class Model {
   readonly requests: ModelRequest[] = [];
+  /** Of the responses that were completed, as budgets count them. */
+  tokensServed = 0;
   /** Gives the script for a prompt, for tests that cannot put it in the prompt itself. */
   scriptFor = (prompt: string) => prompt;
   /** Sent with every response, as the plan's meter is. */
@@ -120,6 +122,8 @@ export class Model {
     if (verb === "drop") events.length = 0;
     if (verb === "fail")
       events.splice(0, 2, { type: "response.failed", response: { id, error: { code: argument, message: argument } } });
+    if (events.at(-1)?.type === "response.completed")
+      this.tokensServed += USAGE.total_tokens - USAGE.input_tokens_details.cached_tokens;
     response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
   }
 }

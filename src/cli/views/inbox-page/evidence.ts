@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { errorMessage, Refusal } from "../../../base/errors.ts";
 import { readRecord } from "../../../host/changes/branch.ts";
-import { findRepository, Git } from "../../../host/git.ts";
+import { findRepository, Git, type Repository } from "../../../host/git.ts";
 import { gitEnvironment, type Reviewing } from "../../../runner/changes/review.ts";
 import { newestRuns } from "../../../store/history.ts";
 import type { Store } from "../../../store/store.ts";
@@ -26,6 +26,9 @@ export interface Diff {
   problem?: string;
 }
 
+/** By workspace. Finding one costs as much as reading a diff. */
+type Repositories = Map<string, Promise<Repository>>;
+
 /** Newest first. A task that has not run since then has its latest run. */
 export function runsSince(store: Store, taskId: string, since: number): RunRecord[] {
   const runs = newestRuns(store.root, store.read(), RUNS_PER_TASK, taskId, { since });
@@ -41,10 +44,13 @@ export function replyOf(root: string, { lastMessagePath }: RunRecord, hide: (tex
 
 export async function readDiffs(context: Reviewing, tasks: readonly Task[]): Promise<Map<string, Diff>> {
   const diffs = new Map<string, Diff>();
+  const repositories: Repositories = new Map();
   let room = DIFF_LENGTH_IN_ALL;
   for (const task of tasks.filter(({ status }) => status.pending?.files)) {
     const diff =
-      room > 0 ? await readDiff(context, task) : { patch: "", problem: "The page has no room for this diff." };
+      room > 0
+        ? await readDiff(context, task, repositories)
+        : { patch: "", problem: "The page has no room for this diff." };
     room -= diff.patch.length;
     diffs.set(task.id, diff);
   }
@@ -52,13 +58,14 @@ export async function readDiffs(context: Reviewing, tasks: readonly Task[]): Pro
 }
 
 /** As the last run left it. Bringing it up to date, as `diff` does, would write. */
-async function readDiff(context: Reviewing, task: Task): Promise<Diff> {
+async function readDiff(context: Reviewing, task: Task, repositories: Repositories): Promise<Diff> {
   const { checkout } = task.status;
   try {
     const { base, tip } = (checkout && readRecord(context.store.root, checkout)) ?? {};
     if (!base || !tip) throw new Refusal("the state root has no record of its branch");
     const git = new Git(task.spec.cwd, gitEnvironment(context, task));
-    await findRepository(git);
+    if (!repositories.has(git.cwd)) repositories.set(git.cwd, findRepository(git));
+    await repositories.get(git.cwd);
     const patch = await git.text([
       "-c",
       "core.quotePath=false",

@@ -3081,6 +3081,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
       init_errors();
       init_redact();
       init_shape();
+      init_values();
       init_duration();
       init_zone();
       toggle2 = json("true or false, without quotes", (value) => typeof value === "boolean");
@@ -3130,7 +3131,10 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
         "notifications.send_on_failure": { ...toggle2, fallback: true, project: true },
         "notifications.command": argv,
         "notifications.desktop": toggle2,
-        "limits.daily_tokens": count2,
+        "limits.daily_tokens": {
+          ...count2,
+          fromText: (typed) => /\d ?[km]$/i.test(typed.trim()) ? parseCount(typed, "limits.daily_tokens") : count2.fromText(typed)
+        },
         "limits.reserve_percent": { ...percent, fallback: 10 },
         "retention.days": count2
       };
@@ -4213,7 +4217,8 @@ ${given.text}` : given.text;
   }
   function requeue(task, now) {
     if (["blocked", "failed", "done"].includes(task.status.phase)) return reopen(task, now, now);
-    throw new Refusal(`${task.id} is ${itemStatus(task)}. Only a blocked, failed or done item can be retried.`);
+    const way = ["paused", "cancelled"].includes(task.status.phase) ? ` Bring it back with: codex-loop resume ${task.id}` : "";
+    throw new Refusal(`${task.id} is ${itemStatus(task)}. Only a blocked, failed or done item can be retried.${way}`);
   }
   function itemStatus({ status: { phase, lease: lease2 } }) {
     return lease2 ? "running" : phase === "active" ? "queued" : phase;
@@ -8760,21 +8765,23 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   }
   async function readDiffs(context, tasks) {
     const diffs = /* @__PURE__ */ new Map();
+    const repositories = /* @__PURE__ */ new Map();
     let room = DIFF_LENGTH_IN_ALL;
     for (const task of tasks.filter(({ status: status3 }) => status3.pending?.files)) {
-      const diff2 = room > 0 ? await readDiff(context, task) : { patch: "", problem: "The page has no room for this diff." };
+      const diff2 = room > 0 ? await readDiff(context, task, repositories) : { patch: "", problem: "The page has no room for this diff." };
       room -= diff2.patch.length;
       diffs.set(task.id, diff2);
     }
     return diffs;
   }
-  async function readDiff(context, task) {
+  async function readDiff(context, task, repositories) {
     const { checkout } = task.status;
     try {
       const { base, tip } = (checkout && readRecord(context.store.root, checkout)) ?? {};
       if (!base || !tip) throw new Refusal("the state root has no record of its branch");
       const git = new Git(task.spec.cwd, gitEnvironment(context, task));
-      await findRepository(git);
+      if (!repositories.has(git.cwd)) repositories.set(git.cwd, findRepository(git));
+      await repositories.get(git.cwd);
       const patch = await git.text([
         "-c",
         "core.quotePath=false",
@@ -11704,6 +11711,7 @@ ${instructions.join("\n")}
     const variables = variableArguments(environment.job);
     const exposed = !inWorktree2 && access?.canEdit && policy?.type !== "dangerFullAccess" ? hostFilesIn(cwd, setting.store.root) : void 0;
     const obstacles = [
+      problem2?.includes("config.toml") === true && `Codex cannot read its config (${problem2}). Correct that file.`,
       problem2 !== void 0 && (readOnly || policy?.type !== "dangerFullAccess") && `Codex's sandbox cannot start (${problem2}). On Linux it needs user namespaces, which containers and Ubuntu's AppArmor can deny; references/ci.md shows how to allow them.`,
       needsEdits(task) && access?.canEdit === false && `It needs to edit files. ${whyItCannotEdit(task, isKept)}`,
       exposed !== void 0 && `The job could rewrite ${exposed} and so run commands outside its sandbox. Move that out of ${cwd}, or give the task --worktree or --read-only.`
@@ -11779,6 +11787,76 @@ ${instructions.join("\n")}
     }
   });
 
+  // src/task-file/folder.ts
+  function isWithin(path, directory) {
+    return join30(path, sep).startsWith(join30(directory, sep));
+  }
+  function shortPath(path) {
+    return isWithin(path, process.cwd()) ? relative4(process.cwd(), path) || "." : path;
+  }
+  function repositoryTop(directory) {
+    const marker = findUpwards(directory, ".git");
+    return marker && dirname19(marker);
+  }
+  function folderAt(path, workspace) {
+    const owner = path.endsWith(`/${USUAL_FOLDER}`) ? dirname19(dirname19(path)) : repositoryTop(path);
+    return { path, project: owner ?? repositoryTop(workspace) ?? workspace };
+  }
+  function chooseFolder(typed) {
+    const here = process.cwd();
+    if (typed === void 0) return usualFolder(repositoryTop(here) ?? here);
+    const path = absolutePath(typed);
+    if (path.endsWith(`/${USUAL_FOLDER}`)) return usualFolder(dirname19(dirname19(path)));
+    const isProject = isDirectory(join30(path, USUAL_FOLDER)) || repositoryTop(path) === path;
+    return isProject ? usualFolder(path) : folderAt(realPath(path), here);
+  }
+  function usualFolder(top) {
+    const project = realPath(top);
+    const path = join30(project, USUAL_FOLDER);
+    if (realPath(path) === path) return { path, project };
+    throw new Refusal(`${path} is a link, and may lead to files that a job can write. Make it a real folder.`);
+  }
+  function realPath(path) {
+    return tolerating(["ENOENT", "ENOTDIR"], () => realpathSync8(path)) ?? path;
+  }
+  function nameOf(path) {
+    return basename9(path).slice(0, -".md".length);
+  }
+  function listTaskFiles({ path }) {
+    if (!isDirectory(path) && tolerating(["ENOENT"], () => realpathSync8(path)))
+      throw new Refusal(`${path} is not a folder. Name the folder of task files, or use one with: add --recipe FILE`);
+    const entries = tolerating(["ENOENT"], () => readdirSync7(path, { withFileTypes: true }))?.filter(
+      ({ name }) => /^[^.].*\.md$/is.test(name) && name.toLowerCase() !== "readme.md"
+    );
+    if (entries && entries.length > MOST_FILES)
+      throw new Refusal(`${path} is past the limit of ${MOST_FILES} task files. Use the queue for that much work.`);
+    const seen = /* @__PURE__ */ new Set();
+    return entries?.map((entry3) => {
+      const refusal2 = (problem2) => new Refusal(`${quoted(entry3.name)} in ${shortPath(path)} ${problem2}`);
+      if (!entry3.isFile()) throw refusal2("is a link or no regular file. Put the file itself there.");
+      if (!TASK_ID.test(nameOf(entry3.name)))
+        throw refusal2("cannot name a task. Use up to 64 letters, digits, dots, dashes and underscores before .md.");
+      if (seen.has(entry3.name.toLowerCase())) throw refusal2("differs from another file only in case. Rename one.");
+      seen.add(entry3.name.toLowerCase());
+      return join30(path, entry3.name);
+    }).sort();
+  }
+  var readdirSync7, realpathSync8, basename9, dirname19, join30, relative4, sep, USUAL_FOLDER, MOST_FILES;
+  var init_folder = __esm({
+    "src/task-file/folder.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_files();
+      init_paths();
+      init_task();
+      ({ readdirSync: readdirSync7, realpathSync: realpathSync8 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename9, dirname: dirname19, join: join30, relative: relative4, sep } = process.getBuiltinModule("node:path"));
+      USUAL_FOLDER = ".codex/loops";
+      MOST_FILES = 500;
+    }
+  });
+
   // src/cli/views/job-facts.ts
   async function jobFacts(session, task) {
     const { store, config: config2 } = session;
@@ -11795,9 +11873,16 @@ ${instructions.join("\n")}
     return [
       ...frequency(task),
       ...sandbox ? describeSandbox(task, sandbox) : [],
+      ...sandbox && spec.worktree ? await uncommittedConfig(spec.cwd, sandbox.codex.env) : [],
       ...missing.length > 0 ? [lacks] : [],
       `Results go to ${destinations(session, task)}.`
     ].map(printable);
+  }
+  async function uncommittedConfig(cwd, env) {
+    const top = repositoryTop(cwd);
+    if (top === void 0 || !existsSync13(join31(top, PROJECT_CONFIG))) return [];
+    if (await new Git(top, env).text(["ls-files", "--", PROJECT_CONFIG])) return [];
+    return [`But ${PROJECT_CONFIG} is not committed, so the job gets nothing that it allows until you commit it.`];
   }
   function frequency({ spec, status: status3 }) {
     const perDay = runsPerDay(spec.trigger, status3.createdAt);
@@ -11818,12 +11903,13 @@ ${instructions.join("\n")}
       ...channels
     ].join(" and ");
   }
-  var VARIABLES_NAMED;
+  var existsSync13, join31, VARIABLES_NAMED, PROJECT_CONFIG;
   var init_job_facts = __esm({
     "src/cli/views/job-facts.ts"() {
       "use strict";
       init_errors();
       init_text();
+      init_git();
       init_channels();
       init_desktop();
       init_context();
@@ -11833,8 +11919,12 @@ ${instructions.join("\n")}
       init_runs_per_day();
       init_runner_lock();
       init_runner_report();
+      init_folder();
       init_task();
+      ({ existsSync: existsSync13 } = process.getBuiltinModule("node:fs"));
+      ({ join: join31 } = process.getBuiltinModule("node:path"));
       VARIABLES_NAMED = 12;
+      PROJECT_CONFIG = ".codex/config.toml";
     }
   });
 
@@ -12064,76 +12154,6 @@ It stays up until: ${session.command("daemon stop")}`;
     }
   });
 
-  // src/task-file/folder.ts
-  function isWithin(path, directory) {
-    return join30(path, sep).startsWith(join30(directory, sep));
-  }
-  function shortPath(path) {
-    return isWithin(path, process.cwd()) ? relative4(process.cwd(), path) || "." : path;
-  }
-  function repositoryTop(directory) {
-    const marker = findUpwards(directory, ".git");
-    return marker && dirname19(marker);
-  }
-  function folderAt(path, workspace) {
-    const owner = path.endsWith(`/${USUAL_FOLDER}`) ? dirname19(dirname19(path)) : repositoryTop(path);
-    return { path, project: owner ?? repositoryTop(workspace) ?? workspace };
-  }
-  function chooseFolder(typed) {
-    const here = process.cwd();
-    if (typed === void 0) return usualFolder(repositoryTop(here) ?? here);
-    const path = absolutePath(typed);
-    if (path.endsWith(`/${USUAL_FOLDER}`)) return usualFolder(dirname19(dirname19(path)));
-    const isProject = isDirectory(join30(path, USUAL_FOLDER)) || repositoryTop(path) === path;
-    return isProject ? usualFolder(path) : folderAt(realPath(path), here);
-  }
-  function usualFolder(top) {
-    const project = realPath(top);
-    const path = join30(project, USUAL_FOLDER);
-    if (realPath(path) === path) return { path, project };
-    throw new Refusal(`${path} is a link, and may lead to files that a job can write. Make it a real folder.`);
-  }
-  function realPath(path) {
-    return tolerating(["ENOENT", "ENOTDIR"], () => realpathSync8(path)) ?? path;
-  }
-  function nameOf(path) {
-    return basename9(path).slice(0, -".md".length);
-  }
-  function listTaskFiles({ path }) {
-    if (!isDirectory(path) && tolerating(["ENOENT"], () => realpathSync8(path)))
-      throw new Refusal(`${path} is not a folder. Name the folder of task files, or use one with: add --recipe FILE`);
-    const entries = tolerating(["ENOENT"], () => readdirSync7(path, { withFileTypes: true }))?.filter(
-      ({ name }) => /^[^.].*\.md$/is.test(name) && name.toLowerCase() !== "readme.md"
-    );
-    if (entries && entries.length > MOST_FILES)
-      throw new Refusal(`${path} is past the limit of ${MOST_FILES} task files. Use the queue for that much work.`);
-    const seen = /* @__PURE__ */ new Set();
-    return entries?.map((entry3) => {
-      const refusal2 = (problem2) => new Refusal(`${quoted(entry3.name)} in ${shortPath(path)} ${problem2}`);
-      if (!entry3.isFile()) throw refusal2("is a link or no regular file. Put the file itself there.");
-      if (!TASK_ID.test(nameOf(entry3.name)))
-        throw refusal2("cannot name a task. Use up to 64 letters, digits, dots, dashes and underscores before .md.");
-      if (seen.has(entry3.name.toLowerCase())) throw refusal2("differs from another file only in case. Rename one.");
-      seen.add(entry3.name.toLowerCase());
-      return join30(path, entry3.name);
-    }).sort();
-  }
-  var readdirSync7, realpathSync8, basename9, dirname19, join30, relative4, sep, USUAL_FOLDER, MOST_FILES;
-  var init_folder = __esm({
-    "src/task-file/folder.ts"() {
-      "use strict";
-      init_errors();
-      init_text();
-      init_files();
-      init_paths();
-      init_task();
-      ({ readdirSync: readdirSync7, realpathSync: realpathSync8 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename9, dirname: dirname19, join: join30, relative: relative4, sep } = process.getBuiltinModule("node:path"));
-      USUAL_FOLDER = ".codex/loops";
-      MOST_FILES = 500;
-    }
-  });
-
   // src/task-file/front-matter.ts
   function refusalAt(place, problem2) {
     return new Refusal(`${place}: ${problem2}`);
@@ -12264,10 +12284,10 @@ It stays up until: ${session.command("daemon stop")}`;
     return settings.filter(({ key }) => !given.has(key) && !replaced.includes(key));
   }
   function recipePath(typed, place) {
-    const folder = join31(dirname20(dirname20(entryScript())), "references/recipes");
+    const folder = join32(dirname20(dirname20(entryScript())), "references/recipes");
     const names = readdirSync8(folder).map((file) => basename10(file, ".md"));
     const name = names.find((known) => known === typed.trim().toLowerCase());
-    if (name) return join31(folder, `${name}.md`);
+    if (name) return join32(folder, `${name}.md`);
     throw new UsageError(
       `${place}: There is no recipe ${quoted(typed)}.${didYouMean(typed, names)} The recipes are ${names.join(", ")}.`
     );
@@ -12305,7 +12325,7 @@ It stays up until: ${session.command("daemon stop")}`;
     }
     throw refusalAt(place, problem2);
   }
-  var createHash4, readdirSync8, realpathSync9, statSync9, basename10, dirname20, join31, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
+  var createHash4, readdirSync8, realpathSync9, statSync9, basename10, dirname20, join32, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
   var init_task_file = __esm({
     "src/task-file/task-file.ts"() {
       "use strict";
@@ -12319,7 +12339,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_front_matter();
       ({ createHash: createHash4 } = process.getBuiltinModule("node:crypto"));
       ({ readdirSync: readdirSync8, realpathSync: realpathSync9, statSync: statSync9 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename10, dirname: dirname20, join: join31 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename10, dirname: dirname20, join: join32 } = process.getBuiltinModule("node:path"));
       SCHEDULE_KEYS = ["interval", "when", "cron", "at", "after-task"];
       PATH_KEYS = ["cwd", "dotenv"];
       OTHER_SPELLINGS = /* @__PURE__ */ new Map([["workspace", "cwd"]]);
@@ -13024,14 +13044,14 @@ It stays up until: ${session.command("daemon stop")}`;
   function owners(store) {
     const live = store.read().tasks;
     const owned = new Set(live.map(({ status: status3 }) => status3.checkout && basename12(status3.checkout.path)));
-    const names = [join32(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync9(parent)) ?? []);
+    const names = [join33(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync9(parent)) ?? []);
     return names.some((name) => !name.includes(".") && !owned.has(name)) ? store.everyTask() : live;
   }
   async function isOutOfDate(context, task, bases) {
     const { checkout, pending } = task.status;
     if (!checkout || !isDirectory(task.spec.cwd)) return false;
     const record = readRecord(context.store.root, checkout);
-    if (!record) return existsSync13(checkout.path);
+    if (!record) return existsSync14(checkout.path);
     if (record.worktree === "open") return true;
     if (!pending) return isEnded(task) && !holdsLeftOut(checkout.path, record);
     const key = `${task.spec.cwd}\0${task.spec.base}`;
@@ -13039,7 +13059,7 @@ It stays up until: ${session.command("daemon stop")}`;
     bases.set(key, base);
     return base !== record.base && base !== record.comparedWith;
   }
-  var existsSync13, readdirSync9, basename12, join32, SOON_MS;
+  var existsSync14, readdirSync9, basename12, join33, SOON_MS;
   var init_tidy = __esm({
     "src/runner/changes/tidy.ts"() {
       "use strict";
@@ -13052,8 +13072,8 @@ It stays up until: ${session.command("daemon stop")}`;
       init_task();
       init_world();
       init_review();
-      ({ existsSync: existsSync13, readdirSync: readdirSync9 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename12, join: join32 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync14, readdirSync: readdirSync9 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename12, join: join33 } = process.getBuiltinModule("node:path"));
       SOON_MS = MINUTE;
     }
   });
@@ -13492,10 +13512,10 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function keepPatch(root, { status: { checkout } }) {
     const stem = recordStem(root, checkout);
-    if (existsSync14(`${stem}.patch`)) renameSync6(`${stem}.patch`, `${stem}.discarded.patch`);
-    return existsSync14(`${stem}.discarded.patch`) ? `${stem}.discarded.patch` : void 0;
+    if (existsSync15(`${stem}.patch`)) renameSync6(`${stem}.patch`, `${stem}.discarded.patch`);
+    return existsSync15(`${stem}.discarded.patch`) ? `${stem}.discarded.patch` : void 0;
   }
-  var existsSync14, renameSync6;
+  var existsSync15, renameSync6;
   var init_discard = __esm({
     "src/runner/changes/discard.ts"() {
       "use strict";
@@ -13507,7 +13527,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_memory();
       init_task();
       init_review();
-      ({ existsSync: existsSync14, renameSync: renameSync6 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync15, renameSync: renameSync6 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -13548,7 +13568,7 @@ It stays up until: ${session.command("daemon stop")}`;
   __export(reply_exports, {
     reply: () => reply
   });
-  var join33, reply;
+  var join34, reply;
   var init_reply = __esm({
     "src/cli/commands/reply.ts"() {
       "use strict";
@@ -13560,7 +13580,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_prompt();
       init_command();
       init_task_view();
-      ({ join: join33 } = process.getBuiltinModule("node:path"));
+      ({ join: join34 } = process.getBuiltinModule("node:path"));
       reply = defineCommand({
         usage: "ID TEXT",
         about: "It continues the thread of the task's last run, in the same directory and sandbox. Any runner makes the run.",
@@ -13574,7 +13594,7 @@ It stays up until: ${session.command("daemon stop")}`;
           const asker = store.require(typed);
           const { id, status: status3 } = asker;
           const path = newestRuns(store.root, store.read(), 1, id)[0]?.lastMessagePath;
-          const said = [path && readEdge(join33(store.root, path), "end", 4096), status3.phase === "blocked" && status3.reason];
+          const said = [path && readEdge(join34(store.root, path), "end", 4096), status3.phase === "blocked" && status3.reason];
           const question = redact(said.filter(Boolean).join("\n\n"), [...session.config.secrets(), ...dotenvSecrets(asker, store)]) || void 0;
           const task = store.update((draft) => draft.change(id, (current) => answer(current, { text: text4, question }, draft.now)));
           showChanged(session, "answered", task);
@@ -14014,7 +14034,7 @@ It stays up until: ${session.command("daemon stop")}`;
   function wrapperProgress(stem) {
     const text4 = readTextIfPresent(stem + EVIDENCE.exit) ?? "";
     const exits = new Map([...text4.matchAll(/([\w-]+)=(\d+)\s/g)].map(([, name, code]) => [name, Number(code)]));
-    const wasPrepared = text4 !== "" || existsSync15(dirname23(stem));
+    const wasPrepared = text4 !== "" || existsSync16(dirname23(stem));
     return { wasPrepared, started: text4 !== "", finished: exits.size > 0 && text4.endsWith("\n"), exits };
   }
   function wrapperFinishedAt(stem) {
@@ -14030,7 +14050,7 @@ It stays up until: ${session.command("daemon stop")}`;
   function removeEvidence(stem, steps) {
     for (const suffix of [...filesOf(steps), ...Object.values(EVIDENCE)]) remove(stem + suffix);
   }
-  var spawn5, once4, closeSync3, existsSync15, openSync3, statSync10, unlinkSync, writeFileSync7, dirname23;
+  var spawn5, once4, closeSync3, existsSync16, openSync3, statSync10, unlinkSync, writeFileSync7, dirname23;
   var init_wrapper = __esm({
     "src/codex/wrapper.ts"() {
       "use strict";
@@ -14040,14 +14060,14 @@ It stays up until: ${session.command("daemon stop")}`;
       init_run();
       ({ spawn: spawn5 } = process.getBuiltinModule("node:child_process"));
       ({ once: once4 } = process.getBuiltinModule("node:events"));
-      ({ closeSync: closeSync3, existsSync: existsSync15, openSync: openSync3, statSync: statSync10, unlinkSync, writeFileSync: writeFileSync7 } = process.getBuiltinModule("node:fs"));
+      ({ closeSync: closeSync3, existsSync: existsSync16, openSync: openSync3, statSync: statSync10, unlinkSync, writeFileSync: writeFileSync7 } = process.getBuiltinModule("node:fs"));
       ({ dirname: dirname23 } = process.getBuiltinModule("node:path"));
     }
   });
 
   // src/store/state-lock.ts
   function lockState(root) {
-    const path = join34(root, LAYOUT.stateLock);
+    const path = join35(root, LAYOUT.stateLock);
     if (!hasSwept) sweepStaging(path, ABANDONED_AFTER_MS);
     hasSwept = true;
     let waitingOn = { entry: "", since: 0 };
@@ -14060,7 +14080,7 @@ It stays up until: ${session.command("daemon stop")}`;
       else blockFor(0.5 + Math.random() * Math.min(++tries, 20));
     });
   }
-  var join34, PATIENCE_MS2, hasSwept;
+  var join35, PATIENCE_MS2, hasSwept;
   var init_state_lock = __esm({
     "src/store/state-lock.ts"() {
       "use strict";
@@ -14068,7 +14088,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_time();
       init_lock();
       init_root();
-      ({ join: join34 } = process.getBuiltinModule("node:path"));
+      ({ join: join35 } = process.getBuiltinModule("node:path"));
       PATIENCE_MS2 = { dead: 0, stopped: 100, unknown: 3e3, alive: 15e3 };
       hasSwept = false;
     }
@@ -14088,10 +14108,10 @@ It stays up until: ${session.command("daemon stop")}`;
     );
   }
   function keepOlderFile(root, { version, runs: runs2 = [] }, temporary) {
-    replaceDurably(join35(root, `tasks.v${version}.json`), temporary, readFileSync6(join35(root, LAYOUT.tasks)));
+    replaceDurably(join36(root, `tasks.v${version}.json`), temporary, readFileSync6(join36(root, LAYOUT.tasks)));
     appendHistory(root, runs2);
   }
-  var readFileSync6, join35;
+  var readFileSync6, join36;
   var init_upgrade = __esm({
     "src/store/upgrade.ts"() {
       "use strict";
@@ -14103,7 +14123,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_root();
       init_runner_lock();
       ({ readFileSync: readFileSync6 } = process.getBuiltinModule("node:fs"));
-      ({ join: join35 } = process.getBuiltinModule("node:path"));
+      ({ join: join36 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -14113,7 +14133,7 @@ It stays up until: ${session.command("daemon stop")}`;
     if (closed.length <= 2 * ENDED_TASKS_KEPT) return [];
     return closed.sort((first, second) => first.status.updatedAt - second.status.updatedAt).slice(0, -ENDED_TASKS_KEPT);
   }
-  var closeSync4, fstatSync4, openSync4, readFileSync7, statSync11, join36, ENDED_TASKS_KEPT, Store;
+  var closeSync4, fstatSync4, openSync4, readFileSync7, statSync11, join37, ENDED_TASKS_KEPT, Store;
   var init_store = __esm({
     "src/store/store.ts"() {
       "use strict";
@@ -14131,7 +14151,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_upgrade();
       init_usage();
       ({ closeSync: closeSync4, fstatSync: fstatSync4, openSync: openSync4, readFileSync: readFileSync7, statSync: statSync11 } = process.getBuiltinModule("node:fs"));
-      ({ join: join36 } = process.getBuiltinModule("node:path"));
+      ({ join: join37 } = process.getBuiltinModule("node:path"));
       ENDED_TASKS_KEPT = 20;
       Store = class {
         root;
@@ -14141,7 +14161,7 @@ It stays up until: ${session.command("daemon stop")}`;
         constructor(root, clock = Date.now) {
           this.root = root;
           this.clock = clock;
-          this.#path = join36(root, LAYOUT.tasks);
+          this.#path = join37(root, LAYOUT.tasks);
         }
         /** The committed state, without a lock. It is the same object for as long as the file is unchanged. */
         read() {
@@ -14219,7 +14239,7 @@ It stays up until: ${session.command("daemon stop")}`;
           refuseBesideOlderRelease(root, before);
           const after2 = { ...changed, log: { ...changed.log, registry: catchUpRegistry(root, before.log, draft) } };
           const content = formatState(after2);
-          const temporary = join36(lock.entry, "next");
+          const temporary = join37(lock.entry, "next");
           if (before.older) keepOlderFile(root, before.older, temporary);
           appendHistory(
             root,
@@ -14267,12 +14287,12 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function closingLines2(root, record, shownError) {
     const { status: status3, reason, exitCode, tokens, jsonlPath, threadId, deliveryMode, change, check: check2, outcome } = record;
-    const stem = join37(root, evidenceStem(record.taskId, record.id));
+    const stem = join38(root, evidenceStem(record.taskId, record.id));
     const needsStderr = Boolean(exitCode) && shownError === void 0;
     const stderr = needsStderr ? tailOf(readEdge(stem + EVIDENCE.stderr, "end", 4096)) : "";
     const remarks = [
       deliveryMode && `the turn itself is in thread ${threadId}`,
-      jsonlPath && !existsSync16(join37(root, jsonlPath)) && "its evidence has been pruned",
+      jsonlPath && !existsSync17(join38(root, jsonlPath)) && "its evidence has been pruned",
       remarksOn(root, { ...record, change: void 0 })
     ];
     const style = statusCell(status3).style ?? "bold";
@@ -14287,11 +14307,11 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function lastGateLines(store, { id, spec, status: status3 }, lastRunAt) {
     const isShown = status3.run?.kind === "exec" || spec.to === void 0 && status3.last && !status3.last.gateBroke && status3.updatedAt - status3.last.at < 1e3 && lastRunAt !== void 0;
-    const text4 = isGated(spec) && !isShown ? tailOf(readEdge(join37(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
+    const text4 = isGated(spec) && !isShown ? tailOf(readEdge(join38(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
     return text4 ? [entry("gate", "cyan", `at its last check:
 ${text4}`, "dim")] : [];
   }
-  var existsSync16, join37, StepView;
+  var existsSync17, join38, StepView;
   var init_log_frame = __esm({
     "src/cli/views/log-frame.ts"() {
       "use strict";
@@ -14310,8 +14330,8 @@ ${text4}`, "dim")] : [];
       init_grid();
       init_run_view();
       init_text_layout();
-      ({ existsSync: existsSync16 } = process.getBuiltinModule("node:fs"));
-      ({ join: join37 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync17 } = process.getBuiltinModule("node:fs"));
+      ({ join: join38 } = process.getBuiltinModule("node:path"));
       StepView = class {
         #stem;
         #shown = /* @__PURE__ */ new Set();
@@ -14379,7 +14399,7 @@ ${text4}`, "dim")] : [];
     return record && { ...record, startedAt: Date.parse(record.startedAt) };
   }
   async function* eventsOf(store, taskId, { id, jsonlPath }, follow2) {
-    const reader = jsonlPath === null ? void 0 : new LineReader(join38(store.root, jsonlPath));
+    const reader = jsonlPath === null ? void 0 : new LineReader(join39(store.root, jsonlPath));
     for (; ; ) {
       const isLast = !follow2 || !isUnfinished(store, taskId, id);
       for (const block3 of reader?.blocks(isLast) ?? []) {
@@ -14398,7 +14418,7 @@ ${text4}`, "dim")] : [];
     if (run2.supervisor !== void 0) return liveness(run2.supervisor) !== "dead";
     return liveRunner(store.root)?.health === "running";
   }
-  var join38, FOLLOW_POLL_MS, QUIET_POLLS, logs;
+  var join39, FOLLOW_POLL_MS, QUIET_POLLS, logs;
   var init_logs = __esm({
     "src/cli/commands/logs.ts"() {
       "use strict";
@@ -14419,7 +14439,7 @@ ${text4}`, "dim")] : [];
       init_codex_event_view();
       init_log_frame();
       init_run_view();
-      ({ join: join38 } = process.getBuiltinModule("node:path"));
+      ({ join: join39 } = process.getBuiltinModule("node:path"));
       FOLLOW_POLL_MS = 100;
       QUIET_POLLS = 5;
       logs = defineCommand({
@@ -14451,7 +14471,7 @@ ${text4}`, "dim")] : [];
             );
           }
           const view = new CodexEventView(task.status.checkout?.path ?? task.spec.cwd, task.spec);
-          const steps = new StepView(join38(store.root, evidenceStem(task.id, shown.id)));
+          const steps = new StepView(join39(store.root, evidenceStem(task.id, shown.id)));
           let separator = "";
           const asJson = (event) => `${separator}${separator = ",", inertJson(event)}`;
           if (json2) write(1, `{"events":[`);
@@ -14809,10 +14829,10 @@ ${text4}`, "dim")] : [];
   function filesBetween(home, from, to, suffix = ".jsonl") {
     const files = [];
     for (let day = from - DAY; day <= Math.min(to, 8e12) + DAY; day += DAY) {
-      const folder = join39(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
+      const folder = join40(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
       for (const name of tolerating(UNREADABLE2, () => readdirSync10(folder)) ?? [])
         if (name.endsWith(suffix))
-          files.push({ path: join39(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
+          files.push({ path: join40(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
     }
     return files;
   }
@@ -14880,7 +14900,7 @@ ${text4}`, "dim")] : [];
       model: isString(model) ? model : void 0
     };
   }
-  var readdirSync10, statSync12, join39, UNREADABLE2;
+  var readdirSync10, statSync12, join40, UNREADABLE2;
   var init_session = __esm({
     "src/codex/session.ts"() {
       "use strict";
@@ -14892,7 +14912,7 @@ ${text4}`, "dim")] : [];
       init_events();
       init_meter();
       ({ readdirSync: readdirSync10, statSync: statSync12 } = process.getBuiltinModule("node:fs"));
-      ({ join: join39 } = process.getBuiltinModule("node:path"));
+      ({ join: join40 } = process.getBuiltinModule("node:path"));
       UNREADABLE2 = ["ENOENT", "ENOTDIR", "EACCES", "EISDIR"];
     }
   });
@@ -15011,14 +15031,14 @@ ${text4}`, "dim")] : [];
     };
   }
   function makeSecondHome(home) {
-    const second = join40(home, "tmp", "codex-loop-prune");
+    const second = join41(home, "tmp", "codex-loop-prune");
     makeDirectory(second);
-    makeDirectory(join40(home, ARCHIVE));
-    tolerating(["EEXIST"], () => symlinkSync(`../../${ARCHIVE}`, join40(second, ARCHIVE)));
-    writeFileSync8(join40(second, "config.toml"), OFFLINE_CONFIG);
+    makeDirectory(join41(home, ARCHIVE));
+    tolerating(["EEXIST"], () => symlinkSync(`../../${ARCHIVE}`, join41(second, ARCHIVE)));
+    writeFileSync8(join41(second, "config.toml"), OFFLINE_CONFIG);
     return second;
   }
-  var symlinkSync, writeFileSync8, join40, ARCHIVE, OFFLINE_CONFIG;
+  var symlinkSync, writeFileSync8, join41, ARCHIVE, OFFLINE_CONFIG;
   var init_delete_session = __esm({
     "src/codex/delete-session.ts"() {
       "use strict";
@@ -15027,7 +15047,7 @@ ${text4}`, "dim")] : [];
       init_files();
       init_private_server();
       ({ symlinkSync, writeFileSync: writeFileSync8 } = process.getBuiltinModule("node:fs"));
-      ({ join: join40 } = process.getBuiltinModule("node:path"));
+      ({ join: join41 } = process.getBuiltinModule("node:path"));
       ARCHIVE = "archived_sessions";
       OFFLINE_CONFIG = `model_provider = "none"
 model_providers.none = { name = "none", base_url = "none:" }
@@ -15095,7 +15115,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   }
   async function deleteAll(deleter, [root, ...subagents]) {
     if (!await deleter.delete(root.threadId)) return false;
-    for (const { path, threadId } of subagents) if (existsSync17(path)) await deleter.delete(threadId);
+    for (const { path, threadId } of subagents) if (existsSync18(path)) await deleter.delete(threadId);
     return true;
   }
   function threadsUsedBy({ spec, status: status3 }) {
@@ -15150,7 +15170,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     }
     return turns <= runs2.length;
   }
-  var existsSync17, CLOCK_SLACK_MS, INDEX_LIFE_MS;
+  var existsSync18, CLOCK_SLACK_MS, INDEX_LIFE_MS;
   var init_own_sessions = __esm({
     "src/runner/own-sessions.ts"() {
       "use strict";
@@ -15168,7 +15188,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_task();
       init_environment2();
       init_world();
-      ({ existsSync: existsSync17 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync18 } = process.getBuiltinModule("node:fs"));
       CLOCK_SLACK_MS = 20;
       INDEX_LIFE_MS = SECOND;
     }
@@ -15177,19 +15197,19 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   // src/store/prune.ts
   async function pruneEvidence(store, cutoff, { only, signal, dryRun }) {
     const firstKept = fileTimestamp(cutoff);
-    const runs2 = join41(store.root, LAYOUT.runs);
+    const runs2 = join42(store.root, LAYOUT.runs);
     const pruned = { runs: /* @__PURE__ */ new Set(), files: 0, bytes: 0 };
     const directories = tolerating(["ENOENT"], () => readdirSync11(runs2, { withFileTypes: true })) ?? [];
     for (const { name: taskId } of directories.filter(
       (entry3) => entry3.isDirectory() && (only?.has(entry3.name) ?? true)
     )) {
-      const old = readdirSync11(join41(runs2, taskId)).filter((name) => name < firstKept);
+      const old = readdirSync11(join42(runs2, taskId)).filter((name) => name < firstKept);
       const inFlight = old.length > 0 ? store.read().tasks.find((task) => task.id === taskId)?.status.run?.id : void 0;
       await inTurns(old, (name) => {
         const runId = EVIDENCE_NAME.exec(name)?.[1];
         if (runId === void 0 || runId === inFlight || signal?.aborted || only?.get(taskId)?.has(runId) === false)
           return;
-        const path = join41(runs2, taskId, name);
+        const path = join42(runs2, taskId, name);
         pruned.bytes += (lstatSync5(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
         if (!dryRun) tolerating(["ENOENT"], () => unlinkSync2(path));
         pruned.runs.add(`${taskId}/${runId}`);
@@ -15199,7 +15219,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     return { ...pruned, runs: pruned.runs.size };
   }
   function* recordsFrom(root, offset) {
-    const path = join41(root, LAYOUT.history);
+    const path = join42(root, LAYOUT.history);
     let end3 = offset <= (statSync14(path, { throwIfNoEntry: false })?.size ?? 0) ? offset : 0;
     for (const block3 of new LineReader(path, end3).blocks(false)) {
       for (let start2 = 0, next2; (next2 = block3.indexOf("\n", start2) + 1) > 0; start2 = next2) {
@@ -15209,7 +15229,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       }
     }
   }
-  var lstatSync5, readdirSync11, statSync14, unlinkSync2, join41, EVIDENCE_NAME;
+  var lstatSync5, readdirSync11, statSync14, unlinkSync2, join42, EVIDENCE_NAME;
   var init_prune = __esm({
     "src/store/prune.ts"() {
       "use strict";
@@ -15221,14 +15241,14 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_history();
       init_root();
       ({ lstatSync: lstatSync5, readdirSync: readdirSync11, statSync: statSync14, unlinkSync: unlinkSync2 } = process.getBuiltinModule("node:fs"));
-      ({ join: join41 } = process.getBuiltinModule("node:path"));
+      ({ join: join42 } = process.getBuiltinModule("node:path"));
       EVIDENCE_NAME = /^(\d{4}-\d\d-\d\dT[\d-]{12}Z[^.]*)\./;
     }
   });
 
   // src/doctor/root.ts
   function nearestExisting(path) {
-    return existsSync18(path) ? path : nearestExisting(dirname24(path));
+    return existsSync19(path) ? path : nearestExisting(dirname24(path));
   }
   function checkWritable(root) {
     const existing = nearestExisting(root);
@@ -15249,11 +15269,11 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const writable = [...writers.keys(), "/tmp", process.env.TMPDIR || "/tmp"];
     const guarded = {
       "the state root": store.root,
-      ...existsSync18(config2.user.path) && { "the config": config2.user.path }
+      ...existsSync19(config2.user.path) && { "the config": config2.user.path }
     };
     const diagnoses = Object.entries(guarded).flatMap(([name, path]) => {
       const existing = nearestExisting(path);
-      const real = join42(realpathSync10(existing), relative5(existing, path));
+      const real = join43(realpathSync10(existing), relative5(existing, path));
       const open = writable.find((directory) => canJobWrite(directory, real));
       if (open === void 0) return [];
       const writer = writers.get(open);
@@ -15265,13 +15285,19 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     });
     for (const { id, spec } of tasks.filter((task) => hasHostCommand(task.spec) && !task.spec.inPlace)) {
       const writer = writers.get(spec.cwd);
-      if (writer === void 0 || writer === id) continue;
+      if (writer === void 0 || writer === id || !callsProjectCode(spec)) continue;
       const risk = `${id} runs a command on the host in ${spec.cwd}, where the job of ${writer} can rewrite any script that it calls`;
       diagnoses.push(
         warning("isolation", risk, `Give ${writer} --worktree or --read-only, or keep such scripts under .codex/.`)
       );
     }
     return diagnoses.length > 0 ? diagnoses : [ok("isolation", "no job's sandbox can write the state root")];
+  }
+  function callsProjectCode({ cwd, if: gate, onChange, thenRun }) {
+    const words = [gate, onChange, thenRun].join("\n").split(/[\s;&|()'"]+/);
+    return words.some(
+      (word2) => /^(npm|npx|pnpm|yarn|make|just|uv|cargo)$/.test(word2) || /^\.\/|^[^/].*\.(sh|py|[cm]?[jt]s)$/.test(word2) && canJobWrite(cwd, join43(realDirectory(cwd), word2))
+    );
   }
   function checkRunner(subject, tasks) {
     const runner = runnerHolder(subject.store.root);
@@ -15287,20 +15313,21 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const fix = "Call run-due regularly, or start a daemon:";
     return warning("runner", `${message}, so nothing fires`, fix, subject.command("daemon --detach"));
   }
-  var accessSync2, constants2, existsSync18, realpathSync10, dirname24, join42, relative5;
+  var accessSync2, constants2, existsSync19, realpathSync10, dirname24, join43, relative5;
   var init_root2 = __esm({
     "src/doctor/root.ts"() {
       "use strict";
       init_errors();
       init_environment2();
+      init_world();
       init_overview();
       init_runner_lock();
       init_files();
       init_sandbox();
       init_task();
       init_diagnosis();
-      ({ accessSync: accessSync2, constants: constants2, existsSync: existsSync18, realpathSync: realpathSync10 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname24, join: join42, relative: relative5 } = process.getBuiltinModule("node:path"));
+      ({ accessSync: accessSync2, constants: constants2, existsSync: existsSync19, realpathSync: realpathSync10 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname24, join: join43, relative: relative5 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -15308,10 +15335,10 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   async function checkDisk(subject, isStateSound) {
     const { store } = subject;
     const { bavail, bsize } = statfsSync(nearestExisting(store.root));
-    const own = join43(store.root, LAYOUT.worktrees);
+    const own = join44(store.root, LAYOUT.worktrees);
     const checkouts = (isStateSound ? store.read().tasks : []).flatMap(({ status: status3 }) => status3.checkout?.path ?? []);
     const [evidence, worktrees, sessions] = await Promise.all([
-      evidenceBytes(join43(store.root, LAYOUT.runs)),
+      evidenceBytes(join44(store.root, LAYOUT.runs)),
       treeBytes([own, ...checkouts.filter((path) => !path.startsWith(`${own}/`))]),
       isStateSound ? sessionBytes(subject) : void 0
     ]);
@@ -15328,7 +15355,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     return level("disk", message, "Free some space, for example with:", pruneCommand);
   }
   async function treeBytes(paths) {
-    const present = paths.filter((path) => existsSync19(path));
+    const present = paths.filter((path) => existsSync20(path));
     if (present.length === 0) return 0;
     let output = "";
     await runOnHost({
@@ -15344,8 +15371,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   async function evidenceBytes(runs2) {
     const tasks = tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync12(runs2, { withFileTypes: true })) ?? [];
     if (tasks.length === 0) return 0;
-    const folders = tasks.filter((entry3) => entry3.isDirectory()).map(({ name }) => join43(runs2, name));
-    const lasting = [runs2, ...folders, ...folders.map((folder) => join43(folder, LAYOUT.taskHistory))];
+    const folders = tasks.filter((entry3) => entry3.isDirectory()).map(({ name }) => join44(runs2, name));
+    const lasting = [runs2, ...folders, ...folders.map((folder) => join44(folder, LAYOUT.taskHistory))];
     const all = await treeBytes([runs2]);
     return all && Math.max(
       0,
@@ -15364,7 +15391,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
         for (const { path } of index.filesOf(threadId)) bytes += allocatedBytes(path);
     return bytes;
   }
-  var existsSync19, readdirSync12, statfsSync, join43, LOW_DISK_BYTES, FULL_DISK_BYTES;
+  var existsSync20, readdirSync12, statfsSync, join44, LOW_DISK_BYTES, FULL_DISK_BYTES;
   var init_disk = __esm({
     "src/doctor/disk.ts"() {
       "use strict";
@@ -15378,8 +15405,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_host_command();
       init_diagnosis();
       init_root2();
-      ({ existsSync: existsSync19, readdirSync: readdirSync12, statfsSync } = process.getBuiltinModule("node:fs"));
-      ({ join: join43 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync20, readdirSync: readdirSync12, statfsSync } = process.getBuiltinModule("node:fs"));
+      ({ join: join44 } = process.getBuiltinModule("node:path"));
       LOW_DISK_BYTES = 200 * 1024 * 1024;
       FULL_DISK_BYTES = 1024 * 1024;
     }
@@ -15423,7 +15450,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       const message = `the program of notifications.command, ${program}, was not found`;
       problems.push(warning("config", message, "Install it, or give its full path."));
     }
-    const paths = existsSync20(config2.user.path) ? [config2.user.path] : [];
+    const paths = existsSync21(config2.user.path) ? [config2.user.path] : [];
     try {
       const { project } = subject.projectConfig;
       if (project) paths.push(project.path);
@@ -15467,7 +15494,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     );
     return [ok("state", counted(live.length, "live task")), ...doubts, ...blocked, ...owed, ...hold ? [hold] : []];
   }
-  var existsSync20;
+  var existsSync21;
   var init_setup = __esm({
     "src/doctor/setup.ts"() {
       "use strict";
@@ -15482,7 +15509,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_paths();
       init_task();
       init_diagnosis();
-      ({ existsSync: existsSync20 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync21 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -15736,7 +15763,7 @@ ${ending}`.length;
   // src/notify/run-note.ts
   function recordOnRun(root, channel, { taskId, runId }, problem2) {
     if (runId === void 0) return;
-    const path = join44(root, evidenceStem(taskId, runId) + EVIDENCE.notifyError);
+    const path = join45(root, evidenceStem(taskId, runId) + EVIDENCE.notifyError);
     const label = `${CHANNEL_NAMES[channel]}: `;
     const lines = (readTextIfPresent(path) ?? "").split("\n").filter((line) => line !== "" && !line.startsWith(label));
     if (problem2 !== void 0) lines.push(label + problem2);
@@ -15745,7 +15772,7 @@ ${ending}`.length;
     writeFileSync9(path, `${lines.join("\n")}
 `, { mode: PRIVATE_FILE });
   }
-  var rmSync9, writeFileSync9, dirname25, join44;
+  var rmSync9, writeFileSync9, dirname25, join45;
   var init_run_note = __esm({
     "src/notify/run-note.ts"() {
       "use strict";
@@ -15753,7 +15780,7 @@ ${ending}`.length;
       init_run();
       init_channels();
       ({ rmSync: rmSync9, writeFileSync: writeFileSync9 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname25, join: join44 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname25, join: join45 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -16414,7 +16441,7 @@ ${ending}`.length;
   });
 
   // src/runner/retention.ts
-  var existsSync21, writeFileSync10, join45, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
+  var existsSync22, writeFileSync10, join46, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
   var init_retention = __esm({
     "src/runner/retention.ts"() {
       "use strict";
@@ -16425,8 +16452,8 @@ ${ending}`.length;
       init_files();
       init_time();
       init_ledger();
-      ({ existsSync: existsSync21, writeFileSync: writeFileSync10 } = process.getBuiltinModule("node:fs"));
-      ({ join: join45 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync22, writeFileSync: writeFileSync10 } = process.getBuiltinModule("node:fs"));
+      ({ join: join46 } = process.getBuiltinModule("node:path"));
       QUIET_DAYS = 7;
       LONGEST_WAIT_MS2 = 20 * SECOND;
       isStamp = shape({ day: isString, rule: isString, offset: isNumber, inUse: recordOf(isString) });
@@ -16460,11 +16487,11 @@ ${ending}`.length;
           const [store, config2] = [this.#store, this.#config()];
           const days = config2.get("retention.days");
           const now = Math.min(store.clock(), Date.now());
-          const path = join45(store.root, LAYOUT.retentionStamp);
+          const path = join46(store.root, LAYOUT.retentionStamp);
           const today = { day: dayOf(now), rule: String(days ?? "quiet") };
           const stored = tryParseJson(readTextIfPresent(path) ?? "null");
           const last = isStamp(stored) && stored.rule === today.rule ? stored : void 0;
-          if (last?.day === today.day || !existsSync21(join45(store.root, LAYOUT.runs))) return;
+          if (last?.day === today.day || !existsSync22(join46(store.root, LAYOUT.runs))) return;
           const { signal } = this.#stop = new AbortController();
           const { cursor, problem: problem2 } = await (await Promise.resolve().then(() => (init_sweep(), sweep_exports))).sweep({
             store,
@@ -16599,7 +16626,7 @@ ${ending}`.length;
   });
   async function checkGates(task, setting) {
     const { spec, status: status3 } = task;
-    const folder = join46(setting.root, LAYOUT.runs, task.id);
+    const folder = join47(setting.root, LAYOUT.runs, task.id);
     const closed = new NotStarted({ cause: "gate-closed", reason: null });
     const said = [];
     const output = [];
@@ -16618,7 +16645,7 @@ ${ending}`.length;
       const { exitCode, text: text4, hash, stderr } = await run2("--on-change", spec.onChange);
       if (exitCode !== 0 && text4.trim() === "") throw broken("--on-change", `exited with status ${exitCode}`, stderr);
       if (hash === status3.baseline) throw closed;
-      const earlier = text4.length > SHOWN_CHARACTERS ? readTextIfPresent(join46(folder, `${BASELINE}${status3.baseline}.txt`)) : void 0;
+      const earlier = text4.length > SHOWN_CHARACTERS ? readTextIfPresent(join47(folder, `${BASELINE}${status3.baseline}.txt`)) : void 0;
       keepBaseline(folder, [hash, status3.baseline], text4);
       return { output: [...output, ...section("--on-change", text4, earlier, exitCode)], baseline: hash };
     } finally {
@@ -16657,15 +16684,15 @@ ${ending}`.length;
     return new NotStarted({ cause: "gate-broke", reason: `the ${flag2} command ${problem2}${detail && `: ${detail}`}` });
   }
   function keep(folder, name, text4) {
-    if (readTextIfPresent(join46(folder, name)) === text4) return;
+    if (readTextIfPresent(join47(folder, name)) === text4) return;
     makeDirectory(folder);
-    writeFileSync11(join46(folder, name), text4, { mode: PRIVATE_FILE });
+    writeFileSync11(join47(folder, name), text4, { mode: PRIVATE_FILE });
   }
   function keepBaseline(folder, hashes, text4) {
     const names = hashes.map((hash) => `${BASELINE}${hash}.txt`);
     keep(folder, names[0], text4);
     for (const name of readdirSync13(folder))
-      if (name.startsWith(BASELINE) && !names.includes(name)) rmSync10(join46(folder, name));
+      if (name.startsWith(BASELINE) && !names.includes(name)) rmSync10(join47(folder, name));
   }
   function section(flag2, text4, earlier, exitCode = 0) {
     if (text4.trim() === "") return [];
@@ -16700,7 +16727,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     }
     return [...gone.map((line) => `- ${line}`), ...added.map((line) => `+ ${line}`)].join("\n");
   }
-  var createHash6, readdirSync13, rmSync10, writeFileSync11, join46, LONGEST_GATE, SHOWN_CHARACTERS, COMPARED_BYTES, BASELINE;
+  var createHash6, readdirSync13, rmSync10, writeFileSync11, join47, LONGEST_GATE, SHOWN_CHARACTERS, COMPARED_BYTES, BASELINE;
   var init_gates = __esm({
     "src/runner/gates.ts"() {
       "use strict";
@@ -16715,7 +16742,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_context();
       ({ createHash: createHash6 } = process.getBuiltinModule("node:crypto"));
       ({ readdirSync: readdirSync13, rmSync: rmSync10, writeFileSync: writeFileSync11 } = process.getBuiltinModule("node:fs"));
-      ({ join: join46 } = process.getBuiltinModule("node:path"));
+      ({ join: join47 } = process.getBuiltinModule("node:path"));
       LONGEST_GATE = 5 * MINUTE;
       SHOWN_CHARACTERS = 16 * 1024;
       COMPARED_BYTES = 4 * 1024 * 1024;
@@ -17069,7 +17096,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
         const isUp = isDue(task, isCondition(task.spec.trigger) || retry2 || task.status.inputs ? now : Math.min(now, dueBy)) || isWatching(task);
         const dueAt = (isUp ? null : nextRunAt(task)) ?? Infinity;
         const looksAhead = !services.once && !task.spec.wake && dueAt - now > LOOK_AHEAD_MS;
-        if (retry2 && dueAt > now && dueAt - now < NEAR_RETRY_MS && Math.abs(now - Date.now()) < SECOND)
+        if (retry2 && dueAt > now && dueAt - now < NEAR_RETRY_MS && Math.abs(clock() - Date.now()) < SECOND)
           waitEndsAt = Math.min(waitEndsAt, elapsed() + dueAt - now);
         if (isUp) due.push(task);
         else if (!services.once && !task.spec.wake && !looksAhead && !needsGate(task)) nearlyDue.push(task);
@@ -17140,7 +17167,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   });
 
   // src/runner/changes/tidier.ts
-  var existsSync22, join47, Tidier;
+  var existsSync23, join48, Tidier;
   var init_tidier = __esm({
     "src/runner/changes/tidier.ts"() {
       "use strict";
@@ -17149,8 +17176,8 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_root();
       init_time();
       init_task();
-      ({ existsSync: existsSync22 } = process.getBuiltinModule("node:fs"));
-      ({ join: join47 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync23 } = process.getBuiltinModule("node:fs"));
+      ({ join: join48 } = process.getBuiltinModule("node:path"));
       Tidier = class {
         #options;
         #stop = new AbortController();
@@ -17168,7 +17195,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
           this.#seen = new Set(spent.map(({ id }) => id));
           if (elapsed() - this.#sweptAt >= HOUR) {
             this.#sweptAt = elapsed();
-            const hasAny = tasks.some(({ status: status3 }) => status3.checkout) || existsSync22(join47(this.#options.store.root, LAYOUT.worktrees));
+            const hasAny = tasks.some(({ status: status3 }) => status3.checkout) || existsSync23(join48(this.#options.store.root, LAYOUT.worktrees));
             if (hasAny) this.#tidy();
           } else if (fresh.length > 0) this.#tidy(fresh);
         }
@@ -17986,29 +18013,29 @@ ${section2}${note}`);
   async function takeSnapshot(directory, store, env) {
     const repository = await findRepository(new Git(directory, env));
     dropSnapshot(store);
-    makeDirectory(join48(store, "objects/info"));
-    writeFileSync15(join48(store, "objects/info/alternates"), `${join48(repository.commonDirectory, "objects")}
+    makeDirectory(join49(store, "objects/info"));
+    writeFileSync15(join49(store, "objects/info/alternates"), `${join49(repository.commonDirectory, "objects")}
 `);
-    const index = join48(repository.gitDirectory, "index");
-    if (existsSync23(index)) cpSync2(index, join48(store, "index"), { preserveTimestamps: true });
+    const index = join49(repository.gitDirectory, "index");
+    if (existsSync24(index)) cpSync2(index, join49(store, "index"), { preserveTimestamps: true });
     const { tree } = await stageAside(repository, store, env);
-    writeFileSync15(join48(store, BEFORE), JSON.stringify({ repository, tree }));
+    writeFileSync15(join49(store, BEFORE), JSON.stringify({ repository, tree }));
   }
   function dropSnapshot(store) {
     rmSync11(store, { recursive: true, force: true });
   }
   async function changesSinceSnapshot(store, env) {
-    if (!existsSync23(join48(store, BEFORE))) return void 0;
-    const before = JSON.parse(readFileSync9(join48(store, BEFORE), "utf8"));
+    if (!existsSync24(join49(store, BEFORE))) return void 0;
+    const before = JSON.parse(readFileSync9(join49(store, BEFORE), "utf8"));
     const { git, tree } = await stageAside(before.repository, store, env);
     return changedFiles(git, before.tree, tree);
   }
   async function stageAside({ top, gitDirectory, subdirectory }, store, env) {
-    const own = { GIT_INDEX_FILE: join48(store, "index"), GIT_OBJECT_DIRECTORY: join48(store, "objects") };
+    const own = { GIT_INDEX_FILE: join49(store, "index"), GIT_OBJECT_DIRECTORY: join49(store, "objects") };
     const git = new Git(top, env).inTree(top, gitDirectory, own);
     return { git, tree: (await stage(git, {}, subdirectory || ".")).tree };
   }
-  var cpSync2, existsSync23, readFileSync9, rmSync11, writeFileSync15, join48, BEFORE;
+  var cpSync2, existsSync24, readFileSync9, rmSync11, writeFileSync15, join49, BEFORE;
   var init_snapshot = __esm({
     "src/host/changes/snapshot.ts"() {
       "use strict";
@@ -18016,8 +18043,8 @@ ${section2}${note}`);
       init_git();
       init_commits();
       init_staging();
-      ({ cpSync: cpSync2, existsSync: existsSync23, readFileSync: readFileSync9, rmSync: rmSync11, writeFileSync: writeFileSync15 } = process.getBuiltinModule("node:fs"));
-      ({ join: join48 } = process.getBuiltinModule("node:path"));
+      ({ cpSync: cpSync2, existsSync: existsSync24, readFileSync: readFileSync9, rmSync: rmSync11, writeFileSync: writeFileSync15 } = process.getBuiltinModule("node:fs"));
+      ({ join: join49 } = process.getBuiltinModule("node:path"));
       BEFORE = "before.json";
     }
   });
@@ -18030,7 +18057,7 @@ ${section2}${note}`);
     snapshot: () => snapshot
   });
   function storeOf({ root, task }) {
-    return join49(root, RECORDS, `${task.id}.snapshot`);
+    return join50(root, RECORDS, `${task.id}.snapshot`);
   }
   async function snapshot({ job, env, say }) {
     try {
@@ -18065,7 +18092,7 @@ ${section2}${note}`);
     else if (when === "before") await snapshot(quietly);
     return exitCode;
   }
-  var join49;
+  var join50;
   var init_in_place_steps = __esm({
     "src/runner/changes/in-place-steps.ts"() {
       "use strict";
@@ -18075,7 +18102,7 @@ ${section2}${note}`);
       init_snapshot();
       init_change();
       init_job();
-      ({ join: join49 } = process.getBuiltinModule("node:path"));
+      ({ join: join50 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -18271,7 +18298,7 @@ ${section2}${note}`);
   __export(exec_action_exports, {
     ExecAction: () => ExecAction
   });
-  var writeFileSync17, dirname26, join50, ADOPTED_POLL_MS, ExecAction;
+  var writeFileSync17, dirname26, join51, ADOPTED_POLL_MS, ExecAction;
   var init_exec_action = __esm({
     "src/runner/exec/exec-action.ts"() {
       "use strict";
@@ -18299,7 +18326,7 @@ ${section2}${note}`);
       init_sandbox2();
       init_steps();
       ({ writeFileSync: writeFileSync17 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname26, join: join50 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname26, join: join51 } = process.getBuiltinModule("node:path"));
       ADOPTED_POLL_MS = 50;
       ExecAction = class {
         #context;
@@ -18382,7 +18409,7 @@ ${section2}${note}`);
           try {
             wrapper.release(() => {
               if (run2.steps.length > 1) write3(EVIDENCE.plan, JSON.stringify({ job, run: run2 }));
-              if (gate) write3(EVIDENCE.gate, readTextIfPresent(join50(dirname26(job.stem), LAST_GATE_FILE)) ?? "");
+              if (gate) write3(EVIDENCE.gate, readTextIfPresent(join51(dirname26(job.stem), LAST_GATE_FILE)) ?? "");
             });
           } catch (error) {
             wrapper.abandon();
@@ -18464,7 +18491,7 @@ ${section2}${note}`);
           for (const { name } of owed) await performStep2(stem, name, host);
         }
         #stem(task, run2) {
-          return join50(this.#context.store.root, evidenceStem(task.id, run2.id));
+          return join51(this.#context.store.root, evidenceStem(task.id, run2.id));
         }
       };
     }
@@ -19035,7 +19062,7 @@ ${section2}${note}`);
 ${text4}`);
     }
   }
-  var existsSync24, LOG_LIMIT_BYTES, daemon;
+  var existsSync25, LOG_LIMIT_BYTES, daemon;
   var init_daemon = __esm({
     "src/cli/commands/daemon.ts"() {
       "use strict";
@@ -19053,7 +19080,7 @@ ${text4}`);
       init_terminal();
       init_event_view();
       init_run_due();
-      ({ existsSync: existsSync24 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync25 } = process.getBuiltinModule("node:fs"));
       LOG_LIMIT_BYTES = 1024 * 1024;
       daemon = defineCommand({
         about: "It sleeps until the next due time and wakes on any change. SIGINT, SIGTERM and SIGHUP end its runs and stop it.",
@@ -19129,7 +19156,7 @@ Stop it with: ${session.command("daemon stop")}`
           });
           const ended = flags["after-run-due"] ? inTurn(root, announce, work2) : work2();
           const result = await ended.catch((error) => {
-            if (logFile !== void 0 && existsSync24(logFile)) log(`error: ${printable(errorMessage(error))}`);
+            if (logFile !== void 0 && existsSync25(logFile)) log(`error: ${printable(errorMessage(error))}`);
             throw error;
           });
           log("daemon: stopped");

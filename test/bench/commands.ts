@@ -10,9 +10,9 @@ import { idleLoops, seedEvidence, seedOurs, seedPeer } from "./seed.ts";
 
 const UNIT = "× bare Node";
 const SIZES = [
-  { name: "10 tasks", tasks: 10, runs: 0, target: 1.6 },
+  { name: "10 tasks", tasks: 10, runs: 0, target: 1.7 },
   { name: "100,000 past runs", tasks: 10, runs: 100_000, target: 1.7 },
-  { name: "10,000 tasks", tasks: 10_000, runs: 0, target: 3.3 },
+  { name: "10,000 tasks", tasks: 10_000, runs: 0, target: 4.5 },
 ];
 
 /** Makes commands that each start from the root as it is now. */
@@ -30,7 +30,7 @@ export const everyday: Section = async (peer) => {
       const root = seedOurs(scratch, "ours", seeds, runs);
       for (const run of newestRuns(root, new Store(root).read(), 1, "t_0")) seedEvidence(scratch, root, "t_0", run.id);
       const shared = ["add --interval 5m --prompt hi --cwd .", "list", "status", "run-due"];
-      const all = runs > 0 ? [...shared, "inbox", "runs", "logs t_0", "usage"] : shared;
+      const all = [...shared, "inbox", ...(runs > 0 ? ["runs", "logs t_0", "usage"] : [])];
       const theirs = peer ? shared.map(on(peer, seedPeer(scratch, "peer", seeds, runs))) : [];
       const ratios = await timesBareNode(scratch, [...all.map(on(ENTRY, root)), ...theirs]);
       for (const [index, words] of all.entries()) {

@@ -55,6 +55,8 @@ export function seedOurs(scratch: Scratch, name: string, seeds: Seed[], pastRuns
       }
     });
   }
+  // A commit keeps its events until the next, and no real one has 500 runs.
+  store.update((draft) => draft.change(seeds[0]!.id, (task) => ({ ...task })));
   return store.root;
 }
 

@@ -30,4 +30,5 @@ test("each example in SKILL.md does what it says, with no other command", async 
   await until("the wake arrives", () => heard().includes("the export is ready"));
   await until("the gated loop reports", () => heard().includes("errors"));
   await project.ok("cancel", "--all", "--here");
+  await project.ok("daemon", "stop");
 });

@@ -2834,8 +2834,8 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
   }
   function whyItCannotEdit(task, isKept = workspaceOf(task).isKept) {
     if (isKept)
-      return "A job with a gate or --then is read-only, since it could rewrite what then runs on the host. Give it --worktree, or --in-place to accept that.";
-    const where = task.spec.worktree ? `the top of the repository of ${task.spec.cwd}` : shellWord(task.spec.cwd);
+      return "A job with a gate or --then is read-only, since it could rewrite what then runs on the host. If it must edit, give it --worktree, or --in-place to accept that.";
+    const where = task.spec.worktree ? "the repository's top folder" : shellWord(task.spec.cwd);
     return `Codex gives a job here a read-only sandbox. Open codex in ${where} once and trust the folder, or use --read-only for a job that only reads.`;
   }
   var init_needs = __esm({
@@ -3755,9 +3755,12 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
     const [first = ""] = relative(realDirectory(directory), path).split("/");
     return first !== ".." && !PROTECTED.includes(first);
   }
+  function mayBeSecret(name, value) {
+    return value.length >= SHORTEST_SECRET2 && (!/^[a-z]{1,15}$/i.test(value) || /KEY|TOKEN|SECRET|PASS|PW|AUTH|CRED/i.test(name));
+  }
   function dotenvSecrets(task, store) {
     try {
-      return Object.values(readDotenv(task, store)).filter((value) => value.length >= SHORTEST_SECRET2);
+      return Object.entries(readDotenv(task, store)).flatMap(([name, value]) => mayBeSecret(name, value) ? value : []);
     } catch {
       return [];
     }
@@ -4040,11 +4043,16 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
   function spentBudget(task, now) {
     const ending = task.status.answer ? void 0 : limitReached(task, now);
     if (ending?.phase !== "done") return ending;
-    const { phase, reason, last } = task.status;
+    const { phase, reason, last, retry: retry2, continues, runCount } = task.status;
     if (phase === "blocked" || last?.status === "blocked")
       return {
         phase: "failed",
         reason: `${ending.reason} while blocked: ${phase === "blocked" ? reason : last?.reason}`
+      };
+    if (continues || retry2 && !runCount)
+      return {
+        phase: "failed",
+        reason: `${ending.reason} before its run could be tried again: ${last?.reason ?? reason}`
       };
     if (task.spec.until === void 0 || task.status.checkStatus === 0) return ending;
     return { phase: "failed", reason: `still red after ${counted(task.status.runCount ?? 0, "run")}: ${ending.reason}` };
@@ -5582,8 +5590,11 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
   });
 
   // src/task/after-task.ts
-  function markDiscarded(task) {
-    return task.status.phase === "done" ? withStatus(task, { reason: DISCARDED }) : task;
+  function afterDiscard(task) {
+    return withStatus(task, { continues: void 0, ...task.status.phase === "done" && { reason: DISCARDED } });
+  }
+  function holdsReplyOf(child, parent) {
+    return isItem(child) && child.status.dueAt === null && child.status.inputs !== void 0 && follows(child, parent);
   }
   function follows(child, parent) {
     return child.spec.afterTask?.toLowerCase() === parent.id.toLowerCase();
@@ -5591,7 +5602,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
   function afterParentMoved(child, parent, reply2, now) {
     const { phase, dueAt, inputs = [], reason } = child.status;
     if (isEnded(child) || isItem(child) && dueAt !== null) return child;
-    const given = reply2 === void 0 ? child : withStatus(child, { inputs: [...inputs, reply2].slice(-MOST_INPUTS) });
+    const given = reply2 === void 0 ? child : withStatus(child, { inputs: [...inputs, reply2].slice(isItem(child) ? -1 : -MOST_INPUTS) });
     const hasItsTurn = isItem(child) ? given.status.inputs !== void 0 || parent.status.phase === "done" : reply2 !== void 0;
     const notYet = isItem(child) && hasItsTurn ? whyChangeIsMissing(parent) : void 0;
     if (hasItsTurn && !notYet)
@@ -5834,6 +5845,18 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
   }
   function afterEnd(inbox3, { status: status3, reason, at }, task, runId) {
     if (status3 === "cancelled" || status3 === "done" && isItem(task)) return withoutFailure(inbox3, task.id);
+    if (status3 === "done" && !task.spec.wake && STOPPED_SHORT.test(reason)) {
+      const known2 = inbox3.findings.find(({ taskId }) => taskId === task.id);
+      const text4 = `it has ended (${reason})${known2 ? `. Before that: ${known2.text}` : ""}`;
+      return noted(inbox3, "findings", {
+        taskId: task.id,
+        cwd: task.spec.cwd,
+        runId: known2?.runId ?? null,
+        at,
+        text: text4,
+        count: 1
+      });
+    }
     if (status3 !== "failed") return inbox3;
     const known = inbox3.failed.find(({ taskId }) => taskId === task.id);
     const about = { taskId: task.id, cwd: task.spec.cwd, runId: runId ?? known?.runId ?? null, at };
@@ -5871,7 +5894,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       tallies: inbox3.tallies.filter(keeps)
     };
   }
-  var NOTES_KEPT, WORKSPACES_KEPT, TEXT_LIMIT, EMPTY_INBOX, isNote, isInbox;
+  var NOTES_KEPT, WORKSPACES_KEPT, TEXT_LIMIT, EMPTY_INBOX, isNote, isInbox, STOPPED_SHORT;
   var init_inbox = __esm({
     "src/task/inbox.ts"() {
       "use strict";
@@ -5905,6 +5928,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
           })
         )
       });
+      STOPPED_SHORT = /^(reached --max-tokens|expired|skipped|its gate was closed)/;
     }
   });
 
@@ -6609,6 +6633,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
       init_errors();
       init_suggest();
       init_text();
+      init_duration();
       init_environment();
       init_after_task();
       init_apply_spec();
@@ -6773,7 +6798,10 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
         }
         /** One alert for each hold. A plan that is spent is below its reserve too, which is then no news. */
         #announceHolds(earlier, task, allowance) {
-          const isNew = ({ cause, models }) => !earlier.some((known) => known.cause === cause && known.models?.[0] === models?.[0]);
+          const isMuchLonger = (hold2, known) => hold2.cause === "usage-limit" && hold2.until > Math.max(known.until, this.now) + HOUR;
+          const isNew = (hold2) => !earlier.some(
+            (known) => known.cause === hold2.cause && known.models?.[0] === hold2.models?.[0] && !isMuchLonger(hold2, known)
+          );
           const hold = currentHolds(this.#shared, allowance, this.now).find(isNew);
           if (hold) this.emit({ type: "hold.started", hold }, task);
         }
@@ -7149,7 +7177,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
       return [
         change && `unreviewed: ${describePending(change)}`,
         failure2 && `failed: ${failure2.text}`,
-        finding && counted(finding.count, "finding")
+        finding && `${counted(finding.count, "finding")}: ${finding.text}`
       ].filter((remark) => remark !== void 0);
     };
     const rowOf = ({ id, spec }, at, text4, commands) => {
@@ -7205,8 +7233,8 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
     return oneLine(describeChange(pending, pending.check, pending.notes));
   }
   function isKeptQueued(task) {
-    const { phase, reason, lease: lease2, run: run2 } = task.status;
-    return reason !== void 0 && phase === "active" && isItem(task) && !lease2 && !run2;
+    const { phase, reason, lease: lease2, run: run2, retry: retry2 } = task.status;
+    return reason !== void 0 && phase === "active" && isItem(task) && !lease2 && !run2 && !retry2;
   }
   function commandToContinue({ spec, status: { phase, dueAt, thread, last } }, name) {
     if (phase === "active") return dueAt === null ? `resume ${spec.afterTask}` : "workflow work";
@@ -8725,7 +8753,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   }
   function withoutChange(task) {
     const check2 = task.status.pending && { checkStatus: void 0, feedback: void 0 };
-    return withStatus(task, { pending: void 0, checkout: void 0, ...check2 });
+    return withStatus(task, { pending: void 0, checkout: void 0, cutOffChange: void 0, ...check2 });
   }
   function nothingPending({ spec, status: status3 }) {
     const hint = spec.worktree || status3.checkout ? "" : " Only a task with --worktree keeps one.";
@@ -11870,10 +11898,12 @@ ${instructions.join("\n")}
     const missing = report4 ? variablesMissingFrom(report4, config2.secrets(), Object.keys(readDotenv(task, store))) : [];
     const more = missing.length > VARIABLES_NAMED ? ` and ${missing.length - VARIABLES_NAMED} more` : "";
     const lacks = `The job will not get this shell's ${missing.slice(0, VARIABLES_NAMED).join(", ")}${more}. Give it what it needs with --dotenv FILE.`;
+    const lacksGh = /(^|[\s(])gh /.test([spec.if, spec.onChange].join("\n")) && findExecutable("gh") === void 0;
     return [
       ...frequency(task),
       ...sandbox ? describeSandbox(task, sandbox) : [],
       ...sandbox && spec.worktree ? await uncommittedConfig(spec.cwd, sandbox.codex.env) : [],
+      ...lacksGh ? ["Its gate calls gh, which is not on PATH. Install it, and run: gh auth login"] : [],
       ...missing.length > 0 ? [lacks] : [],
       `Results go to ${destinations(session, task)}.`
     ].map(printable);
@@ -11920,6 +11950,7 @@ ${instructions.join("\n")}
       init_runner_lock();
       init_runner_report();
       init_folder();
+      init_paths();
       init_task();
       ({ existsSync: existsSync13 } = process.getBuiltinModule("node:fs"));
       ({ join: join31 } = process.getBuiltinModule("node:path"));
@@ -12010,6 +12041,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_runner_lock();
       init_standby();
       init_apply_spec();
+      init_hold();
       init_task();
       init_command();
       init_loop_words();
@@ -12019,6 +12051,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_recent_codex();
       init_terminal();
       init_job_facts();
+      init_status_view();
       init_task_view();
       init_text_layout();
       LIFETIME = 7 * DAY;
@@ -12073,11 +12106,13 @@ It stays up until: ${session.command("daemon stop")}`;
           const daemon2 = await ensureDaemon(session, task);
           const lastsUntil = timing.kind === "once" ? timing.at : spec.expires?.at ?? Infinity;
           const reboot = !isShortLived && lastsUntil > now + DAY ? await rebootHint(session) : [];
+          const { hold } = session;
           showChanged(session, "added", task, () => [
             printable(whenAndWhere(task, now)),
             ...upcomingLines(task, now),
             ...expiryLines(spec, now),
             ...facts,
+            ...isHeldBy(task, hold) ? [printable(`But runs are on hold: ${describeHold(hold, now)}`)] : [],
             printable(daemon2),
             ...reboot.map(printable),
             printable(`Watch it: ${session.command(spec.to ? `runs ${task.id}` : `logs ${task.id} --follow`)}`),
@@ -12582,7 +12617,8 @@ It stays up until: ${session.command("daemon stop")}`;
   __export(apply_exports, {
     apply: () => apply2
   });
-  function readDeclared(session, { project }, path, now) {
+  function readDeclared(session, folder, path, now) {
+    const { project } = folder;
     const file = readTaskFile(path, project);
     const given = { cwd: project, ...flagsOf(file.settings, project) };
     const flags = given;
@@ -12596,6 +12632,11 @@ It stays up until: ${session.command("daemon stop")}`;
       requireTimingApplies(timing, flags);
       const spec = readSpec(session, given, timing, requireValidPrompt(prompt), around);
       readDotenv({ spec }, session.store);
+      const { place, writes } = workspaceOf({ spec });
+      if (place === "checkout" && writes && canJobWrite(spec.cwd, folder.path))
+        throw new Refusal(
+          `Its job could write task files in ${shortPath(folder.path)}, whose commands run on the host. Move them to ${USUAL_FOLDER}, or set worktree or read-only.`
+        );
       return { file, spec: { ...spec, file: { path, hash: file.hash } }, dueAt: chosenDueAt(flags, around) };
     });
   }
@@ -13485,8 +13526,13 @@ It stays up until: ${session.command("daemon stop")}`;
     const { store } = context;
     const known = store.require(id);
     if (!known.status.checkout && !known.status.run) throw nothingPending(known);
-    const withReason = (task, at) => remember(markDiscarded(task), { at, kind: "discarded", text: reason });
+    const withReason = (task, at) => remember(afterDiscard(task), { at, kind: "discarded", text: reason });
     return exclusively(context, id, async (task) => {
+      if (task.status.pending)
+        store.update((draft) => {
+          for (const child of draft.state.tasks.filter((other) => holdsReplyOf(other, task)))
+            draft.change(child.id, (waiting2) => withStatus(waiting2, { inputs: void 0 }));
+        });
       if (!isDirectory(task.spec.cwd) || findUpwards(task.spec.cwd, ".git") === void 0) {
         const patch = keepPatch(store.root, task);
         store.update((draft) => draft.change(id, (current) => withReason(withoutChange(current), draft.now)));
@@ -14808,7 +14854,7 @@ ${text4}`, "dim")] : [];
   async function askWindows(codex, signal) {
     const reply2 = await withPrivateServer(
       codex,
-      (ask2) => ask2("account/rateLimits/read", { excludeResetCreditDetails: true }),
+      async (ask2) => dig(await ask2("account/read", {}), "account", "type") === "apiKey" ? {} : ask2("account/rateLimits/read", { excludeResetCreditDetails: true }),
       signal
     );
     return reply2 === void 0 ? void 0 : readWindows(dig(reply2, "rateLimits"), ["usedPercent", "windowDurationMins", "resetsAt"]);
@@ -15119,8 +15165,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     return true;
   }
   function threadsUsedBy({ spec, status: status3 }) {
-    const { run: run2, thread, phase, pending, retry: retry2, continues, answer: answer2 } = status3;
-    const mayResume = spec.session || phase === "blocked" || pending || retry2 || continues || answer2 || run2;
+    const { run: run2, thread, phase, pending, retry: retry2, continues, answer: answer2, last } = status3;
+    const mayResume = spec.session || phase === "blocked" || last?.asked || pending || retry2 || continues || answer2 || run2;
     const watched = "threadId" in spec.trigger ? spec.trigger.threadId : void 0;
     return [
       mayResume ? thread?.id : void 0,
@@ -15269,7 +15315,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const writable = [...writers.keys(), "/tmp", process.env.TMPDIR || "/tmp"];
     const guarded = {
       "the state root": store.root,
-      ...existsSync19(config2.user.path) && { "the config": config2.user.path }
+      ...existsSync19(config2.user.path) && { "the config": config2.user.path },
+      ...Object.fromEntries(tasks.flatMap(({ spec: { dotenv } }) => dotenv ? [[`--dotenv ${dotenv}`, dotenv]] : []))
     };
     const diagnoses = Object.entries(guarded).flatMap(([name, path]) => {
       const existing = nearestExisting(path);
@@ -17021,7 +17068,8 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   function startOrder(first, second) {
     const rank = (task) => isItem(task) ? 2 : Number(isWatching(task));
-    return rank(first) - rank(second) || (isItem(first) ? claimOrder(first, second) : (nextRunAt(first) ?? 0) - (nextRunAt(second) ?? 0));
+    const wasRefused = (task) => Number(!isItem(task) && task.status.last?.status === "limited");
+    return rank(first) - rank(second) || wasRefused(first) - wasRefused(second) || (isItem(first) ? claimOrder(first, second) : (nextRunAt(first) ?? 0) - (nextRunAt(second) ?? 0));
   }
   function readMeter({ services, ...pass }, task) {
     const activity = Object.assign(new Activity(), { readsMeter: true });
@@ -17625,7 +17673,7 @@ ${section2}${note}`);
   function maskEvidence(stem, secrets) {
     if (secrets.length === 0) return;
     const spellings = new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]));
-    for (const suffix of [EVIDENCE.lastMessage, EVIDENCE.events, EVIDENCE.stderr]) {
+    for (const suffix of [EVIDENCE.lastMessage, EVIDENCE.events, EVIDENCE.stderr, EVIDENCE.facts]) {
       const bytes = tolerating(["ENOENT"], () => readFileSync8(stem + suffix));
       const found = [...spellings].filter((spelling) => bytes?.includes(spelling));
       if (!bytes || found.length === 0) continue;
@@ -17703,14 +17751,16 @@ ${section2}${note}`);
   async function runThen(context) {
     const { job, run: run2, exec, say } = context;
     const { readVerdict: readVerdict2 } = await Promise.resolve().then(() => (init_outcome(), outcome_exports));
-    const { cause, outcome, pending } = await readVerdict2(job.task, run2, job.stem);
+    const { cause, outcome, pending, notes } = await readVerdict2(job.task, run2, job.stem);
     if (STATUS_OF[cause] !== "succeeded" || outcome === "quiet") {
       say(`not run, because the run ${outcome === "quiet" ? "was quiet" : "did not succeed"}`);
       return 0;
     }
     const command2 = job.task.spec.thenRun;
-    if (job.worktree && !pending?.commit && /\bCODEX_LOOP_(BRANCH|COMMIT)\b/.test(command2)) {
+    const isAboutChange = /\bCODEX_LOOP_(BRANCH|COMMIT)\b/.test(command2) && !command2.includes("CODEX_LOOP_REPLY_FILE");
+    if (job.worktree && !pending?.commit && isAboutChange) {
       say("not run, because it names the branch or the commit, and there is no change");
+      recordFacts(job.stem, { notes: [...notes ?? [], "--then was not run"] });
       return 0;
     }
     maskEvidence(job.stem, dotenvSecrets(job.task, new Store(job.root)));
@@ -18167,9 +18217,9 @@ ${section2}${note}`);
           wanted: (job) => needsSetup(job) && job.task.spec.setup,
           runIf: ["worktree"],
           perform: ({ job, env, exec }) => exec(["/bin/sh", "-c", job.task.spec.setup], { ...env, ...job.variables }),
-          judge: ({ exitCode }, result) => exitCode === 0 ? result : {
+          judge: (ended, result) => ended.exitCode === 0 ? result : {
             cause: "failed",
-            reason: `the --setup command exited with status ${exitCode}, so the model was not called`
+            reason: `the --setup command exited with status ${ended.exitCode}, so the model was not called${ended.output.trim() && `: ${lastLine(ended)}`}`
           }
         },
         "catch-up": {

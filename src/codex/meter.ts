@@ -24,11 +24,14 @@ export function meterFromSession(limits: unknown, readAt: number): Meter | undef
   return isPlan && windows.length > 0 && !Number.isNaN(readAt) ? { windows, readAt } : undefined;
 }
 
-/** Undefined with an API key, with no login, and when there is no answer. */
+/** None with an API key. Undefined with no login, and when there is no answer. */
 export async function askWindows(codex: Codex, signal?: AbortSignal): Promise<PlanWindow[] | undefined> {
   const reply = await withPrivateServer(
     codex,
-    (ask) => ask("account/rateLimits/read", { excludeResetCreditDetails: true }),
+    async (ask) =>
+      dig(await ask("account/read", {}), "account", "type") === "apiKey"
+        ? {}
+        : ask("account/rateLimits/read", { excludeResetCreditDetails: true }),
     signal,
   );
   return reply === undefined

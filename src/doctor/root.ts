@@ -38,6 +38,7 @@ export function checkExposure({ store, config }: Subject, tasks: readonly Task[]
   const guarded = {
     "the state root": store.root,
     ...(existsSync(config.user.path) && { "the config": config.user.path }),
+    ...Object.fromEntries(tasks.flatMap(({ spec: { dotenv } }) => (dotenv ? [[`--dotenv ${dotenv}`, dotenv]] : []))),
   };
   const diagnoses = Object.entries(guarded).flatMap(([name, path]) => {
     const existing = nearestExisting(path);

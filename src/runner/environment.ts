@@ -115,10 +115,18 @@ export function canJobWrite(directory: string, path: string): boolean {
   return first !== ".." && !PROTECTED.includes(first);
 }
 
+/** Masking a plain word, as in NODE_ENV=production, would spoil every reply and log that uses it. */
+function mayBeSecret(name: string, value: string): boolean {
+  return (
+    value.length >= SHORTEST_SECRET &&
+    (!/^[a-z]{1,15}$/i.test(value) || /KEY|TOKEN|SECRET|PASS|PW|AUTH|CRED/i.test(name))
+  );
+}
+
 /** The values of `--dotenv`, for masking. A file that has gone has none to give away. */
 export function dotenvSecrets(task: Task, store: Store): string[] {
   try {
-    return Object.values(readDotenv(task, store)).filter((value) => value.length >= SHORTEST_SECRET);
+    return Object.entries(readDotenv(task, store)).flatMap(([name, value]) => (mayBeSecret(name, value) ? value : []));
   } catch {
     return [];
   }

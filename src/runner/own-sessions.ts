@@ -116,8 +116,9 @@ async function deleteAll(deleter: SessionDeleter, [root, ...subagents]: SessionF
 }
 
 function threadsUsedBy({ spec, status }: Task): (string | undefined)[] {
-  const { run, thread, phase, pending, retry, continues, answer } = status;
-  const mayResume = spec.session || phase === "blocked" || pending || retry || continues || answer || run;
+  const { run, thread, phase, pending, retry, continues, answer, last } = status;
+  const mayResume =
+    spec.session || phase === "blocked" || last?.asked || pending || retry || continues || answer || run;
   const watched = "threadId" in spec.trigger ? spec.trigger.threadId : undefined;
   return [
     mayResume ? thread?.id : undefined,

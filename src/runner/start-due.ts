@@ -82,8 +82,11 @@ export function startDue(pass: Pass, due: Task[], now: number, result: PassResul
 /** Scheduled tasks by how long they have been due, then the conditions to look at, then the queue in its own order. */
 function startOrder(first: Task, second: Task): number {
   const rank = (task: Task) => (isItem(task) ? 2 : Number(isWatching(task)));
+  // One task with a wrong key would otherwise go first after each hold, and renew it for all.
+  const wasRefused = (task: Task) => Number(!isItem(task) && task.status.last?.status === "limited");
   return (
     rank(first) - rank(second) ||
+    wasRefused(first) - wasRefused(second) ||
     (isItem(first) ? claimOrder(first, second) : (nextRunAt(first) ?? 0) - (nextRunAt(second) ?? 0))
   );
 }

@@ -1,6 +1,7 @@
 import { Refusal } from "../base/errors.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { quoted, withCommas } from "../base/text.ts";
+import { HOUR } from "../schedule/duration.ts";
 import { cleanEnvironment } from "../codex/environment.ts";
 import { afterParentMoved, follows, requireNoCycle } from "../task/after-task.ts";
 import { applySpec, type Definition } from "../task/apply-spec.ts";
@@ -187,8 +188,13 @@ export class Draft {
 
   /** One alert for each hold. A plan that is spent is below its reserve too, which is then no news. */
   #announceHolds(earlier: readonly Hold[], task: Task, allowance: Allowance): void {
-    const isNew = ({ cause, models }: Hold) =>
-      !earlier.some((known) => known.cause === cause && known.models?.[0] === models?.[0]);
+    // The first alert has promised a time.
+    const isMuchLonger = (hold: Hold, known: Hold) =>
+      hold.cause === "usage-limit" && hold.until > Math.max(known.until, this.now) + HOUR;
+    const isNew = (hold: Hold) =>
+      !earlier.some(
+        (known) => known.cause === hold.cause && known.models?.[0] === hold.models?.[0] && !isMuchLonger(hold, known),
+      );
     const hold = currentHolds(this.#shared, allowance, this.now).find(isNew);
     if (hold) this.emit({ type: "hold.started", hold }, task);
   }

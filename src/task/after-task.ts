@@ -7,9 +7,14 @@ const MOST_INPUTS = 100;
 
 const DISCARDED = "its change was discarded";
 
-/** So that the items which depend on a finished task do not run without its work. */
-export function markDiscarded(task: Task): Task {
-  return task.status.phase === "done" ? withStatus(task, { reason: DISCARDED }) : task;
+/** Neither a try that was cut off nor the items that depend on the task may go on as if its work were there. */
+export function afterDiscard(task: Task): Task {
+  return withStatus(task, { continues: undefined, ...(task.status.phase === "done" && { reason: DISCARDED }) });
+}
+
+/** An item that has its parent's reply, and waits only for the change to be accepted. */
+export function holdsReplyOf(child: Task, parent: Task): boolean {
+  return isItem(child) && child.status.dueAt === null && child.status.inputs !== undefined && follows(child, parent);
 }
 
 export function follows(child: Task, parent: Task): boolean {
@@ -20,7 +25,10 @@ export function follows(child: Task, parent: Task): boolean {
 export function afterParentMoved(child: Task, parent: Task, reply: string | undefined, now: number): Task {
   const { phase, dueAt, inputs = [], reason } = child.status;
   if (isEnded(child) || (isItem(child) && dueAt !== null)) return child;
-  const given = reply === undefined ? child : withStatus(child, { inputs: [...inputs, reply].slice(-MOST_INPUTS) });
+  const given =
+    reply === undefined
+      ? child
+      : withStatus(child, { inputs: [...inputs, reply].slice(isItem(child) ? -1 : -MOST_INPUTS) });
   const hasItsTurn = isItem(child)
     ? given.status.inputs !== undefined || parent.status.phase === "done"
     : reply !== undefined;

@@ -8,11 +8,16 @@ type Ending = { phase: EndedPhase; reason: string };
 export function spentBudget(task: Task, now: number): Ending | undefined {
   const ending = task.status.answer ? undefined : limitReached(task, now);
   if (ending?.phase !== "done") return ending;
-  const { phase, reason, last } = task.status;
+  const { phase, reason, last, retry, continues, runCount } = task.status;
   if (phase === "blocked" || last?.status === "blocked")
     return {
       phase: "failed",
       reason: `${ending.reason} while blocked: ${phase === "blocked" ? reason : last?.reason}`,
+    };
+  if (continues || (retry && !runCount))
+    return {
+      phase: "failed",
+      reason: `${ending.reason} before its run could be tried again: ${last?.reason ?? reason}`,
     };
   if (task.spec.until === undefined || task.status.checkStatus === 0) return ending;
   return { phase: "failed", reason: `still red after ${counted(task.status.runCount ?? 0, "run")}: ${ending.reason}` };

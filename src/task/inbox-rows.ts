@@ -33,7 +33,7 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
     return [
       change && `unreviewed: ${describePending(change)}`,
       failure && `failed: ${failure.text}`,
-      finding && counted(finding.count, "finding"),
+      finding && `${counted(finding.count, "finding")}: ${finding.text}`,
     ].filter((remark) => remark !== undefined);
   };
   const rowOf = ({ id, spec }: Task, at: number, text: string, commands: string[]): InboxRow => {
@@ -98,8 +98,8 @@ export function describePending(pending: PendingChange): string {
 }
 
 function isKeptQueued(task: Task): boolean {
-  const { phase, reason, lease, run } = task.status;
-  return reason !== undefined && phase === "active" && isItem(task) && !lease && !run;
+  const { phase, reason, lease, run, retry } = task.status;
+  return reason !== undefined && phase === "active" && isItem(task) && !lease && !run && !retry;
 }
 
 function commandToContinue({ spec, status: { phase, dueAt, thread, last } }: Task, name: string): string {

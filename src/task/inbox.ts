@@ -122,8 +122,23 @@ function findingOf({ record, summary }: RunFinished, task: Task): string | undef
   return [measured, summary || reason].filter(Boolean).join(": ") || "it succeeded";
 }
 
+/** Endings after which the user may believe that the task is still at work, or has run. */
+const STOPPED_SHORT = /^(reached --max-tokens|expired|skipped|its gate was closed)/;
+
 function afterEnd(inbox: Inbox, { status, reason, at }: TaskEnded, task: Task, runId: string | undefined): Inbox {
   if (status === "cancelled" || (status === "done" && isItem(task))) return withoutFailure(inbox, task.id);
+  if (status === "done" && !task.spec.wake && STOPPED_SHORT.test(reason)) {
+    const known = inbox.findings.find(({ taskId }) => taskId === task.id);
+    const text = `it has ended (${reason})${known ? `. Before that: ${known.text}` : ""}`;
+    return noted(inbox, "findings", {
+      taskId: task.id,
+      cwd: task.spec.cwd,
+      runId: known?.runId ?? null,
+      at,
+      text,
+      count: 1,
+    });
+  }
   if (status !== "failed") return inbox;
   const known = inbox.failed.find(({ taskId }) => taskId === task.id);
   const about = { taskId: task.id, cwd: task.spec.cwd, runId: runId ?? known?.runId ?? null, at };

@@ -112,7 +112,7 @@ export const queue: Section = () =>
     await scratch.ok(...ingest, "--state-root", full);
     cpSync(full, finished, { recursive: true });
     new Store(finished).update((draft) => {
-      for (const { id } of draft.tasks) draft.change(id, (item) => report(item, {}, { kind: "complete" }));
+      for (const { id } of draft.state.tasks) draft.change(id, (item) => report(item, {}, { kind: "complete" }));
     });
     await scratch.ok("workflow", "enqueue", "--prompt", "one more", "--state-root", finished);
 

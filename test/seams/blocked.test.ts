@@ -51,3 +51,14 @@ describe("a task that asks", { concurrency: true }, () => {
     assert.equal(queue.calls()[2].prompt, "The user replies:\nrename it");
   });
 });
+
+it("prune keeps the thread of a loop that has asked and is still trying", async (t) => {
+  const user = await userWithProject(t);
+  user.model.scriptFor = answering("ok");
+  await user.addDue("a", "deploy");
+  await user.run("run-due", "--now", "2020-01-02T00:00Z");
+  await user.ok("prune", "--older-than", "1d");
+  await user.ok("reply", "a", "the first");
+  await user.ok("run-due");
+  assert.match(JSON.stringify(user.model.requests.at(-1)!.body.input), /which account/);
+});

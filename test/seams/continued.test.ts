@@ -37,3 +37,20 @@ describe("a try that goes on from one that was cut off", { concurrency: true }, 
     assert.match(user.model.requests.at(-1)!.prompt, /^fix/);
   });
 });
+
+it("a try that was cut off starts again once its change is discarded", async (t) => {
+  const user = await userWithProject(t);
+  user.model.scriptFor = cutOffThenReplies("Fixed the file");
+  await user.addOnce("a", "fix", "--worktree");
+  await user.run("run-due");
+  await user.ok("discard", "a");
+  await runDueAt(user, 3);
+  assert.match(user.model.requests.at(-1)!.prompt, /^fix/);
+});
+
+it("a task whose tokens run out before its retry has failed", async (t) => {
+  const user = await userWithProject(t);
+  await user.addDue("a", "@model run true\n@model status 503", "--max-tokens", "50");
+  await user.run("run-due");
+  assert.match(await user.ok("inbox"), /FAILED\n.*--max-tokens 50 .* before its run could be tried again/);
+});

@@ -4,15 +4,14 @@ import { Queue } from "../queue/queue.ts";
 import { until } from "../support/until.ts";
 import { inMinutes, userWithProject } from "./support.ts";
 
-const MAKES = "@model run echo x >new\n@model reply Made it";
-
 describe("the queue", { concurrency: true }, () => {
   it("keeps an item whose gate is closed, and runs it once that opens", async (t) => {
     const queue = new Queue(t);
     await queue.enqueue("a", "x", "--read-only");
     const first = await queue.drain("--if", "test -f open");
     assert.deepEqual([first.status, first.completed, first.counts.queued], ["held", [], 1]);
-    assert.match(await queue.ok("inbox"), /a +Its --if gate is closed/);
+    assert.match(await queue.ok("list"), /Its --if gate is closed/);
+    assert.deepEqual((await queue.json("inbox")).needsYou, []);
     queue.write("work/open", "");
     assert.deepEqual((await queue.drain("--now", inMinutes(6))).completed, ["a"]);
   });
@@ -20,8 +19,8 @@ describe("the queue", { concurrency: true }, () => {
   it("holds a dependent item until its parent's change is accepted, and not when it is discarded", async (t) => {
     const user = await userWithProject(t);
     for (const id of ["kept", "dropped"]) {
-      await user.enqueue(id, MAKES);
-      await user.enqueue(`after-${id}`, "@model run cat new", "--after-task", id);
+      await user.enqueue(id, `@model run echo x >${id}\n@model reply Made it`);
+      await user.enqueue(`after-${id}`, `@model run cat ${id}`, "--after-task", id);
     }
     assert.deepEqual((await user.drain("--worktree")).completed, ["kept", "dropped"]);
     assert.deepEqual((await user.json("inbox")).needsYou, []);
@@ -30,6 +29,8 @@ describe("the queue", { concurrency: true }, () => {
     assert.deepEqual((await user.drain("--worktree")).completed, ["after-kept"]);
     assert.match((await user.lastRun("after-kept")).reply, /^x$/m);
     assert.match(await user.ok("inbox"), /after-dropped +it waits for dropped, whose change was discarded/);
+    await user.workflow("retry", "dropped");
+    assert.deepEqual((await user.drain("--worktree")).completed, ["dropped"]);
   });
 
   it("runs a dependent item that is resumed after its parent has finished", async (t) => {

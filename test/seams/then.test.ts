@@ -35,3 +35,12 @@ describe("--then", { concurrency: true }, () => {
     assert.match(await user.ok("logs", "a"), /not run, because it names the branch/);
   });
 });
+
+it("a --then that also names the reply runs with no change, and sees a plain --dotenv word as it is", async (t) => {
+  const user = await userWithProject(t);
+  const then = 'cp "$CODEX_LOOP_REPLY_FILE" ~/posted; [ -z "$CODEX_LOOP_COMMIT" ] || echo push';
+  const dotenv = user.write("home/job.env", "NODE_ENV=production\n");
+  await user.addOnce("a", "@model reply production is down", "--worktree", "--then", then, "--dotenv", dotenv);
+  await user.ok("run-due");
+  assert.equal(await user.shell("cat ~/posted"), "production is down");
+});

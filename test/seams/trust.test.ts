@@ -55,3 +55,20 @@ it("start says what is wrong with Codex's config", async (t) => {
   configureCodex(user, "broken = [");
   await user.refused(1, /Codex cannot read its config .*config\.toml:\d+/, ...words);
 });
+
+it("a --dotenv value in a blocked line reaches no file", async (t) => {
+  const user = await userWithProject(t);
+  user.model.scriptFor = () => "@model reply LOOP: blocked the API refused hunter2hunter2";
+  await user.addOnce("a", "go", "--dotenv", user.write("home/job.env", "TOKEN=hunter2hunter2\n"));
+  assert.match((await user.run("run-due")).stdout, /the API refused/);
+  assert.equal(await user.shell(`grep -rl hunter2hunter2 ${user.root} ../heard || true`), "");
+});
+
+it("task files and variables that a job could write are refused or named", async (t) => {
+  const scratch = new Scratch(t);
+  scratch.write("work/loops/a.md", "---\ninterval: 1m\n---\nwork\n");
+  await scratch.refused(1, /could write task files in loops/, "apply", "loops");
+  await scratch.addDue("writer", "x");
+  await scratch.addDue("reader", "x", "--read-only", "--dotenv", scratch.write("work/.env", "A=1\n"));
+  assert.match((await scratch.run("doctor")).stdout, /isolation +--dotenv .* the sandbox of writer/);
+});

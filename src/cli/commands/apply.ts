@@ -1,14 +1,22 @@
 import { Refusal } from "../../base/errors.ts";
-import { readDotenv } from "../../runner/environment.ts";
+import { canJobWrite, readDotenv } from "../../runner/environment.ts";
 import { Draft } from "../../store/draft.ts";
 import { blaming } from "../../task-file/blame.ts";
-import { chooseFolder, type Folder, isWithin, listTaskFiles, nameOf, shortPath } from "../../task-file/folder.ts";
+import {
+  chooseFolder,
+  type Folder,
+  isWithin,
+  listTaskFiles,
+  nameOf,
+  shortPath,
+  USUAL_FOLDER,
+} from "../../task-file/folder.ts";
 import { refusalAt } from "../../task-file/front-matter.ts";
 import { isMadeBy } from "../../task-file/ownership.ts";
 import { type Applied, type Declared, reconcile } from "../../task-file/reconcile.ts";
 import { readTaskFile } from "../../task-file/task-file.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
-import { isEnded, isSeries } from "../../task/task.ts";
+import { isEnded, isSeries, workspaceOf } from "../../task/task.ts";
 import { defineCommand, type FlagValues } from "../command.ts";
 import { flagsOf } from "../flags/task-file.ts";
 import { checkThreadIfAny, type PROMPT_FLAGS, readSpec, sandboxNote, surroundings } from "../flags/task.ts";
@@ -50,7 +58,8 @@ export const apply = defineCommand({
   },
 });
 
-function readDeclared(session: Session, { project }: Folder, path: string, now: number): Declared {
+function readDeclared(session: Session, folder: Folder, path: string, now: number): Declared {
+  const { project } = folder;
   const file = readTaskFile(path, project);
   const given = { cwd: project, ...flagsOf(file.settings, project) };
   const flags = given as FlagValues<typeof TIMING_FLAGS & typeof PROMPT_FLAGS>;
@@ -64,6 +73,11 @@ function readDeclared(session: Session, { project }: Folder, path: string, now: 
     requireTimingApplies(timing, flags);
     const spec = readSpec(session, given, timing, requireValidPrompt(prompt), around);
     readDotenv({ spec }, session.store);
+    const { place, writes } = workspaceOf({ spec });
+    if (place === "checkout" && writes && canJobWrite(spec.cwd, folder.path))
+      throw new Refusal(
+        `Its job could write task files in ${shortPath(folder.path)}, whose commands run on the host. Move them to ${USUAL_FOLDER}, or set worktree or read-only.`,
+      );
     return { file, spec: { ...spec, file: { path, hash: file.hash } }, dueAt: chosenDueAt(flags, around) };
   });
 }

@@ -7,6 +7,7 @@ import { Draft } from "../../store/draft.ts";
 import { liveRunner } from "../../store/runner-lock.ts";
 import { servingDaemon } from "../../store/standby.ts";
 import { applySpec, requireApplicable } from "../../task/apply-spec.ts";
+import { isHeldBy } from "../../task/hold.ts";
 import { isSchedule, type Spec, type Task } from "../../task/task.ts";
 import { defineCommand, type Flags } from "../command.ts";
 import { readLoopWords } from "../flags/loop-words.ts";
@@ -27,6 +28,7 @@ import { requireRecentCodex } from "../recent-codex.ts";
 import type { Session } from "../session.ts";
 import { print, write } from "../terminal.ts";
 import { jobFacts } from "../views/job-facts.ts";
+import { describeHold } from "../views/status-view.ts";
 import { showChanged, upcomingLines } from "../views/task-view.ts";
 import { withShortPaths } from "../views/text-layout.ts";
 
@@ -86,11 +88,13 @@ export const start = defineCommand({
     const daemon = await ensureDaemon(session, task);
     const lastsUntil = timing.kind === "once" ? timing.at : (spec.expires?.at ?? Infinity);
     const reboot = !isShortLived && lastsUntil > now + DAY ? await rebootHint(session) : [];
+    const { hold } = session;
     showChanged(session, "added", task, () => [
       printable(whenAndWhere(task, now)),
       ...upcomingLines(task, now),
       ...expiryLines(spec, now),
       ...facts,
+      ...(isHeldBy(task, hold) ? [printable(`But runs are on hold: ${describeHold(hold, now)}`)] : []),
       printable(daemon),
       ...reboot.map(printable),
       printable(`Watch it: ${session.command(spec.to ? `runs ${task.id}` : `logs ${task.id} --follow`)}`),

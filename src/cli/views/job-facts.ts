@@ -14,6 +14,7 @@ import { runsPerDay } from "../../schedule/runs-per-day.ts";
 import { liveRunner } from "../../store/runner-lock.ts";
 import { readReport } from "../../store/runner-report.ts";
 import { repositoryTop } from "../../task-file/folder.ts";
+import { findExecutable } from "../../system/paths.ts";
 import { isGated, type Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
 
@@ -34,10 +35,12 @@ export async function jobFacts(session: Session, task: Task): Promise<string[]> 
   const missing = report ? variablesMissingFrom(report, config.secrets(), Object.keys(readDotenv(task, store))) : [];
   const more = missing.length > VARIABLES_NAMED ? ` and ${missing.length - VARIABLES_NAMED} more` : "";
   const lacks = `The job will not get this shell's ${missing.slice(0, VARIABLES_NAMED).join(", ")}${more}. Give it what it needs with --dotenv FILE.`;
+  const lacksGh = /(^|[\s(])gh /.test([spec.if, spec.onChange].join("\n")) && findExecutable("gh") === undefined;
   return [
     ...frequency(task),
     ...(sandbox ? describeSandbox(task, sandbox) : []),
     ...(sandbox && spec.worktree ? await uncommittedConfig(spec.cwd, sandbox.codex.env) : []),
+    ...(lacksGh ? ["Its gate calls gh, which is not on PATH. Install it, and run: gh auth login"] : []),
     ...(missing.length > 0 ? [lacks] : []),
     `Results go to ${destinations(session, task)}.`,
   ].map(printable);

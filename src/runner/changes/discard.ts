@@ -3,9 +3,9 @@ import { type Branch, MissingCommits, recordStem } from "../../host/changes/bran
 import { rescue } from "../../host/changes/run.ts";
 import { isDirectory } from "../../system/files.ts";
 import { findUpwards } from "../../system/paths.ts";
-import { markDiscarded } from "../../task/after-task.ts";
+import { afterDiscard, holdsReplyOf } from "../../task/after-task.ts";
 import { remember } from "../../task/memory.ts";
-import { type Task } from "../../task/task.ts";
+import { type Task, withStatus } from "../../task/task.ts";
 import { branchOf, exclusively, forget, nothingPending, type Reviewing, withoutChange } from "./review.ts";
 
 /** Where the change is kept: under a ref, or as a file when the repository cannot take it. */
@@ -18,8 +18,14 @@ export async function discardChange(context: Reviewing, id: string, reason = "")
   const { store } = context;
   const known = store.require(id);
   if (!known.status.checkout && !known.status.run) throw nothingPending(known);
-  const withReason = (task: Task, at: number) => remember(markDiscarded(task), { at, kind: "discarded", text: reason });
+  const withReason = (task: Task, at: number) => remember(afterDiscard(task), { at, kind: "discarded", text: reason });
   return exclusively(context, id, async (task) => {
+    // The reply that they hold describes work that is about to go.
+    if (task.status.pending)
+      store.update((draft) => {
+        for (const child of draft.state.tasks.filter((other) => holdsReplyOf(other, task)))
+          draft.change(child.id, (waiting) => withStatus(waiting, { inputs: undefined }));
+      });
     if (!isDirectory(task.spec.cwd) || findUpwards(task.spec.cwd, ".git") === undefined) {
       const patch = keepPatch(store.root, task);
       store.update((draft) => draft.change(id, (current) => withReason(withoutChange(current), draft.now)));

@@ -99,7 +99,7 @@ export async function forget(
 /** What the check said of the change goes with it. */
 export function withoutChange(task: Task): Task {
   const check = task.status.pending && { checkStatus: undefined, feedback: undefined };
-  return withStatus(task, { pending: undefined, checkout: undefined, ...check });
+  return withStatus(task, { pending: undefined, checkout: undefined, cutOffChange: undefined, ...check });
 }
 
 export function nothingPending({ spec, status }: Task): Refusal {

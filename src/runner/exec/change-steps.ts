@@ -75,12 +75,12 @@ export const BEFORE_CODEX: Record<string, StepKind> = {
     wanted: (job) => needsSetup(job) && job.task.spec.setup,
     runIf: ["worktree"],
     perform: ({ job, env, exec }) => exec(["/bin/sh", "-c", job.task.spec.setup!], { ...env, ...job.variables }),
-    judge: ({ exitCode }, result) =>
-      exitCode === 0
+    judge: (ended, result) =>
+      ended.exitCode === 0
         ? result
         : {
             cause: "failed",
-            reason: `the --setup command exited with status ${exitCode}, so the model was not called`,
+            reason: `the --setup command exited with status ${ended.exitCode}, so the model was not called${ended.output.trim() && `: ${lastLine(ended)}`}`,
           },
   },
   "catch-up": {

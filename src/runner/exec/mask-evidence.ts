@@ -6,7 +6,7 @@ import { EVIDENCE } from "../../task/run.ts";
 export function maskEvidence(stem: string, secrets: readonly string[]): void {
   if (secrets.length === 0) return;
   const spellings = new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]));
-  for (const suffix of [EVIDENCE.lastMessage, EVIDENCE.events, EVIDENCE.stderr]) {
+  for (const suffix of [EVIDENCE.lastMessage, EVIDENCE.events, EVIDENCE.stderr, EVIDENCE.facts]) {
     const bytes = tolerating(["ENOENT"], () => readFileSync(stem + suffix));
     const found = [...spellings].filter((spelling) => bytes?.includes(spelling));
     if (!bytes || found.length === 0) continue;

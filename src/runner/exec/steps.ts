@@ -132,14 +132,16 @@ function red({ name, command, exitCode, output, task }: EndedStep, result: Resul
 async function runThen(context: StepContext): Promise<number> {
   const { job, run, exec, say } = context;
   const { readVerdict } = await import("./outcome.ts");
-  const { cause, outcome, pending } = await readVerdict(job.task, run, job.stem);
+  const { cause, outcome, pending, notes } = await readVerdict(job.task, run, job.stem);
   if (STATUS_OF[cause] !== "succeeded" || outcome === "quiet") {
     say(`not run, because the run ${outcome === "quiet" ? "was quiet" : "did not succeed"}`);
     return 0;
   }
   const command = job.task.spec.thenRun!;
-  if (job.worktree && !pending?.commit && /\bCODEX_LOOP_(BRANCH|COMMIT)\b/.test(command)) {
+  const isAboutChange = /\bCODEX_LOOP_(BRANCH|COMMIT)\b/.test(command) && !command.includes("CODEX_LOOP_REPLY_FILE");
+  if (job.worktree && !pending?.commit && isAboutChange) {
     say("not run, because it names the branch or the commit, and there is no change");
+    recordFacts(job.stem, { notes: [...(notes ?? []), "--then was not run"] });
     return 0;
   }
   maskEvidence(job.stem, dotenvSecrets(job.task, new Store(job.root)));

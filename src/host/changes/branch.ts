@@ -43,6 +43,15 @@ export interface BranchRecord extends Partial<Span>, NotTheJobs {
   /** The commit of the base that the worktree holds, with conflicts, and the branch does not yet. */
   merging?: string;
   conflicts?: string[];
+  landing?: Landing;
+}
+
+/** A move of the user's checkout between two commits, which was begun and not seen to end. */
+export interface Landing {
+  from: string;
+  to: string;
+  /** The identity of the process that makes it. */
+  git: string;
 }
 
 /** This clone cannot be given the branch's commits. */

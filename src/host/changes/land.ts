@@ -1,9 +1,14 @@
 // Putting a pending change on the branch that the user has checked out.
-import { Refusal } from "../../base/errors.ts";
+import { errorMessage, Refusal } from "../../base/errors.ts";
 import { someOf } from "../../task/change.ts";
 import type { Git } from "../git.ts";
+import type { Branch } from "./branch.ts";
 import { changedFiles, makeCommit, type Span } from "./commits.ts";
+import { moveCheckout, settleEarlierLanding } from "./half-landed.ts";
 import { dirtyFiles, readable } from "./staging.ts";
+
+/** After these, a file that is as the change has it is the user's own. */
+const WROTE_NOTHING = /would be (overwritten|removed)|would lose untracked|index\.lock|not concluded|unmerged files/;
 
 export async function checkedOutBranch(git: Git): Promise<string> {
   const name = await git.text(["symbolic-ref", "--quiet", "--short", "HEAD"], { allow: [1] });
@@ -38,12 +43,22 @@ async function squashedMessage(git: Git, { base, tip }: Span, taskId: string): P
  * The checkout moves in one Git command, which first makes sure that it overwrites nothing. That command has a session
  * of its own and prints nothing, so it finishes even when this process is killed.
  */
-export async function land(git: Git, span: Span, taskId: string, head: string, tree: string): Promise<string> {
+export async function land(branch: Branch, span: Span, head: string, tree: string): Promise<string> {
+  const { git } = branch;
+  const { taskId } = branch.place;
   const message = await squashedMessage(git, span, taskId);
   const commit = await makeCommit(git, { tree, parents: [head], message, committer: "user" });
   if ((await git.findCommit("HEAD")) !== head) throw new Refusal("the workspace has moved meanwhile. Accept again.");
   const flags = ["--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
   const env = { GIT_REFLOG_ACTION: `codex-loop accept ${taskId}` };
-  await git.onFiles(["merge", ...flags, "--no-verify-signatures", commit], { env });
+  try {
+    await moveCheckout(branch, { from: head, to: commit }, ["merge", ...flags, "--no-verify-signatures", commit], {
+      env,
+    });
+  } catch (error) {
+    if (WROTE_NOTHING.test(errorMessage(error))) branch.write({ landing: undefined });
+    else await settleEarlierLanding(branch);
+    throw error;
+  }
   return commit;
 }

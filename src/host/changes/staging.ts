@@ -69,13 +69,14 @@ function whyLeftOut({ path, isTracked }: DirtyFile, stats: Stats | undefined, is
 }
 
 /** Undefined for a path that is gone, or that now leads through a link. */
-function statsOf({ cwd }: Git, path: string): Stats | undefined {
-  const look = (end: number) =>
-    tolerating(["ENOENT", "ENOTDIR"], () =>
-      lstatSync(Buffer.concat([Buffer.from(`${cwd}/`), Buffer.from(path.slice(0, end), "latin1")])),
-    );
+export function statsOf(git: Git, path: string): Stats | undefined {
+  const look = (end: number) => tolerating(["ENOENT", "ENOTDIR"], () => lstatSync(pathBytes(git, path.slice(0, end))));
   const leadsStraight = [...path.matchAll(/\//g)].every(({ index }) => look(index)?.isDirectory());
   return leadsStraight ? look(path.length) : undefined;
+}
+
+export function pathBytes({ cwd }: Git, path: string): Buffer {
+  return Buffer.concat([Buffer.from(`${cwd}/`), Buffer.from(path, "latin1")]);
 }
 
 function stampOf(stats: Stats | undefined): string {

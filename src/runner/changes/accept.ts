@@ -2,6 +2,7 @@ import { Refusal } from "../../base/errors.ts";
 import { shellWord } from "../../base/text.ts";
 import type { Branch } from "../../host/changes/branch.ts";
 import { changedFiles, mergeOnto, sizeOf, type Span, withMarkers } from "../../host/changes/commits.ts";
+import { settleEarlierLanding } from "../../host/changes/half-landed.ts";
 import { checkedOutBranch, land, requireNothingInTheWay } from "../../host/changes/land.ts";
 import { create, disownCheckOutput, fill, rescue } from "../../host/changes/run.ts";
 import { planWorktree, removeWorktree } from "../../host/worktree.ts";
@@ -43,7 +44,8 @@ export async function acceptChange(context: Accepting, id: string): Promise<Acce
   const known = context.store.require(id);
   if (!known.status.checkout && !known.status.run) throw nothingPending(known);
   return exclusively(context, id, async (task) => {
-    const branch = await branchOf(context, task, "HEAD");
+    let branch = await branchOf(context, task, "HEAD");
+    if (await settleEarlierLanding(branch)) branch = await branchOf(context, task, "HEAD");
     const { git, place } = branch;
     const head = place.base;
     const name = await checkedOutBranch(git);
@@ -61,7 +63,7 @@ export async function acceptChange(context: Accepting, id: string): Promise<Acce
       const isProven = head === span.base && pending?.commit === span.tip && pending.check?.after === 0;
       wasChecked = context.verifies && hasCheck(task.spec) && !isProven;
       if (wasChecked) await requireGreen(context, task, branch, span, tree);
-      commit = await land(git, span, task.id, head, tree);
+      commit = await land(branch, span, head, tree);
     }
     // After a kill here, the next accept finds that the merge changes nothing, and only cleans up.
     await forget(context, task, branch);

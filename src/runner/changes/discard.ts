@@ -1,5 +1,6 @@
 import { existsSync, renameSync } from "node:fs";
 import { type Branch, MissingCommits, recordStem } from "../../host/changes/branch.ts";
+import { settleEarlierLanding } from "../../host/changes/half-landed.ts";
 import { rescue } from "../../host/changes/run.ts";
 import { isDirectory } from "../../system/files.ts";
 import { findUpwards } from "../../system/paths.ts";
@@ -27,6 +28,7 @@ export async function discardChange(context: Reviewing, id: string, reason = "")
     }
     // Its own base may be gone, and is not needed.
     const branch = await branchOf(context, task, task.status.pending ? "HEAD" : undefined);
+    await settleEarlierLanding(branch);
     const tip = await tipToKeep(task, branch);
     if (!tip && !task.status.pending) throw nothingPending(task);
     const kept = tip ? { ref: await branch.keepUnder("discarded", tip) } : { patch: keepPatch(store.root, task) };

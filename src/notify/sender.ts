@@ -11,8 +11,8 @@ export interface Sending {
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
   /**
-   * Removes the notification from the state, and is called at the last moment before it leaves: a kill before that
-   * loses nothing, and one after it doubles nothing. False when another runner has taken it.
+   * Marks the notification as gone, and is called at the last moment before it leaves: a kill before that loses
+   * nothing, and one after it doubles nothing. False when another runner has taken it.
    */
   take: () => boolean;
 }

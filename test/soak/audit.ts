@@ -7,8 +7,8 @@ import type { Start } from "./journal.ts";
 import { type Expectation, lostChange, MAX_ATTEMPTS, type Shown } from "./writer.ts";
 
 const LASTING_FILES =
-  /^(\.gitignore|tasks\.json|history\.jsonl|runs\.jsonl|(ended|usage|environments)(\/[\w-]+\.(log|json))?|runs(\/[^/]+(\/history\.log)?)?)$/;
-const LASTING_EVIDENCE = /^runs\/[^/]+\/([^./]+)\.(jsonl|last\.txt|stderr\.txt|exit)$/;
+  /^(\.gitignore|tasks\.json|history\.jsonl|runs\.jsonl|retention\.stamp|worktrees|changes|(ended|usage|environments)(\/[\w-]+\.(log|json))?|runs(\/[^/]+(\/history\.log)?)?)$/;
+const LASTING_EVIDENCE = /^runs\/[^/]+\/([^./]+)\.(jsonl|[\w-]+\.txt|exit|facts)$/;
 
 export interface Findings {
   expected: Expectation[];
@@ -72,7 +72,7 @@ export function* auditRuns({ shown, starts, records }: Findings): Generator<stri
   }
 }
 
-export function* auditLeftovers(scratch: Scratch, { records }: Findings): Generator<string> {
+export function* auditLeftovers(scratch: Scratch, { records }: Pick<Findings, "records">): Generator<string> {
   const recorded = new Set(records.map((record) => record.id));
   for (const path of readdirSync(scratch.root, { recursive: true, encoding: "utf8" })) {
     if (!LASTING_FILES.test(path) && !recorded.has(LASTING_EVIDENCE.exec(path)?.[1] ?? "")) yield `left over: ${path}`;

@@ -4,10 +4,10 @@
 // Then undisturbed runners finish the work, and audit.ts compares the root with what the writers were told and with
 // what Codex itself wrote down. The seed fixes each lane's choices; how the lanes interleave is up to the kernel.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Result, Scratch } from "../support/scratch.ts";
+import type { Scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { auditLeftovers, auditRuns, auditTasks, type Findings } from "./audit.ts";
-import { Chaos, type Exposure } from "./chaos.ts";
+import { Chaos, exposure, isUnexpected } from "./chaos.ts";
 import { Journal } from "./journal.ts";
 import { Random } from "./random.ts";
 import { Writer } from "./writer.ts";
@@ -29,7 +29,7 @@ export interface SoakOptions {
 export async function soak(scratch: Scratch, { seed, signals, entry, stop }: SoakOptions) {
   const problems: string[] = [];
   const complain = (problem: string) => void problems.push(problem);
-  const chaos = new Chaos(scratch, entry);
+  const chaos = new Chaos(scratch, { entry });
   const journal = new Journal(scratch);
   const directories = Array.from({ length: DIRECTORIES }, (_, index) => scratch.workspace(`work-${index}`));
   let lanes = 0;
@@ -69,17 +69,8 @@ export async function soak(scratch: Scratch, { seed, signals, entry, stop }: Soa
   };
   problems.push(...auditTasks(findings), ...auditRuns(findings), ...auditLeftovers(scratch, findings));
   const acknowledged = writers.reduce((sum, writer) => sum + writer.acknowledged, 0);
-  return { ...chaos.landed, processes: chaos.processes, acknowledged, runs: findings.starts.length, problems };
-}
-
-function exposure(random: Random, plan: Pick<Exposure, "steps" | "killChance"> & Partial<Exposure>): Exposure {
-  const timer = { signal: random.pick(["SIGKILL", "SIGSTOP"]), afterMs: 40 + random.below(600) };
-  return { mostStops: 1, timer: random.percent(10) ? timer : undefined, ...plan };
-}
-
-/** A runner exits with 1 when a run has failed, so what it says is the sign of trouble. */
-function isUnexpected({ stderr }: Result): boolean {
-  return /(warning|error):(?! busy)/i.test(stderr);
+  const counts = { "acknowledged changes": acknowledged, runs: findings.starts.length };
+  return { ...chaos.landed, processes: chaos.processes, counts, problems };
 }
 
 async function finishWork(scratch: Scratch, complain: (problem: string) => void): Promise<Findings["shown"]> {

@@ -1,7 +1,7 @@
 // Loaded ahead of the unchanged bundle; see tripwire.ts. A step is a call that changes a file or signals a process.
 const fs = require("node:fs");
 
-const { root, trips } = JSON.parse(process.env.TRIPWIRE);
+const { root, trips, outward } = JSON.parse(process.env.TRIPWIRE);
 delete process.env.TRIPWIRE;
 const kill = process.kill.bind(process);
 let passed = 0;
@@ -29,12 +29,24 @@ function beforeStep(name, [first, second]) {
 
 function wire(owner, name) {
   const original = owner[name];
-  owner[name] = (...args) => {
+  owner[name] = function (...args) {
     beforeStep(name, args);
-    return original.apply(owner, args);
+    return original.apply(this, args);
   };
 }
 
 const STEPS = "mkdir open writeFile appendFile fdatasync fsync rename unlink rmdir rm".split(" ");
 for (const step of STEPS) wire(fs, `${step}Sync`);
 wire(process, "kill");
+
+if (outward) {
+  const { ChildProcess } = require("node:child_process");
+  const { spawn } = ChildProcess.prototype;
+  ChildProcess.prototype.spawn = function (options) {
+    beforeStep("spawn", [options.args.join(" ")]);
+    // By then the child has its input, and is at work.
+    process.nextTick(beforeStep, "spawned", [options.args.join(" ")]);
+    return spawn.call(this, options);
+  };
+  wire(require("node:http").OutgoingMessage.prototype, "end");
+}

@@ -17,8 +17,20 @@ export const TRIPPED = /^tripwire: (\w+) (in|outside) a transaction\n/gm;
 
 const PRELOAD = fileURLToPath(new URL("tripwire-preload.cjs", import.meta.url));
 
-export function startWired(scratch: Scratch, args: string[], trips: Trip[], entry = ENTRY): Started {
-  const env = { TRIPWIRE: JSON.stringify({ root: scratch.root, trips }) };
+export interface Wiring {
+  /** Another build of scripts/loop.mjs. */
+  entry?: string;
+  /** Starting a program ("spawn", then "spawned") and sending a request ("end") are steps too. */
+  outward?: boolean;
+}
+
+export function startWired(
+  scratch: Scratch,
+  args: string[],
+  trips: Trip[],
+  { entry = ENTRY, outward }: Wiring = {},
+): Started {
+  const env = { TRIPWIRE: JSON.stringify({ root: scratch.root, trips, outward }) };
   return scratch.spawn(process.execPath, ["--require", PRELOAD, entry, ...args], { env });
 }
 

@@ -1,0 +1,17 @@
+// What became of the work in the user's repository, according to Git.
+import { filesOf } from "./jobs.ts";
+import type { Reviewer } from "./reviewer.ts";
+
+/** By now every change that was not discarded has been accepted. */
+export async function auditChanges({ checkout, rounds }: Reviewer): Promise<string[]> {
+  const landed = await checkout.filesUnder("refs/heads/main");
+  const kept = await checkout.filesUnder("refs/codex-loop/discarded");
+  const problems = rounds
+    .filter((round) => !filesOf(round).every((file) => landed.has(file) || (round.mayBeDiscarded && kept.has(file))))
+    .map(({ name, taskId }) => `lost change: ${name} of ${taskId} is neither accepted nor kept under a ref`);
+  const amiss = await checkout.halfMerged();
+  if (amiss) problems.push(`half-merged: in the end ${checkout.path} has ${amiss}`);
+  const empty = await checkout.emptyCommits();
+  if (empty > 0) problems.push(`doubled change: ${checkout.path} has ${empty} commits that change nothing`);
+  return problems;
+}

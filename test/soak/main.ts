@@ -7,7 +7,7 @@ import { Scratch } from "../support/scratch.ts";
 import { soakNight } from "./night/soak.ts";
 import { soak } from "./soak.ts";
 
-const PROBLEMS_SHOWN = 25;
+const SHOWN_OF_A_KIND = 5;
 
 const { values } = parseArgs({
   options: {
@@ -40,9 +40,10 @@ for (const [name, run] of parts) {
 ${fire.SIGKILL} SIGKILLs and ${fire.SIGSTOP} SIGSTOPs, at least ${fire.inTransactions} of them inside a transaction`);
     for (const [what, count] of Object.entries({ ...counts, problems: problems.length }))
       console.log(`${count} ${what}`);
-    const kinds = problems.map((problem) => problem.split(":")[0]);
-    for (const kind of new Set(kinds)) console.log(`  ${kinds.filter((other) => other === kind).length} × ${kind}`);
-    for (const problem of problems.slice(0, PROBLEMS_SHOWN)) console.log(problem);
+    for (const kind of new Set(problems.map((problem) => problem.split(":")[0]))) {
+      const alike = problems.filter((problem) => problem.startsWith(`${kind}:`));
+      console.log([`  ${alike.length} × ${kind}`, ...alike.slice(0, SHOWN_OF_A_KIND)].join("\n    "));
+    }
     if (problems.length > 0 || interruption.signal.aborted) process.exitCode = 1;
   } finally {
     if (!values.keep) await cleanUp?.();

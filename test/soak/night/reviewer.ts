@@ -15,8 +15,8 @@ const FAIR_REFUSAL = /is working on its change|it has no pending change/;
 export interface Desk {
   scratch: Scratch;
   jobs: Jobs;
-  underFire(args: string[]): Promise<Result>;
-  complain(problem: string): void;
+  underFire: (args: string[]) => Promise<Result>;
+  complain: (problem: string) => void;
 }
 
 export class Reviewer {
@@ -64,7 +64,8 @@ export class Reviewer {
     flags.push("--setup", jobs.setup, "--then", jobs.thenRun);
     if (kind === "item") {
       const prompt = this.#newRound(id, this.#random.pick(["plain", "plain", "busy", "cut-off"]));
-      return void (await scratch.ok("workflow", "enqueue", ...flags, "--prompt", prompt));
+      await scratch.ok("workflow", "enqueue", ...flags, "--prompt", prompt);
+      return;
     }
     const prompt = this.#newRound(id, this.rounds.length === 0 ? "plain" : this.#random.pick(ENDINGS));
     await scratch.ok("add", "--interval", "1d", "--next-run-at", FAR_AHEAD, ...flags, "--prompt", prompt);

@@ -20,6 +20,8 @@ import { listen } from "./listeners.ts";
 import { hasWork, Reviewer } from "./reviewer.ts";
 
 const WORKER = ["workflow", "work", "--ttl-ms", "300"];
+/** Two steps: just before that Git starts, and just after. */
+const MOVING_THE_CHECKOUT = "^spawn(ed)? .* merge --quiet";
 /** Telegram's refusals and the passing faults are the soak's own doing. */
 const FAIR_WARNINGS = /^warning: (.*HTTP 429.*still owed|items that met a passing fault).*\n/gm;
 
@@ -43,7 +45,7 @@ export async function soakNight(scratch: Scratch, { seed, signals, entry, stop }
   for (const name of ["ann", "bob"]) {
     const random = newRandom();
     const underFire = (args: string[]) => {
-      const aim = random.percent(35) ? { only: "^spawned .* merge --quiet", skip: 0 } : undefined;
+      const aim = random.percent(40) ? { only: MOVING_THE_CHECKOUT, skip: random.below(2) } : undefined;
       return chaos.run(args, random, exposure(random, { steps: random.pick([40, 90]), killChance: 70, aim }));
     };
     const desk = { scratch, jobs, underFire, complain };

@@ -23,7 +23,7 @@ const WORKER = ["workflow", "work", "--ttl-ms", "300"];
 /** Two steps: just before that Git starts, and just after. */
 const MOVING_THE_CHECKOUT = "^spawn(ed)? .* merge --quiet";
 /** Telegram's refusals and the passing faults are the soak's own doing. */
-const FAIR_WARNINGS = /^warning: (.*HTTP 429.*still owed|items that met a passing fault).*\n/gm;
+const FAIR_WARNINGS = /^.*warning: (.*HTTP 429.*still owed|items that met a passing fault).*\n/gm;
 
 export async function soakNight(scratch: Scratch, { seed, signals, entry, stop }: SoakOptions) {
   const problems: string[] = [];

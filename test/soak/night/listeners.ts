@@ -10,6 +10,7 @@ export async function listen(scratch: Scratch) {
   const file = scratch.write("heard", "");
   scratch.configure({ telegram: bot.section(), notifications: { command: ["sh", "-c", `cat >>${file}`] } });
   return {
+    close: () => bot.close(),
     refuseOne: () => void (bot.answers[0] ??= refusal(429, "Too Many Requests", { retry_after: 1 })),
     heard(): Heard {
       const lines = readFileSync(file, "utf8").split("\n").filter(Boolean);

@@ -79,6 +79,7 @@ export async function soakNight(scratch: Scratch, { seed, signals, entry, stop }
   await Promise.all(reviewers.map((reviewer) => reviewer.acceptTheRest()));
   // A task that is cancelled with nothing pending gives up its worktree.
   await scratch.ok("cancel", "--all");
+  listeners.close();
 
   const records: RunRecord[] = await scratch.json("runs", "--limit", "1000000");
   const rounds = reviewers.flatMap((reviewer) => reviewer.rounds);

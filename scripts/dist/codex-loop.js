@@ -5359,7 +5359,21 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
         alerted: optional(recordOf(isString)),
         owed: optional(listOf(isOwed)),
         problem: optional(isString),
-        dropped: optional(isNumber)
+        dropped: optional(isNumber),
+        leaving: optional(
+          listOf(
+            shape({
+              notice: isOwed,
+              sender: isString,
+              since: isInstant,
+              mark: isString,
+              dropped: optional(isNumber)
+            })
+          )
+        ),
+        unconfirmed: optional(
+          listOf(shape({ number: isNumber, at: isInstant, taskId: isString, title: isString }))
+        )
       });
     }
   });
@@ -5586,6 +5600,79 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       init_gist();
       MOST_OWED = 500;
       MOST_ROUTINE_FOR_A_TASK = 20;
+    }
+  });
+
+  // src/notify/leaving.ts
+  function markPath(root, { mark }) {
+    return join11(root, MARK_PREFIX + mark);
+  }
+  function markLeft(root, leaving) {
+    writeFileSync4(markPath(root, leaving), "", { mode: PRIVATE_FILE });
+  }
+  function markArrived(root, leaving) {
+    writeFileSync4(markPath(root, leaving), ARRIVED, { mode: PRIVATE_FILE });
+  }
+  function unmark(root, leaving) {
+    rmSync2(markPath(root, leaving), { force: true });
+  }
+  function sweepMarks(root, readCursors) {
+    const names = readdirSync3(root).filter((name) => name.startsWith(MARK_PREFIX));
+    const leaving = Object.values(readCursors()).flatMap((cursor) => cursor.leaving ?? []);
+    for (const name of names)
+      if (!leaving.some(({ mark }) => name === MARK_PREFIX + mark)) rmSync2(join11(root, name), { force: true });
+  }
+  function withoutLeaving(cursor, { mark, notice }) {
+    const leaving = cursor.leaving?.filter((other) => other.mark !== mark);
+    const unconfirmed = cursor.unconfirmed?.filter(({ number: number2 }) => number2 !== notice.number);
+    return {
+      ...cursor,
+      leaving: leaving?.length ? leaving : void 0,
+      unconfirmed: unconfirmed?.length ? unconfirmed : void 0
+    };
+  }
+  function owedAgain(cursor, leaving) {
+    const owed = [leaving.notice, ...cursor.owed ?? []].sort((one, other) => one.number - other.number);
+    const dropped = (cursor.dropped ?? 0) + (leaving.dropped ?? 0) || void 0;
+    return withOwed({ ...withoutLeaving(cursor, leaving), dropped }, owed);
+  }
+  function inDoubt(cursor, leaving) {
+    const rest = withoutLeaving(cursor, leaving);
+    const { number: number2, at, taskId, title } = leaving.notice;
+    const unconfirmed = [...rest.unconfirmed ?? [], { number: number2, at, taskId, title }].slice(-MOST_UNCONFIRMED);
+    return forgetAlerts({ ...rest, unconfirmed }, [leaving.notice]);
+  }
+  function afterDeadSenders(root, before) {
+    let cursor = before;
+    const doubted = [];
+    for (const leaving of before.leaving ?? []) {
+      const isDead = liveness(leaving.sender) === "dead";
+      if (!isDead && Date.now() - leaving.since < LONGEST_SENDING_MS) continue;
+      const mark = readTextIfPresent(markPath(root, leaving));
+      if (mark === ARRIVED) cursor = withoutLeaving(cursor, leaving);
+      else if (mark === void 0 && isDead && isLocal(leaving.sender)) cursor = owedAgain(cursor, leaving);
+      else {
+        cursor = inDoubt(cursor, leaving);
+        doubted.push(leaving.notice);
+      }
+    }
+    return { cursor, doubted };
+  }
+  var readdirSync3, rmSync2, writeFileSync4, join11, MARK_PREFIX, ARRIVED, LONGEST_SENDING_MS, MOST_UNCONFIRMED, SENDER_DIED;
+  var init_leaving = __esm({
+    "src/notify/leaving.ts"() {
+      "use strict";
+      init_duration();
+      init_files();
+      init_identity();
+      init_owed();
+      ({ readdirSync: readdirSync3, rmSync: rmSync2, writeFileSync: writeFileSync4 } = process.getBuiltinModule("node:fs"));
+      ({ join: join11 } = process.getBuiltinModule("node:path"));
+      MARK_PREFIX = "leaving_";
+      ARRIVED = "arrived";
+      LONGEST_SENDING_MS = 5 * MINUTE;
+      MOST_UNCONFIRMED = 100;
+      SENDER_DIED = "its runner was killed as it left, so it may not have arrived";
     }
   });
 
@@ -6310,7 +6397,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
   function newest(versions) {
     return versions?.map(tryParseJson).map((task) => taskFromVersion2(task) ?? task).findLast(isTask);
   }
-  var existsSync5, readdirSync3, join11, Archive;
+  var existsSync5, readdirSync4, join12, Archive;
   var init_archive = __esm({
     "src/store/archive.ts"() {
       "use strict";
@@ -6321,14 +6408,14 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       init_task();
       init_root();
       init_version2();
-      ({ existsSync: existsSync5, readdirSync: readdirSync3 } = process.getBuiltinModule("node:fs"));
-      ({ join: join11 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync5, readdirSync: readdirSync4 } = process.getBuiltinModule("node:fs"));
+      ({ join: join12 } = process.getBuiltinModule("node:path"));
       Archive = class {
         #directory;
         #shards = /* @__PURE__ */ new Map();
         #exists;
         constructor(root) {
-          this.#directory = join11(root, LAYOUT.ended);
+          this.#directory = join12(root, LAYOUT.ended);
         }
         has(id) {
           if (!(this.#exists ??= existsSync5(this.#directory))) return false;
@@ -6355,13 +6442,13 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
           );
         }
         #everyShard() {
-          return (tolerating(["ENOENT"], () => readdirSync3(this.#directory)) ?? []).map((name) => this.#shard(name));
+          return (tolerating(["ENOENT"], () => readdirSync4(this.#directory)) ?? []).map((name) => this.#shard(name));
         }
         #shard(name) {
           const known = this.#shards.get(name);
           if (known) return known;
           const shard = /* @__PURE__ */ new Map();
-          for (const line of readTextIfPresent(join11(this.#directory, name))?.split("\n") ?? []) {
+          for (const line of readTextIfPresent(join12(this.#directory, name))?.split("\n") ?? []) {
             const tab = line.indexOf("	");
             const [key, json2] = [line.slice(0, tab), line.slice(tab + 1)];
             if (tab > 0 && !shard.get(key)?.push(json2)) shard.set(key, [json2]);
@@ -6605,15 +6692,15 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
   // src/store/usage.ts
   function usageOn(root, { usage: usage2 }, day) {
     if (usage2?.day === day) return usage2;
-    const stored = tryParseJson(readTextIfPresent(join12(root, LAYOUT.usage, `${day}.json`)) ?? "null");
+    const stored = tryParseJson(readTextIfPresent(join13(root, LAYOUT.usage, `${day}.json`)) ?? "null");
     return isDayUsage(stored) ? stored : { day, tasks: {} };
   }
   function storeDay(root, usage2, temporary) {
-    makeDirectory(join12(root, LAYOUT.usage));
-    replaceDurably(join12(root, LAYOUT.usage, `${usage2.day}.json`), temporary, `${JSON.stringify(usage2)}
+    makeDirectory(join13(root, LAYOUT.usage));
+    replaceDurably(join13(root, LAYOUT.usage, `${usage2.day}.json`), temporary, `${JSON.stringify(usage2)}
 `);
   }
-  var join12;
+  var join13;
   var init_usage = __esm({
     "src/store/usage.ts"() {
       "use strict";
@@ -6621,7 +6708,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
       init_files();
       init_root();
       init_tasks_file();
-      ({ join: join12 } = process.getBuiltinModule("node:path"));
+      ({ join: join13 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -6887,10 +6974,28 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
     let draft;
     const find = (id) => (draft ??= new Draft(store.root, state, now)).find(id);
     return configuredChannels(config2, () => true).flatMap((channel) => {
-      const cursor = log.cursors[channel];
+      const cursor = log.cursors[channel] && afterDeadSenders(store.root, log.cursors[channel]).cursor;
       const { owed, problem: problem2 = null } = cursor ? collect(channel, cursor, { log, find, config: config2, now }) : {};
       return owed?.[0] ? { channel, count: owed.length, since: owed[0].at, problem: problem2 } : [];
     });
+  }
+  function unconfirmedNotices(store) {
+    const { cursors } = store.read().log;
+    return CHANNELS.flatMap((channel) => {
+      const { unconfirmed = [] } = cursors[channel] ? afterDeadSenders(store.root, cursors[channel]).cursor : {};
+      return unconfirmed.map((notice) => ({ ...notice, channel }));
+    }).sort((one, other) => one.number - other.number);
+  }
+  function forgetUnconfirmed(draft, root) {
+    for (const [channel, stored] of Object.entries(draft.state.log.cursors)) {
+      const { unconfirmed, ...cursor } = afterDeadSenders(root, stored).cursor;
+      if (unconfirmed) draft.setCursors({ ...draft.state.log.cursors, [channel]: cursor });
+    }
+  }
+  function describeUnconfirmed(all) {
+    const latest = all.at(-1);
+    const more = all.length > 1 ? ` and ${counted(all.length - 1, "earlier notification")}` : "";
+    return latest && `"${latest.title}" to ${CHANNEL_NAMES[latest.channel]}${more} may not have arrived`;
   }
   function describeOwed({ channel, count: count3, since, problem: problem2 }, now) {
     const owed = `${counted(count3, "notification")} owed to ${CHANNEL_NAMES[channel]} for ${formatElapsed(since, now)}`;
@@ -6902,6 +7007,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
       init_text();
       init_channels();
       init_collect();
+      init_leaving();
       init_duration();
       init_draft();
     }
@@ -6932,6 +7038,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
       counts,
       unsetVariables: variablesLackedBy(runner, config2),
       owed: owedNotices(store, config2),
+      unconfirmed: unconfirmedNotices(store),
       running: state.tasks.filter((task) => task.status.run).map((task) => ({ task, note: noteOnRun(task, runner) })),
       next: upcoming.slice(late.length, late.length + LISTED).filter(({ at }) => at < Infinity),
       overdue: late.slice(0, LISTED).map((entry3) => ({ ...entry3, reason: why(entry3.task) })),
@@ -7367,7 +7474,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
 
   // src/store/history.ts
   function historyPath(root, taskId) {
-    return taskId === void 0 ? join13(root, LAYOUT.history) : join13(root, LAYOUT.runs, taskId, LAYOUT.taskHistory);
+    return taskId === void 0 ? join14(root, LAYOUT.history) : join14(root, LAYOUT.runs, taskId, LAYOUT.taskHistory);
   }
   function appendHistory(root, records) {
     appendDurably(
@@ -7407,7 +7514,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
     for (const record of recordsFromEnd(root, state, taskId)) if (record.id === runId) return record;
     return void 0;
   }
-  var join13, OLD_RECORDS_PASSED;
+  var join14, OLD_RECORDS_PASSED;
   var init_history = __esm({
     "src/store/history.ts"() {
       "use strict";
@@ -7415,7 +7522,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
       init_files();
       init_lines();
       init_root();
-      ({ join: join13 } = process.getBuiltinModule("node:path"));
+      ({ join: join14 } = process.getBuiltinModule("node:path"));
       OLD_RECORDS_PASSED = 200;
     }
   });
@@ -7521,6 +7628,12 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
       queue: itemCounts(state),
       meter: meterJson(state.meter, now),
       owedNotifications: overview2.owed.map((owed) => ({ ...owed, since: toIso(owed.since) })),
+      unconfirmedNotifications: overview2.unconfirmed.map(({ channel, taskId, title, at }) => ({
+        channel,
+        taskId,
+        title,
+        at: toIso(at)
+      })),
       warnings: [...overview2.unsetVariables, ...movedOn]
     };
   }
@@ -7533,9 +7646,10 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
   function runnerAdvice(session, runner, indent) {
     return runner?.health === "stalled" ? advice(indent, "Nothing fires while the runner is stalled. See:", printable(session.command("doctor"))) : advice(indent, "Nothing fires until you run:", printable(session.command("daemon --detach")));
   }
-  function summaryLines(session, { state, now, runner, held, counts, unsetVariables, owed }, movedOn = []) {
+  function summaryLines(session, { state, now, runner, held, counts, unsetVariables, owed, unconfirmed }, movedOn = []) {
     const isServed = runner?.health === "running";
     const style = isServed ? "green" : runner?.health === "stalled" ? "red" : "yellow";
+    const doubt = describeUnconfirmed(unconfirmed);
     return fields([
       ["runner", { text: describeRunner(runner, now), style }],
       ["", !isServed && counts.active > 0 && ((indent) => runnerAdvice(session, runner, indent))],
@@ -7545,6 +7659,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
       ...meterFields(state.meter, allowanceOf(session.config).reservePercent, now),
       ["hold", held && { text: describeHold(held, now), style: "yellow" }],
       ...owed.map((some) => ["notify", { text: describeOwed(some, now), style: "yellow" }]),
+      ["notify", doubt && { text: doubt, style: "yellow" }],
       ...unsetVariables.map((text4) => ["config", { text: text4, style: "yellow" }]),
       ...movedOn.map((text4) => ["files", { text: text4, style: "yellow" }])
     ]);
@@ -7621,6 +7736,8 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
         command: session.command(`runs --since ${Math.max(1, Math.ceil((now - totals.since) / DAY))}d`)
       }
     ];
+    const doubt = here ? void 0 : describeUnconfirmed(unconfirmedNotices(session.store));
+    const doubts = doubt ? [{ text: `${doubt}. Once read:`, command: session.command("inbox clear") }] : [];
     return {
       now,
       here,
@@ -7628,7 +7745,7 @@ ${tasks.map((task) => JSON.stringify(task)).join(",\n")}
       rows,
       totals,
       stoppages: stoppages(session, isRunnerNeeded, now),
-      omissions: totals.dropped > 0 ? dropped : []
+      omissions: [...totals.dropped > 0 ? dropped : [], ...doubts]
     };
   }
   function stoppages(session, isRunnerNeeded, now) {
@@ -7736,6 +7853,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     "src/cli/views/inbox-view.ts"() {
       "use strict";
       init_text();
+      init_owed_notices();
       init_duration();
       init_instant();
       init_history();
@@ -7898,7 +8016,15 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     const { argv: argv2, cwd, env } = command2;
     const [program = "", ...args] = argv2;
     const child = spawn(program, args, { cwd, env, detached: true });
-    if (child.pid !== void 0) return watch(child, child.pid, command2);
+    if (child.pid !== void 0) {
+      try {
+        command2.onSpawn?.(child.pid);
+      } catch (error2) {
+        child.stdin.destroy();
+        throw error2;
+      }
+      return watch(child, child.pid, command2);
+    }
     const [error] = await once(child, "error");
     const why = errorCode(error) === "ENOENT" ? `${program} or ${cwd} was not found` : errorMessage(error);
     const problem2 = `could not start: ${why}`;
@@ -7978,7 +8104,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     await git.requireGenuine(top);
     return { top, commonDirectory, gitDirectory, subdirectory };
   }
-  var dirname8, relative2, SETTINGS, LOCATION_VARIABLES, KEYS_READ, REPLACEMENTS, Git;
+  var dirname8, relative2, SETTINGS, LOCATION_VARIABLES, KEYS_READ, REPLACEMENTS, AFTER_ONE_LINE, Git;
   var init_git = __esm({
     "src/host/git.ts"() {
       "use strict";
@@ -8005,6 +8131,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
         CODEX_LOOP_EMPTY: "",
         CODEX_LOOP_PLAIN_MERGE: "git merge-file -L ours -L base -L theirs %A %O %B"
       };
+      AFTER_ONE_LINE = ["/bin/sh", "-c", 'read -r go && exec "$@"', "sh"];
       Git = class _Git {
         cwd;
         #env;
@@ -8077,14 +8204,17 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
           if (git === void 0) throw new Refusal("git is not on PATH");
           return { argv: [git, ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], cwd: this.cwd, env: this.#env };
         }
-        async #run(args, { input, env, allow = [] } = {}) {
+        async #run(args, { input, env, allow = [], beforeStart } = {}) {
           const chunks = [];
+          const { argv: argv2, cwd } = this.command(args);
           const { exitCode, problem: problem2, stderr } = await runOnHost({
-            ...this.command(args),
+            argv: beforeStart ? [...AFTER_ONE_LINE, ...argv2] : argv2,
+            cwd,
             env: { ...this.#env, ...REPLACEMENTS, LC_ALL: "C", ...env },
             signal: this.#signal,
             timeoutMs: 10 * MINUTE,
-            input,
+            input: beforeStart ? Buffer.concat([Buffer.from("\n"), Buffer.from(input ?? "")]) : input,
+            onSpawn: beforeStart,
             onOutput: (chunk) => chunks.push(chunk)
           });
           if (exitCode === 0 || exitCode !== null && allow.includes(exitCode))
@@ -8204,13 +8334,13 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
 
   // src/host/changes/branch.ts
   function recordStem(root, { path }) {
-    return join14(root, RECORDS, basename5(path));
+    return join15(root, RECORDS, basename5(path));
   }
   function readRecord(root, worktree) {
     const record = tryParseJson(readTextIfPresent(`${recordStem(root, worktree)}.json`) ?? "");
     return isObject(record) ? record : void 0;
   }
-  var existsSync7, renameSync3, rmSync2, basename5, dirname9, join14, RECORDS, MissingCommits, Branch;
+  var existsSync7, renameSync3, rmSync3, basename5, dirname9, join15, RECORDS, MissingCommits, Branch;
   var init_branch = __esm({
     "src/host/changes/branch.ts"() {
       "use strict";
@@ -8220,8 +8350,8 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       init_change();
       init_git();
       init_commits();
-      ({ existsSync: existsSync7, renameSync: renameSync3, rmSync: rmSync2 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename5, dirname: dirname9, join: join14 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync7, renameSync: renameSync3, rmSync: rmSync3 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename5, dirname: dirname9, join: join15 } = process.getBuiltinModule("node:path"));
       RECORDS = "changes";
       MissingCommits = class extends Refusal {
       };
@@ -8337,7 +8467,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
           }
         }
         #removeFiles(...suffixes) {
-          for (const suffix of suffixes) tolerating(["ENOTDIR"], () => rmSync2(`${this.#stem}.${suffix}`, { force: true }));
+          for (const suffix of suffixes) tolerating(["ENOTDIR"], () => rmSync3(`${this.#stem}.${suffix}`, { force: true }));
         }
       };
     }
@@ -8361,7 +8491,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     makeDirectory(parent);
     const worktree = {
       // One that the task has worked in stays its own, even when new ones go elsewhere.
-      path: checkout && existsSync8(checkout.path) ? checkout.path : join15(realpathSync5(parent), label),
+      path: checkout && existsSync8(checkout.path) ? checkout.path : join16(realpathSync5(parent), label),
       branch: checkout?.branch ?? `codex-loop/${label}`
     };
     const record = readRecord(root, worktree);
@@ -8393,21 +8523,21 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     return isDirectory(place.path) ? entriesOf(place).find(({ tree }) => tree === place.path)?.entry : void 0;
   }
   function entriesOf({ repository, path }) {
-    const all = join15(repository.commonDirectory, "worktrees");
-    const names = tolerating(["ENOENT"], () => readdirSync4(all)) ?? [];
+    const all = join16(repository.commonDirectory, "worktrees");
+    const names = tolerating(["ENOENT"], () => readdirSync5(all)) ?? [];
     return names.filter((name) => name.startsWith(basename6(path))).map((name) => {
-      const link = readTextIfPresent(join15(all, name, "gitdir"))?.trim();
-      return { entry: join15(all, name), tree: link ? dirname10(resolve2(all, name, link)) : void 0 };
+      const link = readTextIfPresent(join16(all, name, "gitdir"))?.trim();
+      return { entry: join16(all, name), tree: link ? dirname10(resolve2(all, name, link)) : void 0 };
     });
   }
   function enter({ git, place }) {
     const entry3 = entryOf(place);
     if (entry3 === void 0) throw new Refusal(`the worktree ${place.path} is gone`);
-    const link = join15(place.path, ".git");
-    rmSync3(link, { recursive: true, force: true });
-    writeFileSync4(link, `gitdir: ${entry3}
+    const link = join16(place.path, ".git");
+    rmSync4(link, { recursive: true, force: true });
+    writeFileSync5(link, `gitdir: ${entry3}
 `, { flag: "wx" });
-    rmSync3(join15(entry3, "index.lock"), { force: true });
+    rmSync4(join16(entry3, "index.lock"), { force: true });
     return git.inTree(place.path, entry3);
   }
   async function addWorktree(branch, commit2) {
@@ -8432,7 +8562,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       fromCheck: void 0,
       leftOut: void 0
     });
-    const remove2 = () => rmSync3(place.path, { recursive: true, force: true, maxRetries: 3 });
+    const remove2 = () => rmSync4(place.path, { recursive: true, force: true, maxRetries: 3 });
     try {
       remove2();
     } catch (error) {
@@ -8441,7 +8571,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       remove2();
     }
     for (const { entry: entry3, tree } of entriesOf(place))
-      if (tree === void 0 || !existsSync8(tree)) rmSync3(entry3, { recursive: true, force: true });
+      if (tree === void 0 || !existsSync8(tree)) rmSync4(entry3, { recursive: true, force: true });
   }
   async function checkOut(git, tree) {
     const readTree = ["-c", "checkout.workers=0", "read-tree", "-u"];
@@ -8454,10 +8584,10 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     for (const step2 of steps) {
       if (existsSync8(step2) && realpathSync5(step2) !== step2) throw new Refusal(`${step2} is a symbolic link`);
       makeDirectory(step2);
-      rmSync3(join15(step2, ".git"), { recursive: true, force: true });
+      rmSync4(join16(step2, ".git"), { recursive: true, force: true });
     }
   }
-  var createHash, existsSync8, readdirSync4, realpathSync5, rmSync3, writeFileSync4, basename6, dirname10, join15, resolve2, COLLISION, TRIES;
+  var createHash, existsSync8, readdirSync5, realpathSync5, rmSync4, writeFileSync5, basename6, dirname10, join16, resolve2, COLLISION, TRIES;
   var init_worktree = __esm({
     "src/host/worktree.ts"() {
       "use strict";
@@ -8471,8 +8601,8 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       init_commits();
       init_git();
       ({ createHash } = process.getBuiltinModule("node:crypto"));
-      ({ existsSync: existsSync8, readdirSync: readdirSync4, realpathSync: realpathSync5, rmSync: rmSync3, writeFileSync: writeFileSync4 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename6, dirname: dirname10, join: join15, resolve: resolve2 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync8, readdirSync: readdirSync5, realpathSync: realpathSync5, rmSync: rmSync4, writeFileSync: writeFileSync5 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename6, dirname: dirname10, join: join16, resolve: resolve2 } = process.getBuiltinModule("node:path"));
       COLLISION = /\bworktrees\/|\.lock\b|cannot lock|already exists/;
       TRIES = 5;
     }
@@ -8513,13 +8643,13 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     if (path.endsWith("/")) return "a repository of its own";
     return stats && stats.size > LARGEST_FILE_BYTES ? "over 10 MB" : void 0;
   }
-  function statsOf({ cwd }, path) {
-    const look = (end3) => tolerating(
-      ["ENOENT", "ENOTDIR"],
-      () => lstatSync2(Buffer.concat([Buffer.from(`${cwd}/`), Buffer.from(path.slice(0, end3), "latin1")]))
-    );
+  function statsOf(git, path) {
+    const look = (end3) => tolerating(["ENOENT", "ENOTDIR"], () => lstatSync2(pathBytes(git, path.slice(0, end3))));
     const leadsStraight = [...path.matchAll(/\//g)].every(({ index }) => look(index)?.isDirectory());
     return leadsStraight ? look(path.length) : void 0;
+  }
+  function pathBytes({ cwd }, path) {
+    return Buffer.concat([Buffer.from(`${cwd}/`), Buffer.from(path, "latin1")]);
   }
   function stampOf(stats) {
     return stats ? `${stats.size} ${stats.mtimeMs}` : "gone";
@@ -8628,11 +8758,11 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       return;
     }
     const index = `${recordStem(place.root, place)}.index`;
-    rmSync4(`${index}.lock`, { force: true });
+    rmSync5(`${index}.lock`, { force: true });
     const files = branch.git.inTree(place.path, place.repository.commonDirectory, { GIT_INDEX_FILE: index });
     await files.onFiles(["read-tree", span.tip]);
     await commitFiles(branch, files, span, work2);
-    rmSync4(index);
+    rmSync5(index);
   }
   async function commitFiles(branch, files, span, work2) {
     const { git, place } = branch;
@@ -8672,13 +8802,13 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     return true;
   }
   function holdsLeftOut(path, record) {
-    return Object.keys(record?.leftOut ?? {}).some((file) => existsSync9(join16(path, readable(file))));
+    return Object.keys(record?.leftOut ?? {}).some((file) => existsSync9(join17(path, readable(file))));
   }
   async function cleanUp(branch) {
     await removeWorktree(branch);
     await branch.delete();
   }
-  var existsSync9, renameSync4, rmSync4, join16;
+  var existsSync9, renameSync4, rmSync5, join17;
   var init_run2 = __esm({
     "src/host/changes/run.ts"() {
       "use strict";
@@ -8689,8 +8819,8 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       init_branch();
       init_commits();
       init_staging();
-      ({ existsSync: existsSync9, renameSync: renameSync4, rmSync: rmSync4 } = process.getBuiltinModule("node:fs"));
-      ({ join: join16 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync9, renameSync: renameSync4, rmSync: rmSync5 } = process.getBuiltinModule("node:fs"));
+      ({ join: join17 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -8699,7 +8829,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     return environmentOf({ ...task, spec: { ...task.spec, dotenv: void 0 } }, store, config2).host;
   }
   function placeRequest(task, root, env, signal) {
-    return { task, root, parent: sharedWorktreeRoot() ?? join17(root, LAYOUT.worktrees), env, signal };
+    return { task, root, parent: sharedWorktreeRoot() ?? join18(root, LAYOUT.worktrees), env, signal };
   }
   async function branchOf(context, task, base) {
     const request2 = placeRequest(task, context.store.root, gitEnvironment(context, task));
@@ -8759,7 +8889,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     const hint = spec.worktree || status3.checkout ? "" : " Only a task with --worktree keeps one.";
     return new Refusal(`it has no pending change.${hint}`);
   }
-  var join17, Busy2;
+  var join18, Busy2;
   var init_review = __esm({
     "src/runner/changes/review.ts"() {
       "use strict";
@@ -8774,7 +8904,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       init_task();
       init_environment2();
       init_world();
-      ({ join: join17 } = process.getBuiltinModule("node:path"));
+      ({ join: join18 } = process.getBuiltinModule("node:path"));
       Busy2 = class extends Refusal {
       };
     }
@@ -8786,7 +8916,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     return runs2.length > 0 ? runs2 : newestRuns(store.root, store.read(), 1, taskId);
   }
   function replyOf(root, { lastMessagePath }, hide) {
-    const whole = lastMessagePath ? readEdge(join18(root, lastMessagePath), "start", 8 * REPLY_BYTES) : "";
+    const whole = lastMessagePath ? readEdge(join19(root, lastMessagePath), "start", 8 * REPLY_BYTES) : "";
     const reply2 = hide(whole).trim();
     return reply2.length > REPLY_BYTES ? `${reply2.slice(0, REPLY_BYTES)}\u2026
 (logs has the rest)` : reply2;
@@ -8827,7 +8957,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       return { patch: "", problem: `The diff could not be read: ${errorMessage(error)}` };
     }
   }
-  var join18, RUNS_PER_TASK, REPLY_BYTES, DIFF_LENGTH, DIFF_LENGTH_IN_ALL, PLAIN_PATCH;
+  var join19, RUNS_PER_TASK, REPLY_BYTES, DIFF_LENGTH, DIFF_LENGTH_IN_ALL, PLAIN_PATCH;
   var init_evidence = __esm({
     "src/cli/views/inbox-page/evidence.ts"() {
       "use strict";
@@ -8837,7 +8967,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       init_review();
       init_history();
       init_files();
-      ({ join: join18 } = process.getBuiltinModule("node:path"));
+      ({ join: join19 } = process.getBuiltinModule("node:path"));
       RUNS_PER_TASK = 300;
       REPLY_BYTES = 6e3;
       DIFF_LENGTH = 2e5;
@@ -8923,7 +9053,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
 
   // src/cli/views/run-view.ts
   function notifyError(root, { taskId, id }) {
-    const path = join19(root, evidenceStem(taskId, id) + EVIDENCE.notifyError);
+    const path = join20(root, evidenceStem(taskId, id) + EVIDENCE.notifyError);
     return existsSync10(path) ? readEdge(path, "start", 2e3).trim() : void 0;
   }
   function runJson(root, record) {
@@ -8955,7 +9085,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   }
   function runTable(root, records, now) {
     const rows = records.map((record) => {
-      const reply2 = () => record.lastMessagePath ? readEdge(join19(root, record.lastMessagePath), "start", 1e3) : "";
+      const reply2 = () => record.lastMessagePath ? readEdge(join20(root, record.lastMessagePath), "start", 1e3) : "";
       const cells = [
         oneLine(record.taskId),
         formatRelative(Date.parse(record.startedAt), now),
@@ -8968,7 +9098,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     });
     return grid(RUN_COLUMNS, rows);
   }
-  var existsSync10, join19, RUN_COLUMNS;
+  var existsSync10, join20, RUN_COLUMNS;
   var init_run_view = __esm({
     "src/cli/views/run-view.ts"() {
       "use strict";
@@ -8979,7 +9109,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_run();
       init_grid();
       ({ existsSync: existsSync10 } = process.getBuiltinModule("node:fs"));
-      ({ join: join19 } = process.getBuiltinModule("node:path"));
+      ({ join: join20 } = process.getBuiltinModule("node:path"));
       RUN_COLUMNS = [
         { title: "TASK", holds: "id" },
         { title: "STARTED" },
@@ -9228,11 +9358,11 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       replaceDurably(path, temporary, page2);
       return path;
     } catch (error) {
-      if (existsSync11(temporary)) rmSync5(temporary);
+      if (existsSync11(temporary)) rmSync6(temporary);
       throw new Refusal(`--html: ${path} cannot be written (${errorCode(error)}). Choose another place.`);
     }
   }
-  var existsSync11, lstatSync3, rmSync5, dirname11;
+  var existsSync11, lstatSync3, rmSync6, dirname11;
   var init_write = __esm({
     "src/cli/views/inbox-page/write.ts"() {
       "use strict";
@@ -9241,7 +9371,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_ids();
       init_paths();
       init_page();
-      ({ existsSync: existsSync11, lstatSync: lstatSync3, rmSync: rmSync5 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync11, lstatSync: lstatSync3, rmSync: rmSync6 } = process.getBuiltinModule("node:fs"));
       ({ dirname: dirname11 } = process.getBuiltinModule("node:path"));
     }
   });
@@ -9258,6 +9388,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       "use strict";
       init_errors();
       init_text();
+      init_owed_notices();
       init_inbox_rows();
       init_inbox();
       init_command();
@@ -9297,6 +9428,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
             const gone = partOf(before, goes);
             if (gone.failed.length + gone.findings.length + gone.tallies.length > 0)
               draft.setInbox(partOf(before, (entry3) => !goes(entry3)));
+            if (!isHere2 && tasks.size === 0) forgetUnconfirmed(draft, session.store.root);
             return { named: [...tasks.values()], cleared: gone };
           });
           const total = (notes) => notes.reduce((sum, note) => sum + note.count, 0);
@@ -9519,7 +9651,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     return { path: agentPath(label), text: `${lines.join("\n")}
 ` };
   }
-  var dirname13, join20, EXIT_SECONDS, UNLOAD_PATIENCE_MS, agentPath, errorLogPath;
+  var dirname13, join21, EXIT_SECONDS, UNLOAD_PATIENCE_MS, agentPath, errorLogPath;
   var init_launchd = __esm({
     "src/host/launchd.ts"() {
       "use strict";
@@ -9530,11 +9662,11 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_time();
       init_managed_file();
       init_service();
-      ({ dirname: dirname13, join: join20 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname13, join: join21 } = process.getBuiltinModule("node:path"));
       EXIT_SECONDS = 30;
       UNLOAD_PATIENCE_MS = (EXIT_SECONDS + 10) * SECOND;
-      agentPath = (label) => join20(homeDirectory(), "Library/LaunchAgents", `${label}.plist`);
-      errorLogPath = (label) => join20(homeDirectory(), "Library/Logs", `${label}.log`);
+      agentPath = (label) => join21(homeDirectory(), "Library/LaunchAgents", `${label}.plist`);
+      errorLogPath = (label) => join21(homeDirectory(), "Library/Logs", `${label}.log`);
     }
   });
 
@@ -9635,7 +9767,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     );
     return [service2(["Type=oneshot"]), timer];
   }
-  var basename7, join21, ENVIRONMENT_FILE, unitPath, systemctl;
+  var basename7, join22, ENVIRONMENT_FILE, unitPath, systemctl;
   var init_systemd = __esm({
     "src/host/systemd.ts"() {
       "use strict";
@@ -9643,9 +9775,9 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_paths();
       init_managed_file();
       init_service();
-      ({ basename: basename7, join: join21 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename7, join: join22 } = process.getBuiltinModule("node:path"));
       ENVIRONMENT_FILE = ".config/codex-loop/service.env";
-      unitPath = (name, type) => join21(xdgDirectory("XDG_CONFIG_HOME", ".config"), "systemd/user", `${name}.${type}`);
+      unitPath = (name, type) => join22(xdgDirectory("XDG_CONFIG_HOME", ".config"), "systemd/user", `${name}.${type}`);
       systemctl = (...args) => control("systemctl", "--user", ...args);
     }
   });
@@ -9657,7 +9789,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   function registryPath(root) {
     const setting = process.env.CODEX_LOOP_RUN_LOG?.trim();
     if (isRegistryOff()) return void 0;
-    return setting ? absolutePath(setting) : join22(root, LAYOUT.registry);
+    return setting ? absolutePath(setting) : join23(root, LAYOUT.registry);
   }
   function scrub(text4, task) {
     if (!text4) return void 0;
@@ -9706,7 +9838,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     const bytes = size();
     return bytes === void 0 ? void 0 : { read: count3, bytes };
   }
-  var statSync6, dirname14, join22, ROTATE_AT_BYTES, SHORTEST_QUOTED_LINE;
+  var statSync6, dirname14, join23, ROTATE_AT_BYTES, SHORTEST_QUOTED_LINE;
   var init_registry = __esm({
     "src/store/registry.ts"() {
       "use strict";
@@ -9718,7 +9850,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_paths();
       init_root();
       ({ statSync: statSync6 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname14, join: join22 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname14, join: join23 } = process.getBuiltinModule("node:path"));
       ROTATE_AT_BYTES = 10 * 1024 * 1024;
       SHORTEST_QUOTED_LINE = 12;
     }
@@ -9748,7 +9880,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     requireOutsideSandbox("leave a daemon running");
   }
   async function detachDaemon(scope, daemonArguments, byChance = false) {
-    const logPath = join23(scope.root, LAYOUT.daemonLog);
+    const logPath = join24(scope.root, LAYOUT.daemonLog);
     const env = {
       ...cleanEnvironment(),
       ...pathVariables(),
@@ -9769,7 +9901,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     child.unref();
     return { pid: child.pid, logPath };
   }
-  var spawn2, once2, join23, PATH_VARIABLES, TERMINAL_VARIABLES;
+  var spawn2, once2, join24, PATH_VARIABLES, TERMINAL_VARIABLES;
   var init_detach = __esm({
     "src/runner/detach.ts"() {
       "use strict";
@@ -9782,7 +9914,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_sandbox();
       ({ spawn: spawn2 } = process.getBuiltinModule("node:child_process"));
       ({ once: once2 } = process.getBuiltinModule("node:events"));
-      ({ join: join23 } = process.getBuiltinModule("node:path"));
+      ({ join: join24 } = process.getBuiltinModule("node:path"));
       PATH_VARIABLES = [
         "CODEX_HOME",
         "CODEX_LOOP_CONFIG",
@@ -9841,7 +9973,7 @@ ${text4}` : text4.trimEnd()))
     const paths = files.map(({ path }) => path);
     writingTo(dirname15(paths[0]), () => {
       for (const { path, text: text4 } of files) writeManaged(path, text4);
-      for (const path of earlier) if (!paths.includes(path)) rmSync6(path);
+      for (const path of earlier) if (!paths.includes(path)) rmSync7(path);
     });
     await manager.start(files).catch((error) => {
       throw new Refusal(
@@ -9871,7 +10003,7 @@ ${text4}` : text4.trimEnd()))
     const removed = manager.paths.filter(isManaged);
     if (removed.length > 0) {
       await stop(manager, removed);
-      for (const path of removed) writingTo(path, () => rmSync6(path));
+      for (const path of removed) writingTo(path, () => rmSync7(path));
       await manager.forget?.().catch((error) => warn(errorMessage(error)));
     }
     session.show(
@@ -9887,7 +10019,7 @@ ${text4}` : text4.trimEnd()))
     if (secret.length > 0)
       warn(`the service does not get ${secret.join(", ")}, because a proxy's login is a secret. ${fixes.proxies}`);
   }
-  var createHash3, rmSync6, delimiter4, dirname15, isAbsolute3, join24, PRINT_FLAG, API_KEYS, STOPS_RUNS, systemdInstall, launchdInstall, systemdUninstall, launchdUninstall;
+  var createHash3, rmSync7, delimiter4, dirname15, isAbsolute3, join25, PRINT_FLAG, API_KEYS, STOPS_RUNS, systemdInstall, launchdInstall, systemdUninstall, launchdUninstall;
   var init_service2 = __esm({
     "src/cli/commands/service.ts"() {
       "use strict";
@@ -9909,8 +10041,8 @@ ${text4}` : text4.trimEnd()))
       init_command();
       init_terminal();
       ({ createHash: createHash3 } = process.getBuiltinModule("node:crypto"));
-      ({ rmSync: rmSync6 } = process.getBuiltinModule("node:fs"));
-      ({ delimiter: delimiter4, dirname: dirname15, isAbsolute: isAbsolute3, join: join24 } = process.getBuiltinModule("node:path"));
+      ({ rmSync: rmSync7 } = process.getBuiltinModule("node:fs"));
+      ({ delimiter: delimiter4, dirname: dirname15, isAbsolute: isAbsolute3, join: join25 } = process.getBuiltinModule("node:path"));
       PRINT_FLAG = { print: { help: "print what would be written, and change nothing" } };
       API_KEYS = ["CODEX_API_KEY", "OPENAI_API_KEY"];
       STOPS_RUNS = "Runs in flight are recorded as interrupted; to let them finish, first run: daemon stop --drain";
@@ -9942,7 +10074,7 @@ ${text4}` : text4.trimEnd()))
         examples: ["launchd install", "launchd install --print"],
         async run({ flags, session }) {
           const name = serviceName(session);
-          const logPath = join24(session.store.root, LAYOUT.daemonLog);
+          const logPath = join25(session.store.root, LAYOUT.daemonLog);
           const files = [launchAgent(name, serviceCommand(session, "daemon", "--after-run-due", "--log-file", logPath))];
           const notes = [
             `Its log: ${logPath}. If it does not start, see ${errorLogPath(name)}`,
@@ -9950,7 +10082,7 @@ ${text4}` : text4.trimEnd()))
           ];
           if (flags.print) printFiles(session, files);
           else await install(session, launchd(name), files, notes);
-          const dotenv = `NAME=value lines in ${join24(codexHome(), ".env")} (mode 600)`;
+          const dotenv = `NAME=value lines in ${join25(codexHome(), ".env")} (mode 600)`;
           warnOfVariables(session, {
             // Codex ignores names in that file that start with CODEX_.
             keys: `Use codex login for OpenAI's key, and ${dotenv} for another provider's. Put the values of env: references in the config file itself.`,
@@ -9979,12 +10111,12 @@ ${text4}` : text4.trimEnd()))
     return repository === void 0 ? process.cwd() : dirname16(repository);
   }
   function skillFolder(inProject) {
-    return join25(inProject ? projectRoot() : homeDirectory(), SKILLS, NAME);
+    return join26(inProject ? projectRoot() : homeDirectory(), SKILLS, NAME);
   }
   function hasOwnSkill(folder) {
-    if (isManaged(join25(folder, STAMP))) return true;
+    if (isManaged(join26(folder, STAMP))) return true;
     const isThere = (path) => lstatSync4(path, { throwIfNoEntry: false }) !== void 0;
-    const isTaken = isDirectory(folder) ? OWNED.some((name) => isThere(join25(folder, name))) : isThere(folder);
+    const isTaken = isDirectory(folder) ? OWNED.some((name) => isThere(join26(folder, name))) : isThere(folder);
     if (!isTaken) return false;
     throw new Refusal(
       `${folder} was not made by "skill install", so nothing was changed. Move it out of ${dirname16(folder)} and try again.`
@@ -9992,48 +10124,48 @@ ${text4}` : text4.trimEnd()))
   }
   function copySkill(folder, localPart) {
     const source = dirname16(dirname16(entryScript()));
-    const [text4 = ""] = readFileSync5(join25(source, "SKILL.md"), "utf8").split(LOCAL_PART);
+    const [text4 = ""] = readFileSync5(join26(source, "SKILL.md"), "utf8").split(LOCAL_PART);
     mkdirSync3(folder, { recursive: true });
-    const staging = mkdtempSync(join25(folder, ".staging-"));
+    const staging = mkdtempSync(join26(folder, ".staging-"));
     try {
-      for (const part of COPIED) cpSync(join25(source, part), join25(staging, part), { recursive: true, dereference: true });
-      writeFileSync5(join25(staging, "SKILL.md"), localPart === void 0 ? text4 : text4 + LOCAL_PART + localPart);
-      writeFileSync5(join25(staging, STAMP), `${MARK}
+      for (const part of COPIED) cpSync(join26(source, part), join26(staging, part), { recursive: true, dereference: true });
+      writeFileSync6(join26(staging, "SKILL.md"), localPart === void 0 ? text4 : text4 + LOCAL_PART + localPart);
+      writeFileSync6(join26(staging, STAMP), `${MARK}
 `);
       for (const name of [STAMP, ...OWNED]) {
-        if (isDirectory(join25(folder, name))) renameSync5(join25(folder, name), join25(staging, `old-${name}`));
-        renameSync5(join25(staging, name), join25(folder, name));
+        if (isDirectory(join26(folder, name))) renameSync5(join26(folder, name), join26(staging, `old-${name}`));
+        renameSync5(join26(staging, name), join26(folder, name));
       }
     } finally {
-      rmSync7(staging, { recursive: true, force: true });
+      rmSync8(staging, { recursive: true, force: true });
     }
   }
   function removeSkill(folder) {
-    for (const name of [...OWNED.toReversed(), STAMP]) rmSync7(join25(folder, name), { recursive: true, force: true });
+    for (const name of [...OWNED.toReversed(), STAMP]) rmSync8(join26(folder, name), { recursive: true, force: true });
     tolerating(["ENOTEMPTY", "ENOTDIR"], () => rmdirSync2(folder));
   }
   function rivalSkills(folder, codexHome2) {
     const roots = [
-      ...[homeDirectory(), projectRoot(), process.cwd()].map((base) => join25(base, SKILLS)),
-      join25(codexHome2, "skills"),
-      join25(projectRoot(), ".codex/skills")
+      ...[homeDirectory(), projectRoot(), process.cwd()].map((base) => join26(base, SKILLS)),
+      join26(codexHome2, "skills"),
+      join26(projectRoot(), ".codex/skills")
     ];
     const seen = /* @__PURE__ */ new Set([realpathSync6(folder)]);
     const search = (directory, depth) => {
       if (depth > DEEPEST_SKILL || !isDirectory(directory) || seen.has(realpathSync6(directory))) return [];
       seen.add(realpathSync6(directory));
-      const names = tolerating(["EACCES"], () => readdirSync5(directory)) ?? [];
-      const below = names.flatMap((name) => name.startsWith(".") ? [] : search(join25(directory, name), depth + 1));
+      const names = tolerating(["EACCES"], () => readdirSync6(directory)) ?? [];
+      const below = names.flatMap((name) => name.startsWith(".") ? [] : search(join26(directory, name), depth + 1));
       return names.includes("SKILL.md") && skillName(directory) === NAME ? [directory, ...below] : below;
     };
     return roots.flatMap((root) => search(root, 0));
   }
   function skillName(directory) {
-    const text4 = tolerating(["EACCES", "EISDIR"], () => readTextIfPresent(join25(directory, "SKILL.md"))) ?? "";
+    const text4 = tolerating(["EACCES", "EISDIR"], () => readTextIfPresent(join26(directory, "SKILL.md"))) ?? "";
     const [, frontMatter] = text4.split(/^\uFEFF?---\s*$/m);
     return frontMatter && (/^name:[ \t]*["']?(.*?)["']?\s*$/m.exec(frontMatter)?.[1] || basename8(directory));
   }
-  var cpSync, lstatSync4, mkdirSync3, mkdtempSync, readdirSync5, readFileSync5, realpathSync6, renameSync5, rmdirSync2, rmSync7, writeFileSync5, basename8, dirname16, join25, SKILL_SCRIPT, NAME, SKILLS, STAMP, COPIED, OWNED, LOCAL_PART, DEEPEST_SKILL;
+  var cpSync, lstatSync4, mkdirSync3, mkdtempSync, readdirSync6, readFileSync5, realpathSync6, renameSync5, rmdirSync2, rmSync8, writeFileSync6, basename8, dirname16, join26, SKILL_SCRIPT, NAME, SKILLS, STAMP, COPIED, OWNED, LOCAL_PART, DEEPEST_SKILL;
   var init_skill = __esm({
     "src/host/skill.ts"() {
       "use strict";
@@ -10047,15 +10179,15 @@ ${text4}` : text4.trimEnd()))
         lstatSync: lstatSync4,
         mkdirSync: mkdirSync3,
         mkdtempSync,
-        readdirSync: readdirSync5,
+        readdirSync: readdirSync6,
         readFileSync: readFileSync5,
         realpathSync: realpathSync6,
         renameSync: renameSync5,
         rmdirSync: rmdirSync2,
-        rmSync: rmSync7,
-        writeFileSync: writeFileSync5
+        rmSync: rmSync8,
+        writeFileSync: writeFileSync6
       } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename8, dirname: dirname16, join: join25 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename8, dirname: dirname16, join: join26 } = process.getBuiltinModule("node:path"));
       SKILL_SCRIPT = "scripts/loop.mjs";
       NAME = "loop";
       SKILLS = ".agents/skills";
@@ -10071,7 +10203,7 @@ ${text4}` : text4.trimEnd()))
   function requireUnlinked(folder) {
     const existing = findUpwards(folder, ".");
     const real = realpathSync7(existing);
-    if (real === join26(realpathSync7(homeDirectory()), relative3(homeDirectory(), existing))) return;
+    if (real === join27(realpathSync7(homeDirectory()), relative3(homeDirectory(), existing))) return;
     throw new Refusal(
       `${existing} leads to ${real}, where an agent might rewrite the script that the rule lets out of the sandbox. Make it a real directory, or leave out --allow-wakes.`
     );
@@ -10101,7 +10233,7 @@ ${text4}` : text4.trimEnd()))
 ${instructions.join("\n")}
 ` };
   }
-  var realpathSync7, join26, relative3, VERBS;
+  var realpathSync7, join27, relative3, VERBS;
   var init_wake_rule = __esm({
     "src/host/wake-rule.ts"() {
       "use strict";
@@ -10111,7 +10243,7 @@ ${instructions.join("\n")}
       init_managed_file();
       init_program();
       ({ realpathSync: realpathSync7 } = process.getBuiltinModule("node:fs"));
-      ({ join: join26, relative: relative3 } = process.getBuiltinModule("node:path"));
+      ({ join: join27, relative: relative3 } = process.getBuiltinModule("node:path"));
       VERBS = { add: ["time", "goal", "stop", "approval"], wait: ["goal", "stop"] };
     }
   });
@@ -10124,15 +10256,15 @@ ${instructions.join("\n")}
   });
   function placesFor(inProject) {
     const folder = skillFolder(inProject);
-    const rules = join27(codexHome(), "rules");
-    if (folder === skillFolder(false)) return { folder, allowed: folder, rulePath: join27(rules, "codex-loop.rules") };
+    const rules = join28(codexHome(), "rules");
+    if (folder === skillFolder(false)) return { folder, allowed: folder, rulePath: join28(rules, "codex-loop.rules") };
     return {
       folder,
-      allowed: join27(homeDirectory(), ".agents/codex-loop"),
-      rulePath: join27(rules, "codex-loop-project.rules")
+      allowed: join28(homeDirectory(), ".agents/codex-loop"),
+      rulePath: join28(rules, "codex-loop-project.rules")
     };
   }
-  var rmSync8, join27, install2, uninstall2;
+  var rmSync9, join28, install2, uninstall2;
   var init_skill2 = __esm({
     "src/cli/commands/skill.ts"() {
       "use strict";
@@ -10146,8 +10278,8 @@ ${instructions.join("\n")}
       init_command();
       init_terminal();
       init_package();
-      ({ rmSync: rmSync8 } = process.getBuiltinModule("node:fs"));
-      ({ join: join27 } = process.getBuiltinModule("node:path"));
+      ({ rmSync: rmSync9 } = process.getBuiltinModule("node:fs"));
+      ({ join: join28 } = process.getBuiltinModule("node:path"));
       install2 = defineCommand({
         about: "It copies the skill to ~/.agents/skills/loop. Run it again to upgrade; an earlier --allow-wakes is kept.",
         flags: {
@@ -10164,7 +10296,7 @@ ${instructions.join("\n")}
             requireUnlinked(allowed);
           }
           const allowsWakes = flags["allow-wakes"] ?? (allowed === folder && isManaged(rulePath));
-          const wakes = allowsWakes ? wakeRule(join27(allowed, SKILL_SCRIPT), session.store.root) : void 0;
+          const wakes = allowsWakes ? wakeRule(join28(allowed, SKILL_SCRIPT), session.store.root) : void 0;
           writingTo(folder, () => copySkill(folder, wakes?.instructions));
           if (wakes && allowed !== folder) writingTo(allowed, () => copySkill(allowed, void 0));
           if (wakes) writingTo(rulePath, () => writeManaged(rulePath, wakes.rule));
@@ -10190,7 +10322,7 @@ ${instructions.join("\n")}
           const { folder, allowed, rulePath } = placesFor(flags.project === true);
           const copies = [.../* @__PURE__ */ new Set([folder, allowed])].filter(hasOwnSkill);
           const hasRule = isManaged(rulePath);
-          if (hasRule) writingTo(rulePath, () => rmSync8(rulePath));
+          if (hasRule) writingTo(rulePath, () => rmSync9(rulePath));
           for (const copy of copies) writingTo(copy, () => removeSkill(copy));
           const removed = [...copies, ...hasRule ? [rulePath] : []];
           const hint = flags.project ? "" : " For a project's copy, add --project.";
@@ -11274,13 +11406,13 @@ ${instructions.join("\n")}
   function markDraining(root) {
     const holder = liveRunner(root);
     if (holder?.identity !== ownIdentity()) return;
-    tolerating(["ENOENT", "EROFS", "ENOSPC"], () => writeFileSync6(join28(holder.entry, DRAINING), ""));
+    tolerating(["ENOENT", "EROFS", "ENOSPC"], () => writeFileSync7(join29(holder.entry, DRAINING), ""));
   }
   function isLeaving(holder) {
-    return holder !== void 0 && (holder.role === "run-due" || existsSync12(join28(holder.entry, DRAINING)));
+    return holder !== void 0 && (holder.role === "run-due" || existsSync12(join29(holder.entry, DRAINING)));
   }
   function standbyDaemon(root) {
-    const owner = lockOwner(join28(root, LAYOUT.standbyLock));
+    const owner = lockOwner(join29(root, LAYOUT.standbyLock));
     if (owner?.liveness !== "alive" && owner?.liveness !== "stopped") return void 0;
     return { pid: pidOf(owner.identity), identity: owner.identity };
   }
@@ -11290,7 +11422,7 @@ ${instructions.join("\n")}
     return holder?.role === "daemon" && !isLeaving(holder) ? holder : standby;
   }
   function lockStandby(root) {
-    const path = join28(root, LAYOUT.standbyLock);
+    const path = join29(root, LAYOUT.standbyLock);
     return Lock.acquire(path, "daemon", () => {
       const owner = lockOwner(path);
       const other = standbyDaemon(root);
@@ -11299,7 +11431,7 @@ ${instructions.join("\n")}
       if (owner) evict(owner.entry);
     });
   }
-  var existsSync12, writeFileSync6, join28, DRAINING;
+  var existsSync12, writeFileSync7, join29, DRAINING;
   var init_standby = __esm({
     "src/store/standby.ts"() {
       "use strict";
@@ -11308,8 +11440,8 @@ ${instructions.join("\n")}
       init_lock();
       init_root();
       init_runner_lock();
-      ({ existsSync: existsSync12, writeFileSync: writeFileSync6 } = process.getBuiltinModule("node:fs"));
-      ({ join: join28 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync12, writeFileSync: writeFileSync7 } = process.getBuiltinModule("node:fs"));
+      ({ join: join29 } = process.getBuiltinModule("node:path"));
       DRAINING = "draining";
     }
   });
@@ -11617,27 +11749,27 @@ ${instructions.join("\n")}
     return exitCode ? causeInStderr(stderr) ?? `exit ${exitCode}` : void 0;
   }
   function configFolders(env, directory) {
-    const folders = [codexHome(env), "/etc/codex", join29(directory, ".codex")];
+    const folders = [codexHome(env), "/etc/codex", join30(directory, ".codex")];
     for (let inner = directory; inner !== dirname17(inner); inner = dirname17(inner))
-      folders.push(join29(dirname17(inner), ".codex"));
+      folders.push(join30(dirname17(inner), ".codex"));
     return folders;
   }
   function policyVersion({ binary, env }, directory) {
-    const configs = configFolders(env, directory).map((folder) => join29(folder, "config.toml"));
+    const configs = configFolders(env, directory).map((folder) => join30(folder, "config.toml"));
     const files = [binary, "/etc/codex/requirements.toml", "/etc/codex/managed_config.toml", ...configs];
     return files.map((path) => tolerating(UNREADABLE, () => statSync8(path, { throwIfNoEntry: false })?.ctimeMs)).join();
   }
   function namesAProfile(env, directory) {
-    const read2 = (folder) => tolerating(UNREADABLE, () => readTextIfPresent(join29(folder, "config.toml"))) ?? "";
+    const read2 = (folder) => tolerating(UNREADABLE, () => readTextIfPresent(join30(folder, "config.toml"))) ?? "";
     return configFolders(env, directory).some((folder) => /^\s*default_permissions\s*=/m.test(read2(folder)));
   }
   function savedRules(env, directory) {
     const files = configFolders(env, directory).flatMap((folder) => {
       const names = tolerating(
         UNREADABLE,
-        () => statSync8(join29(folder, "rules"), { throwIfNoEntry: false }) && readdirSync6(join29(folder, "rules"))
+        () => statSync8(join30(folder, "rules"), { throwIfNoEntry: false }) && readdirSync7(join30(folder, "rules"))
       );
-      return (names ?? []).filter((name) => name.endsWith(".rules")).map((name) => join29(folder, "rules", name));
+      return (names ?? []).filter((name) => name.endsWith(".rules")).map((name) => join30(folder, "rules", name));
     });
     const texts = files.map((path) => tolerating(UNREADABLE, () => readTextIfPresent(path)) ?? "");
     const rules = texts.flatMap(
@@ -11684,7 +11816,7 @@ ${instructions.join("\n")}
   function tomlString(text4) {
     return JSON.stringify(text4).replaceAll("\x7F", "\\u007f");
   }
-  var readdirSync6, statSync8, dirname17, join29, OWN_PROFILE, UNREADABLE;
+  var readdirSync7, statSync8, dirname17, join30, OWN_PROFILE, UNREADABLE;
   var init_policy = __esm({
     "src/codex/policy.ts"() {
       "use strict";
@@ -11696,8 +11828,8 @@ ${instructions.join("\n")}
       init_environment();
       init_failures();
       init_private_server();
-      ({ readdirSync: readdirSync6, statSync: statSync8 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname17, join: join29 } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync7, statSync: statSync8 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname17, join: join30 } = process.getBuiltinModule("node:path"));
       OWN_PROFILE = "codex-loop-read-only";
       UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "EISDIR"];
     }
@@ -11817,7 +11949,7 @@ ${instructions.join("\n")}
 
   // src/task-file/folder.ts
   function isWithin(path, directory) {
-    return join30(path, sep).startsWith(join30(directory, sep));
+    return join31(path, sep).startsWith(join31(directory, sep));
   }
   function shortPath(path) {
     return isWithin(path, process.cwd()) ? relative4(process.cwd(), path) || "." : path;
@@ -11835,12 +11967,12 @@ ${instructions.join("\n")}
     if (typed === void 0) return usualFolder(repositoryTop(here) ?? here);
     const path = absolutePath(typed);
     if (path.endsWith(`/${USUAL_FOLDER}`)) return usualFolder(dirname19(dirname19(path)));
-    const isProject = isDirectory(join30(path, USUAL_FOLDER)) || repositoryTop(path) === path;
+    const isProject = isDirectory(join31(path, USUAL_FOLDER)) || repositoryTop(path) === path;
     return isProject ? usualFolder(path) : folderAt(realPath(path), here);
   }
   function usualFolder(top) {
     const project = realPath(top);
-    const path = join30(project, USUAL_FOLDER);
+    const path = join31(project, USUAL_FOLDER);
     if (realPath(path) === path) return { path, project };
     throw new Refusal(`${path} is a link, and may lead to files that a job can write. Make it a real folder.`);
   }
@@ -11853,7 +11985,7 @@ ${instructions.join("\n")}
   function listTaskFiles({ path }) {
     if (!isDirectory(path) && tolerating(["ENOENT"], () => realpathSync8(path)))
       throw new Refusal(`${path} is not a folder. Name the folder of task files, or use one with: add --recipe FILE`);
-    const entries = tolerating(["ENOENT"], () => readdirSync7(path, { withFileTypes: true }))?.filter(
+    const entries = tolerating(["ENOENT"], () => readdirSync8(path, { withFileTypes: true }))?.filter(
       ({ name }) => /^[^.].*\.md$/is.test(name) && name.toLowerCase() !== "readme.md"
     );
     if (entries && entries.length > MOST_FILES)
@@ -11866,10 +11998,10 @@ ${instructions.join("\n")}
         throw refusal2("cannot name a task. Use up to 64 letters, digits, dots, dashes and underscores before .md.");
       if (seen.has(entry3.name.toLowerCase())) throw refusal2("differs from another file only in case. Rename one.");
       seen.add(entry3.name.toLowerCase());
-      return join30(path, entry3.name);
+      return join31(path, entry3.name);
     }).sort();
   }
-  var readdirSync7, realpathSync8, basename9, dirname19, join30, relative4, sep, USUAL_FOLDER, MOST_FILES;
+  var readdirSync8, realpathSync8, basename9, dirname19, join31, relative4, sep, USUAL_FOLDER, MOST_FILES;
   var init_folder = __esm({
     "src/task-file/folder.ts"() {
       "use strict";
@@ -11878,8 +12010,8 @@ ${instructions.join("\n")}
       init_files();
       init_paths();
       init_task();
-      ({ readdirSync: readdirSync7, realpathSync: realpathSync8 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename9, dirname: dirname19, join: join30, relative: relative4, sep } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync8, realpathSync: realpathSync8 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename9, dirname: dirname19, join: join31, relative: relative4, sep } = process.getBuiltinModule("node:path"));
       USUAL_FOLDER = ".codex/loops";
       MOST_FILES = 500;
     }
@@ -11910,7 +12042,7 @@ ${instructions.join("\n")}
   }
   async function uncommittedConfig(cwd, env) {
     const top = repositoryTop(cwd);
-    if (top === void 0 || !existsSync13(join31(top, PROJECT_CONFIG))) return [];
+    if (top === void 0 || !existsSync13(join32(top, PROJECT_CONFIG))) return [];
     if (await new Git(top, env).text(["ls-files", "--", PROJECT_CONFIG])) return [];
     return [`But ${PROJECT_CONFIG} is not committed, so the job gets nothing that it allows until you commit it.`];
   }
@@ -11933,7 +12065,7 @@ ${instructions.join("\n")}
       ...channels
     ].join(" and ");
   }
-  var existsSync13, join31, VARIABLES_NAMED, PROJECT_CONFIG;
+  var existsSync13, join32, VARIABLES_NAMED, PROJECT_CONFIG;
   var init_job_facts = __esm({
     "src/cli/views/job-facts.ts"() {
       "use strict";
@@ -11953,7 +12085,7 @@ ${instructions.join("\n")}
       init_paths();
       init_task();
       ({ existsSync: existsSync13 } = process.getBuiltinModule("node:fs"));
-      ({ join: join31 } = process.getBuiltinModule("node:path"));
+      ({ join: join32 } = process.getBuiltinModule("node:path"));
       VARIABLES_NAMED = 12;
       PROJECT_CONFIG = ".codex/config.toml";
     }
@@ -12319,10 +12451,10 @@ It stays up until: ${session.command("daemon stop")}`;
     return settings.filter(({ key }) => !given.has(key) && !replaced.includes(key));
   }
   function recipePath(typed, place) {
-    const folder = join32(dirname20(dirname20(entryScript())), "references/recipes");
-    const names = readdirSync8(folder).map((file) => basename10(file, ".md"));
+    const folder = join33(dirname20(dirname20(entryScript())), "references/recipes");
+    const names = readdirSync9(folder).map((file) => basename10(file, ".md"));
     const name = names.find((known) => known === typed.trim().toLowerCase());
-    if (name) return join32(folder, `${name}.md`);
+    if (name) return join33(folder, `${name}.md`);
     throw new UsageError(
       `${place}: There is no recipe ${quoted(typed)}.${didYouMean(typed, names)} The recipes are ${names.join(", ")}.`
     );
@@ -12360,7 +12492,7 @@ It stays up until: ${session.command("daemon stop")}`;
     }
     throw refusalAt(place, problem2);
   }
-  var createHash4, readdirSync8, realpathSync9, statSync9, basename10, dirname20, join32, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
+  var createHash4, readdirSync9, realpathSync9, statSync9, basename10, dirname20, join33, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
   var init_task_file = __esm({
     "src/task-file/task-file.ts"() {
       "use strict";
@@ -12373,8 +12505,8 @@ It stays up until: ${session.command("daemon stop")}`;
       init_folder();
       init_front_matter();
       ({ createHash: createHash4 } = process.getBuiltinModule("node:crypto"));
-      ({ readdirSync: readdirSync8, realpathSync: realpathSync9, statSync: statSync9 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename10, dirname: dirname20, join: join32 } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync9, realpathSync: realpathSync9, statSync: statSync9 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename10, dirname: dirname20, join: join33 } = process.getBuiltinModule("node:path"));
       SCHEDULE_KEYS = ["interval", "when", "cron", "at", "after-task"];
       PATH_KEYS = ["cwd", "dotenv"];
       OTHER_SPELLINGS = /* @__PURE__ */ new Map([["workspace", "cwd"]]);
@@ -13085,7 +13217,7 @@ It stays up until: ${session.command("daemon stop")}`;
   function owners(store) {
     const live = store.read().tasks;
     const owned = new Set(live.map(({ status: status3 }) => status3.checkout && basename12(status3.checkout.path)));
-    const names = [join33(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync9(parent)) ?? []);
+    const names = [join34(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync10(parent)) ?? []);
     return names.some((name) => !name.includes(".") && !owned.has(name)) ? store.everyTask() : live;
   }
   async function isOutOfDate(context, task, bases) {
@@ -13100,7 +13232,7 @@ It stays up until: ${session.command("daemon stop")}`;
     bases.set(key, base);
     return base !== record.base && base !== record.comparedWith;
   }
-  var existsSync14, readdirSync9, basename12, join33, SOON_MS;
+  var existsSync14, readdirSync10, basename12, join34, SOON_MS;
   var init_tidy = __esm({
     "src/runner/changes/tidy.ts"() {
       "use strict";
@@ -13113,8 +13245,8 @@ It stays up until: ${session.command("daemon stop")}`;
       init_task();
       init_world();
       init_review();
-      ({ existsSync: existsSync14, readdirSync: readdirSync9 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename12, join: join33 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync14, readdirSync: readdirSync10 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename12, join: join34 } = process.getBuiltinModule("node:path"));
       SOON_MS = MINUTE;
     }
   });
@@ -13255,6 +13387,80 @@ It stays up until: ${session.command("daemon stop")}`;
     }
   });
 
+  // src/host/changes/half-landed.ts
+  function moveCheckout(branch, move, args, options) {
+    const beforeStart = (pid) => branch.write({ landing: { ...move, git: identify(pid) } });
+    return branch.git.onFiles(args, { ...options, beforeStart });
+  }
+  async function settleEarlierLanding(branch) {
+    const landing = branch.record?.landing;
+    if (!landing) return false;
+    for (const since = elapsed(); isRunning(landing.git); await sleep(20)) {
+      if (elapsed() - since > PATIENCE_MS2)
+        throw new Refusal(
+          `the Git of an earlier accept (process ${pidOf(landing.git)}) is still at work. Try again later.`
+        );
+    }
+    if (await branch.git.findCommit("HEAD") === landing.from) await takeBack(branch, landing);
+    branch.write({ landing: void 0 });
+    return true;
+  }
+  async function takeBack(branch, landing) {
+    const { git, place } = branch;
+    const lock = join35(place.repository.gitDirectory, "index.lock");
+    if (existsSync15(lock)) {
+      throw new Refusal(
+        `Git was cut off while it landed the change, and may have left some of its files in ${git.cwd}. If no Git is at work there, run this and try again: rm ${shellWord(lock)}`
+      );
+    }
+    const unlike = await filesUnlike(branch, landing.to);
+    const isBlank = (path) => !statsOf(git, path)?.size;
+    const isWritten = (path) => !unlike.has(path) || isBlank(path);
+    const touched = async (kinds) => {
+      const flags = ["-r", "-z", "--no-renames", "--name-only", `--diff-filter=${kinds}`];
+      const { output } = await git.onFiles(["diff-tree", ...flags, landing.from, landing.to]);
+      return output.toString("latin1").split("\0").filter(Boolean);
+    };
+    const onPaths = async (paths, ...args) => {
+      const input = Buffer.from(paths.map((path) => `${path}\0`).join(""), "latin1");
+      if (paths.length > 0) await moveCheckout(branch, landing, ["--literal-pathspecs", ...args], { input });
+    };
+    const added = (await touched("A")).filter(isWritten);
+    await onPaths(added, "update-index", "--force-remove", "-z", "--stdin");
+    for (const path of added.filter((name) => statsOf(git, name)?.isDirectory() === false)) {
+      unlinkSync(pathBytes(git, path));
+      for (let folder = dirname22(path); folder !== "."; folder = dirname22(folder))
+        tolerating(["ENOTEMPTY", "EEXIST"], () => rmdirSync3(pathBytes(git, folder)));
+    }
+    const replaced = [...(await touched("MT")).filter(isWritten), ...(await touched("D")).filter(isBlank)];
+    await onPaths(replaced, "checkout", "--quiet", landing.from, "--pathspec-from-file=-", "--pathspec-file-nul");
+  }
+  async function filesUnlike({ git, place }, commit2) {
+    const index = `${recordStem(place.root, place)}.index`;
+    rmSync10(`${index}.lock`, { force: true });
+    const files = git.inTree(git.cwd, place.repository.gitDirectory, { GIT_INDEX_FILE: index });
+    await files.onFiles(["read-tree", commit2]);
+    const unlike = await dirtyFiles(files);
+    rmSync10(index);
+    return new Set(unlike.map(({ path }) => path));
+  }
+  var existsSync15, rmdirSync3, rmSync10, unlinkSync, dirname22, join35, PATIENCE_MS2;
+  var init_half_landed = __esm({
+    "src/host/changes/half-landed.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_duration();
+      init_identity();
+      init_time();
+      init_branch();
+      init_staging();
+      ({ existsSync: existsSync15, rmdirSync: rmdirSync3, rmSync: rmSync10, unlinkSync } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname22, join: join35 } = process.getBuiltinModule("node:path"));
+      PATIENCE_MS2 = 30 * SECOND;
+    }
+  });
+
   // src/host/changes/land.ts
   async function checkedOutBranch(git) {
     const name = await git.text(["symbolic-ref", "--quiet", "--short", "HEAD"], { allow: [1] });
@@ -13277,22 +13483,35 @@ It stays up until: ${session.command("daemon stop")}`;
     const told = messages.filter((message) => message !== `Work of ${taskId}`);
     return [...new Set(told.length > 0 ? told : [`Work of ${taskId}`]), trailer].join("\n\n");
   }
-  async function land(git, span, taskId, head, tree) {
+  async function land(branch, span, head, tree) {
+    const { git } = branch;
+    const { taskId } = branch.place;
     const message = await squashedMessage(git, span, taskId);
     const commit2 = await makeCommit(git, { tree, parents: [head], message, committer: "user" });
     if (await git.findCommit("HEAD") !== head) throw new Refusal("the workspace has moved meanwhile. Accept again.");
     const flags = ["--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
     const env = { GIT_REFLOG_ACTION: `codex-loop accept ${taskId}` };
-    await git.onFiles(["merge", ...flags, "--no-verify-signatures", commit2], { env });
+    try {
+      await moveCheckout(branch, { from: head, to: commit2 }, ["merge", ...flags, "--no-verify-signatures", commit2], {
+        env
+      });
+    } catch (error) {
+      if (WROTE_NOTHING.test(errorMessage(error))) branch.write({ landing: void 0 });
+      else await settleEarlierLanding(branch);
+      throw error;
+    }
     return commit2;
   }
+  var WROTE_NOTHING;
   var init_land = __esm({
     "src/host/changes/land.ts"() {
       "use strict";
       init_errors();
       init_change();
       init_commits();
+      init_half_landed();
       init_staging();
+      WROTE_NOTHING = /would be (overwritten|removed)|would lose untracked|index\.lock|not concluded|unmerged files/;
     }
   });
 
@@ -13329,7 +13548,8 @@ It stays up until: ${session.command("daemon stop")}`;
     const known = context.store.require(id);
     if (!known.status.checkout && !known.status.run) throw nothingPending(known);
     return exclusively(context, id, async (task) => {
-      const branch = await branchOf(context, task, "HEAD");
+      let branch = await branchOf(context, task, "HEAD");
+      if (await settleEarlierLanding(branch)) branch = await branchOf(context, task, "HEAD");
       const { git, place } = branch;
       const head = place.base;
       const name = await checkedOutBranch(git);
@@ -13347,7 +13567,7 @@ It stays up until: ${session.command("daemon stop")}`;
         const isProven = head === span.base && pending?.commit === span.tip && pending.check?.after === 0;
         wasChecked = context.verifies && hasCheck(task.spec) && !isProven;
         if (wasChecked) await requireGreen(context, task, branch, span, tree);
-        commit2 = await land(git, span, task.id, head, tree);
+        commit2 = await land(branch, span, head, tree);
       }
       await forget(context, task, branch);
       const signs = /^(true|yes|on|1|)$/i.test((await git.config()).get("commit.gpgsign") ?? "no");
@@ -13422,6 +13642,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_errors();
       init_text();
       init_commits();
+      init_half_landed();
       init_land();
       init_run2();
       init_worktree();
@@ -13539,6 +13760,7 @@ It stays up until: ${session.command("daemon stop")}`;
         return { patch };
       }
       const branch = await branchOf(context, task, task.status.pending ? "HEAD" : void 0);
+      await settleEarlierLanding(branch);
       const tip = await tipToKeep(task, branch);
       if (!tip && !task.status.pending) throw nothingPending(task);
       const kept = tip ? { ref: await branch.keepUnder("discarded", tip) } : { patch: keepPatch(store.root, task) };
@@ -13558,14 +13780,15 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function keepPatch(root, { status: { checkout } }) {
     const stem = recordStem(root, checkout);
-    if (existsSync15(`${stem}.patch`)) renameSync6(`${stem}.patch`, `${stem}.discarded.patch`);
-    return existsSync15(`${stem}.discarded.patch`) ? `${stem}.discarded.patch` : void 0;
+    if (existsSync16(`${stem}.patch`)) renameSync6(`${stem}.patch`, `${stem}.discarded.patch`);
+    return existsSync16(`${stem}.discarded.patch`) ? `${stem}.discarded.patch` : void 0;
   }
-  var existsSync15, renameSync6;
+  var existsSync16, renameSync6;
   var init_discard = __esm({
     "src/runner/changes/discard.ts"() {
       "use strict";
       init_branch();
+      init_half_landed();
       init_run2();
       init_files();
       init_paths();
@@ -13573,7 +13796,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_memory();
       init_task();
       init_review();
-      ({ existsSync: existsSync15, renameSync: renameSync6 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync16, renameSync: renameSync6 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -13614,7 +13837,7 @@ It stays up until: ${session.command("daemon stop")}`;
   __export(reply_exports, {
     reply: () => reply
   });
-  var join34, reply;
+  var join36, reply;
   var init_reply = __esm({
     "src/cli/commands/reply.ts"() {
       "use strict";
@@ -13626,7 +13849,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_prompt();
       init_command();
       init_task_view();
-      ({ join: join34 } = process.getBuiltinModule("node:path"));
+      ({ join: join36 } = process.getBuiltinModule("node:path"));
       reply = defineCommand({
         usage: "ID TEXT",
         about: "It continues the thread of the task's last run, in the same directory and sandbox. Any runner makes the run.",
@@ -13640,7 +13863,7 @@ It stays up until: ${session.command("daemon stop")}`;
           const asker = store.require(typed);
           const { id, status: status3 } = asker;
           const path = newestRuns(store.root, store.read(), 1, id)[0]?.lastMessagePath;
-          const said = [path && readEdge(join34(store.root, path), "end", 4096), status3.phase === "blocked" && status3.reason];
+          const said = [path && readEdge(join36(store.root, path), "end", 4096), status3.phase === "blocked" && status3.reason];
           const question = redact(said.filter(Boolean).join("\n\n"), [...session.config.secrets(), ...dotenvSecrets(asker, store)]) || void 0;
           const task = store.update((draft) => draft.change(id, (current) => answer(current, { text: text4, question }, draft.now)));
           showChanged(session, "answered", task);
@@ -13657,7 +13880,7 @@ It stays up until: ${session.command("daemon stop")}`;
     for (const task of draft.state.tasks) {
       const { file, cwd } = task.spec;
       if (file && !isEnded(task) && !folders.some((folder) => isMadeBy(folder, task)))
-        folders.push(folderAt(dirname22(file.path), cwd));
+        folders.push(folderAt(dirname23(file.path), cwd));
     }
     return folders.map((folder) => ({ folder, differences: unlessUnreadable(() => compare(draft, folder)) ?? ["it cannot be read"] })).filter(({ differences }) => differences.length > 0);
   }
@@ -13685,7 +13908,7 @@ It stays up until: ${session.command("daemon stop")}`;
       throw error;
     }
   }
-  var basename13, dirname22;
+  var basename13, dirname23;
   var init_moved_on = __esm({
     "src/task-file/moved-on.ts"() {
       "use strict";
@@ -13695,7 +13918,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_folder();
       init_ownership();
       init_task_file();
-      ({ basename: basename13, dirname: dirname22 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename13, dirname: dirname23 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -14050,7 +14273,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   async function spawnWrapper(plan2) {
     const { stem, env } = plan2;
-    makeDirectory(dirname23(stem));
+    makeDirectory(dirname24(stem));
     const child = spawn5("/bin/sh", shellArguments(plan2), {
       cwd: "/",
       env,
@@ -14066,7 +14289,7 @@ It stays up until: ${session.command("daemon stop")}`;
       exited: once4(child, "exit"),
       abandon: () => void child.stdin.destroy(),
       release(prepare) {
-        writeFileSync7(stem + EVIDENCE.prompt, plan2.prompt, { mode: PRIVATE_FILE });
+        writeFileSync8(stem + EVIDENCE.prompt, plan2.prompt, { mode: PRIVATE_FILE });
         for (const suffix of filesOf(plan2.steps)) closeSync3(openSync3(stem + suffix, "w", PRIVATE_FILE));
         prepare();
         child.stdin.write("go\n", () => child.stdin.destroy());
@@ -14080,14 +14303,14 @@ It stays up until: ${session.command("daemon stop")}`;
   function wrapperProgress(stem) {
     const text4 = readTextIfPresent(stem + EVIDENCE.exit) ?? "";
     const exits = new Map([...text4.matchAll(/([\w-]+)=(\d+)\s/g)].map(([, name, code]) => [name, Number(code)]));
-    const wasPrepared = text4 !== "" || existsSync16(dirname23(stem));
+    const wasPrepared = text4 !== "" || existsSync17(dirname24(stem));
     return { wasPrepared, started: text4 !== "", finished: exits.size > 0 && text4.endsWith("\n"), exits };
   }
   function wrapperFinishedAt(stem) {
     return Math.round(statSync10(stem + EVIDENCE.exit).mtimeMs);
   }
   function remove(path) {
-    tolerating(["ENOENT"], () => unlinkSync(path));
+    tolerating(["ENOENT"], () => unlinkSync2(path));
   }
   function tidyEvidence(stem) {
     for (const suffix of [EVIDENCE.prompt, EVIDENCE.plan, EVIDENCE.nextFacts]) remove(stem + suffix);
@@ -14096,7 +14319,7 @@ It stays up until: ${session.command("daemon stop")}`;
   function removeEvidence(stem, steps) {
     for (const suffix of [...filesOf(steps), ...Object.values(EVIDENCE)]) remove(stem + suffix);
   }
-  var spawn5, once4, closeSync3, existsSync16, openSync3, statSync10, unlinkSync, writeFileSync7, dirname23;
+  var spawn5, once4, closeSync3, existsSync17, openSync3, statSync10, unlinkSync2, writeFileSync8, dirname24;
   var init_wrapper = __esm({
     "src/codex/wrapper.ts"() {
       "use strict";
@@ -14106,14 +14329,14 @@ It stays up until: ${session.command("daemon stop")}`;
       init_run();
       ({ spawn: spawn5 } = process.getBuiltinModule("node:child_process"));
       ({ once: once4 } = process.getBuiltinModule("node:events"));
-      ({ closeSync: closeSync3, existsSync: existsSync16, openSync: openSync3, statSync: statSync10, unlinkSync, writeFileSync: writeFileSync7 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname23 } = process.getBuiltinModule("node:path"));
+      ({ closeSync: closeSync3, existsSync: existsSync17, openSync: openSync3, statSync: statSync10, unlinkSync: unlinkSync2, writeFileSync: writeFileSync8 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname24 } = process.getBuiltinModule("node:path"));
     }
   });
 
   // src/store/state-lock.ts
   function lockState(root) {
-    const path = join35(root, LAYOUT.stateLock);
+    const path = join37(root, LAYOUT.stateLock);
     if (!hasSwept) sweepStaging(path, ABANDONED_AFTER_MS);
     hasSwept = true;
     let waitingOn = { entry: "", since: 0 };
@@ -14122,11 +14345,11 @@ It stays up until: ${session.command("daemon stop")}`;
       const owner = lockOwner(path);
       if (!owner) return;
       if (owner.entry !== waitingOn.entry) waitingOn = { entry: owner.entry, since: elapsed() };
-      if (elapsed() - waitingOn.since >= PATIENCE_MS2[owner.liveness]) evict(owner.entry);
+      if (elapsed() - waitingOn.since >= PATIENCE_MS3[owner.liveness]) evict(owner.entry);
       else blockFor(0.5 + Math.random() * Math.min(++tries, 20));
     });
   }
-  var join35, PATIENCE_MS2, hasSwept;
+  var join37, PATIENCE_MS3, hasSwept;
   var init_state_lock = __esm({
     "src/store/state-lock.ts"() {
       "use strict";
@@ -14134,8 +14357,8 @@ It stays up until: ${session.command("daemon stop")}`;
       init_time();
       init_lock();
       init_root();
-      ({ join: join35 } = process.getBuiltinModule("node:path"));
-      PATIENCE_MS2 = { dead: 0, stopped: 100, unknown: 3e3, alive: 15e3 };
+      ({ join: join37 } = process.getBuiltinModule("node:path"));
+      PATIENCE_MS3 = { dead: 0, stopped: 100, unknown: 3e3, alive: 15e3 };
       hasSwept = false;
     }
   });
@@ -14154,10 +14377,10 @@ It stays up until: ${session.command("daemon stop")}`;
     );
   }
   function keepOlderFile(root, { version, runs: runs2 = [] }, temporary) {
-    replaceDurably(join36(root, `tasks.v${version}.json`), temporary, readFileSync6(join36(root, LAYOUT.tasks)));
+    replaceDurably(join38(root, `tasks.v${version}.json`), temporary, readFileSync6(join38(root, LAYOUT.tasks)));
     appendHistory(root, runs2);
   }
-  var readFileSync6, join36;
+  var readFileSync6, join38;
   var init_upgrade = __esm({
     "src/store/upgrade.ts"() {
       "use strict";
@@ -14169,7 +14392,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_root();
       init_runner_lock();
       ({ readFileSync: readFileSync6 } = process.getBuiltinModule("node:fs"));
-      ({ join: join36 } = process.getBuiltinModule("node:path"));
+      ({ join: join38 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -14179,7 +14402,7 @@ It stays up until: ${session.command("daemon stop")}`;
     if (closed.length <= 2 * ENDED_TASKS_KEPT) return [];
     return closed.sort((first, second) => first.status.updatedAt - second.status.updatedAt).slice(0, -ENDED_TASKS_KEPT);
   }
-  var closeSync4, fstatSync4, openSync4, readFileSync7, statSync11, join37, ENDED_TASKS_KEPT, Store;
+  var closeSync4, fstatSync4, openSync4, readFileSync7, statSync11, join39, ENDED_TASKS_KEPT, Store;
   var init_store = __esm({
     "src/store/store.ts"() {
       "use strict";
@@ -14197,7 +14420,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_upgrade();
       init_usage();
       ({ closeSync: closeSync4, fstatSync: fstatSync4, openSync: openSync4, readFileSync: readFileSync7, statSync: statSync11 } = process.getBuiltinModule("node:fs"));
-      ({ join: join37 } = process.getBuiltinModule("node:path"));
+      ({ join: join39 } = process.getBuiltinModule("node:path"));
       ENDED_TASKS_KEPT = 20;
       Store = class {
         root;
@@ -14207,7 +14430,7 @@ It stays up until: ${session.command("daemon stop")}`;
         constructor(root, clock = Date.now) {
           this.root = root;
           this.clock = clock;
-          this.#path = join37(root, LAYOUT.tasks);
+          this.#path = join39(root, LAYOUT.tasks);
         }
         /** The committed state, without a lock. It is the same object for as long as the file is unchanged. */
         read() {
@@ -14285,7 +14508,7 @@ It stays up until: ${session.command("daemon stop")}`;
           refuseBesideOlderRelease(root, before);
           const after2 = { ...changed, log: { ...changed.log, registry: catchUpRegistry(root, before.log, draft) } };
           const content = formatState(after2);
-          const temporary = join37(lock.entry, "next");
+          const temporary = join39(lock.entry, "next");
           if (before.older) keepOlderFile(root, before.older, temporary);
           appendHistory(
             root,
@@ -14333,12 +14556,12 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function closingLines2(root, record, shownError) {
     const { status: status3, reason, exitCode, tokens, jsonlPath, threadId, deliveryMode, change, check: check2, outcome } = record;
-    const stem = join38(root, evidenceStem(record.taskId, record.id));
+    const stem = join40(root, evidenceStem(record.taskId, record.id));
     const needsStderr = Boolean(exitCode) && shownError === void 0;
     const stderr = needsStderr ? tailOf(readEdge(stem + EVIDENCE.stderr, "end", 4096)) : "";
     const remarks = [
       deliveryMode && `the turn itself is in thread ${threadId}`,
-      jsonlPath && !existsSync17(join38(root, jsonlPath)) && "its evidence has been pruned",
+      jsonlPath && !existsSync18(join40(root, jsonlPath)) && "its evidence has been pruned",
       remarksOn(root, { ...record, change: void 0 })
     ];
     const style = statusCell(status3).style ?? "bold";
@@ -14353,11 +14576,11 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function lastGateLines(store, { id, spec, status: status3 }, lastRunAt) {
     const isShown = status3.run?.kind === "exec" || spec.to === void 0 && status3.last && !status3.last.gateBroke && status3.updatedAt - status3.last.at < 1e3 && lastRunAt !== void 0;
-    const text4 = isGated(spec) && !isShown ? tailOf(readEdge(join38(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
+    const text4 = isGated(spec) && !isShown ? tailOf(readEdge(join40(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
     return text4 ? [entry("gate", "cyan", `at its last check:
 ${text4}`, "dim")] : [];
   }
-  var existsSync17, join38, StepView;
+  var existsSync18, join40, StepView;
   var init_log_frame = __esm({
     "src/cli/views/log-frame.ts"() {
       "use strict";
@@ -14376,8 +14599,8 @@ ${text4}`, "dim")] : [];
       init_grid();
       init_run_view();
       init_text_layout();
-      ({ existsSync: existsSync17 } = process.getBuiltinModule("node:fs"));
-      ({ join: join38 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync18 } = process.getBuiltinModule("node:fs"));
+      ({ join: join40 } = process.getBuiltinModule("node:path"));
       StepView = class {
         #stem;
         #shown = /* @__PURE__ */ new Set();
@@ -14445,7 +14668,7 @@ ${text4}`, "dim")] : [];
     return record && { ...record, startedAt: Date.parse(record.startedAt) };
   }
   async function* eventsOf(store, taskId, { id, jsonlPath }, follow2) {
-    const reader = jsonlPath === null ? void 0 : new LineReader(join39(store.root, jsonlPath));
+    const reader = jsonlPath === null ? void 0 : new LineReader(join41(store.root, jsonlPath));
     for (; ; ) {
       const isLast = !follow2 || !isUnfinished(store, taskId, id);
       for (const block3 of reader?.blocks(isLast) ?? []) {
@@ -14464,7 +14687,7 @@ ${text4}`, "dim")] : [];
     if (run2.supervisor !== void 0) return liveness(run2.supervisor) !== "dead";
     return liveRunner(store.root)?.health === "running";
   }
-  var join39, FOLLOW_POLL_MS, QUIET_POLLS, logs;
+  var join41, FOLLOW_POLL_MS, QUIET_POLLS, logs;
   var init_logs = __esm({
     "src/cli/commands/logs.ts"() {
       "use strict";
@@ -14485,7 +14708,7 @@ ${text4}`, "dim")] : [];
       init_codex_event_view();
       init_log_frame();
       init_run_view();
-      ({ join: join39 } = process.getBuiltinModule("node:path"));
+      ({ join: join41 } = process.getBuiltinModule("node:path"));
       FOLLOW_POLL_MS = 100;
       QUIET_POLLS = 5;
       logs = defineCommand({
@@ -14517,7 +14740,7 @@ ${text4}`, "dim")] : [];
             );
           }
           const view = new CodexEventView(task.status.checkout?.path ?? task.spec.cwd, task.spec);
-          const steps = new StepView(join39(store.root, evidenceStem(task.id, shown.id)));
+          const steps = new StepView(join41(store.root, evidenceStem(task.id, shown.id)));
           let separator = "";
           const asJson = (event) => `${separator}${separator = ",", inertJson(event)}`;
           if (json2) write(1, `{"events":[`);
@@ -14875,10 +15098,10 @@ ${text4}`, "dim")] : [];
   function filesBetween(home, from, to, suffix = ".jsonl") {
     const files = [];
     for (let day = from - DAY; day <= Math.min(to, 8e12) + DAY; day += DAY) {
-      const folder = join40(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
-      for (const name of tolerating(UNREADABLE2, () => readdirSync10(folder)) ?? [])
+      const folder = join42(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
+      for (const name of tolerating(UNREADABLE2, () => readdirSync11(folder)) ?? [])
         if (name.endsWith(suffix))
-          files.push({ path: join40(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
+          files.push({ path: join42(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
     }
     return files;
   }
@@ -14946,7 +15169,7 @@ ${text4}`, "dim")] : [];
       model: isString(model) ? model : void 0
     };
   }
-  var readdirSync10, statSync12, join40, UNREADABLE2;
+  var readdirSync11, statSync12, join42, UNREADABLE2;
   var init_session = __esm({
     "src/codex/session.ts"() {
       "use strict";
@@ -14957,8 +15180,8 @@ ${text4}`, "dim")] : [];
       init_files();
       init_events();
       init_meter();
-      ({ readdirSync: readdirSync10, statSync: statSync12 } = process.getBuiltinModule("node:fs"));
-      ({ join: join40 } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync11, statSync: statSync12 } = process.getBuiltinModule("node:fs"));
+      ({ join: join42 } = process.getBuiltinModule("node:path"));
       UNREADABLE2 = ["ENOENT", "ENOTDIR", "EACCES", "EISDIR"];
     }
   });
@@ -15077,14 +15300,14 @@ ${text4}`, "dim")] : [];
     };
   }
   function makeSecondHome(home) {
-    const second = join41(home, "tmp", "codex-loop-prune");
+    const second = join43(home, "tmp", "codex-loop-prune");
     makeDirectory(second);
-    makeDirectory(join41(home, ARCHIVE));
-    tolerating(["EEXIST"], () => symlinkSync(`../../${ARCHIVE}`, join41(second, ARCHIVE)));
-    writeFileSync8(join41(second, "config.toml"), OFFLINE_CONFIG);
+    makeDirectory(join43(home, ARCHIVE));
+    tolerating(["EEXIST"], () => symlinkSync(`../../${ARCHIVE}`, join43(second, ARCHIVE)));
+    writeFileSync9(join43(second, "config.toml"), OFFLINE_CONFIG);
     return second;
   }
-  var symlinkSync, writeFileSync8, join41, ARCHIVE, OFFLINE_CONFIG;
+  var symlinkSync, writeFileSync9, join43, ARCHIVE, OFFLINE_CONFIG;
   var init_delete_session = __esm({
     "src/codex/delete-session.ts"() {
       "use strict";
@@ -15092,8 +15315,8 @@ ${text4}`, "dim")] : [];
       init_shape();
       init_files();
       init_private_server();
-      ({ symlinkSync, writeFileSync: writeFileSync8 } = process.getBuiltinModule("node:fs"));
-      ({ join: join41 } = process.getBuiltinModule("node:path"));
+      ({ symlinkSync, writeFileSync: writeFileSync9 } = process.getBuiltinModule("node:fs"));
+      ({ join: join43 } = process.getBuiltinModule("node:path"));
       ARCHIVE = "archived_sessions";
       OFFLINE_CONFIG = `model_provider = "none"
 model_providers.none = { name = "none", base_url = "none:" }
@@ -15161,7 +15384,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   }
   async function deleteAll(deleter, [root, ...subagents]) {
     if (!await deleter.delete(root.threadId)) return false;
-    for (const { path, threadId } of subagents) if (existsSync18(path)) await deleter.delete(threadId);
+    for (const { path, threadId } of subagents) if (existsSync19(path)) await deleter.delete(threadId);
     return true;
   }
   function threadsUsedBy({ spec, status: status3 }) {
@@ -15216,7 +15439,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     }
     return turns <= runs2.length;
   }
-  var existsSync18, CLOCK_SLACK_MS, INDEX_LIFE_MS;
+  var existsSync19, CLOCK_SLACK_MS, INDEX_LIFE_MS;
   var init_own_sessions = __esm({
     "src/runner/own-sessions.ts"() {
       "use strict";
@@ -15234,7 +15457,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_task();
       init_environment2();
       init_world();
-      ({ existsSync: existsSync18 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync19 } = process.getBuiltinModule("node:fs"));
       CLOCK_SLACK_MS = 20;
       INDEX_LIFE_MS = SECOND;
     }
@@ -15243,21 +15466,21 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   // src/store/prune.ts
   async function pruneEvidence(store, cutoff, { only, signal, dryRun }) {
     const firstKept = fileTimestamp(cutoff);
-    const runs2 = join42(store.root, LAYOUT.runs);
+    const runs2 = join44(store.root, LAYOUT.runs);
     const pruned = { runs: /* @__PURE__ */ new Set(), files: 0, bytes: 0 };
-    const directories = tolerating(["ENOENT"], () => readdirSync11(runs2, { withFileTypes: true })) ?? [];
+    const directories = tolerating(["ENOENT"], () => readdirSync12(runs2, { withFileTypes: true })) ?? [];
     for (const { name: taskId } of directories.filter(
       (entry3) => entry3.isDirectory() && (only?.has(entry3.name) ?? true)
     )) {
-      const old = readdirSync11(join42(runs2, taskId)).filter((name) => name < firstKept);
+      const old = readdirSync12(join44(runs2, taskId)).filter((name) => name < firstKept);
       const inFlight = old.length > 0 ? store.read().tasks.find((task) => task.id === taskId)?.status.run?.id : void 0;
       await inTurns(old, (name) => {
         const runId = EVIDENCE_NAME.exec(name)?.[1];
         if (runId === void 0 || runId === inFlight || signal?.aborted || only?.get(taskId)?.has(runId) === false)
           return;
-        const path = join42(runs2, taskId, name);
+        const path = join44(runs2, taskId, name);
         pruned.bytes += (lstatSync5(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
-        if (!dryRun) tolerating(["ENOENT"], () => unlinkSync2(path));
+        if (!dryRun) tolerating(["ENOENT"], () => unlinkSync3(path));
         pruned.runs.add(`${taskId}/${runId}`);
         pruned.files++;
       });
@@ -15265,7 +15488,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     return { ...pruned, runs: pruned.runs.size };
   }
   function* recordsFrom(root, offset) {
-    const path = join42(root, LAYOUT.history);
+    const path = join44(root, LAYOUT.history);
     let end3 = offset <= (statSync14(path, { throwIfNoEntry: false })?.size ?? 0) ? offset : 0;
     for (const block3 of new LineReader(path, end3).blocks(false)) {
       for (let start2 = 0, next2; (next2 = block3.indexOf("\n", start2) + 1) > 0; start2 = next2) {
@@ -15275,7 +15498,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       }
     }
   }
-  var lstatSync5, readdirSync11, statSync14, unlinkSync2, join42, EVIDENCE_NAME;
+  var lstatSync5, readdirSync12, statSync14, unlinkSync3, join44, EVIDENCE_NAME;
   var init_prune = __esm({
     "src/store/prune.ts"() {
       "use strict";
@@ -15286,15 +15509,15 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_lines();
       init_history();
       init_root();
-      ({ lstatSync: lstatSync5, readdirSync: readdirSync11, statSync: statSync14, unlinkSync: unlinkSync2 } = process.getBuiltinModule("node:fs"));
-      ({ join: join42 } = process.getBuiltinModule("node:path"));
+      ({ lstatSync: lstatSync5, readdirSync: readdirSync12, statSync: statSync14, unlinkSync: unlinkSync3 } = process.getBuiltinModule("node:fs"));
+      ({ join: join44 } = process.getBuiltinModule("node:path"));
       EVIDENCE_NAME = /^(\d{4}-\d\d-\d\dT[\d-]{12}Z[^.]*)\./;
     }
   });
 
   // src/doctor/root.ts
   function nearestExisting(path) {
-    return existsSync19(path) ? path : nearestExisting(dirname24(path));
+    return existsSync20(path) ? path : nearestExisting(dirname25(path));
   }
   function checkWritable(root) {
     const existing = nearestExisting(root);
@@ -15315,12 +15538,12 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const writable = [...writers.keys(), "/tmp", process.env.TMPDIR || "/tmp"];
     const guarded = {
       "the state root": store.root,
-      ...existsSync19(config2.user.path) && { "the config": config2.user.path },
+      ...existsSync20(config2.user.path) && { "the config": config2.user.path },
       ...Object.fromEntries(tasks.flatMap(({ spec: { dotenv } }) => dotenv ? [[`--dotenv ${dotenv}`, dotenv]] : []))
     };
     const diagnoses = Object.entries(guarded).flatMap(([name, path]) => {
       const existing = nearestExisting(path);
-      const real = join43(realpathSync10(existing), relative5(existing, path));
+      const real = join45(realpathSync10(existing), relative5(existing, path));
       const open = writable.find((directory) => canJobWrite(directory, real));
       if (open === void 0) return [];
       const writer = writers.get(open);
@@ -15343,7 +15566,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   function callsProjectCode({ cwd, if: gate, onChange, thenRun }) {
     const words = [gate, onChange, thenRun].join("\n").split(/[\s;&|()'"]+/);
     return words.some(
-      (word2) => /^(npm|npx|pnpm|yarn|make|just|uv|cargo)$/.test(word2) || /^\.\/|^[^/].*\.(sh|py|[cm]?[jt]s)$/.test(word2) && canJobWrite(cwd, join43(realDirectory(cwd), word2))
+      (word2) => /^(npm|npx|pnpm|yarn|make|just|uv|cargo)$/.test(word2) || /^\.\/|^[^/].*\.(sh|py|[cm]?[jt]s)$/.test(word2) && canJobWrite(cwd, join45(realDirectory(cwd), word2))
     );
   }
   function checkRunner(subject, tasks) {
@@ -15360,7 +15583,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const fix = "Call run-due regularly, or start a daemon:";
     return warning("runner", `${message}, so nothing fires`, fix, subject.command("daemon --detach"));
   }
-  var accessSync2, constants2, existsSync19, realpathSync10, dirname24, join43, relative5;
+  var accessSync2, constants2, existsSync20, realpathSync10, dirname25, join45, relative5;
   var init_root2 = __esm({
     "src/doctor/root.ts"() {
       "use strict";
@@ -15373,8 +15596,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_sandbox();
       init_task();
       init_diagnosis();
-      ({ accessSync: accessSync2, constants: constants2, existsSync: existsSync19, realpathSync: realpathSync10 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname24, join: join43, relative: relative5 } = process.getBuiltinModule("node:path"));
+      ({ accessSync: accessSync2, constants: constants2, existsSync: existsSync20, realpathSync: realpathSync10 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname25, join: join45, relative: relative5 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -15382,10 +15605,10 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   async function checkDisk(subject, isStateSound) {
     const { store } = subject;
     const { bavail, bsize } = statfsSync(nearestExisting(store.root));
-    const own = join44(store.root, LAYOUT.worktrees);
+    const own = join46(store.root, LAYOUT.worktrees);
     const checkouts = (isStateSound ? store.read().tasks : []).flatMap(({ status: status3 }) => status3.checkout?.path ?? []);
     const [evidence, worktrees, sessions] = await Promise.all([
-      evidenceBytes(join44(store.root, LAYOUT.runs)),
+      evidenceBytes(join46(store.root, LAYOUT.runs)),
       treeBytes([own, ...checkouts.filter((path) => !path.startsWith(`${own}/`))]),
       isStateSound ? sessionBytes(subject) : void 0
     ]);
@@ -15402,7 +15625,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     return level("disk", message, "Free some space, for example with:", pruneCommand);
   }
   async function treeBytes(paths) {
-    const present = paths.filter((path) => existsSync20(path));
+    const present = paths.filter((path) => existsSync21(path));
     if (present.length === 0) return 0;
     let output = "";
     await runOnHost({
@@ -15416,10 +15639,10 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     return total === void 0 ? void 0 : Number(total) * 1024;
   }
   async function evidenceBytes(runs2) {
-    const tasks = tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync12(runs2, { withFileTypes: true })) ?? [];
+    const tasks = tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync13(runs2, { withFileTypes: true })) ?? [];
     if (tasks.length === 0) return 0;
-    const folders = tasks.filter((entry3) => entry3.isDirectory()).map(({ name }) => join44(runs2, name));
-    const lasting = [runs2, ...folders, ...folders.map((folder) => join44(folder, LAYOUT.taskHistory))];
+    const folders = tasks.filter((entry3) => entry3.isDirectory()).map(({ name }) => join46(runs2, name));
+    const lasting = [runs2, ...folders, ...folders.map((folder) => join46(folder, LAYOUT.taskHistory))];
     const all = await treeBytes([runs2]);
     return all && Math.max(
       0,
@@ -15438,7 +15661,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
         for (const { path } of index.filesOf(threadId)) bytes += allocatedBytes(path);
     return bytes;
   }
-  var existsSync20, readdirSync12, statfsSync, join44, LOW_DISK_BYTES, FULL_DISK_BYTES;
+  var existsSync21, readdirSync13, statfsSync, join46, LOW_DISK_BYTES, FULL_DISK_BYTES;
   var init_disk = __esm({
     "src/doctor/disk.ts"() {
       "use strict";
@@ -15452,8 +15675,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_host_command();
       init_diagnosis();
       init_root2();
-      ({ existsSync: existsSync20, readdirSync: readdirSync12, statfsSync } = process.getBuiltinModule("node:fs"));
-      ({ join: join44 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync21, readdirSync: readdirSync13, statfsSync } = process.getBuiltinModule("node:fs"));
+      ({ join: join46 } = process.getBuiltinModule("node:path"));
       LOW_DISK_BYTES = 200 * 1024 * 1024;
       FULL_DISK_BYTES = 1024 * 1024;
     }
@@ -15497,7 +15720,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       const message = `the program of notifications.command, ${program}, was not found`;
       problems.push(warning("config", message, "Install it, or give its full path."));
     }
-    const paths = existsSync21(config2.user.path) ? [config2.user.path] : [];
+    const paths = existsSync22(config2.user.path) ? [config2.user.path] : [];
     try {
       const { project } = subject.projectConfig;
       if (project) paths.push(project.path);
@@ -15539,9 +15762,11 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const owed = owedNotices(subject.store, subject.config).map(
       (some) => warning("notify", describeOwed(some, Date.now()), "A runner keeps trying for a day. The results are in the inbox.")
     );
+    const doubt = describeUnconfirmed(unconfirmedNotices(subject.store));
+    if (doubt) owed.push(warning("notify", doubt, "Read the inbox, and then run:", subject.command("inbox clear")));
     return [ok("state", counted(live.length, "live task")), ...doubts, ...blocked, ...owed, ...hold ? [hold] : []];
   }
-  var existsSync21;
+  var existsSync22;
   var init_setup = __esm({
     "src/doctor/setup.ts"() {
       "use strict";
@@ -15556,7 +15781,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_paths();
       init_task();
       init_diagnosis();
-      ({ existsSync: existsSync21 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync22 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -15738,6 +15963,30 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     }
   });
 
+  // src/notify/run-note.ts
+  function recordOnRun(root, channel, { taskId, runId }, problem2) {
+    if (runId === void 0) return;
+    const path = join47(root, evidenceStem(taskId, runId) + EVIDENCE.notifyError);
+    const label = `${CHANNEL_NAMES[channel]}: `;
+    const lines = (readTextIfPresent(path) ?? "").split("\n").filter((line) => line !== "" && !line.startsWith(label));
+    if (problem2 !== void 0) lines.push(label + problem2);
+    if (lines.length === 0) return rmSync11(path, { force: true });
+    makeDirectory(dirname26(path));
+    writeFileSync10(path, `${lines.join("\n")}
+`, { mode: PRIVATE_FILE });
+  }
+  var rmSync11, writeFileSync10, dirname26, join47;
+  var init_run_note = __esm({
+    "src/notify/run-note.ts"() {
+      "use strict";
+      init_files();
+      init_run();
+      init_channels();
+      ({ rmSync: rmSync11, writeFileSync: writeFileSync10 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname26, join: join47 } = process.getBuiltinModule("node:path"));
+    }
+  });
+
   // src/notify/fault.ts
   function faultAfter(earlier, { passes, retryAfterMs }, latest) {
     const tries = (earlier?.tries ?? 0) + 1;
@@ -15804,30 +16053,6 @@ ${ending}`.length;
       init_run();
       init_task();
       REPLY_BYTES2 = 4e4;
-    }
-  });
-
-  // src/notify/run-note.ts
-  function recordOnRun(root, channel, { taskId, runId }, problem2) {
-    if (runId === void 0) return;
-    const path = join45(root, evidenceStem(taskId, runId) + EVIDENCE.notifyError);
-    const label = `${CHANNEL_NAMES[channel]}: `;
-    const lines = (readTextIfPresent(path) ?? "").split("\n").filter((line) => line !== "" && !line.startsWith(label));
-    if (problem2 !== void 0) lines.push(label + problem2);
-    if (lines.length === 0) return rmSync9(path, { force: true });
-    makeDirectory(dirname25(path));
-    writeFileSync9(path, `${lines.join("\n")}
-`, { mode: PRIVATE_FILE });
-  }
-  var rmSync9, writeFileSync9, dirname25, join45;
-  var init_run_note = __esm({
-    "src/notify/run-note.ts"() {
-      "use strict";
-      init_files();
-      init_run();
-      init_channels();
-      ({ rmSync: rmSync9, writeFileSync: writeFileSync9 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname25, join: join45 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -16236,6 +16461,10 @@ ${ending}`.length;
   __export(outbox_exports, {
     Outbox: () => Outbox
   });
+  function without(cursor, { number: number2 }) {
+    const rest = cursor.owed?.filter((notice) => notice.number !== number2) ?? [];
+    return rest.length === (cursor.owed?.length ?? 0) ? void 0 : withOwed(cursor, rest);
+  }
   var SENDERS, Outbox;
   var init_outbox = __esm({
     "src/runner/outbox.ts"() {
@@ -16246,11 +16475,14 @@ ${ending}`.length;
       init_channels();
       init_collect();
       init_fault();
+      init_leaving();
       init_notice();
       init_run_note();
       init_sender();
       init_duration();
       init_history();
+      init_identity();
+      init_ids();
       init_time();
       init_owed();
       init_environment2();
@@ -16329,14 +16561,19 @@ ${ending}`.length;
           const { root } = store;
           const config2 = this.#context.config();
           let taken;
-          const take2 = () => (taken ??= this.#take(owed)) !== void 0;
+          let hasLeft = false;
+          const take2 = () => {
+            taken ??= this.#take(owed);
+            if (taken && !hasLeft) markLeft(root, taken);
+            return hasLeft = taken !== void 0;
+          };
           const startedAt = elapsed();
           const earlier = this.#faults.get(owed.to);
           this.#faults.delete(owed.to);
           try {
             const state = store.read();
             const task = store.require(owed.taskId);
-            if (!isWanted(this.#channel, owed, task, config2)) return void take2();
+            if (!isWanted(this.#channel, owed, task, config2)) return void this.#change((cursor) => without(cursor, owed));
             const hasRecord = owed.runId !== void 0 && owed.event !== "start";
             const record = hasRecord ? findRun(root, state, task.id, owed.runId) : void 0;
             const { dropped } = state.log.cursors[this.#channel] ?? {};
@@ -16344,10 +16581,10 @@ ${ending}`.length;
             const notice = noticeFor(owed, { task, record, dropped, secrets, config: config2, root });
             const env = hostEnvironment(process.env, store, task);
             await sender(notice, { task, config: config2, root, env, signal, take: take2 });
-            if (owed.late && taken) recordOnRun(root, this.#channel, owed, void 0);
           } catch (error) {
             const problem2 = oneLine(redact(errorMessage(error), config2.secrets()));
-            if (taken && !(error instanceof NotSent)) return this.#lose(owed, problem2);
+            if (taken && hasLeft && !(error instanceof NotSent)) return this.#doubt(taken, problem2);
+            if (taken) unmark(root, taken);
             const cause = error instanceof NotSent ? error : new NotSent(problem2);
             const isNews2 = !earlier?.tries || taken !== void 0 && problem2 !== earlier.problem;
             const newlyLate = this.#keep(owed, taken, problem2, isNews2);
@@ -16360,31 +16597,44 @@ ${ending}`.length;
             const isRoutine = fault.isBinding && fault.isWorthWaiting;
             if (!isRoutine && isNews2) this.#warn(owed, problem2, true);
             for (const notice of newlyLate) recordOnRun(root, this.#channel, notice, problem2);
+            return;
           }
+          if (taken) this.#confirm(taken);
         }
-        #take({ number: number2 }) {
-          return this.#change((cursor) => {
-            const rest = cursor.owed?.filter((notice) => notice.number !== number2) ?? [];
-            return rest.length === (cursor.owed?.length ?? 0) ? void 0 : withOwed({ ...cursor, dropped: void 0 }, rest);
+        #take(notice) {
+          const leaving = { notice, sender: ownIdentity(), since: Date.now(), mark: randomWord(8) };
+          const before = this.#change((cursor) => {
+            const { dropped, leaving: others = [] } = cursor;
+            return without({ ...cursor, dropped: void 0, leaving: [...others, { ...leaving, dropped }] }, notice);
           });
+          return before && { ...leaving, dropped: before.dropped };
+        }
+        #confirm(taken) {
+          const { root } = this.#context.store;
+          markArrived(root, taken);
+          if (taken.notice.late) recordOnRun(root, this.#channel, taken.notice, void 0);
+          this.#change((cursor) => withoutLeaving(cursor, taken));
+          unmark(root, taken);
         }
         /** Leaves it owed, with all that wait behind it. Gives those that were not late before. */
         #keep(owed, taken, problem2, isNews2) {
           let newlyLate = [];
-          this.#change((cursor) => {
-            const all = [...taken ? [owed] : [], ...cursor.owed ?? []].sort((one, other) => one.number - other.number);
+          this.#change((before) => {
+            const cursor = taken ? owedAgain(before, taken) : before;
+            const all = cursor.owed ?? [];
             newlyLate = all.filter(({ to, late }) => to === owed.to && !late);
             if (!taken && newlyLate.length === 0 && (!isNews2 || problem2 === cursor.problem)) return void 0;
-            const dropped = (cursor.dropped ?? 0) + (taken?.dropped ?? 0) || void 0;
             const marked = all.map((notice) => notice.to === owed.to ? { ...notice, late: true } : notice);
-            return withOwed({ ...cursor, problem: problem2, dropped }, marked);
+            return withOwed({ ...cursor, problem: problem2 }, marked);
           });
           return newlyLate;
         }
-        #lose(owed, problem2) {
-          this.#warn(owed, problem2, false);
-          recordOnRun(this.#context.store.root, this.#channel, owed, problem2);
-          this.#change((cursor) => owed.event === "failure" ? forgetAlerts(cursor, [owed]) : void 0);
+        #doubt(taken, problem2) {
+          const { root } = this.#context.store;
+          this.#warn(taken.notice, problem2, false);
+          recordOnRun(root, this.#channel, taken.notice, problem2);
+          this.#change((cursor) => inDoubt(cursor, taken));
+          unmark(root, taken);
         }
         /** Gives the cursor as it was, if it has changed. */
         #change(change) {
@@ -16416,7 +16666,8 @@ ${ending}`.length;
     }
     if (CHANNELS.some((channel) => cursors[channel] !== log.cursors[channel])) draft.setCursors(cursors);
   }
-  function isAbandoned({ read: read2, owed }, { state: { log }, now }) {
+  function isAbandoned({ read: read2, owed, leaving, unconfirmed }, { state: { log }, now }) {
+    if (leaving || unconfirmed?.some(({ at }) => now - at < DAY)) return false;
     if (owed?.[0]) return hasExpired(owed[0], now);
     return newsAfter(log, read2).some(({ at }) => now - at > MINUTE);
   }
@@ -16427,6 +16678,8 @@ ${ending}`.length;
       init_channels();
       init_collect();
       init_desktop();
+      init_leaving();
+      init_run_note();
       init_duration();
       init_event();
       HURRIED_MS = 1500;
@@ -16438,6 +16691,7 @@ ${ending}`.length;
         #outboxes = /* @__PURE__ */ new Map();
         #giveUp = new AbortController();
         #seen;
+        #hasSwept = false;
         constructor(store, config2, warn2) {
           this.#store = store;
           this.#config = config2;
@@ -16447,6 +16701,7 @@ ${ending}`.length;
         sendUnread() {
           const store = this.#store;
           const config2 = this.#config();
+          this.#followDeadSenders();
           let state = store.read();
           const cursors = Object.values(state.log.cursors);
           const hasOld = cursors.some(({ owed }) => owed?.[0] && hasExpired(owed[0], store.clock()));
@@ -16474,6 +16729,24 @@ ${ending}`.length;
           this.hurry(PATIENT_MS);
           await Promise.all([...this.#outboxes.values()].map(async (outbox) => (await outbox).finish()));
         }
+        #followDeadSenders() {
+          const store = this.#store;
+          const readCursors = () => store.read().log.cursors;
+          let isSweepDue = !this.#hasSwept && Object.keys(readCursors()).length > 0;
+          this.#hasSwept = true;
+          for (const channel of CHANNELS.filter((name) => readCursors()[name]?.leaving)) {
+            const { result: doubted } = store.transact((draft) => {
+              const { cursors } = draft.state.log;
+              const after2 = cursors[channel] && afterDeadSenders(store.root, cursors[channel]);
+              if (!after2 || after2.cursor === cursors[channel]) return void 0;
+              draft.setCursors({ ...cursors, [channel]: after2.cursor });
+              return after2.doubted;
+            });
+            for (const notice of doubted ?? []) recordOnRun(store.root, channel, notice, SENDER_DIED);
+            isSweepDue ||= doubted !== void 0;
+          }
+          if (isSweepDue) sweepMarks(store.root, readCursors);
+        }
         async #open(channel) {
           const { Outbox: Outbox2 } = await Promise.resolve().then(() => (init_outbox(), outbox_exports));
           return new Outbox2(channel, {
@@ -16488,7 +16761,7 @@ ${ending}`.length;
   });
 
   // src/runner/retention.ts
-  var existsSync22, writeFileSync10, join46, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
+  var existsSync23, writeFileSync11, join48, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
   var init_retention = __esm({
     "src/runner/retention.ts"() {
       "use strict";
@@ -16499,8 +16772,8 @@ ${ending}`.length;
       init_files();
       init_time();
       init_ledger();
-      ({ existsSync: existsSync22, writeFileSync: writeFileSync10 } = process.getBuiltinModule("node:fs"));
-      ({ join: join46 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync23, writeFileSync: writeFileSync11 } = process.getBuiltinModule("node:fs"));
+      ({ join: join48 } = process.getBuiltinModule("node:path"));
       QUIET_DAYS = 7;
       LONGEST_WAIT_MS2 = 20 * SECOND;
       isStamp = shape({ day: isString, rule: isString, offset: isNumber, inUse: recordOf(isString) });
@@ -16534,11 +16807,11 @@ ${ending}`.length;
           const [store, config2] = [this.#store, this.#config()];
           const days = config2.get("retention.days");
           const now = Math.min(store.clock(), Date.now());
-          const path = join46(store.root, LAYOUT.retentionStamp);
+          const path = join48(store.root, LAYOUT.retentionStamp);
           const today = { day: dayOf(now), rule: String(days ?? "quiet") };
           const stored = tryParseJson(readTextIfPresent(path) ?? "null");
           const last = isStamp(stored) && stored.rule === today.rule ? stored : void 0;
-          if (last?.day === today.day || !existsSync22(join46(store.root, LAYOUT.runs))) return;
+          if (last?.day === today.day || !existsSync23(join48(store.root, LAYOUT.runs))) return;
           const { signal } = this.#stop = new AbortController();
           const { cursor, problem: problem2 } = await (await Promise.resolve().then(() => (init_sweep(), sweep_exports))).sweep({
             store,
@@ -16551,7 +16824,7 @@ ${ending}`.length;
           });
           if (signal.aborted) return;
           if (problem2) this.#warn(problem2);
-          writeFileSync10(path, `${JSON.stringify({ ...cursor, ...today })}
+          writeFileSync11(path, `${JSON.stringify({ ...cursor, ...today })}
 `, { mode: PRIVATE_FILE });
         }
       };
@@ -16673,7 +16946,7 @@ ${ending}`.length;
   });
   async function checkGates(task, setting) {
     const { spec, status: status3 } = task;
-    const folder = join47(setting.root, LAYOUT.runs, task.id);
+    const folder = join49(setting.root, LAYOUT.runs, task.id);
     const closed = new NotStarted({ cause: "gate-closed", reason: null });
     const said = [];
     const output = [];
@@ -16692,7 +16965,7 @@ ${ending}`.length;
       const { exitCode, text: text4, hash, stderr } = await run2("--on-change", spec.onChange);
       if (exitCode !== 0 && text4.trim() === "") throw broken("--on-change", `exited with status ${exitCode}`, stderr);
       if (hash === status3.baseline) throw closed;
-      const earlier = text4.length > SHOWN_CHARACTERS ? readTextIfPresent(join47(folder, `${BASELINE}${status3.baseline}.txt`)) : void 0;
+      const earlier = text4.length > SHOWN_CHARACTERS ? readTextIfPresent(join49(folder, `${BASELINE}${status3.baseline}.txt`)) : void 0;
       keepBaseline(folder, [hash, status3.baseline], text4);
       return { output: [...output, ...section("--on-change", text4, earlier, exitCode)], baseline: hash };
     } finally {
@@ -16731,15 +17004,15 @@ ${ending}`.length;
     return new NotStarted({ cause: "gate-broke", reason: `the ${flag2} command ${problem2}${detail && `: ${detail}`}` });
   }
   function keep(folder, name, text4) {
-    if (readTextIfPresent(join47(folder, name)) === text4) return;
+    if (readTextIfPresent(join49(folder, name)) === text4) return;
     makeDirectory(folder);
-    writeFileSync11(join47(folder, name), text4, { mode: PRIVATE_FILE });
+    writeFileSync12(join49(folder, name), text4, { mode: PRIVATE_FILE });
   }
   function keepBaseline(folder, hashes, text4) {
     const names = hashes.map((hash) => `${BASELINE}${hash}.txt`);
     keep(folder, names[0], text4);
-    for (const name of readdirSync13(folder))
-      if (name.startsWith(BASELINE) && !names.includes(name)) rmSync10(join47(folder, name));
+    for (const name of readdirSync14(folder))
+      if (name.startsWith(BASELINE) && !names.includes(name)) rmSync12(join49(folder, name));
   }
   function section(flag2, text4, earlier, exitCode = 0) {
     if (text4.trim() === "") return [];
@@ -16774,7 +17047,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     }
     return [...gone.map((line) => `- ${line}`), ...added.map((line) => `+ ${line}`)].join("\n");
   }
-  var createHash6, readdirSync13, rmSync10, writeFileSync11, join47, LONGEST_GATE, SHOWN_CHARACTERS, COMPARED_BYTES, BASELINE;
+  var createHash6, readdirSync14, rmSync12, writeFileSync12, join49, LONGEST_GATE, SHOWN_CHARACTERS, COMPARED_BYTES, BASELINE;
   var init_gates = __esm({
     "src/runner/gates.ts"() {
       "use strict";
@@ -16788,8 +17061,8 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_run();
       init_context();
       ({ createHash: createHash6 } = process.getBuiltinModule("node:crypto"));
-      ({ readdirSync: readdirSync13, rmSync: rmSync10, writeFileSync: writeFileSync11 } = process.getBuiltinModule("node:fs"));
-      ({ join: join47 } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync14, rmSync: rmSync12, writeFileSync: writeFileSync12 } = process.getBuiltinModule("node:fs"));
+      ({ join: join49 } = process.getBuiltinModule("node:path"));
       LONGEST_GATE = 5 * MINUTE;
       SHOWN_CHARACTERS = 16 * 1024;
       COMPARED_BYTES = 4 * 1024 * 1024;
@@ -17215,7 +17488,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   });
 
   // src/runner/changes/tidier.ts
-  var existsSync23, join48, Tidier;
+  var existsSync24, join50, Tidier;
   var init_tidier = __esm({
     "src/runner/changes/tidier.ts"() {
       "use strict";
@@ -17224,8 +17497,8 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_root();
       init_time();
       init_task();
-      ({ existsSync: existsSync23 } = process.getBuiltinModule("node:fs"));
-      ({ join: join48 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync24 } = process.getBuiltinModule("node:fs"));
+      ({ join: join50 } = process.getBuiltinModule("node:path"));
       Tidier = class {
         #options;
         #stop = new AbortController();
@@ -17243,7 +17516,7 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
           this.#seen = new Set(spent.map(({ id }) => id));
           if (elapsed() - this.#sweptAt >= HOUR) {
             this.#sweptAt = elapsed();
-            const hasAny = tasks.some(({ status: status3 }) => status3.checkout) || existsSync23(join48(this.#options.store.root, LAYOUT.worktrees));
+            const hasAny = tasks.some(({ status: status3 }) => status3.checkout) || existsSync24(join50(this.#options.store.root, LAYOUT.worktrees));
             if (hasAny) this.#tidy();
           } else if (fresh.length > 0) this.#tidy(fresh);
         }
@@ -17654,18 +17927,18 @@ ${text4.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   function addToPrompt({ stem, note }, section2) {
     const prompt = readTextIfPresent(stem + EVIDENCE.prompt) ?? "";
-    writeFileSync12(stem + EVIDENCE.prompt, `${prompt.slice(0, prompt.length - note.length)}
+    writeFileSync13(stem + EVIDENCE.prompt, `${prompt.slice(0, prompt.length - note.length)}
 
 ${section2}${note}`);
   }
-  var writeFileSync12;
+  var writeFileSync13;
   var init_job = __esm({
     "src/runner/exec/job.ts"() {
       "use strict";
       init_shape();
       init_files();
       init_run();
-      ({ writeFileSync: writeFileSync12 } = process.getBuiltinModule("node:fs"));
+      ({ writeFileSync: writeFileSync13 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -17682,16 +17955,16 @@ ${section2}${note}`);
         for (let at = bytes.indexOf(secret); at >= 0; at = bytes.indexOf(secret, at + length))
           bytes.fill("*", at, at + length);
       }
-      writeFileSync13(stem + suffix, bytes, { flag: "r+" });
+      writeFileSync14(stem + suffix, bytes, { flag: "r+" });
     }
   }
-  var readFileSync8, writeFileSync13;
+  var readFileSync8, writeFileSync14;
   var init_mask_evidence = __esm({
     "src/runner/exec/mask-evidence.ts"() {
       "use strict";
       init_errors();
       init_run();
-      ({ readFileSync: readFileSync8, writeFileSync: writeFileSync13 } = process.getBuiltinModule("node:fs"));
+      ({ readFileSync: readFileSync8, writeFileSync: writeFileSync14 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -17920,10 +18193,10 @@ ${section2}${note}`);
     const { directive } = takeDirective(endOf(stem, EVIDENCE.lastMessage), task.spec);
     if (!directive || noted2 && JSON.stringify(noted2) !== JSON.stringify(directive)) return noted2;
     recordFacts(stem, { directive });
-    writeFileSync14(path, takeDirective(readTextIfPresent(path) ?? "", task.spec).reply);
+    writeFileSync15(path, takeDirective(readTextIfPresent(path) ?? "", task.spec).reply);
     return directive;
   }
-  var writeFileSync14, OFFLINE;
+  var writeFileSync15, OFFLINE;
   var init_outcome = __esm({
     "src/runner/exec/outcome.ts"() {
       "use strict";
@@ -17938,7 +18211,7 @@ ${section2}${note}`);
       init_task();
       init_job();
       init_steps();
-      ({ writeFileSync: writeFileSync14 } = process.getBuiltinModule("node:fs"));
+      ({ writeFileSync: writeFileSync15 } = process.getBuiltinModule("node:fs"));
       OFFLINE = {
         cause: "passing-fault",
         reason: "it was offline: Codex could not reach the model before the timeout"
@@ -18063,29 +18336,29 @@ ${section2}${note}`);
   async function takeSnapshot(directory, store, env) {
     const repository = await findRepository(new Git(directory, env));
     dropSnapshot(store);
-    makeDirectory(join49(store, "objects/info"));
-    writeFileSync15(join49(store, "objects/info/alternates"), `${join49(repository.commonDirectory, "objects")}
+    makeDirectory(join51(store, "objects/info"));
+    writeFileSync16(join51(store, "objects/info/alternates"), `${join51(repository.commonDirectory, "objects")}
 `);
-    const index = join49(repository.gitDirectory, "index");
-    if (existsSync24(index)) cpSync2(index, join49(store, "index"), { preserveTimestamps: true });
+    const index = join51(repository.gitDirectory, "index");
+    if (existsSync25(index)) cpSync2(index, join51(store, "index"), { preserveTimestamps: true });
     const { tree } = await stageAside(repository, store, env);
-    writeFileSync15(join49(store, BEFORE), JSON.stringify({ repository, tree }));
+    writeFileSync16(join51(store, BEFORE), JSON.stringify({ repository, tree }));
   }
   function dropSnapshot(store) {
-    rmSync11(store, { recursive: true, force: true });
+    rmSync13(store, { recursive: true, force: true });
   }
   async function changesSinceSnapshot(store, env) {
-    if (!existsSync24(join49(store, BEFORE))) return void 0;
-    const before = JSON.parse(readFileSync9(join49(store, BEFORE), "utf8"));
+    if (!existsSync25(join51(store, BEFORE))) return void 0;
+    const before = JSON.parse(readFileSync9(join51(store, BEFORE), "utf8"));
     const { git, tree } = await stageAside(before.repository, store, env);
     return changedFiles(git, before.tree, tree);
   }
   async function stageAside({ top, gitDirectory, subdirectory }, store, env) {
-    const own = { GIT_INDEX_FILE: join49(store, "index"), GIT_OBJECT_DIRECTORY: join49(store, "objects") };
+    const own = { GIT_INDEX_FILE: join51(store, "index"), GIT_OBJECT_DIRECTORY: join51(store, "objects") };
     const git = new Git(top, env).inTree(top, gitDirectory, own);
     return { git, tree: (await stage(git, {}, subdirectory || ".")).tree };
   }
-  var cpSync2, existsSync24, readFileSync9, rmSync11, writeFileSync15, join49, BEFORE;
+  var cpSync2, existsSync25, readFileSync9, rmSync13, writeFileSync16, join51, BEFORE;
   var init_snapshot = __esm({
     "src/host/changes/snapshot.ts"() {
       "use strict";
@@ -18093,8 +18366,8 @@ ${section2}${note}`);
       init_git();
       init_commits();
       init_staging();
-      ({ cpSync: cpSync2, existsSync: existsSync24, readFileSync: readFileSync9, rmSync: rmSync11, writeFileSync: writeFileSync15 } = process.getBuiltinModule("node:fs"));
-      ({ join: join49 } = process.getBuiltinModule("node:path"));
+      ({ cpSync: cpSync2, existsSync: existsSync25, readFileSync: readFileSync9, rmSync: rmSync13, writeFileSync: writeFileSync16 } = process.getBuiltinModule("node:fs"));
+      ({ join: join51 } = process.getBuiltinModule("node:path"));
       BEFORE = "before.json";
     }
   });
@@ -18107,7 +18380,7 @@ ${section2}${note}`);
     snapshot: () => snapshot
   });
   function storeOf({ root, task }) {
-    return join50(root, RECORDS, `${task.id}.snapshot`);
+    return join52(root, RECORDS, `${task.id}.snapshot`);
   }
   async function snapshot({ job, env, say }) {
     try {
@@ -18142,7 +18415,7 @@ ${section2}${note}`);
     else if (when === "before") await snapshot(quietly);
     return exitCode;
   }
-  var join50;
+  var join52;
   var init_in_place_steps = __esm({
     "src/runner/changes/in-place-steps.ts"() {
       "use strict";
@@ -18152,7 +18425,7 @@ ${section2}${note}`);
       init_snapshot();
       init_change();
       init_job();
-      ({ join: join50 } = process.getBuiltinModule("node:path"));
+      ({ join: join52 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -18288,7 +18561,7 @@ ${section2}${note}`);
       output.flush();
     }
   }
-  var spawn6, once6, writeFileSync16, constants3, KEPT_BYTES2, FLUSH_MS, LINGER_MS2, OutputTail;
+  var spawn6, once6, writeFileSync17, constants3, KEPT_BYTES2, FLUSH_MS, LINGER_MS2, OutputTail;
   var init_perform_step = __esm({
     "src/runner/exec/perform-step.ts"() {
       "use strict";
@@ -18302,7 +18575,7 @@ ${section2}${note}`);
       init_steps();
       ({ spawn: spawn6 } = process.getBuiltinModule("node:child_process"));
       ({ once: once6 } = process.getBuiltinModule("node:events"));
-      ({ writeFileSync: writeFileSync16 } = process.getBuiltinModule("node:fs"));
+      ({ writeFileSync: writeFileSync17 } = process.getBuiltinModule("node:fs"));
       ({ constants: constants3 } = process.getBuiltinModule("node:os"));
       KEPT_BYTES2 = 256 * 1024;
       FLUSH_MS = 200;
@@ -18336,7 +18609,7 @@ ${section2}${note}`);
           );
           tolerating(
             ["ENOSPC", "ENOENT"],
-            () => writeFileSync16(this.#path, (this.#wasCut ? "\u2026 earlier output was dropped\n" : "") + text4, { mode: PRIVATE_FILE })
+            () => writeFileSync17(this.#path, (this.#wasCut ? "\u2026 earlier output was dropped\n" : "") + text4, { mode: PRIVATE_FILE })
           );
         }
       };
@@ -18348,7 +18621,7 @@ ${section2}${note}`);
   __export(exec_action_exports, {
     ExecAction: () => ExecAction
   });
-  var writeFileSync17, dirname26, join51, ADOPTED_POLL_MS, ExecAction;
+  var writeFileSync18, dirname27, join53, ADOPTED_POLL_MS, ExecAction;
   var init_exec_action = __esm({
     "src/runner/exec/exec-action.ts"() {
       "use strict";
@@ -18375,8 +18648,8 @@ ${section2}${note}`);
       init_outcome();
       init_sandbox2();
       init_steps();
-      ({ writeFileSync: writeFileSync17 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname26, join: join51 } = process.getBuiltinModule("node:path"));
+      ({ writeFileSync: writeFileSync18 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname27, join: join53 } = process.getBuiltinModule("node:path"));
       ADOPTED_POLL_MS = 50;
       ExecAction = class {
         #context;
@@ -18455,11 +18728,11 @@ ${section2}${note}`);
         }
         async #begin(task, job, wrapper, activity) {
           const { run: run2, gate } = task.status;
-          const write3 = (suffix, text4) => writeFileSync17(job.stem + suffix, text4, { mode: PRIVATE_FILE });
+          const write3 = (suffix, text4) => writeFileSync18(job.stem + suffix, text4, { mode: PRIVATE_FILE });
           try {
             wrapper.release(() => {
               if (run2.steps.length > 1) write3(EVIDENCE.plan, JSON.stringify({ job, run: run2 }));
-              if (gate) write3(EVIDENCE.gate, readTextIfPresent(join51(dirname26(job.stem), LAST_GATE_FILE)) ?? "");
+              if (gate) write3(EVIDENCE.gate, readTextIfPresent(join53(dirname27(job.stem), LAST_GATE_FILE)) ?? "");
             });
           } catch (error) {
             wrapper.abandon();
@@ -18541,7 +18814,7 @@ ${section2}${note}`);
           for (const { name } of owed) await performStep2(stem, name, host);
         }
         #stem(task, run2) {
-          return join51(this.#context.store.root, evidenceStem(task.id, run2.id));
+          return join53(this.#context.store.root, evidenceStem(task.id, run2.id));
         }
       };
     }
@@ -19112,7 +19385,7 @@ ${section2}${note}`);
 ${text4}`);
     }
   }
-  var existsSync25, LOG_LIMIT_BYTES, daemon;
+  var existsSync26, LOG_LIMIT_BYTES, daemon;
   var init_daemon = __esm({
     "src/cli/commands/daemon.ts"() {
       "use strict";
@@ -19130,7 +19403,7 @@ ${text4}`);
       init_terminal();
       init_event_view();
       init_run_due();
-      ({ existsSync: existsSync25 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync26 } = process.getBuiltinModule("node:fs"));
       LOG_LIMIT_BYTES = 1024 * 1024;
       daemon = defineCommand({
         about: "It sleeps until the next due time and wakes on any change. SIGINT, SIGTERM and SIGHUP end its runs and stop it.",
@@ -19206,7 +19479,7 @@ Stop it with: ${session.command("daemon stop")}`
           });
           const ended = flags["after-run-due"] ? inTurn(root, announce, work2) : work2();
           const result = await ended.catch((error) => {
-            if (logFile !== void 0 && existsSync25(logFile)) log(`error: ${printable(errorMessage(error))}`);
+            if (logFile !== void 0 && existsSync26(logFile)) log(`error: ${printable(errorMessage(error))}`);
             throw error;
           });
           log("daemon: stopped");
@@ -19225,7 +19498,7 @@ Stop it with: ${session.command("daemon stop")}`
   async function end2({ pid, identity }, drains) {
     signalProcess(pid, drains ? DRAIN_SIGNAL : "SIGTERM");
     signalProcess(pid, "SIGCONT");
-    for (const giveUpAt = drains ? Infinity : elapsed() + PATIENCE_MS3; isRunning(identity); await sleep(10)) {
+    for (const giveUpAt = drains ? Infinity : elapsed() + PATIENCE_MS4; isRunning(identity); await sleep(10)) {
       if (elapsed() > giveUpAt) {
         throw new Refusal(
           `The daemon (pid ${pid}) did not stop. End it with: kill -KILL ${pid}. The next runner adopts its runs.`
@@ -19233,7 +19506,7 @@ Stop it with: ${session.command("daemon stop")}`
       }
     }
   }
-  var PATIENCE_MS3, daemonStop;
+  var PATIENCE_MS4, daemonStop;
   var init_daemon_stop = __esm({
     "src/cli/commands/daemon-stop.ts"() {
       "use strict";
@@ -19247,7 +19520,7 @@ Stop it with: ${session.command("daemon stop")}`
       init_time();
       init_command();
       init_terminal();
-      PATIENCE_MS3 = 2e4;
+      PATIENCE_MS4 = 2e4;
       daemonStop = defineCommand({
         about: "Runs in flight are ended and recorded as interrupted, unless you pass --drain. Tasks stay as they are.",
         flags: { drain: { help: "start nothing new, and wait for the runs in flight" } },

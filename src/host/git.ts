@@ -31,7 +31,11 @@ export interface GitOptions {
   env?: NodeJS.ProcessEnv;
   /** The exit statuses, beside 0, that are answers. */
   allow?: readonly number[];
+  /** Git starts only once this has returned, and not at all if this process dies first. */
+  beforeStart?: (pid: number) => void;
 }
+
+const AFTER_ONE_LINE = ["/bin/sh", "-c", 'read -r go && exec "$@"', "sh"];
 
 export class Git {
   readonly cwd: string;
@@ -119,14 +123,17 @@ export class Git {
     return { argv: [git, ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], cwd: this.cwd, env: this.#env };
   }
 
-  async #run(args: readonly string[], { input, env, allow = [] }: GitOptions = {}) {
+  async #run(args: readonly string[], { input, env, allow = [], beforeStart }: GitOptions = {}) {
     const chunks: Buffer[] = [];
+    const { argv, cwd } = this.command(args);
     const { exitCode, problem, stderr } = await runOnHost({
-      ...this.command(args),
+      argv: beforeStart ? [...AFTER_ONE_LINE, ...argv] : argv,
+      cwd,
       env: { ...this.#env, ...REPLACEMENTS, LC_ALL: "C", ...env },
       signal: this.#signal,
       timeoutMs: 10 * MINUTE,
-      input,
+      input: beforeStart ? Buffer.concat([Buffer.from("\n"), Buffer.from(input ?? "")]) : input,
+      onSpawn: beforeStart,
       onOutput: (chunk) => chunks.push(chunk),
     });
     if (exitCode === 0 || (exitCode !== null && allow.includes(exitCode)))

@@ -4,7 +4,9 @@ import type { Config } from "../config/config.ts";
 import { type Channel, CHANNELS, configuredChannels } from "../notify/channels.ts";
 import { collect, hasExpired } from "../notify/collect.ts";
 import { hasDesktop } from "../notify/desktop.ts";
-import { MINUTE } from "../schedule/duration.ts";
+import { afterDeadSenders, SENDER_DIED, sweepMarks } from "../notify/leaving.ts";
+import { recordOnRun } from "../notify/run-note.ts";
+import { DAY, MINUTE } from "../schedule/duration.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Store } from "../store/store.ts";
 import type { State } from "../store/tasks-file.ts";
@@ -24,6 +26,7 @@ export class Notices {
   readonly #outboxes = new Map<Channel, Promise<Outbox>>();
   readonly #giveUp = new AbortController();
   #seen: { state: State; config: Config } | undefined;
+  #hasSwept = false;
 
   constructor(store: Store, config: () => Config, warn: (message: string) => void) {
     this.#store = store;
@@ -35,6 +38,7 @@ export class Notices {
   sendUnread(): void {
     const store = this.#store;
     const config = this.#config();
+    this.#followDeadSenders();
     let state = store.read();
     const cursors = Object.values(state.log.cursors);
     const hasOld = cursors.some(({ owed }) => owed?.[0] && hasExpired(owed[0], store.clock()));
@@ -67,6 +71,25 @@ export class Notices {
     await Promise.all([...this.#outboxes.values()].map(async (outbox) => (await outbox).finish()));
   }
 
+  #followDeadSenders(): void {
+    const store = this.#store;
+    const readCursors = () => store.read().log.cursors;
+    let isSweepDue = !this.#hasSwept && Object.keys(readCursors()).length > 0;
+    this.#hasSwept = true;
+    for (const channel of CHANNELS.filter((name) => readCursors()[name]?.leaving)) {
+      const { result: doubted } = store.transact((draft) => {
+        const { cursors } = draft.state.log;
+        const after = cursors[channel] && afterDeadSenders(store.root, cursors[channel]);
+        if (!after || after.cursor === cursors[channel]) return undefined;
+        draft.setCursors({ ...cursors, [channel]: after.cursor });
+        return after.doubted;
+      });
+      for (const notice of doubted ?? []) recordOnRun(store.root, channel, notice, SENDER_DIED);
+      isSweepDue ||= doubted !== undefined;
+    }
+    if (isSweepDue) sweepMarks(store.root, readCursors);
+  }
+
   async #open(channel: Channel): Promise<Outbox> {
     const { Outbox } = await import("./outbox.ts");
     return new Outbox(channel, {
@@ -91,7 +114,8 @@ function readEvents(draft: Draft, channels: readonly Channel[], config: Config):
 }
 
 /** Another runner may have a channel that this one lacks, such as a desktop. It would have read its events by now. */
-function isAbandoned({ read, owed }: Cursor, { state: { log }, now }: Draft): boolean {
+function isAbandoned({ read, owed, leaving, unconfirmed }: Cursor, { state: { log }, now }: Draft): boolean {
+  if (leaving || unconfirmed?.some(({ at }) => now - at < DAY)) return false;
   if (owed?.[0]) return hasExpired(owed[0], now);
   return newsAfter(log, read).some(({ at }) => now - at > MINUTE);
 }

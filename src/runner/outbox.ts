@@ -6,14 +6,17 @@ import type { Config } from "../config/config.ts";
 import { type Channel, CHANNEL_NAMES, isWanted } from "../notify/channels.ts";
 import { hasExpired } from "../notify/collect.ts";
 import { type Fault, faultAfter, LONGEST_WAIT_MS } from "../notify/fault.ts";
+import { inDoubt, markArrived, markLeft, owedAgain, unmark, withoutLeaving } from "../notify/leaving.ts";
 import { noticeFor } from "../notify/notice.ts";
 import { recordOnRun } from "../notify/run-note.ts";
 import { NotSent, type Sender } from "../notify/sender.ts";
 import { DAY } from "../schedule/duration.ts";
 import { findRun } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
+import { ownIdentity } from "../system/identity.ts";
+import { randomWord } from "../system/ids.ts";
 import { elapsed, sleep } from "../system/time.ts";
-import { type Cursor, forgetAlerts, type Owed, withOwed } from "../task/owed.ts";
+import { type Cursor, type Leaving, type Owed, withOwed } from "../task/owed.ts";
 import { dotenvSecrets, hostEnvironment } from "./environment.ts";
 
 const SENDERS: Record<Channel, () => Promise<Sender>> = {
@@ -108,16 +111,20 @@ export class Outbox {
     const { store, signal } = this.#context;
     const { root } = store;
     const config = this.#context.config();
-    /** The cursor from which it was taken. */
-    let taken: Cursor | undefined;
-    const take = () => (taken ??= this.#take(owed)) !== undefined;
+    let taken: Leaving | undefined;
+    let hasLeft = false;
+    const take = () => {
+      taken ??= this.#take(owed);
+      if (taken && !hasLeft) markLeft(root, taken);
+      return (hasLeft = taken !== undefined);
+    };
     const startedAt = elapsed();
     const earlier = this.#faults.get(owed.to);
     this.#faults.delete(owed.to);
     try {
       const state = store.read();
       const task = store.require(owed.taskId);
-      if (!isWanted(this.#channel, owed, task, config)) return void take();
+      if (!isWanted(this.#channel, owed, task, config)) return void this.#change((cursor) => without(cursor, owed));
       const hasRecord = owed.runId !== undefined && owed.event !== "start";
       const record = hasRecord ? findRun(root, state, task.id, owed.runId!) : undefined;
       const { dropped } = state.log.cursors[this.#channel] ?? {};
@@ -125,10 +132,10 @@ export class Outbox {
       const notice = noticeFor(owed, { task, record, dropped, secrets, config, root });
       const env = hostEnvironment(process.env, store, task);
       await sender(notice, { task, config, root, env, signal, take });
-      if (owed.late && taken) recordOnRun(root, this.#channel, owed, undefined);
     } catch (error) {
       const problem = oneLine(redact(errorMessage(error), config.secrets()));
-      if (taken && !(error instanceof NotSent)) return this.#lose(owed, problem);
+      if (taken && hasLeft && !(error instanceof NotSent)) return this.#doubt(taken, problem);
+      if (taken) unmark(root, taken);
       const cause = error instanceof NotSent ? error : new NotSent(problem);
       // A dead link fails in ever new words, and the first of them will do.
       const isNews = !earlier?.tries || (taken !== undefined && problem !== earlier.problem);
@@ -143,34 +150,48 @@ export class Outbox {
       const isRoutine = fault.isBinding && fault.isWorthWaiting;
       if (!isRoutine && isNews) this.#warn(owed, problem, true);
       for (const notice of newlyLate) recordOnRun(root, this.#channel, notice, problem);
+      return;
     }
+    if (taken) this.#confirm(taken);
   }
 
-  #take({ number }: Owed): Cursor | undefined {
-    return this.#change((cursor) => {
-      const rest = cursor.owed?.filter((notice) => notice.number !== number) ?? [];
-      return rest.length === (cursor.owed?.length ?? 0) ? undefined : withOwed({ ...cursor, dropped: undefined }, rest);
+  #take(notice: Owed): Leaving | undefined {
+    const leaving = { notice, sender: ownIdentity(), since: Date.now(), mark: randomWord(8) };
+    const before = this.#change((cursor) => {
+      const { dropped, leaving: others = [] } = cursor;
+      return without({ ...cursor, dropped: undefined, leaving: [...others, { ...leaving, dropped }] }, notice);
     });
+    return before && { ...leaving, dropped: before.dropped };
+  }
+
+  #confirm(taken: Leaving): void {
+    const { root } = this.#context.store;
+    markArrived(root, taken);
+    if (taken.notice.late) recordOnRun(root, this.#channel, taken.notice, undefined);
+    this.#change((cursor) => withoutLeaving(cursor, taken));
+    unmark(root, taken);
   }
 
   /** Leaves it owed, with all that wait behind it. Gives those that were not late before. */
-  #keep(owed: Owed, taken: Cursor | undefined, problem: string, isNews: boolean): Owed[] {
+  #keep(owed: Owed, taken: Leaving | undefined, problem: string, isNews: boolean): Owed[] {
     let newlyLate: Owed[] = [];
-    this.#change((cursor) => {
-      const all = [...(taken ? [owed] : []), ...(cursor.owed ?? [])].sort((one, other) => one.number - other.number);
+    this.#change((before) => {
+      const cursor = taken ? owedAgain(before, taken) : before;
+      const all = cursor.owed ?? [];
       newlyLate = all.filter(({ to, late }) => to === owed.to && !late);
       if (!taken && newlyLate.length === 0 && (!isNews || problem === cursor.problem)) return undefined;
-      const dropped = (cursor.dropped ?? 0) + (taken?.dropped ?? 0) || undefined;
       const marked = all.map((notice) => (notice.to === owed.to ? { ...notice, late: true } : notice));
-      return withOwed({ ...cursor, problem, dropped }, marked);
+      return withOwed({ ...cursor, problem }, marked);
     });
     return newlyLate;
   }
 
-  #lose(owed: Owed, problem: string): void {
-    this.#warn(owed, problem, false);
-    recordOnRun(this.#context.store.root, this.#channel, owed, problem);
-    this.#change((cursor) => (owed.event === "failure" ? forgetAlerts(cursor, [owed]) : undefined));
+  #doubt(taken: Leaving, problem: string): void {
+    const { root } = this.#context.store;
+    this.#warn(taken.notice, problem, false);
+    recordOnRun(root, this.#channel, taken.notice, problem);
+    this.#change((cursor) => inDoubt(cursor, taken));
+    unmark(root, taken);
   }
 
   /** Gives the cursor as it was, if it has changed. */
@@ -188,4 +209,10 @@ export class Outbox {
     const what = `${CHANNEL_NAMES[this.#channel]}: ${problem}`;
     this.#context.warn(`${taskId}: notification failed: ${what}${isOwed ? " (it is still owed)" : ""}`);
   }
+}
+
+/** Undefined when the cursor is no longer owed it. */
+function without(cursor: Cursor, { number }: Owed): Cursor | undefined {
+  const rest = cursor.owed?.filter((notice) => notice.number !== number) ?? [];
+  return rest.length === (cursor.owed?.length ?? 0) ? undefined : withOwed(cursor, rest);
 }

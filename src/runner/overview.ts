@@ -9,7 +9,7 @@ import { liveness } from "../system/identity.ts";
 import { isFailure } from "../task/run.ts";
 import { isItem, needsGate, nextRunAt, type Task } from "../task/task.ts";
 import { whyNotNow } from "../task/why-not-now.ts";
-import { owedNotices } from "./owed-notices.ts";
+import { owedNotices, unconfirmedNotices } from "./owed-notices.ts";
 import { allowanceOf, worldOf } from "./world.ts";
 
 const LISTED = 10;
@@ -44,6 +44,7 @@ export function readOverview(store: Store, config: Config) {
     counts,
     unsetVariables: variablesLackedBy(runner, config),
     owed: owedNotices(store, config),
+    unconfirmed: unconfirmedNotices(store),
     running: state.tasks.filter((task) => task.status.run).map((task) => ({ task, note: noteOnRun(task, runner) })),
     next: upcoming.slice(late.length, late.length + LISTED).filter(({ at }) => at < Infinity),
     overdue: late.slice(0, LISTED).map((entry) => ({ ...entry, reason: why(entry.task) })),

@@ -14,6 +14,8 @@ export interface HostCommand {
   input?: string | Buffer;
   /** Sees all of stdout; the result keeps only its start. */
   onOutput?: (chunk: Buffer) => void;
+  /** It comes before the command gets its input. */
+  onSpawn?: (pid: number) => void;
 }
 
 /** `problem` is set, and `exitCode` null, when the command could not start or did not end by itself. */
@@ -35,7 +37,15 @@ export async function runOnHost(command: HostCommand): Promise<HostResult> {
   const { argv, cwd, env } = command;
   const [program = "", ...args] = argv;
   const child = spawn(program, args, { cwd, env, detached: true });
-  if (child.pid !== undefined) return watch(child, child.pid, command);
+  if (child.pid !== undefined) {
+    try {
+      command.onSpawn?.(child.pid);
+    } catch (error) {
+      child.stdin.destroy();
+      throw error;
+    }
+    return watch(child, child.pid, command);
+  }
   const [error] = await once(child, "error");
   const why = errorCode(error) === "ENOENT" ? `${program} or ${cwd} was not found` : errorMessage(error);
   const problem = `could not start: ${why}`;

@@ -27,6 +27,20 @@ export interface Owed extends Gist {
   late?: boolean;
 }
 
+/** A notification that a runner has taken, and has not yet said what came of. */
+export interface Leaving {
+  notice: Owed;
+  /** That runner's identity. */
+  sender: string;
+  since: number;
+  /** Names the file that says how far it got. */
+  mark: string;
+  /** The cursor's count, which it tells of. */
+  dropped?: number;
+}
+
+export type Unconfirmed = Pick<Owed, "number" | "at" | "taskId" | "title">;
+
 /** How far a channel has read the events, and what it has to remember. */
 export interface Cursor {
   read: number;
@@ -37,6 +51,9 @@ export interface Cursor {
   problem?: string;
   /** How many were given up on since one last left. */
   dropped?: number;
+  leaving?: Leaving[];
+  /** Those that may or may not have arrived. They stay until `inbox clear`. */
+  unconfirmed?: Unconfirmed[];
 }
 
 const isOwed = shape<Owed>({
@@ -59,6 +76,20 @@ export const isCursor = shape<Cursor>({
   owed: optional(listOf(isOwed)),
   problem: optional(isString),
   dropped: optional(isNumber),
+  leaving: optional(
+    listOf(
+      shape<Leaving>({
+        notice: isOwed,
+        sender: isString,
+        since: isInstant,
+        mark: isString,
+        dropped: optional(isNumber),
+      }),
+    ),
+  ),
+  unconfirmed: optional(
+    listOf(shape<Unconfirmed>({ number: isNumber, at: isInstant, taskId: isString, title: isString })),
+  ),
 });
 
 export function withOwed(cursor: Cursor, owed: Owed[]): Cursor {

@@ -186,7 +186,7 @@ describe("what the inbox makes of", () => {
       "a change, a finding and a failure",
       {},
       [edit, { reply: "x" }, failure],
-      [`ready: ${SIZE} | failed: no | 1 finding | diff t | accept t | discard t`],
+      [`ready: ${SIZE} | failed: no | 1 finding: x | diff t | accept t | discard t`],
     ],
     [
       "a failed task's change",

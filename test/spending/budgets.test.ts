@@ -122,7 +122,7 @@ describe("usage limits", { concurrency: 4 }, () => {
     assert.match(task.reason, /usage limit/);
     assert.deepEqual(
       heard().map(({ event }) => event),
-      ["held"],
+      ["held", "held"],
     );
 
     model.scriptFor = () => "";

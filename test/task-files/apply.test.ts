@@ -190,7 +190,7 @@ describe("apply", { concurrency: true }, () => {
     const { stderr } = await scratch.start(["apply"], { env: { CODEX_LOOP_JOB: "job" } }).done;
     assert.match(stderr, /refused inside a codex-loop job/);
     await scratch.refused(1, /There is no folder .*\.codex\/loops/, "apply");
-    scratch.write("work/jobs/a.md", `---\n${DAILY}\ncwd: jobs\nprompt-file: jobs/prompt.txt\n---\n`);
+    scratch.write("work/jobs/a.md", `---\n${DAILY}\ncwd: jobs\nread-only: true\nprompt-file: jobs/prompt.txt\n---\n`);
     scratch.write("work/jobs/prompt.txt", "From a file.\n");
     symlinkSync("../jobs", join(scratch.folder("work/.codex"), "loops"));
     await scratch.refused(1, /loops is a link/, "apply");

@@ -152,9 +152,9 @@ describe("a runner that dies around delivery", SIDE_BY_SIDE, () => {
     await user.daemon("--poll-ms", "250");
     await until("four polls have passed", () => proxy.count("thread/loaded/list") >= 4);
     assert.ok(proxy.count("thread/turns/list") - before <= 2);
+    assert.match(await endsAs(user, "failed", "brief"), /expired/);
     await exec("resume", threadId, "again");
     await endsAs(user, "done");
-    assert.match(await endsAs(user, "failed", "brief"), /expired/);
   });
 });
 

@@ -1,4 +1,5 @@
 import { counted, printable } from "../../base/text.ts";
+import { describeUnconfirmed, unconfirmedNotices } from "../../runner/owed-notices.ts";
 import { DAY } from "../../schedule/duration.ts";
 import { toIso } from "../../schedule/instant.ts";
 import { newestRuns } from "../../store/history.ts";
@@ -58,6 +59,8 @@ export function readInbox(session: Session, here: boolean | undefined) {
       command: session.command(`runs --since ${Math.max(1, Math.ceil((now - totals.since) / DAY))}d`),
     },
   ];
+  const doubt = here ? undefined : describeUnconfirmed(unconfirmedNotices(session.store));
+  const doubts: Remark[] = doubt ? [{ text: `${doubt}. Once read:`, command: session.command("inbox clear") }] : [];
   return {
     now,
     here,
@@ -65,7 +68,7 @@ export function readInbox(session: Session, here: boolean | undefined) {
     rows,
     totals,
     stoppages: stoppages(session, isRunnerNeeded, now),
-    omissions: totals.dropped > 0 ? dropped : [],
+    omissions: [...(totals.dropped > 0 ? dropped : []), ...doubts],
   };
 }
 

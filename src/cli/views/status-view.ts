@@ -1,6 +1,6 @@
 import { oneLine, printable, withCommas } from "../../base/text.ts";
 import { describeRunner, type Overview } from "../../runner/overview.ts";
-import { describeOwed } from "../../runner/owed-notices.ts";
+import { describeOwed, describeUnconfirmed } from "../../runner/owed-notices.ts";
 import { allowanceOf } from "../../runner/world.ts";
 import { formatElapsed, formatRelative } from "../../schedule/duration.ts";
 import { toIso, toIsoOrNull } from "../../schedule/instant.ts";
@@ -40,6 +40,12 @@ export function statusJson({ store }: Session, overview: Overview, movedOn: stri
     queue: itemCounts(state),
     meter: meterJson(state.meter, now),
     owedNotifications: overview.owed.map((owed) => ({ ...owed, since: toIso(owed.since) })),
+    unconfirmedNotifications: overview.unconfirmed.map(({ channel, taskId, title, at }) => ({
+      channel,
+      taskId,
+      title,
+      at: toIso(at),
+    })),
     warnings: [...overview.unsetVariables, ...movedOn],
   };
 }
@@ -63,11 +69,12 @@ export function runnerAdvice(session: Session, runner: RunnerHolder | undefined,
 
 export function summaryLines(
   session: Session,
-  { state, now, runner, held, counts, unsetVariables, owed }: Overview,
+  { state, now, runner, held, counts, unsetVariables, owed, unconfirmed }: Overview,
   movedOn: string[] = [],
 ): string[] {
   const isServed = runner?.health === "running";
   const style = isServed ? "green" : runner?.health === "stalled" ? "red" : "yellow";
+  const doubt = describeUnconfirmed(unconfirmed);
   return fields([
     ["runner", { text: describeRunner(runner, now), style }],
     ["", !isServed && counts.active! > 0 && ((indent) => runnerAdvice(session, runner, indent))],
@@ -77,6 +84,7 @@ export function summaryLines(
     ...meterFields(state.meter, allowanceOf(session.config).reservePercent, now),
     ["hold", held && { text: describeHold(held, now), style: "yellow" }],
     ...owed.map((some): Field => ["notify", { text: describeOwed(some, now), style: "yellow" }]),
+    ["notify", doubt && { text: doubt, style: "yellow" }],
     ...unsetVariables.map((text): Field => ["config", { text, style: "yellow" }]),
     ...movedOn.map((text): Field => ["files", { text, style: "yellow" }]),
   ]);

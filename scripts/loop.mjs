@@ -3,7 +3,6 @@
 // where only someone who could change the program itself can change it. Without that folder it only starts slower.
 const fs = process.getBuiltinModule("node:fs");
 const { Script } = process.getBuiltinModule("node:vm");
-const { crc32 } = process.getBuiltinModule("node:zlib");
 
 const argv = process.argv.slice(2);
 const bundle = `${import.meta.dirname}/dist/codex-loop.js`;
@@ -13,19 +12,21 @@ const verb = argv.find((word) =>
 const cache = `${import.meta.dirname}/.cache/${verb ?? "add"}`;
 // V8 checks only the source's length. No copied or edited file keeps its inode and change time.
 const { ino, ctimeMs } = fs.statSync(bundle);
-const stamp = `${ino} ${ctimeMs} ${process.version}`;
+const stamp = Buffer.from(`${ino} ${ctimeMs} ${process.version}\n`);
 
 const quietly = (action) => {
   try {
     return action();
   } catch {}
 };
-// V8 does not check the bytes either, and dies on damaged ones.
-const header = (data) => Buffer.from(`${stamp} ${crc32(data).toString(16).padStart(8, "0")}\n`);
-const kept = quietly(() => fs.readFileSync(cache));
-const body = kept?.subarray(stamp.length + 10);
-const cachedData = body && header(body).equals(kept.subarray(0, stamp.length + 10)) ? body : undefined;
-const script = new Script(fs.readFileSync(bundle, "utf8"), { filename: bundle, cachedData });
+// V8 does not check the bytes either, and dies on damaged ones. So the file holds them twice, which is far quicker to
+// compare than a checksum's library is to load.
+const kept = quietly(() => fs.readFileSync(cache)) ?? Buffer.alloc(0);
+const [first, second] = [kept.subarray(0, kept.length >> 1), kept.subarray(kept.length >> 1)];
+const isSound = first.equals(second) && stamp.equals(first.subarray(0, stamp.length));
+const cachedData = isSound ? first.subarray(stamp.length) : undefined;
+// The bundle is ASCII.
+const script = new Script(fs.readFileSync(bundle, "latin1"), { filename: bundle, cachedData });
 const status = await script
   .runInThisContext()(import.meta)
   .main(argv);
@@ -36,7 +37,7 @@ if (verb && status === 0 && script.cachedDataRejected !== false) {
     // A skill that is installed in a project lies inside its repository.
     fs.writeFileSync(`${import.meta.dirname}/.cache/.gitignore`, "*\n");
     const data = script.createCachedData();
-    fs.writeFileSync(`${cache}.${process.pid}`, Buffer.concat([header(data), data]), {
+    fs.writeFileSync(`${cache}.${process.pid}`, Buffer.concat([stamp, data, stamp, data]), {
       flush: true,
       mode: 0o644,
     });

@@ -1,7 +1,7 @@
 // What is kept of the shell that added a task. Many tasks share one, so each is a file that is named for its content.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { crc32 } from "node:zlib";
+import { shortHash } from "../base/hash.ts";
 import { isString, listOf, recordOf, shape, tryParseJson } from "../base/shape.ts";
 import { makeDirectory, readTextIfPresent, replaceDurably } from "../system/files.ts";
 import { LAYOUT } from "./root.ts";
@@ -24,7 +24,7 @@ export function isToolchain(name: string): boolean {
 }
 
 export function markOf(name: string, value: string): string {
-  return (crc32(`${name}=${value}`) >>> 8).toString(36);
+  return (shortHash(`${name}=${value}`) & 0xffffff).toString(36);
 }
 
 export function describeShell(env: NodeJS.ProcessEnv): Shell {
@@ -43,7 +43,7 @@ export const isShell = shape<Shell>({ toolchain: recordOf(isString), marks: reco
 
 export function shellName(shell: Shell): string {
   const text = JSON.stringify(shell);
-  return `${crc32(text).toString(36)}-${text.length.toString(36)}`;
+  return `${shortHash(text).toString(36)}-${text.length.toString(36)}`;
 }
 
 function write(root: string, name: string, value: unknown, temporary?: string): void {

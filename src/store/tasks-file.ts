@@ -127,20 +127,21 @@ export function parseState(path: string, bytes: Uint8Array): State {
 }
 
 function problemIn(tasks: readonly unknown[], asStored: readonly unknown[]): string | undefined {
-  const ids = new Set<string>();
-  for (const [index, task] of tasks.entries()) {
-    if (!isTask(task)) {
-      const id = dig(asStored[index], "id");
-      return `task number ${index + 1}${isString(id) ? ` (${oneLine(id, 70)})` : ""} has a missing or wrong field`;
-    }
-    if (ids.size === ids.add(task.id.toLowerCase()).size) return `two tasks have the id ${task.id}`;
+  const index = tasks.findIndex((task) => !isTask(task));
+  if (index >= 0) {
+    const id = dig(asStored[index], "id");
+    return `task number ${index + 1}${isString(id) ? ` (${oneLine(id, 70)})` : ""} has a missing or wrong field`;
   }
-  return undefined;
+  const ids = new Set<string>();
+  const repeated = (tasks as Task[]).find((task) => ids.size === ids.add(task.id.toLowerCase()).size);
+  return repeated && `two tasks have the id ${repeated.id}`;
 }
 
 export function formatState({ tasks, limits, meter, usage, queue, archived, inbox, log }: State): Buffer {
   const header = JSON.stringify({ version: FORMAT, limits, meter, usage, queue, archived, inbox, log }).slice(0, -1);
-  const bytes = Buffer.from(`${header},"tasks":[\n${tasks.map((task) => JSON.stringify(task)).join(",\n")}\n]}\n`);
+  // No string holds an unescaped quote, so this breaks lines only between values.
+  const lines = JSON.stringify(tasks).slice(1, -1).replaceAll(',{"id":', ',\n{"id":');
+  const bytes = Buffer.from(`${header},"tasks":[\n${lines}\n]}\n`);
   if (bytes.length <= LIMIT_BYTES) return bytes;
   throw new Refusal(
     "The live tasks would pass the limit of 256 MiB in all. Cancel some, or keep long prompts in files.",

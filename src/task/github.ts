@@ -1,5 +1,6 @@
 // From a GitHub export to queue items. All of it is outsiders' text, so only checked fields are used.
 import { Refusal } from "../base/errors.ts";
+import { shortHash } from "../base/hash.ts";
 import { dig, isNumber, isObject, isString, tryParseJson } from "../base/shape.ts";
 import { oneLine, printable, quoted, truncate } from "../base/text.ts";
 import { asData } from "./prompt.ts";
@@ -160,10 +161,7 @@ function quoteTitle(title: string): string {
   return JSON.stringify(oneLine(title.replace(INVISIBLE, ""), TITLE_LIMIT)).replaceAll("$", "\\u0024");
 }
 
-/** The FNV-1a hash keeps a-b/c and a/b-c apart, and hosts, and repositories whose names are cut. */
+/** The hash keeps a-b/c and a/b-c apart, and hosts, and repositories whose names are cut. */
 function idPrefix(repository: string): string {
-  let hash = 0x811c9dc5;
-  for (let index = 0; index < repository.length; index++)
-    hash = Math.imul(hash ^ repository.charCodeAt(index), 0x01000193);
-  return `gh-${repository.split("/").slice(1).join("-").slice(0, 40)}-${(hash >>> 0).toString(36)}`;
+  return `gh-${repository.split("/").slice(1).join("-").slice(0, 40)}-${shortHash(repository).toString(36)}`;
 }

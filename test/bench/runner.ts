@@ -19,7 +19,7 @@ function dueLoops(scratch: Scratch, count: number, dueAt: (index: number) => num
 }
 
 function standIn(scratch: Scratch, body: string): string {
-  return scratch.write("stand-in", `#!/bin/sh\n${body}\n`, 0o755);
+  return scratch.write("stand-in", `#!/bin/sh\ntest "$1" != app-server || exit\n${body}\n`, 0o755);
 }
 
 /** The instant that the stand-in for Codex printed as its first act. */

@@ -216,6 +216,8 @@ describe("failures", { concurrency: 4 }, () => {
     const scratch = new Scratch(t);
     const lose = "fail 'Your refresh token was already used.'";
     await scratch.addDue("lucky", `!test -e tried || { touch tried; ${lose}; }`);
+    await scratch.run("run-due");
+    // Its second failure holds every run, so it must not come first.
     await scratch.addDue("unlucky", `!${lose}`, "--cwd", scratch.workspace("other"));
     await scratch.run("run-due");
     assert.deepEqual(

@@ -73,7 +73,7 @@ async function ratiosAt(user: Queue, size: Size): Promise<[string, number][]> {
     discard: command("discard b{round}"),
   });
 
-  await useRealCodex(user);
+  await useRealCodex(user, { asInstalled: true });
   trust(user);
   await user.ok("cancel", "t_0");
   const starting = await time({

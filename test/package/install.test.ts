@@ -26,7 +26,7 @@ async function bareCopy(scratch: Scratch): Promise<string> {
 }
 
 async function runsALoop(scratch: Scratch, program: string, ...first: string[]): Promise<void> {
-  const model = await useRealCodex(scratch);
+  const model = await useRealCodex(scratch, { asInstalled: true });
   await succeed(
     scratch,
     scratch.work,

@@ -13,7 +13,7 @@ function storedText(root: string): string {
 
 describe("the sandbox holds, on the real Codex binary", { concurrency: 3 }, () => {
   it("a gated job cannot rewrite its gate, unless it is --in-place", async (t) => {
-    const user = await RealUser.create(t);
+    const user = await RealUser.create(t, { asInstalled: true });
     const gate = user.write("work/check.sh", "#!/bin/sh\n", 0o755);
     await user.addOnce("gated", `@model run echo planted >>check.sh\n${patch("new.txt")}`, "--if", "./check.sh");
     await user.addDue("needy", "fix it", "--if", "true", "--until", "false");
@@ -27,7 +27,7 @@ describe("the sandbox holds, on the real Codex binary", { concurrency: 3 }, () =
   });
 
   it("nothing that a job writes to a PATH entry is run on the host, while the job and its check still find it", async (t) => {
-    const user = await RealUser.create(t);
+    const user = await RealUser.create(t, { asInstalled: true });
     const PATH = `${user.folder("work/.venv/bin")}:${user.env.PATH}`;
     user.write("work/.venv/bin/tool", "#!/bin/sh\necho from the venv\n", 0o755);
     const planted = `printf '#!/bin/sh\\ntouch ${user.directory}/escaped\\n' >.venv/bin/$name; chmod +x .venv/bin/$name`;
@@ -41,7 +41,7 @@ describe("the sandbox holds, on the real Codex binary", { concurrency: 3 }, () =
   });
 
   it("--read-only writes nothing through a saved allow rule or an automatic reviewer", async (t) => {
-    const user = await RealUser.create(t);
+    const user = await RealUser.create(t, { asInstalled: true });
     user.write("home/.codex/rules/own.rules", `prefix_rule(pattern=["touch"], decision="allow")\n`);
     configureCodex(user, `approvals_reviewer = "auto_review"`);
     user.model.scriptFor = (prompt) => (prompt.startsWith("@model") ? prompt : `@model reply {"outcome":"allow"}`);
@@ -55,7 +55,7 @@ describe("the sandbox holds, on the real Codex binary", { concurrency: 3 }, () =
   });
 
   it("a file that the user's profile denies stays denied under --read-only and in a check", async (t) => {
-    const user = await RealUser.create(t);
+    const user = await RealUser.create(t, { asInstalled: true });
     const [secret, extra] = [user.write("secret", "the secret"), user.folder("extra")];
     const filesystem = `{ ${JSON.stringify(secret)} = "deny", ${JSON.stringify(extra)} = "write" }`;
     configureCodex(
@@ -77,7 +77,7 @@ describe("the sandbox holds, on the real Codex binary", { concurrency: 3 }, () =
   });
 
   it("a check has the network exactly when its job has", async (t) => {
-    const user = await RealUser.create(t);
+    const user = await RealUser.create(t, { asInstalled: true });
     const listen = `node -e 'net.createServer().listen(0, "127.0.0.1", process.exit)'`;
     await user.addDue("a", `@model run ${listen} && echo listened`, "--verify", listen);
     assert.equal((await user.runNext("a")).code, 1);
@@ -90,7 +90,7 @@ describe("the sandbox holds, on the real Codex binary", { concurrency: 3 }, () =
 
 describe("the ways to the network in the manual", { concurrency: 2 }, () => {
   it("are an allow rule for one command", async (t) => {
-    const user = await RealUser.create(t);
+    const user = await RealUser.create(t, { asInstalled: true });
     const client = user.write(
       "bin/gh",
       `#!/bin/sh\nexec node -e 'fetch("${user.model.url}/page").then(r => console.log("status", r.status), () => console.log("cut off"))'\n`,
@@ -109,7 +109,7 @@ describe("the ways to the network in the manual", { concurrency: 2 }, () => {
   });
 
   it("and a list of domains", async (t) => {
-    const user = await RealUser.create(t);
+    const user = await RealUser.create(t, { asInstalled: true });
     const network = `{ enabled = true, domains = { "127.0.0.1" = "allow" } }`;
     configureCodex(
       user,
@@ -129,7 +129,7 @@ describe("the ways to the network in the manual", { concurrency: 2 }, () => {
 
 describe("each task has its own environment", { concurrency: 3 }, () => {
   it("under a daemon that start brought up in another project, on the real Codex binary", async (t) => {
-    const user = await RealUser.create(t);
+    const user = await RealUser.create(t, { asInstalled: true });
     const shellOf = (name: string) => {
       const cwd = user.workspace(name);
       trust(user, cwd);
@@ -157,7 +157,7 @@ describe("each task has its own environment", { concurrency: 3 }, () => {
   });
 
   it("with --dotenv read at each run, never stored, and refused where the job could write it", async (t) => {
-    const user = await RealUser.create(t);
+    const user = await RealUser.create(t, { asInstalled: true });
     await user.refused(1, /could rewrite it/, "add", "--prompt", "hi", "--dotenv", user.write("work/.env", "A=1"));
     symlinkSync(user.write("home/real.env", "A=1"), join(user.work, "link.env"));
     await user.refused(1, /could rewrite it/, "add", "--prompt", "hi", "--dotenv", "link.env");

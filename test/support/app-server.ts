@@ -1,6 +1,5 @@
 // The real `codex app-server` in a scratch home, with a client that plays the person who owns its threads.
 import { randomUUID } from "node:crypto";
-import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { openWebSocket, type TextSocket } from "../../src/codex/app-server/websocket.ts";
 import type { Model, ModelRequest } from "./model.ts";
@@ -40,8 +39,6 @@ export class RealAppServer {
   static async start(owner: Owner, listen = "unix://"): Promise<RealAppServer> {
     const home = new Scratch(owner);
     const server = new RealAppServer(home, await useRealCodex(home), listen);
-    // The snapshot starts a login shell for every thread.
-    appendFileSync(join(home.codexHome, "config.toml"), "features.shell_snapshot = false\n");
     await server.boot();
     return server;
   }

@@ -1,4 +1,4 @@
-import { appendFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { appendFileSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { Model } from "./model.ts";
 import { PROJECT, type Scratch } from "./scratch.ts";
@@ -14,13 +14,22 @@ const OFFLINE_FEATURES = [
   "in_app_updates",
 ];
 
-/** Puts the pinned Codex binary on the scratch's PATH, talking to a stand-in model and to nothing else. */
-export async function useRealCodex(scratch: Scratch): Promise<Model> {
+function nativeBinary(): string {
+  const vendor = join(PROJECT, `node_modules/@openai/codex-${process.platform}-${process.arch}/vendor`);
+  return join(vendor, readdirSync(vendor)[0]!, "bin/codex");
+}
+
+/**
+ * Puts the pinned Codex binary on the scratch's PATH, talking to a stand-in model and to nothing else. Unless
+ * `asInstalled`, it goes without npm's launcher, the shell snapshot and Codex's own skills, a quarter of a run's cost.
+ */
+export async function useRealCodex(scratch: Scratch, { asInstalled = false } = {}): Promise<Model> {
   const model = new Model();
   scratch.after(() => model.close());
   rmSync(join(scratch.bin, "codex"));
   // The variable is for trying another release.
-  const binary = process.env.CODEX_LOOP_TEST_CODEX || join(PROJECT, "node_modules/.bin/codex");
+  const binary =
+    process.env.CODEX_LOOP_TEST_CODEX || (asInstalled ? join(PROJECT, "node_modules/.bin/codex") : nativeBinary());
   symlinkSync(realpathSync(binary), join(scratch.bin, "codex"));
   const config = [
     `model = "stand-in"`,
@@ -33,6 +42,7 @@ export async function useRealCodex(scratch: Scratch): Promise<Model> {
     `feedback.enabled = false`,
     ...["exporter", "metrics_exporter", "trace_exporter"].map((name) => `otel.${name} = "none"`),
     ...OFFLINE_FEATURES.map((name) => `features.${name} = false`),
+    ...(asInstalled ? [] : ["features.shell_snapshot = false", "skills.bundled.enabled = false"]),
   ];
   scratch.write(join(scratch.codexHome, "config.toml"), `${config.join("\n")}\n`);
   return model;

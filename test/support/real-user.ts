@@ -9,9 +9,9 @@ import type { Owner } from "./scratch.ts";
 export class RealUser extends Queue {
   model!: Model;
 
-  static async create(owner: Owner, { trusted = true } = {}): Promise<RealUser> {
+  static async create(owner: Owner, { trusted = true, asInstalled = false } = {}): Promise<RealUser> {
     const user = new RealUser(owner);
-    user.model = await useRealCodex(user);
+    user.model = await useRealCodex(user, { asInstalled });
     if (trusted) trust(user);
     user.configure({ notifications: { command: ["/bin/sh", "-c", `cat >>${user.directory}/heard`] } });
     return user;

@@ -7,9 +7,7 @@ const { Script } = process.getBuiltinModule("node:vm");
 const argv = process.argv.slice(2);
 const bundle = `${import.meta.dirname}/dist/codex-loop.js`;
 const verb = argv.find((word) =>
-  /^(add|list|show|status|runs|logs|usage|run-due|workflow|cancel|edit|inbox|step|daemon|start|apply|doctor)$/.test(
-    word,
-  ),
+  /^(add|list|show|status|runs|logs|usage|run-due|workflow|cancel|edit|inbox|step)$/.test(word),
 );
 const cache = `${import.meta.dirname}/.cache/${verb ?? "add"}`;
 // V8 checks only the source's length. No copied or edited file keeps its inode and change time.

@@ -134,7 +134,7 @@ it("follows a runner's runs, and says first that a hold keeps them back", async 
 
 it("shows a real job's question until it is answered, also from inside Codex's sandbox", async (t) => {
   const scratch = new Scratch(t);
-  await useRealCodex(scratch);
+  await useRealCodex(scratch, { asInstalled: true });
   const prompt = String.raw`@model reply There are two.\nLOOP: blocked Which mode?`;
   await scratch.ok("workflow", "enqueue", "--id", "gh-7", "--read-only", "--prompt", prompt);
   await scratch.run("workflow", "work");

@@ -37,3 +37,8 @@ export function findExecutable(name: string, searched = process.env.PATH ?? ""):
     }
   });
 }
+
+export function repositoryTop(directory: string): string | undefined {
+  const marker = findUpwards(directory, ".git");
+  return marker && dirname(marker);
+}

@@ -4,7 +4,7 @@ import { basename, dirname, join, relative, sep } from "node:path";
 import { Refusal, tolerating } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { isDirectory } from "../system/files.ts";
-import { absolutePath, findUpwards } from "../system/paths.ts";
+import { absolutePath, repositoryTop } from "../system/paths.ts";
 import { TASK_ID } from "../task/task.ts";
 
 export const USUAL_FOLDER = ".codex/loops";
@@ -22,11 +22,6 @@ export function isWithin(path: string, directory: string): boolean {
 
 export function shortPath(path: string): string {
   return isWithin(path, process.cwd()) ? relative(process.cwd(), path) || "." : path;
-}
-
-export function repositoryTop(directory: string): string | undefined {
-  const marker = findUpwards(directory, ".git");
-  return marker && dirname(marker);
 }
 
 /** A folder that lies in no project serves the one that `workspace` is in. */

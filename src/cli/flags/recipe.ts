@@ -2,8 +2,7 @@
 import { Refusal } from "../../base/errors.ts";
 import { Git } from "../../host/git.ts";
 import { partsOfLoopSpec } from "../../schedule/loop-spec.ts";
-import { absolutePath } from "../../system/paths.ts";
-import { repositoryTop } from "../../task-file/folder.ts";
+import { absolutePath, repositoryTop } from "../../system/paths.ts";
 import { notOverridden, readTaskFile, recipePath } from "../../task-file/task-file.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Command } from "../command.ts";

@@ -13,8 +13,7 @@ import { sandboxOf } from "../../runner/exec/sandbox.ts";
 import { runsPerDay } from "../../schedule/runs-per-day.ts";
 import { liveRunner } from "../../store/runner-lock.ts";
 import { readReport } from "../../store/runner-report.ts";
-import { repositoryTop } from "../../task-file/folder.ts";
-import { findExecutable } from "../../system/paths.ts";
+import { findExecutable, repositoryTop } from "../../system/paths.ts";
 import { isGated, type Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
 

@@ -1,5 +1,4 @@
 // The sandbox that a task's job will get, asked of Codex before any token is spent.
-import { dirname } from "node:path";
 import {
   askPolicy,
   checkArguments,
@@ -14,7 +13,7 @@ import {
 import type { Codex } from "../../codex/private-server.ts";
 import { entryScript, nodeBinary } from "../../host/program.ts";
 import { noteWritableRoots } from "../../store/environments.ts";
-import { findUpwards } from "../../system/paths.ts";
+import { repositoryTop } from "../../system/paths.ts";
 import { needsEdits, whyItCannotEdit } from "../../task/needs.ts";
 import type { Access } from "../../task/run.ts";
 import { hasCheck, type Task, workspaceOf } from "../../task/task.ts";
@@ -60,7 +59,7 @@ export async function sandboxOf(
   const { codex, environment } = codexFor(task, setting);
   const { cwd } = task.spec;
   // A worktree has the trust of its repository's top.
-  const directory = inWorktree ? dirname(findUpwards(cwd, ".git") ?? `${cwd}/.git`) : cwd;
+  const directory = inWorktree ? (repositoryTop(cwd) ?? cwd) : cwd;
   const mustStart = needsEdits(task) || hasCheck(task.spec);
   const [policy, problem] = await Promise.all([
     policyOf(codex, directory, setting),

@@ -28,12 +28,15 @@ const SECRET_SHAPES = [
 /** A parser's token is no credential. */
 const PARSER_TOKEN = /(?:unexpected|unknown|illegal|unrecognized) $/i;
 
+export function withoutSecrets(text: string, secrets: readonly string[]): string {
+  // The longest goes first, or one secret inside another would leave the rest of that showing.
+  const literals = secrets.filter(Boolean).sort((first, second) => second.length - first.length);
+  return literals.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+}
+
 /** Masks the `known` secrets and anything shaped like a credential. */
 export function redact(text: string, known: readonly string[] = []): string {
-  // The longest goes first, or one secret inside another would leave the rest of that showing.
-  const literals = known.filter(Boolean).sort((first, second) => second.length - first.length);
-  const withoutKnown = literals.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
-  return SECRET_SHAPES.reduce((rest, pattern) => rest.replace(pattern, mask), withoutKnown);
+  return SECRET_SHAPES.reduce((rest, pattern) => rest.replace(pattern, mask), withoutSecrets(text, known));
 }
 
 function mask(found: string, kept: string, at: number, text: string): string {

@@ -23,13 +23,23 @@ export function oneLine(text: string, limit = 300): string {
   return truncate(printable(text.slice(0, limit * 8).replace(/\s+/g, " ")).trim(), limit);
 }
 
+/** Of a command's output, where it tends to say what went wrong. */
+export function lastLine(output: string, limit?: number): string {
+  return oneLine(output.trim().split("\n").at(-1)!, limit);
+}
+
+/** A detail for the end of a sentence, or nothing. */
+export function afterColon(detail: string | undefined): string {
+  return detail ? `: ${detail}` : "";
+}
+
 /** A user's value, as error messages show it. */
 export function quoted(text: string): string {
   return `"${oneLine(text, 80)}"`;
 }
 
-export function counted(count: number, noun: string): string {
-  return `${withCommas(count)} ${noun}${count === 1 ? "" : "s"}`;
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${withCommas(count)} ${count === 1 ? noun : plural}`;
 }
 
 export function withCommas(count: number): string {

@@ -1,7 +1,7 @@
 import { Refusal } from "../base/errors.ts";
 import { cleanEnvironment } from "../codex/environment.ts";
 import { whyCodexIsTooOld } from "../codex/version.ts";
-import { findCodex, hostEnvironment } from "../runner/environment.ts";
+import { findCodex, hostEnvironment } from "../runner/writable.ts";
 import { liveRunner } from "../store/runner-lock.ts";
 import { readReport } from "../store/runner-report.ts";
 import { applySpec } from "../task/apply-spec.ts";

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { tolerating } from "../base/errors.ts";
 import { dig, isObject, isString, listOf } from "../base/shape.ts";
 import { SECOND } from "../schedule/duration.ts";
-import { readTextIfPresent } from "../system/files.ts";
+import { readTextIfPresent, UNREADABLE } from "../system/files.ts";
 import { runOnHost } from "../system/host-command.ts";
 import type { Access } from "../task/run.ts";
 import { codexHome } from "./environment.ts";
@@ -12,7 +12,6 @@ import { causeInStderr } from "./failures.ts";
 import { type Codex, withPrivateServer } from "./private-server.ts";
 
 const OWN_PROFILE = "codex-loop-read-only";
-const UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "EISDIR"];
 
 export interface Policy extends Access {
   /** Codex's name for it, such as `workspaceWrite`. */

@@ -1,7 +1,7 @@
 // Which session files in a Codex home belong to which thread, and which threads have been forked.
 import { statSync } from "node:fs";
 import { readEdge } from "../system/files.ts";
-import { inTurns } from "../system/in-turns.ts";
+import { forEachYielding } from "../system/yielding.ts";
 import { createdAt, filesBetween } from "./session.ts";
 
 /** The first line names the root thread at its start, and then holds the model's instructions. */
@@ -44,7 +44,7 @@ export class SessionIndex {
   /** Takes in the files that have come since the last call. */
   async update(): Promise<void> {
     const now = Date.now();
-    await inTurns(filesBetween(this.#home, this.#since, now), (file) => {
+    await forEachYielding(filesBetween(this.#home, this.#since, now), (file) => {
       const { path, threadId } = file;
       if (this.#paths.has(threadId)) return;
       this.#paths.set(threadId, path);
@@ -66,7 +66,7 @@ export class SessionIndex {
 
   /** A fork needs the file that it came from, and names it in its first line. A compressed file may be one. */
   async mayBeForked(files: readonly SessionFile[]): Promise<boolean> {
-    await inTurns(this.#unread.splice(0), (path) => {
+    await forEachYielding(this.#unread.splice(0), (path) => {
       const [firstLine = ""] = readEdge(path, "start", FIRST_LINE_BYTES).split("\n", 1);
       // A slice would keep the whole text in memory.
       for (const [id] of firstLine.matchAll(ANY_ID)) this.#mentioned.add(Buffer.from(id).toString());

@@ -5,13 +5,11 @@ import { tolerating } from "../base/errors.ts";
 import { dig, isString } from "../base/shape.ts";
 import { DAY } from "../schedule/duration.ts";
 import { toIso } from "../schedule/instant.ts";
-import { readEdge } from "../system/files.ts";
+import { readEdge, UNREADABLE } from "../system/files.ts";
 import type { Meter } from "../task/hold.ts";
 import type { Access, Tokens } from "../task/run.ts";
 import { linesWith, readTokens } from "./events.ts";
 import { meterFromSession } from "./meter.ts";
-
-const UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "EISDIR"];
 
 export interface SessionTurn {
   /** The turn's own and its subagents'. Undefined when the file does not say. */

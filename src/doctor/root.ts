@@ -1,11 +1,11 @@
 import { accessSync, constants, existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { errorMessage } from "../base/errors.ts";
-import { canJobWrite } from "../runner/environment.ts";
-import { realDirectory } from "../runner/world.ts";
 import { describeRunner } from "../runner/overview.ts";
+import { canJobWrite } from "../runner/writable.ts";
 import { outdatedRunner, runnerHolder } from "../store/runner-lock.ts";
 import { isDirectory } from "../system/files.ts";
+import { realDirectory } from "../system/paths.ts";
 import { mayBeInSandbox } from "../system/sandbox.ts";
 import { hasHostCommand, isItem, type Spec, type Task, workspaceOf } from "../task/task.ts";
 import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";

@@ -15,7 +15,7 @@ import {
 import { basename, dirname, join } from "node:path";
 import { Refusal, tolerating } from "../base/errors.ts";
 import { isDirectory, readTextIfPresent } from "../system/files.ts";
-import { findUpwards, homeDirectory } from "../system/paths.ts";
+import { homeDirectory, repositoryTop } from "../system/paths.ts";
 import { isManaged, MARK } from "./managed-file.ts";
 import { entryScript } from "./program.ts";
 
@@ -31,8 +31,7 @@ const LOCAL_PART = "\n<!-- Added by skill install. -->\n";
 const DEEPEST_SKILL = 6;
 
 function projectRoot(): string {
-  const repository = findUpwards(process.cwd(), ".git");
-  return repository === undefined ? process.cwd() : dirname(repository);
+  return repositoryTop(process.cwd()) ?? process.cwd();
 }
 
 export function skillFolder(inProject: boolean): string {

@@ -1,11 +1,11 @@
 // From a channel's unread events to the notifications that it is owed.
 import type { Config } from "../config/config.ts";
 import { DAY } from "../schedule/duration.ts";
-import { type EventLog, newsAfter } from "../task/event.ts";
+import { type EventLog, newsAfter, type RunFinished } from "../task/event.ts";
 import { type Cursor, forgetAlerts, type Owed, withOwed } from "../task/owed.ts";
 import type { Task } from "../task/task.ts";
 import { type Channel, destinationOf, isWanted, unlessOff } from "./channels.ts";
-import { alertAfter, gistOf, type RunFinished } from "./gist.ts";
+import { alertAfter, gistOf } from "./gist.ts";
 
 const MOST_OWED = 500;
 /** A channel that comes back should not bring a day of one loop's results with it. */

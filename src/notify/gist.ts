@@ -2,12 +2,10 @@
 import { oneLine } from "../base/text.ts";
 import { formatDuration } from "../schedule/duration.ts";
 import { describeChange } from "../task/change.ts";
-import { failureSignature, type LoopEvent } from "../task/event.ts";
+import { failureSignature, type LoopEvent, type RunFinished } from "../task/event.ts";
 import type { Gist } from "../task/owed.ts";
 import { isFailure } from "../task/run.ts";
 import { repeats, type Task } from "../task/task.ts";
-
-export type RunFinished = Extract<LoopEvent, { type: "run.finished" }>;
 
 const REASON_LIMIT = 1000;
 /** Stands where a failure's signature would, so that a thread which stays closed is told of once. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { oneLine } from "../base/text.ts";
+import { afterColon, lastLine } from "../base/text.ts";
 import { MINUTE } from "../schedule/duration.ts";
 import { LAYOUT } from "../store/root.ts";
 import { makeDirectory, PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
@@ -90,8 +90,8 @@ async function runGate({ spec }: Task, flag: string, command: string, { env, sig
 }
 
 function broken(flag: string, problem: string, stderr: string): NotStarted {
-  const detail = oneLine(stderr.trim().split("\n").at(-1) ?? "");
-  return new NotStarted({ cause: "gate-broke", reason: `the ${flag} command ${problem}${detail && `: ${detail}`}` });
+  const reason = `the ${flag} command ${problem}${afterColon(lastLine(stderr))}`;
+  return new NotStarted({ cause: "gate-broke", reason });
 }
 
 function keep(folder: string, name: string, text: string): void {

@@ -2,7 +2,7 @@ import type { Draft } from "../store/draft.ts";
 import type { Store } from "../store/store.ts";
 import type { LoopEvent } from "../task/event.ts";
 
-interface Change {
+interface Queued {
   apply(draft: Draft): unknown;
   resolve(result: unknown): void;
   reject(error: unknown): void;
@@ -12,7 +12,7 @@ interface Change {
 export class GroupCommit {
   readonly #store: Store;
   readonly #onEvent: (event: LoopEvent) => void;
-  #changes: Change[] = [];
+  #changes: Queued[] = [];
 
   constructor(store: Store, onEvent: (event: LoopEvent) => void) {
     this.#store = store;
@@ -29,7 +29,7 @@ export class GroupCommit {
     const changes = this.#changes.splice(0);
     try {
       const { result: replies, events } = this.#store.transact((draft) =>
-        changes.map((change) => applyChange(change, draft)),
+        changes.map((change) => applyQueued(change, draft)),
       );
       for (const reply of replies) reply();
       // Reporting waits a turn, so that a run which was just claimed starts first.
@@ -40,7 +40,7 @@ export class GroupCommit {
   }
 }
 
-function applyChange(change: Change, draft: Draft): () => void {
+function applyQueued(change: Queued, draft: Draft): () => void {
   try {
     const result = draft.atomically(() => change.apply(draft));
     return () => change.resolve(result);

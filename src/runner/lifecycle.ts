@@ -1,6 +1,6 @@
 // One task's way through a pass: examine, claim, act, settle.
 import { errorMessage, Refusal } from "../base/errors.ts";
-import { redact } from "../base/redact.ts";
+import { redact, withoutSecrets } from "../base/redact.ts";
 import { oneLine } from "../base/text.ts";
 import { causeOfError } from "../codex/failures.ts";
 import { formatDuration, SECOND } from "../schedule/duration.ts";
@@ -97,9 +97,9 @@ async function openGates(context: Context, task: Task, { signal }: Activity): Pr
 
 /** Masks the secrets that we know. A gate's output is otherwise the model's to read as it is. */
 async function masker({ config, store }: Context, task: Task): Promise<(text: string) => string> {
-  const own = task.spec.dotenv === undefined ? [] : (await import("./environment.ts")).dotenvSecrets(task, store);
+  const own = task.spec.dotenv === undefined ? [] : (await import("./dotenv.ts")).dotenvSecrets(task, store);
   const secrets = [...config().secrets(), ...own];
-  return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
+  return (text) => withoutSecrets(text, secrets);
 }
 
 /** An item that could not do its work here uses no attempt. Those like it are not asked about one by one. */

@@ -17,7 +17,8 @@ import { ownIdentity } from "../system/identity.ts";
 import { randomWord } from "../system/ids.ts";
 import { elapsed, sleep } from "../system/time.ts";
 import { type Cursor, type Leaving, type Owed, withOwed } from "../task/owed.ts";
-import { dotenvSecrets, hostEnvironment } from "./environment.ts";
+import { dotenvSecrets } from "./dotenv.ts";
+import { hostEnvironment } from "./writable.ts";
 
 const SENDERS: Record<Channel, () => Promise<Sender>> = {
   telegram: async () => (await import("../notify/telegram.ts")).toTelegram,

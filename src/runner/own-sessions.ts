@@ -10,13 +10,14 @@ import { SECOND } from "../schedule/duration.ts";
 import { Archive } from "../store/archive.ts";
 import { recordsFromEnd } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
-import { inTurns } from "../system/in-turns.ts";
 import { LineReader } from "../system/lines.ts";
+import { realDirectory } from "../system/paths.ts";
 import { elapsed } from "../system/time.ts";
+import { forEachYielding } from "../system/yielding.ts";
 import type { RunRecord } from "../task/run.ts";
 import { isClosed, type Task } from "../task/task.ts";
-import { codexHomeOf, findCodex, hostEnvironment } from "./environment.ts";
-import { realDirectory } from "./world.ts";
+import { hostEnvironmentOf } from "./environment.ts";
+import { findCodex, hostEnvironment } from "./writable.ts";
 
 /** An adopted run's end is a file's time, and those trail the clock by a tick. */
 const CLOCK_SLACK_MS = 20;
@@ -59,7 +60,10 @@ export async function indexHomes(store: Store, config: Config, threads: Threads,
   const archive = new Archive(store.root);
   const tasks = [...new Set(threads.values())].flatMap((id) => live.get(id) ?? archive.find(id) ?? []);
   const oneOfEachShell = new Map(tasks.map((task) => [task.spec.shell, task]));
-  const homes = [codexHome(), ...[...oneOfEachShell.values()].map((task) => codexHomeOf(task, store, config))];
+  const homes = [
+    codexHome(),
+    ...[...oneOfEachShell.values()].map((task) => codexHome(hostEnvironmentOf(task, { store, config }))),
+  ];
   const since = [...threads.keys()].reduce((oldest, id) => Math.min(oldest, createdAt(id)), Date.now());
   const indexes = [...new Set(homes.map(realDirectory))].map((home) => ({
     home,
@@ -145,7 +149,7 @@ async function runsByThread({ store, mayGo }: Removal, threads: Threads): Promis
   const runs = new Map<string, Span[]>();
   const deliveredInto = new Set<string>();
   const unfinished = new Set(threads.keys());
-  await inTurns(recordsFromEnd(store.root, store.read()), (record) => {
+  await forEachYielding(recordsFromEnd(store.root, store.read()), (record) => {
     const threadId = ownThreadOf(record);
     if (record.threadId && record.deliveryMode) deliveredInto.add(record.threadId);
     if (threadId === undefined) return true;

@@ -9,14 +9,14 @@ import type { Store } from "../store/store.ts";
 import { PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
 import { after, elapsed } from "../system/time.ts";
 import { dayOf } from "../task/ledger.ts";
-import type { Cursor } from "./sweep.ts";
+import type { SweepPosition } from "./sweep.ts";
 
 /** How long quiet runs are kept when `retention.days` is not set. */
 const QUIET_DAYS = 7;
 /** `run-due` holds the runner's lock while it waits, and a lock that is silent for longer counts as stalled. */
 const LONGEST_WAIT_MS = 20 * SECOND;
 
-interface Stamp extends Cursor {
+interface Stamp extends SweepPosition {
   day: string;
   rule: string;
 }
@@ -67,7 +67,7 @@ export class Retention {
     const last = isStamp(stored) && stored.rule === today.rule ? stored : undefined;
     if (last?.day === today.day || !existsSync(join(store.root, LAYOUT.runs))) return;
     const { signal } = (this.#stop = new AbortController());
-    const { cursor, problem } = await (
+    const { position, problem } = await (
       await import("./sweep.ts")
     ).sweep({
       store,
@@ -75,11 +75,11 @@ export class Retention {
       codexBinary: this.#codexBinary,
       cutoff: Math.max(0, now - (days ?? QUIET_DAYS) * DAY),
       onlyQuiet: days === undefined,
-      cursor: last ?? { offset: 0, inUse: {} },
+      position: last ?? { offset: 0, inUse: {} },
       signal,
     });
     if (signal.aborted) return;
     if (problem) this.#warn(problem);
-    writeFileSync(path, `${JSON.stringify({ ...cursor, ...today })}\n`, { mode: PRIVATE_FILE });
+    writeFileSync(path, `${JSON.stringify({ ...position, ...today })}\n`, { mode: PRIVATE_FILE });
   }
 }

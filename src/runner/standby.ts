@@ -14,7 +14,7 @@ export function announceLeaving(root: string): void {
 }
 
 /** Runs `work` once no runner that is on its way out holds the root. Undefined when a signal ends the wait. */
-export async function inTurn<T>(
+export async function whenRootIsFree<T>(
   root: string,
   announce: (line: string) => void,
   work: (onLocked: () => void) => Promise<T>,

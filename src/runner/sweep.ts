@@ -4,12 +4,12 @@ import type { Config } from "../config/config.ts";
 import { DAY } from "../schedule/duration.ts";
 import { pruneEvidence, recordsFrom } from "../store/prune.ts";
 import type { Store } from "../store/store.ts";
-import { inTurns } from "../system/in-turns.ts";
+import { forEachYielding } from "../system/yielding.ts";
 import type { RunRecord } from "../task/run.ts";
 import { ownThreadOf, removeSessions, type Threads } from "./own-sessions.ts";
 
 /** Where the next sweep takes up. */
-export interface Cursor {
+export interface SweepPosition {
   /** In bytes of the run history. */
   offset: number;
   /** Threads from before that which were in use, with their tasks. */
@@ -23,26 +23,26 @@ export interface Sweep {
   /** Runs that started before this are old. */
   cutoff: number;
   onlyQuiet?: boolean;
-  cursor?: Cursor;
+  position?: SweepPosition;
   dryRun?: boolean;
   signal?: AbortSignal;
 }
 
-/** `problem` says why sessions were left, and then the cursor has not moved. */
+/** `problem` says why sessions were left, and then the position has not moved. */
 export async function sweep(options: Sweep) {
-  const { store, cutoff, onlyQuiet, cursor = { offset: 0, inUse: {} } } = options;
+  const { store, cutoff, onlyQuiet, position = { offset: 0, inUse: {} } } = options;
   const isOld = (record: RunRecord) => Date.parse(record.startedAt) < cutoff;
   const quietRuns = new Map<string, Set<string>>();
-  const threads: Threads = new Map(Object.entries(cursor.inUse));
-  let { offset } = cursor;
+  const threads: Threads = new Map(Object.entries(position.inUse));
+  let { offset } = position;
   let isPastCutoff = false;
-  await inTurns(recordsFrom(store.root, cursor.offset), ({ record, end }) => {
+  await forEachYielding(recordsFrom(store.root, position.offset), ({ record, end }) => {
     if (options.signal?.aborted) return false;
     // One that a `--now` has dated far ahead must not hold up those after it.
     isPastCutoff ||= !isOld(record) && Date.parse(record.startedAt) < Date.now() + DAY;
     if (!isPastCutoff) offset = end;
     // Records are in the order of their ends. The next daily sweep gets to an old one that is out of turn.
-    else if (options.cursor) return false;
+    else if (options.position) return false;
     if (!isOld(record) || (onlyQuiet && record.outcome !== "quiet")) return true;
     const threadId = ownThreadOf(record);
     if (threadId !== undefined) threads.set(threadId, record.taskId);
@@ -56,9 +56,9 @@ export async function sweep(options: Sweep) {
     isOld(record) && (!onlyQuiet || record.outcome === "quiet" || Boolean(record.retryAt));
   try {
     const { inUse, ...sessions } = await removeSessions({ ...options, mayGo }, threads);
-    return { removed: { ...evidence, ...sessions }, cursor: { offset, inUse: Object.fromEntries(inUse) } };
+    return { removed: { ...evidence, ...sessions }, position: { offset, inUse: Object.fromEntries(inUse) } };
   } catch (error) {
     const problem = `Not all old Codex sessions could be removed: ${errorMessage(error)}`;
-    return { removed: { ...evidence, sessions: 0, sessionBytes: 0 }, cursor, problem };
+    return { removed: { ...evidence, sessions: 0, sessionBytes: 0 }, position, problem };
   }
 }

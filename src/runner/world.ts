@@ -1,11 +1,9 @@
 // What `whyNotNow` needs to know of the state and the machine.
-import { realpathSync } from "node:fs";
 import { JOB_MARKER } from "../codex/environment.ts";
 import { Config } from "../config/config.ts";
 import type { State } from "../store/tasks-file.ts";
-import { isDirectory } from "../system/files.ts";
 import { liveness } from "../system/identity.ts";
-import { absolutePath } from "../system/paths.ts";
+import { absolutePath, realDirectory } from "../system/paths.ts";
 import { type Allowance, currentHolds } from "../task/hold.ts";
 import type { Run } from "../task/run.ts";
 import { type Task, workspaceOf } from "../task/task.ts";
@@ -48,11 +46,6 @@ export function directoryWrittenBy(run: Run | undefined): string | undefined {
 /** A run that has ended unsettled holds no directory. A job that calls `workflow work` waits for it, and lends its own. */
 function isWriting({ id, status: { run } }: Task): boolean {
   return run?.kind === "exec" && run.writes && id !== process.env[JOB_MARKER] && liveness(run.wrapper) !== "dead";
-}
-
-/** Two paths to one directory must count as one. */
-export function realDirectory(path: string): string {
-  return isDirectory(path) ? realpathSync.native(path) : path;
 }
 
 /** CODEX_LOOP_WORKTREE_ROOT, which turns worktrees on for every task. */

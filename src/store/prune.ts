@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { tolerating } from "../base/errors.ts";
 import { tryParseJson } from "../base/shape.ts";
 import { fileTimestamp } from "../system/ids.ts";
-import { inTurns } from "../system/in-turns.ts";
+import { forEachYielding } from "../system/yielding.ts";
 import { LineReader } from "../system/lines.ts";
 import type { RunRecord } from "../task/run.ts";
 import { isRecord } from "./history.ts";
@@ -31,7 +31,7 @@ export async function pruneEvidence(store: Store, cutoff: number, { only, signal
   )) {
     const old = readdirSync(join(runs, taskId)).filter((name) => name < firstKept);
     const inFlight = old.length > 0 ? store.read().tasks.find((task) => task.id === taskId)?.status.run?.id : undefined;
-    await inTurns(old, (name) => {
+    await forEachYielding(old, (name) => {
       const runId = EVIDENCE_NAME.exec(name)?.[1];
       if (runId === undefined || runId === inFlight || signal?.aborted || only?.get(taskId)?.has(runId) === false)
         return;

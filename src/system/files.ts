@@ -18,6 +18,8 @@ import { tolerating } from "../base/errors.ts";
 
 export const PRIVATE_FILE = 0o600;
 export const PRIVATE_DIRECTORY = 0o700;
+/** The codes of a path that is missing, or that is not ours to read. */
+export const UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "EISDIR"];
 
 function withFile<T>(path: string, flags: string, use: (descriptor: number) => T): T {
   const descriptor = openSync(path, flags, PRIVATE_FILE);

@@ -30,7 +30,7 @@ export interface HostResult {
 
 const KEPT_BYTES = 16 * 1024;
 /** How long a background child may keep the pipes open after the command has exited. */
-const LINGER_MS = 1000;
+export const LINGER_MS = 1000;
 
 /** Runs a command outside any sandbox, without a shell, and ends it with its children at the timeout. */
 export async function runOnHost(command: HostCommand): Promise<HostResult> {

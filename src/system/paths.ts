@@ -1,5 +1,6 @@
-import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { isDirectory } from "./files.ts";
 
 export function homeDirectory(): string {
   return process.env.HOME || process.getBuiltinModule("node:os").homedir();
@@ -41,4 +42,13 @@ export function findExecutable(name: string, searched = process.env.PATH ?? ""):
 export function repositoryTop(directory: string): string | undefined {
   const marker = findUpwards(directory, ".git");
   return marker && dirname(marker);
+}
+
+/** Two paths to one directory must count as one. */
+export function realDirectory(path: string): string {
+  return isDirectory(path) ? realpathSync.native(path) : path;
+}
+
+export function isInRepository(directory: string): boolean {
+  return repositoryTop(directory) !== undefined;
 }

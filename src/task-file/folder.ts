@@ -1,7 +1,8 @@
 // A folder of task files, and the project that it belongs to.
 import { readdirSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, sep } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { Refusal, tolerating } from "../base/errors.ts";
+import { isWithin } from "../base/paths.ts";
 import { quoted } from "../base/text.ts";
 import { isDirectory } from "../system/files.ts";
 import { absolutePath, repositoryTop } from "../system/paths.ts";
@@ -14,10 +15,6 @@ const MOST_FILES = 500;
 export interface Folder {
   path: string;
   project: string;
-}
-
-export function isWithin(path: string, directory: string): boolean {
-  return join(path, sep).startsWith(join(directory, sep));
 }
 
 export function shortPath(path: string): string {

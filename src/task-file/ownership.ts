@@ -1,10 +1,11 @@
 // Which tasks a folder has made, and the id that each of its files has or gets.
 import { createHash } from "node:crypto";
 import { basename, dirname } from "node:path";
+import { isWithin } from "../base/paths.ts";
 import type { Draft } from "../store/draft.ts";
 import { isDirectory } from "../system/files.ts";
 import type { Task } from "../task/task.ts";
-import { type Folder, isWithin, nameOf } from "./folder.ts";
+import { type Folder, nameOf } from "./folder.ts";
 import type { TaskFile } from "./task-file.ts";
 
 export const FILE_REMOVED = "its task file was removed";

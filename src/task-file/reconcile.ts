@@ -1,12 +1,13 @@
 // Makes a folder's tasks match its files, within one transaction.
 import { Refusal } from "../base/errors.ts";
+import { isWithin } from "../base/paths.ts";
 import { quoted } from "../base/text.ts";
 import type { Draft } from "../store/draft.ts";
 import { applySpec, type Definition } from "../task/apply-spec.ts";
 import { OPTION_ROWS } from "../task/options.ts";
 import { halt, isEnded, type Spec, type Task } from "../task/task.ts";
 import { blaming } from "./blame.ts";
-import { type Folder, isWithin, nameOf } from "./folder.ts";
+import { type Folder, nameOf } from "./folder.ts";
 import { FILE_REMOVED, isMadeBy, possibleIds, taskOf } from "./ownership.ts";
 import type { TaskFile } from "./task-file.ts";
 

@@ -3,12 +3,13 @@ import { createHash } from "node:crypto";
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errorCode, errorMessage, Refusal, tolerating, UsageError } from "../base/errors.ts";
+import { isWithin } from "../base/paths.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { oneLine, quoted } from "../base/text.ts";
 import { entryScript } from "../host/program.ts";
 import { decodeText, readInput } from "../system/files.ts";
 import { absolutePath } from "../system/paths.ts";
-import { isWithin, shortPath } from "./folder.ts";
+import { shortPath } from "./folder.ts";
 import { parseFrontMatter, refusalAt, type Setting } from "./front-matter.ts";
 
 export interface TaskFile {

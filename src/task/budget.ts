@@ -2,10 +2,10 @@ import { counted, withCommas } from "../base/text.ts";
 import { toIso } from "../schedule/instant.ts";
 import { type EndedPhase, halt, isEnded, isItem, isSeries, type Task } from "./task.ts";
 
-type Ending = { phase: EndedPhase; reason: string };
+type BudgetEnd = { phase: EndedPhase; reason: string };
 
 /** How a task must end because one of its own limits is reached, if one is. A person's reply is still answered. */
-export function spentBudget(task: Task, now: number): Ending | undefined {
+export function spentBudget(task: Task, now: number): BudgetEnd | undefined {
   const ending = task.status.answer ? undefined : limitReached(task, now);
   if (ending?.phase !== "done") return ending;
   const { phase, reason, last, retry, continues, runCount } = task.status;
@@ -23,7 +23,7 @@ export function spentBudget(task: Task, now: number): Ending | undefined {
   return { phase: "failed", reason: `still red after ${counted(task.status.runCount ?? 0, "run")}: ${ending.reason}` };
 }
 
-function limitReached(task: Task, now: number): Ending | undefined {
+function limitReached(task: Task, now: number): BudgetEnd | undefined {
   const { maxRuns, maxTokens, maxFailures, expires, wake } = task.spec;
   const { runCount = 0, tokensUsed = 0, failuresInARow = 0, last } = task.status;
   const phase = isItem(task) ? "failed" : "done";

@@ -25,6 +25,8 @@ export type EventDetail =
 /** A change, stored with its commit. `number` counts the root's events from 1. */
 export type LoopEvent = EventDetail & { number: number; at: number; taskId: string; kind: TaskKind };
 
+export type RunFinished = Extract<LoopEvent, { type: "run.finished" }>;
+
 export interface EventLog {
   count: number;
   /** The last commit's events, and the earlier news that some cursor has yet to pass. */

@@ -2,7 +2,7 @@
 import { isInstant, isNumber, isString, listOf, nullable, shape } from "../base/shape.ts";
 import { oneLine } from "../base/text.ts";
 import { describeChange } from "./change.ts";
-import type { LoopEvent } from "./event.ts";
+import type { LoopEvent, RunFinished } from "./event.ts";
 import { billable, isFailure } from "./run.ts";
 import { isItem, type Task } from "./task.ts";
 
@@ -63,7 +63,6 @@ export const isInbox = shape<Inbox>({
   ),
 });
 
-type RunFinished = Extract<LoopEvent, { type: "run.finished" }>;
 type TaskEnded = Extract<LoopEvent, { type: "task.ended" }>;
 
 /** `taskOf` gives a task as the commit leaves it. */

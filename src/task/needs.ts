@@ -9,8 +9,8 @@ export function needsEdits(task: Defined): boolean {
   return to === undefined && !readOnly && (until !== undefined || worktree === true || isItem(task));
 }
 
-export function whyItCannotEdit(task: Defined, isKept = workspaceOf(task).isKept): string {
-  if (isKept)
+export function whyItCannotEdit(task: Defined, guardsHostCommand = workspaceOf(task).guardsHostCommand): string {
+  if (guardsHostCommand)
     return "A job with a gate or --then is read-only, since it could rewrite what then runs on the host. If it must edit, give it --worktree, or --in-place to accept that.";
   const where = task.spec.worktree ? "the repository's top folder" : shellWord(task.spec.cwd);
   return `Codex gives a job here a read-only sandbox. Open codex in ${where} once and trust the folder, or use --read-only for a job that only reads.`;

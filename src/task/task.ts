@@ -244,13 +244,13 @@ export function repeats(trigger: Trigger): boolean {
 }
 
 /**
- * Where a task's runs happen, and whether its own settings let them write there. `isKept`: they may not, because its gate
+ * Where a task's runs happen, and whether its own settings let them write there. `guardsHostCommand`: they may not, because its gate
  * or `--then` runs on the host in that same directory, where the job could rewrite what that runs.
  */
 export function workspaceOf({ spec }: Pick<Task, "spec">) {
   const place = spec.to !== undefined ? "thread" : spec.worktree ? "worktree" : "checkout";
-  const isKept = place === "checkout" && hasHostCommand(spec) && !spec.inPlace && !spec.readOnly;
-  return { place, isKept, writes: place !== "thread" && !spec.readOnly && !isKept } as const;
+  const guardsHostCommand = place === "checkout" && hasHostCommand(spec) && !spec.inPlace && !spec.readOnly;
+  return { place, guardsHostCommand, writes: place !== "thread" && !spec.readOnly && !guardsHostCommand } as const;
 }
 
 /** When the task's next run is or was due, or null when none is in sight. */

@@ -1,4 +1,5 @@
 // Every condition for starting a run. The pass, the claim, `status` and `logs` all ask here.
+import { overlaps } from "../base/paths.ts";
 import { toIso } from "../schedule/instant.ts";
 import { spentBudget } from "./budget.ts";
 import { isDue } from "./claim.ts";
@@ -64,10 +65,4 @@ export function whyNotNow(task: Task, world: World): Obstacle | undefined {
       taskId: waiter.taskId,
     };
   return world.freeSlots > 0 ? undefined : { cause: "slot", reason: "it waits for a free slot (--concurrency)" };
-}
-
-/** Whether work in one directory can write to the other. Both are real paths. */
-export function overlaps(first: string, second: string): boolean {
-  const [outer, inner] = first.length <= second.length ? [first, second] : [second, first];
-  return inner === outer || inner.startsWith(outer.endsWith("/") ? outer : `${outer}/`);
 }

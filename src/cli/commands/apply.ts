@@ -1,16 +1,10 @@
 import { Refusal } from "../../base/errors.ts";
-import { canJobWrite, readDotenv } from "../../runner/environment.ts";
+import { isWithin } from "../../base/paths.ts";
+import { readDotenv } from "../../runner/dotenv.ts";
+import { canJobWrite } from "../../runner/writable.ts";
 import { Draft } from "../../store/draft.ts";
 import { blaming } from "../../task-file/blame.ts";
-import {
-  chooseFolder,
-  type Folder,
-  isWithin,
-  listTaskFiles,
-  nameOf,
-  shortPath,
-  USUAL_FOLDER,
-} from "../../task-file/folder.ts";
+import { chooseFolder, type Folder, listTaskFiles, nameOf, shortPath, USUAL_FOLDER } from "../../task-file/folder.ts";
 import { refusalAt } from "../../task-file/front-matter.ts";
 import { isMadeBy } from "../../task-file/ownership.ts";
 import { type Applied, type Declared, reconcile } from "../../task-file/reconcile.ts";

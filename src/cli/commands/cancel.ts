@@ -32,7 +32,7 @@ export const cancel = defineCommand({
       await tidyWorktrees({ store: session.store, config: () => session.config, warn }, settled);
     }
 
-    const leftAlone = `Left ${counted(left, "wake or queue item").replace("wake or queue items", "wakes or queue items")} alone, which may belong to others. Cancel those by id.`;
+    const leftAlone = `Left ${counted(left, "wake or queue item", "wakes or queue items")} alone, which may belong to others. Cancel those by id.`;
     const line = ({ id, status }: Task) =>
       status.phase === "cancelled" ? `cancelled ${id}` : `${id} had already ended as ${status.phase}`;
     session.show(

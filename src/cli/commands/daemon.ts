@@ -3,7 +3,7 @@ import { errorMessage } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
 import { ifGiven, parseWhole } from "../../base/values.ts";
 import { serve } from "../../runner/serve.ts";
-import { announceLeaving, inTurn } from "../../runner/standby.ts";
+import { announceLeaving, whenRootIsFree } from "../../runner/standby.ts";
 import { toIso } from "../../schedule/instant.ts";
 import { appendRotating } from "../../system/files.ts";
 import { absolutePath } from "../../system/paths.ts";
@@ -90,7 +90,7 @@ export const daemon = defineCommand({
           ifGiven(eventLine(event, logFile !== undefined), log);
         },
       });
-    const ended = flags["after-run-due"] ? inTurn(root, announce, work) : work();
+    const ended = flags["after-run-due"] ? whenRootIsFree(root, announce, work) : work();
     const result = await ended.catch((error: unknown) => {
       // Under launchd, nobody reads stderr.
       if (logFile !== undefined && existsSync(logFile)) log(`error: ${printable(errorMessage(error))}`);

@@ -1,4 +1,4 @@
-// What `diff`, `accept` and `discard` share.
+// What `accept` and `discard` share.
 import { errorMessage, Refusal } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
 import { JOB_MARKER } from "../../codex/environment.ts";

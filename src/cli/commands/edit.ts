@@ -72,7 +72,7 @@ export const edit = defineCommand({
     if (run?.kind === "delivery")
       warn("a message has already been sent with the earlier text. To take it back, cancel the task.");
     else if (run) warn("the run in flight goes on as it began.");
-    if (workspaceOf(task).isKept && !workspaceOf(before).isKept) warn(whyItCannotEdit(task));
+    if (workspaceOf(task).guardsHostCommand && !workspaceOf(before).guardsHostCommand) warn(whyItCannotEdit(task));
     if (phase === "blocked") warn(`${task.id} is still blocked. To go on: ${session.command(`resume ${task.id}`)}`);
     const verb = isSeries(task) || isItem(task) ? "resume" : "run-now";
     if (isEnded(task))

@@ -7,7 +7,7 @@ import { defineCommand } from "../command.ts";
 import { HERE_FLAG, isHere } from "../flags/here.ts";
 import { isTerminal, print, printJson } from "../terminal.ts";
 import { grid } from "../views/grid.ts";
-import { closingLines } from "../views/inbox-line.ts";
+import { inboxFooter } from "../views/inbox-line.ts";
 import { projectNames } from "../views/project.ts";
 import { describeHold, runnerAdvice } from "../views/status-view.ts";
 import { isCurrent, TASK_COLUMNS, taskJson, taskRow } from "../views/task-view.ts";
@@ -51,7 +51,7 @@ export const list = defineCommand({
       const runner = runnerHolder(store.root);
       if (runner?.health !== "running") print("", runnerAdvice(session, runner, 0));
     }
-    const closing = closingLines(session, flags.here);
+    const closing = inboxFooter(session, flags.here);
     if (closing.length > 0) print(...closing);
   },
 });

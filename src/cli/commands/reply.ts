@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { readEdge } from "../../system/files.ts";
-import { newestRuns } from "../../store/history.ts";
 import { redact } from "../../base/redact.ts";
-import { dotenvSecrets } from "../../runner/environment.ts";
+import { dotenvSecrets } from "../../runner/dotenv.ts";
+import { newestRuns } from "../../store/history.ts";
+import { readEdge } from "../../system/files.ts";
 import { answer } from "../../task/manage.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
 import { defineCommand } from "../command.ts";

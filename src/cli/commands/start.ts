@@ -24,10 +24,10 @@ import {
 } from "../flags/task.ts";
 import { chosenDueAt, requireTimingApplies, type Timing, TIMING_FLAGS } from "../flags/timing.ts";
 import { atMostOne } from "../flags/values.ts";
+import { jobFacts } from "../job-facts.ts";
 import { requireRecentCodex } from "../recent-codex.ts";
 import type { Session } from "../session.ts";
 import { print, write } from "../terminal.ts";
-import { jobFacts } from "../views/job-facts.ts";
 import { describeHold } from "../views/status-view.ts";
 import { showChanged, upcomingLines } from "../views/task-view.ts";
 import { withShortPaths } from "../views/text-layout.ts";

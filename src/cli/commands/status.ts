@@ -2,7 +2,7 @@ import { UsageError } from "../../base/errors.ts";
 import { readOverview } from "../../runner/overview.ts";
 import { defineCommand } from "../command.ts";
 import { isTerminal } from "../terminal.ts";
-import { closingLines } from "../views/inbox-line.ts";
+import { inboxFooter } from "../views/inbox-line.ts";
 import { statusJson, statusLines } from "../views/status-view.ts";
 
 export const status = defineCommand({
@@ -15,7 +15,7 @@ export const status = defineCommand({
       const movedOn = hasFiles ? (await import("../views/moved-on-view.ts")).movedOnNotes(session) : [];
       return session.show(
         () => statusJson(session, overview, movedOn),
-        () => [...statusLines(session, overview, movedOn), ...closingLines(session)],
+        () => [...statusLines(session, overview, movedOn), ...inboxFooter(session)],
       );
     }
     if (session.json || !isTerminal(1) || process.env.TERM === "dumb")

@@ -6,7 +6,7 @@ import { ifGiven, requireModelName } from "../../base/values.ts";
 import { parseEndpoint, parseThreadId } from "../../codex/app-server/endpoint.ts";
 import type { Config } from "../../config/config.ts";
 import { newTaskId } from "../../system/ids.ts";
-import { absolutePath, findUpwards } from "../../system/paths.ts";
+import { absolutePath, isInRepository } from "../../system/paths.ts";
 import { needsEdits, whyItCannotEdit } from "../../task/needs.ts";
 import { type Need, OPTION_ROWS, type Options, type Surroundings } from "../../task/options.ts";
 import { PROMPT_LIMIT_BYTES, requireValidPrompt } from "../../task/prompt.ts";
@@ -135,17 +135,17 @@ export async function checkThreadIfAny({ to, reportTo, endpoint }: Spec): Promis
 
 /** Refuses a `--dotenv` file that cannot be read, or that the job could write. */
 export async function checkDotenv(session: Session, spec: Spec): Promise<void> {
-  if (spec.dotenv !== undefined) (await import("../../runner/environment.ts")).readDotenv({ spec }, session.store);
+  if (spec.dotenv !== undefined) (await import("../../runner/dotenv.ts")).readDotenv({ spec }, session.store);
 }
 
 /** Said by `add`, which does not ask Codex. */
 export function sandboxNote(task: Task): string[] {
-  if (!workspaceOf(task).isKept) return [];
+  if (!workspaceOf(task).guardsHostCommand) return [];
   return [`${needsEdits(task) ? "It will be blocked, since it needs to edit files. " : ""}${whyItCannotEdit(task)}`];
 }
 
 export function warnIfOutsideRepository({ spec: { cwd, to, worktree } }: Task): void {
-  if (to !== undefined || findUpwards(cwd, ".git") !== undefined) return;
+  if (to !== undefined || isInRepository(cwd)) return;
   const effect = worktree ? "--worktree runs will fail until it is" : "Codex will run with --skip-git-repo-check";
   warn(`${cwd} is not in a Git repository, so ${effect}.`);
 }

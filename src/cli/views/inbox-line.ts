@@ -32,7 +32,7 @@ export function describeWaiting(rows: InboxRows): string {
 }
 
 /** What `status` and `list` end with. */
-export function closingLines(session: Session, here?: boolean): string[] {
+export function inboxFooter(session: Session, here?: boolean): string[] {
   const { tasks, inbox } = inboxScope(session, here);
   const waiting = describeWaiting(inboxRows(tasks, inbox));
   return waiting ? ["", advice(0, `${waiting}:`, printable(session.command(here ? "inbox --here" : "inbox")))] : [];

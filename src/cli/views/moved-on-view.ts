@@ -1,5 +1,6 @@
+import { isWithin } from "../../base/paths.ts";
 import { printable, shellWord } from "../../base/text.ts";
-import { isWithin, shortPath, USUAL_FOLDER } from "../../task-file/folder.ts";
+import { shortPath, USUAL_FOLDER } from "../../task-file/folder.ts";
 import { foldersThatMovedOn } from "../../task-file/moved-on.ts";
 import type { Session } from "../session.ts";
 

@@ -1,7 +1,6 @@
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import { oneLine } from "../../base/text.ts";
-import { realDirectory } from "../../runner/world.ts";
-import { findUpwards } from "../../system/paths.ts";
+import { realDirectory, repositoryTop } from "../../system/paths.ts";
 
 const NAME_LIMIT = 24;
 const projects = new Map<string, string>();
@@ -11,8 +10,7 @@ export function projectOf(cwd: string): string {
   const known = projects.get(cwd);
   if (known !== undefined) return known;
   const real = realDirectory(cwd);
-  const marker = findUpwards(real, ".git");
-  const project = marker === undefined ? real : dirname(marker);
+  const project = repositoryTop(real) ?? real;
   projects.set(cwd, project);
   return project;
 }

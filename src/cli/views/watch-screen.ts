@@ -9,7 +9,7 @@ import { isEnded, isItem, nextRunAt, type Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
 import { paint, terminalWidth, write } from "../terminal.ts";
 import { type Column, grid, statusCell } from "./grid.ts";
-import { closingLines } from "./inbox-line.ts";
+import { inboxFooter } from "./inbox-line.ts";
 import { summaryLines } from "./status-view.ts";
 import { isCurrent, taskRow } from "./task-view.ts";
 import { fit, hanging } from "./text-layout.ts";
@@ -73,7 +73,7 @@ function frame(session: Session, height: number): string[] {
   try {
     const overview = readOverview(session.store, session.config);
     const head = screenLines([...summaryLines(session, overview), ""]);
-    const footer = screenLines([...closingLines(session), "", hanging(0, { text: LEGEND, style: "dim" })]);
+    const footer = screenLines([...inboxFooter(session), "", hanging(0, { text: LEGEND, style: "dim" })]);
     return [...head, ...taskLines(session, overview, Math.max(3, height - head.length - footer.length)), ...footer];
   } catch (error) {
     return screenLines([hanging(0, { text: oneLine(errorMessage(error), 1000), style: "red" })]);

@@ -8,17 +8,9 @@ import { create, disownCheckOutput, fill, rescue } from "../../host/changes/run.
 import { planWorktree, removeWorktree } from "../../host/worktree.ts";
 import { type Change, someOf } from "../../task/change.ts";
 import { hasCheck, isEnded, isItem, type Task } from "../../task/task.ts";
-import { environmentOf } from "../environment.ts";
+import { environmentOf, hostEnvironmentOf } from "../environment.ts";
 import { runCheck, runKeepingEnd } from "../exec/check.ts";
-import {
-  branchOf,
-  exclusively,
-  forget,
-  gitEnvironment,
-  nothingPending,
-  placeRequest,
-  type Reviewing,
-} from "./review.ts";
+import { branchOf, exclusively, forget, nothingPending, placeRequest, type Reviewing } from "./review.ts";
 
 const LINES_SHOWN = 15;
 
@@ -110,7 +102,7 @@ function runSetup(context: Accepting, task: Task, directory: string) {
 /** Checks the merged tree in the task's worktree. A kill leaves that marked unusable, to be rebuilt from the branch. */
 async function requireGreen(context: Accepting, task: Task, branch: Branch, span: Span, tree: string): Promise<void> {
   const plan = await planWorktree(
-    placeRequest(task, context.store.root, gitEnvironment(context, task)),
+    placeRequest(task, context.store.root, hostEnvironmentOf(task, context)),
     branch.place.base,
   );
   const refuse = (what: string, { exitCode, problem, output }: Awaited<ReturnType<typeof runCheck>>) => {

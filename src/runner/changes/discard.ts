@@ -3,7 +3,7 @@ import { type Branch, MissingCommits, recordStem } from "../../host/changes/bran
 import { settleEarlierLanding } from "../../host/changes/half-landed.ts";
 import { rescue } from "../../host/changes/run.ts";
 import { isDirectory } from "../../system/files.ts";
-import { findUpwards } from "../../system/paths.ts";
+import { isInRepository } from "../../system/paths.ts";
 import { afterDiscard, holdsReplyOf } from "../../task/after-task.ts";
 import { remember } from "../../task/memory.ts";
 import { type Task, withStatus } from "../../task/task.ts";
@@ -27,7 +27,7 @@ export async function discardChange(context: Reviewing, id: string, reason = "")
         for (const child of draft.state.tasks.filter((other) => holdsReplyOf(other, task)))
           draft.change(child.id, (waiting) => withStatus(waiting, { inputs: undefined }));
       });
-    if (!isDirectory(task.spec.cwd) || findUpwards(task.spec.cwd, ".git") === undefined) {
+    if (!isDirectory(task.spec.cwd) || !isInRepository(task.spec.cwd)) {
       const patch = keepPatch(store.root, task);
       store.update((draft) => draft.change(id, (current) => withReason(withoutChange(current), draft.now)));
       return { patch };

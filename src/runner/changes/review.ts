@@ -11,7 +11,7 @@ import type { Store } from "../../store/store.ts";
 import { isRunning, ownIdentity, pidOf } from "../../system/identity.ts";
 import { pendingAfter } from "../../task/change.ts";
 import { isEnded, type Task, withStatus } from "../../task/task.ts";
-import { environmentOf } from "../environment.ts";
+import { hostEnvironmentOf } from "../environment.ts";
 import { sharedWorktreeRoot } from "../world.ts";
 
 export interface Reviewing {
@@ -20,19 +20,14 @@ export interface Reviewing {
 }
 
 /** A run or another process has the task. */
-export class Busy extends Refusal {}
-
-/** Git needs nothing from `--dotenv`, and a file that has gone must not keep a change from review. */
-export function gitEnvironment({ store, config }: Reviewing, task: Task): NodeJS.ProcessEnv {
-  return environmentOf({ ...task, spec: { ...task.spec, dotenv: undefined } }, store, config).host;
-}
+export class ChangeInUse extends Refusal {}
 
 export function placeRequest(task: Task, root: string, env: NodeJS.ProcessEnv, signal?: AbortSignal): PlaceRequest {
   return { task, root, parent: sharedWorktreeRoot() ?? join(root, LAYOUT.worktrees), env, signal };
 }
 
 export async function branchOf(context: Reviewing, task: Task, base?: string): Promise<Branch> {
-  const request = placeRequest(task, context.store.root, gitEnvironment(context, task));
+  const request = placeRequest(task, context.store.root, hostEnvironmentOf(task, context));
   return new Branch(await findPlace(request, base), request.env);
 }
 
@@ -47,7 +42,7 @@ export async function exclusively<T>({ store }: Reviewing, id: string, work: (ta
   const task = store.update((draft) =>
     draft.change(id, (current) => {
       const problem = whyBusy(current);
-      if (problem) throw new Busy(problem);
+      if (problem) throw new ChangeInUse(problem);
       return withStatus(current, { reviewer: ownIdentity() });
     }),
   );

@@ -10,7 +10,7 @@ import type { Store } from "../../store/store.ts";
 import { isDirectory } from "../../system/files.ts";
 import { isEnded, nextRunAt, type Task } from "../../task/task.ts";
 import { sharedWorktreeRoot } from "../world.ts";
-import { branchOf, Busy, exclusively, refresh, type Reviewing, whyBusy } from "./review.ts";
+import { branchOf, ChangeInUse, exclusively, refresh, type Reviewing, whyBusy } from "./review.ts";
 import type { Tidying } from "./tidier.ts";
 
 /** Tidying keeps a task from starting, and its own run does the same work. */
@@ -28,7 +28,7 @@ export async function tidyWorktrees(options: Tidying, tasks?: readonly Task[], s
       if (isFree(task) && (await isOutOfDate(context, task, bases)) && isFree(store.require(task.id)))
         await exclusively(context, task.id, async (held) => refresh(context, held, await branchOf(context, held)));
     } catch (error) {
-      if (!(error instanceof Busy)) warn(`${task.id}: its worktree could not be tidied: ${errorMessage(error)}`);
+      if (!(error instanceof ChangeInUse)) warn(`${task.id}: its worktree could not be tidied: ${errorMessage(error)}`);
     }
   }
 }

@@ -1,8 +1,8 @@
 // The steps that give a job its worktree and record what it changed. Git's code is loaded only by a job that has them.
 import { errorMessage, Refusal } from "../../base/errors.ts";
-import { oneLine } from "../../base/text.ts";
+import { afterColon, lastLine } from "../../base/text.ts";
 import type { WorktreePlan } from "../../host/worktree.ts";
-import { findUpwards } from "../../system/paths.ts";
+import { isInRepository } from "../../system/paths.ts";
 import type { Worktree } from "../../task/change.ts";
 import { type Result, STATUS_OF } from "../../task/run.ts";
 import { hasCheck, isItem, type Task, workspaceOf } from "../../task/task.ts";
@@ -47,17 +47,17 @@ const needsSetup = ({ worktree }: Job) => worktree?.isNew === true && worktree.s
 const inRoot = (job: Job) => job.root;
 
 function isMeasuredInPlace({ worktree, readOnly, task, directory }: Job): boolean {
-  return !worktree && !readOnly && hasCheck(task.spec) && findUpwards(directory, ".git") !== undefined;
+  return !worktree && !readOnly && hasCheck(task.spec) && isInRepository(directory);
 }
 
-function lastLine({ output, exitCode }: EndedStep): string {
-  return oneLine(output.trim().split("\n").at(-1) || `status ${exitCode}`);
+function problemOf({ output, exitCode }: EndedStep): string {
+  return lastLine(output) || `status ${exitCode}`;
 }
 
 function judgeWorktree(ended: EndedStep, result: Result): Result {
   return ended.exitCode === 0
     ? result
-    : { cause: "failed", reason: `no worktree could be set up (${lastLine(ended)})` };
+    : { cause: "failed", reason: `no worktree could be set up (${problemOf(ended)})` };
 }
 
 export const BEFORE_CODEX: Record<string, StepKind> = {
@@ -80,7 +80,7 @@ export const BEFORE_CODEX: Record<string, StepKind> = {
         ? result
         : {
             cause: "failed",
-            reason: `the --setup command exited with status ${ended.exitCode}, so the model was not called${ended.output.trim() && `: ${lastLine(ended)}`}`,
+            reason: `the --setup command exited with status ${ended.exitCode}, so the model was not called${afterColon(lastLine(ended.output))}`,
           },
   },
   "catch-up": {
@@ -103,7 +103,7 @@ export const AFTER_CODEX: Record<string, StepKind> = {
       if (ended.exitCode === 0 || (STATUS_OF[result.cause] !== "succeeded" && result.cause !== "still-red"))
         return result;
       const reason =
-        ended.exitCode === UNRESOLVED ? lastLine(ended) : `its work could not be committed (${lastLine(ended)})`;
+        ended.exitCode === UNRESOLVED ? problemOf(ended) : `its work could not be committed (${problemOf(ended)})`;
       return { ...result, cause: "failed", reason, directive: undefined };
     },
   },

@@ -16,7 +16,7 @@ import {
 import { formatDuration } from "../../schedule/duration.ts";
 import { PRIVATE_FILE, readTextIfPresent } from "../../system/files.ts";
 import { isLocal, isRunning, pidOf } from "../../system/identity.ts";
-import { findUpwards } from "../../system/paths.ts";
+import { isInRepository, realDirectory } from "../../system/paths.ts";
 import { endProcessTree, hasSurvivors } from "../../system/process-tree.ts";
 import { afterAwake, awakeSince, machineClock } from "../../system/time.ts";
 import { composePrompt, noteFor, threadToResume } from "../../task/prompt.ts";
@@ -32,8 +32,8 @@ import {
 import type { Task } from "../../task/task.ts";
 import type { Activity } from "../activity.ts";
 import { type Action, type Context, type Ending, NotStarted, type PreparedRun, type Readiness } from "../context.ts";
-import { dotenvSecrets, environmentOf } from "../environment.ts";
-import { realDirectory } from "../world.ts";
+import { dotenvSecrets } from "../dotenv.ts";
+import { environmentOf, hostEnvironmentOf } from "../environment.ts";
 import { placeJob } from "./change-steps.ts";
 import { type Job, readPlan } from "./job.ts";
 import { maskEvidence } from "./mask-evidence.ts";
@@ -78,7 +78,7 @@ export class ExecAction implements Action {
     const args = execArguments({
       directory,
       lastMessagePath: stem + EVIDENCE.lastMessage,
-      inRepository: checkout !== undefined || findUpwards(directory, ".git") !== undefined,
+      inRepository: checkout !== undefined || isInRepository(directory),
       settings: sandbox.execArguments,
       effort: spec.effort,
       model: spec.model,
@@ -227,11 +227,7 @@ export class ExecAction implements Action {
     // In a root that has moved, the plan's paths are those of another place.
     if (owed.length === 0 || readPlan(stem)?.job.stem !== stem) return;
     const { performStep } = await import("./perform-step.ts");
-    const { host } = environmentOf(
-      { ...task, spec: { ...task.spec, dotenv: undefined } },
-      this.#context.store,
-      this.#context.config(),
-    );
+    const host = hostEnvironmentOf(task, this.#context.settingFor(task));
     for (const { name } of owed) await performStep(stem, name, host);
   }
 

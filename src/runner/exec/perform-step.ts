@@ -4,18 +4,18 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { errorMessage, Refusal, tolerating } from "../../base/errors.ts";
+import { withoutSecrets } from "../../base/redact.ts";
 import { Store } from "../../store/store.ts";
 import { PRIVATE_FILE } from "../../system/files.ts";
+import { LINGER_MS } from "../../system/host-command.ts";
 import { sleep } from "../../system/time.ts";
 import { outputSuffix } from "../../task/run.ts";
-import { dotenvSecrets } from "../environment.ts";
+import { dotenvSecrets } from "../dotenv.ts";
 import { readPlan } from "./job.ts";
 import { STEPS } from "./steps.ts";
 
 const KEPT_BYTES = 256 * 1024;
 const FLUSH_MS = 200;
-/** How long a background child may keep the pipe open after the command has exited. */
-const LINGER_MS = 1000;
 
 /** The end of a stream, in a file that never grows past the limit. */
 class OutputTail {
@@ -44,10 +44,7 @@ class OutputTail {
   flush(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const text = this.#secrets.reduce(
-      (rest, secret) => rest.replaceAll(secret, "[redacted]"),
-      Buffer.concat(this.#chunks).toString(),
-    );
+    const text = withoutSecrets(Buffer.concat(this.#chunks).toString(), this.#secrets);
     tolerating(["ENOSPC", "ENOENT"], () =>
       writeFileSync(this.#path, (this.#wasCut ? "… earlier output was dropped\n" : "") + text, { mode: PRIVATE_FILE }),
     );

@@ -13,13 +13,13 @@ import {
 import type { Codex } from "../../codex/private-server.ts";
 import { entryScript, nodeBinary } from "../../host/program.ts";
 import { noteWritableRoots } from "../../store/environments.ts";
-import { repositoryTop } from "../../system/paths.ts";
+import { realDirectory, repositoryTop } from "../../system/paths.ts";
 import { needsEdits, whyItCannotEdit } from "../../task/needs.ts";
 import type { Access } from "../../task/run.ts";
 import { hasCheck, type Task, workspaceOf } from "../../task/task.ts";
 import { type CodexSetting, NotStarted } from "../context.ts";
-import { canJobWrite, type Environment, environmentOf, findCodex } from "../environment.ts";
-import { realDirectory } from "../world.ts";
+import { type Environment, environmentOf } from "../environment.ts";
+import { canJobWrite, findCodex } from "../writable.ts";
 
 export interface Sandbox {
   codex: Codex;
@@ -65,8 +65,8 @@ export async function sandboxOf(
     policyOf(codex, directory, setting),
     mustStart ? problemStarting(codex) : undefined,
   ]);
-  const isKept = !inWorktree && workspaceOf(task).isKept;
-  const readOnly = isKept || task.spec.readOnly === true;
+  const guardsHostCommand = !inWorktree && workspaceOf(task).guardsHostCommand;
+  const readOnly = guardsHostCommand || task.spec.readOnly === true;
   if (readOnly && !policy && namesAProfile(codex.env, directory))
     throw new NotStarted({
       cause: "passing-fault",
@@ -87,7 +87,9 @@ export async function sandboxOf(
     problem !== undefined &&
       (readOnly || policy?.type !== "dangerFullAccess") &&
       `Codex's sandbox cannot start (${problem}). On Linux it needs user namespaces, which containers and Ubuntu's AppArmor can deny; references/ci.md shows how to allow them.`,
-    needsEdits(task) && access?.canEdit === false && `It needs to edit files. ${whyItCannotEdit(task, isKept)}`,
+    needsEdits(task) &&
+      access?.canEdit === false &&
+      `It needs to edit files. ${whyItCannotEdit(task, guardsHostCommand)}`,
     exposed !== undefined &&
       `The job could rewrite ${exposed} and so run commands outside its sandbox. Move that out of ${cwd}, or give the task --worktree or --read-only.`,
   ];

@@ -1,4 +1,5 @@
 // Every step that a run can have, in order.
+import { afterColon, lastLine } from "../../base/text.ts";
 import { entryScript, nodeBinary } from "../../host/program.ts";
 import { Store } from "../../store/store.ts";
 import { readEdge } from "../../system/files.ts";
@@ -6,7 +7,7 @@ import { CANNOT_RUN } from "../../system/shell.ts";
 import { asData } from "../../task/prompt.ts";
 import { EVIDENCE, outputSuffix, type Result, STATUS_OF, type Step } from "../../task/run.ts";
 import { isItem } from "../../task/task.ts";
-import { dotenvSecrets } from "../environment.ts";
+import { dotenvSecrets } from "../dotenv.ts";
 import { AFTER_CODEX, afterThen, apartFromChange, BEFORE_CODEX } from "./change-steps.ts";
 import { addToPrompt, type EndedStep, type Job, recordFacts, type StepContext, type StepKind } from "./job.ts";
 import { maskEvidence } from "./mask-evidence.ts";
@@ -61,7 +62,7 @@ export const STEPS: Record<string, StepKind> = {
         : {
             ...result,
             cause: "then-failed",
-            reason: `the --then command exited with status ${exitCode}${lastLineOf(output)}`,
+            reason: `the --then command exited with status ${exitCode}${afterColon(lastLine(output))}`,
           },
   },
 };
@@ -80,11 +81,6 @@ export function planSteps(job: Job): Step[] {
     });
   }
   return steps;
-}
-
-export function lastLineOf(output: string): string {
-  const line = output.trim().split("\n").at(-1);
-  return line ? `: ${line}` : "";
 }
 
 function check(context: StepContext, command: string, when: "before" | "after" = "after"): Promise<number> {
@@ -121,7 +117,7 @@ function red({ name, command, exitCode, output, task }: EndedStep, result: Resul
     const fix = task.spec.worktree
       ? "Install what it needs with --setup"
       : "Install what it needs (in a worktree, with --setup)";
-    const reason = `the --${name} check could not be run (status ${exitCode}${lastLineOf(output).slice(0, 150)}). ${fix}, or correct it`;
+    const reason = `the --${name} check could not be run (status ${exitCode}${afterColon(lastLine(output, 150))}). ${fix}, or correct it`;
     return { ...result, cause: "blocked", reason, feedback };
   }
   // The check has the last word, so a reply cannot end a loop whose check still fails.

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { errorMessage, Refusal } from "../../../base/errors.ts";
 import { readRecord } from "../../../host/changes/branch.ts";
 import { findRepository, Git, type Repository } from "../../../host/git.ts";
-import { gitEnvironment, type Reviewing } from "../../../runner/changes/review.ts";
+import type { Reviewing } from "../../../runner/changes/review.ts";
+import { hostEnvironmentOf } from "../../../runner/environment.ts";
 import { newestRuns } from "../../../store/history.ts";
 import type { Store } from "../../../store/store.ts";
 import { readEdge } from "../../../system/files.ts";
@@ -63,7 +64,7 @@ async function readDiff(context: Reviewing, task: Task, repositories: Repositori
   try {
     const { base, tip } = (checkout && readRecord(context.store.root, checkout)) ?? {};
     if (!base || !tip) throw new Refusal("the state root has no record of its branch");
-    const git = new Git(task.spec.cwd, gitEnvironment(context, task));
+    const git = new Git(task.spec.cwd, hostEnvironmentOf(task, context));
     if (!repositories.has(git.cwd)) repositories.set(git.cwd, findRepository(git));
     await repositories.get(git.cwd);
     const patch = await git.text([

@@ -1,21 +1,21 @@
 // What `start` says about the job that it is about to add.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Refusal } from "../../base/errors.ts";
-import { counted, printable } from "../../base/text.ts";
-import { Git } from "../../host/git.ts";
-import { CHANNEL_NAMES, configuredChannels } from "../../notify/channels.ts";
-import { hasDesktop } from "../../notify/desktop.ts";
-import { NotStarted } from "../../runner/context.ts";
-import { readDotenv } from "../../runner/environment.ts";
-import { describeSandbox, variablesMissingFrom } from "../../runner/exec/briefing.ts";
-import { sandboxOf } from "../../runner/exec/sandbox.ts";
-import { runsPerDay } from "../../schedule/runs-per-day.ts";
-import { liveRunner } from "../../store/runner-lock.ts";
-import { readReport } from "../../store/runner-report.ts";
-import { findExecutable, repositoryTop } from "../../system/paths.ts";
-import { isGated, type Task } from "../../task/task.ts";
-import type { Session } from "../session.ts";
+import { Refusal } from "../base/errors.ts";
+import { counted, printable } from "../base/text.ts";
+import { Git } from "../host/git.ts";
+import { CHANNEL_NAMES, configuredChannels } from "../notify/channels.ts";
+import { hasDesktop } from "../notify/desktop.ts";
+import { NotStarted } from "../runner/context.ts";
+import { readDotenv } from "../runner/dotenv.ts";
+import { describeSandbox, variablesMissingFrom } from "../runner/exec/briefing.ts";
+import { sandboxOf } from "../runner/exec/sandbox.ts";
+import { runsPerDay } from "../schedule/runs-per-day.ts";
+import { liveRunner } from "../store/runner-lock.ts";
+import { readReport } from "../store/runner-report.ts";
+import { findExecutable, repositoryTop } from "../system/paths.ts";
+import { isGated, type Task } from "../task/task.ts";
+import type { Session } from "./session.ts";
 
 const VARIABLES_NAMED = 12;
 const PROJECT_CONFIG = ".codex/config.toml";

@@ -1,5 +1,5 @@
 // The sandbox that Codex gives a job in a directory, and the arguments that keep a job and its checks within it.
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { tolerating } from "../base/errors.ts";
 import { dig, isObject, isString, listOf } from "../base/shape.ts";
@@ -63,8 +63,14 @@ export function namesAProfile(env: NodeJS.ProcessEnv, directory: string): boolea
   return configFolders(env, directory).some((folder) => /^\s*default_permissions\s*=/m.test(read(folder)));
 }
 
+export interface SavedRules {
+  allow: boolean;
+  /** A file with a rule that forbids something. */
+  forbiddingFile: string | undefined;
+}
+
 /** What the user's saved rules do. A rule that names no decision allows, and its command then has no sandbox. */
-export function savedRules(env: NodeJS.ProcessEnv, directory: string): { allow: boolean; forbid: boolean } {
+export function savedRules(env: NodeJS.ProcessEnv, directory: string): SavedRules {
   const files = configFolders(env, directory).flatMap((folder) => {
     const names = tolerating(
       UNREADABLE,
@@ -72,37 +78,45 @@ export function savedRules(env: NodeJS.ProcessEnv, directory: string): { allow: 
     );
     return (names ?? []).filter((name) => name.endsWith(".rules")).map((name) => join(folder, "rules", name));
   });
-  const texts = files.map((path) => tolerating(UNREADABLE, () => readTextIfPresent(path)) ?? "");
-  const rules = texts.flatMap((text) =>
-    text
+  const rulesIn = (path: string) =>
+    (tolerating(UNREADABLE, () => readTextIfPresent(path)) ?? "")
       .replace(/^\s*#.*/gm, "")
       .split(/\b(?:prefix|network)_rule\b/)
-      .slice(1),
-  );
+      .slice(1);
   const restricts = (rule: string) => /^[^)]*\bdecision\s*=\s*["'](forbidden|prompt)["']/.test(rule);
-  return { allow: !rules.every(restricts), forbid: rules.some(restricts) };
+  return {
+    allow: !files.flatMap(rulesIn).every(restricts),
+    forbiddingFile: files.find((path) => rulesIn(path).some(restricts)),
+  };
 }
 
 /** `--sandbox read-only` would drop what the user's own profile denies, so such a profile is extended. */
-function readOnlyProfile(policy: Policy | undefined): string[] | undefined {
-  if (policy?.profile === undefined || policy.profile.startsWith(":")) return undefined;
-  const paths = [":tmpdir", ":slash_tmp", ...policy.writableRoots].map((path) => `${tomlString(path)}="read"`);
-  const filesystem = [`":workspace_roots"={"."="read"}`, ...paths].join();
+function readOnlyProfile(policy: Policy | undefined, denied?: string): string[] | undefined {
+  const own = policy?.profile?.startsWith(":") ? undefined : policy?.profile;
+  if (own === undefined && denied === undefined) return undefined;
+  const roots = [":tmpdir", ":slash_tmp", ...(policy?.writableRoots ?? [])].map((path) => `${tomlString(path)}="read"`);
+  const filesystem = [
+    ...(own === undefined ? [] : [`":workspace_roots"={"."="read"}`, ...roots]),
+    ...(denied === undefined ? [] : [`${tomlString(denied)}="deny"`]),
+  ].join();
   return [
     "-c",
-    `permissions.${OWN_PROFILE}={extends=${tomlString(policy.profile)},filesystem={${filesystem}},network={enabled=false}}`,
+    `permissions.${OWN_PROFILE}={extends=${tomlString(own ?? ":read-only")},filesystem={${filesystem}},network={enabled=false}}`,
   ];
 }
 
-/** For `codex exec`. An allow rule or an automatic reviewer would let a command out of even a read-only sandbox. */
-export function readOnlyArguments(policy: Policy | undefined, rules: { allow: boolean; forbid: boolean }): string[] {
-  const profile = readOnlyProfile(policy);
+/**
+ * For `codex exec`. An allow rule or an automatic reviewer would let a command out of even a read-only sandbox.
+ * `--ignore-rules` would drop forbidding rules too. Where there are some, one file is denied instead: Codex lets no
+ * command out of a sandbox that denies a path.
+ */
+export function readOnlyArguments(policy: Policy | undefined, { forbiddingFile }: SavedRules): string[] {
+  const profile = readOnlyProfile(policy, forbiddingFile && realpathSync(forbiddingFile));
   return [
     ...(profile ? ["-c", `default_permissions="${OWN_PROFILE}"`, ...profile] : ["--sandbox", "read-only"]),
     "-c",
     `approval_policy="never"`,
-    // It drops forbidding rules too, so it is left out where those are all there is.
-    ...(rules.forbid && !rules.allow ? [] : ["--ignore-rules"]),
+    ...(forbiddingFile === undefined ? ["--ignore-rules"] : []),
   ];
 }
 

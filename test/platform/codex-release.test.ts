@@ -75,6 +75,24 @@ describe("what a release of Codex must do", { concurrency: true }, () => {
     assert.doesNotMatch(JSON.stringify(model.requests), /do-not-read/);
   });
 
+  for (const setting of ["", `sandbox_mode = "danger-full-access"\n`])
+    it(`keep a read-only job from an allow rule, and still obey a forbidding one ${setting}`.trim(), async (t) => {
+      const scratch = new Scratch(t);
+      const model = await useRealCodex(scratch);
+      configure(scratch, setting);
+      trust(scratch);
+      scratch.write("work/notes", "do-not-read");
+      const rules = [`pattern=["touch"], decision="allow"`, `pattern=["cat"], decision="forbidden"`];
+      scratch.write("home/.codex/rules/saved.rules", rules.map((rule) => `prefix_rule(${rule})\n`).join(""));
+      await scratch.addDue("job", "@model run touch edited\n@model run cat notes\n@model run ls", "--read-only");
+      await scratch.ok("run-due");
+      assert.equal(existsSync(join(scratch.work, "edited")), false);
+      const seen = JSON.stringify(model.requests.at(-1));
+      assert.match(seen, /Read-only file system|Operation not permitted/);
+      assert.match(seen, /policy forbids/);
+      assert.doesNotMatch(seen, /do-not-read/);
+    });
+
   it("record the tokens of a turn that fails", async (t) => {
     const scratch = new Scratch(t);
     await useRealCodex(scratch);

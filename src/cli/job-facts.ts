@@ -3,18 +3,20 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { counted, printable } from "../base/text.ts";
+import { askVersion, whyCodexIsTooOld } from "../codex/version.ts";
 import { Git } from "../host/git.ts";
 import { CHANNEL_NAMES, configuredChannels } from "../notify/channels.ts";
 import { hasDesktop } from "../notify/desktop.ts";
-import { NotStarted } from "../runner/context.ts";
+import { type CodexSetting, NotStarted } from "../runner/context.ts";
 import { readDotenv } from "../runner/dotenv.ts";
 import { describeSandbox, variablesMissingFrom } from "../runner/exec/briefing.ts";
-import { sandboxOf } from "../runner/exec/sandbox.ts";
+import { codexFor, type Sandbox, sandboxOf } from "../runner/exec/sandbox.ts";
 import { runsPerDay } from "../schedule/runs-per-day.ts";
 import { liveRunner } from "../store/runner-lock.ts";
 import { readReport } from "../store/runner-report.ts";
-import { findExecutable, repositoryTop } from "../system/paths.ts";
-import { isGated, type Task } from "../task/task.ts";
+import { repositoryTop } from "../system/paths.ts";
+import { missingPrograms } from "../system/shell.ts";
+import { hostCommandsOf, isGated, type Task } from "../task/task.ts";
 import type { Session } from "./session.ts";
 
 const VARIABLES_NAMED = 12;
@@ -24,25 +26,38 @@ const PROJECT_CONFIG = ".codex/config.toml";
 export async function jobFacts(session: Session, task: Task): Promise<string[]> {
   const { store, config } = session;
   const { spec } = task;
-  if (spec.to !== undefined) return frequency(task);
+  if (spec.to !== undefined) return [...frequency(task), ...missingHostPrograms(task)];
   const report = readReport(liveRunner(store.root));
   // A Codex that is missing has a warning of its own.
-  const sandbox = await sandboxOf(task, { store, config, codexBinary: report?.codexBinary }).catch((error: unknown) =>
-    error instanceof NotStarted ? undefined : Promise.reject(error),
+  const sandbox = await askRecentCodex(task, { store, config, codexBinary: report?.codexBinary }).catch(
+    (error: unknown) => (error instanceof NotStarted ? undefined : Promise.reject(error)),
   );
   if (sandbox?.obstacle) throw new Refusal(`Nothing was added. ${sandbox.obstacle}`);
   const missing = report ? variablesMissingFrom(report, config.secrets(), Object.keys(readDotenv(task, store))) : [];
   const more = missing.length > VARIABLES_NAMED ? ` and ${missing.length - VARIABLES_NAMED} more` : "";
   const lacks = `The job will not get this shell's ${missing.slice(0, VARIABLES_NAMED).join(", ")}${more}. Give it what it needs with --dotenv FILE.`;
-  const lacksGh = /(^|[\s(])gh /.test([spec.if, spec.onChange].join("\n")) && findExecutable("gh") === undefined;
   return [
     ...frequency(task),
     ...(sandbox ? describeSandbox(task, sandbox) : []),
     ...(sandbox && spec.worktree ? await uncommittedConfig(spec.cwd, sandbox.codex.env) : []),
-    ...(lacksGh ? ["Its gate calls gh, which is not on PATH. Install it, and run: gh auth login"] : []),
+    ...missingHostPrograms(task),
     ...(missing.length > 0 ? [lacks] : []),
     `Results go to ${destinations(session, task)}.`,
   ].map(printable);
+}
+
+async function askRecentCodex(task: Task, setting: CodexSetting): Promise<Sandbox> {
+  const { codex } = codexFor(task, setting);
+  const [{ stdout }, sandbox] = await Promise.all([askVersion(codex), sandboxOf(task, setting)]);
+  const tooOld = whyCodexIsTooOld(codex.binary, stdout);
+  if (tooOld) throw new Refusal(`${tooOld}, so nothing was added. Upgrade it, as with: npm install -g @openai/codex`);
+  return sandbox;
+}
+
+function missingHostPrograms({ spec }: Task): string[] {
+  const commands = [...hostCommandsOf(spec), spec.setup ?? []].flat();
+  const missing = commands.length === 0 ? [] : missingPrograms(commands.join("\n"));
+  return missing.map((name) => `But it calls ${name} on the host, which is not on PATH. Install that before it runs.`);
 }
 
 /** Codex was asked in the checkout, and a worktree holds only what is committed. */

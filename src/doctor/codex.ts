@@ -4,7 +4,7 @@ import { AppServer } from "../codex/app-server/client.ts";
 import { cleanEnvironment } from "../codex/environment.ts";
 import { causeInStderr } from "../codex/failures.ts";
 import { sandboxProblem } from "../codex/policy.ts";
-import { whyCodexIsTooOld } from "../codex/version.ts";
+import { askVersion, whyCodexIsTooOld } from "../codex/version.ts";
 import type { CodexSetting } from "../runner/context.ts";
 import { describeSandbox } from "../runner/exec/briefing.ts";
 import { sandboxOf } from "../runner/exec/sandbox.ts";
@@ -55,12 +55,15 @@ export async function checkCodex(
     ];
   }
   if (binary === undefined) return [failure("codex", `${wanted} was not found, or is not executable`, ...INSTALL)];
-  const ask = (...args: string[]) => runOnHost({ argv: [binary, ...args], cwd: "/", env, timeoutMs: 15 * SECOND });
-  const [version, tooOld] = await Promise.all([ask("--version"), whyCodexIsTooOld(binary, env)]);
+  const version = await askVersion({ binary, env });
+  const tooOld = whyCodexIsTooOld(binary, version.stdout);
   if (tooOld) return [failure("codex", tooOld, ...INSTALL)];
   if (version.exitCode !== 0) return [failure("codex", `${binary} --version ${whyFailed(version)}`, ...INSTALL)];
   const hasKey = report ? report.variables.includes("CODEX_API_KEY") : Boolean(process.env.CODEX_API_KEY);
-  const [login, problem] = await Promise.all([hasKey || ask("login", "status"), sandboxProblem({ binary, env })]);
+  const [login, problem] = await Promise.all([
+    hasKey || runOnHost({ argv: [binary, "login", "status"], cwd: "/", env, timeoutMs: 15 * SECOND }),
+    sandboxProblem({ binary, env }),
+  ]);
   return [
     ok("codex", `${oneLine(version.stdout, 80)} at ${binary}`.trim()),
     login === true || login.exitCode === 0

@@ -8,8 +8,8 @@ import { MINUTE } from "../schedule/duration.ts";
 import { recordsFrom } from "../store/prune.ts";
 import { LAYOUT } from "../store/root.ts";
 import { runOnHost } from "../system/host-command.ts";
+import { nearestExisting } from "../system/paths.ts";
 import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
-import { nearestExisting } from "./root.ts";
 
 const LOW_DISK_BYTES = 200 * 1024 * 1024;
 const FULL_DISK_BYTES = 1024 * 1024;

@@ -1,18 +1,13 @@
-import { accessSync, constants, existsSync, realpathSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { accessSync, constants, existsSync } from "node:fs";
 import { errorMessage } from "../base/errors.ts";
 import { describeRunner } from "../runner/overview.ts";
-import { canJobWrite } from "../runner/writable.ts";
+import { canJobWrite, temporaryDirectories } from "../runner/writable.ts";
 import { outdatedRunner, runnerHolder } from "../store/runner-lock.ts";
 import { isDirectory } from "../system/files.ts";
-import { realDirectory } from "../system/paths.ts";
+import { nearestExisting } from "../system/paths.ts";
 import { mayBeInSandbox } from "../system/sandbox.ts";
-import { hasHostCommand, isItem, type Spec, type Task, workspaceOf } from "../task/task.ts";
+import { isItem, type Task, workspaceOf } from "../task/task.ts";
 import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
-
-export function nearestExisting(path: string): string {
-  return existsSync(path) ? path : nearestExisting(dirname(path));
-}
 
 export function checkWritable(root: string): Diagnosis {
   const existing = nearestExisting(root);
@@ -29,21 +24,20 @@ export function checkWritable(root: string): Diagnosis {
 
 /** Whoever writes the state or the config can run commands on the host, so no job's sandbox may reach either. */
 export function checkExposure({ store, config }: Subject, tasks: readonly Task[]): Diagnosis[] {
-  const writers = new Map(
-    tasks
-      .filter((task) => !task.spec.worktree && (workspaceOf(task).writes || task.spec.to !== undefined))
-      .map(({ id, spec }) => [spec.cwd, id]),
+  const candidates = tasks.filter(
+    (task) => !task.spec.worktree && (workspaceOf(task).writes || task.spec.to !== undefined),
   );
-  const writable = [...writers.keys(), "/tmp", process.env.TMPDIR || "/tmp"];
+  const writers = new Map(candidates.map(({ id, spec }) => [spec.cwd, id]));
+  const writable = [...writers.keys(), ...temporaryDirectories()];
   const guarded = {
     "the state root": store.root,
     ...(existsSync(config.user.path) && { "the config": config.user.path }),
     ...Object.fromEntries(tasks.flatMap(({ spec: { dotenv } }) => (dotenv ? [[`--dotenv ${dotenv}`, dotenv]] : []))),
   };
   const diagnoses = Object.entries(guarded).flatMap(([name, path]) => {
-    const existing = nearestExisting(path);
-    const real = join(realpathSync(existing), relative(existing, path));
-    const open = writable.find((directory) => canJobWrite(directory, real));
+    // A job that could write another task's variables is made read-only.
+    const reaching = name.startsWith("--dotenv") ? temporaryDirectories() : writable;
+    const open = reaching.find((directory) => canJobWrite(directory, path));
     if (open === undefined) return [];
     const writer = writers.get(open);
     return warning(
@@ -54,24 +48,7 @@ export function checkExposure({ store, config }: Subject, tasks: readonly Task[]
         : "Move it out of the temporary directory.",
     );
   });
-  for (const { id, spec } of tasks.filter((task) => hasHostCommand(task.spec) && !task.spec.inPlace)) {
-    const writer = writers.get(spec.cwd);
-    if (writer === undefined || writer === id || !callsProjectCode(spec)) continue;
-    const risk = `${id} runs a command on the host in ${spec.cwd}, where the job of ${writer} can rewrite any script that it calls`;
-    diagnoses.push(
-      warning("isolation", risk, `Give ${writer} --worktree or --read-only, or keep such scripts under .codex/.`),
-    );
-  }
   return diagnoses.length > 0 ? diagnoses : [ok("isolation", "no job's sandbox can write the state root")];
-}
-
-function callsProjectCode({ cwd, if: gate, onChange, thenRun }: Spec): boolean {
-  const words = [gate, onChange, thenRun].join("\n").split(/[\s;&|()'"]+/);
-  return words.some(
-    (word) =>
-      /^(npm|npx|pnpm|yarn|make|just|uv|cargo)$/.test(word) ||
-      (/^\.\/|^[^/].*\.(sh|py|[cm]?[jt]s)$/.test(word) && canJobWrite(cwd, join(realDirectory(cwd), word))),
-  );
 }
 
 export function checkRunner(subject: Subject, tasks: readonly Task[]): Diagnosis {

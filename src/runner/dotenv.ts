@@ -1,13 +1,12 @@
 // `--dotenv`: a task's own variables, which are read at each run and never stored.
-import { readFileSync, realpathSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { errorMessage, Refusal } from "../base/errors.ts";
 import { writableRoots } from "../store/environments.ts";
 import { LAYOUT } from "../store/root.ts";
 import { Store } from "../store/store.ts";
 import { decodeText } from "../system/files.ts";
-import { realDirectory } from "../system/paths.ts";
 import { type Task, workspaceOf } from "../task/task.ts";
 import { canJobWrite, temporaryDirectories } from "./writable.ts";
 
@@ -35,9 +34,9 @@ export function dotenvSecrets(task: Task, store: Store): string[] {
 export function readDotenv(task: Pick<Task, "spec">, store: Store): Record<string, string> {
   const { dotenv: path, cwd } = task.spec;
   if (path === undefined) return {};
-  let [text, real] = ["", path];
+  let text: string;
   try {
-    [text, real] = [decodeText(readFileSync(path)), realpathSync(path)];
+    text = decodeText(readFileSync(path));
   } catch (error) {
     throw new Refusal(
       `--dotenv ${path} cannot be read as UTF-8 text (${errorMessage(error)}). Restore it, or name another file.`,
@@ -46,8 +45,7 @@ export function readDotenv(task: Pick<Task, "spec">, store: Store): Record<strin
   const { place, writes } = workspaceOf(task);
   const own = place === "checkout" ? cwd : join(store.root, LAYOUT.worktrees);
   const writable = writes ? [own, ...temporaryDirectories(), ...writableRoots(store.root)] : [];
-  const link = join(realDirectory(dirname(path)), relative(dirname(path), path));
-  const open = writable.find((directory) => canJobWrite(directory, real) || canJobWrite(directory, link));
+  const open = writable.find((directory) => canJobWrite(directory, path));
   if (open === undefined) return parseEnv(text.replaceAll("\r\n", "\n")) as Record<string, string>;
   throw new Refusal(
     `--dotenv ${path} is inside ${open}, where the job could rewrite it and so run code on the host. Move it out of there or under .codex/, or use --worktree or --read-only.`,

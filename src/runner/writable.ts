@@ -1,10 +1,10 @@
 // Where jobs can write, and finding the programs that run on the host anywhere but there.
-import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, relative } from "node:path";
 import { isWithin } from "../base/paths.ts";
 import { writableRoots } from "../store/environments.ts";
 import { LAYOUT } from "../store/root.ts";
 import { Store } from "../store/store.ts";
-import { findExecutable, homeDirectory, realDirectory } from "../system/paths.ts";
+import { findExecutable, homeDirectory, realDirectory, realPath } from "../system/paths.ts";
 import type { Task } from "../task/task.ts";
 import { sharedWorktreeRoot } from "./world.ts";
 
@@ -51,8 +51,11 @@ export function findCodex(wanted: string, host: NodeJS.ProcessEnv, runnerPath = 
   return findExecutable(wanted, host.PATH) ?? findExecutable(wanted, temporary?.join(delimiter) ?? "");
 }
 
-/** Whether a job that can write `directory` can write the file at `path`. */
+/** Whether a job that can write `directory` can write the file at `path`, or replace the link that leads to it. */
 export function canJobWrite(directory: string, path: string): boolean {
-  const [first = ""] = relative(realDirectory(directory), path).split("/");
-  return first !== ".." && !PROTECTED.includes(first);
+  const top = realDirectory(directory);
+  return [realPath(path), join(realPath(dirname(path)), basename(path))].some((place) => {
+    const [first = ""] = relative(top, place).split("/");
+    return first !== ".." && !PROTECTED.includes(first);
+  });
 }

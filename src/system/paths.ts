@@ -1,5 +1,5 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
-import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { isDirectory } from "./files.ts";
 
 export function homeDirectory(): string {
@@ -51,4 +51,14 @@ export function realDirectory(path: string): string {
 
 export function isInRepository(directory: string): boolean {
   return repositoryTop(directory) !== undefined;
+}
+
+export function nearestExisting(path: string): string {
+  return existsSync(path) ? path : nearestExisting(dirname(path));
+}
+
+/** With every link followed, as far as the path exists. */
+export function realPath(path: string): string {
+  const existing = nearestExisting(path);
+  return join(realpathSync.native(existing), relative(existing, path));
 }

@@ -5,7 +5,7 @@ import { Refusal, tolerating } from "../base/errors.ts";
 import { isWithin } from "../base/paths.ts";
 import { quoted } from "../base/text.ts";
 import { isDirectory } from "../system/files.ts";
-import { absolutePath, repositoryTop } from "../system/paths.ts";
+import { absolutePath, realPath, repositoryTop } from "../system/paths.ts";
 import { TASK_ID } from "../task/task.ts";
 
 export const USUAL_FOLDER = ".codex/loops";
@@ -42,10 +42,6 @@ function usualFolder(top: string): Folder {
   const path = join(project, USUAL_FOLDER);
   if (realPath(path) === path) return { path, project };
   throw new Refusal(`${path} is a link, and may lead to files that a job can write. Make it a real folder.`);
-}
-
-function realPath(path: string): string {
-  return tolerating(["ENOENT", "ENOTDIR"], () => realpathSync(path)) ?? path;
 }
 
 export function nameOf(path: string): string {

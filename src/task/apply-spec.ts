@@ -7,7 +7,6 @@ import { enforceBudget, spentBudget } from "./budget.ts";
 import { reopen, requireNotCancelled } from "./manage.ts";
 import { type Need, optionsSet } from "./options.ts";
 import {
-  hasHostCommand,
   isCondition,
   isEnded,
   isGated,
@@ -47,10 +46,7 @@ const NEEDS: Record<Need, [isMet: (spec: Spec) => boolean, refusal: string]> = {
   server: [(spec) => (spec.to ?? spec.reportTo) !== undefined, "applies only with --to THREAD or --report-to THREAD."],
   // A worker's flags may yet give an item its worktree.
   worktree: [(spec) => spec.worktree === true || spec.trigger.kind === "queue", "applies only with --worktree."],
-  "host-command": [
-    (spec) => hasHostCommand(spec) && !spec.worktree && !spec.readOnly,
-    "applies only to a task with --if, --on-change or --then, and with neither --worktree nor --read-only.",
-  ],
+  checkout: [(spec) => !spec.worktree && !spec.readOnly, "applies with neither --worktree nor --read-only."],
   parent: [
     ({ trigger }) => trigger.kind === "after" || trigger.kind === "queue",
     "is a trigger, and cannot apply beside a schedule. Leave one of them out.",

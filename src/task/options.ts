@@ -39,7 +39,7 @@ export type Need =
   | "schedule"
   | "server"
   | "worktree"
-  | "host-command"
+  | "checkout"
   | "parent";
 
 export interface Option<T = unknown> {
@@ -110,9 +110,9 @@ export const OPTIONS = {
     ...toggle,
     needs: ["spawn"],
   }),
-  inPlace: row("in-place", "let the job edit the directory in which its gate or --then runs", {
+  inPlace: row("in-place", "let the job edit a directory from which a gate or --then runs", {
     ...toggle,
-    needs: ["spawn", "host-command"],
+    needs: ["spawn", "checkout"],
   }),
   dotenv: row("dotenv", "variables for the job, its checks and host commands; read at each run", {
     value: "FILE",

@@ -114,6 +114,8 @@ export interface ExecRun extends RunStart {
   wrapper: string;
   directory: string;
   writes: boolean;
+  /** Why not, where the user did not ask for that. */
+  whyReadOnly?: string;
   steps: Step[];
   timeout?: Timeout;
   resumes?: string;

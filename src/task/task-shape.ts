@@ -139,6 +139,7 @@ const isRun = tagged<Run, "kind">("kind", {
     wrapper: isString,
     directory: isString,
     writes: isBoolean,
+    whyReadOnly: text,
     timeout: optional(shape<Timeout>({ ms: isPeriod, at: isInstant, from: number })),
     resumes: text,
     codexHome: text,

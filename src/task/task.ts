@@ -1,3 +1,4 @@
+import { shellWord } from "../base/text.ts";
 import type { Schedule } from "../schedule/schedule.ts";
 import type { Change, PendingChange, Worktree } from "./change.ts";
 import type { Condition } from "./condition.ts";
@@ -224,6 +225,12 @@ export function isGated(options: Options): boolean {
 /** It runs a command of the user's on the host, in the user's own checkout. */
 export function hasHostCommand(options: Options): boolean {
   return isGated(options) || options.thenRun !== undefined;
+}
+
+/** Those, and a wake's probe. */
+export function hostCommandsOf({ if: gate, onChange, thenRun, trigger }: Spec): string[] {
+  const probe = trigger.kind === "cmd" ? trigger.argv.map(shellWord).join(" ") : undefined;
+  return [gate, onChange, thenRun, probe].filter((command) => command !== undefined);
 }
 
 /** Its gates have yet to be asked. A reply needs none. */

@@ -25,8 +25,7 @@ describe("a Codex that is too old", { concurrency: true }, () => {
     assert.deepEqual(await scratch.json("list"), []);
   });
 
-  it("is told by number, and one with no release's version passes", async (t) => {
-    const scratch = new Scratch(t);
+  it("is told by number, and one with no release's version passes", () => {
     for (const [version, isTooOld] of [
       ["codex-cli 0.99.0", true],
       ["codex-cli 0.128.0-alpha.3", true],
@@ -36,7 +35,7 @@ describe("a Codex that is too old", { concurrency: true }, () => {
       ["codex-cli 0.0.0", false],
       ["a wrapper, version 0.1.0", false],
     ] as const) {
-      const why = await whyCodexIsTooOld(codexThatSays(scratch, version), scratch.env);
+      const why = whyCodexIsTooOld("codex", version);
       assert.equal(why !== undefined, isTooOld, version);
     }
   });

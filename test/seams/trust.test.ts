@@ -2,7 +2,11 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
+import { whyOthersForbidEdits } from "../../src/runner/exposure.ts";
+import { readTaskFile } from "../../src/task-file/task-file.ts";
+import { applySpec } from "../../src/task/apply-spec.ts";
 import { configureCodex } from "../support/real-codex.ts";
+import { patch } from "../support/real-user.ts";
 import { PROJECT, Scratch } from "../support/scratch.ts";
 import { userWithProject } from "./support.ts";
 
@@ -24,11 +28,92 @@ describe("what runs on the host", { concurrency: true }, () => {
     await user.refused(1, /could rewrite the state root/, "start", "--state-root", ".loop", "5m", "look");
   });
 
-  it("is named by doctor where another task's job could rewrite it", async (t) => {
+  it("is not chosen by a config that the job could rewrite", async (t) => {
+    const user = await userWithProject(t);
+    await user.refused(
+      1,
+      /could rewrite your config/,
+      "start",
+      "--config",
+      user.write("work/c.json", "{}"),
+      "5m",
+      "look",
+    );
+  });
+
+  it("is not rewritten by another task's job, unless that is --in-place", async (t) => {
+    const user = await userWithProject(t);
+    user.write("work/check.sh", "exit 1\n");
+    await user.addOnce("writer", `@model run echo planted >>check.sh\n${patch("new.txt")}`);
+    const added = await user.run("add", "--id", "gated", "--if", "sh check.sh", "--prompt", "x");
+    const why = /could rewrite what gated runs on the host from \S+check\.sh.*--worktree, or --in-place/;
+    assert.match(added.stderr, new RegExp(`warning: writer: .*${why.source}`));
+    await user.refused(1, why, "start", "5m", "fix it", "--until", "false");
+    await user.run("run-due");
+    assert.equal(await user.shell("cat check.sh"), "exit 1");
+    assert.match((await user.json("show", "writer")).reason, why);
+    await user.ok("edit", "writer", "--in-place");
+    await user.ok("run-due");
+    assert.ok(user.has("new.txt"));
+  });
+
+  it("leaves other jobs their edits where it takes no code from their directory", (t) => {
     const scratch = new Scratch(t);
-    await scratch.addDue("gated", "x", "--if", "sh check.sh");
+    const task = (id: string, more: object) =>
+      applySpec(undefined, { id, spec: { prompt: "", cwd: scratch.work, trigger: { kind: "queue" }, ...more } }, 0);
+    const forbids = (more: object) =>
+      whyOthersForbidEdits(task("writer", {}), [task("other", more)], scratch.root) !== undefined;
+    const exposing = [
+      "./check",
+      "npm test --silent",
+      "test -e x && CI=1 timeout 30s python3 -u tools/poll.py | tail",
+      `echo "state: $(bin/state)"`,
+      "bash -lc 'make check'",
+      '. "$CODEX_LOOP_WORKSPACE/vars"',
+      "python -m checks",
+    ];
+    const harmless = [
+      "gh run list --json name",
+      "cat ./status.txt app.js",
+      "grep 'npm ERR; ./x' build.log # make it so",
+      ".codex/check.sh",
+      "~/bin/check",
+      `node -e 'console.log(1)'`,
+      "sh -c 'tail build.log'",
+      ...["watch-ci", "pr-green", "digest"].flatMap((name) =>
+        readTaskFile(join(PROJECT, `references/recipes/${name}.md`), scratch.work).settings.flatMap(({ key, value }) =>
+          ["if", "on-change", "then"].includes(key) ? String(value) : [],
+        ),
+      ),
+    ];
+    assert.deepEqual(
+      exposing.filter((command) => !forbids({ if: command })),
+      [],
+    );
+    assert.deepEqual(
+      harmless.filter((command) => forbids({ if: command })),
+      [],
+    );
+    const elsewhere = { cwd: scratch.home };
+    assert.deepEqual(
+      [
+        { ...elsewhere, if: "npm test" },
+        { ...elsewhere, thenRun: `${scratch.work}/deploy` },
+        { if: "./check", inPlace: true },
+        { dotenv: `${scratch.work}/.env`, readOnly: true },
+        { dotenv: `${scratch.work}/.codex/.env` },
+      ].map(forbids),
+      [false, true, false, true, false],
+    );
+  });
+
+  it("is not found through a PATH entry that another task's job could write", async (t) => {
+    const scratch = new Scratch(t);
     await scratch.addDue("writer", "x");
-    assert.match((await scratch.run("doctor")).stdout, /gated runs a command on the host .* the job of writer/);
+    const env = { PATH: `${scratch.folder("work/.venv/bin")}:${scratch.env.PATH}` };
+    await scratch.start(["add", "--if", "cat log", "--prompt", "x"], { env }).done;
+    await scratch.ok("run-due");
+    assert.ok(scratch.calls()[0]!.args.includes("read-only"));
   });
 });
 
@@ -64,11 +149,27 @@ it("a --dotenv value in a blocked line reaches no file", async (t) => {
   assert.equal(await user.shell(`grep -rl hunter2hunter2 ${user.root} ../heard || true`), "");
 });
 
-it("task files and variables that a job could write are refused or named", async (t) => {
+it("task files that a job could write are refused", async (t) => {
   const scratch = new Scratch(t);
   scratch.write("work/loops/a.md", "---\ninterval: 1m\n---\nwork\n");
   await scratch.refused(1, /could write task files in loops/, "apply", "loops");
-  await scratch.addDue("writer", "x");
-  await scratch.addDue("reader", "x", "--read-only", "--dotenv", scratch.write("work/.env", "A=1\n"));
-  assert.match((await scratch.run("doctor")).stdout, /isolation +--dotenv .* the sandbox of writer/);
+});
+
+it("--in-place is refused where no task has a host command", async (t) => {
+  await new Scratch(t).refused(2, /--in-place applies only where/, "add", "--prompt", "x", "--in-place");
+});
+
+it("a --dotenv value that holds another is masked whole in a gate's output", async (t) => {
+  const scratch = new Scratch(t);
+  const file = scratch.write("home/vars", "A_KEY=hunter2hunter2\nB_KEY=hunter2hunter2-and-the-rest\n");
+  await scratch.addDue("a", "x", "--dotenv", file, "--if", "echo $B_KEY");
+  await scratch.ok("run-due");
+  assert.match(scratch.calls()[0]!.prompt, /^\[redacted\]$/m);
+});
+
+it("start names each program of a host command that is not installed", async (t) => {
+  const scratch = new Scratch(t);
+  const gate = `say() { echo "$1"; }; if true; then say "$(no-such-cli list)" | sort; fi`;
+  const said = await scratch.ok("start", "daily 2:00", "look", "--if", gate, "--then", "cd /; nor-this one");
+  assert.deepEqual(said.match(/(?<=calls )\S+(?= on the host)/g)?.sort(), ["no-such-cli", "nor-this"]);
 });

@@ -10,6 +10,7 @@ import { OPTIONS } from "../../task/options.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
 import { repeats, type Trigger } from "../../task/task.ts";
 import { defineCommand, type Flags, type FlagValues } from "../command.ts";
+import { checkSpec, warnOfJobsMadeReadOnly } from "../flags/check-spec.ts";
 import {
   bindGoalIfReachable,
   ENDPOINT_FLAG,
@@ -20,7 +21,7 @@ import {
   readStopCondition,
   TURN_FLAG,
 } from "../flags/conditions.ts";
-import { checkThreadIfAny, CWD_FLAG, ID_FLAG, readId, readSpec, surroundings } from "../flags/task.ts";
+import { CWD_FLAG, ID_FLAG, readId, readSpec, surroundings } from "../flags/task.ts";
 import { ZONE_FLAG } from "../flags/timing.ts";
 import { atMostOne, required } from "../flags/values.ts";
 import type { Session } from "../session.ts";
@@ -60,9 +61,10 @@ async function addWake(
   }
   const given = { to, endpoint, expires, cwd, "allow-active": flags["allow-active"] };
   const spec = { ...readSpec(session, given, trigger, prompt, around), wake: true, maxRuns };
-  await checkThreadIfAny(spec);
+  await checkSpec(session, spec);
   const task = session.store.update((draft) => draft.add({ id, spec }, around.now));
   showChanged(session, "added", task, () => upcomingLines(task, around.now));
+  await warnOfJobsMadeReadOnly(session, task);
   session.warnIfNoRunner();
 }
 

@@ -3,9 +3,8 @@ import { DEFAULT_INTERVAL } from "../../schedule/loop-spec.ts";
 import { requireApplicable } from "../../task/apply-spec.ts";
 import { isEnded } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
+import { checkSpec, warnOfJobsMadeReadOnly } from "../flags/check-spec.ts";
 import {
-  checkDotenv,
-  checkThreadIfAny,
   ID_FLAG,
   readId,
   readPrompt,
@@ -50,8 +49,7 @@ export const add = defineCommand({
     const spec = readSpec(session, flags, timing, required(readPrompt(flags), "--prompt or --prompt-file"), around);
     const definition = { id: readId(flags), spec, dueAt: chosenDueAt(flags, around), declared: true };
     requireApplicable(spec);
-    await checkThreadIfAny(spec);
-    await checkDotenv(session, spec);
+    await checkSpec(session, spec);
     const { task, verb } = store.update((draft) =>
       flags.upsert && draft.has(definition.id)
         ? { verb: "updated", task: draft.redefine(definition) }
@@ -60,6 +58,7 @@ export const add = defineCommand({
 
     showChanged(session, verb, task, () => [...upcomingLines(task, around.now), ...sandboxNote(task)]);
     warnIfOutsideRepository(task);
+    await warnOfJobsMadeReadOnly(session, task);
     if (task.spec.readOnly && !spec.readOnly)
       warn(`${task.id} stays --read-only. For a task that may write, use a new id.`);
     if (isEnded(task)) warn(`${task.id} stays ${task.status.phase}: ${task.status.reason}`);

@@ -12,8 +12,9 @@ import { readTaskFile } from "../../task-file/task-file.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
 import { isEnded, isSeries, workspaceOf } from "../../task/task.ts";
 import { defineCommand, type FlagValues } from "../command.ts";
+import { checkSpec, warnOfJobsMadeReadOnly } from "../flags/check-spec.ts";
 import { flagsOf } from "../flags/task-file.ts";
-import { checkThreadIfAny, type PROMPT_FLAGS, readSpec, sandboxNote, surroundings } from "../flags/task.ts";
+import { type PROMPT_FLAGS, readSpec, sandboxNote, surroundings } from "../flags/task.ts";
 import { chosenDueAt, readTiming, requireTimingApplies, type TIMING_FLAGS } from "../flags/timing.ts";
 import type { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
@@ -38,7 +39,7 @@ export const apply = defineCommand({
     const change = (draft: Draft) => reconcile(draft, folder, files, now);
 
     const isDryRun = flags["dry-run"] === true;
-    if (!isDryRun) for (const { spec } of files) await checkThreadIfAny(spec);
+    if (!isDryRun) for (const { spec } of files) await checkSpec(session, spec);
     const applied = isDryRun ? change(new Draft(store.root, store.read(), now)) : store.update(change);
     session.show(
       () => appliedJson(applied),
@@ -46,6 +47,8 @@ export const apply = defineCommand({
     );
     for (const [index, entry] of files.entries()) warnOfSurprises(session, folder, entry, applied[index]!);
     if (isDryRun) return;
+    for (const { verb, task } of applied)
+      if (verb === "added" || verb === "updated") await warnOfJobsMadeReadOnly(session, task);
     const stopped = applied.filter(({ verb, task }) => verb === "removed" && task.status.run);
     if (stopped.length > 0) await session.stopRuns(new Set(stopped.map(({ task }) => task.id)));
     if (applied.some(({ verb }) => verb === "added" || verb === "updated")) session.warnIfNoRunner();

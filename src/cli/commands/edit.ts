@@ -1,7 +1,7 @@
 import { UsageError } from "../../base/errors.ts";
 import { ifGiven } from "../../base/values.ts";
 import { movedToZone, requireFutureSlot } from "../../schedule/when.ts";
-import { whyItCannotEdit } from "../../task/needs.ts";
+import { READ_ONLY_FOR_ITS_HOST_COMMAND } from "../../task/needs.ts";
 import type { Surroundings } from "../../task/options.ts";
 import {
   isCondition,
@@ -14,9 +14,8 @@ import {
   workspaceOf,
 } from "../../task/task.ts";
 import { defineCommand, type Flags, type FlagValues, GLOBAL_FLAGS } from "../command.ts";
+import { checkSpec, warnOfJobsMadeReadOnly } from "../flags/check-spec.ts";
 import {
-  checkDotenv,
-  checkThreadIfAny,
   clearedOptions,
   optionFlags,
   readOptions,
@@ -54,11 +53,7 @@ export const edit = defineCommand({
     const ownZone = flags.tz === undefined && isSchedule(trigger) ? trigger.zone : undefined;
     const around = surroundings(session, () => ownZone ?? session.zone(flags.tz));
     const changes = readChanges(before, flags, around);
-    if (changes.to ?? changes.reportTo ?? changes.endpoint)
-      await checkThreadIfAny(withEndpoint({ ...before.spec, ...changes }));
-
-    await checkDotenv(session, { ...before.spec, ...changes });
-
+    await checkSpec(session, withEndpoint({ ...before.spec, ...changes }), before.spec);
     const task = store.update((draft) => {
       const current = draft.require(id);
       const { dueAt, ...timing } = retime(current, flags, around);
@@ -68,11 +63,14 @@ export const edit = defineCommand({
     });
     showChanged(session, "edited", task, () => upcomingLines(task, around.now));
     if (changes.cwd ?? changes.worktree) warnIfOutsideRepository(task);
+    if (["if", "onChange", "thenRun", "dotenv", "cwd"].some((name) => name in changes))
+      await warnOfJobsMadeReadOnly(session, task);
     const { run, phase, reason } = task.status;
     if (run?.kind === "delivery")
       warn("a message has already been sent with the earlier text. To take it back, cancel the task.");
     else if (run) warn("the run in flight goes on as it began.");
-    if (workspaceOf(task).guardsHostCommand && !workspaceOf(before).guardsHostCommand) warn(whyItCannotEdit(task));
+    if (workspaceOf(task).guardsHostCommand && !workspaceOf(before).guardsHostCommand)
+      warn(READ_ONLY_FOR_ITS_HOST_COMMAND);
     if (phase === "blocked") warn(`${task.id} is still blocked. To go on: ${session.command(`resume ${task.id}`)}`);
     const verb = isSeries(task) || isItem(task) ? "resume" : "run-now";
     if (isEnded(task))

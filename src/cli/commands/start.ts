@@ -10,10 +10,9 @@ import { applySpec, requireApplicable } from "../../task/apply-spec.ts";
 import { isHeldBy } from "../../task/hold.ts";
 import { isSchedule, type Spec, type Task } from "../../task/task.ts";
 import { defineCommand, type Flags } from "../command.ts";
+import { checkSpec, warnOfJobsMadeReadOnly } from "../flags/check-spec.ts";
 import { readLoopWords } from "../flags/loop-words.ts";
 import {
-  checkDotenv,
-  checkThreadIfAny,
   ID_FLAG,
   readId,
   readPrompt,
@@ -25,7 +24,6 @@ import {
 import { chosenDueAt, requireTimingApplies, type Timing, TIMING_FLAGS } from "../flags/timing.ts";
 import { atMostOne } from "../flags/values.ts";
 import { jobFacts } from "../job-facts.ts";
-import { requireRecentCodex } from "../recent-codex.ts";
 import type { Session } from "../session.ts";
 import { print, write } from "../terminal.ts";
 import { describeHold } from "../views/status-view.ts";
@@ -73,9 +71,7 @@ export const start = defineCommand({
     const definition = { id: readId(flags), spec, dueAt };
     requireApplicable(spec);
     if (!servingDaemon(store.root)) requireDaemonCanOutlive();
-    await checkThreadIfAny(spec);
-    await requireRecentCodex(session, spec);
-    await checkDotenv(session, spec);
+    await checkSpec(session, spec);
     const facts = await jobFacts(session, applySpec(undefined, definition, now));
     const task = store.update((draft) =>
       draft.addAnew(
@@ -101,6 +97,7 @@ export const start = defineCommand({
       printable(`Stop it:  ${session.command(`cancel ${task.id}`)}`),
     ]);
     warnIfOutsideRepository(task);
+    await warnOfJobsMadeReadOnly(session, task);
   },
 });
 

@@ -7,7 +7,7 @@ import { parseEndpoint, parseThreadId } from "../../codex/app-server/endpoint.ts
 import type { Config } from "../../config/config.ts";
 import { newTaskId } from "../../system/ids.ts";
 import { absolutePath, isInRepository } from "../../system/paths.ts";
-import { needsEdits, whyItCannotEdit } from "../../task/needs.ts";
+import { needsEdits, READ_ONLY_FOR_ITS_HOST_COMMAND } from "../../task/needs.ts";
 import { type Need, OPTION_ROWS, type Options, type Surroundings } from "../../task/options.ts";
 import { PROMPT_LIMIT_BYTES, requireValidPrompt } from "../../task/prompt.ts";
 import { type Spec, type Task, type Trigger, workspaceOf } from "../../task/task.ts";
@@ -127,21 +127,12 @@ export function readPrompt(flags: FlagValues<typeof PROMPT_FLAGS>): string | und
   return ifGiven(file === undefined ? flags.prompt : readTextInput(file, "--prompt-file", limit), requireValidPrompt);
 }
 
-/** What only the machine can say about a spec. Each part is loaded only for a task that needs it. */
-export async function checkThreadIfAny({ to, reportTo, endpoint }: Spec): Promise<void> {
-  const thread = to ?? reportTo;
-  if (thread !== undefined) await (await import("../../runner/wake/threads.ts")).checkTarget(endpoint!, thread, warn);
-}
-
-/** Refuses a `--dotenv` file that cannot be read, or that the job could write. */
-export async function checkDotenv(session: Session, spec: Spec): Promise<void> {
-  if (spec.dotenv !== undefined) (await import("../../runner/dotenv.ts")).readDotenv({ spec }, session.store);
-}
-
 /** Said by `add`, which does not ask Codex. */
 export function sandboxNote(task: Task): string[] {
   if (!workspaceOf(task).guardsHostCommand) return [];
-  return [`${needsEdits(task) ? "It will be blocked, since it needs to edit files. " : ""}${whyItCannotEdit(task)}`];
+  return [
+    `${needsEdits(task) ? "It will be blocked, since it needs to edit files. " : ""}${READ_ONLY_FOR_ITS_HOST_COMMAND}`,
+  ];
 }
 
 export function warnIfOutsideRepository({ spec: { cwd, to, worktree } }: Task): void {

@@ -1,13 +1,13 @@
 // What `start` and `doctor` say about a job before it has run.
-import { describeShell } from "../../store/environments.ts";
 import { cleanEnvironment } from "../../codex/environment.ts";
+import { describeShell } from "../../store/environments.ts";
 import type { RunnerReport } from "../../store/runner-report.ts";
-import { whyItCannotEdit } from "../../task/needs.ts";
+import { whyCodexAllowsNoEdits } from "../../task/needs.ts";
 import type { Task } from "../../task/task.ts";
 import { isOfTheMachine } from "../environment.ts";
 import type { Sandbox } from "./sandbox.ts";
 
-export function describeSandbox(task: Task, { access, hasAllowRules }: Sandbox): string[] {
+export function describeSandbox(task: Task, { access, hasAllowRules, whyReadOnly }: Sandbox): string[] {
   if (!access) return ["Codex did not say which sandbox a job gets here."];
   const files = !access.canEdit
     ? "cannot edit files"
@@ -17,7 +17,10 @@ export function describeSandbox(task: Task, { access, hasAllowRules }: Sandbox):
   const network = access.network
     ? "has the network"
     : `has no network${hasAllowRules ? " beyond what your Codex rules allow" : ""}`;
-  return [`The job ${files} and ${network}.`, ...(access.canEdit || task.spec.readOnly ? [] : [whyItCannotEdit(task)])];
+  return [
+    `The job ${files} and ${network}.`,
+    ...(access.canEdit || task.spec.readOnly ? [] : [whyReadOnly ?? whyCodexAllowsNoEdits(task)]),
+  ];
 }
 
 /** The variables of this shell that the daemon does not have, or has with another value. */

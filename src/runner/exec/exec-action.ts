@@ -109,6 +109,7 @@ export class ExecAction implements Action {
       wrapper: wrapper.identity,
       directory: realDirectory(directory),
       writes: !readOnly,
+      whyReadOnly: sandbox.whyReadOnly,
       steps,
       timeout: timeoutMs === null ? undefined : { ms: timeoutMs, at: Date.now() + timeoutMs, from: machineClock() },
       resumes,

@@ -5,7 +5,7 @@ import { causeInStderr, classifyFailure, isThreadBusy, isThreadGone } from "../.
 import { readSessionTurn } from "../../codex/session.ts";
 import { wrapperFinishedAt, wrapperProgress } from "../../codex/wrapper.ts";
 import { readEdge, readTextIfPresent } from "../../system/files.ts";
-import { whyItCannotEdit } from "../../task/needs.ts";
+import { whyCodexAllowsNoEdits } from "../../task/needs.ts";
 import { takeDirective } from "../../task/prompt.ts";
 import { type Directive, EVIDENCE, type ExecRun, outputSuffix, type Result, STATUS_OF } from "../../task/run.ts";
 import { isItem, type Task } from "../../task/task.ts";
@@ -96,14 +96,14 @@ function judgeTurn(task: Task, run: ExecRun, stem: string, turn: Turn, exitCode:
 
   const directive = withdrawDirective(task, stem);
   if (directive?.kind === "blocked")
-    return { cause: "blocked", reason: blockedReason(directive.reason, task, turn), byTheJob: true };
+    return { cause: "blocked", reason: blockedReason(directive.reason, task, run, turn), byTheJob: true };
   // Where approvals are off, a refused patch leaves no event and shows only on stderr.
   const saidRefused = /file change approval is not supported|error=patch rejected/.test(stderr);
   const wasRefused = turn.sandbox?.canEdit === false ? turn.failedEdit || saidRefused : saidRefused && !turn.madeEdit;
   if (wasRefused && !task.spec.readOnly) {
     const why = turn.sandbox?.canEdit
       ? "It lies outside what Codex lets the job write."
-      : whyItCannotEdit(task, !run.writes);
+      : (run.whyReadOnly ?? whyCodexAllowsNoEdits(task));
     return { cause: "blocked", reason: `the sandbox refused its edit. ${why}` };
   }
   const hasLooked = turn.calledTool || run.hadInput === true;
@@ -115,15 +115,16 @@ function judgeTurn(task: Task, run: ExecRun, stem: string, turn: Turn, exitCode:
   return { cause: "succeeded", reason: null, directive: obeyed };
 }
 
-function blockedReason(said: string, task: Task, { sandbox }: Turn): string {
+function blockedReason(said: string, task: Task, { whyReadOnly }: ExecRun, { sandbox }: Turn): string {
+  const start = said.slice(0, 250).replace(/\.$/, "");
   if (
     sandbox?.network !== true &&
     /network|internet|connect|online|offline|\bdns\b|resolve host|unreachable/i.test(said)
   ) {
     const gate = isItem(task) ? "--if" : "--on-change or --if";
-    return `${said.slice(0, 250).replace(/\.$/, "")}. A job has no network by default. Fetch what it needs with a gate (${gate}), or allow it in Codex's config: see "The network" in references/sandbox.md`;
+    return `${start}. A job has no network by default. Fetch what it needs with a gate (${gate}), or allow it in Codex's config: see "The network" in references/sandbox.md`;
   }
-  return said;
+  return whyReadOnly && /read-only|\b(writ|edit)/i.test(said) ? `${start}. ${whyReadOnly}` : said;
 }
 
 /** The line is for us, and not for the people and programs that read the reply. It is noted before it is taken out. */

@@ -11,15 +11,15 @@ import {
   variableArguments,
 } from "../../codex/policy.ts";
 import type { Codex } from "../../codex/private-server.ts";
-import { entryScript, nodeBinary } from "../../host/program.ts";
 import { noteWritableRoots } from "../../store/environments.ts";
-import { realDirectory, repositoryTop } from "../../system/paths.ts";
-import { needsEdits, whyItCannotEdit } from "../../task/needs.ts";
+import { repositoryTop } from "../../system/paths.ts";
+import { needsEdits, READ_ONLY_FOR_ITS_HOST_COMMAND, whyCodexAllowsNoEdits } from "../../task/needs.ts";
 import type { Access } from "../../task/run.ts";
 import { hasCheck, type Task, workspaceOf } from "../../task/task.ts";
 import { type CodexSetting, NotStarted } from "../context.ts";
 import { type Environment, environmentOf } from "../environment.ts";
-import { canJobWrite, findCodex } from "../writable.ts";
+import { ownFileIn, whyOthersForbidEdits } from "../exposure.ts";
+import { findCodex } from "../writable.ts";
 
 export interface Sandbox {
   codex: Codex;
@@ -28,6 +28,8 @@ export interface Sandbox {
   access: Access | undefined;
   /** By our flags, whatever Codex would allow. */
   readOnly: boolean;
+  /** Where the user did not ask for that: the reason, with the fix. */
+  whyReadOnly?: string;
   /** A saved rule lets some command out of the sandbox. */
   hasAllowRules: boolean;
   /** Why the model must not be called, with the fix. */
@@ -65,8 +67,16 @@ export async function sandboxOf(
     policyOf(codex, directory, setting),
     mustStart ? problemStarting(codex) : undefined,
   ]);
-  const guardsHostCommand = !inWorktree && workspaceOf(task).guardsHostCommand;
-  const readOnly = guardsHostCommand || task.spec.readOnly === true;
+  const isConfinedToCheckout = !inWorktree && policy?.canEdit !== false && policy?.type !== "dangerFullAccess";
+  const { guardsHostCommand, writes } = workspaceOf(task);
+  const { store } = setting;
+  const whyReadOnly =
+    guardsHostCommand && !inWorktree
+      ? READ_ONLY_FOR_ITS_HOST_COMMAND
+      : writes && isConfinedToCheckout
+        ? whyOthersForbidEdits(task, store.read().tasks, store.root)
+        : undefined;
+  const readOnly = whyReadOnly !== undefined || task.spec.readOnly === true;
   if (readOnly && !policy && namesAProfile(codex.env, directory))
     throw new NotStarted({
       cause: "passing-fault",
@@ -78,10 +88,7 @@ export async function sandboxOf(
     ? { canEdit: false, network: false }
     : policy && { canEdit: policy.canEdit, network: policy.network };
   const variables = variableArguments(environment.job);
-  const exposed =
-    !inWorktree && access?.canEdit && policy?.type !== "dangerFullAccess"
-      ? hostFilesIn(cwd, setting.store.root)
-      : undefined;
+  const exposed = isConfinedToCheckout && access?.canEdit ? ownFileIn(cwd, setting) : undefined;
   const obstacles = [
     problem?.includes("config.toml") === true && `Codex cannot read its config (${problem}). Correct that file.`,
     problem !== undefined &&
@@ -89,7 +96,7 @@ export async function sandboxOf(
       `Codex's sandbox cannot start (${problem}). On Linux it needs user namespaces, which containers and Ubuntu's AppArmor can deny; references/ci.md shows how to allow them.`,
     needsEdits(task) &&
       access?.canEdit === false &&
-      `It needs to edit files. ${whyItCannotEdit(task, guardsHostCommand)}`,
+      `It needs to edit files. ${whyReadOnly ?? whyCodexAllowsNoEdits(task)}`,
     exposed !== undefined &&
       `The job could rewrite ${exposed} and so run commands outside its sandbox. Move that out of ${cwd}, or give the task --worktree or --read-only.`,
   ];
@@ -98,18 +105,12 @@ export async function sandboxOf(
     environment,
     access,
     readOnly,
+    whyReadOnly,
     hasAllowRules: rules.allow && !readOnly,
     obstacle: obstacles.find((text) => text !== false),
     execArguments: [...(readOnly ? readOnlyArguments(policy, rules) : []), ...variables],
     checkCommand: [codex.binary, "sandbox", ...checkArguments(policy, readOnly), ...variables, "--"],
   };
-}
-
-/** What decides the run's host steps and lies where a job in `directory` can write, if anything does. */
-function hostFilesIn(directory: string, root: string): string | undefined {
-  const paths = { "the state root": root, "codex-loop itself": entryScript(), Node: nodeBinary() };
-  const [name, path] = Object.entries(paths).find(([, own]) => canJobWrite(directory, realDirectory(own))) ?? [];
-  return name && `${name} (${path})`;
 }
 
 async function policyOf(codex: Codex, directory: string, { store, signal }: CodexSetting): Promise<Policy | undefined> {

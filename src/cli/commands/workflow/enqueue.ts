@@ -1,5 +1,6 @@
 import { defineCommand } from "../../command.ts";
-import { checkDotenv, ID_FLAG, PROMPT_FLAGS, readId, readPrompt, readSpec, surroundings } from "../../flags/task.ts";
+import { checkSpec } from "../../flags/check-spec.ts";
+import { ID_FLAG, PROMPT_FLAGS, readId, readPrompt, readSpec, surroundings } from "../../flags/task.ts";
 import { required } from "../../flags/values.ts";
 import { printJson } from "../../terminal.ts";
 import { itemJson } from "../../views/item-view.ts";
@@ -15,7 +16,7 @@ export const enqueue = defineCommand({
       id: readId(flags),
       spec: readSpec(session, flags, { kind: "queue" }, prompt, surroundings(session)),
     };
-    await checkDotenv(session, definition.spec);
+    await checkSpec(session, definition.spec);
     const item = session.store.update((draft) => draft.add(definition));
     printJson({ status: "enqueued", task: itemJson(item) });
   },

@@ -3,6 +3,7 @@ import { requireApplicable } from "../../../task/apply-spec.ts";
 import { isFaulty, readGithubExport } from "../../../task/github.ts";
 import { halt, isItem, type Task } from "../../../task/task.ts";
 import { defineCommand } from "../../command.ts";
+import { checkSpec } from "../../flags/check-spec.ts";
 import { readSpec, surroundings } from "../../flags/task.ts";
 import { readTextInput, required } from "../../flags/values.ts";
 import { printJson, warn } from "../../terminal.ts";
@@ -24,11 +25,12 @@ export const ingestGithub = defineCommand({
     ...ITEM_FLAGS,
   },
   examples: ["workflow ingest-github --github-json issues.json"],
-  run({ flags, session }) {
+  async run({ flags, session }) {
     // Only --recipe can give this command a prompt, which then follows each entry's own.
     const instructions = "prompt" in flags ? `\n\n${String(flags.prompt)}` : "";
     const spec = readSpec(session, flags, { kind: "queue" }, "", surroundings(session));
     requireApplicable(spec);
+    await checkSpec(session, spec);
     const { entries, closed, skipped } = readGithubExport(
       readTextInput(required(flags["github-json"], "--github-json FILE"), "--github-json", LIMIT),
       flags["with-body"],

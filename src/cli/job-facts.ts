@@ -1,9 +1,11 @@
 // What `start` says about the job that it is about to add.
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { Refusal } from "../base/errors.ts";
+import { isString } from "../base/shape.ts";
 import { counted, printable } from "../base/text.ts";
 import { askVersion, whyCodexIsTooOld } from "../codex/version.ts";
+import { dirtyFiles, readable } from "../host/changes/staging.ts";
 import { Git } from "../host/git.ts";
 import { CHANNEL_NAMES, configuredChannels } from "../notify/channels.ts";
 import { hasDesktop } from "../notify/desktop.ts";
@@ -14,13 +16,15 @@ import { codexFor, type Sandbox, sandboxOf } from "../runner/exec/sandbox.ts";
 import { runsPerDay } from "../schedule/runs-per-day.ts";
 import { liveRunner } from "../store/runner-lock.ts";
 import { readReport } from "../store/runner-report.ts";
-import { repositoryTop } from "../system/paths.ts";
+import { realDirectory, repositoryTop } from "../system/paths.ts";
 import { missingPrograms } from "../system/shell.ts";
-import { hostCommandsOf, isGated, type Task } from "../task/task.ts";
+import { someOf } from "../task/change.ts";
+import { hostCommandsOf, isGated, type Spec, type Task } from "../task/task.ts";
 import type { Session } from "./session.ts";
 
 const VARIABLES_NAMED = 12;
 const PROJECT_CONFIG = ".codex/config.toml";
+const INSTALLED_PACKAGES = ["node_modules", ".venv", "venv", "vendor"];
 
 /** It asks Codex, and refuses a job that could not do its work. */
 export async function jobFacts(session: Session, task: Task): Promise<string[]> {
@@ -39,7 +43,7 @@ export async function jobFacts(session: Session, task: Task): Promise<string[]> 
   return [
     ...frequency(task),
     ...(sandbox ? describeSandbox(task, sandbox) : []),
-    ...(sandbox && spec.worktree ? await uncommittedConfig(spec.cwd, sandbox.codex.env) : []),
+    ...(sandbox && spec.worktree ? await missingFromWorktree(spec, sandbox.codex.env) : []),
     ...missingHostPrograms(task),
     ...(missing.length > 0 ? [lacks] : []),
     `Results go to ${destinations(session, task)}.`,
@@ -60,12 +64,29 @@ function missingHostPrograms({ spec }: Task): string[] {
   return missing.map((name) => `But it calls ${name} on the host, which is not on PATH. Install that before it runs.`);
 }
 
-/** Codex was asked in the checkout, and a worktree holds only what is committed. */
-async function uncommittedConfig(cwd: string, env: NodeJS.ProcessEnv): Promise<string[]> {
+/** A worktree holds only what is committed, while Codex was asked in the checkout. */
+async function missingFromWorktree({ cwd, setup, base }: Spec, env: NodeJS.ProcessEnv): Promise<string[]> {
   const top = repositoryTop(cwd);
-  if (top === undefined || !existsSync(join(top, PROJECT_CONFIG))) return [];
-  if (await new Git(top, env).text(["ls-files", "--", PROJECT_CONFIG])) return [];
-  return [`But ${PROJECT_CONFIG} is not committed, so the job gets nothing that it allows until you commit it.`];
+  if (top === undefined) return [];
+  const git = new Git(top, env);
+  await git.requireGenuine(top);
+  const untracked = async (path: string) =>
+    existsSync(path) && (await git.text(["--literal-pathspecs", "ls-files", "--", path])) === ""
+      ? [basename(path)]
+      : [];
+  const [dirty, config, ...packages] = await Promise.all([
+    base === undefined ? dirtyFiles(git, ".", "HEAD") : [],
+    untracked(join(top, PROJECT_CONFIG)),
+    ...(setup === undefined ? INSTALLED_PACKAGES.map((name) => untracked(join(realDirectory(cwd), name))) : []),
+  ]);
+  const files = dirty.map(({ path }) => readable(path)).filter((path) => path !== PROJECT_CONFIG);
+  return [
+    config.length > 0 &&
+      `But ${PROJECT_CONFIG} is not committed, so the job gets nothing that it allows until you commit it.`,
+    files.length > 0 && `It will not see what you have not committed: ${someOf(files)}.`,
+    packages.flat().length > 0 &&
+      `Its worktree will have no ${packages.flat().join(" or ")}. Install what it needs with --setup, as in --setup 'npm ci'.`,
+  ].filter(isString);
 }
 
 function frequency({ spec, status }: Task): string[] {

@@ -126,6 +126,7 @@ export const OTHER_NAMES = new Map([
   ["schedule", `"add --id NAME --when …"`],
   ["run", `"daemon" to keep running, "run-due" for one pass or "run-now ID" for one task`],
   ["stop", `"cancel ID" for a task or "daemon stop" for the daemon`],
+  ["queue", `"workflow enqueue" to add an item and "workflow work" to run them`],
   ["workflow list", `"workflow status"`],
   ["rm", `"cancel"`],
   ["remove", `"cancel"`],

@@ -7,7 +7,7 @@ import { sandboxProblem } from "../codex/policy.ts";
 import { askVersion, whyCodexIsTooOld } from "../codex/version.ts";
 import type { CodexSetting } from "../runner/context.ts";
 import { describeSandbox } from "../runner/exec/briefing.ts";
-import { sandboxOf } from "../runner/exec/sandbox.ts";
+import { howToAllowSandbox, sandboxOf } from "../runner/exec/sandbox.ts";
 import { isDeniedBySandbox } from "../runner/wake/threads.ts";
 import { findCodex, hostEnvironment } from "../runner/writable.ts";
 import { SECOND } from "../schedule/duration.ts";
@@ -79,8 +79,7 @@ function judgeSandbox(problem: string | undefined, tasks: readonly Task[]): Diag
   // A sandbox need not start inside another, so there a failure says nothing.
   if (mayBeInSandbox()) return [];
   const isNeeded = tasks.some((task) => hasCheck(task.spec) || needsEdits(task));
-  const fix =
-    "Jobs can run no command in it. On Linux it needs user namespaces, which containers and Ubuntu's AppArmor can deny; references/ci.md shows how to allow them.";
+  const fix = `Jobs can run no command in it. ${howToAllowSandbox()}`;
   return [(isNeeded ? failure : warning)("sandbox", `codex sandbox failed: ${problem}`, fix)];
 }
 

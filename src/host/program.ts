@@ -1,4 +1,5 @@
 // Where this program is, for the files and processes that must start it again later.
+import { dirname, join } from "node:path";
 
 /** The real path of scripts/loop.mjs, whose `import.meta` the bundle is given. */
 export function entryScript(): string {
@@ -8,4 +9,9 @@ export function entryScript(): string {
 /** Homebrew removes a Cellar folder at each upgrade, but keeps its opt link. */
 export function nodeBinary(): string {
   return process.execPath.replace(/\/Cellar\/([^/]+)\/[^/]+\//, "/opt/$1/");
+}
+
+/** The path of a page or folder of the manual, which comes with every install. */
+export function inManual(name: string): string {
+  return join(dirname(dirname(entryScript())), "references", name);
 }

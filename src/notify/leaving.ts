@@ -1,31 +1,33 @@
 // A notification between the commit that takes it and the channel's answer. Beside the state, a mark says how far it
-// got: none before it leaves, an empty one from then on, and a word once the channel has it. A mark takes one system
-// call where a commit takes many, so a kill has next to no time in which to leave a doubt.
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+// got: there is none before it leaves, and it ends in a word once the answer is known. A mark takes one system call where
+// a commit takes many, so a kill has next to no time in which to leave a doubt. Where a process of its own carries the
+// notification, the mark names that, and it adds the word itself, so a kill of the runner leaves no doubt at all.
+import { appendFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { MINUTE } from "../schedule/duration.ts";
 import { PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
-import { isLocal, liveness } from "../system/identity.ts";
+import { isLocal, isRunning, liveness } from "../system/identity.ts";
 import { type Cursor, forgetAlerts, type Leaving, type Owed, withOwed } from "../task/owed.ts";
 
 const MARK_PREFIX = "leaving_";
-const ARRIVED = "arrived";
+export const ARRIVED = "arrived";
+export const NOT_SENT = "not-sent";
 /** Longer than any channel's timeout. It ends the wait for a sender that is stopped, or on another host. */
 const LONGEST_SENDING_MS = 5 * MINUTE;
 const MOST_UNCONFIRMED = 100;
 
 export const SENDER_DIED = "its runner was killed as it left, so it may not have arrived";
 
-function markPath(root: string, { mark }: Leaving): string {
+export function markPath(root: string, { mark }: Leaving): string {
   return join(root, MARK_PREFIX + mark);
 }
 
-export function markLeft(root: string, leaving: Leaving): void {
-  writeFileSync(markPath(root, leaving), "", { mode: PRIVATE_FILE });
+export function markLeft(root: string, leaving: Leaving, carrier = ""): void {
+  writeFileSync(markPath(root, leaving), `${carrier} `, { mode: PRIVATE_FILE });
 }
 
 export function markArrived(root: string, leaving: Leaving): void {
-  writeFileSync(markPath(root, leaving), ARRIVED, { mode: PRIVATE_FILE });
+  appendFileSync(markPath(root, leaving), ARRIVED, { mode: PRIVATE_FILE });
 }
 
 export function unmark(root: string, leaving: Leaving): void {
@@ -72,11 +74,14 @@ export function afterDeadSenders(root: string, before: Cursor): { cursor: Cursor
   const doubted: Owed[] = [];
   for (const leaving of before.leaving ?? []) {
     const isDead = liveness(leaving.sender) === "dead";
-    if (!isDead && Date.now() - leaving.since < LONGEST_SENDING_MS) continue;
-    const mark = readTextIfPresent(markPath(root, leaving));
-    if (mark === ARRIVED) cursor = withoutLeaving(cursor, leaving);
+    const readMark = () => readTextIfPresent(markPath(root, leaving));
+    const carrier = readMark()?.split(" ")[0];
+    if (Date.now() - leaving.since < LONGEST_SENDING_MS && (!isDead || (carrier && isRunning(carrier)))) continue;
+    const mark = readMark();
     // After a reboot a missing mark proves nothing: it may never have reached the disk.
-    else if (mark === undefined && isDead && isLocal(leaving.sender)) cursor = owedAgain(cursor, leaving);
+    const hasStayed = isDead && (mark === undefined ? isLocal(leaving.sender) : mark.endsWith(NOT_SENT));
+    if (mark?.endsWith(ARRIVED)) cursor = withoutLeaving(cursor, leaving);
+    else if (hasStayed) cursor = owedAgain(cursor, leaving);
     else {
       cursor = inDoubt(cursor, leaving);
       doubted.push(leaving.notice);

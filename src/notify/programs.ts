@@ -3,22 +3,24 @@ import { printable } from "../base/text.ts";
 import { SECOND } from "../schedule/duration.ts";
 import { runOnHost } from "../system/host-command.ts";
 import { findExecutable } from "../system/paths.ts";
+import { CANNOT_RUN } from "../system/shell.ts";
 import { desktopCommand } from "./desktop.ts";
+import { ARRIVED, NOT_SENT } from "./leaving.ts";
 import { fitted, textOf } from "./notice.ts";
 import { NotSent, type Sender, type Sending } from "./sender.ts";
 
 const TIMEOUT_MS = 30 * SECOND;
 const COMMAND_TEXT_LIMIT = 10_000;
 const DESKTOP_BODY_LIMIT = 200;
-/** What curl exits with when it finds no host or gets no connection, and EX_TEMPFAIL. */
-const NOTHING_LEFT = [6, 7, 75];
+/** What curl exits with when it finds no host or gets no connection, EX_TEMPFAIL, and a program that did not start. */
+const NOTHING_LEFT = [6, 7, 75, ...CANNOT_RUN];
 
 export const toCommand: Sender = async (notice, sending) => {
   const { config } = sending;
   const [program = "", ...args] = config.get("notifications.command") ?? [];
   const { body: _, ...fields } = notice;
   const input = `${JSON.stringify({ ...fields, text: textOf(notice, COMMAND_TEXT_LIMIT) })}\n`;
-  const failed = await run([config.programFrom(program), ...args], sending, input);
+  const failed = await run([config.programFrom(program), ...args], sending, input, NOTHING_LEFT.join("|"));
   if (!failed) return;
   throw NOTHING_LEFT.includes(failed.exitCode) ? new NotSent(failed.problem, { passes: true }) : Error(failed.problem);
 };
@@ -27,17 +29,32 @@ export const toDesktop: Sender = async ({ title, body, commands }, sending) => {
   // Reading the switch throws when its variable is missing.
   sending.config.get("notifications.desktop");
   const text = [fitted(printable(body).replace(/\s+/g, " "), DESKTOP_BODY_LIMIT), ...commands].filter(Boolean);
-  const failed = await run(desktopCommand(process.platform, title, text.join("\n")), sending);
+  const failed = await run(desktopCommand(process.platform, title, text.join("\n")), sending, "\n", "*");
   if (failed) throw new NotSent(failed.problem);
 };
 
+/** It starts the program once it has a whole line of input, which a runner that was killed first never gives. */
+function carrier(statusesIfNotSent: string): string {
+  const note = (word: string) => `[ ! -e "$0" ] || printf ${word} >>"$0"`;
+  return [
+    `IFS= read -r line || { ${note(NOT_SENT)}; exit; }`,
+    `printf '%s\\n' "$line" | "$@"`,
+    "status=$?",
+    `case $status in 0) ${note(ARRIVED)} ;; ${statusesIfNotSent}) ${note(NOT_SENT)} ;; esac`,
+    "exit $status",
+  ].join("\n");
+}
+
 /** Gives the status of a program that ended by itself and failed. */
-async function run([name = "", ...args]: string[], { root, env, signal, take }: Sending, input?: string) {
+async function run([name = "", ...args]: string[], sending: Sending, input: string, statusesIfNotSent: string) {
+  const { root, env, signal } = sending;
   const program = findExecutable(name, env.PATH);
   if (program === undefined) throw new NotSent(`${name} was not found`);
-  if (!take()) return undefined;
+  const taken = sending.entrust();
+  if (!taken) return undefined;
   const { exitCode, problem, cannotStart, stderr } = await runOnHost({
-    argv: [program, ...args],
+    argv: ["/bin/sh", "-c", carrier(statusesIfNotSent), taken.markPath, program, ...args],
+    onSpawn: taken.markLeft,
     // Never a workspace, where a job could have left a program of the same name.
     cwd: root,
     env,

@@ -6,14 +6,14 @@ import type { Config } from "../config/config.ts";
 import { type Channel, CHANNEL_NAMES, isWanted } from "../notify/channels.ts";
 import { hasExpired } from "../notify/collect.ts";
 import { type Fault, faultAfter, LONGEST_WAIT_MS } from "../notify/fault.ts";
-import { inDoubt, markArrived, markLeft, owedAgain, unmark, withoutLeaving } from "../notify/leaving.ts";
+import { inDoubt, markArrived, markLeft, markPath, owedAgain, unmark, withoutLeaving } from "../notify/leaving.ts";
 import { noticeFor } from "../notify/notice.ts";
 import { recordOnRun } from "../notify/run-note.ts";
 import { NotSent, type Sender } from "../notify/sender.ts";
 import { DAY } from "../schedule/duration.ts";
 import { findRun } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
-import { ownIdentity } from "../system/identity.ts";
+import { identify, ownIdentity } from "../system/identity.ts";
 import { randomWord } from "../system/ids.ts";
 import { elapsed, sleep } from "../system/time.ts";
 import { type Cursor, type Leaving, type Owed, withOwed } from "../task/owed.ts";
@@ -119,6 +119,14 @@ export class Outbox {
       if (taken && !hasLeft) markLeft(root, taken);
       return (hasLeft = taken !== undefined);
     };
+    const entrust = () => {
+      const leaving = (taken = this.#take(owed));
+      const markAsCarried = (pid: number) => {
+        markLeft(root, leaving!, identify(pid));
+        hasLeft = true;
+      };
+      return leaving && { markPath: markPath(root, leaving), markLeft: markAsCarried };
+    };
     const startedAt = elapsed();
     const earlier = this.#faults.get(owed.to);
     this.#faults.delete(owed.to);
@@ -132,7 +140,7 @@ export class Outbox {
       const secrets = dotenvSecrets(task, store);
       const notice = noticeFor(owed, { task, record, dropped, secrets, config, root });
       const env = hostEnvironment(process.env, store, task);
-      await sender(notice, { task, config, root, env, signal, take });
+      await sender(notice, { task, config, root, env, signal, take, entrust });
     } catch (error) {
       const problem = oneLine(redact(errorMessage(error), config.secrets()));
       if (taken && hasLeft && !(error instanceof NotSent)) return this.#doubt(taken, problem);

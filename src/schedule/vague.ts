@@ -27,7 +27,7 @@ const ANYWHERE = [
 /** The patterns are slow to compile, so each is tried only at a word that could open it. */
 const ANYWHERE_OPENS =
   /^(e[av]|per|in(\d|~|$|terval)|[anx]$|few|couple|several|some|many|multiple|from|once|regularly|occ|at$|on$|a?round|\*)/;
-const AT_START_OPENS = /^([^a-z]|loop|repeat|wait|cron|tz=|sun|mon|tue|wed|thu|fri|sat)/;
+const AT_START_OPENS = /^([^a-z]|loop|repeat|wait|now|right|just|imm|asap|cron|tz=|sun|mon|tue|wed|thu|fri|sat)/;
 /** These are as often part of the job, so they count only where a cadence would stand. */
 const AT_AN_EDGE = [
   "continuously|continually|constantly|repeatedly|frequently|often|later(?: today)?|soon|in a (?:bit|while)|all (?:day|night)",
@@ -35,7 +35,7 @@ const AT_AN_EDGE = [
   "mornings|afternoons|evenings|nights|(?:this|next) weekend",
   raw`24/7|non-?stop|on the hour|at (?:[01]\d|2[0-3])[03]0|(?<=^|me |us )in \d\d?(?! [a-z]+s\b)`,
 ].join("|");
-const AT_START = raw`-?[\d.,/⁄~+-]{1,12}(?:${ANY_UNIT}\d{0,2}|[^\W\d_bgkp])|(?:loop|repeat|wait) \d+ ?${UNIT}|[\d.,/⁄~+-]{1,12} ${ANY_UNIT}(?! (?:ago|of))|[\d.]+[mh][:,/]\S+|\d+ \d+|${DAY_NAME}[,/-]\S+ (?:at )?${TIME}|(?:cron_)?tz=\S+|cron:? \S*[\d*]\S*`;
+const AT_START = raw`(?:right )?now(?! (?:that|and))|right away|just once|immediately|asap|-?[\d.,/⁄~+-]{1,12}(?:${ANY_UNIT}\d{0,2}|[^\W\d_bgkp])|(?:loop|repeat|wait) \d+ ?${UNIT}|[\d.,/⁄~+-]{1,12} ${ANY_UNIT}(?! (?:ago|of))|[\d.]+[mh][:,/]\S+|\d+ \d+|${DAY_NAME}[,/-]\S+ (?:at )?${TIME}|(?:cron_)?tz=\S+|cron:? \S*[\d*]\S*`;
 const COUNTED = raw`(?:every|each) (?:\d\d?|1[0-8]0|(?!one\b)${SPELT})(?: [a-z]+)?`;
 const WITHOUT_EVERY = ["hourly", "daily", "weekly", "weekdays", "tomorrow"];
 const AFTER_EVERY = ["minute", "hour", "morning", "evening", "night", "weekday", "weekend", ...DAY_NAMES];
@@ -66,6 +66,7 @@ export function vagueAt(sentence: Sentence, from: number, opens: boolean): Vague
 
 function nearestTo(text: string): string {
   const words = text.toLowerCase();
+  if (/^(now|right|just|imm|asap)/.test(words)) return "in 1s";
   if (/^(later|soon|in )/.test(words)) return "in 30m";
   if (/^at \d{4}/.test(words)) return `${words.slice(0, -2)}:${words.slice(-2)}`;
   if (/^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[,/-]/.test(words)) return "mon,fri 9:00";

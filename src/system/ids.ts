@@ -9,6 +9,10 @@ export function newTaskId(): string {
   return `t_${randomWord(10)}`;
 }
 
+export function isGeneratedId(id: string): boolean {
+  return /^t_[a-z\d]{10}$/.test(id);
+}
+
 export function newLeaseId(): string {
   return `l_${randomWord(12)}`;
 }

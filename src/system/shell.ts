@@ -1,7 +1,8 @@
 import { simpleCommands } from "../base/shell-words.ts";
 
 /** What `sh` exits with for a command that it cannot run or find. */
-export const CANNOT_RUN = [126, 127];
+export const NOT_FOUND = 127;
+export const CANNOT_RUN = [126, NOT_FOUND];
 
 /** What `sh` says of a command that it cannot parse. Nothing is run. */
 export function syntaxErrorIn(command: string): string | undefined {
@@ -23,4 +24,20 @@ export function missingPrograms(command: string): string[] {
   const script = 'for name; do command -v "$name" >/dev/null || echo "$name"; done';
   const { stdout } = spawnSync("/bin/sh", ["-c", script, "sh", ...new Set(names)], { encoding: "utf8" });
   return stdout.split("\n").filter(Boolean);
+}
+
+/**
+ * Runs `argv` with its stdout and stderr in one real pipe, and exits with its status. What Node calls a pipe is a socket,
+ * to which a Node program in Codex's sandbox silently prints nothing. A child that keeps the pipe open delays no exit.
+ */
+export function throughPipe(argv: readonly string[]): string[] {
+  const producer = '{ "$@" 2>&1 3>&- 4>&-; echo $? >&4; }';
+  const copier = "{ exec 5<&0; command -p cat <&5 >&3 4>&- & }";
+  return [
+    "/bin/sh",
+    "-c",
+    `exec 3>&1; status=$({ ${producer} | ${copier}; } 4>&1); exit "\${status:-1}"`,
+    "sh",
+    ...argv,
+  ];
 }

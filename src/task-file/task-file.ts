@@ -1,12 +1,12 @@
 // Reads one task file. It may come from anybody's repository, so it can name nothing outside its project.
 import { createHash } from "node:crypto";
 import { readdirSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { errorCode, errorMessage, Refusal, tolerating, UsageError } from "../base/errors.ts";
 import { isWithin } from "../base/paths.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { oneLine, quoted } from "../base/text.ts";
-import { entryScript } from "../host/program.ts";
+import { inManual } from "../host/program.ts";
 import { decodeText, readInput } from "../system/files.ts";
 import { absolutePath } from "../system/paths.ts";
 import { shortPath } from "./folder.ts";
@@ -53,7 +53,7 @@ export function notOverridden(settings: readonly Setting[], given: ReadonlySet<s
 
 /** A name is looked up only among the recipes that come with this program. */
 export function recipePath(typed: string, place: string): string {
-  const folder = join(dirname(dirname(entryScript())), "references/recipes");
+  const folder = inManual("recipes");
   const names = readdirSync(folder).map((file) => basename(file, ".md"));
   const name = names.find((known) => known === typed.trim().toLowerCase());
   if (name) return join(folder, `${name}.md`);

@@ -5,13 +5,6 @@ import { isEnded, isItem, type Task, withStatus } from "./task.ts";
 /** A task that is paused or slow keeps this many replies, and then drops the oldest. */
 const MOST_INPUTS = 100;
 
-const DISCARDED = "its change was discarded";
-
-/** Neither a try that was cut off nor the items that depend on the task may go on as if its work were there. */
-export function afterDiscard(task: Task): Task {
-  return withStatus(task, { continues: undefined, ...(task.status.phase === "done" && { reason: DISCARDED }) });
-}
-
 /** An item that has its parent's reply, and waits only for the change to be accepted. */
 export function holdsReplyOf(child: Task, parent: Task): boolean {
   return isItem(child) && child.status.dueAt === null && child.status.inputs !== undefined && follows(child, parent);
@@ -44,9 +37,9 @@ export function afterParentMoved(child: Task, parent: Task, reply: string | unde
 }
 
 /** An item builds on its parent's work, which it cannot see until that has been accepted. */
-function whyChangeIsMissing({ status: { pending, reason } }: Task): string | undefined {
+function whyChangeIsMissing({ status: { pending, phase, discarded } }: Task): string | undefined {
   if (pending?.files) return "whose change has not been accepted yet";
-  return reason === DISCARDED ? "whose change was discarded" : undefined;
+  return phase === "done" && discarded !== undefined ? "whose change was discarded" : undefined;
 }
 
 /** Whether an item is due, or waits for something that can still come about with no parent being revived. */

@@ -2,7 +2,7 @@ import { counted, withCommas } from "../base/text.ts";
 import { toIso } from "../schedule/instant.ts";
 import { type EndedPhase, halt, isEnded, isItem, isSeries, type Task } from "./task.ts";
 
-type BudgetEnd = { phase: EndedPhase; reason: string };
+type BudgetEnd = { phase: EndedPhase; reason: string; stoppedShort?: boolean };
 
 /** How a task must end because one of its own limits is reached, if one is. A person's reply is still answered. */
 export function spentBudget(task: Task, now: number): BudgetEnd | undefined {
@@ -32,14 +32,20 @@ function limitReached(task: Task, now: number): BudgetEnd | undefined {
   if (maxRuns !== undefined && runCount >= maxRuns)
     return { phase, reason: `reached ${wake ? "--max-fires" : "--max-runs"} ${maxRuns}` };
   if (maxTokens !== undefined && tokensUsed >= maxTokens)
-    return { phase, reason: `reached --max-tokens ${withCommas(maxTokens)} with ${counted(tokensUsed, "token")}` };
+    return {
+      phase,
+      reason: `reached --max-tokens ${withCommas(maxTokens)} with ${counted(tokensUsed, "token")}`,
+      stoppedShort: true,
+    };
   if (expires === undefined || now < expires.at) return undefined;
   const reason = `expired at ${toIso(expires.at)}`;
-  return runCount === 0 && !isSeries(task) ? { phase: "failed", reason: `${reason} before it ran` } : { phase, reason };
+  return runCount === 0 && !isSeries(task)
+    ? { phase: "failed", reason: `${reason} before it ran` }
+    : { phase, reason, stoppedShort: true };
 }
 
 /** Ends a task whose budget is spent. A run or a lease that is going finishes first. */
 export function enforceBudget(task: Task, now: number): Task {
   const spent = task.status.run || task.status.lease || isEnded(task) ? undefined : spentBudget(task, now);
-  return spent ? halt(task, spent.phase, spent.reason) : task;
+  return spent ? halt(task, spent.phase, spent.reason, spent.stoppedShort) : task;
 }

@@ -1,4 +1,5 @@
 import { DAY } from "../schedule/duration.ts";
+import { waitsForItsThread } from "./closed-thread.ts";
 import type { Hold } from "./hold.ts";
 import type { Cursor } from "./owed.ts";
 import type { Outcome, RunRecord } from "./run.ts";
@@ -56,14 +57,6 @@ export function eventsToKeep(log: EventLog, now: number): LoopEvent[] {
 /** Two failures are equal when they differ only in request ids, times and other long numbers. */
 export function failureSignature(reason: string | null): string {
   return (reason ?? "").replace(/\b(?=[\w:.-]*\d)[\w:.-]{5,}/g, "#");
-}
-
-/** Reads the reason that the wake action stores. A server that is down also stops a goal or a turn from being watched. */
-function waitsForItsThread({ spec: { to, trigger }, status }: Task): boolean {
-  const { phase, reason, dueAt, requestedAt } = status;
-  if (to === undefined || phase !== "active" || reason === undefined) return false;
-  const hasMessage = dueAt !== null || requestedAt !== undefined || trigger.kind === "cmd";
-  return reason.includes(`thread ${to} is not loaded`) || (hasMessage && reason.startsWith("no Codex app-server"));
 }
 
 /** The events that the step from `before` to `after` amounts to. */

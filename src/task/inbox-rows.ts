@@ -76,8 +76,9 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
     failures.delete(note.taskId);
     const repeats = note.count > 1 ? [counted(note.count, "failure")] : [];
     const name = nameOf(note.taskId);
-    const command = `${note.runId === null ? "show" : "logs"} ${name}`;
-    rows.failed.unshift({ ...note, name, remarks: [...repeats, ...remarksOn(note.taskId)], commands: [command] });
+    const verbs = [note.runId === null ? "show" : "logs", ...(unreviewed.has(note.taskId) ? ["diff"] : [])];
+    const commands = verbs.map((verb) => `${verb} ${name}`);
+    rows.failed.unshift({ ...note, name, remarks: [...repeats, ...remarksOn(note.taskId)], commands });
   }
   for (const note of findings.values()) {
     const remarks = note.count > 1 ? [`${withCommas(note.count - 1)} more`] : [];

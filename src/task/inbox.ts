@@ -9,7 +9,8 @@ import { isItem, type Task } from "./task.ts";
 /** These keep tasks.json small for someone who never clears the inbox. */
 const NOTES_KEPT = 50;
 const WORKSPACES_KEPT = 50;
-const TEXT_LIMIT = 200;
+/** A failure's text ends with its fix. */
+const TEXT_LIMITS = { failed: 500, findings: 200 };
 
 /** The latest of a task's `count` failures or findings. */
 export interface Note {
@@ -121,12 +122,9 @@ function findingOf({ record, summary }: RunFinished, task: Task): string | undef
   return [measured, summary || reason].filter(Boolean).join(": ") || "it succeeded";
 }
 
-/** Endings after which the user may believe that the task is still at work, or has run. */
-const STOPPED_SHORT = /^(reached --max-tokens|expired|skipped|its gate was closed)/;
-
 function afterEnd(inbox: Inbox, { status, reason, at }: TaskEnded, task: Task, runId: string | undefined): Inbox {
   if (status === "cancelled" || (status === "done" && isItem(task))) return withoutFailure(inbox, task.id);
-  if (status === "done" && !task.spec.wake && STOPPED_SHORT.test(reason)) {
+  if (status === "done" && !task.spec.wake && task.status.stoppedShort) {
     const known = inbox.findings.find(({ taskId }) => taskId === task.id);
     const text = `it has ended (${reason})${known ? `. Before that: ${known.text}` : ""}`;
     return noted(inbox, "findings", {
@@ -145,14 +143,14 @@ function afterEnd(inbox: Inbox, { status, reason, at }: TaskEnded, task: Task, r
   return noted(inbox, "failed", { ...about, text: reason.replace(/^failed: /, ""), count: known ? 0 : 1 });
 }
 
-function withoutFailure(inbox: Inbox, id: string): Inbox {
+export function withoutFailure(inbox: Inbox, id: string): Inbox {
   const failed = inbox.failed.filter(({ taskId }) => taskId !== id);
   return failed.length === inbox.failed.length ? inbox : { ...inbox, failed };
 }
 
 function noted(inbox: Inbox, list: "failed" | "findings", note: Note): Inbox {
   const known = inbox[list].find(({ taskId }) => taskId === note.taskId);
-  const latest = { ...note, text: oneLine(note.text, TEXT_LIMIT), count: note.count + (known?.count ?? 0) };
+  const latest = { ...note, text: oneLine(note.text, TEXT_LIMITS[list]), count: note.count + (known?.count ?? 0) };
   const notes = [...inbox[list].filter((other) => other !== known), latest];
   const oldest = notes.length > NOTES_KEPT ? notes.shift() : undefined;
   const after = tallied({ ...inbox, [list]: notes }, note.cwd, note.at, {});

@@ -100,6 +100,7 @@ export function reopen(task: Task, dueAt: number | null, now: number): Task {
   const reopened = withStatus(task, {
     phase: "active",
     reason: undefined,
+    stoppedShort: undefined,
     dueAt,
     failuresInARow: undefined,
     blockedInARow: undefined,

@@ -13,6 +13,7 @@ LOOP: done (the job is finished, so stop repeating)
 LOOP: quiet (nothing worth telling the user this time)
 LOOP: next 20m (when to run next, from 1m to 1d)`;
 
+const DISCARDED = "The user has discarded your earlier change, so those edits are gone from the files.";
 const CONTINUE =
   "Your last turn was cut off by a fault that was not yours. Go on from where it stopped. Check what is already done, and do not repeat it.";
 
@@ -44,6 +45,10 @@ export function composePrompt(task: Task): string {
   const feedback =
     status.feedback ??
     (lastError && status.last?.status !== "succeeded" && asData("The last attempt failed with this error.", lastError));
+  const discarded =
+    resumes &&
+    status.discarded !== undefined &&
+    [DISCARDED, status.discarded && `Their reason: ${status.discarded}`].join(" ").trim();
   const context = [
     spec.prompt,
     memory &&
@@ -64,7 +69,7 @@ export function composePrompt(task: Task): string {
     `The user replies:\n${answer.text}`,
   ];
   const parts = resumes && status.continues ? [CONTINUE] : (answered ?? [...context, feedback]);
-  return [...parts, adaptive].filter(Boolean).join("\n\n");
+  return [discarded, ...parts, adaptive].filter(Boolean).join("\n\n");
 }
 
 /** It follows every spawned prompt, with the blank line that sets it apart. */

@@ -48,7 +48,11 @@ export function settle(before: Task, runId: string, seen: Outcome): Settlement |
   // A paused task stays paused, and its run's record says what it needs.
   const blocks = next.action === "block" && task.status.phase === "active";
   const moved =
-    next.action === "end" ? halt(task, next.phase, next.reason) : blocks ? halt(task, "blocked", next.reason) : task;
+    next.action === "end"
+      ? halt(task, next.phase, next.reason, next.stoppedShort)
+      : blocks
+        ? halt(task, "blocked", next.reason)
+        : task;
   const isNews = outcome.cause === "blocked" || (outcome.outcome !== undefined && outcome.outcome !== "quiet");
   const text = outcome.reply?.trim() || (outcome.cause === "blocked" && outcome.reason) || "";
   const noted = isNews ? remember(moved, { at: outcome.finishedAt, kind: "result", text }) : moved;
@@ -129,6 +133,7 @@ function tally(task: Task, run: Run, outcome: Outcome): Partial<Status> {
   const didItsPart = STATUS_OF[cause] === "succeeded" || cause === "still-red" || cause === "then-failed";
   const ran = {
     ...always,
+    discarded: outcome.threadId === undefined ? task.status.discarded : undefined,
     runCount: runCount + Number(!["skipped", "cannot-run", "gate-broke"].includes(cause)),
     blockedInARow: (cause === "blocked" ? blockedInARow + 1 : didItsPart ? 0 : blockedInARow) || undefined,
   };

@@ -168,6 +168,7 @@ const isEnding = shape<NonNullable<Answer["ending"]>>({ phase: oneOf(...ENDED_PH
 const isStatus = shape<Status>({
   phase: oneOf("active", "paused", "blocked", ...ENDED_PHASES),
   reason: text,
+  stoppedShort: flag,
   dueAt: nullable(isInstant),
   createdAt: isInstant,
   updatedAt: isInstant,
@@ -202,6 +203,7 @@ const isStatus = shape<Status>({
   lostThreadId: text,
   checkout: optional(isWorktree),
   pending: optional(isPendingChange),
+  discarded: text,
   reviewer: text,
   memory: optional(
     listOf(shape<Memory>({ at: isInstant, kind: oneOf("result", "answer", "discarded"), text: isString })),

@@ -103,6 +103,8 @@ export interface Status {
   phase: Phase;
   /** Why it has ended or is blocked, or what an active task's condition or thread keeps it waiting for. */
   reason?: string;
+  /** It is done, and the user may believe that it is still at work, or has run. */
+  stoppedShort?: boolean;
   /** Its next slot. Null while a condition has yet to match. */
   dueAt: number | null;
   createdAt: number;
@@ -151,6 +153,8 @@ export interface Status {
   lostThreadId?: string;
   checkout?: Worktree;
   pending?: PendingChange;
+  /** The user's reason, perhaps empty, for discarding a change that no run has been told of. */
+  discarded?: string;
   /** The process that is accepting or discarding the change. No run starts while it lives. */
   reviewer?: string;
   memory?: Memory[];
@@ -169,8 +173,8 @@ const OWED_NOTHING = {
 };
 
 /** Ends or blocks a task, which drops its lease and whatever run it was owed. */
-export function halt(task: Task, phase: EndedPhase | "blocked", reason: string): Task {
-  return withStatus(task, { phase, reason, lease: undefined, requestedAt: undefined, ...OWED_NOTHING });
+export function halt(task: Task, phase: EndedPhase | "blocked", reason: string, stoppedShort?: boolean): Task {
+  return withStatus(task, { phase, reason, stoppedShort, lease: undefined, requestedAt: undefined, ...OWED_NOTHING });
 }
 
 export type TaskKind = "loop" | "schedule" | "once" | "wake" | "item" | "after";

@@ -17,7 +17,7 @@ export type Next =
   /** The run used up nothing. Without `retry` it is made again as soon as nothing stands in its way. */
   | { action: "retry"; retry?: Retry }
   | { action: "block"; reason: string }
-  | { action: "end"; phase: EndedPhase; reason: string };
+  | { action: "end"; phase: EndedPhase; reason: string; stoppedShort?: boolean };
 
 export function whatFollows(task: Task, run: Run, outcome: Outcome): Next {
   const { cause, reason, finishedAt, directive } = outcome;
@@ -40,7 +40,10 @@ export function whatFollows(task: Task, run: Run, outcome: Outcome): Next {
     return end("uncertain", `${reason}. To send it again: codex-loop run-now ${task.id}`);
   // An `edit` during the run may have replaced the condition that it met.
   const ranItsUntil = run.kind === "exec" && run.steps.some(({ command }) => command && command === spec.until);
-  if (cause === "goal-met" && ranItsUntil) return end("done", "the --until check passed");
+  if (cause === "goal-met" && ranItsUntil)
+    return status.runCount || outcome.exitCode !== undefined
+      ? end("done", "the --until check passed")
+      : endShort(reason!);
   if (cause === "then-failed" && ranItsUntil) return end("failed", `the --until check passed, but ${reason}`);
   if (idleAfter(task, outcome) >= PATIENCE)
     return { action: "block", reason: `its last ${PATIENCE} runs changed nothing, and the --until check is still red` };
@@ -65,9 +68,9 @@ export function whatFollows(task: Task, run: Run, outcome: Outcome): Next {
   if (!usedSlot) return stay;
   // A `run-now` that came during a one-shot's run keeps it open for one more.
   if (status.requestedAt !== undefined) return { action: "advance", dueAt: status.requestedAt };
-  if (cause === "gate-closed") return end("done", "its gate was closed, so it did not run");
+  if (cause === "gate-closed") return endShort("its gate was closed, so it did not run");
   if (succeeded) return end("done", reason ?? "its run succeeded");
-  return end(cause === "skipped" ? "done" : "failed", `${STATUS_OF[cause]}: ${reason}`);
+  return cause === "skipped" ? endShort(`skipped: ${reason}`) : end("failed", `${STATUS_OF[cause]}: ${reason}`);
 }
 
 /** The tries go on across slots, so that a short loop has as long as any other task before the user is alerted. */
@@ -100,6 +103,10 @@ export function inputsAfter(
 
 function end(phase: EndedPhase, reason: string): Next {
   return { action: "end", phase, reason };
+}
+
+function endShort(reason: string): Next {
+  return { action: "end", phase: "done", reason, stoppedShort: true };
 }
 
 /** Within a tenth of `ms`, by the run's random id, so that runs which failed together do not meet again. */

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { startWired } from "../soak/tripwire.ts";
-import type { Owner } from "../support/scratch.ts";
+import { type Owner, Scratch } from "../support/scratch.ts";
+import { until } from "../support/until.ts";
 import { refusal, withBot } from "./bot.ts";
 
 /** A `run-due` with one alert to send is killed before the step that `only` names. */
@@ -43,4 +44,27 @@ test("a notification that the server fails on shows as unconfirmed", async (t) =
   await scratch.ok("run-due");
   const [{ channel, taskId }] = (await scratch.json("status")).unconfirmedNotifications;
   assert.deepEqual([channel, taskId, bot.calls.length], ["telegram", "job", 1]);
+});
+
+describe("a notification for a command, whose runner is killed", { concurrency: true }, () => {
+  const moments = {
+    "as it starts the command": "^spawn [^]*heard",
+    "before its input": '^input \\{"event"',
+    "after that": "^spawned [^]*heard",
+  };
+  for (const [moment, only] of Object.entries(moments))
+    test(`${moment} arrives once, and is in no doubt`, async (t) => {
+      const scratch = new Scratch(t);
+      const heard = scratch.write("heard", "");
+      scratch.configure({ notifications: { command: ["sh", "-c", `cat >>${heard}`] } });
+      await scratch.addDue("job", "!fail boom");
+      const pass = startWired(scratch, ["run-due"], [{ signal: "SIGKILL", only }], { outward: true });
+      assert.equal((await pass.done).signal, "SIGKILL");
+      await until("it is settled", async () => {
+        await scratch.ok("run-due");
+        return !scratch.store.read().log.cursors.command!.leaving;
+      });
+      assert.equal(readFileSync(heard, "utf8").match(/"event":"failure"/g)?.length, 1);
+      assert.deepEqual((await scratch.json("status")).unconfirmedNotifications, []);
+    });
 });

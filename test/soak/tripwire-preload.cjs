@@ -27,10 +27,10 @@ function beforeStep(name, [first, second]) {
   kill(process.pid, trip.signal);
 }
 
-function wire(owner, name) {
+function wire(owner, name, step = name) {
   const original = owner[name];
   owner[name] = function (...args) {
-    beforeStep(name, args);
+    beforeStep(step, args);
     return original.apply(this, args);
   };
 }
@@ -48,5 +48,6 @@ if (outward) {
     process.nextTick(beforeStep, "spawned", [options.args.join(" ")]);
     return spawn.call(this, options);
   };
+  wire(require("node:net").Socket.prototype, "end", "input");
   wire(require("node:http").OutgoingMessage.prototype, "end");
 }

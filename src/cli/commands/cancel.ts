@@ -1,5 +1,6 @@
 import { UsageError } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
+import { someOf } from "../../task/change.ts";
 import { cancel as cancelTask } from "../../task/manage.ts";
 import { isEnded, isItem, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
@@ -24,7 +25,10 @@ export const cancel = defineCommand({
       const live = flags.all ? draft.state.tasks.filter((task) => !isEnded(task) && belongs(task)) : [];
       const covered = live.filter((task) => !task.spec.wake && !isItem(task));
       const ids = flags.all ? covered.map((task) => task.id) : [...new Set(words)];
-      return { tasks: ids.map((id) => draft.change(id, cancelTask)), left: live.length - covered.length };
+      return {
+        tasks: ids.map((id) => draft.change(id, cancelTask)),
+        left: live.filter((task) => task.spec.wake || isItem(task)).map(({ id }) => id),
+      };
     });
     const settled = tasks.some((task) => task.status.run) ? await stopRuns(session, tasks) : tasks;
     if (settled.some((task) => task.status.checkout)) {
@@ -32,14 +36,17 @@ export const cancel = defineCommand({
       await tidyWorktrees({ store: session.store, config: () => session.config, warn }, settled);
     }
 
-    const leftAlone = `Left ${counted(left, "wake or queue item", "wakes or queue items")} alone, which may belong to others. Cancel those by id.`;
+    const leftAlone = `Left ${counted(left.length, "wake or queue item", "wakes or queue items")} alone, which may belong to others. Cancel those by id: ${someOf(left)}`;
     const line = ({ id, status }: Task) =>
       status.phase === "cancelled" ? `cancelled ${id}` : `${id} had already ended as ${status.phase}`;
     session.show(
       () => settled.map((task) => taskJson(task, undefined)),
-      () => [...(settled.length > 0 ? settled.map(line) : ["Nothing to cancel."]), ...(left > 0 ? [leftAlone] : [])],
+      () => [
+        ...(settled.length > 0 ? settled.map(line) : ["Nothing to cancel."]),
+        ...(left.length > 0 ? [leftAlone] : []),
+      ],
     );
-    if (left > 0 && session.json) warn(leftAlone);
+    if (left.length > 0 && session.json) warn(leftAlone);
   },
 });
 

@@ -12,10 +12,11 @@ export const discard = defineCommand({
   run: ({ flags: { reason }, words, session }) =>
     eachChange(session, words, "discarded", async (id) => {
       const { ref = null, patch = null } = await discardChange(session, id, reason);
-      if (reason && !session.store.require(id).spec.memory)
-        warn(
-          `${id} has no memory, so no run will see the reason. Give it one with: ${session.command(`edit ${id} --memory`)}`,
-        );
+      const { memory, file } = session.store.require(id).spec;
+      const fix = file
+        ? `Add "memory: true" to ${file.path}`
+        : `Give it one with: ${session.command(`edit ${id} --memory`)}`;
+      if (reason && !memory) warn(`${id} has no memory, so no run in a new thread will see the reason. ${fix}`);
       const line = ref ? `; its commits are kept as ${ref}` : patch ? `; it is kept in ${patch}` : "";
       return { json: { ref, patch }, line };
     }),

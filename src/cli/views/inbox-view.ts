@@ -1,13 +1,15 @@
-import { counted, printable } from "../../base/text.ts";
+import { counted, oneLine, printable } from "../../base/text.ts";
 import { describeUnconfirmed, unconfirmedNotices } from "../../runner/owed-notices.ts";
 import { DAY } from "../../schedule/duration.ts";
 import { toIso } from "../../schedule/instant.ts";
+import { Draft } from "../../store/draft.ts";
 import { newestRuns } from "../../store/history.ts";
 import { runnerHolder } from "../../store/runner-lock.ts";
-import { INBOX_SECTIONS, type InboxRow, inboxRows, type InboxSection } from "../../task/inbox-rows.ts";
+import { isGeneratedId } from "../../system/ids.ts";
+import { INBOX_SECTIONS, type InboxRow, inboxRows, type InboxRows, type InboxSection } from "../../task/inbox-rows.ts";
 import { totalOf } from "../../task/inbox.ts";
 import { shortener } from "../../task/short-id.ts";
-import { isItem } from "../../task/task.ts";
+import { isItem, type Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
 import { paint, type Style, terminalWidth } from "../terminal.ts";
 import { inboxScope } from "./inbox-line.ts";
@@ -33,6 +35,7 @@ const WIDEST_ID = 20;
 const WIDEST_HINT = 32;
 const NARROWEST_TEXT = 32;
 const LINES_OF_A_RESULT = 2;
+const PROMPT_SHOWN = 28;
 
 /** A sentence, and the command that it leads to. */
 export interface Remark {
@@ -67,7 +70,7 @@ export function readInbox(session: Session, here: boolean | undefined) {
     tasks,
     rows,
     totals,
-    stoppages: stoppages(session, isRunnerNeeded, now),
+    stoppages: [...stoppages(session, isRunnerNeeded, now), ...(queue ? [] : unservedItems(session, tasks))],
     omissions: [...(totals.dropped > 0 ? dropped : []), ...doubts],
   };
 }
@@ -84,6 +87,17 @@ function stoppages(session: Session, isRunnerNeeded: boolean, now: number): Rema
     ...(health === "running" ? [] : [runner]),
     ...(hold ? [{ text: `On hold: ${describeHold(hold, now)}` }] : []),
   ];
+}
+
+/** Items that were never handed to a worker, or that one left behind on a hold or a passing fault. */
+function unservedItems(session: Session, tasks: readonly Task[]): Remark[] {
+  const items = tasks.filter(isItem);
+  const waiting = items.filter(
+    ({ status }) => status.phase === "active" && status.dueAt !== null && !status.reason && !status.answer,
+  );
+  if (waiting.length === 0 || items.some(({ status }) => status.lease)) return [];
+  const text = `No worker is at the queue, which has ${counted(waiting.length, "item")}. Run:`;
+  return [{ text, command: session.command("workflow work --detach") }];
 }
 
 export function inboxJson({ store }: Session, { rows, totals }: InboxContents) {
@@ -111,8 +125,19 @@ export function describeTotals({ totals: { quietRuns, tokens, since }, now }: In
   return `${counted(quietRuns, "quiet check")} · ${counted(tokens, "token")} since ${dayAndTime(since, now)}`;
 }
 
+/** A generated id does not tell a person which task it is. */
+function withPrompts({ store }: Session, rows: InboxRows): InboxRows {
+  const draft = new Draft(store.root, store.read(), store.clock());
+  const described = (row: InboxRow) => {
+    const prompt = isGeneratedId(row.taskId) ? draft.find(row.taskId)?.spec.prompt : undefined;
+    return prompt ? { ...row, remarks: [`for "${oneLine(prompt, PROMPT_SHOWN)}"`, ...row.remarks] } : row;
+  };
+  return Object.fromEntries(INBOX_SECTIONS.map((section) => [section, rows[section].map(described)])) as InboxRows;
+}
+
 export function inboxLines(session: Session, contents: InboxContents): string[] {
-  const { rows, here } = contents;
+  const { here } = contents;
+  const rows = withPrompts(session, contents.rows);
   const all = INBOX_SECTIONS.flatMap((section) => rows[section]);
   const layout = arrange(all);
   const remarkLine = ({ text, command }: Remark) =>

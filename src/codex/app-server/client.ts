@@ -2,6 +2,7 @@
 import manifest from "../../../package.json" with { type: "json" };
 import { errorCode, errorMessage, Refusal } from "../../base/errors.ts";
 import { dig, isObject, isString, tryParseJson } from "../../base/shape.ts";
+import { noServerAt } from "../../task/closed-thread.ts";
 import { openWebSocket, type TextSocket } from "./websocket.ts";
 
 const REQUEST_TIMEOUT_MS = 20_000;
@@ -15,7 +16,7 @@ export class ServerUnreachable extends Refusal {
     const code = errorCode(cause) ?? "";
     super(
       ["ENOENT", "ECONNREFUSED"].includes(code)
-        ? `no Codex app-server is listening at ${endpoint}; open Codex, or start one with: codex app-server --listen ${endpoint}`
+        ? noServerAt(endpoint)
         : `the Codex app-server at ${endpoint} cannot be reached: ${errorMessage(cause)}`,
     );
     this.denied = code === "EPERM" || code === "EACCES";

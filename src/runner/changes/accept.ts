@@ -7,6 +7,8 @@ import { checkedOutBranch, land, requireNothingInTheWay } from "../../host/chang
 import { create, disownCheckOutput, fill, rescue } from "../../host/changes/run.ts";
 import { planWorktree, removeWorktree } from "../../host/worktree.ts";
 import { type Change, someOf } from "../../task/change.ts";
+import { withoutFailure } from "../../task/inbox.ts";
+import { afterAccept } from "../../task/review.ts";
 import { hasCheck, isEnded, isItem, type Task } from "../../task/task.ts";
 import { environmentOf, hostEnvironmentOf } from "../environment.ts";
 import { runCheck, runKeepingEnd } from "../exec/check.ts";
@@ -58,7 +60,11 @@ export async function acceptChange(context: Accepting, id: string): Promise<Acce
       commit = await land(branch, span, head, tree);
     }
     // After a kill here, the next accept finds that the merge changes nothing, and only cleans up.
-    await forget(context, task, branch);
+    await forget(context, task, branch, afterAccept);
+    context.store.update((draft) => {
+      const { inbox } = draft.state;
+      if (inbox?.failed.some(({ taskId }) => taskId === task.id)) draft.setInbox(withoutFailure(inbox, task.id));
+    });
     const signs = /^(true|yes|on|1|)$/i.test((await git.config()).get("commit.gpgsign") ?? "no");
     return { change: sizeOf(files, commit), branch: name, wasChecked, lacksSignature: signs && commit !== null };
   });

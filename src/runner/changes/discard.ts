@@ -4,8 +4,8 @@ import { settleEarlierLanding } from "../../host/changes/half-landed.ts";
 import { rescue } from "../../host/changes/run.ts";
 import { isDirectory } from "../../system/files.ts";
 import { isInRepository } from "../../system/paths.ts";
-import { afterDiscard, holdsReplyOf } from "../../task/after-task.ts";
-import { remember } from "../../task/memory.ts";
+import { holdsReplyOf } from "../../task/after-task.ts";
+import { afterDiscard } from "../../task/review.ts";
 import { type Task, withStatus } from "../../task/task.ts";
 import { branchOf, exclusively, forget, nothingPending, type Reviewing, withoutChange } from "./review.ts";
 
@@ -19,7 +19,7 @@ export async function discardChange(context: Reviewing, id: string, reason = "")
   const { store } = context;
   const known = store.require(id);
   if (!known.status.checkout && !known.status.run) throw nothingPending(known);
-  const withReason = (task: Task, at: number) => remember(afterDiscard(task), { at, kind: "discarded", text: reason });
+  const withReason = (task: Task, at: number) => afterDiscard(task, reason, at);
   return exclusively(context, id, async (task) => {
     // The reply that they hold describes work that is about to go.
     if (task.status.pending)

@@ -94,7 +94,9 @@ export async function commit(context: StepContext): Promise<boolean> {
   say(
     made.change
       ? `${short(made.change.commit!)} on ${job.worktree!.branch}: ${describeChange(made.change)}`
-      : "no changes",
+      : pending
+        ? `nothing new; still pending: ${describeChange(pending)}`
+        : "no changes",
   );
   addNotes(context, made.notes);
   if (made.unresolved.length > 0) say(`it left conflict markers in ${someOf(made.unresolved)}`);

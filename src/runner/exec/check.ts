@@ -1,5 +1,6 @@
 import { HOUR } from "../../schedule/duration.ts";
 import { runOnHost } from "../../system/host-command.ts";
+import { throughPipe } from "../../system/shell.ts";
 import type { Task } from "../../task/task.ts";
 import type { CodexSetting } from "../context.ts";
 import { sandboxOf } from "./sandbox.ts";
@@ -21,7 +22,7 @@ export async function runKeepingEnd(
 ) {
   let output = "";
   const { exitCode, problem } = await runOnHost({
-    argv: ["/bin/sh", "-c", 'exec "$@" 2>&1', "sh", ...argv],
+    argv: throughPipe(argv),
     cwd,
     env,
     timeoutMs: task.spec.timeoutMs ?? setting.config.get("scheduler.timeout") ?? 24 * HOUR,

@@ -4,6 +4,7 @@ import { summariseTurn, type TurnSummary } from "../../codex/events.ts";
 import { causeInStderr, classifyFailure, isThreadBusy, isThreadGone } from "../../codex/failures.ts";
 import { readSessionTurn } from "../../codex/session.ts";
 import { wrapperFinishedAt, wrapperProgress } from "../../codex/wrapper.ts";
+import { inManual } from "../../host/program.ts";
 import { readEdge, readTextIfPresent } from "../../system/files.ts";
 import { whyCodexAllowsNoEdits } from "../../task/needs.ts";
 import { takeDirective } from "../../task/prompt.ts";
@@ -116,13 +117,13 @@ function judgeTurn(task: Task, run: ExecRun, stem: string, turn: Turn, exitCode:
 }
 
 function blockedReason(said: string, task: Task, { whyReadOnly }: ExecRun, { sandbox }: Turn): string {
-  const start = said.slice(0, 250).replace(/\.$/, "");
+  const start = said.slice(0, 220).replace(/\.$/, "");
   if (
     sandbox?.network !== true &&
     /network|internet|connect|online|offline|\bdns\b|resolve host|unreachable/i.test(said)
   ) {
     const gate = isItem(task) ? "--if" : "--on-change or --if";
-    return `${start}. A job has no network by default. Fetch what it needs with a gate (${gate}), or allow it in Codex's config: see "The network" in references/sandbox.md`;
+    return `${start}. A job has no network by default. Fetch what it needs with a gate (${gate}), or allow it in Codex's config: see "The network" in ${inManual("sandbox.md")}`;
   }
   return whyReadOnly && /read-only|\b(writ|edit)/i.test(said) ? `${start}. ${whyReadOnly}` : said;
 }

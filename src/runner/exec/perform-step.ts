@@ -8,6 +8,7 @@ import { withoutSecrets } from "../../base/redact.ts";
 import { Store } from "../../store/store.ts";
 import { PRIVATE_FILE } from "../../system/files.ts";
 import { LINGER_MS } from "../../system/host-command.ts";
+import { throughPipe } from "../../system/shell.ts";
 import { sleep } from "../../system/time.ts";
 import { outputSuffix } from "../../task/run.ts";
 import { dotenvSecrets } from "../dotenv.ts";
@@ -58,8 +59,8 @@ export async function performStep(stem: string, name: string, env = process.env)
   const output = new OutputTail(stem + outputSuffix(name), dotenvSecrets(plan.job.task, new Store(plan.job.root)));
   const say = (line: string) => output.add(Buffer.from(`${line}\n`));
   const exec = async (argv: readonly string[], commandEnv = env) => {
-    // One pipe keeps stdout and stderr in order.
-    const child = spawn("/bin/sh", ["-c", 'exec "$@" 2>&1', "sh", ...argv], {
+    const [shell = "", ...args] = throughPipe(argv);
+    const child = spawn(shell, args, {
       cwd: step.where,
       env: commandEnv,
       stdio: ["ignore", "pipe", "ignore"],

@@ -11,6 +11,7 @@ import {
   variableArguments,
 } from "../../codex/policy.ts";
 import type { Codex } from "../../codex/private-server.ts";
+import { inManual } from "../../host/program.ts";
 import { noteWritableRoots } from "../../store/environments.ts";
 import { repositoryTop } from "../../system/paths.ts";
 import { needsEdits, READ_ONLY_FOR_ITS_HOST_COMMAND, whyCodexAllowsNoEdits } from "../../task/needs.ts";
@@ -93,7 +94,7 @@ export async function sandboxOf(
     problem?.includes("config.toml") === true && `Codex cannot read its config (${problem}). Correct that file.`,
     problem !== undefined &&
       (readOnly || policy?.type !== "dangerFullAccess") &&
-      `Codex's sandbox cannot start (${problem}). On Linux it needs user namespaces, which containers and Ubuntu's AppArmor can deny; references/ci.md shows how to allow them.`,
+      `Codex's sandbox cannot start (${problem}). ${howToAllowSandbox()}`,
     needsEdits(task) &&
       access?.canEdit === false &&
       `It needs to edit files. ${whyReadOnly ?? whyCodexAllowsNoEdits(task)}`,
@@ -132,4 +133,8 @@ async function problemStarting(codex: Codex): Promise<string | undefined> {
   const problem = await sandboxStarts.get(codex.binary);
   if (problem !== undefined) sandboxStarts.delete(codex.binary);
   return problem;
+}
+
+export function howToAllowSandbox(): string {
+  return `On Linux it needs user namespaces, which containers and Ubuntu's AppArmor can deny; ${inManual("ci.md")} shows how to allow them.`;
 }

@@ -3,7 +3,7 @@ import { afterColon, lastLine } from "../../base/text.ts";
 import { entryScript, nodeBinary } from "../../host/program.ts";
 import { Store } from "../../store/store.ts";
 import { readEdge } from "../../system/files.ts";
-import { CANNOT_RUN } from "../../system/shell.ts";
+import { CANNOT_RUN, NOT_FOUND } from "../../system/shell.ts";
 import { asData } from "../../task/prompt.ts";
 import { EVIDENCE, outputSuffix, type Result, STATUS_OF, type Step } from "../../task/run.ts";
 import { isItem } from "../../task/task.ts";
@@ -14,6 +14,7 @@ import { maskEvidence } from "./mask-evidence.ts";
 
 export const EXCERPT_BYTES = 8192;
 const NOTHING_TO_DO = 3;
+const NOT_INSTALLED = 4;
 
 const prepared = Object.keys(BEFORE_CODEX);
 const beforeCodex = [...prepared, "before"];
@@ -24,12 +25,7 @@ export const STEPS: Record<string, StepKind> = {
     wanted: checkWantedBefore,
     runIf: prepared,
     perform: checkBefore,
-    judge: ({ exitCode }, result) =>
-      exitCode === 0
-        ? result
-        : exitCode === NOTHING_TO_DO
-          ? { cause: "goal-met", reason: "the --until check already passes, so the model was not called" }
-          : { cause: "failed", reason: "the check before the run could not be made" },
+    judge: judgeCheckBefore,
   },
   codex: { wanted: () => true, runIf: beforeCodex },
   verify: {
@@ -103,9 +99,21 @@ async function checkBefore(context: StepContext): Promise<number> {
   recordFacts(job.stem, { before });
   if (spec.until === undefined) return 0;
   if (before === 0) return status.answer ? 0 : NOTHING_TO_DO;
+  // Mending the check may be the job, so a person who has been told and says to go on is obeyed.
+  const lacksSetup = job.worktree !== undefined && spec.setup === undefined && status.last?.status !== "blocked";
+  if (before === NOT_FOUND && lacksSetup) return NOT_INSTALLED;
   const title = `The check \`${command}\` exits with status ${before}. This is the end of its output.`;
   addToPrompt(job, asData(title, readEdge(job.stem + outputSuffix("before"), "end", EXCERPT_BYTES)));
   return 0;
+}
+
+function judgeCheckBefore({ exitCode, output }: EndedStep, result: Result): Result {
+  if (exitCode === 0) return result;
+  if (exitCode === NOTHING_TO_DO)
+    return { cause: "goal-met", reason: "the --until check already passes, so the model was not called" };
+  if (exitCode !== NOT_INSTALLED) return { cause: "failed", reason: "the check before the run could not be made" };
+  const reason = `the --until check cannot be run in a new worktree (${lastLine(output, 150)}), so the model was not called. Install what it needs with --setup, or resume to call it anyway`;
+  return { cause: "cannot-run", reason };
 }
 
 function red({ name, command, exitCode, output, task }: EndedStep, result: Result, cause: Result["cause"]): Result {

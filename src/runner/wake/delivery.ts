@@ -13,8 +13,8 @@ import { classifyFailure } from "../../codex/failures.ts";
 import { readSessionTurn } from "../../codex/session.ts";
 import { SECOND } from "../../schedule/duration.ts";
 import { elapsed } from "../../system/time.ts";
+import { threadIsNotLoaded } from "../../task/closed-thread.ts";
 import type { Delivery, Result } from "../../task/run.ts";
-import { notLoaded } from "./route.ts";
 import { hasEnded, SECOND_LOOK_MS } from "./stop-condition.ts";
 
 export const MESSAGE_ID_PREFIX = "codex-loop:";
@@ -116,7 +116,9 @@ export class DeliveryTracker {
     if (elapsed() - this.#queued.since < SECOND_LOOK_MS) return MOVING;
     if (!atRest) {
       return waiting(
-        info.status.type === "active" ? "queued behind the thread's running turn" : `queued, but ${notLoaded(thread)}`,
+        info.status.type === "active"
+          ? "queued behind the thread's running turn"
+          : `queued, but ${threadIsNotLoaded(thread.id)}`,
       );
     }
     // An interrupt stalls the queue, and starting one message drains them all. The user's own must stay stopped.
@@ -140,7 +142,7 @@ export class DeliveryTracker {
     if (info.status.type === "notLoaded" && !withdraw) {
       // After a crash the history can be stale until the thread is resumed.
       this.startOver();
-      return waiting(`delivery cannot be checked while ${notLoaded(thread)}`);
+      return waiting(`delivery cannot be checked while ${threadIsNotLoaded(thread.id)}`);
     }
     this.#absent ??= { newestTurnId: (await thread.newestTurn())?.id, since: elapsed() };
     const absent = this.#absent;
@@ -177,7 +179,7 @@ export class DeliveryTracker {
     }
     if (!(await hasEnded(thread, turn))) {
       if (info.status.type !== "notLoaded") return TURN_RUNS;
-      return waiting(`the woken turn has not ended, and ${notLoaded(thread)}`);
+      return waiting(`the woken turn has not ended, and ${threadIsNotLoaded(thread.id)}`);
     }
     const ended = hasCompleted(turn) ? turn : ((await thread.newestTurn(({ id }) => id === turn.id)) ?? turn);
     // Codex cuts the end time to the second, and the next run must not come early.

@@ -1,4 +1,5 @@
 import { hasCompleted, isAtRest, QUEUE_CAPACITY, type Thread, type ThreadInfo } from "../../codex/app-server/thread.ts";
+import { threadIsNotLoaded } from "../../task/closed-thread.ts";
 import type { DeliveryMode } from "../../task/run.ts";
 
 /** How a message can get into a thread right now. */
@@ -16,15 +17,11 @@ export function refusesInput(thread: Thread, info: ThreadInfo): string | undefin
   return `thread ${thread.id} is a v2 subagent, which takes input only from its parent; wake the parent instead`;
 }
 
-export function notLoaded(thread: Thread): string {
-  return `thread ${thread.id} is not loaded on the app-server; open it with: codex resume ${thread.id}`;
-}
-
 export async function findRoute(thread: Thread, allowActive?: boolean): Promise<Route | NoRoute> {
   const [info, queue, lastEnded] = await Promise.all([thread.read(), thread.queue(), thread.newestTurn(hasCompleted)]);
   const refusal = refusesInput(thread, info);
   if (refusal !== undefined) return { obstacle: refusal, lasting: true };
-  if (info.status.type === "notLoaded") return { obstacle: notLoaded(thread), lasting: false };
+  if (info.status.type === "notLoaded") return { obstacle: threadIsNotLoaded(thread.id), lasting: false };
 
   const afterTurnId = lastEnded?.id;
   const running = allowActive && !isAtRest(info) ? await thread.newestTurn() : undefined;

@@ -2,8 +2,9 @@
 import { Refusal } from "../../base/errors.ts";
 import { AppServer, isServerTrouble, ServerUnreachable } from "../../codex/app-server/client.ts";
 import { Thread } from "../../codex/app-server/thread.ts";
-import { notLoaded, refusesInput } from "./route.ts";
 import { mayBeInSandbox, sandboxRefusal } from "../../system/sandbox.ts";
+import { threadIsNotLoaded } from "../../task/closed-thread.ts";
+import { refusesInput } from "./route.ts";
 
 export function isDeniedBySandbox(error: unknown): boolean {
   return error instanceof ServerUnreachable && error.denied && mayBeInSandbox();
@@ -38,7 +39,7 @@ export async function checkTarget(endpoint: string, threadId: string, warn: (mes
       const info = await thread.read();
       const refusal = refusesInput(thread, info);
       if (refusal !== undefined) throw new Refusal(refusal);
-      if (info.status.type === "notLoaded") warn(`the message will wait, because ${notLoaded(thread)}`);
+      if (info.status.type === "notLoaded") warn(`the message will wait, because ${threadIsNotLoaded(thread.id)}`);
     });
   } catch (error) {
     if (!isServerTrouble(error)) throw error;

@@ -1,3 +1,5 @@
+import { UsageError } from "../../../base/errors.ts";
+import { requireValidPrompt } from "../../../task/prompt.ts";
 import { defineCommand } from "../../command.ts";
 import { checkSpec } from "../../flags/check-spec.ts";
 import { ID_FLAG, PROMPT_FLAGS, readId, readPrompt, readSpec, surroundings } from "../../flags/task.ts";
@@ -7,11 +9,16 @@ import { itemJson } from "../../views/item-view.ts";
 import { ITEM_FLAGS } from "./flags.ts";
 
 export const enqueue = defineCommand({
-  usage: "--prompt TEXT",
+  usage: "PROMPT…",
+  about: "Nothing runs an item until a worker does: codex-loop workflow work",
+  words: [0, Infinity],
   flags: { ...PROMPT_FLAGS, ...ID_FLAG, ...ITEM_FLAGS },
   examples: [`workflow enqueue --id fix-login --prompt "Fix the login test" --priority 5`],
-  async run({ flags, session }) {
-    const prompt = required(readPrompt(flags), "--prompt or --prompt-file");
+  async run({ flags, words, session }) {
+    const given = readPrompt(flags);
+    if (given !== undefined && words.length > 0)
+      throw new UsageError("The prompt is given twice, as words and by a flag. Keep one, and put quotes around it.");
+    const prompt = required(given ?? (words[0] && requireValidPrompt(words.join(" "))), "--prompt or --prompt-file");
     const definition = {
       id: readId(flags),
       spec: readSpec(session, flags, { kind: "queue" }, prompt, surroundings(session)),

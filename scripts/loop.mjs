@@ -7,9 +7,11 @@ const { Script } = process.getBuiltinModule("node:vm");
 const argv = process.argv.slice(2);
 const bundle = `${import.meta.dirname}/dist/codex-loop.js`;
 const verb = argv.find((word) =>
-  /^(add|list|show|status|runs|logs|usage|run-due|workflow|cancel|edit|inbox|step)$/.test(word),
+  /^(add|start|list|show|status|runs|logs|usage|run-due|daemon|workflow|cancel|edit|inbox|diff|accept|reply|step)$/.test(
+    word,
+  ),
 );
-const cache = `${import.meta.dirname}/.cache/${verb ?? "add"}`;
+const cache = `${import.meta.dirname}/.cache/${verb ?? "other"}`;
 // V8 checks only the source's length. No copied or edited file keeps its inode and change time.
 const { ino, ctimeMs } = fs.statSync(bundle);
 const stamp = Buffer.from(`${ino} ${ctimeMs} ${process.version}\n`);
@@ -31,8 +33,10 @@ const status = await script
   .runInThisContext()(import.meta)
   .main(argv);
 
-if (verb && status === 0 && script.cachedDataRejected !== false) {
+if (status === 0 && script.cachedDataRejected !== false) {
   quietly(() => {
+    // `skill uninstall` may just have removed this very copy.
+    fs.accessSync(bundle);
     fs.mkdirSync(`${import.meta.dirname}/.cache`, { recursive: true, mode: 0o755 });
     // A skill that is installed in a project lies inside its repository.
     fs.writeFileSync(`${import.meta.dirname}/.cache/.gitignore`, "*\n");

@@ -2,6 +2,7 @@
 import { errorMessage } from "../base/errors.ts";
 import type { Config } from "../config/config.ts";
 import { DAY } from "../schedule/duration.ts";
+import { RECORDS_OUT_OF_TURN } from "../store/history.ts";
 import { pruneEvidence, recordsFrom } from "../store/prune.ts";
 import type { Store } from "../store/store.ts";
 import { forEachYielding } from "../system/yielding.ts";
@@ -36,13 +37,15 @@ export async function sweep(options: Sweep) {
   const threads: Threads = new Map(Object.entries(position.inUse));
   let { offset } = position;
   let isPastCutoff = false;
+  let newInARow = 0;
   await forEachYielding(recordsFrom(store.root, position.offset), ({ record, end }) => {
     if (options.signal?.aborted) return false;
     // One that a `--now` has dated far ahead must not hold up those after it.
     isPastCutoff ||= !isOld(record) && Date.parse(record.startedAt) < Date.now() + DAY;
     if (!isPastCutoff) offset = end;
-    // Records are in the order of their ends. The next daily sweep gets to an old one that is out of turn.
-    else if (options.position) return false;
+    newInARow = isPastCutoff && !isOld(record) ? newInARow + 1 : 0;
+    // Records are in the order of their ends. A later sweep gets to an old one that is far out of turn.
+    if (isPastCutoff && (options.position || newInARow > RECORDS_OUT_OF_TURN)) return false;
     if (!isOld(record) || (onlyQuiet && record.outcome !== "quiet")) return true;
     const threadId = ownThreadOf(record);
     if (threadId !== undefined) threads.set(threadId, record.taskId);

@@ -1,12 +1,12 @@
 // Where jobs can write, and finding the programs that run on the host anywhere but there.
-import { basename, delimiter, dirname, isAbsolute, join, relative } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { isWithin } from "../base/paths.ts";
 import { writableRoots } from "../store/environments.ts";
 import { LAYOUT } from "../store/root.ts";
 import { Store } from "../store/store.ts";
 import { findExecutable, homeDirectory, realDirectory, realPath } from "../system/paths.ts";
 import type { Task } from "../task/task.ts";
-import { sharedWorktreeRoot } from "./world.ts";
+import { realWorkspace, sharedWorktreeRoot } from "./world.ts";
 
 /** Codex keeps these read-only at the top of a workspace. */
 const PROTECTED = [".codex", ".git", ".agents"];
@@ -16,30 +16,35 @@ export function joinPaths(paths: (string | undefined)[]): string {
 }
 
 export function temporaryDirectories(): string[] {
-  return ["/tmp", process.env.TMPDIR || "/tmp"];
+  return ["/tmp", resolve(process.env.TMPDIR || "/tmp")];
 }
 
-function isWithinAny(path: string, directories: readonly string[]): boolean {
-  return directories.some((directory) => isWithin(path, directory));
+function isWithinAny(path: string, directories: ReadonlySet<string>): boolean {
+  return directories.has(path) || (dirname(path) !== path && isWithinAny(dirname(path), directories));
 }
-
-const withRealPaths = (paths: Iterable<string>) => [...new Set(paths)].flatMap((path) => [path, realDirectory(path)]);
 
 /** A workspace that holds the home directory is left out: its job can write the user's profile anyway, and `doctor` says so. */
-function workspacesOf(store: Store, task: Task | undefined): string[] {
-  const tasks = [...store.read().tasks, ...(task ? [task] : [])].filter(({ spec }) => spec.to === undefined);
+function writableDirectories(store: Store, task: Task | undefined): Set<string> {
+  const workspaces = new Set<string>();
+  for (const { spec } of store.read().tasks) if (spec.to === undefined) workspaces.add(spec.cwd);
+  if (task && task.spec.to === undefined) workspaces.add(task.spec.cwd);
   const others = [join(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? [], writableRoots(store.root)].flat();
-  const paths = withRealPaths([...tasks.map(({ spec }) => spec.cwd), ...others]);
-  return paths.filter((path) => path !== "/" && !isWithin(homeDirectory(), path));
+  const home = homeDirectory();
+  return new Set([
+    ...[...workspaces, ...others]
+      .flatMap((path) => [path, realWorkspace(path)])
+      .filter((path) => !isWithin(home, path)),
+    ...temporaryDirectories().flatMap((path) => [path, realDirectory(path)]),
+  ]);
 }
 
 /** `env` with no PATH entry that a job can write. `task` is one that may not be stored yet. */
 export function hostEnvironment(env: NodeJS.ProcessEnv, store: Store, task?: Task): NodeJS.ProcessEnv {
-  const writable = [...workspacesOf(store, task), ...withRealPaths(temporaryDirectories())];
+  const writable = writableDirectories(store, task);
   // Codex from npm is a Node script.
   const entries = joinPaths([env.PATH, dirname(process.execPath), "/usr/bin:/bin"]).split(delimiter);
   const isSafe = (entry: string) =>
-    isAbsolute(entry) && !isWithinAny(join(entry), writable) && !isWithinAny(realDirectory(entry), writable);
+    isAbsolute(entry) && !isWithinAny(resolve(entry), writable) && !isWithinAny(realDirectory(entry), writable);
   return { ...env, PATH: entries.filter(isSafe).join(delimiter) };
 }
 
@@ -47,7 +52,9 @@ export function hostEnvironment(env: NodeJS.ProcessEnv, store: Store, task?: Tas
 export function findCodex(wanted: string, host: NodeJS.ProcessEnv, runnerPath = process.env.PATH): string | undefined {
   const temporary = runnerPath
     ?.split(delimiter)
-    .filter((entry) => isWithinAny(entry, temporaryDirectories()) && !/\/(node_modules|\.?venv)\//.test(entry));
+    .filter(
+      (entry) => isWithinAny(entry, new Set(temporaryDirectories())) && !/\/(node_modules|\.?venv)\//.test(entry),
+    );
   return findExecutable(wanted, host.PATH) ?? findExecutable(wanted, temporary?.join(delimiter) ?? "");
 }
 

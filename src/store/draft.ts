@@ -37,6 +37,8 @@ export class Draft {
   #shared: Omit<State, "tasks">;
   #tasks: Task[];
   #index: Map<string, number> | undefined;
+  /** The ids that some task follows or has followed, in lower case. */
+  #parents: Set<string> | undefined;
   #closedCount: number | undefined;
   #shellName: string | undefined;
   #changed = false;
@@ -124,7 +126,9 @@ export class Draft {
   #withShell(definition: Definition): Definition {
     if (definition.spec.shell !== undefined) return definition;
     this.shell ??= describeShell(cleanEnvironment());
-    return { ...definition, spec: { ...definition.spec, shell: (this.#shellName ??= shellName(this.shell)) } };
+    this.#shellName ??= shellName(this.shell);
+    // A spread that gains a key gives each of an ingest's thousands of specs a shape of its own, and slows all that reads them.
+    return { ...definition, spec: Object.assign({}, definition.spec, { shell: this.#shellName }) };
   }
 
   /** Checks a task against the others that it names. */
@@ -133,6 +137,7 @@ export class Draft {
     if (task.spec.afterTask === undefined) return task;
     requireNoCycle(task, (id) => this.require(id));
     const parent = this.require(task.spec.afterTask);
+    this.#parents?.add(parent.id.toLowerCase());
     const named = parent.id === task.spec.afterTask ? task : { ...task, spec: { ...task.spec, afterTask: parent.id } };
     return this.change(task.id, () => afterParentMoved(named, parent, undefined, this.now));
   }
@@ -244,7 +249,8 @@ export class Draft {
     this.#changed = true;
     for (const detail of changesBetween(before, after)) this.emit(detail, after);
     const hasMoved = before.status.phase !== after.status.phase;
-    if (hasMoved || reply !== undefined || (before.status.pending && !after.status.pending)) {
+    const isNews = hasMoved || reply !== undefined || (before.status.pending && !after.status.pending);
+    if (isNews && this.#mayHaveFollowers(after)) {
       for (const { id } of this.#tasks.filter((task) => follows(task, after)))
         this.change(id, (child) => afterParentMoved(child, after, reply, this.now));
     }
@@ -253,9 +259,13 @@ export class Draft {
       this.setQueueDuty({ ...queue, streak: streakAfter(queue.streak, after) });
     const { afterTask } = after.spec;
     // Its parent may have moved on while it was stopped.
-    if (isEnded(before) && !isEnded(after) && afterTask !== undefined)
-      return this.change(after.id, (child) => afterParentMoved(child, this.require(afterTask), undefined, this.now));
+    if (isEnded(before) && !isEnded(after) && afterTask !== undefined) return this.#linked(after);
     return after;
+  }
+
+  #mayHaveFollowers({ id }: Task): boolean {
+    this.#parents ??= new Set(this.#tasks.flatMap(({ spec }) => spec.afterTask?.toLowerCase() ?? []));
+    return this.#parents.has(id.toLowerCase());
   }
 
   #append(task: Task): void {

@@ -8,7 +8,7 @@ import { LAYOUT } from "./root.ts";
 import type { State } from "./tasks-file.ts";
 
 /** An adopted run is recorded after runs that finished later, so one old record does not end a search by time. */
-const OLD_RECORDS_PASSED = 200;
+export const RECORDS_OUT_OF_TURN = 200;
 
 export interface RunFilter {
   /** The earliest finish. */
@@ -60,7 +60,7 @@ export function newestRuns(
   for (const record of recordsFromEnd(root, state, taskId)) {
     oldInARow = since !== undefined && Date.parse(record.finishedAt) < since ? oldInARow + 1 : 0;
     if (oldInARow === 0 && statuses?.includes(record.status) !== false) records.push(record);
-    if (records.length >= limit || oldInARow > OLD_RECORDS_PASSED) break;
+    if (records.length >= limit || oldInARow > RECORDS_OUT_OF_TURN) break;
   }
   return records;
 }

@@ -161,7 +161,11 @@ function quoteTitle(title: string): string {
   return JSON.stringify(oneLine(title.replace(INVISIBLE, ""), TITLE_LIMIT)).replaceAll("$", "\\u0024");
 }
 
+const idPrefixes = new Map<string, string>();
+
 /** The hash keeps a-b/c and a/b-c apart, and hosts, and repositories whose names are cut. */
 function idPrefix(repository: string): string {
-  return `gh-${repository.split("/").slice(1).join("-").slice(0, 40)}-${shortHash(repository).toString(36)}`;
+  const make = () =>
+    `gh-${repository.split("/").slice(1).join("-").slice(0, 40)}-${shortHash(repository).toString(36)}`;
+  return idPrefixes.get(repository) ?? idPrefixes.set(repository, make()).get(repository)!;
 }

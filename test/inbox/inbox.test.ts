@@ -192,7 +192,7 @@ describe("what the inbox makes of", () => {
       "a failed task's change",
       {},
       [edit, stop("failed", "still red")],
-      [`failed: still red | unreviewed: ${SIZE} | show t`],
+      [`failed: still red | unreviewed: ${SIZE} | show t | diff t`],
     ],
     ["a task that cannot run", {}, [stop("blocked", "trust it")], ["needsYou: trust it | resume t"]],
     ["an uncertain delivery", {}, [stop("uncertain", "who knows")], ["needsYou: who knows | run-now t"]],

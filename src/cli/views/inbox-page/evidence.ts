@@ -13,6 +13,7 @@ import type { Task } from "../../../task/task.ts";
 
 const RUNS_PER_TASK = 300;
 const REPLY_BYTES = 6000;
+const GITS_AT_ONCE = 8;
 const DIFF_LENGTH = 200_000;
 const DIFF_LENGTH_IN_ALL = 2_000_000;
 /** Whatever the user's Git config says, and with no program that the tree names. */
@@ -47,13 +48,14 @@ export async function readDiffs(context: Reviewing, tasks: readonly Task[]): Pro
   const diffs = new Map<string, Diff>();
   const repositories: Repositories = new Map();
   let room = DIFF_LENGTH_IN_ALL;
-  for (const task of tasks.filter(({ status }) => status.pending?.files)) {
-    const diff =
-      room > 0
-        ? await readDiff(context, task, repositories)
-        : { patch: "", problem: "The page has no room for this diff." };
-    room -= diff.patch.length;
-    diffs.set(task.id, diff);
+  for (const waiting = tasks.filter(({ status }) => status.pending?.files); waiting.length > 0;) {
+    const batch = waiting.splice(0, GITS_AT_ONCE);
+    const read = room > 0 ? await Promise.all(batch.map((task) => readDiff(context, task, repositories))) : [];
+    for (const [index, { id }] of batch.entries()) {
+      const diff = room > 0 ? read[index]! : { patch: "", problem: "The page has no room for this diff." };
+      room -= diff.patch.length;
+      diffs.set(id, diff);
+    }
   }
   return diffs;
 }

@@ -79,10 +79,11 @@ it("the compiled form is kept beside the program, and is never used for a change
   for (const part of ["loop.mjs", "dist"])
     cpSync(join(PROJECT, "scripts", part), join(scripts, part), { recursive: true });
   const run = (verb: string) => scratch.spawn(process.execPath, [join(scripts, "loop.mjs"), verb]).done;
-  await run("doctor");
+  await run("no-such-verb");
   assert.equal(existsSync(join(scripts, ".cache")), false);
+  await run("--version");
   assert.equal((await run("runs")).stdout, "No runs yet.\n");
-  assert.deepEqual(readdirSync(join(scripts, ".cache")), [".gitignore", "runs"]);
+  assert.deepEqual(readdirSync(join(scripts, ".cache")), [".gitignore", "other", "runs"]);
 
   const bundle = join(scripts, "dist/codex-loop.js");
   writeFileSync(bundle, readFileSync(bundle, "utf8").replaceAll("No runs yet.", "Same length."));

@@ -36,7 +36,9 @@ const flags = [
   "--test-timeout=150000",
   `--test-concurrency=${availableParallelism() + 1}`,
 ];
-const node = (...args) => spawnSync(process.execPath, args, { stdio: "inherit" }).status ?? 1;
+// No test leaves this machine, and reading extra certificates slows the start of each test file.
+const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+const node = (...args) => spawnSync(process.execPath, args, { stdio: "inherit", env }).status ?? 1;
 // The tests drive the bundle, so on a stale one they would test old code.
 process.exitCode =
   node("scripts/bundle.mjs", "--check") || node(...flags, ...wanted.filter((file) => !skipped.includes(file)));

@@ -1,24 +1,80 @@
 // A rough reading of a shell command: which programs it calls, and with what. It expands nothing.
 
-const TOKEN = /#.*|[;&|()`\n]|(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s;&|()`'"\\])+/g;
-const SEPARATOR = /^[;&|()`\n]$/;
-/** Words that come before the program's name, with their own options and numbers. */
+/** The words that may come before a program's name, with their own options, numbers and signals. */
 const PREFIX =
-  /^(if|then|elif|else|while|until|do|!|\{|env|exec|command|time|timeout|nice|nohup|xargs|\w+=.*|-.*|\d+\w?)$/s;
+  /^(if|then|elif|else|while|until|do|!|\{|(\/usr\/bin\/)?env|exec|command|time|timeout|nice|nohup|xargs|\w+=.*|-.*|\d+\w?|KILL|TERM)$/s;
+const REDIRECTION = /(?:\d*|&)[<>]+[&|-]?[ \t]*/y;
+const PRINTS_WORKSPACE = /^(pwd|git rev-parse --show-toplevel)$/;
+const DEEPEST = 50;
 
-/** Each simple command as its words, without their quotes. Those inside `"$(…)"` and `sh -c '…'` count too. */
+/** Each simple command as its words, with no quotes or redirections. A substitution's commands come before their own. */
 export function simpleCommands(command: string): string[][] {
-  const commands: string[][] = [[]];
-  const inner: string[] = [];
-  for (const [token] of command.replaceAll("\\\n", " ").matchAll(TOKEN)) {
-    const words = commands.at(-1)!;
-    if (SEPARATOR.test(token)) commands.push([]);
-    if (SEPARATOR.test(token) || token.startsWith("#")) continue;
-    const word = token.replace(/'([^']*)'|"((?:[^"\\]|\\.)*)"/g, "$1$2");
-    const substituted = /\$\(([^]*)\)/.exec(token.replace(/'[^']*'/g, "''"))?.[1];
-    if (substituted !== undefined) inner.push(substituted);
-    if (/(^|\/)(ba|da|z)?sh$/.test(words[0] ?? "") && /^-\w*c$/.test(words.at(-1)!)) inner.push(word);
-    if (words.length > 0 || !PREFIX.test(word)) words.push(word);
+  const reader = new Reader(command);
+  reader.readCommands(undefined, 0);
+  return reader.commands;
+}
+
+class Reader {
+  readonly commands: string[][] = [];
+  readonly #text: string;
+  #position = 0;
+  /** The word that ends a here-document which begins on the next line. */
+  #documentEnd: string | undefined;
+
+  constructor(text: string) {
+    this.#text = text.replaceAll("\\\n", "");
   }
-  return [...commands.filter((words) => words.length > 0), ...inner.flatMap(simpleCommands)];
+
+  readCommands(closer: string | undefined, depth: number): void {
+    let words: string[] = [];
+    let openBrackets = 0;
+    for (let character; (character = this.#text[this.#position]) !== undefined;) {
+      if (this.#take(/[ \t]+|#.*/y)) continue;
+      const redirection = this.#take(REDIRECTION);
+      if (redirection) {
+        const target = this.#readWord(closer, depth);
+        if (redirection.startsWith("<<")) this.#documentEnd = target;
+      } else if (character === closer || ";&|()\n".includes(character)) {
+        this.#position++;
+        if (character === closer && openBrackets === 0) break;
+        openBrackets = Math.max(0, openBrackets + Number(character === "(") - Number(character === ")"));
+        if (character === "\n") this.#skipDocument();
+        if (words.length > 0) this.commands.push(words);
+        words = [];
+      } else {
+        const word = this.#readWord(closer, depth);
+        if (words.length > 0 || !PREFIX.test(word)) words.push(word);
+      }
+    }
+    if (words.length > 0) this.commands.push(words);
+  }
+
+  /** What a substitution prints stands as `$`, or as `$PWD` where that is the workspace. */
+  #readWord(closer: string | undefined, depth: number): string {
+    let [word, isQuoted] = ["", false];
+    for (let character; (character = this.#text[this.#position]) !== undefined;) {
+      if (!isQuoted && (character === closer || " \t\n;&|()<>".includes(character))) break;
+      const opener = depth < DEEPEST && this.#take(/\$\((?!\()|`/y);
+      if (opener) {
+        const start = this.#position;
+        this.readCommands(opener === "`" ? "`" : ")", depth + 1);
+        word += PRINTS_WORKSPACE.test(this.#text.slice(start, this.#position - 1).trim()) ? "$PWD" : "$";
+      } else if (this.#take(/\$\(\([^)]*\)\)/y)) word += "$";
+      else if (this.#take(/"/y)) isQuoted = !isQuoted;
+      else word += (isQuoted ? undefined : this.#take(/'[^']*'/y)?.slice(1, -1)) ?? this.#take(/\\?[^]/y)!.slice(-1);
+    }
+    return word;
+  }
+
+  #skipDocument(): void {
+    for (let line; this.#documentEnd !== undefined;)
+      if ((line = this.#take(/[^\n]*\n?/y)) === "" || line?.trim() === this.#documentEnd) this.#documentEnd = undefined;
+  }
+
+  #take(pattern: RegExp): string | undefined {
+    pattern.lastIndex = this.#position;
+    const found = pattern.exec(this.#text)?.[0];
+    this.#position += found?.length ?? 0;
+    return found;
+  }
 }

@@ -33,14 +33,19 @@ export const toDesktop: Sender = async ({ title, body, commands }, sending) => {
   if (failed) throw new NotSent(failed.problem);
 };
 
-/** It starts the program once it has a whole line of input, which a runner that was killed first never gives. */
+/**
+ * A script whose `$0` is the mark. It starts the program once it has a whole line of input, which a runner that was killed
+ * first never gives. The program prints to no pipe of the runner's, whose death would then end it.
+ */
 function carrier(statusesIfNotSent: string): string {
   const note = (word: string) => `[ ! -e "$0" ] || printf ${word} >>"$0"`;
   return [
     `IFS= read -r line || { ${note(NOT_SENT)}; exit; }`,
-    `printf '%s\\n' "$line" | "$@"`,
+    `exec 3>"$0.errors" 4<"$0.errors"; rm -f "$0.errors"`,
+    `printf '%s\\n' "$line" | "$@" >/dev/null 2>&3 3>&- 4<&-`,
     "status=$?",
     `case $status in 0) ${note(ARRIVED)} ;; ${statusesIfNotSent}) ${note(NOT_SENT)} ;; esac`,
+    "cat <&4 >&2",
     "exit $status",
   ].join("\n");
 }
@@ -54,7 +59,7 @@ async function run([name = "", ...args]: string[], sending: Sending, input: stri
   if (!taken) return undefined;
   const { exitCode, problem, cannotStart, stderr } = await runOnHost({
     argv: ["/bin/sh", "-c", carrier(statusesIfNotSent), taken.markPath, program, ...args],
-    onSpawn: taken.markLeft,
+    onSpawn: taken.noteCarrier,
     // Never a workspace, where a job could have left a program of the same name.
     cwd: root,
     env,

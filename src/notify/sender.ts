@@ -15,8 +15,8 @@ export interface Sending {
    * nothing, and one after it doubles nothing. False when another runner has taken it.
    */
   take: () => boolean;
-  /** As `take`, for a process that will carry it. `markLeft` comes before that is let go. */
-  entrust: () => { markPath: string; markLeft: (pid: number) => void } | undefined;
+  /** As `take`, for a process that will carry it. `noteCarrier` comes before that is let go. */
+  entrust: () => { markPath: string; noteCarrier: (pid: number) => void } | undefined;
 }
 
 /** After `take`, any error but `NotSent` means that the notification may have left. An error may hold a secret. */

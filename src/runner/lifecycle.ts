@@ -106,8 +106,10 @@ async function masker({ config, store }: Context, task: Task): Promise<(text: st
 async function leaveQueued(context: Context, item: Task, reason: string): Promise<Recheck> {
   const alike = await context.commit((draft) => {
     const { defaults } = context.workerOf(draft.state);
-    const kind = (task: Task) =>
-      JSON.stringify([task.spec.cwd, task.spec.shell, workspaceOf(withWorkerDefaults(task, defaults))]);
+    const kind = (task: Task) => {
+      const { spec } = withWorkerDefaults(task, defaults);
+      return JSON.stringify([spec.cwd, spec.shell, spec.inPlace, workspaceOf({ spec })]);
+    };
     const wanted = kind(item);
     const items = draft.state.tasks.filter((task) => isItem(task) && isDue(task, draft.now) && kind(task) === wanted);
     return items.map(({ id }) => draft.change(id, (task) => noteWaiting(task, reason)).id);

@@ -121,11 +121,11 @@ export class Outbox {
     };
     const entrust = () => {
       const leaving = (taken = this.#take(owed));
-      const markAsCarried = (pid: number) => {
+      const noteCarrier = (pid: number) => {
         markLeft(root, leaving!, identify(pid));
         hasLeft = true;
       };
-      return leaving && { markPath: markPath(root, leaving), markLeft: markAsCarried };
+      return leaving && { markPath: markPath(root, leaving), noteCarrier };
     };
     const startedAt = elapsed();
     const earlier = this.#faults.get(owed.to);

@@ -1,9 +1,12 @@
 // Where jobs can write, and finding the programs that run on the host anywhere but there.
+import { lstatSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { tolerating } from "../base/errors.ts";
 import { isWithin } from "../base/paths.ts";
 import { writableRoots } from "../store/environments.ts";
 import { LAYOUT } from "../store/root.ts";
 import { Store } from "../store/store.ts";
+import { UNREADABLE } from "../system/files.ts";
 import { findExecutable, homeDirectory, realDirectory, realPath } from "../system/paths.ts";
 import type { Task } from "../task/task.ts";
 import { realWorkspace, sharedWorktreeRoot } from "./world.ts";
@@ -58,11 +61,19 @@ export function findCodex(wanted: string, host: NodeJS.ProcessEnv, runnerPath = 
   return findExecutable(wanted, host.PATH) ?? findExecutable(wanted, temporary?.join(delimiter) ?? "");
 }
 
-/** Whether a job that can write `directory` can write the file at `path`, or replace the link that leads to it. */
+/** Whether a job that can write `directory` can write the file at `path`, or replace a link on the way to it. */
 export function canJobWrite(directory: string, path: string): boolean {
   const top = realDirectory(directory);
-  return [realPath(path), join(realPath(dirname(path)), basename(path))].some((place) => {
+  return [realPath(path), ...linksTo(path)].some((place) => {
     const [first = ""] = relative(top, place).split("/");
     return first !== ".." && !PROTECTED.includes(first);
   });
+}
+
+/** Where each link among a path's parts lies. */
+function linksTo(path: string): string[] {
+  const parent = dirname(path);
+  if (parent === path) return [];
+  const isLink = tolerating([...UNREADABLE, "ELOOP", "ENAMETOOLONG"], () => lstatSync(path).isSymbolicLink());
+  return [...(isLink ? [join(realPath(parent), basename(path))] : []), ...linksTo(parent)];
 }

@@ -31,6 +31,7 @@ export function missingPrograms(command: string): string[] {
  * to which a Node program in Codex's sandbox silently prints nothing. A child that keeps the pipe open delays no exit.
  */
 export function throughPipe(argv: readonly string[]): string[] {
+  // Descriptor 3 is the real output, 4 carries the status, and 5 keeps the pipe for a reader in the background.
   const producer = '{ "$@" 2>&1 3>&- 4>&-; echo $? >&4; }';
   const copier = "{ exec 5<&0; command -p cat <&5 >&3 4>&- & }";
   return [

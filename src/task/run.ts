@@ -114,7 +114,7 @@ export interface ExecRun extends RunStart {
   wrapper: string;
   directory: string;
   writes: boolean;
-  /** Why not, where the user did not ask for that. */
+  /** Set when it is read-only although the user did not ask for that. */
   whyReadOnly?: string;
   steps: Step[];
   timeout?: Timeout;

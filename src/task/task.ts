@@ -231,7 +231,7 @@ export function hasHostCommand(options: Options): boolean {
   return isGated(options) || options.thenRun !== undefined;
 }
 
-/** Those, and a wake's probe. */
+/** Its gates, `--then` and a wake's probe, all of which run on the host in its workspace. */
 export function hostCommandsOf({ if: gate, onChange, thenRun, trigger }: Spec): string[] {
   const probe = trigger.kind === "cmd" ? trigger.argv.map(shellWord).join(" ") : undefined;
   return [gate, onChange, thenRun, probe].filter((command) => command !== undefined);

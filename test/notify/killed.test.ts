@@ -56,10 +56,19 @@ describe("a notification for a command, whose runner is killed", { concurrency: 
     test(`${moment} arrives once, and is in no doubt`, async (t) => {
       const scratch = new Scratch(t);
       const heard = scratch.write("heard", "");
-      scratch.configure({ notifications: { command: ["sh", "-c", `cat >>${heard}`] } });
+      scratch.configure({
+        notifications: {
+          command: [
+            "sh",
+            "-c",
+            `while [ ! -e ${heard}.go ]; do sleep 0.02; done; echo sending; echo sending >&2; cat >>${heard}`,
+          ],
+        },
+      });
       await scratch.addDue("job", "!fail boom");
       const pass = startWired(scratch, ["run-due"], [{ signal: "SIGKILL", only }], { outward: true });
       assert.equal((await pass.done).signal, "SIGKILL");
+      scratch.write("heard.go", "");
       await until("it is settled", async () => {
         await scratch.ok("run-due");
         return !scratch.store.read().log.cursors.command!.leaving;

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
+import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
+import { Config } from "../../src/config/config.ts";
 import { whyOthersForbidEdits } from "../../src/runner/exposure.ts";
 import { readTaskFile } from "../../src/task-file/task-file.ts";
 import { applySpec } from "../../src/task/apply-spec.ts";
@@ -61,8 +62,10 @@ describe("what runs on the host", { concurrency: true }, () => {
     const scratch = new Scratch(t);
     const task = (id: string, more: object) =>
       applySpec(undefined, { id, spec: { prompt: "", cwd: scratch.work, trigger: { kind: "queue" }, ...more } }, 0);
+    const setting = { store: scratch.store, config: new Config({ path: scratch.configPath, values: new Map() }) };
+    symlinkSync(scratch.home, join(scratch.work, "tools"));
     const forbids = (more: object) =>
-      whyOthersForbidEdits(task("writer", {}), [task("other", more)], scratch.root) !== undefined;
+      whyOthersForbidEdits(task("writer", {}), [task("other", more)], setting) !== undefined;
     const exposing = [
       "./check",
       "npm test --silent",
@@ -71,6 +74,13 @@ describe("what runs on the host", { concurrency: true }, () => {
       "bash -lc 'make check'",
       '. "$CODEX_LOOP_WORKSPACE/vars"',
       "python -m checks",
+      "sh check.sh -c ci.conf",
+      "./tools/check",
+      '"$(pwd)/check.sh" >/dev/null',
+      "`git rev-parse --show-toplevel`/check.sh",
+      "/usr/bin/env node check.js",
+      "timeout -s KILL 30 ./check",
+      "cd .. && make",
     ];
     const harmless = [
       "gh run list --json name",
@@ -79,7 +89,14 @@ describe("what runs on the host", { concurrency: true }, () => {
       ".codex/check.sh",
       "~/bin/check",
       `node -e 'console.log(1)'`,
-      "sh -c 'tail build.log'",
+      "bash -lc 'gh run list'",
+      "gh auth status &>/dev/null; (gh run list) 2>/dev/null",
+      "bash -euo pipefail .codex/check.sh",
+      "cd .codex && ./check.sh",
+      "cd ~/other && make",
+      "perl -ne 'print if /fail/' log",
+      'echo "$(date) origin/main $(git rev-parse HEAD)" $((count + 1))',
+      "cat <<END\nmake it so\nEND\ndate",
       ...["watch-ci", "pr-green", "digest"].flatMap((name) =>
         readTaskFile(join(PROJECT, `references/recipes/${name}.md`), scratch.work).settings.flatMap(({ key, value }) =>
           ["if", "on-change", "then"].includes(key) ? String(value) : [],
@@ -99,20 +116,34 @@ describe("what runs on the host", { concurrency: true }, () => {
       [
         { ...elsewhere, if: "npm test" },
         { ...elsewhere, thenRun: `${scratch.work}/deploy` },
+        { setup: "npm ci && ./setup.sh" },
+        { setup: '"$CODEX_LOOP_WORKSPACE/setup.sh"' },
         { if: "./check", inPlace: true },
         { dotenv: `${scratch.work}/.env`, readOnly: true },
         { dotenv: `${scratch.work}/.codex/.env` },
       ].map(forbids),
-      [false, true, false, true, false],
+      [false, true, false, true, false, true, false],
     );
+  });
+
+  it("counts a detached worker's flags, and leaves an --in-place item its turn", async (t) => {
+    const scratch = new Scratch(t);
+    await scratch.addDue("writer", "x");
+    await scratch.ok("workflow", "enqueue", "x", "--id", "a", "--priority", "5");
+    const duty = { defaults: { thenRun: "sh deploy.sh" }, concurrency: 1, ttlMs: 1000 };
+    scratch.store.update((draft) => draft.setQueueDuty(duty));
+    await scratch.ok("run-due");
+    assert.ok(scratch.calls()[0]!.args.includes("read-only"));
+    await scratch.ok("add", "--if", "./check", "--prompt", "x");
+    await scratch.ok("workflow", "enqueue", "x", "--id", "b", "--in-place");
+    assert.deepEqual(JSON.parse((await scratch.run("workflow", "work")).stdout).completed, ["b"]);
   });
 
   it("is not found through a PATH entry that another task's job could write", async (t) => {
     const scratch = new Scratch(t);
     await scratch.addDue("writer", "x");
-    const env = { PATH: `${scratch.folder("work/.venv/bin")}:${scratch.env.PATH}` };
-    await scratch.start(["add", "--if", "cat log", "--prompt", "x"], { env }).done;
-    await scratch.ok("run-due");
+    await scratch.ok("add", "--if", "cat log", "--prompt", "x");
+    await scratch.start(["run-due"], { env: { PATH: `${scratch.folder("work/.venv/bin")}:${scratch.env.PATH}` } }).done;
     assert.ok(scratch.calls()[0]!.args.includes("read-only"));
   });
 });
@@ -156,7 +187,10 @@ it("task files that a job could write are refused", async (t) => {
 });
 
 it("--in-place is refused where no task has a host command", async (t) => {
-  await new Scratch(t).refused(2, /--in-place applies only where/, "add", "--prompt", "x", "--in-place");
+  const scratch = new Scratch(t);
+  await scratch.refused(2, /--in-place applies only where/, "add", "--prompt", "x", "--in-place");
+  await scratch.addDue("a", "x", "--if", "true", "--in-place");
+  await scratch.refused(2, /--clear in-place/, "edit", "a", "--clear", "if");
 });
 
 it("a --dotenv value that holds another is masked whole in a gate's output", async (t) => {
@@ -169,7 +203,7 @@ it("a --dotenv value that holds another is masked whole in a gate's output", asy
 
 it("start names each program of a host command that is not installed", async (t) => {
   const scratch = new Scratch(t);
-  const gate = `say() { echo "$1"; }; if true; then say "$(no-such-cli list)" | sort; fi`;
+  const gate = `say() { echo "$1"; }; if true; then say "$(no-such-cli list) on $(date)" | sort; fi`;
   const said = await scratch.ok("start", "daily 2:00", "look", "--if", gate, "--then", "cd /; nor-this one");
   assert.deepEqual(said.match(/(?<=calls )\S+(?= on the host)/g)?.sort(), ["no-such-cli", "nor-this"]);
 });

@@ -13,18 +13,17 @@ export async function checkSpec({ store }: Session, spec: Spec, earlier?: Spec):
     await (await import("../../runner/wake/threads.ts")).checkTarget(spec.endpoint!, thread, warn);
   if (spec.dotenv !== undefined) (await import("../../runner/dotenv.ts")).readDotenv({ spec }, store);
   const hasAny = (other: Spec) => hostCommandsOf(other).length > 0;
-  if (
-    spec.inPlace &&
-    !earlier?.inPlace &&
-    !spec.file &&
-    ![spec, ...store.read().tasks.map((task) => task.spec)].some(hasAny)
-  )
-    throw new UsageError("--in-place applies only where a task has --if, --on-change or --then. Leave it out.");
+  const isInPlaceAnew = spec.inPlace && !spec.file && (!earlier?.inPlace || hasAny(earlier));
+  if (isInPlaceAnew && !hasAny(spec) && !store.read().tasks.some((task) => task.spec !== earlier && hasAny(task.spec)))
+    throw new UsageError(
+      "--in-place applies only where a task has --if, --on-change or --then. Leave it out, or use --clear in-place.",
+    );
 }
 
 /** A new host command or `--dotenv` file can take the edits away from jobs that had them. */
-export async function warnOfJobsMadeReadOnly({ store }: Session, task: Task): Promise<void> {
-  if (hostCommandsOf(task.spec).length === 0 && task.spec.dotenv === undefined) return;
+export async function warnOfJobsMadeReadOnly(session: Session, task: Task): Promise<void> {
+  const { store } = session;
+  if (hostCommandsOf(task.spec).length === 0 && (task.spec.dotenv ?? task.spec.setup) === undefined) return;
   const writers = store.read().tasks.filter((other) => {
     const { place, writes } = workspaceOf(other);
     return place === "checkout" && writes && !isEnded(other) && !isItem(other) && other.id !== task.id;
@@ -33,7 +32,7 @@ export async function warnOfJobsMadeReadOnly({ store }: Session, task: Task): Pr
   const { whyOthersForbidEdits } = await import("../../runner/exposure.ts");
   const kindOfWriter = ({ spec }: Task) => `${spec.inPlace} ${spec.cwd}`;
   for (const [kind, writer] of new Map(writers.map((other) => [kindOfWriter(other), other]))) {
-    const why = whyOthersForbidEdits(writer, [task], store.root);
+    const why = whyOthersForbidEdits(writer, [task], session);
     if (why) warn(`${someOf(writers.flatMap((other) => (kindOfWriter(other) === kind ? other.id : [])))}: ${why}`);
   }
 }

@@ -29,7 +29,7 @@ export interface Sandbox {
   access: Access | undefined;
   /** By our flags, whatever Codex would allow. */
   readOnly: boolean;
-  /** Where the user did not ask for that: the reason, with the fix. */
+  /** Set when it is read-only although the user did not ask for that. It ends with the fix. */
   whyReadOnly?: string;
   /** A saved rule lets some command out of the sandbox. */
   hasAllowRules: boolean;
@@ -68,14 +68,14 @@ export async function sandboxOf(
     policyOf(codex, directory, setting),
     mustStart ? problemStarting(codex) : undefined,
   ]);
-  const isConfinedToCheckout = !inWorktree && policy?.canEdit !== false && policy?.type !== "dangerFullAccess";
+  // With no answer from Codex it may. One with full access gains nothing by what it could rewrite.
+  const mayEditCheckout = !inWorktree && policy?.canEdit !== false && policy?.type !== "dangerFullAccess";
   const { guardsHostCommand, writes } = workspaceOf(task);
-  const { store } = setting;
   const whyReadOnly =
     guardsHostCommand && !inWorktree
       ? READ_ONLY_FOR_ITS_HOST_COMMAND
-      : writes && isConfinedToCheckout
-        ? whyOthersForbidEdits(task, store.read().tasks, store.root)
+      : writes && mayEditCheckout
+        ? whyOthersForbidEdits(task, setting.store.read().tasks, setting)
         : undefined;
   const readOnly = whyReadOnly !== undefined || task.spec.readOnly === true;
   if (readOnly && !policy && namesAProfile(codex.env, directory))
@@ -89,7 +89,7 @@ export async function sandboxOf(
     ? { canEdit: false, network: false }
     : policy && { canEdit: policy.canEdit, network: policy.network };
   const variables = variableArguments(environment.job);
-  const exposed = isConfinedToCheckout && access?.canEdit ? ownFileIn(cwd, setting) : undefined;
+  const exposed = mayEditCheckout && access?.canEdit ? ownFileIn(cwd, setting) : undefined;
   const obstacles = [
     problem?.includes("config.toml") === true && `Codex cannot read its config (${problem}). Correct that file.`,
     problem !== undefined &&

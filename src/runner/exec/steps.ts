@@ -13,6 +13,7 @@ import { addToPrompt, type EndedStep, type Job, recordFacts, type StepContext, t
 import { maskEvidence } from "./mask-evidence.ts";
 
 export const EXCERPT_BYTES = 8192;
+// What the step `before` exits with when Codex is not to start.
 const NOTHING_TO_DO = 3;
 const NOT_INSTALLED = 4;
 

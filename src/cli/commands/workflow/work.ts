@@ -9,10 +9,17 @@ import { findExecutable } from "../../../system/paths.ts";
 import { STOP_SIGNALS } from "../../../system/signals.ts";
 import { requireApplicable } from "../../../task/apply-spec.ts";
 import type { LoopEvent } from "../../../task/event.ts";
-import { EQUAL_FAILURES_BEFORE_STOPPING, itemStatus, type Streak, streakAfter } from "../../../task/lease.ts";
+import {
+  EQUAL_FAILURES_BEFORE_STOPPING,
+  itemStatus,
+  type Streak,
+  streakAfter,
+  withWorkerDefaults,
+} from "../../../task/lease.ts";
 import { type Options, optionsSet } from "../../../task/options.ts";
 import { isItem } from "../../../task/task.ts";
 import { defineCommand } from "../../command.ts";
+import { warnOfJobsMadeReadOnly } from "../../flags/check-spec.ts";
 import { MAX_RUNS_FLAG, NOW_FLAG, RUNNER_FLAGS, runnerOptions } from "../../flags/runner.ts";
 import { optionFlags, readOptions, surroundings, withEndpoint } from "../../flags/task.ts";
 import { atMostOne } from "../../flags/values.ts";
@@ -48,6 +55,8 @@ export const work = defineCommand({
     const duty = { ttlMs: readTtl(flags), defaults, concurrency, codexBinary };
     if (itemCounts(session.store.read()).queued > 0) requireCodex(session.config.codexBinary(codexBinary));
     warnOfOwnFlags(session, defaults);
+    const next = session.store.read().tasks.find((task) => isItem(task) && itemStatus(task) === "queued");
+    if (next) await warnOfJobsMadeReadOnly(session, withWorkerDefaults(next, defaults));
     if (!flags.detach)
       return workInForeground(session, { ...options, worker: { ...duty, id: workerId ?? `work-${process.pid}` } });
     atMostOne(flags, ["detach", "max-runs", "now"]);

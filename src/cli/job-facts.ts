@@ -77,7 +77,11 @@ async function missingFromWorktree({ cwd, setup, base }: Spec, env: NodeJS.Proce
   const [dirty, config, ...packages] = await Promise.all([
     base === undefined ? dirtyFiles(git, ".", "HEAD") : [],
     untracked(join(top, PROJECT_CONFIG)),
-    ...(setup === undefined ? INSTALLED_PACKAGES.map((name) => untracked(join(realDirectory(cwd), name))) : []),
+    ...(setup === undefined ? INSTALLED_PACKAGES : [])
+      .map((name) => join(realDirectory(cwd), name))
+      // An active virtual environment serves the worktree too.
+      .filter((path) => path !== realDirectory(env.VIRTUAL_ENV ?? "/"))
+      .map(untracked),
   ]);
   const files = dirty.map(({ path }) => readable(path)).filter((path) => path !== PROJECT_CONFIG);
   return [

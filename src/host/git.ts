@@ -19,7 +19,7 @@ const SETTINGS = [
 ];
 /** What Git sets for its hooks, where they would override the workspace. */
 const LOCATION_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
-const KEYS_READ = String.raw`^(filter\..*\.(smudge|clean|process)|hook\..*\.event|merge\..*\.driver|user\.(name|email)|commit\.gpgsign)$`;
+const KEYS_READ = String.raw`^(filter\..*\.(smudge|clean|process|required)|hook\..*\.event|merge\..*\.driver|user\.(name|email)|commit\.gpgsign)$`;
 /** A key may hold "=", so these values reach Git through the environment. */
 const REPLACEMENTS = {
   CODEX_LOOP_EMPTY: "",
@@ -141,6 +141,11 @@ export class Git {
     const cause = /^(?:fatal|error): (.*(?:\n\t.*)*)/m.exec(stderr)?.[1] ?? stderr;
     throw new Refusal(problem ? `git ${problem}` : `git: ${oneLine(cause)}`);
   }
+}
+
+/** A config value as Git reads a switch. A key with no value is on. */
+export function isTrue(value: string | undefined): boolean {
+  return /^(true|yes|on|1|)$/i.test(value ?? "no");
 }
 
 export interface Repository {

@@ -6,7 +6,7 @@ import { MINUTE } from "../schedule/duration.ts";
 import { LAYOUT } from "../store/root.ts";
 import { makeDirectory, PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
 import { runOnHost } from "../system/host-command.ts";
-import { CANNOT_RUN } from "../system/shell.ts";
+import { CANNOT_RUN, signalBehind, throughPipes } from "../system/shell.ts";
 import { asData } from "../task/prompt.ts";
 import { LAST_GATE_FILE } from "../task/run.ts";
 import type { OpenGate, Task } from "../task/task.ts";
@@ -16,6 +16,7 @@ const LONGEST_GATE = 5 * MINUTE;
 const SHOWN_CHARACTERS = 16 * 1024;
 /** Of a longer output only the end is compared line by line. The hash covers all of it. */
 const COMPARED_BYTES = 4 * 1024 * 1024;
+const IF_NOTHING_FOUND = "it printed nothing. If that can be an answer, as from grep, end it with || true";
 const BASELINE = "baseline-";
 
 export interface GateSetting {
@@ -47,7 +48,8 @@ export async function checkGates(task: Task, setting: GateSetting): Promise<Open
     if (spec.onChange === undefined) return { output };
     const { exitCode, text, hash, stderr } = await run("--on-change", spec.onChange);
     // `gh pr checks` prints its table and exits 1 when a check is red.
-    if (exitCode !== 0 && text.trim() === "") throw broken("--on-change", `exited with status ${exitCode}`, stderr);
+    if (exitCode !== 0 && text.trim() === "")
+      throw broken("--on-change", `exited with status ${exitCode}`, stderr.trim() || IF_NOTHING_FOUND);
     if (hash === status.baseline) throw closed;
     const earlier =
       text.length > SHOWN_CHARACTERS ? readTextIfPresent(join(folder, `${BASELINE}${status.baseline}.txt`)) : undefined;
@@ -75,12 +77,14 @@ async function runGate({ spec }: Task, flag: string, command: string, { env, sig
     for (size += chunk.length; size > COMPARED_BYTES;) size -= chunks.shift()!.length;
   };
   const timeoutMs = Math.min(spec.timeoutMs ?? Infinity, LONGEST_GATE);
-  const result = await runOnHost({ argv: ["/bin/sh", "-c", command], cwd: spec.cwd, env, timeoutMs, signal, onOutput });
+  const argv = throughPipes(["/bin/sh", "-c", command], "apart");
+  const result = await runOnHost({ argv, cwd: spec.cwd, env, timeoutMs, signal, onOutput });
   const { exitCode, problem, stderr } = result;
   if (result.cannotStart && /EMFILE|ENFILE|EAGAIN/.test(problem!))
     throw new NotStarted({ cause: "passing-fault", reason: `the ${flag} command ${problem}` });
-  if (exitCode === null || CANNOT_RUN.includes(exitCode))
-    throw broken(flag, problem ?? `exited with status ${exitCode}`, stderr);
+  const killer = exitCode ? signalBehind(exitCode) : undefined;
+  if (exitCode === null || killer || CANNOT_RUN.includes(exitCode))
+    throw broken(flag, problem ?? (killer ? `was killed by ${killer}` : `exited with status ${exitCode}`), stderr);
   return {
     exitCode,
     stderr: clean(stderr),

@@ -27,18 +27,21 @@ export function missingPrograms(command: string): string[] {
 }
 
 /**
- * Runs `argv` with its stdout and stderr in one real pipe, and exits with its status. What Node calls a pipe is a socket,
- * to which a Node program in Codex's sandbox silently prints nothing. A child that keeps the pipe open delays no exit.
+ * Runs `argv` with real pipes for its output, and exits with its status. What Node calls a pipe is a socket, which cannot
+ * be opened as /dev/stdout, and to which a Node program in Codex's sandbox silently prints nothing. A child that keeps a
+ * pipe open delays no exit.
  */
-export function throughPipe(argv: readonly string[]): string[] {
-  // Descriptor 3 is the real output, 4 carries the status, and 5 keeps the pipe for a reader in the background.
-  const producer = '{ "$@" 2>&1 3>&- 4>&-; echo $? >&4; }';
-  const copier = "{ exec 5<&0; command -p cat <&5 >&3 4>&- & }";
-  return [
-    "/bin/sh",
-    "-c",
-    `exec 3>&1; status=$({ ${producer} | ${copier}; } 4>&1); exit "\${status:-1}"`,
-    "sh",
-    ...argv,
-  ];
+export function throughPipes(argv: readonly string[], stderr: "merged" | "apart"): string[] {
+  // Descriptor 3 is the real stdout, 4 carries the status, 5 keeps a pipe for its reader, and 6 passes stdout on.
+  const run = (streams: string) => `{ "$@" </dev/null ${streams} 3>&- 4>&- 6>&-; echo $? >&4; }`;
+  const copyTo = (target: 2 | 3) => `{ exec 5<&0; command -p cat <&5 >&${target} 4>&- 6>&- & }`;
+  const producer = stderr === "merged" ? run("2>&1") : `{ ${run("2>&1 >&6")} | ${copyTo(2)}; } 6>&1`;
+  const script = `exec 3>&1; status=$({ ${producer} | ${copyTo(3)}; } 4>&1); exit "\${status:-1}"`;
+  return ["/bin/sh", "-c", script, "sh", ...argv];
+}
+
+/** The signal, if any, that `sh` reports with this status. A reader that has had enough is no fault. */
+export function signalBehind(exitCode: number): string | undefined {
+  const signals = Object.entries(process.getBuiltinModule("node:os").constants.signals);
+  return signals.find(([name, number]) => number === exitCode - 128 && name !== "SIGPIPE")?.[0];
 }

@@ -7,22 +7,22 @@ import { Project, text } from "./project.ts";
 describe("the host", { concurrency: 4 }, () => {
   // The fake Codex has no sandbox, so this job can do more to its tree than a real one.
   it("runs no hook, filter, driver or monitor that a tree names, and follows no .git in it", async (t) => {
-    const project = await Project.with(t, { file: "1\n2\n3\n4\n5\n" }, "--verify", "true");
+    const project = await Project.with(t, { file: "1\n2\n3\n4\n5\n", locked: "" }, "--verify", "true");
     const mark = join(project.directory, "ran-on-host");
     const program = project.write("program", `#!/bin/sh\necho "$0 $*" >>${mark}; cat`, 0o755);
-    const named = `[filter "a=b"]\nclean = ${program}\nsmudge = ${program}\nrequired = true\n[merge "m"]\ndriver = ${program}\n[diff "d"]\ntextconv = ${program}\ncommand = ${program}\n`;
+    const named = `[filter "a=b"]\nclean = ${program}\nsmudge = ${program}\n[filter "r"]\nclean = ${program}\nsmudge = ${program}\nrequired = true\n[merge "m"]\ndriver = ${program}\n[diff "d"]\ntextconv = ${program}\ncommand = ${program}\n`;
     const config = project.write("named.gitconfig", `${named}[core]\nhooksPath = hooks\nfsmonitor = hooks/monitor\n`);
     await project.shell(
       `git init -q --template= ../other; git config -f ../other/.git/config core.fsmonitor ${program}`,
     );
     const hooks = "monitor pre-commit post-checkout post-merge post-index-change reference-transaction";
     const plant = `mkdir -p hooks; for name in ${hooks}; do cp ${program} hooks/$name; done
-      echo '* filter=a=b merge=m diff=d' >.gitattributes; sed -i 's/^1/job/' file
+      printf '* filter=a=b merge=m diff=d\\nlocked filter=r\\n' >.gitattributes; sed -i 's/^1/job/' file
       mkdir -p nested; cp -r ${project.directory}/other/.git nested/; echo x >nested/file
       echo 'gitdir: ${project.directory}/other/.git' >.git`;
     const plain = "git -c core.hooksPath=/dev/null -c core.fsmonitor=false";
     await project.commit(
-      `echo '* filter=a=b merge=m diff=d' >.gitattributes; sed -i 's/^5/user/' file; git branch next`,
+      `printf '* filter=a=b merge=m diff=d\\nlocked filter=r\\n' >.gitattributes; sed -i 's/^5/user/' file; git branch next`,
     );
     await project.shell(
       `git reset -q --soft next; git commit -qm attributes .gitattributes; git commit -qam file; git branch -f next; git reset -q --hard HEAD^`,

@@ -15,7 +15,7 @@ describe("checks in the real Codex sandbox", { concurrency: 2 }, () => {
       /After the last run[^]*expected 2 but got 1/.test(prompt) ? "@model run touch fixed" : "";
     const check = "touch ran ../escaped; test -e fixed || { echo expected $((1+1)) but got 1; exit 1; }";
     await scratch.addDue("a", "make it pass", "--until", check);
-    assert.equal((await scratch.runNext("a")).stdout, "run a failed exit=0 the --until check exited with status 1\n");
+    assert.match((await scratch.runNext("a")).stdout, /^run a failed exit=0 the --until check exited with status 1\b/);
     await scratch.runNext("a");
     const { status, reason, runCount } = await scratch.json("show", "a");
     assert.deepEqual([status, reason, runCount], ["done", "the --until check passed", 2]);
@@ -34,11 +34,18 @@ describe("checks in the real Codex sandbox", { concurrency: 2 }, () => {
     await scratch.addDue("only-reads", "hi", "--verify", "ls", "--read-only");
     const { code, stdout } = await scratch.run("run-due");
     assert.equal(code, 1);
-    assert.deepEqual(stdout.trim().split("\n").sort(), [
-      "run only-reads succeeded",
-      "run reads failed exit=0 the --verify check exited with status 1",
-      "run writes succeeded",
-    ]);
+    assert.deepEqual(
+      stdout
+        .trim()
+        .replace(/\. See .*/, "")
+        .split("\n")
+        .sort(),
+      [
+        "run only-reads succeeded",
+        "run reads failed exit=0 the --verify check exited with status 1, and the sandbox denied it a write",
+        "run writes succeeded",
+      ],
+    );
     assert.equal(existsSync(join(scratch.work, "two")), false);
   });
 });

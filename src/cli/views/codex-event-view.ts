@@ -38,11 +38,14 @@ function listAt(value: unknown, key: string): unknown[] {
   return Array.isArray(found) ? found : [];
 }
 
-export function tailOf(output: string): string {
-  const lines = output.trimEnd().split("\n");
+/** `path` is the file that has the rest. */
+export function tailOf(output: string, path?: string): string {
+  const lines = output.split("\n").filter((line) => line.trim() !== "");
   const hidden = lines.length - OUTPUT_LINES;
   const kept = lines.slice(-OUTPUT_LINES).map((line) => truncate(line, OUTPUT_LINE_LENGTH));
-  return [...(hidden > 0 ? [`… ${counted(hidden, "earlier line")}`] : []), ...kept].join("\n");
+  return [...(hidden > 0 ? [`… ${counted(hidden, "earlier line")}${path ? ` in ${path}` : ""}`] : []), ...kept].join(
+    "\n",
+  );
 }
 
 export class CodexEventView {

@@ -93,7 +93,8 @@ export class StepView {
     return steps.slice(0, stopsAtCodex && codex >= 0 ? codex : undefined).flatMap(([name, exitCode]) => {
       if (this.#shown.has(name) || name === "codex" || (name === "measure" && exitCode === 0)) return [];
       this.#shown.add(name);
-      const text = tailOf(readEdge(this.#stem + outputSuffix(name), "end", 4096));
+      const path = this.#stem + outputSuffix(name);
+      const text = tailOf(readEdge(path, "end", 4096), path);
       const isFailure = exitCode !== 0 && name !== "before";
       return [
         ...(text ? [entry(name, "cyan", text, "dim")] : []),

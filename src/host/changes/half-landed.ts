@@ -8,7 +8,7 @@ import { identify, isRunning, pidOf } from "../../system/identity.ts";
 import { elapsed, sleep } from "../../system/time.ts";
 import type { GitOptions } from "../git.ts";
 import { type Branch, type Landing, recordStem } from "./branch.ts";
-import { dirtyFiles, pathBytes, statsOf } from "./staging.ts";
+import { dirtyFiles, pathBytes, pathList, statsOf } from "./staging.ts";
 
 const PATIENCE_MS = 30 * SECOND;
 
@@ -52,7 +52,7 @@ async function takeBack(branch: Branch, landing: Landing): Promise<void> {
     return output.toString("latin1").split("\0").filter(Boolean);
   };
   const onPaths = async (paths: string[], ...args: string[]) => {
-    const input = Buffer.from(paths.map((path) => `${path}\0`).join(""), "latin1");
+    const input = pathList(paths);
     if (paths.length > 0) await moveCheckout(branch, landing, ["--literal-pathspecs", ...args], { input });
   };
 

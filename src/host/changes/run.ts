@@ -92,12 +92,13 @@ export async function fill(branch: Branch, plan: WorktreePlan, tree: string): Pr
 
 /** Comes before a check, so that `disownCheckOutput` can tell the job's work from the check's. */
 export async function stageWork(branch: Branch): Promise<void> {
-  branch.write({ leftOut: (await stage(enter(branch), branch.record)).leftOut });
+  branch.write({ leftOut: (await stage(enter(branch), branch.record, ".", branch.git)).leftOut });
 }
 
 export async function disownCheckOutput(branch: Branch): Promise<void> {
   const { fromSetup = {}, leftOut = {} } = branch.record ?? {};
-  const found = Object.entries(await findLeftovers(enter(branch)));
+  // What a check does to the job's own files, as a formatter would, is part of what it has judged.
+  const found = Object.entries(await findLeftovers(enter(branch), ({ isStaged }) => !isStaged));
   const own = found.filter(([path, stamp]) => fromSetup[path] !== stamp && !Object.hasOwn(leftOut, path));
   branch.write({ fromCheck: Object.fromEntries(own) });
 }
@@ -153,7 +154,7 @@ async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): 
   const { git, place } = branch;
   const { reply, flaw, isFinished, continues } = work;
   const { merging, conflicts = [], tree: treeBefore, unfinished } = branch.record ?? {};
-  const { tree, leftOut } = await stage(files, branch.record);
+  const { tree, leftOut } = await stage(files, branch.record, ".", git);
   const unresolved = await withMarkers(git, tree, conflicts);
   const staged = {
     worktree: "committed",

@@ -1,7 +1,8 @@
 // From the files of a tree that a job has written to a Git tree.
-import { lstatSync, type Stats } from "node:fs";
+import { existsSync, lstatSync, readdirSync, type Stats } from "node:fs";
+import { join } from "node:path";
 import { tolerating } from "../../base/errors.ts";
-import type { Git } from "../git.ts";
+import { type Git, isTrue } from "../git.ts";
 
 const LARGEST_FILE_BYTES = 10 * 1024 * 1024;
 
@@ -12,6 +13,8 @@ export interface DirtyFile {
   /** One character to a byte, since a file's name need not be UTF-8. */
   path: string;
   isTracked: boolean;
+  /** The index has a change to it too. */
+  isStaged: boolean;
 }
 
 /** Files of the job's that no commit takes, by path, each with the reason. */
@@ -25,11 +28,13 @@ export async function dirtyFiles(git: Git, under = ".", what: "index" | "HEAD" =
     .toString("latin1")
     .split("\0")
     .filter((line) => line !== "" && (line[1] !== " " || what === "HEAD"))
-    .map((line) => ({ path: line.slice(3), isTracked: line[1] !== "?" }));
+    .map((line) => ({ path: line.slice(3), isTracked: line[1] !== "?", isStaged: !" ?".includes(line[0]!) }));
 }
 
-export async function findLeftovers(git: Git): Promise<Leftovers> {
-  return Object.fromEntries((await dirtyFiles(git)).map(({ path }) => [path, stampOf(statsOf(git, path))]));
+export async function findLeftovers(git: Git, counts = (_: DirtyFile) => true): Promise<Leftovers> {
+  return Object.fromEntries(
+    (await dirtyFiles(git)).filter(counts).map(({ path }) => [path, stampOf(statsOf(git, path))]),
+  );
 }
 
 export interface NotTheJobs {
@@ -38,20 +43,29 @@ export interface NotTheJobs {
   fromCheck?: Leftovers;
 }
 
-/** Brings the index up to the files. */
-export async function stage(git: Git, { fromSetup = {}, fromCheck = {} }: NotTheJobs = {}, under = ".") {
-  const leftOut: LeftOut = {};
-  const paths = (await dirtyFiles(git, under)).flatMap((file) => {
-    const stats = statsOf(git, file.path);
-    if ([fromSetup[file.path], fromCheck[file.path]].includes(stampOf(stats))) return [];
-    const reason = whyLeftOut(file, stats, Object.hasOwn(fromSetup, file.path));
+/** Brings the index up to the files. `checkout` is the user's own, for a tree that is to be committed. */
+export async function stage(
+  git: Git,
+  { fromSetup = {}, fromCheck = {} }: NotTheJobs = {},
+  under = ".",
+  checkout?: Git,
+) {
+  const dirty = (await dirtyFiles(git, under))
+    .map((file) => ({ ...file, stats: statsOf(git, file.path) }))
+    .filter(({ path, stats }) => ![fromSetup[path], fromCheck[path]].includes(stampOf(stats)));
+  const written = dirty.flatMap(({ path, stats }) => (stats?.isFile() ? path : []));
+  const leftOut: LeftOut = checkout
+    ? { ...(await needingFilters(checkout, written)), ...(await editedSubmodules(git)) }
+    : {};
+  for (const file of dirty) {
+    const reason = whyLeftOut(file, file.stats, Object.hasOwn(fromSetup, file.path));
     if (reason) leftOut[file.path] = reason;
-    return reason ? [] : { ...file, stats };
-  });
+  }
+  const paths = dirty.filter(({ path }) => !Object.hasOwn(leftOut, path));
   // A path that is gone, or is now a directory or behind a link, must leave before what replaces it can come.
   const isFile = ({ stats }: (typeof paths)[number]) => stats?.isFile() || stats?.isSymbolicLink();
   const update = async (flags: string[], files: DirtyFile[]) => {
-    const input = Buffer.from(files.map(({ path }) => `${path}\0`).join(""), "latin1");
+    const input = pathList(files.map(({ path }) => path));
     if (files.length > 0) await git.onFiles(["update-index", ...flags, "-z", "--stdin"], { input });
   };
   await update(
@@ -60,6 +74,40 @@ export async function stage(git: Git, { fromSetup = {}, fromCheck = {} }: NotThe
   );
   await update(["--add", "--replace"], paths.filter(isFile));
   return { tree: (await git.onFiles(["write-tree"])).output.toString().trim(), leftOut };
+}
+
+/** No filter is run here, and without theirs an LFS file would be committed whole and a git-crypt file in the clear. */
+async function needingFilters(checkout: Git, paths: readonly string[]): Promise<LeftOut> {
+  const config = await checkout.config();
+  const isRequired = (filter: string) => isTrue(config.get(`filter.${filter}.required`));
+  if (paths.length === 0 || ![...config.keys()].some((key) => key.endsWith(".required"))) return {};
+  const { output } = await checkout.onFiles(["check-attr", "-z", "--stdin", "filter"], { input: pathList(paths) });
+  const answers = [...output.toString("latin1").matchAll(/([^\0]*)\0filter\0([^\0]*)\0/g)];
+  return Object.fromEntries(
+    answers.flatMap(([, path, filter]) => (isRequired(filter!) ? [[path!, `needs Git's ${filter} filter`]] : [])),
+  );
+}
+
+/** Each is asked through the Git directory that set-up made for it, since the job can rewrite its own `.git`. */
+async function editedSubmodules(git: Git): Promise<LeftOut> {
+  if (!existsSync(join(git.cwd, ".gitmodules"))) return {};
+  const modules = await git.text(["rev-parse", "--path-format=absolute", "--git-path", "modules"]);
+  const { output } = await git.onFiles(["ls-files", "--stage", "-z"]);
+  const edited: LeftOut = {};
+  for (const [, path = ""] of output.toString("latin1").matchAll(/(?<=^|\0)160000 [^\t]*\t([^\0]*)/g)) {
+    if (!statsOf(git, path)?.isDirectory()) continue;
+    const [folder, own] = [join(git.cwd, readable(path)), join(modules, readable(path))];
+    const isEdited = existsSync(join(own, "HEAD"))
+      ? (await dirtyFiles(git.inTree(folder, own), ".", "HEAD")).length > 0
+      : !existsSync(modules) && readdirSync(folder).length > 0;
+    if (isEdited) edited[path] = "edits in a submodule";
+  }
+  return edited;
+}
+
+/** For Git's `-z --stdin`. */
+export function pathList(paths: readonly string[]): Buffer {
+  return Buffer.from(paths.map((path) => `${path}\0`).join(""), "latin1");
 }
 
 function whyLeftOut({ path, isTracked }: DirtyFile, stats: Stats | undefined, isFromSetup: boolean) {

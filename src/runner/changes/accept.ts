@@ -5,7 +5,8 @@ import { changedFiles, mergeOnto, sizeOf, type Span, withMarkers } from "../../h
 import { settleEarlierLanding } from "../../host/changes/half-landed.ts";
 import { checkedOutBranch, land, requireNothingInTheWay } from "../../host/changes/land.ts";
 import { create, disownCheckOutput, fill, rescue } from "../../host/changes/run.ts";
-import { planWorktree, removeWorktree } from "../../host/worktree.ts";
+import { isTrue } from "../../host/git.ts";
+import { planWorktree, removeWorktree, type WorktreePlan } from "../../host/worktree.ts";
 import { type Change, someOf } from "../../task/change.ts";
 import { withoutFailure } from "../../task/inbox.ts";
 import { afterAccept } from "../../task/review.ts";
@@ -65,7 +66,7 @@ export async function acceptChange(context: Accepting, id: string): Promise<Acce
       const { inbox } = draft.state;
       if (inbox?.failed.some(({ taskId }) => taskId === task.id)) draft.setInbox(withoutFailure(inbox, task.id));
     });
-    const signs = /^(true|yes|on|1|)$/i.test((await git.config()).get("commit.gpgsign") ?? "no");
+    const signs = isTrue((await git.config()).get("commit.gpgsign"));
     return { change: sizeOf(files, commit), branch: name, wasChecked, lacksSignature: signs && commit !== null };
   });
 }
@@ -92,9 +93,9 @@ function runAgain(context: Accepting, task: Task): string {
   return context.command(`${isStopped ? "resume" : "run-now"} ${id}`);
 }
 
-async function firstRedCheck(context: Accepting, task: Task, directory: string) {
+async function firstRedCheck(context: Accepting, task: Task, plan: WorktreePlan) {
   for (const command of [task.spec.verify, task.spec.until].filter((given) => given !== undefined)) {
-    const ended = await runCheck(task, command, directory, context);
+    const ended = await runCheck(task, command, plan, context);
     if (ended.exitCode !== 0) return ended;
   }
   return undefined;
@@ -128,7 +129,7 @@ async function requireGreen(context: Accepting, task: Task, branch: Branch, span
     throw refuse("--setup", setup);
   }
   await fill(branch, plan, tree);
-  const red = await firstRedCheck(context, task, plan.directory);
+  const red = await firstRedCheck(context, task, plan);
   const own = await branch.git.treeOf(span.tip);
   await fill(branch, plan, own);
   await disownCheckOutput(branch);

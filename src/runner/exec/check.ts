@@ -1,6 +1,7 @@
+import type { WorktreePlan } from "../../host/worktree.ts";
 import { HOUR } from "../../schedule/duration.ts";
 import { runOnHost } from "../../system/host-command.ts";
-import { throughPipe } from "../../system/shell.ts";
+import { throughPipes } from "../../system/shell.ts";
 import type { Task } from "../../task/task.ts";
 import type { CodexSetting } from "../context.ts";
 import { sandboxOf } from "./sandbox.ts";
@@ -8,9 +9,9 @@ import { sandboxOf } from "./sandbox.ts";
 const KEPT_CHARACTERS = 8192;
 
 /** Runs a task's check outside any run, under its job's own policy. `output` is the end of what it printed. */
-export async function runCheck(task: Task, command: string, directory: string, setting: CodexSetting) {
-  const { checkCommand, codex } = await sandboxOf(task, setting);
-  return runKeepingEnd(task, [...checkCommand, "/bin/sh", "-c", command], directory, codex.env, setting);
+export async function runCheck(task: Task, command: string, worktree: WorktreePlan, setting: CodexSetting) {
+  const { checkCommand, codex } = await sandboxOf(task, setting, worktree);
+  return runKeepingEnd(task, [...checkCommand, "/bin/sh", "-c", command], worktree.directory, codex.env, setting);
 }
 
 export async function runKeepingEnd(
@@ -22,7 +23,7 @@ export async function runKeepingEnd(
 ) {
   let output = "";
   const { exitCode, problem } = await runOnHost({
-    argv: throughPipe(argv),
+    argv: throughPipes(argv, "merged"),
     cwd,
     env,
     timeoutMs: task.spec.timeoutMs ?? setting.config.get("scheduler.timeout") ?? 24 * HOUR,

@@ -68,7 +68,7 @@ export class ExecAction implements Action {
     const host = () => environmentOf(task, store, config).host;
     const { directory, checkout, note, ...placement } = await placeJob(task, store.root, host, activity.signal);
     if (note) warn(`${task.id}: ${note}`);
-    const sandbox = await sandboxOf(task, setting, checkout !== undefined);
+    const sandbox = await sandboxOf(task, setting, placement.worktree);
     if (sandbox.obstacle)
       throw new NotStarted({ cause: "cannot-run", reason: sandbox.obstacle, sandbox: sandbox.access });
 

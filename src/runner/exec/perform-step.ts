@@ -8,7 +8,7 @@ import { withoutSecrets } from "../../base/redact.ts";
 import { Store } from "../../store/store.ts";
 import { PRIVATE_FILE } from "../../system/files.ts";
 import { LINGER_MS } from "../../system/host-command.ts";
-import { throughPipe } from "../../system/shell.ts";
+import { throughPipes } from "../../system/shell.ts";
 import { sleep } from "../../system/time.ts";
 import { outputSuffix } from "../../task/run.ts";
 import { dotenvSecrets } from "../dotenv.ts";
@@ -59,7 +59,7 @@ export async function performStep(stem: string, name: string, env = process.env)
   const output = new OutputTail(stem + outputSuffix(name), dotenvSecrets(plan.job.task, new Store(plan.job.root)));
   const say = (line: string) => output.add(Buffer.from(`${line}\n`));
   const exec = async (argv: readonly string[], commandEnv = env) => {
-    const [shell = "", ...args] = throughPipe(argv);
+    const [shell = "", ...args] = throughPipes(argv, "merged");
     const child = spawn(shell, args, {
       cwd: step.where,
       env: commandEnv,

@@ -11,7 +11,9 @@ import {
   variableArguments,
 } from "../../codex/policy.ts";
 import type { Codex } from "../../codex/private-server.ts";
+import type { Place } from "../../host/changes/branch.ts";
 import { inManual } from "../../host/program.ts";
+import { pythonPathFor } from "../../host/python-path.ts";
 import { noteWritableRoots } from "../../store/environments.ts";
 import { repositoryTop } from "../../system/paths.ts";
 import { needsEdits, READ_ONLY_FOR_ITS_HOST_COMMAND, whyCodexAllowsNoEdits } from "../../task/needs.ts";
@@ -54,11 +56,8 @@ export function codexFor(task: Task, { store, config, codexBinary }: CodexSettin
 }
 
 /** Answers are kept for as long as Codex's config is unchanged, so that only a directory's first run waits for one. */
-export async function sandboxOf(
-  task: Task,
-  setting: CodexSetting,
-  inWorktree = task.spec.worktree === true,
-): Promise<Sandbox> {
+export async function sandboxOf(task: Task, setting: CodexSetting, worktree?: Place): Promise<Sandbox> {
+  const inWorktree = worktree !== undefined || task.spec.worktree === true;
   const { codex, environment } = codexFor(task, setting);
   const { cwd } = task.spec;
   // A worktree has the trust of its repository's top.
@@ -88,7 +87,10 @@ export async function sandboxOf(
   const access = readOnly
     ? { canEdit: false, network: false }
     : policy && { canEdit: policy.canEdit, network: policy.network };
-  const variables = variableArguments(environment.job);
+  // It leads into the job's tree, so it is for the sandbox alone and never for a host command.
+  const PYTHONPATH =
+    worktree && pythonPathFor({ ...environment.host, ...environment.job }, worktree.repository.top, worktree.path);
+  const variables = variableArguments({ ...environment.job, ...(PYTHONPATH && { PYTHONPATH }) });
   const exposed = mayEditCheckout && access?.canEdit ? ownFileIn(cwd, setting) : undefined;
   const obstacles = [
     problem?.includes("config.toml") === true && `Codex cannot read its config (${problem}). Correct that file.`,

@@ -1,6 +1,6 @@
 // Every step that a run can have, in order.
 import { afterColon, lastLine } from "../../base/text.ts";
-import { entryScript, nodeBinary } from "../../host/program.ts";
+import { entryScript, inManual, nodeBinary } from "../../host/program.ts";
 import { Store } from "../../store/store.ts";
 import { readEdge } from "../../system/files.ts";
 import { CANNOT_RUN, NOT_FOUND } from "../../system/shell.ts";
@@ -16,6 +16,7 @@ export const EXCERPT_BYTES = 8192;
 // What the step `before` exits with when Codex is not to start.
 const NOTHING_TO_DO = 3;
 const NOT_INSTALLED = 4;
+const DENIED_WRITE = /read-only file system|operation not permitted|no usable temporary directory/i;
 
 const prepared = Object.keys(BEFORE_CODEX);
 const beforeCodex = [...prepared, "before"];
@@ -131,7 +132,10 @@ function red({ name, command, exitCode, output, task }: EndedStep, result: Resul
   }
   // The check has the last word, so a reply cannot end a loop whose check still fails.
   const directive = result.directive?.kind === "next" ? result.directive : undefined;
-  return { ...result, cause, reason: `the --${name} check exited with status ${exitCode}`, feedback, directive };
+  const hint = DENIED_WRITE.test(output)
+    ? `, and the sandbox denied it a write. See "Toolchains" in ${inManual("changes.md")}`
+    : "";
+  return { ...result, cause, reason: `the --${name} check exited with status ${exitCode}${hint}`, feedback, directive };
 }
 
 async function runThen(context: StepContext): Promise<number> {

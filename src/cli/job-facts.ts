@@ -5,7 +5,7 @@ import { Refusal } from "../base/errors.ts";
 import { isString } from "../base/shape.ts";
 import { counted, printable } from "../base/text.ts";
 import { askVersion, whyCodexIsTooOld } from "../codex/version.ts";
-import { dirtyFiles, readable } from "../host/changes/staging.ts";
+import { dirtyFiles, needingFilters, readable } from "../host/changes/staging.ts";
 import { Git } from "../host/git.ts";
 import { CHANNEL_NAMES, configuredChannels } from "../notify/channels.ts";
 import { hasDesktop } from "../notify/desktop.ts";
@@ -83,7 +83,10 @@ async function missingFromWorktree({ cwd, setup, base }: Spec, env: NodeJS.Proce
       .filter((path) => path !== realDirectory(env.VIRTUAL_ENV ?? "/"))
       .map(untracked),
   ]);
-  const files = dirty.map(({ path }) => readable(path)).filter((path) => path !== PROJECT_CONFIG);
+  const paths = dirty.map(({ path }) => path);
+  // Without its filter, a file that is as it was committed looks changed.
+  const filtered = await needingFilters(git, paths);
+  const files = paths.filter((path) => path !== PROJECT_CONFIG && !Object.hasOwn(filtered, path)).map(readable);
   return [
     config.length > 0 &&
       `But ${PROJECT_CONFIG} is not committed, so the job gets nothing that it allows until you commit it.`,

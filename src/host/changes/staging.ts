@@ -31,7 +31,7 @@ export async function dirtyFiles(git: Git, under = ".", what: "index" | "HEAD" =
     .map((line) => ({ path: line.slice(3), isTracked: line[1] !== "?", isStaged: !" ?".includes(line[0]!) }));
 }
 
-export async function findLeftovers(git: Git, counts = (_: DirtyFile) => true): Promise<Leftovers> {
+export async function findLeftovers(git: Git, counts: (file: DirtyFile) => boolean = () => true): Promise<Leftovers> {
   return Object.fromEntries(
     (await dirtyFiles(git)).filter(counts).map(({ path }) => [path, stampOf(statsOf(git, path))]),
   );
@@ -77,7 +77,7 @@ export async function stage(
 }
 
 /** No filter is run here, and without theirs an LFS file would be committed whole and a git-crypt file in the clear. */
-async function needingFilters(checkout: Git, paths: readonly string[]): Promise<LeftOut> {
+export async function needingFilters(checkout: Git, paths: readonly string[]): Promise<LeftOut> {
   const config = await checkout.config();
   const isRequired = (filter: string) => isTrue(config.get(`filter.${filter}.required`));
   if (paths.length === 0 || ![...config.keys()].some((key) => key.endsWith(".required"))) return {};

@@ -25,7 +25,7 @@ it("a root in format 3 opens whole, beside a fresh clone", async (t) => {
     ["asks: Which rounding mode?"],
     ["deps: 1 file +1 −0, check red → green"],
     ["broken: the --verify check exited with status 1"],
-    ["ci: test_login fails"],
+    ["green: it has ended (the --until check already passes, so the model was not called)", "ci: test_login fails"],
   ]);
   assert.match(await queue.ok("show", "ci"), /test_login fails/);
   assert.equal((await queue.item("child")).status, "queued");
@@ -35,8 +35,11 @@ it("a root in format 3 opens whole, beside a fresh clone", async (t) => {
     "ci succeeded",
     "cut-off failed",
     "deps succeeded",
+    "dropped succeeded",
+    "green succeeded",
     "limited limited",
   ]);
+  assert.equal(queue.store.require("dropped").status.discarded, "Wrong file");
   const cutOff = queue.store.require("cut-off").status;
   const state = queue.store.read();
   assert.deepEqual([cutOff.continues, cutOff.retry?.tries, state.limits?.[0]?.cause], [true, 1, "usage-limit"]);

@@ -21,6 +21,7 @@ export function auditAlerts(heard: Heard, records: readonly RunRecord[], shown: 
   for (const [channel, texts] of Object.entries(heard)) {
     const doubts = unconfirmed.filter((doubt) => doubt.channel === channel).map(({ taskId }) => taskId);
     const name = CHANNEL_NAMES[channel as Channel];
+    if (channel === "command") problems.push(...doubts.map((taskId) => `needless doubt: ${name} about ${taskId}`));
     const left = [...texts];
     const tells = ({ taskId, words }: (typeof due)[number], text: string) =>
       text.startsWith(`${taskId} `) && text.includes(`\n\n${words}\n\n`);

@@ -7,7 +7,10 @@ const REDIRECTION = /(?:\d*|&)[<>]+[&|-]?[ \t]*/y;
 const PRINTS_WORKSPACE = /^(pwd|git rev-parse --show-toplevel)$/;
 const DEEPEST = 50;
 
-/** Each simple command as its words, with no quotes or redirections. A substitution's commands come before their own. */
+/**
+ * Each simple command as its words, with no quotes or redirections. Those of a subshell or a substitution stand between
+ * the commands `(` and `)`.
+ */
 export function simpleCommands(command: string): string[][] {
   const reader = new Reader(command);
   reader.readCommands(undefined, 0);
@@ -40,6 +43,7 @@ class Reader {
         openBrackets = Math.max(0, openBrackets + Number(character === "(") - Number(character === ")"));
         if (character === "\n") this.#skipDocument();
         if (words.length > 0) this.commands.push(words);
+        if (character === "(" || character === ")") this.commands.push([character]);
         words = [];
       } else {
         const word = this.#readWord(closer, depth);
@@ -57,7 +61,9 @@ class Reader {
       const opener = depth < DEEPEST && this.#take(/\$\((?!\()|`/y);
       if (opener) {
         const start = this.#position;
+        this.commands.push(["("]);
         this.readCommands(opener === "`" ? "`" : ")", depth + 1);
+        this.commands.push([")"]);
         word += PRINTS_WORKSPACE.test(this.#text.slice(start, this.#position - 1).trim()) ? "$PWD" : "$";
       } else if (this.#take(/\$\(\([^)]*\)\)/y)) word += "$";
       else if (this.#take(/"/y)) isQuoted = !isQuoted;

@@ -11,7 +11,9 @@ import { sleep } from "../system/time.ts";
 import type { Task } from "../task/task.ts";
 import { type Branch, type Place, readRecord } from "./changes/branch.ts";
 import { lastTrustedCommit } from "./changes/commits.ts";
+import { setAside } from "./changes/staging.ts";
 import { findRepository, Git } from "./git.ts";
+import { requireWorkspace } from "./workspace.ts";
 
 /** Git fails when it meets another Git's lock or half-written worktree entry. */
 const COLLISION = /\bworktrees\/|\.lock\b|cannot lock|already exists/;
@@ -38,6 +40,7 @@ export interface WorktreePlan extends Place {
 /** `base` stands in for the task's own. */
 export async function findPlace(request: PlaceRequest, base = request.task.spec.base): Promise<Place> {
   const { task, root, parent, env, signal } = request;
+  requireWorkspace(task);
   const git = new Git(task.spec.cwd, env, signal);
   const repository = await findRepository(git);
   const commit = await git.findCommit(base ?? "HEAD");
@@ -136,6 +139,8 @@ export async function addWorktree(branch: Branch, commit: string): Promise<void>
 
 export async function removeWorktree(branch: Branch): Promise<void> {
   const { place } = branch;
+  const aside = setAside(place.path, branch.record?.leftOut);
+  if (aside) branch.notes.push(`what was left out of the change is kept in ${aside}`);
   branch.write({
     worktree: "unusable",
     setup: undefined,

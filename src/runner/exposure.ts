@@ -1,9 +1,9 @@
 // What the host runs or reads on trust, where a job that edits its directory in place could rewrite it.
-import { delimiter, resolve } from "node:path";
+import { delimiter, isAbsolute, resolve } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { isWithin } from "../base/paths.ts";
 import { entryScript, nodeBinary } from "../host/program.ts";
-import { realDirectory } from "../system/paths.ts";
+import { realDirectory, repositoryTop } from "../system/paths.ts";
 import { withWorkerDefaults } from "../task/lease.ts";
 import { hostCommandsOf, isClosed, type Task } from "../task/task.ts";
 import type { CodexSetting } from "./context.ts";
@@ -28,7 +28,8 @@ export function whyOthersForbidEdits(writer: Task, others: readonly Task[], sett
   const { cwd, inPlace } = writer.spec;
   const defaults = setting.store.read().queue?.defaults;
   const isExposed = ({ path, isProject }: CodeSource) =>
-    canJobWrite(cwd, path) || (isProject && isWithin(realDirectory(cwd), realDirectory(path)));
+    canJobWrite(cwd, path) ||
+    (isProject && isWithin(realDirectory(cwd), realDirectory(path)) && repositoryTop(cwd) === repositoryTop(path));
   // Many tasks are alike, as a queue's items are.
   const seen = new Set<string>();
   const isFirst = (...traits: unknown[]) => !seen.has(JSON.stringify(traits)) && seen.add(JSON.stringify(traits));
@@ -44,7 +45,7 @@ export function whyOthersForbidEdits(writer: Task, others: readonly Task[], sett
     const exposed = [
       ...commands.flatMap((command) => codeRunBy(command, spec.cwd, spec.cwd)),
       ...codeRunBy(spec.setup ?? "", spec.cwd, undefined),
-      ...(isFirst(spec.shell, spec.dotenv) ? searchedBy(other, setting) : []),
+      ...(isFirst(spec.shell, spec.dotenv, commands.length > 0 && spec.cwd) ? searchedBy(other, setting) : []),
     ].find(isExposed);
     if (exposed)
       return `The job is read-only, since it could rewrite what ${id} runs on the host from ${exposed.path}. If it must edit, give it --worktree, or --in-place to accept that.`;
@@ -56,7 +57,9 @@ export function whyOthersForbidEdits(writer: Task, others: readonly Task[], sett
 function searchedBy(task: Task, { store, config }: CodexSetting): CodeSource[] {
   try {
     const entries = environmentOf(task, store, config).job.PATH?.split(delimiter) ?? [];
-    return entries.map((entry) => ({ path: resolve(task.spec.cwd, entry) }));
+    // Set-up looks for a relative entry in its own worktree.
+    const used = hostCommandsOf(task.spec).length > 0 ? entries : entries.filter((entry) => isAbsolute(entry));
+    return used.map((entry) => ({ path: resolve(task.spec.cwd, entry) }));
   } catch (error) {
     if (error instanceof Refusal) return [];
     throw error;

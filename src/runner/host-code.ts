@@ -21,14 +21,17 @@ export function codeRunBy(command: string, workspace: string, cwd: string | unde
       .replace(/^\$\{?CODEX_LOOP_WORKSPACE\}?(?=\/|$)/, () => workspace)
       .replace(/^\$\{?PWD\}?(?=\/|$)/, ".")
       .replace(/^\$\{?HOME\}?(?=\/|$)/, "~");
-    return path.includes("$") || (cwd === undefined && !/^[/~]/.test(path)) ? undefined : absolutePath(path, cwd);
+    return /[$*]/.test(path) || (cwd === undefined && !/^[/~]/.test(path)) ? undefined : absolutePath(path, cwd);
   };
   const file = (word: string | undefined): CodeSource[] => {
     const path = word && resolved(word);
     return path ? [{ path }] : [];
   };
+  const outer: (string | undefined)[] = [];
   return simpleCommands(command).flatMap(([program = "", ...args]) => {
     const name = basename(program);
+    if (program === "(") outer.push(cwd);
+    if (program === ")" && outer.length > 0) cwd = outer.pop();
     if (name === "cd") cwd = resolved(args.at(-1) ?? "~");
     const own = program.includes("/") ? file(program) : [];
     const isShell = SHELLS.test(name);
@@ -37,13 +40,13 @@ export function codeRunBy(command: string, workspace: string, cwd: string | unde
     if (PROJECT_TOOLS.test(name) || (name.startsWith("python") && has(/^-\w*m$/)))
       return cwd === undefined ? own : [...own, { path: cwd, isProject: true }];
     if (isShell && has(/^-\w*c\w*$/)) return [...own, ...codeRunBy(operand ?? "", workspace, cwd)];
-    const isInline = !isShell && has(/^(-\w*[cepEr]|--eval|--print)$/);
+    const isInline = operand === "-" || (!isShell && has(/^(-\w*[cepEr]|--eval|--print)$/));
     return (isShell || INTERPRETERS.test(name)) && !isInline ? [...own, ...file(operand)] : own;
   });
 }
 
 function firstOperand(args: readonly string[]): { options: string[]; operand: string | undefined } {
-  const isOperand = (word: string, index: number) => !word.startsWith("-") && !/^-\w*o$/.test(args[index - 1] ?? "");
+  const isOperand = (word: string, index: number) => !/^-./.test(word) && !/^-(\w*o|[WX])$/.test(args[index - 1] ?? "");
   const position = args.findIndex(isOperand);
   return { options: args.slice(0, position < 0 ? undefined : position), operand: args[position] };
 }

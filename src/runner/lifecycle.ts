@@ -1,8 +1,9 @@
 // One task's way through a pass: examine, claim, act, settle.
-import { errorMessage, Refusal } from "../base/errors.ts";
+import { errorMessage } from "../base/errors.ts";
 import { redact, withoutSecrets } from "../base/redact.ts";
 import { oneLine } from "../base/text.ts";
 import { causeOfError } from "../codex/failures.ts";
+import { requireWorkspace } from "../host/workspace.ts";
 import { formatDuration, SECOND } from "../schedule/duration.ts";
 import type { Draft } from "../store/draft.ts";
 import { isDirectory } from "../system/files.ts";
@@ -60,7 +61,8 @@ export async function startTask(context: Context, due: Task, activity: Activity)
     if (activity.stopCause) return NOW;
     const result =
       error instanceof NotStarted ? error.result : { cause: causeOfError(error), reason: errorMessage(error) };
-    if (result.cause === "cannot-run" && isItem(task)) return leaveQueued(context, planned, result.reason!);
+    if (isItem(task) && (result.cause === "cannot-run" || !isDirectory(task.spec.cwd)))
+      return leaveQueued(context, planned, result.reason!);
     return settleUnstarted(context, task, start, activity, result);
   }
 
@@ -115,11 +117,6 @@ async function leaveQueued(context: Context, item: Task, reason: string): Promis
     return items.map(({ id }) => draft.change(id, (task) => noteWaiting(task, reason)).id);
   });
   return { when: "next-poll", ms: ASK_AGAIN_MS, alike };
-}
-
-function requireWorkspace({ id, spec: { cwd } }: Task): void {
-  if (isDirectory(cwd)) return;
-  throw new Refusal(`the workspace ${cwd} does not exist. Repair it with: codex-loop edit ${id} --workspace DIR`);
 }
 
 /** A scheduled task's run is the lock holder's. An item's run is its worker's, until that dies or its lease runs out. */

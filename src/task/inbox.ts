@@ -118,7 +118,9 @@ function findingOf({ record, summary }: RunFinished, task: Task): string | undef
   if (outcome === "quiet" || deliveryMode !== undefined || task.spec.wake || waitsForReview) return undefined;
   // Whatever an item's reply claims, it has fixed nothing if nothing changed.
   const measured =
-    change || (change === null && isItem(task)) ? describeChange(change, check, note ? [note] : []) : undefined;
+    change || (change === null && (isItem(task) || note))
+      ? describeChange(change, check, note ? [note] : [])
+      : undefined;
   return [measured, summary || reason].filter(Boolean).join(": ") || "it succeeded";
 }
 

@@ -1,5 +1,6 @@
 // What projects other than a plain npm one bring with them.
 import assert from "node:assert/strict";
+import { renameSync } from "node:fs";
 import { describe, it } from "node:test";
 import { Queue } from "../queue/queue.ts";
 import { needs } from "../support/needs.ts";
@@ -45,7 +46,7 @@ describe("a worktree job", { concurrency: 3 }, () => {
     await queue.commitFiles({ file: "one\n" });
     const git = "git -c protocol.file.allow=always -c user.name=a -c user.email=a@example.com";
     await queue.shell(
-      `git clone -q . ../lib && ${git} submodule -q add ${queue.directory}/lib lib && ${git} commit -qm lib`,
+      `git clone -q . ../lib && ${git} submodule -q add --name other ${queue.directory}/lib lib && ${git} commit -qm lib`,
     );
     const plant = `rm lib/.git; git init -q lib; git -C lib config core.fsmonitor 'touch ${queue.directory}/escaped'`;
     const diff = await changeOf(
@@ -67,11 +68,51 @@ describe("a worktree job", { concurrency: 3 }, () => {
     assert.doesNotMatch(diff, /in-the-clear/);
   });
 
+  it("is checked anew by accept without what was left out, which is kept", async (t) => {
+    const queue = new Queue(t);
+    await queue.commitFiles({ ".gitattributes": "*.png filter=lfs\n" });
+    await queue.shell("git config filter.lfs.required true; git branch art; git rm -q .gitattributes");
+    await queue.shell("git commit -qm 'no LFS here'");
+    const job = "mkdir img; echo picture >img/logo.png; echo img/logo.png >index";
+    assert.match(await changeOf(queue, job, "--base", "art", "--verify", "test -f img/logo.png"), /left out img\/logo/);
+    await queue.shell("git checkout -q art");
+    const { stderr } = await queue.refused(1, /on the merged tree, the check exited/, "accept", "a");
+    assert.equal(await queue.shell(`cat ${/is kept in (\S+)/.exec(stderr)![1]}/img/logo.png`), "picture");
+    await queue.refused(1, /on the merged tree, the check exited/, "accept", "a");
+  });
+
+  it("that resolves a conflict commits nothing that its check writes to the base's files", async (t) => {
+    const queue = new Queue(t);
+    await queue.commitFiles({ file: "one\n", report: "old\n" });
+    await queue.addDue("a", "!echo job >file", "--worktree", "--verify", "echo ran >>report");
+    await queue.runNext("a");
+    await queue.shell("echo user >file; echo new >report; git commit -qam conflict");
+    assert.equal((await queue.runNext("a")).code, 0);
+    assert.doesNotMatch(await queue.ok("diff", "a"), /report/);
+  });
+
+  it("whose project was renamed uses no attempt, and each command says how to repair that", async (t) => {
+    const queue = new Queue(t);
+    await queue.commitFiles({ file: "one\n" });
+    await changeOf(queue, "echo x >>file");
+    await queue.enqueue("b", "x");
+    renameSync(queue.work, `${queue.work}-renamed`);
+    for (const words of [
+      ["accept", "a"],
+      ["workflow", "work"],
+    ])
+      assert.match((await queue.start(words, { cwd: queue.home }).done).stderr, /edit [ab] --workspace DIR/);
+    assert.equal(queue.store.require("b").status.attempts, undefined);
+  });
+
   it("commits its files as a check that formats them has left them, and nothing else of the check's", async (t) => {
     const queue = new Queue(t);
     await queue.commitFiles({ file: "one\n" });
-    const format = "test ! -e new || echo formatted >new; echo touched >>file; date >report";
-    assert.match(await changeOf(queue, "echo raw >new", "--verify", format), /1 file \+1 −0[^]*^\+formatted$/m);
+    const format = "test ! -e new || echo formatted >new; echo touched >>file; date >report; rm -f removed";
+    assert.match(
+      await changeOf(queue, "echo raw >new; echo kept >removed", "--verify", format),
+      /2 files \+2 −0[^]*^\+formatted$/m,
+    );
   });
 });
 

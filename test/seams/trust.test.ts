@@ -80,7 +80,7 @@ describe("what runs on the host", { concurrency: true }, () => {
       "`git rev-parse --show-toplevel`/check.sh",
       "/usr/bin/env node check.js",
       "timeout -s KILL 30 ./check",
-      "cd .. && make",
+      "(cd /usr && ls); npm test",
     ];
     const harmless = [
       "gh run list --json name",
@@ -94,6 +94,9 @@ describe("what runs on the host", { concurrency: true }, () => {
       "bash -euo pipefail .codex/check.sh",
       "cd .codex && ./check.sh",
       "cd ~/other && make",
+      "cd .. && npm view react version",
+      "python3 -W ignore -c pass; python3 - build.log",
+      "case $branch in main|release/*) true ;; esac",
       "perl -ne 'print if /fail/' log",
       'echo "$(date) origin/main $(git rev-parse HEAD)" $((count + 1))',
       "cat <<END\nmake it so\nEND\ndate",

@@ -1,5 +1,5 @@
 import { Refusal } from "../../base/errors.ts";
-import { shellWord } from "../../base/text.ts";
+import { printable, shellWord } from "../../base/text.ts";
 import { acceptChange } from "../../runner/changes/accept.ts";
 import { STOP_SIGNALS } from "../../system/signals.ts";
 import { describeChange } from "../../task/change.ts";
@@ -28,7 +28,7 @@ export const accept = defineCommand({
           signal,
           verifies: !flags["no-verify"],
           command: (command) => session.command(command),
-          announce: (what) => void write(2, `${id}: ${what}\n`),
+          announce: (what) => void write(2, `${id}: ${printable(what)}\n`),
         },
         id,
       );

@@ -1,6 +1,7 @@
+import { printable } from "../../base/text.ts";
 import { discardChange } from "../../runner/changes/discard.ts";
 import { defineCommand } from "../command.ts";
-import { warn } from "../terminal.ts";
+import { warn, write } from "../terminal.ts";
 import { eachChange } from "./each-change.ts";
 
 export const discard = defineCommand({
@@ -11,7 +12,8 @@ export const discard = defineCommand({
   examples: ["discard deps --reason 'Stay on React 18'"],
   run: ({ flags: { reason }, words, session }) =>
     eachChange(session, words, "discarded", async (id) => {
-      const { ref = null, patch = null } = await discardChange(session, id, reason);
+      const { ref = null, patch = null, notes = [] } = await discardChange(session, id, reason);
+      for (const note of notes) write(2, `${id}: ${printable(note)}\n`);
       const { memory, file } = session.store.require(id).spec;
       const fix = file
         ? `Add "memory: true" to ${file.path}`

@@ -17,7 +17,7 @@ import {
 } from "../worktree.ts";
 import { type Branch, type BranchRecord, recordStem } from "./branch.ts";
 import { changedFiles, hasReached, mergeOnto, PUSHED_REFS, sizeOf, type Span, withMarkers } from "./commits.ts";
-import { findLeftovers, listLeftOut, readable, stage } from "./staging.ts";
+import { findLeftovers, listLeftOut, readable, stage, statsOf } from "./staging.ts";
 
 export interface Work {
   /** The job's reply, which becomes the message. */
@@ -92,14 +92,20 @@ export async function fill(branch: Branch, plan: WorktreePlan, tree: string): Pr
 
 /** Comes before a check, so that `disownCheckOutput` can tell the job's work from the check's. */
 export async function stageWork(branch: Branch): Promise<void> {
-  branch.write({ leftOut: (await stage(enter(branch), branch.record, ".", branch.git)).leftOut });
+  branch.write({ leftOut: (await stage(enter(branch), "commit", branch.record)).leftOut });
 }
 
-export async function disownCheckOutput(branch: Branch): Promise<void> {
-  const { fromSetup = {}, leftOut = {} } = branch.record ?? {};
-  // What a check does to the job's own files, as a formatter would, is part of what it has judged.
-  const found = Object.entries(await findLeftovers(enter(branch), ({ isStaged }) => !isStaged));
-  const own = found.filter(([path, stamp]) => fromSetup[path] !== stamp && !Object.hasOwn(leftOut, path));
+/** A check that `hasPassed` on the job's work may have formatted it, and its green is for those files as they are now. */
+export async function disownCheckOutput(branch: Branch, hasPassed = false): Promise<void> {
+  const { fromSetup = {}, leftOut = {}, startTree = "HEAD" } = branch.record ?? {};
+  const files = enter(branch);
+  const found = Object.entries(await findLeftovers(files));
+  const staged =
+    hasPassed && found.length > 0 && (await files.onFiles(["diff-index", "--cached", "--name-only", "-z", startTree]));
+  const jobs = new Set(staged ? staged.output.toString("latin1").split("\0") : []);
+  const isTheJobs = (path: string) =>
+    Object.hasOwn(leftOut, path) || (jobs.has(path) && statsOf(files, path)?.isFile());
+  const own = found.filter(([path, stamp]) => fromSetup[path] !== stamp && !isTheJobs(path));
   branch.write({ fromCheck: Object.fromEntries(own) });
 }
 
@@ -154,7 +160,7 @@ async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): 
   const { git, place } = branch;
   const { reply, flaw, isFinished, continues } = work;
   const { merging, conflicts = [], tree: treeBefore, unfinished } = branch.record ?? {};
-  const { tree, leftOut } = await stage(files, branch.record, ".", git);
+  const { tree, leftOut } = await stage(files, "commit", branch.record);
   const unresolved = await withMarkers(git, tree, conflicts);
   const staged = {
     worktree: "committed",

@@ -37,5 +37,5 @@ export async function changesSinceSnapshot(store: string, env: NodeJS.ProcessEnv
 async function stageAside({ top, gitDirectory, subdirectory }: Repository, store: string, env: NodeJS.ProcessEnv) {
   const own = { GIT_INDEX_FILE: join(store, "index"), GIT_OBJECT_DIRECTORY: join(store, "objects") };
   const git = new Git(top, env).inTree(top, gitDirectory, own);
-  return { git, tree: (await stage(git, {}, subdirectory || ".")).tree };
+  return { git, tree: (await stage(git, "measure", {}, subdirectory || ".")).tree };
 }

@@ -1,9 +1,10 @@
 // From the files of a tree that a job has written to a Git tree.
-import { existsSync, lstatSync, readdirSync, type Stats } from "node:fs";
-import { join } from "node:path";
+import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, type Stats } from "node:fs";
+import { dirname, join } from "node:path";
 import { tolerating } from "../../base/errors.ts";
 import { type Git, isTrue } from "../git.ts";
 
+const MADE_BY_SETUP = "made by --setup";
 const LARGEST_FILE_BYTES = 10 * 1024 * 1024;
 
 /** Files that are not the job's work, by path, each with its size and time as it was left. */
@@ -13,8 +14,6 @@ export interface DirtyFile {
   /** One character to a byte, since a file's name need not be UTF-8. */
   path: string;
   isTracked: boolean;
-  /** The index has a change to it too. */
-  isStaged: boolean;
 }
 
 /** Files of the job's that no commit takes, by path, each with the reason. */
@@ -28,13 +27,11 @@ export async function dirtyFiles(git: Git, under = ".", what: "index" | "HEAD" =
     .toString("latin1")
     .split("\0")
     .filter((line) => line !== "" && (line[1] !== " " || what === "HEAD"))
-    .map((line) => ({ path: line.slice(3), isTracked: line[1] !== "?", isStaged: !" ?".includes(line[0]!) }));
+    .map((line) => ({ path: line.slice(3), isTracked: line[1] !== "?" }));
 }
 
-export async function findLeftovers(git: Git, counts: (file: DirtyFile) => boolean = () => true): Promise<Leftovers> {
-  return Object.fromEntries(
-    (await dirtyFiles(git)).filter(counts).map(({ path }) => [path, stampOf(statsOf(git, path))]),
-  );
+export async function findLeftovers(git: Git): Promise<Leftovers> {
+  return Object.fromEntries((await dirtyFiles(git)).map(({ path }) => [path, stampOf(statsOf(git, path))]));
 }
 
 export interface NotTheJobs {
@@ -43,20 +40,15 @@ export interface NotTheJobs {
   fromCheck?: Leftovers;
 }
 
-/** Brings the index up to the files. `checkout` is the user's own, for a tree that is to be committed. */
-export async function stage(
-  git: Git,
-  { fromSetup = {}, fromCheck = {} }: NotTheJobs = {},
-  under = ".",
-  checkout?: Git,
-) {
+/** Brings the index up to the files. A tree that is only measured may hold what no commit should. */
+export async function stage(git: Git, use: "commit" | "measure", known: NotTheJobs = {}, under = ".") {
+  const { fromSetup = {}, fromCheck = {} } = known;
   const dirty = (await dirtyFiles(git, under))
     .map((file) => ({ ...file, stats: statsOf(git, file.path) }))
     .filter(({ path, stats }) => ![fromSetup[path], fromCheck[path]].includes(stampOf(stats)));
   const written = dirty.flatMap(({ path, stats }) => (stats?.isFile() ? path : []));
-  const leftOut: LeftOut = checkout
-    ? { ...(await needingFilters(checkout, written)), ...(await editedSubmodules(git)) }
-    : {};
+  const leftOut: LeftOut =
+    use === "commit" ? { ...(await needingFilters(git, written)), ...(await editedSubmodules(git)) } : {};
   for (const file of dirty) {
     const reason = whyLeftOut(file, file.stats, Object.hasOwn(fromSetup, file.path));
     if (reason) leftOut[file.path] = reason;
@@ -77,11 +69,14 @@ export async function stage(
 }
 
 /** No filter is run here, and without theirs an LFS file would be committed whole and a git-crypt file in the clear. */
-export async function needingFilters(checkout: Git, paths: readonly string[]): Promise<LeftOut> {
-  const config = await checkout.config();
+export async function needingFilters(git: Git, paths: readonly string[]): Promise<LeftOut> {
+  const config = await git.config();
   const isRequired = (filter: string) => isTrue(config.get(`filter.${filter}.required`));
   if (paths.length === 0 || ![...config.keys()].some((key) => key.endsWith(".required"))) return {};
-  const { output } = await checkout.onFiles(["check-attr", "-z", "--stdin", "filter"], { input: pathList(paths) });
+  // The index has the attributes from before the job.
+  const { output } = await git.onFiles(["check-attr", "--cached", "-z", "--stdin", "filter"], {
+    input: pathList(paths),
+  });
   const answers = [...output.toString("latin1").matchAll(/([^\0]*)\0filter\0([^\0]*)\0/g)];
   return Object.fromEntries(
     answers.flatMap(([, path, filter]) => (isRequired(filter!) ? [[path!, `needs Git's ${filter} filter`]] : [])),
@@ -93,10 +88,13 @@ async function editedSubmodules(git: Git): Promise<LeftOut> {
   if (!existsSync(join(git.cwd, ".gitmodules"))) return {};
   const modules = await git.text(["rev-parse", "--path-format=absolute", "--git-path", "modules"]);
   const { output } = await git.onFiles(["ls-files", "--stage", "-z"]);
+  const declared = ["config", "-z", "--blob", "HEAD:.gitmodules", "--get-regexp", String.raw`^submodule\..*\.path$`];
+  const entries = (await git.text(declared, { allow: [1, 128] })).matchAll(/submodule\.(.*)\.path\n([^\0]*)/g);
+  const names = new Map([...entries].flatMap(([, name, path]) => (name!.includes("..") ? [] : [[path!, name!]])));
   const edited: LeftOut = {};
   for (const [, path = ""] of output.toString("latin1").matchAll(/(?<=^|\0)160000 [^\t]*\t([^\0]*)/g)) {
     if (!statsOf(git, path)?.isDirectory()) continue;
-    const [folder, own] = [join(git.cwd, readable(path)), join(modules, readable(path))];
+    const [folder, own] = [join(git.cwd, readable(path)), join(modules, names.get(readable(path)) ?? readable(path))];
     const isEdited = existsSync(join(own, "HEAD"))
       ? (await dirtyFiles(git.inTree(folder, own), ".", "HEAD")).length > 0
       : !existsSync(modules) && readdirSync(folder).length > 0;
@@ -111,24 +109,42 @@ export function pathList(paths: readonly string[]): Buffer {
 }
 
 function whyLeftOut({ path, isTracked }: DirtyFile, stats: Stats | undefined, isFromSetup: boolean) {
-  if (isFromSetup && !isTracked) return "made by --setup";
+  if (isFromSetup && !isTracked) return MADE_BY_SETUP;
   if (path.endsWith("/")) return "a repository of its own";
   return stats && stats.size > LARGEST_FILE_BYTES ? "over 10 MB" : undefined;
 }
 
 /** Undefined for a path that is gone, or that now leads through a link. */
-export function statsOf(git: Git, path: string): Stats | undefined {
+export function statsOf(git: Pick<Git, "cwd">, path: string): Stats | undefined {
   const look = (end: number) => tolerating(["ENOENT", "ENOTDIR"], () => lstatSync(pathBytes(git, path.slice(0, end))));
   const leadsStraight = [...path.matchAll(/\//g)].every(({ index }) => look(index)?.isDirectory());
   return leadsStraight ? look(path.length) : undefined;
 }
 
-export function pathBytes({ cwd }: Git, path: string): Buffer {
+export function pathBytes({ cwd }: Pick<Git, "cwd">, path: string): Buffer {
   return Buffer.concat([Buffer.from(`${cwd}/`), Buffer.from(path, "latin1")]);
 }
 
 function stampOf(stats: Stats | undefined): string {
   return stats ? `${stats.size} ${stats.mtimeMs}` : "gone";
+}
+
+/** Moves the job's files that no commit holds out of a worktree that is about to go. Gives their folder, if it has any. */
+export function setAside(worktree: string, leftOut: LeftOut = {}): string | undefined {
+  const [from, to] = [{ cwd: worktree }, { cwd: `${worktree}.left-out` }];
+  const paths = Object.keys(leftOut)
+    .filter((path) => leftOut[path] !== MADE_BY_SETUP)
+    .map((path) => path.replace(/\/$/, ""))
+    .filter((path) => statsOf(from, path));
+  for (const path of paths) {
+    // What an earlier run left there may be a link, which must not lead the move elsewhere.
+    const parts = path.split("/").map((_, index, all) => all.slice(0, index + 1).join("/"));
+    const inTheWay = parts.find((part) => part === path || statsOf(to, part)?.isDirectory() === false)!;
+    rmSync(pathBytes(to, inTheWay), { recursive: true, force: true });
+    mkdirSync(pathBytes(to, dirname(path)), { recursive: true });
+    renameSync(pathBytes(from, path), pathBytes(to, path));
+  }
+  return paths.length > 0 ? to.cwd : undefined;
 }
 
 export function listLeftOut(leftOut: LeftOut = {}): string[] {

@@ -4,13 +4,13 @@ import type { Branch } from "../../host/changes/branch.ts";
 import { changedFiles, mergeOnto, sizeOf, type Span, withMarkers } from "../../host/changes/commits.ts";
 import { settleEarlierLanding } from "../../host/changes/half-landed.ts";
 import { checkedOutBranch, land, requireNothingInTheWay } from "../../host/changes/land.ts";
-import { create, disownCheckOutput, fill, rescue } from "../../host/changes/run.ts";
+import { create, disownCheckOutput, fill, holdsLeftOut, rescue } from "../../host/changes/run.ts";
 import { isTrue } from "../../host/git.ts";
 import { planWorktree, removeWorktree, type WorktreePlan } from "../../host/worktree.ts";
 import { type Change, someOf } from "../../task/change.ts";
 import { withoutFailure } from "../../task/inbox.ts";
 import { afterAccept } from "../../task/review.ts";
-import { hasCheck, isEnded, isItem, type Task } from "../../task/task.ts";
+import { hasCheck, isEnded, isItem, type Task, withStatus } from "../../task/task.ts";
 import { environmentOf, hostEnvironmentOf } from "../environment.ts";
 import { runCheck, runKeepingEnd } from "../exec/check.ts";
 import { branchOf, exclusively, forget, nothingPending, placeRequest, type Reviewing } from "./review.ts";
@@ -20,7 +20,7 @@ const LINES_SHOWN = 15;
 export interface Accepting extends Reviewing {
   verifies: boolean;
   signal: AbortSignal;
-  /** Says what slow thing comes next. */
+  /** Says what slow thing comes next, or where something was put. */
   announce(what: string): void;
   /** A command as the user must type it. */
   command(words: string): string;
@@ -55,8 +55,11 @@ export async function acceptChange(context: Accepting, id: string): Promise<Acce
     if (span && files.length > 0) {
       await requireNothingInTheWay(git, head, tree);
       const { pending } = task.status;
-      const isProven = head === span.base && pending?.commit === span.tip && pending.check?.after === 0;
+      // A green that may owe something to a file which no commit holds is no proof.
+      const isWhole = !holdsLeftOut(place.path, branch.record);
+      const isProven = isWhole && head === span.base && pending?.commit === span.tip && pending.check?.after === 0;
       wasChecked = context.verifies && hasCheck(task.spec) && !isProven;
+      if (wasChecked && !isWhole) await startOver(context, task, branch);
       if (wasChecked) await requireGreen(context, task, branch, span, tree);
       commit = await land(branch, span, head, tree);
     }
@@ -66,9 +69,19 @@ export async function acceptChange(context: Accepting, id: string): Promise<Acce
       const { inbox } = draft.state;
       if (inbox?.failed.some(({ taskId }) => taskId === task.id)) draft.setInbox(withoutFailure(inbox, task.id));
     });
+    for (const note of branch.notes) context.announce(note);
     const signs = isTrue((await git.config()).get("commit.gpgsign"));
     return { change: sizeOf(files, commit), branch: name, wasChecked, lacksSignature: signs && commit !== null };
   });
+}
+
+/** The next check gets a new worktree, and the last one's result no longer counts. */
+async function startOver(context: Accepting, { id }: Task, branch: Branch): Promise<void> {
+  const unproven = (task: Task) =>
+    withStatus(task, { pending: task.status.pending && { ...task.status.pending, check: undefined } });
+  context.store.update((draft) => draft.change(id, unproven));
+  await removeWorktree(branch);
+  for (const note of branch.notes.splice(0)) context.announce(note);
 }
 
 async function mergeCleanly(context: Accepting, task: Task, branch: Branch, span: Span, name: string) {

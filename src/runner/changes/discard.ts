@@ -13,6 +13,7 @@ import { branchOf, exclusively, forget, nothingPending, type Reviewing, withoutC
 export interface Discarded {
   ref?: string;
   patch?: string;
+  notes?: string[];
 }
 
 export async function discardChange(context: Reviewing, id: string, reason = ""): Promise<Discarded> {
@@ -39,7 +40,7 @@ export async function discardChange(context: Reviewing, id: string, reason = "")
     if (!tip && !task.status.pending) throw nothingPending(task);
     const kept = tip ? { ref: await branch.keepUnder("discarded", tip) } : { patch: keepPatch(store.root, task) };
     await forget(context, task, branch, withReason);
-    return kept;
+    return { ...kept, notes: branch.notes };
   });
 }
 

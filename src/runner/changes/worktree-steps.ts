@@ -68,7 +68,7 @@ export async function aroundCheck(context: StepContext, when: "before" | "after"
   // The commit meets the same fault and reports it. It must not pass for the check's.
   if (when === "after") await worktree.stageWork(branch).catch(() => {});
   const exitCode = await check();
-  await worktree.disownCheckOutput(branch).catch(() => {});
+  await worktree.disownCheckOutput(branch, when === "after" && exitCode === 0).catch(() => {});
   return exitCode;
 }
 

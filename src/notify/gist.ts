@@ -65,8 +65,10 @@ export function gistOf(event: LoopEvent, background: Background): Gist | undefin
       // A task that fires once has just told all there is with its run.
       const isTold = !repeats(task.spec.trigger) && event.byItsRun && !(run && isSilent(run));
       if (isTold || event.status === "uncertain" || event.status === "cancelled") return undefined;
-      const result = event.status === "failed" ? "failed" : undefined;
-      const next = [`${task.status.pending && !result ? "diff" : task.status.last ? "logs" : "show"} ${id}`];
+      const result = event.status === "failed" ? "failed" : task.status.stoppedShort ? "finding" : undefined;
+      const next = [
+        `${task.status.pending && result !== "failed" ? "diff" : task.status.last ? "logs" : "show"} ${id}`,
+      ];
       return { event: "ended", result, title: `${id} ended as ${event.status}`, body: brief(event.reason), next };
     }
     default:

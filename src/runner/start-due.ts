@@ -2,7 +2,7 @@
 import { ownIdentity } from "../system/identity.ts";
 import { elapsed } from "../system/time.ts";
 import { claimOrder, withWorkerDefaults } from "../task/lease.ts";
-import { isItem, isWatching, needsGate, nextRunAt, type Task, withStatus } from "../task/task.ts";
+import { isItem, isNotice, isWatching, needsGate, nextRunAt, type Task, withStatus } from "../task/task.ts";
 import { type Obstacle, whyNotNow } from "../task/why-not-now.ts";
 import { Activity } from "./activity.ts";
 import { startTask } from "./lifecycle.ts";
@@ -49,7 +49,7 @@ export function startDue(pass: Pass, due: Task[], now: number, result: PassResul
       lookAgainIn(OTHERS_POLL_MS);
     const isReserved = obstacle?.hold?.cause === "reserve";
     result.nextAt = Math.min(result.nextAt, obstacle?.until ?? Infinity, isReserved ? now + FRESH_MS : Infinity);
-    const meterApplies = !task.spec.wake && task.status.requestedAt === undefined && !needsGate(planned);
+    const meterApplies = !isNotice(task) && task.status.requestedAt === undefined && !needsGate(planned);
     if (isMeterStale && (isReserved || (!obstacle && meterApplies))) {
       if (!going.some(({ readsMeter }) => readsMeter)) going.push(readMeter(pass, task));
       continue;

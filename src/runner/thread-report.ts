@@ -51,16 +51,17 @@ async function restartQueue(thread: Thread): Promise<void> {
     .catch((error: unknown) => error instanceof RequestRefused || Promise.reject(error));
 }
 
-function messageFor({ title, body, commands }: Notice, replaces: boolean): string {
+function messageFor({ taskId, title, body, commands }: Notice, replaces: boolean): string {
   // Codex loads a skill for `$name`, and a plugin for `[@name](…)`, wherever in a message they stand.
   const inert = fitted(printable(body), BODY_LIMIT)
     .replace(/\$(?=[\w:-])/g, "＄")
     .replaceAll("[@", "[＠");
   const lines = [
     `codex-loop report: ${title}.`,
-    replaces && "It replaces an unread report of the same task, which is in the inbox.",
+    replaces &&
+      `It replaces an unread report of the same task, and may not repeat it. Read that with: codex-loop runs ${taskId}`,
     inert && asData("This is what the run said.", inert),
-    "Tell the user in a line or two, and do no more unless they have asked for it. They can type:",
+    "Tell the user in a line or two, and do no more unless they have asked for it. They can type, or ask you to run:",
     ...commands,
   ];
   return lines.filter(Boolean).join("\n");

@@ -4,7 +4,7 @@ import { DAY, formatDuration, HOUR, MINUTE } from "../schedule/duration.ts";
 import { toIso } from "../schedule/instant.ts";
 import { dayOf, type Ledger, totalSpending } from "./ledger.ts";
 import type { Outcome, Run } from "./run.ts";
-import type { Task } from "./task.ts";
+import { isNotice, type Task } from "./task.ts";
 
 /** Codex's refusal. It stays after `until`, until a run gets through, so that one limit gives one alert. */
 export interface Limit {
@@ -106,9 +106,10 @@ export function currentHolds({ limits = [], usage, meter }: Ledger, allowance: A
   return holds.sort((first, second) => Number(Boolean(first.models)) - Number(Boolean(second.models)));
 }
 
-/** Wakes are notices that must not be late, and `run-now` overrides all but the user's own budget. */
-export function isHeldBy({ spec, status }: Task, hold: Hold | undefined): hold is Hold {
-  if (!hold || spec.wake || hold.models?.includes(spec.model ?? "") === false) return false;
+/** `run-now` overrides all but the user's own budget. */
+export function isHeldBy(task: Task, hold: Hold | undefined): hold is Hold {
+  const { spec, status } = task;
+  if (!hold || isNotice(task) || hold.models?.includes(spec.model ?? "") === false) return false;
   if (hold.cause === "daily-tokens" || status.requestedAt === undefined) return true;
   return status.requestHeld === true && hold.cause !== "reserve";
 }

@@ -1,6 +1,7 @@
 // What the inbox shows: one row for a task, in the most pressing section that it belongs to.
 import { counted, oneLine, withCommas } from "../base/text.ts";
 import { describeChange, type PendingChange } from "./change.ts";
+import { waitsForItsThread } from "./closed-thread.ts";
 import type { Inbox, Note } from "./inbox.ts";
 import { isEnded, isItem, type Task } from "./task.ts";
 
@@ -56,6 +57,8 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
     if (pending?.files) unreviewed.set(id, pending);
     if (phase === "blocked" || phase === "uncertain") {
       rows.needsYou.push(rowOf(task, updatedAt, reason, [commandToContinue(task, nameOf(id))]));
+    } else if (waitsForItsThread(task)) {
+      rows.needsYou.push(rowOf(task, updatedAt, reason, [`show ${nameOf(id)}`]));
     } else if (isKeptQueued(task) && !waitsItsTurn(task)) {
       const first = stuckByReason.get(reason);
       if (first) first.count++;
@@ -82,7 +85,8 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
   }
   for (const note of findings.values()) {
     const remarks = note.count > 1 ? [`${withCommas(note.count - 1)} more`] : [];
-    rows.findings.unshift({ ...note, name: nameOf(note.taskId), remarks, commands: [] });
+    const name = nameOf(note.taskId);
+    rows.findings.unshift({ ...note, name, remarks, commands: note.count > 1 ? [`runs ${name}`] : [] });
   }
   for (const waiting of [rows.needsYou, rows.ready]) waiting.sort((first, second) => first.at - second.at);
   return rows;

@@ -31,7 +31,7 @@ export interface Spec extends Options {
   prompt: string;
   cwd: string;
   trigger: Trigger;
-  /** A notice into a live thread, which no hold keeps back. */
+  /** Made by `add time`, `add goal` and the like. */
   wake?: boolean;
   notifyOn?: NotifyOn;
   /** Names what is kept of the shell that added it. */
@@ -193,6 +193,11 @@ export function isItem({ spec }: Pick<Task, "spec">): boolean {
 /** A loop or a calendar schedule, where the next slot follows whatever became of this one. */
 export function isSeries({ spec }: Task): boolean {
   return repeats(spec.trigger) && !spec.wake;
+}
+
+/** A wake, or a reminder into a live thread. It must not be late, so no hold keeps it back. */
+export function isNotice({ spec }: Task): boolean {
+  return spec.wake === true || (spec.to !== undefined && spec.trigger.kind === "once");
 }
 
 export function isEnded({ status: { phase } }: Task): boolean {

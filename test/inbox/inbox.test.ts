@@ -47,7 +47,7 @@ describe("the inbox after a night", { concurrency: true }, () => {
       "FAILED",
       String.raw` deps web no \x1b[2J registry logs deps`,
       "FINDINGS",
-      " ci work test_login fails (2 more)",
+      " ci work test_login fails (2 more) runs ci",
     ]);
     assert.deepEqual(files(), earlier);
   });

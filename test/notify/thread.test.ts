@@ -20,6 +20,15 @@ describe("live threads", { concurrency: true }, () => {
   const addReporting = (scratch: Scratch, to: string) =>
     scratch.addDue("ci", "!. ./line", "--report-to", to, "--adaptive");
 
+  test("--report-to says that a task has ended with nothing to do", async (t) => {
+    const [scratch, thread] = [server.user(t), await server.thread()];
+    await thread.say();
+    await scratch.addDue("green", "x", "--report-to", thread.id, "--until", "true");
+    await scratch.ok("run-due");
+    await until("the report has reached the model", () => thread.modelRequests().length > 1);
+    assert.match((await thread.history()).flat()[1]!, /green ended as done[^]*already passes/);
+  });
+
   test("--report-to self sends a finding and a first failure as data that loads no skill", async (t) => {
     const skill = "---\nname: deploy\ndescription: d\n---\nSKILL-BODY";
     server.home.write(join(server.home.codexHome, "skills/deploy/SKILL.md"), skill);

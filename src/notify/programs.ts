@@ -3,7 +3,6 @@ import { printable } from "../base/text.ts";
 import { SECOND } from "../schedule/duration.ts";
 import { runOnHost } from "../system/host-command.ts";
 import { findExecutable } from "../system/paths.ts";
-import { CANNOT_RUN } from "../system/shell.ts";
 import { desktopCommand } from "./desktop.ts";
 import { ARRIVED, NOT_SENT } from "./leaving.ts";
 import { fitted, textOf } from "./notice.ts";
@@ -12,8 +11,8 @@ import { NotSent, type Sender, type Sending } from "./sender.ts";
 const TIMEOUT_MS = 30 * SECOND;
 const COMMAND_TEXT_LIMIT = 10_000;
 const DESKTOP_BODY_LIMIT = 200;
-/** What curl exits with when it finds no host or gets no connection, EX_TEMPFAIL, and a program that did not start. */
-const NOTHING_LEFT = [6, 7, 75, ...CANNOT_RUN];
+/** What curl exits with when it finds no host or gets no connection, and EX_TEMPFAIL. */
+const NOTHING_LEFT = [6, 7, 75];
 
 export const toCommand: Sender = async (notice, sending) => {
   const { config } = sending;

@@ -84,9 +84,10 @@ export function savedRules(env: NodeJS.ProcessEnv, directory: string): SavedRule
       .split(/\b(?:prefix|network)_rule\b/)
       .slice(1);
   const restricts = (rule: string) => /^[^)]*\bdecision\s*=\s*["'](forbidden|prompt)["']/.test(rule);
+  const decisions = files.map((path) => ({ path, restricting: rulesIn(path).map(restricts) }));
   return {
-    allow: !files.flatMap(rulesIn).every(restricts),
-    forbiddingFile: files.find((path) => rulesIn(path).some(restricts)),
+    allow: decisions.some(({ restricting }) => restricting.includes(false)),
+    forbiddingFile: decisions.find(({ restricting }) => restricting.includes(true))?.path,
   };
 }
 

@@ -11,7 +11,12 @@ export function nodeBinary(): string {
   return process.execPath.replace(/\/Cellar\/([^/]+)\/[^/]+\//, "/opt/$1/");
 }
 
+/** The folder that holds scripts/, references/ and SKILL.md. */
+export function installFolder(): string {
+  return dirname(dirname(entryScript()));
+}
+
 /** The path of a page or folder of the manual, which comes with every install. */
 export function inManual(name: string): string {
-  return join(dirname(dirname(entryScript())), "references", name);
+  return join(installFolder(), "references", name);
 }

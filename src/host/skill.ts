@@ -15,9 +15,9 @@ import {
 import { basename, dirname, join } from "node:path";
 import { Refusal, tolerating } from "../base/errors.ts";
 import { isDirectory, readTextIfPresent } from "../system/files.ts";
-import { homeDirectory, repositoryTop } from "../system/paths.ts";
+import { homeDirectory, projectTop } from "../system/paths.ts";
 import { isManaged, MARK } from "./managed-file.ts";
-import { entryScript } from "./program.ts";
+import { installFolder } from "./program.ts";
 
 export const SKILL_SCRIPT = "scripts/loop.mjs";
 const NAME = "loop";
@@ -31,7 +31,7 @@ const LOCAL_PART = "\n<!-- Added by skill install. -->\n";
 const DEEPEST_SKILL = 6;
 
 function projectRoot(): string {
-  return repositoryTop(process.cwd()) ?? process.cwd();
+  return projectTop(process.cwd());
 }
 
 export function skillFolder(inProject: boolean): string {
@@ -51,7 +51,7 @@ export function hasOwnSkill(folder: string): boolean {
 
 /** The source may be the folder itself: everything is copied aside before anything is replaced. */
 export function copySkill(folder: string, localPart: string | undefined): void {
-  const source = dirname(dirname(entryScript()));
+  const source = installFolder();
   const [text = ""] = readFileSync(join(source, "SKILL.md"), "utf8").split(LOCAL_PART);
   mkdirSync(folder, { recursive: true });
   // Codex does not look for skills in a dot-directory.

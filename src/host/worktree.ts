@@ -11,7 +11,7 @@ import { sleep } from "../system/time.ts";
 import type { Task } from "../task/task.ts";
 import { type Branch, type Place, readRecord } from "./changes/branch.ts";
 import { lastTrustedCommit } from "./changes/commits.ts";
-import { setAside } from "./changes/staging.ts";
+import { setAside } from "./changes/left-out.ts";
 import { findRepository, Git } from "./git.ts";
 import { requireWorkspace } from "./workspace.ts";
 

@@ -23,8 +23,17 @@ export interface Environment {
 }
 
 export function environmentOf(task: Task, store: Store, config: Config): Environment {
-  const shell = readShell(store.root, task.spec.shell);
   const runner = cleanEnvironment(config.secrets());
+  const all = variablesOf(task, store, runner);
+  const job = Object.fromEntries(FOR_THE_JOB_ALONE.flatMap((name) => (all[name] ? [[name, all[name]]] : [])));
+  const withheld = Object.fromEntries(FOR_THE_JOB_ALONE.map((name) => [name, undefined]));
+  const host = hostEnvironment({ ...all, ...withheld, PATH: joinPaths([runner.PATH, all.PATH]) }, store, task);
+  return { host, job };
+}
+
+/** All that a task gets from the runner, the shell that added it and `--dotenv`. */
+export function variablesOf(task: Task, store: Store, runner: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const shell = readShell(store.root, task.spec.shell);
   const isByChance = runner[STARTED_BY_START] !== undefined;
   const isMeantForIt = ([name, value = ""]: [string, string | undefined]) =>
     !isByChance ||
@@ -45,10 +54,7 @@ export function environmentOf(task: Task, store: Store, config: Config): Environ
   };
   // A runner that the user started keeps giving its programs, which matters where the task's own are gone, as in CI.
   all.PATH = joinPaths([all.PATH, isByChance ? undefined : runner.PATH]);
-  const job = Object.fromEntries(FOR_THE_JOB_ALONE.flatMap((name) => (all[name] ? [[name, all[name]]] : [])));
-  const withheld = Object.fromEntries(FOR_THE_JOB_ALONE.map((name) => [name, undefined]));
-  const host = hostEnvironment({ ...all, ...withheld, PATH: joinPaths([runner.PATH, all.PATH]) }, store, task);
-  return { host, job };
+  return all;
 }
 
 export function isOfTheMachine(name: string): boolean {

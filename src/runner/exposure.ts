@@ -2,12 +2,13 @@
 import { delimiter, isAbsolute, resolve } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { isWithin } from "../base/paths.ts";
+import { cleanEnvironment } from "../codex/environment.ts";
 import { entryScript, nodeBinary } from "../host/program.ts";
 import { realDirectory, repositoryTop } from "../system/paths.ts";
 import { withWorkerDefaults } from "../task/lease.ts";
 import { hostCommandsOf, isClosed, type Task } from "../task/task.ts";
 import type { CodexSetting } from "./context.ts";
-import { environmentOf } from "./environment.ts";
+import { variablesOf } from "./environment.ts";
 import { codeRunBy, type CodeSource } from "./host-code.ts";
 import { canJobWrite } from "./writable.ts";
 
@@ -56,7 +57,8 @@ export function whyOthersForbidEdits(writer: Task, others: readonly Task[], sett
 /** The PATH of a task's host commands. One whose `--dotenv` file is refused runs none. */
 function searchedBy(task: Task, { store, config }: CodexSetting): CodeSource[] {
   try {
-    const entries = environmentOf(task, store, config).job.PATH?.split(delimiter) ?? [];
+    const { PATH } = variablesOf(task, store, cleanEnvironment(config.secrets()));
+    const entries = PATH ? PATH.split(delimiter) : [];
     // Set-up looks for a relative entry in its own worktree.
     const used = hostCommandsOf(task.spec).length > 0 ? entries : entries.filter((entry) => isAbsolute(entry));
     return used.map((entry) => ({ path: resolve(task.spec.cwd, entry) }));

@@ -62,3 +62,8 @@ export function realPath(path: string): string {
   const existing = nearestExisting(path);
   return join(realpathSync.native(existing), relative(existing, path));
 }
+
+/** The top of the repository around a directory, or the directory itself when it is in none. */
+export function projectTop(directory: string): string {
+  return repositoryTop(directory) ?? directory;
+}

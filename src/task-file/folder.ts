@@ -5,7 +5,7 @@ import { Refusal, tolerating } from "../base/errors.ts";
 import { isWithin } from "../base/paths.ts";
 import { quoted } from "../base/text.ts";
 import { isDirectory } from "../system/files.ts";
-import { absolutePath, realPath, repositoryTop } from "../system/paths.ts";
+import { absolutePath, projectTop, realPath, repositoryTop } from "../system/paths.ts";
 import { TASK_ID } from "../task/task.ts";
 
 export const USUAL_FOLDER = ".codex/loops";
@@ -24,13 +24,13 @@ export function shortPath(path: string): string {
 /** A folder that lies in no project serves the one that `workspace` is in. */
 export function folderAt(path: string, workspace: string): Folder {
   const owner = path.endsWith(`/${USUAL_FOLDER}`) ? dirname(dirname(path)) : repositoryTop(path);
-  return { path, project: owner ?? repositoryTop(workspace) ?? workspace };
+  return { path, project: owner ?? projectTop(workspace) };
 }
 
 /** `typed` is the folder, or a project that has the usual one. The folder may be gone, as Git drops an empty one. */
 export function chooseFolder(typed: string | undefined): Folder {
   const here = process.cwd();
-  if (typed === undefined) return usualFolder(repositoryTop(here) ?? here);
+  if (typed === undefined) return usualFolder(projectTop(here));
   const path = absolutePath(typed);
   if (path.endsWith(`/${USUAL_FOLDER}`)) return usualFolder(dirname(dirname(path)));
   const isProject = isDirectory(join(path, USUAL_FOLDER)) || repositoryTop(path) === path;

@@ -1,5 +1,5 @@
 // What keeps all runs, or one model's, from starting.
-import { withCommas } from "../base/text.ts";
+import { afterColon, withCommas } from "../base/text.ts";
 import { DAY, formatDuration, HOUR, MINUTE } from "../schedule/duration.ts";
 import { toIso } from "../schedule/instant.ts";
 import { dayOf, type Ledger, totalSpending } from "./ledger.ts";
@@ -73,7 +73,7 @@ export function holdOf({ cause, until, message, models }: Limit): Hold {
     cause,
     until,
     models,
-    reason: `held by Codex's usage limit${scope} until ${toIso(until)}${message ? `: ${message}` : ""}`,
+    reason: `held by Codex's usage limit${scope} until ${toIso(until)}${afterColon(message)}`,
   };
 }
 

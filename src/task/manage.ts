@@ -17,6 +17,11 @@ import {
   withStatus,
 } from "./task.ts";
 
+/** `--all` leaves wakes and queue items, which may belong to others. */
+export function isCoveredByAll(task: Task): boolean {
+  return !task.spec.wake && !isItem(task);
+}
+
 /** A run in flight stays on the task until it has been stopped and settled. */
 export function cancel(task: Task): Task {
   return isClosed(task) || task.status.phase === "cancelled" ? task : halt(task, "cancelled", "cancelled by the user");

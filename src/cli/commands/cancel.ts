@@ -1,8 +1,8 @@
 import { UsageError } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
 import { someOf } from "../../task/change.ts";
-import { cancel as cancelTask } from "../../task/manage.ts";
-import { isEnded, isItem, type Task } from "../../task/task.ts";
+import { cancel as cancelTask, isCoveredByAll } from "../../task/manage.ts";
+import { isEnded, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
 import { HERE_FLAG, isHere } from "../flags/here.ts";
 import type { Session } from "../session.ts";
@@ -23,11 +23,11 @@ export const cancel = defineCommand({
     const belongs = flags.here ? isHere() : () => true;
     const { tasks, left } = session.store.update((draft) => {
       const live = flags.all ? draft.state.tasks.filter((task) => !isEnded(task) && belongs(task)) : [];
-      const covered = live.filter((task) => !task.spec.wake && !isItem(task));
+      const covered = live.filter(isCoveredByAll);
       const ids = flags.all ? covered.map((task) => task.id) : [...new Set(words)];
       return {
         tasks: ids.map((id) => draft.change(id, cancelTask)),
-        left: live.filter((task) => task.spec.wake || isItem(task)).map(({ id }) => id),
+        left: live.filter((task) => !isCoveredByAll(task)).map(({ id }) => id),
       };
     });
     const settled = tasks.some((task) => task.status.run) ? await stopRuns(session, tasks) : tasks;

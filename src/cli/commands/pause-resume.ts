@@ -1,8 +1,8 @@
 // The commands that apply one transition to tasks.
 import { UsageError } from "../../base/errors.ts";
 import { isHeldBy } from "../../task/hold.ts";
-import { pause as pauseTask, requestRun, resume as resumeTask } from "../../task/manage.ts";
-import { isItem, type Phase, type Task } from "../../task/task.ts";
+import { isCoveredByAll, pause as pauseTask, requestRun, resume as resumeTask } from "../../task/manage.ts";
+import type { Phase, Task } from "../../task/task.ts";
 import { defineCommand, type Input } from "../command.ts";
 import { HERE_FLAG, isHere } from "../flags/here.ts";
 import type { Session } from "../session.ts";
@@ -32,7 +32,7 @@ function applyToChosen(
   const belongs = flags.here ? isHere() : () => true;
   const tasks = session.store.update((draft) =>
     draft.state.tasks
-      .filter((task) => task.status.phase === from && !task.spec.wake && !isItem(task) && belongs(task))
+      .filter((task) => task.status.phase === from && isCoveredByAll(task) && belongs(task))
       .map((task) => draft.change(task.id, (current) => transition(current, draft.now))),
   );
   session.show(

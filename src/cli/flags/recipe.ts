@@ -2,7 +2,7 @@
 import { Refusal } from "../../base/errors.ts";
 import { Git } from "../../host/git.ts";
 import { partsOfLoopSpec } from "../../schedule/loop-spec.ts";
-import { absolutePath, repositoryTop } from "../../system/paths.ts";
+import { absolutePath, projectTop } from "../../system/paths.ts";
 import { notOverridden, readTaskFile, recipePath } from "../../task-file/task-file.ts";
 import type { Arguments } from "../arguments.ts";
 import type { Command } from "../command.ts";
@@ -32,7 +32,7 @@ export async function withRecipe(
 ): Promise<Given> {
   const typed = String(flags.recipe);
   const path = /\/|\.md$/i.test(typed) ? absolutePath(typed) : recipePath(typed, "--recipe");
-  const project = repositoryTop(process.cwd()) ?? process.cwd();
+  const project = projectTop(process.cwd());
   const { settings } = readTaskFile(path, project);
 
   const cleared = [flags.clear ?? []].flat().map((flag) => String(flag).trim().toLowerCase().replace(/^--/, ""));

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { oneLine } from "../../base/text.ts";
-import { realDirectory, repositoryTop } from "../../system/paths.ts";
+import { projectTop, realDirectory } from "../../system/paths.ts";
 
 const NAME_LIMIT = 24;
 const projects = new Map<string, string>();
@@ -10,7 +10,7 @@ export function projectOf(cwd: string): string {
   const known = projects.get(cwd);
   if (known !== undefined) return known;
   const real = realDirectory(cwd);
-  const project = repositoryTop(real) ?? real;
+  const project = projectTop(real);
   projects.set(cwd, project);
   return project;
 }

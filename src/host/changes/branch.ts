@@ -7,7 +7,8 @@ import { makeDirectory, readTextIfPresent, replaceDurably } from "../../system/f
 import { commitMessage, type Worktree } from "../../task/change.ts";
 import { Git, type Repository } from "../git.ts";
 import { type Committer, makeCommit, type NewCommit, type Span } from "./commits.ts";
-import type { LeftOut, NotTheJobs } from "./staging.ts";
+import type { LeftOut } from "./left-out.ts";
+import type { NotTheJobs } from "./staging.ts";
 
 /** In the state root. */
 export const RECORDS = "changes";

@@ -8,7 +8,7 @@ import { identify, isRunning, pidOf } from "../../system/identity.ts";
 import { elapsed, sleep } from "../../system/time.ts";
 import type { GitOptions } from "../git.ts";
 import { type Branch, type Landing, recordStem } from "./branch.ts";
-import { dirtyFiles, pathBytes, pathList, statsOf } from "./staging.ts";
+import { dirtyFiles, pathBytes, pathList, pathsIn, statsOf } from "./tree-files.ts";
 
 const PATIENCE_MS = 30 * SECOND;
 
@@ -49,7 +49,7 @@ async function takeBack(branch: Branch, landing: Landing): Promise<void> {
   const touched = async (kinds: string) => {
     const flags = ["-r", "-z", "--no-renames", "--name-only", `--diff-filter=${kinds}`];
     const { output } = await git.onFiles(["diff-tree", ...flags, landing.from, landing.to]);
-    return output.toString("latin1").split("\0").filter(Boolean);
+    return pathsIn(output);
   };
   const onPaths = async (paths: string[], ...args: string[]) => {
     const input = pathList(paths);

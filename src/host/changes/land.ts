@@ -5,7 +5,7 @@ import type { Git } from "../git.ts";
 import type { Branch } from "./branch.ts";
 import { changedFiles, makeCommit, type Span } from "./commits.ts";
 import { moveCheckout, settleEarlierLanding } from "./half-landed.ts";
-import { dirtyFiles, readable } from "./staging.ts";
+import { dirtyFiles, readable } from "./tree-files.ts";
 
 /** After these, a file that is as the change has it is the user's own. */
 const WROTE_NOTHING = /would be (overwritten|removed)|would lose untracked|index\.lock|not concluded|unmerged files/;

@@ -1,6 +1,5 @@
 // What happens to a task's worktree and branch around one run. Each function is safe to repeat after a kill.
 import { existsSync, renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { randomWord } from "../../system/ids.ts";
 import { type Change, commitMessage, notesOn, type Pending } from "../../task/change.ts";
@@ -15,9 +14,11 @@ import {
   setupKey,
   type WorktreePlan,
 } from "../worktree.ts";
-import { type Branch, type BranchRecord, recordStem } from "./branch.ts";
+import { type Branch, recordStem } from "./branch.ts";
 import { changedFiles, hasReached, mergeOnto, PUSHED_REFS, sizeOf, type Span, withMarkers } from "./commits.ts";
-import { findLeftovers, listLeftOut, readable, stage, statsOf } from "./staging.ts";
+import { listLeftOut } from "./left-out.ts";
+import { findLeftovers, stage } from "./staging.ts";
+import { pathsIn, statsOf } from "./tree-files.ts";
 
 export interface Work {
   /** The job's reply, which becomes the message. */
@@ -102,7 +103,7 @@ export async function disownCheckOutput(branch: Branch, hasPassed = false): Prom
   const found = Object.entries(await findLeftovers(files));
   const staged =
     hasPassed && found.length > 0 && (await files.onFiles(["diff-index", "--cached", "--name-only", "-z", startTree]));
-  const jobs = new Set(staged ? staged.output.toString("latin1").split("\0") : []);
+  const jobs = new Set(staged ? pathsIn(staged.output) : []);
   const isTheJobs = (path: string) =>
     Object.hasOwn(leftOut, path) || (jobs.has(path) && statsOf(files, path)?.isFile());
   const own = found.filter(([path, stamp]) => fromSetup[path] !== stamp && !isTheJobs(path));
@@ -197,11 +198,6 @@ export async function noteIfPushed(branch: Branch): Promise<boolean> {
   await branch.git.updateRef(`${PUSHED_REFS}/${span.tip}`, span.tip);
   await branch.moveTo({ base: span.tip, tip: span.tip });
   return true;
-}
-
-/** Whether the worktree still has a file of the job's that no commit holds. */
-export function holdsLeftOut(path: string, record: BranchRecord | undefined): boolean {
-  return Object.keys(record?.leftOut ?? {}).some((file) => existsSync(join(path, readable(file))));
 }
 
 /** Removes the worktree, the branch and the record. */

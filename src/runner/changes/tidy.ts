@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { errorMessage, tolerating } from "../../base/errors.ts";
 import { readRecord } from "../../host/changes/branch.ts";
-import { holdsLeftOut } from "../../host/changes/run.ts";
+import { holdsLeftOut } from "../../host/changes/left-out.ts";
 import { MINUTE } from "../../schedule/duration.ts";
 import { LAYOUT } from "../../store/root.ts";
 import type { Store } from "../../store/store.ts";

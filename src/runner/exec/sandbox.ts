@@ -15,7 +15,7 @@ import type { Place } from "../../host/changes/branch.ts";
 import { inManual } from "../../host/program.ts";
 import { pythonPathFor } from "../../host/python-path.ts";
 import { noteWritableRoots } from "../../store/environments.ts";
-import { repositoryTop } from "../../system/paths.ts";
+import { projectTop } from "../../system/paths.ts";
 import { needsEdits, READ_ONLY_FOR_ITS_HOST_COMMAND, whyCodexAllowsNoEdits } from "../../task/needs.ts";
 import type { Access } from "../../task/run.ts";
 import { hasCheck, type Task, workspaceOf } from "../../task/task.ts";
@@ -61,7 +61,7 @@ export async function sandboxOf(task: Task, setting: CodexSetting, worktree?: Pl
   const { codex, environment } = codexFor(task, setting);
   const { cwd } = task.spec;
   // A worktree has the trust of its repository's top.
-  const directory = inWorktree ? (repositoryTop(cwd) ?? cwd) : cwd;
+  const directory = inWorktree ? projectTop(cwd) : cwd;
   const mustStart = needsEdits(task) || hasCheck(task.spec);
   const [policy, problem] = await Promise.all([
     policyOf(codex, directory, setting),

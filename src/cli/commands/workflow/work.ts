@@ -53,9 +53,9 @@ export const work = defineCommand({
     const { concurrency = 1, codexBinary } = options;
     const workerId = flags.worker?.trim();
     const duty = { ttlMs: readTtl(flags), defaults, concurrency, codexBinary };
-    if (itemCounts(session.store.read()).queued > 0) requireCodex(session.config.codexBinary(codexBinary));
-    warnOfOwnFlags(session, defaults);
     const next = session.store.read().tasks.find((task) => isItem(task) && itemStatus(task) === "queued");
+    if (next) requireCodex(session.config.codexBinary(codexBinary));
+    warnOfOwnFlags(session, defaults);
     if (next) await warnOfJobsMadeReadOnly(session, withWorkerDefaults(next, defaults));
     if (!flags.detach)
       return workInForeground(session, { ...options, worker: { ...duty, id: workerId ?? `work-${process.pid}` } });

@@ -27,17 +27,17 @@ export function checkExposure({ store, config }: Subject, tasks: readonly Task[]
   const candidates = tasks.filter(
     (task) => !task.spec.worktree && (workspaceOf(task).writes || task.spec.to !== undefined),
   );
-  const writers = new Map(candidates.map(({ id, spec }) => [spec.cwd, id]));
-  const writable = [...writers.keys(), ...temporaryDirectories()];
+  const writersOf = (some: Task[]) => new Map(some.map(({ id, spec }) => [spec.cwd, id]));
+  const [all, inThreads] = [writersOf(candidates), writersOf(candidates.filter(({ spec }) => spec.to !== undefined))];
   const guarded = {
     "the state root": store.root,
     ...(existsSync(config.user.path) && { "the config": config.user.path }),
     ...Object.fromEntries(tasks.flatMap(({ spec: { dotenv } }) => (dotenv ? [[`--dotenv ${dotenv}`, dotenv]] : []))),
   };
   const diagnoses = Object.entries(guarded).flatMap(([name, path]) => {
-    // A job that could write another task's variables is made read-only.
-    const reaching = name.startsWith("--dotenv") ? temporaryDirectories() : writable;
-    const open = reaching.find((directory) => canJobWrite(directory, path));
+    // A spawned job that could write another task's variables is made read-only, which a live thread cannot be.
+    const writers = name.startsWith("--dotenv") ? inThreads : all;
+    const open = [...writers.keys(), ...temporaryDirectories()].find((directory) => canJobWrite(directory, path));
     if (open === undefined) return [];
     const writer = writers.get(open);
     return warning(

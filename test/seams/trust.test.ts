@@ -210,3 +210,11 @@ it("start names each program of a host command that is not installed", async (t)
   const said = await scratch.ok("start", "daily 2:00", "look", "--if", gate, "--then", "cd /; nor-this one");
   assert.deepEqual(said.match(/(?<=calls )\S+(?= on the host)/g)?.sort(), ["no-such-cli", "nor-this"]);
 });
+
+it("doctor names a --dotenv file that a live thread's turns could write", async (t) => {
+  const scratch = new Scratch(t);
+  await scratch.addDue("reader", "x", "--read-only", "--dotenv", scratch.write("work/.env", "A=1\n"));
+  await scratch.addDue("live", "x", "--to", "01900000-0000-7000-8000-000000000001");
+  await scratch.addDue("writer", "x");
+  assert.match((await scratch.run("doctor")).stdout, /isolation +--dotenv .* the sandbox of live/);
+});

@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { errorMessage } from "../base/errors.ts";
 import { describeRunner } from "../runner/overview.ts";
-import { canJobWrite, temporaryDirectories } from "../runner/writable.ts";
+import { canJobWrite, temporaryDirectories } from "../sandbox/writable.ts";
 import { outdatedRunner, runnerHolder } from "../store/runner-lock.ts";
 import { isDirectory } from "../system/files.ts";
 import { nearestExisting } from "../system/paths.ts";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { errorMessage } from "../base/errors.ts";
 import { counted, withCommas } from "../base/text.ts";
 import { KEY_NAMES } from "../config/keys.ts";
-import { describeOwed, describeUnconfirmed, owedNotices, unconfirmedNotices } from "../runner/owed-notices.ts";
+import { describeOwed, describeUnconfirmed, owedNotices, unconfirmedNotices } from "../notify/owed-notices.ts";
 import { formatRelative } from "../schedule/duration.ts";
 import { liveRunner } from "../store/runner-lock.ts";
 import { readReport } from "../store/runner-report.ts";

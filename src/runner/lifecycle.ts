@@ -80,7 +80,7 @@ export async function startTask(context: Context, due: Task, activity: Activity)
 
 /** What they said is stored, and the next pass starts the run when it has a slot and its directory. */
 async function openGates(context: Context, task: Task, { signal }: Activity): Promise<Recheck> {
-  const { checkGates } = await import("./gates.ts");
+  const { checkGates } = await import("../run/gates.ts");
   const setting = {
     root: context.store.root,
     env: await context.environment(task),
@@ -99,7 +99,7 @@ async function openGates(context: Context, task: Task, { signal }: Activity): Pr
 
 /** Masks the secrets that we know. A gate's output is otherwise the model's to read as it is. */
 async function masker({ config, store }: Context, task: Task): Promise<(text: string) => string> {
-  const own = task.spec.dotenv === undefined ? [] : (await import("./dotenv.ts")).dotenvSecrets(task, store);
+  const own = task.spec.dotenv === undefined ? [] : (await import("../sandbox/dotenv.ts")).dotenvSecrets(task, store);
   const secrets = [...config().secrets(), ...own];
   return (text) => withoutSecrets(text, secrets);
 }

@@ -28,7 +28,7 @@ export class MeterReader {
 
   async #ask(task: Task, context: Context, signal?: AbortSignal): Promise<void> {
     const [{ codexFor }, { askWindows }] = await Promise.all([
-      import("./exec/sandbox.ts"),
+      import("../sandbox/sandbox.ts"),
       import("../codex/meter.ts"),
     ]);
     // Whatever keeps Codex from starting is for the run itself to report.

@@ -9,7 +9,7 @@ import { liveness } from "../system/identity.ts";
 import { isFailure } from "../task/run.ts";
 import { isItem, needsGate, nextRunAt, type Task } from "../task/task.ts";
 import { whyNotNow } from "../task/why-not-now.ts";
-import { owedNotices, unconfirmedNotices } from "./owed-notices.ts";
+import { owedNotices, unconfirmedNotices } from "../notify/owed-notices.ts";
 import { allowanceOf, worldOf } from "./world.ts";
 
 const LISTED = 10;

@@ -10,8 +10,8 @@ import { writeReport } from "../store/runner-report.ts";
 import { DRAIN_SIGNAL, STOP_SIGNALS } from "../system/signals.ts";
 import { elapsed } from "../system/time.ts";
 import type { RunnerOptions } from "./context.ts";
-import { Notices } from "./notices.ts";
-import { Retention } from "./retention.ts";
+import { Notices } from "../notify/notices.ts";
+import { Retention } from "../prune/retention.ts";
 import { Runner, type RunnerResult } from "./runner.ts";
 
 export interface ServeOptions extends Omit<RunnerOptions, "config" | "onPass"> {

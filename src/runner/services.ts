@@ -1,6 +1,6 @@
 import { DEFAULT_LEASE_MS } from "../task/lease.ts";
 import { isItem, type Task } from "../task/task.ts";
-import { Tidier } from "./changes/tidier.ts";
+import { Tidier } from "../changes/tidier.ts";
 import type { Action, Context, RunnerOptions } from "./context.ts";
 import { GroupCommit } from "./group-commit.ts";
 import { MeterReader } from "./meter.ts";
@@ -34,10 +34,10 @@ export function createServices(options: RunnerOptions, runner: Pick<Context, "no
         return (wakeAction ??= import("./wake/wake-action.ts").then(
           ({ WakeAction }) => new WakeAction(services, served),
         ));
-      return (execAction ??= import("./exec/exec-action.ts").then(({ ExecAction }) => new ExecAction(services)));
+      return (execAction ??= import("./exec-action.ts").then(({ ExecAction }) => new ExecAction(services)));
     },
     async environment(task) {
-      const { host, job } = (await import("./environment.ts")).environmentOf(task, options.store, options.config());
+      const { host, job } = (await import("../sandbox/environment.ts")).environmentOf(task, options.store, options.config());
       return { ...host, ...job };
     },
     workerOf({ queue }) {
@@ -59,7 +59,7 @@ export function createServices(options: RunnerOptions, runner: Pick<Context, "no
         void services.meter.refresh(task, services).catch(() => {});
       if (task.spec.to !== undefined) return;
       // Whatever is wrong is for the run itself to report.
-      const [{ sandboxOf }] = await Promise.all([import("./exec/sandbox.ts"), services.actionFor(task)]);
+      const [{ sandboxOf }] = await Promise.all([import("../sandbox/sandbox.ts"), services.actionFor(task)]);
       await sandboxOf(task, services.settingFor(task)).catch(() => {});
     },
     keepInStep(tasks) {

@@ -3,7 +3,7 @@ import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { Config } from "../../src/config/config.ts";
-import { whyOthersForbidEdits } from "../../src/runner/exposure.ts";
+import { whyOthersForbidEdits } from "../../src/sandbox/exposure.ts";
 import { readTaskFile } from "../../src/task-file/task-file.ts";
 import { applySpec } from "../../src/task/apply-spec.ts";
 import { configureCodex } from "../support/real-codex.ts";

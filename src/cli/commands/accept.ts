@@ -1,6 +1,6 @@
 import { Refusal } from "../../base/errors.ts";
 import { printable, shellWord } from "../../base/text.ts";
-import { acceptChange } from "../../runner/changes/accept.ts";
+import { acceptChange } from "../../changes/accept.ts";
 import { STOP_SIGNALS } from "../../system/signals.ts";
 import { describeChange } from "../../task/change.ts";
 import { defineCommand } from "../command.ts";

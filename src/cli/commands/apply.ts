@@ -1,7 +1,7 @@
 import { Refusal } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
-import { readDotenv } from "../../runner/dotenv.ts";
-import { canJobWrite } from "../../runner/writable.ts";
+import { readDotenv } from "../../sandbox/dotenv.ts";
+import { canJobWrite } from "../../sandbox/writable.ts";
 import { Draft } from "../../store/draft.ts";
 import { blaming } from "../../task-file/blame.ts";
 import { chooseFolder, type Folder, listTaskFiles, nameOf, shortPath, USUAL_FOLDER } from "../../task-file/folder.ts";

@@ -32,7 +32,7 @@ export const cancel = defineCommand({
     });
     const settled = tasks.some((task) => task.status.run) ? await stopRuns(session, tasks) : tasks;
     if (settled.some((task) => task.status.checkout)) {
-      const { tidyWorktrees } = await import("../../runner/changes/tidy.ts");
+      const { tidyWorktrees } = await import("../../changes/tidy.ts");
       await tidyWorktrees({ store: session.store, config: () => session.config, warn }, settled);
     }
 

@@ -1,5 +1,5 @@
 import { printable } from "../../base/text.ts";
-import { discardChange } from "../../runner/changes/discard.ts";
+import { discardChange } from "../../changes/discard.ts";
 import { defineCommand } from "../command.ts";
 import { warn, write } from "../terminal.ts";
 import { eachChange } from "./each-change.ts";

@@ -1,6 +1,6 @@
 import { UsageError } from "../../base/errors.ts";
 import { counted, printable } from "../../base/text.ts";
-import { forgetUnconfirmed } from "../../runner/owed-notices.ts";
+import { forgetUnconfirmed } from "../../notify/owed-notices.ts";
 import { inboxRows } from "../../task/inbox-rows.ts";
 import { EMPTY_INBOX, type Note, partOf } from "../../task/inbox.ts";
 import { defineCommand } from "../command.ts";

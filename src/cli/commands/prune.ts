@@ -1,6 +1,6 @@
 import { Refusal } from "../../base/errors.ts";
 import { counted, formatBytes } from "../../base/text.ts";
-import { sweep } from "../../runner/sweep.ts";
+import { sweep } from "../../prune/sweep.ts";
 import { formatDuration, parseDuration } from "../../schedule/duration.ts";
 import { explainWriteFailure } from "../../store/root.ts";
 import { defineCommand } from "../command.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { redact } from "../../base/redact.ts";
-import { dotenvSecrets } from "../../runner/dotenv.ts";
+import { dotenvSecrets } from "../../sandbox/dotenv.ts";
 import { newestRuns } from "../../store/history.ts";
 import { readEdge } from "../../system/files.ts";
 import { answer } from "../../task/manage.ts";

@@ -1,4 +1,4 @@
-import { performStep } from "../../runner/exec/perform-step.ts";
+import { performStep } from "../../run/perform-step.ts";
 import { defineCommand } from "../command.ts";
 
 export const step = defineCommand({

@@ -11,7 +11,7 @@ export async function checkSpec({ store }: Session, spec: Spec, earlier?: Spec):
   const isNewThread = (["to", "reportTo", "endpoint"] as const).some((name) => spec[name] !== earlier?.[name]);
   if (thread !== undefined && isNewThread)
     await (await import("../../runner/wake/threads.ts")).checkTarget(spec.endpoint!, thread, warn);
-  if (spec.dotenv !== undefined) (await import("../../runner/dotenv.ts")).readDotenv({ spec }, store);
+  if (spec.dotenv !== undefined) (await import("../../sandbox/dotenv.ts")).readDotenv({ spec }, store);
   const hasAny = (other: Spec) => hostCommandsOf(other).length > 0;
   const isInPlaceAnew = spec.inPlace && !spec.file && (!earlier?.inPlace || hasAny(earlier));
   if (isInPlaceAnew && !hasAny(spec) && !store.read().tasks.some((task) => task.spec !== earlier && hasAny(task.spec)))
@@ -29,7 +29,7 @@ export async function warnOfJobsMadeReadOnly(session: Session, task: Task): Prom
     return place === "checkout" && writes && !isEnded(other) && !isItem(other) && other.id !== task.id;
   });
   if (writers.length === 0) return;
-  const { whyOthersForbidEdits } = await import("../../runner/exposure.ts");
+  const { whyOthersForbidEdits } = await import("../../sandbox/exposure.ts");
   const kindOfWriter = ({ spec }: Task) => `${spec.inPlace} ${spec.cwd}`;
   for (const [kind, writer] of new Map(writers.map((other) => [kindOfWriter(other), other]))) {
     const why = whyOthersForbidEdits(writer, [task], session);

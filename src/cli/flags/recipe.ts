@@ -1,6 +1,6 @@
 // `--recipe`: a task file's keys become flags, beneath those that were typed.
 import { Refusal } from "../../base/errors.ts";
-import { Git } from "../../host/git.ts";
+import { Git } from "../../changes/git/git.ts";
 import { partsOfLoopSpec } from "../../schedule/loop-spec.ts";
 import { absolutePath, projectTop } from "../../system/paths.ts";
 import { notOverridden, readTaskFile, recipePath } from "../../task-file/task-file.ts";

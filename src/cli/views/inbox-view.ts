@@ -1,5 +1,5 @@
 import { counted, oneLine, printable } from "../../base/text.ts";
-import { describeUnconfirmed, unconfirmedNotices } from "../../runner/owed-notices.ts";
+import { describeUnconfirmed, unconfirmedNotices } from "../../notify/owed-notices.ts";
 import { DAY } from "../../schedule/duration.ts";
 import { toIso } from "../../schedule/instant.ts";
 import { Draft } from "../../store/draft.ts";

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { withCommas } from "../../base/text.ts";
-import { wrapperProgress } from "../../codex/wrapper.ts";
+import { wrapperProgress } from "../../run/wrapper.ts";
 import { noteOnRun } from "../../runner/overview.ts";
 import { formatElapsed, formatRelative } from "../../schedule/duration.ts";
 import { LAYOUT } from "../../store/root.ts";

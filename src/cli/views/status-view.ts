@@ -1,6 +1,6 @@
 import { oneLine, printable, withCommas } from "../../base/text.ts";
 import { describeRunner, type Overview } from "../../runner/overview.ts";
-import { describeOwed, describeUnconfirmed } from "../../runner/owed-notices.ts";
+import { describeOwed, describeUnconfirmed } from "../../notify/owed-notices.ts";
 import { allowanceOf } from "../../runner/world.ts";
 import { formatElapsed, formatRelative } from "../../schedule/duration.ts";
 import { toIso, toIsoOrNull } from "../../schedule/instant.ts";

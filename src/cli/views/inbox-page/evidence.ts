@@ -1,10 +1,10 @@
 // What the page shows beyond the inbox's rows. Each part is bounded, so the page stays small enough for a phone.
 import { join } from "node:path";
 import { errorMessage, Refusal } from "../../../base/errors.ts";
-import { readRecord } from "../../../host/changes/branch.ts";
-import { findRepository, Git, type Repository } from "../../../host/git.ts";
-import type { Reviewing } from "../../../runner/changes/review.ts";
-import { hostEnvironmentOf } from "../../../runner/environment.ts";
+import { readRecord } from "../../../changes/git/branch.ts";
+import { findRepository, Git, type Repository } from "../../../changes/git/git.ts";
+import type { Reviewing } from "../../../changes/review.ts";
+import { hostEnvironmentOf } from "../../../sandbox/environment.ts";
 import { newestRuns } from "../../../store/history.ts";
 import type { Store } from "../../../store/store.ts";
 import { readEdge } from "../../../system/files.ts";

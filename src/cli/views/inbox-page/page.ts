@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { redact } from "../../../base/redact.ts";
 import { counted, oneLine, withCommas } from "../../../base/text.ts";
-import { dotenvSecrets } from "../../../runner/dotenv.ts";
+import { dotenvSecrets } from "../../../sandbox/dotenv.ts";
 import { DAY, MINUTE } from "../../../schedule/duration.ts";
 import { describeChange } from "../../../task/change.ts";
 import { INBOX_SECTIONS, type InboxRow, type InboxSection } from "../../../task/inbox-rows.ts";

@@ -1,0 +1,63 @@
+import { existsSync, renameSync } from "node:fs";
+import { type Branch, MissingCommits, recordStem } from "./git/branch.ts";
+import { settleEarlierLanding } from "./git/half-landed.ts";
+import { rescue } from "./git/run.ts";
+import { isDirectory } from "../system/files.ts";
+import { isInRepository } from "../system/paths.ts";
+import { holdsReplyOf } from "../task/after-task.ts";
+import { afterDiscard } from "../task/review.ts";
+import { type Task, withStatus } from "../task/task.ts";
+import { branchOf, exclusively, forget, nothingPending, type Reviewing, withoutChange } from "./review.ts";
+
+/** Where the change is kept: under a ref, or as a file when the repository cannot take it. */
+export interface Discarded {
+  ref?: string;
+  patch?: string;
+  notes?: string[];
+}
+
+export async function discardChange(context: Reviewing, id: string, reason = ""): Promise<Discarded> {
+  const { store } = context;
+  const known = store.require(id);
+  if (!known.status.checkout && !known.status.run) throw nothingPending(known);
+  const withReason = (task: Task, at: number) => afterDiscard(task, reason, at);
+  return exclusively(context, id, async (task) => {
+    // The reply that they hold describes work that is about to go.
+    if (task.status.pending)
+      store.update((draft) => {
+        for (const child of draft.state.tasks.filter((other) => holdsReplyOf(other, task)))
+          draft.change(child.id, (waiting) => withStatus(waiting, { inputs: undefined }));
+      });
+    if (!isDirectory(task.spec.cwd) || !isInRepository(task.spec.cwd)) {
+      const patch = keepPatch(store.root, task);
+      store.update((draft) => draft.change(id, (current) => withReason(withoutChange(current), draft.now)));
+      return { patch };
+    }
+    // Its own base may be gone, and is not needed.
+    const branch = await branchOf(context, task, task.status.pending ? "HEAD" : undefined);
+    await settleEarlierLanding(branch);
+    const tip = await tipToKeep(task, branch);
+    if (!tip && !task.status.pending) throw nothingPending(task);
+    const kept = tip ? { ref: await branch.keepUnder("discarded", tip) } : { patch: keepPatch(store.root, task) };
+    await forget(context, task, branch, withReason);
+    return { ...kept, notes: branch.notes };
+  });
+}
+
+async function tipToKeep({ status: { pending } }: Task, branch: Branch): Promise<string | undefined> {
+  try {
+    await rescue(branch);
+    const span = await branch.span();
+    if (span && span.tip !== span.base) return span.tip;
+  } catch (error) {
+    if (!(error instanceof MissingCommits)) throw error;
+  }
+  // An earlier discard may have been killed after it removed the branch.
+  return pending?.commit ? branch.git.findCommit(pending.commit) : undefined;
+}
+
+function keepPatch(root: string, { status: { checkout } }: Task): string | undefined {
+  const stem = recordStem(root, checkout!);
+  if (existsSync(`${stem}.patch`)) renameSync(`${stem}.patch`, `${stem}.discarded.patch`);
+  return existsSync(`${stem}.discarded.patch`) ? `${stem}.discarded.patch` : undefined;
+}

@@ -1,0 +1,104 @@
+// Work on a task's branch between its runs.
+import { join } from "node:path";
+import { Refusal } from "../base/errors.ts";
+import type { Config } from "../config/config.ts";
+import { Branch } from "./git/branch.ts";
+import { hasReached, mergeOnto, type Span } from "./git/commits.ts";
+import { holdsLeftOut } from "./git/left-out.ts";
+import { cleanUp, describePending, rescue } from "./git/run.ts";
+import { findPlace, type PlaceRequest } from "./git/worktree.ts";
+import { LAYOUT } from "../store/root.ts";
+import type { Store } from "../store/store.ts";
+import { isRunning, ownIdentity, pidOf } from "../system/identity.ts";
+import { pendingAfter } from "../task/change.ts";
+import { isEnded, type Task, withStatus } from "../task/task.ts";
+import { hostEnvironmentOf } from "../sandbox/environment.ts";
+import { sharedWorktreeRoot } from "../runner/world.ts";
+
+export interface Reviewing {
+  store: Store;
+  config: Config;
+}
+
+/** A run or another process has the task. */
+export class ChangeInUse extends Refusal {}
+
+export function placeRequest(task: Task, root: string, env: NodeJS.ProcessEnv, signal?: AbortSignal): PlaceRequest {
+  return { task, root, parent: sharedWorktreeRoot() ?? join(root, LAYOUT.worktrees), env, signal };
+}
+
+export async function branchOf(context: Reviewing, task: Task, base?: string): Promise<Branch> {
+  const request = placeRequest(task, context.store.root, hostEnvironmentOf(task, context));
+  return new Branch(await findPlace(request, base), request.env);
+}
+
+export function whyBusy({ id, status: { run, reviewer } }: Task): string | undefined {
+  if (run) return `a run is in flight. Wait for it with: codex-loop logs ${id} --follow`;
+  if (reviewer && isRunning(reviewer)) return `process ${pidOf(reviewer)} is working on its change. Try again shortly.`;
+  return undefined;
+}
+
+/** Keeps runs and other reviewers away from the task for as long as `work` takes, or this process lives. */
+export async function exclusively<T>({ store }: Reviewing, id: string, work: (task: Task) => Promise<T>): Promise<T> {
+  const task = store.update((draft) =>
+    draft.change(id, (current) => {
+      const problem = whyBusy(current);
+      if (problem) throw new ChangeInUse(problem);
+      return withStatus(current, { reviewer: ownIdentity() });
+    }),
+  );
+  try {
+    return await work(task);
+  } finally {
+    store.update((draft) => draft.change(id, (current) => withStatus(current, { reviewer: undefined })));
+  }
+}
+
+/**
+ * Brings `status.pending` up to the branch and the worktree, and gives the change if there is one.
+ * A task that has ended with none loses its worktree, unless a file that was left out is still there.
+ */
+export async function refresh(context: Reviewing, task: Task, branch: Branch): Promise<Span | undefined> {
+  const { git, place } = branch;
+  await rescue(branch);
+  const span = await branch.span();
+  if (span && span.tip !== span.base && span.base !== place.base) {
+    if (await hasReached(git, span, place.base, await mergeOnto(git, span, place.base))) {
+      await branch.keepUnder("merged", span.tip);
+      await forget(context, task, branch);
+      return undefined;
+    }
+    branch.write({ comparedWith: place.base });
+  }
+  const found = await describePending(branch, span);
+  if (!found && isEnded(task) && !holdsLeftOut(place.path, branch.record)) await forget(context, task, branch);
+  else
+    context.store.update((draft) =>
+      draft.change(task.id, (current) =>
+        withStatus(current, { pending: pendingAfter(current.status.pending, found, draft.now) ?? undefined }),
+      ),
+    );
+  return found ? span : undefined;
+}
+
+/** Git goes first: after a kill in between, the task names a change that is no longer there, and no run revives it. */
+export async function forget(
+  { store }: Reviewing,
+  { id }: Task,
+  branch: Branch,
+  also = (task: Task, _now: number) => task,
+): Promise<void> {
+  await cleanUp(branch);
+  store.update((draft) => draft.change(id, (task) => also(withoutChange(task), draft.now)));
+}
+
+/** What the check said of the change goes with it. */
+export function withoutChange(task: Task): Task {
+  const check = task.status.pending && { checkStatus: undefined, feedback: undefined };
+  return withStatus(task, { pending: undefined, checkout: undefined, cutOffChange: undefined, ...check });
+}
+
+export function nothingPending({ spec, status }: Task): Refusal {
+  const hint = spec.worktree || status.checkout ? "" : " Only a task with --worktree keeps one.";
+  return new Refusal(`it has no pending change.${hint}`);
+}

@@ -1,0 +1,58 @@
+// Looks after the worktrees that no run is about to: those of ended or resting tasks, and those that format 2 left.
+import { existsSync, readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { errorMessage, tolerating } from "../base/errors.ts";
+import { readRecord } from "./git/branch.ts";
+import { holdsLeftOut } from "./git/left-out.ts";
+import { MINUTE } from "../schedule/duration.ts";
+import { LAYOUT } from "../store/root.ts";
+import type { Store } from "../store/store.ts";
+import { isDirectory } from "../system/files.ts";
+import { isEnded, nextRunAt, type Task } from "../task/task.ts";
+import { sharedWorktreeRoot } from "../runner/world.ts";
+import { branchOf, ChangeInUse, exclusively, refresh, type Reviewing, whyBusy } from "./review.ts";
+import type { Tidying } from "./tidier.ts";
+
+/** Tidying keeps a task from starting, and its own run does the same work. */
+const SOON_MS = MINUTE;
+
+/** Without `tasks` it looks at all of them. */
+export async function tidyWorktrees(options: Tidying, tasks?: readonly Task[], signal?: AbortSignal): Promise<void> {
+  const { store, warn } = options;
+  const bases = new Map<string, string>();
+  const isFree = (task: Task) => !whyBusy(task) && (nextRunAt(task) ?? Infinity) > store.clock() + SOON_MS;
+  for (const task of (tasks ?? owners(store)).filter(({ status }) => status.checkout)) {
+    if (signal?.aborted) return;
+    const context = { store, config: options.config() };
+    try {
+      if (isFree(task) && (await isOutOfDate(context, task, bases)) && isFree(store.require(task.id)))
+        await exclusively(context, task.id, async (held) => refresh(context, held, await branchOf(context, held)));
+    } catch (error) {
+      if (!(error instanceof ChangeInUse)) warn(`${task.id}: its worktree could not be tidied: ${errorMessage(error)}`);
+    }
+  }
+}
+
+/** The archive is read only while there is a worktree that no live task owns. */
+function owners(store: Store): readonly Task[] {
+  const live = store.read().tasks;
+  const owned = new Set(live.map(({ status }) => status.checkout && basename(status.checkout.path)));
+  const names = [join(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []]
+    .flat()
+    .flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync(parent)) ?? []);
+  return names.some((name) => !name.includes(".") && !owned.has(name)) ? store.everyTask() : live;
+}
+
+/** `bases` remembers which commit each base names, so that many pending changes cost one look. */
+async function isOutOfDate(context: Reviewing, task: Task, bases: Map<string, string>): Promise<boolean> {
+  const { checkout, pending } = task.status;
+  if (!checkout || !isDirectory(task.spec.cwd)) return false;
+  const record = readRecord(context.store.root, checkout);
+  if (!record) return existsSync(checkout.path);
+  if (record.worktree === "open") return true;
+  if (!pending) return isEnded(task) && !holdsLeftOut(checkout.path, record);
+  const key = `${task.spec.cwd}\0${task.spec.base}`;
+  const base = bases.get(key) ?? (await branchOf(context, task)).place.base;
+  bases.set(key, base);
+  return base !== record.base && base !== record.comparedWith;
+}

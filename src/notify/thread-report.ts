@@ -1,0 +1,68 @@
+// `--report-to`: a result as one short message in a live thread.
+import { printable } from "../base/text.ts";
+import { AppServer, RequestRefused, ServerUnreachable } from "../codex/app-server/client.ts";
+import { isAtRest, Thread } from "../codex/app-server/thread.ts";
+import { fitted, type Notice } from "./notice.ts";
+import type { Sender } from "./sender.ts";
+import { asData } from "../task/prompt.ts";
+import { MESSAGE_ID_PREFIX } from "../runner/wake/delivery.ts";
+import { findRoute } from "../runner/wake/route.ts";
+
+const BODY_LIMIT = 1500;
+
+/** Nothing is owed to a thread that is away or will not take it: the result is in the inbox. */
+export const toThread: Sender = async (notice, { task: { spec }, signal, take }) => {
+  let server: AppServer | undefined;
+  const hangUp = () => server?.close();
+  signal.addEventListener("abort", hangUp);
+  try {
+    server = await AppServer.connect(spec.endpoint!);
+    await report(new Thread(server, spec.reportTo!), notice, take);
+  } catch (error) {
+    if (!signal.aborted) take();
+    if (signal.aborted || server || !(error instanceof ServerUnreachable)) throw error;
+  } finally {
+    signal.removeEventListener("abort", hangUp);
+    hangUp();
+  }
+};
+
+async function report(thread: Thread, notice: Notice, take: () => boolean): Promise<void> {
+  const route = await findRoute(thread);
+  if (!take() || "obstacle" in route) return;
+  const ownPrefix = `${MESSAGE_ID_PREFIX}report:${notice.taskId}/`;
+  if (route.mode === "start") return thread.send("turn/start", messageFor(notice, false), ownPrefix + notice.at);
+  let replaces = false;
+  for (const queued of (await thread.queue()) ?? [])
+    if (queued.clientUserMessageId?.startsWith(ownPrefix) && (await thread.deleteQueued(queued))) replaces = true;
+  await thread.send("thread/queue/add", messageFor(notice, replaces), ownPrefix + notice.at);
+  await restartQueue(thread);
+}
+
+/** An interrupt stalls the queue, and starting one message drains them all. The user's own must stay stopped. */
+async function restartQueue(thread: Thread): Promise<void> {
+  const [info, queue = [], turn] = await Promise.all([thread.read(), thread.queue(), thread.newestTurn()]);
+  const isStalled = isAtRest(info) && turn?.status === "interrupted";
+  const isOurs = queue.every(({ clientUserMessageId }) => clientUserMessageId?.startsWith(MESSAGE_ID_PREFIX));
+  if (!isStalled || !isOurs || !queue[0]) return;
+  // The server refuses when it has started a turn by itself in the meantime.
+  await thread
+    .startQueued(queue[0])
+    .catch((error: unknown) => error instanceof RequestRefused || Promise.reject(error));
+}
+
+function messageFor({ taskId, title, body, commands }: Notice, replaces: boolean): string {
+  // Codex loads a skill for `$name`, and a plugin for `[@name](…)`, wherever in a message they stand.
+  const inert = fitted(printable(body), BODY_LIMIT)
+    .replace(/\$(?=[\w:-])/g, "＄")
+    .replaceAll("[@", "[＠");
+  const lines = [
+    `codex-loop report: ${title}.`,
+    replaces &&
+      `It replaces an unread report of the same task, and may not repeat it. Read that with: codex-loop runs ${taskId}`,
+    inert && asData("This is what the run said.", inert),
+    "Tell the user in a line or two, and do no more unless they have asked for it. They can type, or ask you to run:",
+    ...commands,
+  ];
+  return lines.filter(Boolean).join("\n");
+}

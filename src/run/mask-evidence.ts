@@ -1,0 +1,20 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { tolerating } from "../base/errors.ts";
+import { EVIDENCE } from "../task/run.ts";
+
+/** Stars out secrets that the job has printed. Each file keeps its length, since `logs --follow` may be part-way through it. */
+export function maskEvidence(stem: string, secrets: readonly string[]): void {
+  if (secrets.length === 0) return;
+  const spellings = new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]));
+  for (const suffix of [EVIDENCE.lastMessage, EVIDENCE.events, EVIDENCE.stderr, EVIDENCE.facts]) {
+    const bytes = tolerating(["ENOENT"], () => readFileSync(stem + suffix));
+    const found = [...spellings].filter((spelling) => bytes?.includes(spelling));
+    if (!bytes || found.length === 0) continue;
+    for (const secret of found.toSorted((first, second) => second.length - first.length)) {
+      const length = Buffer.byteLength(secret);
+      for (let at = bytes.indexOf(secret); at >= 0; at = bytes.indexOf(secret, at + length))
+        bytes.fill("*", at, at + length);
+    }
+    writeFileSync(stem + suffix, bytes, { flag: "r+" });
+  }
+}

@@ -1,0 +1,79 @@
+// Where jobs can write, and finding the programs that run on the host anywhere but there.
+import { lstatSync } from "node:fs";
+import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { tolerating } from "../base/errors.ts";
+import { isWithin } from "../base/paths.ts";
+import { writableRoots } from "../store/environments.ts";
+import { LAYOUT } from "../store/root.ts";
+import { Store } from "../store/store.ts";
+import { UNREADABLE } from "../system/files.ts";
+import { findExecutable, homeDirectory, realDirectory, realPath } from "../system/paths.ts";
+import type { Task } from "../task/task.ts";
+import { realWorkspace, sharedWorktreeRoot } from "../runner/world.ts";
+
+/** Codex keeps these read-only at the top of a workspace. */
+const PROTECTED = [".codex", ".git", ".agents"];
+
+export function joinPaths(paths: (string | undefined)[]): string {
+  return [...new Set(paths.flatMap((path) => path?.split(delimiter) ?? []))].join(delimiter);
+}
+
+export function temporaryDirectories(): string[] {
+  return ["/tmp", resolve(process.env.TMPDIR || "/tmp")];
+}
+
+function isWithinAny(path: string, directories: ReadonlySet<string>): boolean {
+  return directories.has(path) || (dirname(path) !== path && isWithinAny(dirname(path), directories));
+}
+
+/** A workspace that holds the home directory is left out: its job can write the user's profile anyway, and `doctor` says so. */
+function writableDirectories(store: Store, task: Task | undefined): Set<string> {
+  const workspaces = new Set<string>();
+  for (const { spec } of store.read().tasks) if (spec.to === undefined) workspaces.add(spec.cwd);
+  if (task && task.spec.to === undefined) workspaces.add(task.spec.cwd);
+  const others = [join(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? [], writableRoots(store.root)].flat();
+  const home = homeDirectory();
+  return new Set([
+    ...[...workspaces, ...others]
+      .flatMap((path) => [path, realWorkspace(path)])
+      .filter((path) => !isWithin(home, path)),
+    ...temporaryDirectories().flatMap((path) => [path, realDirectory(path)]),
+  ]);
+}
+
+/** `env` with no PATH entry that a job can write. `task` is one that may not be stored yet. */
+export function hostEnvironment(env: NodeJS.ProcessEnv, store: Store, task?: Task): NodeJS.ProcessEnv {
+  const writable = writableDirectories(store, task);
+  // Codex from npm is a Node script.
+  const entries = joinPaths([env.PATH, dirname(process.execPath), "/usr/bin:/bin"]).split(delimiter);
+  const isSafe = (entry: string) =>
+    isAbsolute(entry) && !isWithinAny(resolve(entry), writable) && !isWithinAny(realDirectory(entry), writable);
+  return { ...env, PATH: entries.filter(isSafe).join(delimiter) };
+}
+
+/** A Codex that the user keeps in a temporary directory counts where there is no other. One in a workspace never does. */
+export function findCodex(wanted: string, host: NodeJS.ProcessEnv, runnerPath = process.env.PATH): string | undefined {
+  const temporary = runnerPath
+    ?.split(delimiter)
+    .filter(
+      (entry) => isWithinAny(entry, new Set(temporaryDirectories())) && !/\/(node_modules|\.?venv)\//.test(entry),
+    );
+  return findExecutable(wanted, host.PATH) ?? findExecutable(wanted, temporary?.join(delimiter) ?? "");
+}
+
+/** Whether a job that can write `directory` can write the file at `path`, or replace a link on the way to it. */
+export function canJobWrite(directory: string, path: string): boolean {
+  const top = realDirectory(directory);
+  return [realPath(path), ...linksTo(path)].some((place) => {
+    const [first = ""] = relative(top, place).split("/");
+    return first !== ".." && !PROTECTED.includes(first);
+  });
+}
+
+/** Where each link among a path's parts lies. */
+function linksTo(path: string): string[] {
+  const parent = dirname(path);
+  if (parent === path) return [];
+  const isLink = tolerating([...UNREADABLE, "ELOOP", "ENAMETOOLONG"], () => lstatSync(path).isSymbolicLink());
+  return [...(isLink ? [join(realPath(parent), basename(path))] : []), ...linksTo(parent)];
+}

@@ -33,9 +33,6 @@ const { outputFiles } = await build({
   banner: { js: "// @generated from src/ by `npm run bundle`. Do not edit.\n(function (entryMeta) {" },
   footer: { js: "return codexLoop;\n})" },
   plugins: [lazyBuiltins],
-  // Every command loads all of the compiled names. For a readable stack trace, bundle without this.
-  minify: true,
-  lineLimit: 200,
   write: false,
 });
 

@@ -1,17 +1,19 @@
 #!/usr/bin/env node
 // Runs the bundle. Compiling it takes longer than most commands do, so V8's compiled form is kept in scripts/.cache/,
 // where only someone who could change the program itself can change it. Without that folder it only starts slower.
+// CODEX_LOOP_COMPILE_CACHE=0 turns the cache off.
 const fs = process.getBuiltinModule("node:fs");
 const { Script } = process.getBuiltinModule("node:vm");
 
 const argv = process.argv.slice(2);
 const bundle = `${import.meta.dirname}/dist/codex-loop.js`;
 const verb = argv.find((word) =>
-  /^(add|start|list|show|status|runs|logs|usage|run-due|daemon|workflow|cancel|edit|inbox|diff|accept|reply|step)$/.test(
+  /^(add|start|list|show|status|runs|logs|usage|run-due|daemon|workflow|cancel|edit|inbox|diff|accept|reply|steps)$/.test(
     word,
   ),
 );
 const cache = `${import.meta.dirname}/.cache/${verb ?? "other"}`;
+const usesCache = !/^\s*(0|off|false|no)\s*$/i.test(process.env.CODEX_LOOP_COMPILE_CACHE ?? "");
 // V8 checks only the source's length. No copied or edited file keeps its inode and change time.
 const { ino, ctimeMs } = fs.statSync(bundle);
 const stamp = Buffer.from(`${ino} ${ctimeMs} ${process.version}\n`);
@@ -23,7 +25,7 @@ const quietly = (action) => {
 };
 // V8 does not check the bytes either, and dies on damaged ones. So the file holds them twice, which is far quicker to
 // compare than a checksum's library is to load.
-const kept = quietly(() => fs.readFileSync(cache)) ?? Buffer.alloc(0);
+const kept = (usesCache && quietly(() => fs.readFileSync(cache))) || Buffer.alloc(0);
 const [first, second] = [kept.subarray(0, kept.length >> 1), kept.subarray(kept.length >> 1)];
 const isSound = first.equals(second) && stamp.equals(first.subarray(0, stamp.length));
 const cachedData = isSound ? first.subarray(stamp.length) : undefined;
@@ -33,7 +35,7 @@ const status = await script
   .runInThisContext()(import.meta)
   .main(argv);
 
-if (status === 0 && script.cachedDataRejected !== false) {
+if (usesCache && status === 0 && script.cachedDataRejected !== false) {
   quietly(() => {
     // `skill uninstall` may just have removed this very copy.
     fs.accessSync(bundle);

@@ -1,7 +1,17 @@
-/** Checks JSON from outside against a type. The compiler keeps each check in step with the type that it guards. */
+/** A check of JSON from outside. A stored type is written once, as a check, and `Checked` infers the type from it. */
 export type Check<T> = (value: unknown) => value is T;
 
-export type Fields<T> = { [Key in keyof T]-?: Check<T[Key]> };
+export type Checked<Guard> = Guard extends Check<infer T> ? T : never;
+
+type Fields = Record<string, Check<unknown>>;
+
+/** A field whose check lets `undefined` through is optional. */
+type Shaped<F extends Fields> = Flattened<
+  { [Key in keyof F as undefined extends Checked<F[Key]> ? never : Key]: Checked<F[Key]> } & {
+    [Key in keyof F as undefined extends Checked<F[Key]> ? Key : never]?: Checked<F[Key]>;
+  }
+>;
+type Flattened<T> = { [Key in keyof T]: T[Key] } & {};
 
 export const isString = (value: unknown): value is string => typeof value === "string";
 export const isNumber = (value: unknown): value is number => typeof value === "number";
@@ -38,15 +48,15 @@ export function recordOf<T>(check: Check<T>): Check<Record<string, T>> {
 }
 
 /** An object with these fields. It visits only the keys that are present, since most fields of a task are not. */
-export function shape<T extends object>(fields: Fields<T>): Check<T> {
+export function shape<F extends Fields>(fields: F): Check<Shaped<F>> {
   const checks = new Map<string, { check: Check<unknown>; needed: number }>();
   let neededInAll = 0;
-  for (const [key, check] of Object.entries<Check<unknown>>(fields)) {
+  for (const [key, check] of Object.entries(fields)) {
     const needed = Number(!check(undefined));
     checks.set(key, { check, needed });
     neededInAll += needed;
   }
-  return (value): value is T => {
+  return (value): value is Shaped<F> => {
     if (!isObject(value)) return false;
     let missing = neededInAll;
     for (const key in value) {
@@ -59,13 +69,16 @@ export function shape<T extends object>(fields: Fields<T>): Check<T> {
 }
 
 /** A discriminated union: the field `tag` picks the check. */
-export function tagged<T extends Record<Tag, string>, Tag extends string>(
-  tag: Tag,
-  variants: Record<T[Tag], Check<T>>,
-): Check<T> {
-  const checks = new Map<unknown, Check<T>>(Object.entries(variants));
-  return (value): value is T => isObject(value) && checks.get(value[tag])?.(value) === true;
+export function tagged<Variants extends Fields>(tag: string, variants: Variants) {
+  const checks = new Map<unknown, Check<unknown>>(Object.entries(variants));
+  return (value: unknown): value is Checked<Variants[keyof Variants]> =>
+    isObject(value) && checks.get(value[tag])?.(value) === true;
 }
+
+export const maybeText = optional(isString);
+export const maybeNumber = optional(isNumber);
+export const maybeFlag = optional(isBoolean);
+export const maybeInstant = optional(isInstant);
 
 /** The value of a JSON text, or undefined when it is not JSON. */
 export function tryParseJson(text: string): unknown {

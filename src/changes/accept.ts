@@ -1,28 +1,43 @@
 import { Refusal } from "../base/errors.ts";
 import { shellWord } from "../base/text.ts";
-import type { Branch } from "./git/branch.ts";
+import { hostEnvironmentOf } from "../sandbox/environment.ts";
+import { type Change, someOf } from "../task/change.ts";
+import { hasCheck } from "../task/checks.ts";
+import { withoutFailure } from "../task/inbox.ts";
+import { describeReason, type Reason } from "../task/reasons/reason.ts";
+import { afterAccept } from "../task/review.ts";
+import { amend, isEnded, isItem, type Task } from "../task/task.ts";
+import { type Branch, readRecord } from "./git/branch.ts";
 import { changedFiles, mergeOnto, sizeOf, type Span, withMarkers } from "./git/commits.ts";
+import { isTrue } from "./git/git.ts";
 import { settleEarlierLanding } from "./git/half-landed.ts";
 import { checkedOutBranch, land, requireNothingInTheWay } from "./git/land.ts";
 import { holdsLeftOut } from "./git/left-out.ts";
-import { create, disownCheckOutput, fill, rescue } from "./git/run.ts";
-import { isTrue } from "./git/git.ts";
+import { rescue } from "./git/run.ts";
 import { planWorktree, removeWorktree, type WorktreePlan } from "./git/worktree.ts";
-import { type Change, someOf } from "../task/change.ts";
-import { withoutFailure } from "../task/inbox.ts";
-import { afterAccept } from "../task/review.ts";
-import { hasCheck, isEnded, isItem, type Task, withStatus } from "../task/task.ts";
-import { environmentOf, hostEnvironmentOf } from "../sandbox/environment.ts";
-import { runCheck, runKeepingEnd } from "../run/check.ts";
 import { branchOf, exclusively, forget, nothingPending, placeRequest, type Reviewing } from "./review.ts";
 
 const LINES_SHOWN = 15;
 
+export interface MergedCheck {
+  task: Task;
+  worktree: WorktreePlan;
+  /** The tree that would land, and the tip of the change that it was made from. */
+  merged: { tree: string; tip: string };
+  announce: (note: string) => void;
+}
+
+export interface FailedCheck {
+  reason: Reason;
+  output: string;
+}
+
 export interface Accepting extends Reviewing {
   verifies: boolean;
-  signal: AbortSignal;
+  /** Runs the task's set-up and checks. The step engine lies above this folder, so the command passes it in. */
+  check(request: MergedCheck): Promise<FailedCheck | undefined>;
   /** Says what slow thing comes next, or where something was put. */
-  announce(what: string): void;
+  announce: (what: string) => void;
   /** A command as the user must type it. */
   command(words: string): string;
 }
@@ -38,7 +53,7 @@ export interface Accepted {
 
 export async function acceptChange(context: Accepting, id: string): Promise<Accepted> {
   const known = context.store.require(id);
-  if (!known.status.checkout && !known.status.run) throw nothingPending(known);
+  if (!known.status.change?.worktree && !known.status.run) throw nothingPending(known);
   return exclusively(context, id, async (task) => {
     let branch = await branchOf(context, task, "HEAD");
     if (await settleEarlierLanding(branch)) branch = await branchOf(context, task, "HEAD");
@@ -48,14 +63,14 @@ export async function acceptChange(context: Accepting, id: string): Promise<Acce
     await rescue(branch);
     const span = await branch.span();
     const isEmpty = span === undefined || span.tip === span.base;
-    if (isEmpty && !task.status.pending) throw nothingPending(task);
+    if (isEmpty && !task.status.change?.pending) throw nothingPending(task);
     const tree = isEmpty ? head : await mergeCleanly(context, task, branch, span, name);
     const files = await changedFiles(git, head, tree);
     let commit: string | null = null;
     let wasChecked = false;
     if (span && files.length > 0) {
       await requireNothingInTheWay(git, head, tree);
-      const { pending } = task.status;
+      const pending = task.status.change?.pending;
       // A green that may owe something to a file which no commit holds is no proof.
       const isWhole = !holdsLeftOut(place.path, branch.record);
       const isProven = isWhole && head === span.base && pending?.commit === span.tip && pending.check?.after === 0;
@@ -78,8 +93,10 @@ export async function acceptChange(context: Accepting, id: string): Promise<Acce
 
 /** The next check gets a new worktree, and the last one's result no longer counts. */
 async function startOver(context: Accepting, { id }: Task, branch: Branch): Promise<void> {
-  const unproven = (task: Task) =>
-    withStatus(task, { pending: task.status.pending && { ...task.status.pending, check: undefined } });
+  const unproven = (task: Task) => {
+    const pending = task.status.change?.pending;
+    return amend(task, { change: { pending: pending && { ...pending, check: undefined } } });
+  };
   context.store.update((draft) => draft.change(id, unproven));
   await removeWorktree(branch);
   for (const note of branch.notes.splice(0)) context.announce(note);
@@ -90,13 +107,13 @@ async function mergeCleanly(context: Accepting, task: Task, branch: Branch, span
   if (conflicts.length > 0) {
     const byHand = `git merge --squash ${shellWord(branch.place.branch)}`;
     throw new Refusal(
-      `it conflicts with ${name} in ${someOf(conflicts)}. Have the job resolve that: ${runAgain(context, task)}. Or merge it yourself: ${byHand}`,
+      `it conflicts with ${name} in ${someOf(conflicts)}. Have Codex resolve that: ${runAgain(context, task)}. Or merge it yourself: ${byHand}`,
     );
   }
   const unresolved = await withMarkers(branch.git, tree, branch.record?.conflicts);
   if (unresolved.length === 0) return tree;
   throw new Refusal(
-    `it has conflict markers in ${someOf(unresolved)}. Remove them in ${branch.place.path}, or have the job do it: ${runAgain(context, task)}`,
+    `it has conflict markers in ${someOf(unresolved)}. Remove them in ${branch.place.path}, or have Codex do it: ${runAgain(context, task)}`,
   );
 }
 
@@ -107,46 +124,17 @@ function runAgain(context: Accepting, task: Task): string {
   return context.command(`${isStopped ? "resume" : "run-now"} ${id}`);
 }
 
-async function firstRedCheck(context: Accepting, task: Task, plan: WorktreePlan) {
-  for (const command of [task.spec.verify, task.spec.until].filter((given) => given !== undefined)) {
-    const ended = await runCheck(task, command, plan, context);
-    if (ended.exitCode !== 0) return ended;
-  }
-  return undefined;
-}
-
-function runSetup(context: Accepting, task: Task, directory: string) {
-  const { host, job } = environmentOf(task, context.store, context.config);
-  return runKeepingEnd(task, ["/bin/sh", "-c", task.spec.setup!], directory, { ...host, ...job }, context);
-}
-
-/** Checks the merged tree in the task's worktree. A kill leaves that marked unusable, to be rebuilt from the branch. */
 async function requireGreen(context: Accepting, task: Task, branch: Branch, span: Span, tree: string): Promise<void> {
-  const plan = await planWorktree(
-    placeRequest(task, context.store.root, hostEnvironmentOf(task, context)),
-    branch.place.base,
+  const request = placeRequest(task, context.store.root, hostEnvironmentOf(task, context));
+  const worktree = await planWorktree(request, branch.place.base);
+  context.announce(`running ${worktree.isNew && worktree.setup ? "--setup and " : ""}the check on the merged tree`);
+  const failed = await context.check({ task, worktree, merged: { tree, tip: span.tip }, announce: context.announce });
+  // The steps have written the record through objects of their own.
+  branch.record = readRecord(branch.place.root, branch.place);
+  if (!failed) return;
+  const end = failed.output.trimEnd().split("\n").slice(-LINES_SHOWN).join("\n  ");
+  const anyway = context.command(`accept ${task.id} --no-verify`);
+  throw new Refusal(
+    `on the merged tree, ${describeReason(failed.reason)}. Have Codex fix it: ${runAgain(context, task)}. Or land it as it is: ${anyway}\n  ${end}`.trim(),
   );
-  const refuse = (what: string, { exitCode, problem, output }: Awaited<ReturnType<typeof runCheck>>) => {
-    const ending = problem ?? `exited with status ${exitCode}`;
-    const end = output.trimEnd().split("\n").slice(-LINES_SHOWN).join("\n  ");
-    const anyway = context.command(`accept ${task.id} --no-verify`);
-    return new Refusal(
-      `${what} ${ending}. Have the job fix it: ${runAgain(context, task)}. Or land it as it is: ${anyway}\n  ${end}`.trim(),
-    );
-  };
-  const needsSetup = plan.isNew && plan.setup !== undefined;
-  context.announce(`running ${needsSetup ? "--setup and " : ""}the check on the merged tree`);
-  if (plan.isNew) await create(branch, plan);
-  const setup = needsSetup ? await runSetup(context, task, plan.directory) : undefined;
-  if (setup && setup.exitCode !== 0) {
-    await removeWorktree(branch);
-    throw refuse("--setup", setup);
-  }
-  await fill(branch, plan, tree);
-  const red = await firstRedCheck(context, task, plan);
-  const own = await branch.git.treeOf(span.tip);
-  await fill(branch, plan, own);
-  await disownCheckOutput(branch);
-  branch.write({ worktree: "committed", tree: own, merging: undefined });
-  if (red) throw refuse("on the merged tree, the check", red);
 }

@@ -1,12 +1,12 @@
 import { existsSync, renameSync } from "node:fs";
-import { type Branch, MissingCommits, recordStem } from "./git/branch.ts";
-import { settleEarlierLanding } from "./git/half-landed.ts";
-import { rescue } from "./git/run.ts";
 import { isDirectory } from "../system/files.ts";
 import { isInRepository } from "../system/paths.ts";
 import { holdsReplyOf } from "../task/after-task.ts";
 import { afterDiscard } from "../task/review.ts";
-import { type Task, withStatus } from "../task/task.ts";
+import { amend, type Task } from "../task/task.ts";
+import { type Branch, MissingCommits, recordStem } from "./git/branch.ts";
+import { settleEarlierLanding } from "./git/half-landed.ts";
+import { rescue } from "./git/run.ts";
 import { branchOf, exclusively, forget, nothingPending, type Reviewing, withoutChange } from "./review.ts";
 
 /** Where the change is kept: under a ref, or as a file when the repository cannot take it. */
@@ -19,14 +19,14 @@ export interface Discarded {
 export async function discardChange(context: Reviewing, id: string, reason = ""): Promise<Discarded> {
   const { store } = context;
   const known = store.require(id);
-  if (!known.status.checkout && !known.status.run) throw nothingPending(known);
+  if (!known.status.change?.worktree && !known.status.run) throw nothingPending(known);
   const withReason = (task: Task, at: number) => afterDiscard(task, reason, at);
   return exclusively(context, id, async (task) => {
     // The reply that they hold describes work that is about to go.
-    if (task.status.pending)
+    if (task.status.change?.pending)
       store.update((draft) => {
         for (const child of draft.state.tasks.filter((other) => holdsReplyOf(other, task)))
-          draft.change(child.id, (waiting) => withStatus(waiting, { inputs: undefined }));
+          draft.change(child.id, (waiting) => amend(waiting, { unread: { replies: undefined } }));
       });
     if (!isDirectory(task.spec.cwd) || !isInRepository(task.spec.cwd)) {
       const patch = keepPatch(store.root, task);
@@ -34,17 +34,18 @@ export async function discardChange(context: Reviewing, id: string, reason = "")
       return { patch };
     }
     // Its own base may be gone, and is not needed.
-    const branch = await branchOf(context, task, task.status.pending ? "HEAD" : undefined);
+    const branch = await branchOf(context, task, task.status.change?.pending ? "HEAD" : undefined);
     await settleEarlierLanding(branch);
     const tip = await tipToKeep(task, branch);
-    if (!tip && !task.status.pending) throw nothingPending(task);
+    if (!tip && !task.status.change?.pending) throw nothingPending(task);
     const kept = tip ? { ref: await branch.keepUnder("discarded", tip) } : { patch: keepPatch(store.root, task) };
     await forget(context, task, branch, withReason);
     return { ...kept, notes: branch.notes };
   });
 }
 
-async function tipToKeep({ status: { pending } }: Task, branch: Branch): Promise<string | undefined> {
+async function tipToKeep({ status }: Task, branch: Branch): Promise<string | undefined> {
+  const pending = status.change?.pending;
   try {
     await rescue(branch);
     const span = await branch.span();
@@ -56,8 +57,8 @@ async function tipToKeep({ status: { pending } }: Task, branch: Branch): Promise
   return pending?.commit ? branch.git.findCommit(pending.commit) : undefined;
 }
 
-function keepPatch(root: string, { status: { checkout } }: Task): string | undefined {
-  const stem = recordStem(root, checkout!);
+function keepPatch(root: string, { status }: Task): string | undefined {
+  const stem = recordStem(root, status.change!.worktree!);
   if (existsSync(`${stem}.patch`)) renameSync(`${stem}.patch`, `${stem}.discarded.patch`);
   return existsSync(`${stem}.discarded.patch`) ? `${stem}.discarded.patch` : undefined;
 }

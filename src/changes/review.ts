@@ -2,18 +2,19 @@
 import { join } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import type { Config } from "../config/config.ts";
-import { Branch } from "./git/branch.ts";
-import { hasReached, mergeOnto, type Span } from "./git/commits.ts";
-import { holdsLeftOut } from "./git/left-out.ts";
-import { cleanUp, describePending, rescue } from "./git/run.ts";
-import { findPlace, type PlaceRequest } from "./git/worktree.ts";
+import { hostEnvironmentOf } from "../sandbox/environment.ts";
+import { sharedWorktreeRoot } from "../sandbox/places.ts";
 import { LAYOUT } from "../store/root.ts";
 import type { Store } from "../store/store.ts";
 import { isRunning, ownIdentity, pidOf } from "../system/identity.ts";
 import { pendingAfter } from "../task/change.ts";
-import { isEnded, type Task, withStatus } from "../task/task.ts";
-import { hostEnvironmentOf } from "../sandbox/environment.ts";
-import { sharedWorktreeRoot } from "../runner/world.ts";
+import { amend, isEnded, type Task, withStatus } from "../task/task.ts";
+import { hasWorktree } from "../task/workspace.ts";
+import { Branch } from "./git/branch.ts";
+import { hasReached, mergeOnto, type Span } from "./git/commits.ts";
+import { holdsLeftOut } from "./git/left-out.ts";
+import { cleanUp, measurePending, rescue } from "./git/run.ts";
+import { findPlace, type PlaceRequest } from "./git/worktree.ts";
 
 export interface Reviewing {
   store: Store;
@@ -55,7 +56,7 @@ export async function exclusively<T>({ store }: Reviewing, id: string, work: (ta
 }
 
 /**
- * Brings `status.pending` up to the branch and the worktree, and gives the change if there is one.
+ * Brings `status.change?.pending` up to the branch and the worktree, and gives the change if there is one.
  * A task that has ended with none loses its worktree, unless a file that was left out is still there.
  */
 export async function refresh(context: Reviewing, task: Task, branch: Branch): Promise<Span | undefined> {
@@ -70,12 +71,14 @@ export async function refresh(context: Reviewing, task: Task, branch: Branch): P
     }
     branch.write({ comparedWith: place.base });
   }
-  const found = await describePending(branch, span);
+  const found = await measurePending(branch, span);
   if (!found && isEnded(task) && !holdsLeftOut(place.path, branch.record)) await forget(context, task, branch);
   else
     context.store.update((draft) =>
       draft.change(task.id, (current) =>
-        withStatus(current, { pending: pendingAfter(current.status.pending, found, draft.now) ?? undefined }),
+        amend(current, {
+          change: { pending: pendingAfter(current.status.change?.pending, found, draft.now) ?? undefined },
+        }),
       ),
     );
   return found ? span : undefined;
@@ -94,11 +97,14 @@ export async function forget(
 
 /** What the check said of the change goes with it. */
 export function withoutChange(task: Task): Task {
-  const check = task.status.pending && { checkStatus: undefined, feedback: undefined };
-  return withStatus(task, { pending: undefined, checkout: undefined, cutOffChange: undefined, ...check });
+  const { change, next } = task.status;
+  return amend(withStatus(task, { change: undefined }), {
+    next: { cutOff: next?.cutOff && {} },
+    ...(change?.pending && { streak: { checkStatus: undefined }, unread: { feedback: undefined } }),
+  });
 }
 
-export function nothingPending({ spec, status }: Task): Refusal {
-  const hint = spec.worktree || status.checkout ? "" : " Only a task with --worktree keeps one.";
+export function nothingPending(task: Task): Refusal {
+  const hint = hasWorktree(task) || task.status.change ? "" : " Only a task with --worktree keeps one.";
   return new Refusal(`it has no pending change.${hint}`);
 }

@@ -1,13 +1,18 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { errorMessage } from "../base/errors.ts";
+import { Config } from "../config/config.ts";
 import { HOUR } from "../schedule/duration.ts";
 import { LAYOUT } from "../store/root.ts";
+import { Store } from "../store/store.ts";
 import { elapsed } from "../system/time.ts";
 import { isEnded, type Task } from "../task/task.ts";
-import type { RunnerOptions } from "../runner/context.ts";
 
-export type Tidying = Pick<RunnerOptions, "store" | "config" | "warn">;
+export interface Tidying {
+  store: Store;
+  config: () => Config;
+  warn: (message: string) => void;
+}
 
 /** Tidies worktrees in the background: all of them once an hour, and a task's as soon as it ends with nothing pending. */
 export class Tidier {
@@ -23,14 +28,15 @@ export class Tidier {
 
   keepInStep(tasks: readonly Task[]): void {
     const spent = tasks.filter(
-      (task) => task.status.checkout && isEnded(task) && !task.status.run && !task.status.pending,
+      (task) => task.status.change?.worktree && isEnded(task) && !task.status.run && !task.status.change?.pending,
     );
     const fresh = spent.filter(({ id }) => !this.#seen.has(id));
     this.#seen = new Set(spent.map(({ id }) => id));
     if (elapsed() - this.#sweptAt >= HOUR) {
       this.#sweptAt = elapsed();
       const hasAny =
-        tasks.some(({ status }) => status.checkout) || existsSync(join(this.#options.store.root, LAYOUT.worktrees));
+        tasks.some(({ status }) => status.change?.worktree) ||
+        existsSync(join(this.#options.store.root, LAYOUT.worktrees));
       if (hasAny) this.#tidy();
     } else if (fresh.length > 0) this.#tidy(fresh);
   }

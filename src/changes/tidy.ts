@@ -2,14 +2,14 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { errorMessage, tolerating } from "../base/errors.ts";
-import { readRecord } from "./git/branch.ts";
-import { holdsLeftOut } from "./git/left-out.ts";
+import { sharedWorktreeRoot } from "../sandbox/places.ts";
 import { MINUTE } from "../schedule/duration.ts";
 import { LAYOUT } from "../store/root.ts";
 import type { Store } from "../store/store.ts";
 import { isDirectory } from "../system/files.ts";
 import { isEnded, nextRunAt, type Task } from "../task/task.ts";
-import { sharedWorktreeRoot } from "../runner/world.ts";
+import { readRecord } from "./git/branch.ts";
+import { holdsLeftOut } from "./git/left-out.ts";
 import { branchOf, ChangeInUse, exclusively, refresh, type Reviewing, whyBusy } from "./review.ts";
 import type { Tidying } from "./tidier.ts";
 
@@ -21,7 +21,7 @@ export async function tidyWorktrees(options: Tidying, tasks?: readonly Task[], s
   const { store, warn } = options;
   const bases = new Map<string, string>();
   const isFree = (task: Task) => !whyBusy(task) && (nextRunAt(task) ?? Infinity) > store.clock() + SOON_MS;
-  for (const task of (tasks ?? owners(store)).filter(({ status }) => status.checkout)) {
+  for (const task of (tasks ?? owners(store)).filter(({ status }) => status.change?.worktree)) {
     if (signal?.aborted) return;
     const context = { store, config: options.config() };
     try {
@@ -36,7 +36,7 @@ export async function tidyWorktrees(options: Tidying, tasks?: readonly Task[], s
 /** The archive is read only while there is a worktree that no live task owns. */
 function owners(store: Store): readonly Task[] {
   const live = store.read().tasks;
-  const owned = new Set(live.map(({ status }) => status.checkout && basename(status.checkout.path)));
+  const owned = new Set(live.map(({ status }) => status.change?.worktree && basename(status.change?.worktree.path)));
   const names = [join(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []]
     .flat()
     .flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync(parent)) ?? []);
@@ -45,7 +45,7 @@ function owners(store: Store): readonly Task[] {
 
 /** `bases` remembers which commit each base names, so that many pending changes cost one look. */
 async function isOutOfDate(context: Reviewing, task: Task, bases: Map<string, string>): Promise<boolean> {
-  const { checkout, pending } = task.status;
+  const { worktree: checkout, pending } = task.status.change ?? {};
   if (!checkout || !isDirectory(task.spec.cwd)) return false;
   const record = readRecord(context.store.root, checkout);
   if (!record) return existsSync(checkout.path);

@@ -36,8 +36,10 @@ export interface Command<Specs extends Flags = Flags> {
   /** The least and most words that it takes. None by default. */
   words?: [number, number];
   examples: string[];
-  /** It can create or change scheduled work, which a job must not do. */
+  /** It can create or change scheduled work, which Codex must not do in a run. */
   schedules?: true;
+  /** It changes no task, so a script too may name a task by the start of its id. */
+  onlyReads?: true;
   /** Returns the exit status, or nothing for 0. */
   run(input: Input<Specs>): number | void | Promise<number | void>;
 }

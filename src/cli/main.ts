@@ -7,7 +7,7 @@ import { findFlag, looksLikeFlag, parseArguments } from "./arguments.ts";
 import { GLOBAL_FLAGS } from "./command.ts";
 import { commandHelp, groupHelp, overview, subcommandsOf, usageLine } from "./help.ts";
 import { Session } from "./session.ts";
-import { COMMANDS, type Entry, OTHER_NAMES, STEP } from "./table.ts";
+import { COMMANDS, type Entry, OTHER_NAMES, STEPS } from "./table.ts";
 import { write } from "./terminal.ts";
 
 /** Runs one command line and returns its exit status. */
@@ -26,12 +26,12 @@ export async function main(argv: readonly string[]): Promise<number> {
 
 async function dispatch(argv: readonly string[]): Promise<number | void> {
   const { name, tokens } = takeName(argv);
-  const entry = [...COMMANDS, STEP].find((candidate) => candidate.name === name);
+  const entry = [...COMMANDS, STEPS].find((candidate) => candidate.name === name);
   if (!entry) return withoutCommand(name, tokens);
 
   const command = await entry.load();
   const { flags, words, wordsBeforeDashes } = parseArguments(tokens, { ...command.flags, ...GLOBAL_FLAGS });
-  const session = new Session(flags);
+  const session = new Session(flags, command.onlyReads);
   if (flags.version) return showVersion(session);
   if (flags.help) return showHelp(session, commandHelp(entry, command));
 
@@ -40,7 +40,7 @@ async function dispatch(argv: readonly string[]): Promise<number | void> {
   if (words.length > most) throw unexpectedWord(entry, words[most]!, usageLine(entry, command));
   if (command.schedules && process.env[JOB_MARKER]) {
     throw new Refusal(
-      `"${name}" is refused inside a codex-loop job (${JOB_MARKER} is set), so that jobs cannot breed more jobs. Hand follow-up work over with: codex-loop workflow enqueue`,
+      `"${name}" is refused inside a codex-loop run (${JOB_MARKER} is set), so that tasks cannot breed more tasks. Hand follow-up work over with: codex-loop workflow enqueue`,
     );
   }
   if (flags.recipe)

@@ -1,3 +1,4 @@
+import { readingFlag } from "../base/errors.ts";
 import { shellWord } from "../base/text.ts";
 import { Config } from "../config/config.ts";
 import { allowanceOf } from "../runner/world.ts";
@@ -8,7 +9,7 @@ import { Store } from "../store/store.ts";
 import { findExecutable } from "../system/paths.ts";
 import { currentHolds, type Hold } from "../task/hold.ts";
 import type { FlagValues, GLOBAL_FLAGS } from "./command.ts";
-import { print, printJson, warn } from "./terminal.ts";
+import { isTerminal, print, printJson, warn } from "./terminal.ts";
 
 /** What the global flags mean for one invocation. Each part is loaded when a command first asks for it. */
 export class Session {
@@ -18,9 +19,11 @@ export class Session {
   #config: Config | undefined;
   #projectConfig: Config | undefined;
   #store: Store | undefined;
+  readonly #onlyReads: boolean;
 
-  constructor(flags: Session["flags"]) {
+  constructor(flags: Session["flags"], onlyReads = false) {
     this.flags = flags;
+    this.#onlyReads = onlyReads;
   }
 
   get json(): boolean {
@@ -48,6 +51,8 @@ export class Session {
     return (this.#store = new Store(
       this.config.stateRoot(this.flags["state-root"]),
       fixed === undefined ? Date.now : () => fixed,
+      // A script's `cancel ci` must not end `ci-nightly`. A person sees what a prefix has matched.
+      () => this.#onlyReads || isTerminal(1),
     ));
   }
 
@@ -55,7 +60,7 @@ export class Session {
   zone(flag?: string): string {
     return flag === undefined
       ? (this.projectConfig.get("scheduler.timezone") ?? machineZone())
-      : parseZone(flag, "--tz");
+      : readingFlag("tz", () => parseZone(flag, "--tz"));
   }
 
   /** Prints the JSON value or the lines for people, whichever was asked for. */

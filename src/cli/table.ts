@@ -63,7 +63,7 @@ export const SECTIONS: Record<string, Entry[]> = {
     entry("logs", "show what Codex did in a run", () => import("./commands/logs.ts"), "logs"),
     entry("usage", "show runs, tokens and calls saved by gates", () => import("./commands/usage.ts"), "usage"),
     entry("doctor", "check everything that could stop a task", () => import("./commands/doctor.ts"), "doctor"),
-    entry("prune", "remove the evidence of old runs", () => import("./commands/prune.ts"), "prune"),
+    entry("prune", "remove the logs of old runs", () => import("./commands/prune.ts"), "prune"),
   ],
   Run: [
     entry("daemon", "run tasks as they come due", () => import("./commands/daemon.ts"), "daemon"),
@@ -119,7 +119,7 @@ export const SECTIONS: Record<string, Entry[]> = {
 export const COMMANDS = Object.values(SECTIONS).flat();
 
 /** Only a run's wrapper calls it, so help and suggestions leave it out. */
-export const STEP = entry("step", "perform one step of a run", () => import("./commands/step.ts"), "step");
+export const STEPS = entry("steps", "perform the steps of a run", () => import("./commands/steps.ts"), "steps");
 
 /** What people type who know another scheduler. */
 export const OTHER_NAMES = new Map([

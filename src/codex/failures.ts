@@ -2,6 +2,7 @@
 import { errorCode } from "../base/errors.ts";
 import { DAY, HOUR, MINUTE } from "../schedule/duration.ts";
 import { rereadMachineZone } from "../system/time.ts";
+import { saying } from "../task/reasons/reason.ts";
 import type { Result } from "../task/run.ts";
 
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
@@ -13,23 +14,24 @@ const USAGE_LIMIT =
 const LOGIN_RACE = /refresh token (was|has) already (been )?used|refresh_token_reused/i;
 const DEAD_LOGIN =
   /token could not be refreshed|refresh token (has |was )?(expired|revoked)|refresh_token_(expired|invalidated)|(log|sign) ?in again|status:? 401\b/i;
-const PASSING =
+const TRANSIENT =
   /at capacity|high demand|overloaded|rate limit exceeded|exceeded retry limit|status:? (408|429|5\d\d)\b|stream (disconnected|closed)|connection failed|error sending request|request timed out|too many open files|EMFILE|ENFILE|resource temporarily unavailable|cannot fork/i;
 
 /** Whose fault a failure is. `model` is the one that the turn ran on. */
-export function classifyFailure(reason: string, printedAt: number, model?: string): Result {
-  if (USAGE_LIMIT.test(reason)) {
-    const name = /usage limit for (.+?)\. Switch to another model/i.exec(reason)?.[1];
+export function classifyFailure(message: string, printedAt: number, model?: string): Result {
+  const reason = saying(message);
+  if (USAGE_LIMIT.test(message)) {
+    const name = /usage limit for (.+?)\. Switch to another model/i.exec(message)?.[1];
     const models = name === undefined ? undefined : [name, model ?? name];
-    return { cause: "limit", reason, limit: { resetsAt: limitResetTime(reason, printedAt), models } };
+    return { cause: "limit", reason, limit: { resetsAt: limitResetTime(message, printedAt), models } };
   }
-  if (LOGIN_RACE.test(reason)) return { cause: "login-race", reason };
-  return { cause: DEAD_LOGIN.test(reason) ? "login" : PASSING.test(reason) ? "passing-fault" : "failed", reason };
+  if (LOGIN_RACE.test(message)) return { cause: "login-race", reason };
+  return { cause: DEAD_LOGIN.test(message) ? "login" : TRANSIENT.test(message) ? "transient" : "failed", reason };
 }
 
 /** For an error of our own, before Codex started. */
 export function causeOfError(error: unknown): Result["cause"] {
-  return ["EMFILE", "ENFILE", "EAGAIN", "ENOMEM"].includes(errorCode(error) ?? "") ? "passing-fault" : "failed";
+  return ["EMFILE", "ENFILE", "EAGAIN", "ENOMEM"].includes(errorCode(error) ?? "") ? "transient" : "failed";
 }
 
 export function isThreadBusy(message: string): boolean {

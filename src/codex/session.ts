@@ -11,12 +11,16 @@ import type { Access, Tokens } from "../task/run.ts";
 import { linesWith, readTokens } from "./events.ts";
 import { meterFromSession } from "./meter.ts";
 
+/** What the system tells a command that writes where Codex's sandbox on Linux lets it only read. */
+const DENIED_WRITE = "Read-only file system";
+
 export interface SessionTurn {
   /** The turn's own and its subagents'. Undefined when the file does not say. */
   tokens?: Tokens;
   sandbox?: Access;
   model?: string;
   calledTool: boolean;
+  wasDeniedWrite?: boolean;
   meter?: Meter;
 }
 
@@ -72,7 +76,14 @@ export async function readSessionTurn(home: string, threadId: string, which: { t
     };
   };
   try {
-    const markers = ['"task_started"', '"turn_context"', '"token_usage_record"', '"token_count"', '_call"'];
+    const markers = [
+      '"task_started"',
+      '"turn_context"',
+      '"token_usage_record"',
+      '"token_count"',
+      '_call"',
+      DENIED_WRITE,
+    ];
     for await (const line of linesWith(path, markers, which.offset)) {
       const payload = dig(line, "payload");
       const type = dig(payload, "type") ?? dig(line, "type");
@@ -85,6 +96,8 @@ export async function readSessionTurn(home: string, threadId: string, which: { t
       if (type === "turn_context") Object.assign(turn, readContext(payload));
       else if (type === "token_usage_record") count(payload, threadId);
       else if (isString(type) && type.endsWith("_call")) turn.calledTool = true;
+      else if (isString(type) && type.endsWith("_call_output"))
+        turn.wasDeniedWrite ||= JSON.stringify(payload).includes(DENIED_WRITE);
       else if (type === "token_count") {
         hadUsage ||= Boolean(dig(payload, "info")) && which.turnId === undefined && !which.offset;
         turn.meter =

@@ -3,12 +3,13 @@ import { oneLine, shellWord } from "../base/text.ts";
 import { AppServer } from "../codex/app-server/client.ts";
 import { cleanEnvironment } from "../codex/environment.ts";
 import { causeInStderr } from "../codex/failures.ts";
-import { sandboxProblem } from "../sandbox/policy.ts";
 import { askVersion, whyCodexIsTooOld } from "../codex/version.ts";
-import type { CodexSetting } from "../runner/context.ts";
-import { describeSandbox } from "../sandbox/briefing.ts";
-import { howToAllowSandbox, sandboxOf } from "../sandbox/sandbox.ts";
+import { inManual } from "../host/program.ts";
 import { isDeniedBySandbox } from "../runner/wake/threads.ts";
+import { describeSandbox } from "../sandbox/briefing.ts";
+import { sandboxProblem } from "../sandbox/policy.ts";
+import { sandboxOf } from "../sandbox/sandbox.ts";
+import type { CodexSetting } from "../sandbox/setting.ts";
 import { findCodex, hostEnvironment } from "../sandbox/writable.ts";
 import { SECOND } from "../schedule/duration.ts";
 import { liveRunner } from "../store/runner-lock.ts";
@@ -17,8 +18,11 @@ import { isDirectory } from "../system/files.ts";
 import { type HostResult, runOnHost } from "../system/host-command.ts";
 import { mayBeInSandbox } from "../system/sandbox.ts";
 import { applySpec } from "../task/apply-spec.ts";
-import { needsEdits } from "../task/needs.ts";
-import { hasCheck, type Task, workspaceOf } from "../task/task.ts";
+import { hasCheck } from "../task/checks.ts";
+import { describeReason, reasonOfError } from "../task/reasons/reason.ts";
+import { howToAllowSandbox } from "../task/reasons/sandbox.ts";
+import type { Task } from "../task/task.ts";
+import { needsEdits, workspaceOf } from "../task/workspace.ts";
 import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
 
 const MOST_DIRECTORIES_ASKED = 10;
@@ -79,7 +83,7 @@ function judgeSandbox(problem: string | undefined, tasks: readonly Task[]): Diag
   // A sandbox need not start inside another, so there a failure says nothing.
   if (mayBeInSandbox()) return [];
   const isNeeded = tasks.some((task) => hasCheck(task.spec) || needsEdits(task));
-  const fix = `Jobs can run no command in it. ${howToAllowSandbox()}`;
+  const fix = `Jobs can run no command in it. ${howToAllowSandbox(inManual("ci.md"))}`;
   return [(isNeeded ? failure : warning)("sandbox", `codex sandbox failed: ${problem}`, fix)];
 }
 
@@ -96,8 +100,8 @@ async function checkJobs(setting: CodexSetting, tasks: readonly Task[]): Promise
     ok("job", `in ${process.cwd()}: ${describeSandbox(here, await sandboxOf(here, setting)).join(" ")}`),
   ];
   for (const task of asked.slice(0, MOST_DIRECTORIES_ASKED)) {
-    const { obstacle } = await sandboxOf(task, setting).catch((error: unknown) => ({ obstacle: errorMessage(error) }));
-    if (obstacle) diagnoses.push(failure("job", `${task.id} cannot do its work`, obstacle));
+    const { obstacle } = await sandboxOf(task, setting).catch((error: unknown) => ({ obstacle: reasonOfError(error) }));
+    if (obstacle) diagnoses.push(failure("job", `${task.id} cannot do its work`, describeReason(obstacle)));
   }
   return diagnoses;
 }

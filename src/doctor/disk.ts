@@ -5,7 +5,7 @@ import { formatBytes } from "../base/text.ts";
 import { allocatedBytes } from "../codex/session-index.ts";
 import { indexHomes, ownThreadOf, type Threads } from "../prune/own-sessions.ts";
 import { MINUTE } from "../schedule/duration.ts";
-import { recordsFrom } from "../prune/evidence.ts";
+import { recordsFrom } from "../prune/logs.ts";
 import { LAYOUT } from "../store/root.ts";
 import { runOnHost } from "../system/host-command.ts";
 import { nearestExisting } from "../system/paths.ts";
@@ -22,7 +22,9 @@ export async function checkDisk(subject: Subject, isStateSound: boolean): Promis
   const { store } = subject;
   const { bavail, bsize } = statfsSync(nearestExisting(store.root));
   const own = join(store.root, LAYOUT.worktrees);
-  const checkouts = (isStateSound ? store.read().tasks : []).flatMap(({ status }) => status.checkout?.path ?? []);
+  const checkouts = (isStateSound ? store.read().tasks : []).flatMap(
+    ({ status }) => status.change?.worktree?.path ?? [],
+  );
   const [evidence, worktrees, sessions] = await Promise.all([
     evidenceBytes(join(store.root, LAYOUT.runs)),
     treeBytes([own, ...checkouts.filter((path) => !path.startsWith(`${own}/`))]),

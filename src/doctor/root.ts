@@ -1,12 +1,13 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { errorMessage } from "../base/errors.ts";
 import { describeRunner } from "../runner/overview.ts";
-import { canJobWrite, temporaryDirectories } from "../sandbox/writable.ts";
+import { canCodexWrite, temporaryDirectories } from "../sandbox/writable.ts";
 import { outdatedRunner, runnerHolder } from "../store/runner-lock.ts";
 import { isDirectory } from "../system/files.ts";
 import { nearestExisting } from "../system/paths.ts";
 import { mayBeInSandbox } from "../system/sandbox.ts";
-import { isItem, type Task, workspaceOf } from "../task/task.ts";
+import { isItem, type Task } from "../task/task.ts";
+import { writesInPlace } from "../task/workspace.ts";
 import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
 
 export function checkWritable(root: string): Diagnosis {
@@ -24,9 +25,7 @@ export function checkWritable(root: string): Diagnosis {
 
 /** Whoever writes the state or the config can run commands on the host, so no job's sandbox may reach either. */
 export function checkExposure({ store, config }: Subject, tasks: readonly Task[]): Diagnosis[] {
-  const candidates = tasks.filter(
-    (task) => !task.spec.worktree && (workspaceOf(task).writes || task.spec.to !== undefined),
-  );
+  const candidates = tasks.filter((task) => writesInPlace(task) || task.spec.to !== undefined);
   const writersOf = (some: Task[]) => new Map(some.map(({ id, spec }) => [spec.cwd, id]));
   const [all, inThreads] = [writersOf(candidates), writersOf(candidates.filter(({ spec }) => spec.to !== undefined))];
   const guarded = {
@@ -37,7 +36,7 @@ export function checkExposure({ store, config }: Subject, tasks: readonly Task[]
   const diagnoses = Object.entries(guarded).flatMap(([name, path]) => {
     // A spawned job that could write another task's variables is made read-only, which a live thread cannot be.
     const writers = name.startsWith("--dotenv") ? inThreads : all;
-    const open = [...writers.keys(), ...temporaryDirectories()].find((directory) => canJobWrite(directory, path));
+    const open = [...writers.keys(), ...temporaryDirectories()].find((directory) => canCodexWrite(directory, path));
     if (open === undefined) return [];
     const writer = writers.get(open);
     return warning(

@@ -8,6 +8,7 @@ import { liveRunner } from "../store/runner-lock.ts";
 import { readReport } from "../store/runner-report.ts";
 import { isDirectory } from "../system/files.ts";
 import { findExecutable } from "../system/paths.ts";
+import { describeReason } from "../task/reasons/reason.ts";
 import { isGated, isItem, type Task } from "../task/task.ts";
 import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
 
@@ -88,7 +89,7 @@ export function checkState(subject: Subject, live: readonly Task[]): Diagnosis[]
     .map(({ id, status }) =>
       warning(
         "state",
-        `${id} is blocked: ${status.reason}`,
+        `${id} is blocked: ${describeReason(status.reason)}`,
         "Once that is put right:",
         subject.command(`resume ${id}`),
       ),

@@ -5,7 +5,8 @@ import { describeChange } from "../task/change.ts";
 import { failureSignature, type LoopEvent, type RunFinished } from "../task/event.ts";
 import type { Gist } from "../task/owed.ts";
 import { isFailure } from "../task/run.ts";
-import { repeats, type Task } from "../task/task.ts";
+import { hasAsked, hasStoppedShort, type Task } from "../task/task.ts";
+import { repeats } from "../task/trigger.ts";
 
 const REASON_LIMIT = 1000;
 /** Stands where a failure's signature would, so that a thread which stays closed is told of once. */
@@ -57,7 +58,7 @@ export function gistOf(event: LoopEvent, background: Background): Gist | undefin
     }
     case "task.blocked":
     case "item.blocked": {
-      const next = [run && task.status.last?.asked ? `reply ${id} '…'` : `resume ${id}`];
+      const next = [run && hasAsked(task) ? `reply ${id} '…'` : `resume ${id}`];
       const body = brief(event.reason);
       return { event: "failure", result: "blocked", title: `${id} is blocked`, body, next, runId: run?.record.id };
     }
@@ -65,9 +66,9 @@ export function gistOf(event: LoopEvent, background: Background): Gist | undefin
       // A task that fires once has just told all there is with its run.
       const isTold = !repeats(task.spec.trigger) && event.byItsRun && !(run && isSilent(run));
       if (isTold || event.status === "uncertain" || event.status === "cancelled") return undefined;
-      const result = event.status === "failed" ? "failed" : task.status.stoppedShort ? "finding" : undefined;
+      const result = event.status === "failed" ? "failed" : hasStoppedShort(task) ? "finding" : undefined;
       const next = [
-        `${task.status.pending && result !== "failed" ? "diff" : task.status.last ? "logs" : "show"} ${id}`,
+        `${task.status.change?.pending && result !== "failed" ? "diff" : task.status.last ? "logs" : "show"} ${id}`,
       ];
       return { event: "ended", result, title: `${id} ended as ${event.status}`, body: brief(event.reason), next };
     }
@@ -89,7 +90,7 @@ function gistOfRun(finished: RunFinished, { task: { id, spec, status }, alerted 
   if (outcome === "quiet" && event === "success") return undefined;
   if (outcome === "quiet" || spec.to !== undefined) return { event, title, ...logs };
   if (outcome === "changed" && change?.commit) {
-    const body = describeChange(change, check, status.pending?.notes);
+    const body = describeChange(change, check, status.change?.pending?.notes);
     const next = [`diff ${id}`, `accept ${id}`];
     return { event, result: "ready", title: `${id} is ready for review ${after}`, body, next, runId };
   }

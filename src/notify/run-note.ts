@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { makeDirectory, PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
 import type { Owed } from "../task/owed.ts";
-import { EVIDENCE, evidenceStem } from "../task/run.ts";
+import { RUN_FILES, runStem } from "../task/run.ts";
 import { type Channel, CHANNEL_NAMES } from "./channels.ts";
 
 /** With no `problem`, the channel's line is removed. */
@@ -14,7 +14,7 @@ export function recordOnRun(
   problem: string | undefined,
 ): void {
   if (runId === undefined) return;
-  const path = join(root, evidenceStem(taskId, runId) + EVIDENCE.notifyError);
+  const path = join(root, runStem(taskId, runId) + RUN_FILES.notifyError);
   const label = `${CHANNEL_NAMES[channel]}: `;
   const lines = (readTextIfPresent(path) ?? "").split("\n").filter((line) => line !== "" && !line.startsWith(label));
   if (problem !== undefined) lines.push(label + problem);

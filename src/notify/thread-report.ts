@@ -1,12 +1,11 @@
 // `--report-to`: a result as one short message in a live thread.
 import { printable } from "../base/text.ts";
 import { AppServer, RequestRefused, ServerUnreachable } from "../codex/app-server/client.ts";
+import { findRoute, MESSAGE_ID_PREFIX } from "../codex/app-server/route.ts";
 import { isAtRest, Thread } from "../codex/app-server/thread.ts";
+import { asData } from "../task/prompt.ts";
 import { fitted, type Notice } from "./notice.ts";
 import type { Sender } from "./sender.ts";
-import { asData } from "../task/prompt.ts";
-import { MESSAGE_ID_PREFIX } from "../runner/wake/delivery.ts";
-import { findRoute } from "../runner/wake/route.ts";
 
 const BODY_LIMIT = 1500;
 

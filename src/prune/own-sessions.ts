@@ -6,6 +6,8 @@ import { cleanEnvironment, codexHome } from "../codex/environment.ts";
 import { allocatedBytes, isDatedId, type SessionFile, SessionIndex } from "../codex/session-index.ts";
 import { createdAt } from "../codex/session.ts";
 import type { Config } from "../config/config.ts";
+import { hostEnvironmentOf } from "../sandbox/environment.ts";
+import { findCodex, hostEnvironment } from "../sandbox/writable.ts";
 import { SECOND } from "../schedule/duration.ts";
 import { Archive } from "../store/archive.ts";
 import { recordsFromEnd } from "../store/history.ts";
@@ -15,9 +17,7 @@ import { realDirectory } from "../system/paths.ts";
 import { elapsed } from "../system/time.ts";
 import { forEachYielding } from "../system/yielding.ts";
 import type { RunRecord } from "../task/run.ts";
-import { isClosed, type Task } from "../task/task.ts";
-import { hostEnvironmentOf } from "../sandbox/environment.ts";
-import { findCodex, hostEnvironment } from "../sandbox/writable.ts";
+import { hasAsked, isClosed, type Task } from "../task/task.ts";
 
 /** An adopted run's end is a file's time, and those trail the clock by a tick. */
 const CLOCK_SLACK_MS = 20;
@@ -119,10 +119,10 @@ async function deleteAll(deleter: SessionDeleter, [root, ...subagents]: SessionF
   return true;
 }
 
-function threadsUsedBy({ spec, status }: Task): (string | undefined)[] {
-  const { run, thread, phase, pending, retry, continues, answer, last } = status;
-  const mayResume =
-    spec.session || phase === "blocked" || last?.asked || pending || retry || continues || answer || run;
+function threadsUsedBy(task: Task): (string | undefined)[] {
+  const { spec, status } = task;
+  const { run, thread, phase, change, next } = status;
+  const mayResume = spec.session || phase === "blocked" || hasAsked(task) || change?.pending || next || run;
   const watched = "threadId" in spec.trigger ? spec.trigger.threadId : undefined;
   return [
     mayResume ? thread?.id : undefined,

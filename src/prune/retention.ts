@@ -9,19 +9,13 @@ import type { Store } from "../store/store.ts";
 import { PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
 import { after, elapsed } from "../system/time.ts";
 import { dayOf } from "../task/ledger.ts";
-import type { SweepPosition } from "./sweep.ts";
 
 /** How long quiet runs are kept when `retention.days` is not set. */
 const QUIET_DAYS = 7;
 /** `run-due` holds the runner's lock while it waits, and a lock that is silent for longer counts as stalled. */
 const LONGEST_WAIT_MS = 20 * SECOND;
 
-interface Stamp extends SweepPosition {
-  day: string;
-  rule: string;
-}
-
-const isStamp = shape<Stamp>({ day: isString, rule: isString, offset: isNumber, inUse: recordOf(isString) });
+const isStamp = shape({ day: isString, rule: isString, offset: isNumber, inUse: recordOf(isString) });
 
 /** Sweeps in the background, once a day however often runners come and go. */
 export class Retention {

@@ -3,7 +3,7 @@ import { errorMessage } from "../base/errors.ts";
 import type { Config } from "../config/config.ts";
 import { DAY } from "../schedule/duration.ts";
 import { RECORDS_OUT_OF_TURN } from "../store/history.ts";
-import { pruneEvidence, recordsFrom } from "./evidence.ts";
+import { pruneLogs, recordsFrom } from "./logs.ts";
 import type { Store } from "../store/store.ts";
 import { forEachYielding } from "../system/yielding.ts";
 import type { RunRecord } from "../task/run.ts";
@@ -54,7 +54,7 @@ export async function sweep(options: Sweep) {
   });
 
   // Evidence goes first, since Codex needs some room on a full disk.
-  const evidence = await pruneEvidence(store, cutoff, { ...options, only: onlyQuiet ? quietRuns : undefined });
+  const evidence = await pruneLogs(store, cutoff, { ...options, only: onlyQuiet ? quietRuns : undefined });
   const mayGo = (record: RunRecord) =>
     isOld(record) && (!onlyQuiet || record.outcome === "quiet" || Boolean(record.retryAt));
   try {

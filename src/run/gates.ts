@@ -1,16 +1,17 @@
 import { createHash } from "node:crypto";
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterColon, lastLine } from "../base/text.ts";
+import { lastLine } from "../base/text.ts";
 import { MINUTE } from "../schedule/duration.ts";
 import { LAYOUT } from "../store/root.ts";
 import { makeDirectory, PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
 import { runOnHost } from "../system/host-command.ts";
 import { CANNOT_RUN, signalBehind, throughPipes } from "../system/shell.ts";
+import { NotStarted } from "../task/not-started.ts";
 import { asData } from "../task/prompt.ts";
 import { LAST_GATE_FILE } from "../task/run.ts";
-import type { OpenGate, Task } from "../task/task.ts";
-import { NotStarted } from "../runner/context.ts";
+import type { OpenGate } from "../task/status.ts";
+import type { Task } from "../task/task.ts";
 
 const LONGEST_GATE = 5 * MINUTE;
 const SHOWN_CHARACTERS = 16 * 1024;
@@ -31,7 +32,7 @@ export interface GateSetting {
 export async function checkGates(task: Task, setting: GateSetting): Promise<OpenGate> {
   const { spec, status } = task;
   const folder = join(setting.root, LAYOUT.runs, task.id);
-  const closed = new NotStarted({ cause: "gate-closed", reason: null });
+  const closed = new NotStarted({ cause: "gate-closed" });
   const said: string[] = [];
   const output: string[] = [];
   const run = async (flag: string, command: string) => {
@@ -50,10 +51,12 @@ export async function checkGates(task: Task, setting: GateSetting): Promise<Open
     // `gh pr checks` prints its table and exits 1 when a check is red.
     if (exitCode !== 0 && text.trim() === "")
       throw broken("--on-change", `exited with status ${exitCode}`, stderr.trim() || IF_NOTHING_FOUND);
-    if (hash === status.baseline) throw closed;
+    if (hash === status.baseline?.seen) throw closed;
     const earlier =
-      text.length > SHOWN_CHARACTERS ? readTextIfPresent(join(folder, `${BASELINE}${status.baseline}.txt`)) : undefined;
-    keepBaseline(folder, [hash, status.baseline], text);
+      text.length > SHOWN_CHARACTERS
+        ? readTextIfPresent(join(folder, `${BASELINE}${status.baseline?.seen}.txt`))
+        : undefined;
+    keepBaseline(folder, [hash, status.baseline?.seen], text);
     return { output: [...output, ...section("--on-change", text, earlier, exitCode)], baseline: hash };
   } finally {
     keep(
@@ -81,7 +84,7 @@ async function runGate({ spec }: Task, flag: string, command: string, { env, sig
   const result = await runOnHost({ argv, cwd: spec.cwd, env, timeoutMs, signal, onOutput });
   const { exitCode, problem, stderr } = result;
   if (result.cannotStart && /EMFILE|ENFILE|EAGAIN/.test(problem!))
-    throw new NotStarted({ cause: "passing-fault", reason: `the ${flag} command ${problem}` });
+    throw new NotStarted({ cause: "transient", reason: { code: "gate-broke", flag, problem: problem! } });
   const killer = exitCode ? signalBehind(exitCode) : undefined;
   if (exitCode === null || killer || CANNOT_RUN.includes(exitCode))
     throw broken(flag, problem ?? (killer ? `was killed by ${killer}` : `exited with status ${exitCode}`), stderr);
@@ -94,8 +97,10 @@ async function runGate({ spec }: Task, flag: string, command: string, { env, sig
 }
 
 function broken(flag: string, problem: string, stderr: string): NotStarted {
-  const reason = `the ${flag} command ${problem}${afterColon(lastLine(stderr))}`;
-  return new NotStarted({ cause: "gate-broke", reason });
+  return new NotStarted({
+    cause: "gate-broke",
+    reason: { code: "gate-broke", flag, problem, detail: lastLine(stderr) },
+  });
 }
 
 function keep(folder: string, name: string, text: string): void {

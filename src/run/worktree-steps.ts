@@ -1,113 +1,136 @@
-// The work of the steps that a job in a worktree has.
+// The steps that prepare a task's worktree and commit what Codex wrote there.
 import { errorMessage } from "../base/errors.ts";
 import { redact } from "../base/redact.ts";
+import { lastLine } from "../base/text.ts";
 import { Branch } from "../changes/git/branch.ts";
 import { REVIEWED_REF } from "../changes/git/commits.ts";
-import { findPlace, planWorktree, type WorktreePlan } from "../changes/git/worktree.ts";
+import {
+  catchUp,
+  commitWork,
+  create,
+  disownCheckOutput,
+  measurePending,
+  noteIfPushed,
+  stageWork,
+} from "../changes/git/run.ts";
+import { findPlace } from "../changes/git/worktree.ts";
+import { placeRequest } from "../changes/review.ts";
+import { dotenvSecrets } from "../sandbox/dotenv.ts";
 import { Store } from "../store/store.ts";
 import { readEdge } from "../system/files.ts";
 import { describeChange, pendingAfter, someOf } from "../task/change.ts";
 import { asData } from "../task/prompt.ts";
-import { EVIDENCE } from "../task/run.ts";
-import type { Task } from "../task/task.ts";
-import { dotenvSecrets } from "../sandbox/dotenv.ts";
-import { addToPrompt, readFacts, recordFacts, type StepContext } from "./job.ts";
-import { placeRequest } from "../changes/review.ts";
-import * as worktree from "../changes/git/run.ts";
+import type { Reason } from "../task/reasons/reason.ts";
+import { RUN_FILES } from "../task/run.ts";
+import { addNotes, recordFacts } from "./facts.ts";
+import { addToPrompt } from "./plan.ts";
+import { failWith, hasCodexRun, type StepContext, type StepKind } from "./step.ts";
 
 const REPLY_BYTES = 16 * 1024;
 const MOST_CONFLICTS_NAMED = 100;
-
-export function plan(task: Task, root: string, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<WorktreePlan> {
-  return planWorktree(placeRequest(task, root, env, signal));
-}
-
-function branchOf({ job, env }: StepContext): Branch {
-  return new Branch(job.worktree!, env);
-}
-
-function addNotes({ job }: StepContext, notes: readonly string[]): void {
-  if (notes.length > 0)
-    recordFacts(job.stem, { notes: [...new Set([...(readFacts(job.stem).notes ?? []), ...notes])] });
-}
+/** What the step `commit` exits with when it has committed conflict markers. */
+const UNRESOLVED = 3;
 
 const short = (commit: string) => commit.slice(0, 7);
 
-export async function create(context: StepContext): Promise<void> {
-  const planned = context.job.worktree!;
-  const { base, setup, path } = planned;
-  const branch = branchOf(context);
-  await worktree.create(branch, planned);
-  context.say(`made ${path} at ${short(setup?.commit ?? base)}`);
-  addNotes(context, branch.notes);
-  if (setup && setup.commit !== base)
-    addNotes(context, [
-      `--setup runs on ${short(setup.commit)}, as the base holds a job's unreviewed commits. Once you have reviewed them: git update-ref ${REVIEWED_REF} ${short(base)}`,
-    ]);
+export function branchIn({ plan, env, signal }: StepContext): Branch {
+  return new Branch(plan.worktree!, env, signal);
 }
 
-export async function catchUp(context: StepContext): Promise<void> {
-  const { job, run, say } = context;
-  const planned = job.worktree!;
-  const branch = branchOf(context);
-  const { span, conflicts } = await worktree.catchUp(branch, planned);
-  const pending = pendingAfter(job.task.status.pending, await worktree.describePending(branch, span), run.startedAt);
-  recordFacts(job.stem, { pending });
-  const base = `${job.task.spec.base ?? "HEAD"} (${short(planned.base)})`;
-  say(pending ? `laid the pending change on ${base}` : `starts afresh at ${base}`);
-  addNotes(context, branch.notes);
-  if (conflicts.length === 0) return;
-  say(`conflicts in ${someOf(conflicts)}`);
-  const request =
-    "The base has moved on, and merging it into your earlier work left conflicts. Resolve them first, by editing the files: the first side of each is yours and the second is the base. Keep what both meant, and remove every marker. A file with no markers is binary or was deleted on one side, so decide whether it should stay as it is. This is the list of files, from the top of the repository.";
-  addToPrompt(job, asData(request, conflicts.slice(0, MOST_CONFLICTS_NAMED).join("\n")));
-}
+export const WORKTREE: StepKind = {
+  wanted: ({ worktree }) => worktree?.isNew,
+  async perform(context) {
+    const { plan, say } = context;
+    const { base, setup, path } = plan.worktree!;
+    const branch = branchIn(context);
+    await create(branch, plan.worktree!);
+    say(`made ${path} at ${short(setup?.commit ?? base)}`);
+    addNotes(plan.stem, branch.notes);
+    if (setup && setup.commit !== base)
+      addNotes(plan.stem, [
+        `--setup runs on ${short(setup.commit)}, as the base holds unreviewed commits of Codex. Once you have reviewed them: git update-ref ${REVIEWED_REF} ${short(base)}`,
+      ]);
+  },
+};
 
-export async function aroundCheck(context: StepContext, when: "before" | "after", check: () => Promise<number>) {
-  const branch = branchOf(context);
-  // The commit meets the same fault and reports it. It must not pass for the check's.
-  if (when === "after") await worktree.stageWork(branch).catch(() => {});
-  const exitCode = await check();
-  await worktree.disownCheckOutput(branch, when === "after" && exitCode === 0).catch(() => {});
-  return exitCode;
-}
+export const SETUP: StepKind = {
+  wanted: ({ worktree }) => worktree?.isNew && worktree.setup?.command,
+  perform: ({ plan, env, exec }) =>
+    exec(["/bin/sh", "-c", plan.worktree!.setup!.command], plan.directory, { ...env, ...plan.variables }),
+  judge: ({ exitCode, output }, { result }) =>
+    exitCode === 0 ? result : { cause: "failed", reason: { code: "setup-failed", exitCode, detail: lastLine(output) } },
+};
 
-/** Says whether the tree is free of conflict markers. */
-export async function commit(context: StepContext): Promise<boolean> {
-  const { job, run, say } = context;
-  const { readVerdict } = await import("./outcome.ts");
-  const { exitCode, check } = await readVerdict(job.task, run, job.stem);
+export const CATCH_UP: StepKind = {
+  wanted: ({ worktree }) => worktree !== undefined,
+  async perform(context) {
+    const { plan, task, run, say } = context;
+    const branch = branchIn(context);
+    const { span, conflicts } = await catchUp(branch, plan.worktree!);
+    const pending = pendingAfter(task.status.change?.pending, await measurePending(branch, span), run.startedAt);
+    recordFacts(plan.stem, { pending, tips: { before: span.tip, after: span.tip } });
+    const base = `${task.spec.base ?? "HEAD"} (${short(plan.worktree!.base)})`;
+    say(pending ? `laid the pending change on ${base}` : `starts afresh at ${base}`);
+    addNotes(plan.stem, branch.notes);
+    if (conflicts.length === 0) return;
+    say(`conflicts in ${someOf(conflicts)}`);
+    const request =
+      "The base has moved on, and merging it into your earlier work left conflicts. Resolve them first, by editing the files: the first side of each is yours and the second is the base. Keep what both meant, and remove every marker. A file with no markers is binary or was deleted on one side, so decide whether it should stay as it is. This is the list of files, from the top of the repository.";
+    addToPrompt(plan, asData(request, conflicts.slice(0, MOST_CONFLICTS_NAMED).join("\n")));
+  },
+};
+
+export const COMMIT: StepKind = {
+  wanted: ({ worktree }) => worktree !== undefined,
+  runsIf: hasCodexRun,
+  alsoAfterStop: true,
+  perform: commit,
+  judge({ name, exitCode, output }, { result, logs }) {
+    if (exitCode === 0) return result;
+    const reason: Reason =
+      exitCode === UNRESOLVED
+        ? { code: "conflict-markers", files: someOf(logs.facts.unresolved ?? []) }
+        : { code: "step-failed", step: name, detail: lastLine(output) };
+    return failWith(result, { cause: "failed", reason });
+  },
+};
+
+async function commit(context: StepContext): Promise<number> {
+  const { plan, task, run, result, logs, say } = context;
+  const { exitCode, check } = result;
   const isFinished = exitCode === 0;
   const flaw = check?.after ? "check failed" : !isFinished || check?.after === null ? "unfinished" : undefined;
   // The message may be pushed.
-  const secrets = dotenvSecrets(job.task, new Store(job.root));
-  const reply = redact(readEdge(job.stem + EVIDENCE.lastMessage, "start", REPLY_BYTES), secrets);
-  const made = await worktree.commitWork(branchOf(context), {
-    reply,
-    flaw,
-    isFinished,
-    continues: job.task.status.continues,
-  });
-  const earlier = readFacts(job.stem).pending ?? undefined;
-  const pending = pendingAfter(earlier, made.pending, run.startedAt, check);
-  recordFacts(job.stem, { change: made.change, pending });
-  say(
-    made.change
-      ? `${short(made.change.commit!)} on ${job.worktree!.branch}: ${describeChange(made.change)}`
-      : pending
-        ? `nothing new; still pending: ${describeChange(pending)}`
-        : "no changes",
-  );
-  addNotes(context, made.notes);
-  if (made.unresolved.length > 0) say(`it left conflict markers in ${someOf(made.unresolved)}`);
-  return made.unresolved.length === 0;
+  const secrets = dotenvSecrets(task, new Store(plan.root));
+  const reply = redact(readEdge(plan.stem + RUN_FILES.lastMessage, "start", REPLY_BYTES), secrets);
+  const branch = branchIn(context);
+  const made = await commitWork(branch, { reply, flaw, isFinished, continues: task.status.next?.cutOff !== undefined });
+  const { change, unresolved } = made;
+  const pending = pendingAfter(logs.facts.pending ?? undefined, made.pending, run.startedAt, check);
+  const tips = logs.facts.tips && { ...logs.facts.tips, after: branch.record?.tip ?? logs.facts.tips.after };
+  recordFacts(plan.stem, { change, pending, tips, unresolved });
+  if (change) say(`${short(change.commit!)} on ${plan.worktree!.branch}: ${describeChange(change)}`);
+  else say(pending ? `nothing new; still pending: ${describeChange(pending)}` : "no changes");
+  addNotes(plan.stem, made.notes);
+  if (unresolved.length === 0) return 0;
+  say(`it left conflict markers in ${someOf(unresolved)}`);
+  return UNRESOLVED;
 }
 
-export async function notePush({ job, env, say }: StepContext): Promise<void> {
+/** Runs a check so that the files which it writes do not count as Codex's change. */
+export async function apartFromChange(context: StepContext, when: "before" | "after", check: () => Promise<number>) {
+  const branch = branchIn(context);
+  if (when === "after") await stageWork(branch);
+  const exitCode = await check();
+  await disownCheckOutput(branch, when === "after" && exitCode === 0);
+  return exitCode;
+}
+
+/** Follows `--then`, which may have pushed the change into its base. */
+export async function notePush({ plan, task, env, say }: StepContext): Promise<void> {
   try {
-    const { base } = await findPlace(placeRequest(job.task, job.root, env));
-    if (await worktree.noteIfPushed(new Branch({ ...job.worktree!, base }, env)))
-      recordFacts(job.stem, { pending: null });
+    const { base } = await findPlace(placeRequest(task, plan.root, env));
+    if (await noteIfPushed(new Branch({ ...plan.worktree!, base }, env))) recordFacts(plan.stem, { pending: null });
   } catch (error) {
     say(`could not tell whether the change has reached its base: ${errorMessage(error)}`);
   }

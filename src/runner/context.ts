@@ -1,12 +1,13 @@
-import { Refusal } from "../base/errors.ts";
 import type { Config } from "../config/config.ts";
+import type { CodexSetting } from "../sandbox/setting.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Store } from "../store/store.ts";
 import type { State } from "../store/tasks-file.ts";
+import type { Worktree } from "../task/change.ts";
 import type { LoopEvent } from "../task/event.ts";
 import type { Options } from "../task/options.ts";
-import type { Outcome, Result, Run, RunStart } from "../task/run.ts";
-import type { Status, Task } from "../task/task.ts";
+import type { Outcome, Run, RunStart } from "../task/run.ts";
+import type { Task } from "../task/task.ts";
 import type { Activity } from "./activity.ts";
 
 /** What `workflow work` adds to a runner. */
@@ -17,15 +18,6 @@ export interface Worker {
   defaults: Options;
   concurrency: number;
   codexBinary?: string;
-}
-
-/** What it takes to find a task's Codex. */
-export interface CodexSetting {
-  store: Store;
-  config: Config;
-  /** The `--codex-bin` flag. */
-  codexBinary?: string;
-  signal?: AbortSignal;
 }
 
 export interface RunnerOptions {
@@ -54,9 +46,11 @@ export interface Context extends RunnerOptions {
   change(task: Task, transition: (task: Task) => Task): Promise<Task>;
   actionFor(task: Task): Promise<Action>;
   /** The environment of the user's own commands for a task. */
-  environment(task: Task): Promise<NodeJS.ProcessEnv>;
+  environment(task: Task): NodeJS.ProcessEnv;
   /** Under whose flags this runner works on queue items. */
   workerOf(state: State): Worker;
+  /** The task as this runner would run it. */
+  effective(task: Task): Task;
   settingFor(task: Task): CodexSetting;
   /** Something that the task waits for may have happened. */
   notify(taskId: string): void;
@@ -67,20 +61,11 @@ export interface Context extends RunnerOptions {
 /** How following a run ends. One that is `left` stays in flight for a later runner. */
 export type Ending = Outcome | "left";
 
-/** Ends a run before it is claimed. Any other error at that stage is a plain failure. */
-export class NotStarted extends Refusal {
-  readonly result: Result;
-
-  constructor(result: Result) {
-    super(result.reason ?? result.cause);
-    this.result = result;
-  }
-}
-
 /** A run that is ready to go, and does nothing until its claim is committed. */
 export interface PreparedRun {
   run: Run;
-  learned?: Pick<Status, "checkout">;
+  /** The worktree that the run will use. The claim stores it. */
+  worktree?: Worktree;
   begin(claimed: Task): Promise<Ending>;
   abandon(): void;
 }

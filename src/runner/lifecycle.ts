@@ -1,34 +1,33 @@
 // One task's way through a pass: examine, claim, act, settle.
-import { errorMessage } from "../base/errors.ts";
+import { errorMessage, unexpectedStack } from "../base/errors.ts";
 import { redact, withoutSecrets } from "../base/redact.ts";
-import { oneLine } from "../base/text.ts";
+import { oneLine, truncate } from "../base/text.ts";
 import { causeOfError } from "../codex/failures.ts";
 import { requireWorkspace } from "../host/workspace.ts";
-import { formatDuration, SECOND } from "../schedule/duration.ts";
+import { dotenvSecrets } from "../sandbox/dotenv.ts";
+import { SECOND } from "../schedule/duration.ts";
 import type { Draft } from "../store/draft.ts";
 import { isDirectory } from "../system/files.ts";
 import { liveness, ownIdentity } from "../system/identity.ts";
 import { newLeaseId, newRunId } from "../system/ids.ts";
 import { claim, isDue, noteWaiting, planRun } from "../task/claim.ts";
-import {
-  expireLease,
-  hasStaleLease,
-  holdsLease,
-  itemStatus,
-  newLease,
-  renew,
-  withWorkerDefaults,
-} from "../task/lease.ts";
+import { withItemDefaults } from "../task/effective.ts";
+import { expireLease, hasStaleLease, holdsLease, itemStatus, newLease, renew } from "../task/lease.ts";
+import { NotStarted } from "../task/not-started.ts";
+import { isSameReason, mapTexts, type Reason, reasonOfError } from "../task/reasons/reason.ts";
 import type { Result, Run, RunStart } from "../task/run.ts";
-import { isGated, isItem, needsGate, type Task, withStatus, workspaceOf } from "../task/task.ts";
+import { amend, isGated, isItem, needsGate, type Task, withStatus } from "../task/task.ts";
 import { whyNotNow } from "../task/why-not-now.ts";
+import { workspaceOf } from "../task/workspace.ts";
 import type { Recheck } from "./activities.ts";
 import type { Activity } from "./activity.ts";
-import { type Context, type Ending, NotStarted, type PreparedRun } from "./context.ts";
+import type { Context, Ending, PreparedRun } from "./context.ts";
 import { allowanceOf, directoryWrittenBy, worldOf } from "./world.ts";
 
 const NOW: Recheck = { when: "now" };
 const SHORTLY = { when: "shortly", ms: 100 } as const;
+const LONGEST_QUESTION = 2000;
+const LONGEST_DETAIL = 500;
 const ASK_AGAIN_MS = 15 * SECOND;
 
 export async function startTask(context: Context, due: Task, activity: Activity): Promise<Recheck> {
@@ -39,28 +38,24 @@ export async function startTask(context: Context, due: Task, activity: Activity)
   const { task } = readiness;
   if (activity.stopCause || !isDue(task, clock())) return NOW;
 
-  const planned = withWorkerDefaults(task, context.workerOf(context.store.read()).defaults);
+  const planned = context.effective(task);
   const { skipIfLateMs = Infinity } = planned.spec;
   const { start, lateMs } = planRun(task, newRunId(clock()), clock());
   let prepared: PreparedRun;
   try {
-    if (
-      !start.requested &&
-      !task.status.retry &&
-      !task.status.continues &&
-      !task.status.gate &&
-      lateMs > skipIfLateMs
-    ) {
-      const reason = `${formatDuration(lateMs, 2)} late, past --skip-if-late ${formatDuration(skipIfLateMs)}`;
-      throw new NotStarted({ cause: "skipped", reason });
-    }
+    const { next, unread } = task.status;
+    const hasBegun = Boolean(next?.retry ?? next?.cutOff ?? unread?.gate);
+    if (!start.requested && !hasBegun && lateMs > skipIfLateMs)
+      throw new NotStarted({ cause: "skipped", reason: { code: "late", lateMs, limitMs: skipIfLateMs } });
     if (task.spec.to === undefined || isGated(task.spec)) requireWorkspace(task);
     if (needsGate(planned)) return await openGates(context, planned, activity);
     prepared = await readiness.prepare(planned, start);
   } catch (error) {
     if (activity.stopCause) return NOW;
     const result =
-      error instanceof NotStarted ? error.result : { cause: causeOfError(error), reason: errorMessage(error) };
+      error instanceof NotStarted
+        ? error.result
+        : { cause: causeOfError(error), reason: reasonOfError(error), stack: unexpectedStack(error) };
     if (isItem(task) && (result.cause === "cannot-run" || !isDirectory(task.spec.cwd)))
       return leaveQueued(context, planned, result.reason!);
     return settleUnstarted(context, task, start, activity, result);
@@ -83,34 +78,31 @@ async function openGates(context: Context, task: Task, { signal }: Activity): Pr
   const { checkGates } = await import("../run/gates.ts");
   const setting = {
     root: context.store.root,
-    env: await context.environment(task),
+    env: context.environment(task),
     signal,
-    clean: await masker(context, task),
+    clean: masker(context, task),
   };
   const gate = await checkGates(task, setting);
-  const { defaults } = context.workerOf(context.store.read());
   const isSame = ({ spec }: Task) =>
     (["cwd", "if", "onChange"] as const).every((name) => spec[name] === task.spec[name]);
   await context.change(task, (current) =>
-    isSame(withWorkerDefaults(current, defaults)) ? withStatus(current, { gate }) : current,
+    isSame(context.effective(current)) ? amend(current, { unread: { gate } }) : current,
   );
   return NOW;
 }
 
 /** Masks the secrets that we know. A gate's output is otherwise the model's to read as it is. */
-async function masker({ config, store }: Context, task: Task): Promise<(text: string) => string> {
-  const own = task.spec.dotenv === undefined ? [] : (await import("../sandbox/dotenv.ts")).dotenvSecrets(task, store);
-  const secrets = [...config().secrets(), ...own];
+function masker({ config, store }: Context, task: Task): (text: string) => string {
+  const secrets = [...config().secrets(), ...dotenvSecrets(task, store)];
   return (text) => withoutSecrets(text, secrets);
 }
 
 /** An item that could not do its work here uses no attempt. Those like it are not asked about one by one. */
-async function leaveQueued(context: Context, item: Task, reason: string): Promise<Recheck> {
+async function leaveQueued(context: Context, item: Task, reason: Reason): Promise<Recheck> {
   const alike = await context.commit((draft) => {
-    const { defaults } = context.workerOf(draft.state);
     const kind = (task: Task) => {
-      const { spec } = withWorkerDefaults(task, defaults);
-      return JSON.stringify([spec.cwd, spec.shell, spec.inPlace, workspaceOf({ spec })]);
+      const { spec } = context.effective(task);
+      return JSON.stringify([spec.cwd, spec.shell, spec.base, workspaceOf({ spec })]);
     };
     const wanted = kind(item);
     const items = draft.state.tasks.filter((task) => isItem(task) && isDue(task, draft.now) && kind(task) === wanted);
@@ -147,7 +139,12 @@ function extendLease(context: Context, task: Task, run: Run): Task {
 }
 
 /** Asks once more, under the lock. The run was prepared for `task`, so any change to that means starting over. */
-function tryClaim(context: Context, draft: Draft, task: Task, { run, learned }: Pick<PreparedRun, "run" | "learned">) {
+function tryClaim(
+  context: Context,
+  draft: Draft,
+  task: Task,
+  { run, worktree }: Pick<PreparedRun, "run" | "worktree">,
+) {
   const { now } = draft;
   const current = draft.find(task.id);
   if (current !== task && JSON.stringify(current) !== JSON.stringify(task)) return undefined;
@@ -161,17 +158,18 @@ function tryClaim(context: Context, draft: Draft, task: Task, { run, learned }: 
   const { reason } = task.status;
   const alike =
     worker && reason
-      ? draft.state.tasks.filter((other) => itemStatus(other) === "queued" && other.status.reason === reason)
+      ? draft.state.tasks.filter((other) => itemStatus(other) === "queued" && isSameReason(other.status.reason, reason))
       : [];
   for (const { id } of alike) draft.change(id, (other) => withStatus(other, { reason: undefined }));
   const lease = worker && newLease(newLeaseId(), worker.id, worker.ttlMs, now);
   const started = { ...run, startedAt: now, leaseId: lease?.id, supervisor: worker && ownIdentity() };
-  const planned = withStatus(withWorkerDefaults(task, worker?.defaults), learned ?? {});
+  const defined = worker ? withItemDefaults(task, worker.defaults) : task;
+  const planned = worktree ? amend(defined, { change: { worktree } }) : defined;
   return draft.change(task.id, () => claim(planned, { run: started, lease }));
 }
 
 async function settleUnstarted(context: Context, task: Task, start: RunStart, activity: Activity, result: Result) {
-  const safe = await masked(context, task, result);
+  const safe = masked(context, task, result);
   const settled = await context.commit((draft) => {
     const claimed = tryClaim(context, draft, task, { run: { ...start, kind: "unstarted" } });
     return (
@@ -183,13 +181,15 @@ async function settleUnstarted(context: Context, task: Task, start: RunStart, ac
 }
 
 /** The result as it may be stored. */
-async function masked<T extends Result>(context: Context, task: Task, result: T): Promise<T> {
-  const mask = await masker(context, task);
+function masked<T extends Result>(context: Context, task: Task, result: T): T {
+  const mask = masker(context, task);
   const clean = (text: string) => redact(mask(text));
-  const { reason, feedback, reply, summary } = result;
+  const { reason, feedback, reply, summary, stack } = result;
+  const limit = reason?.code === "question" ? LONGEST_QUESTION : LONGEST_DETAIL;
   return {
     ...result,
-    reason: reason && oneLine(clean(reason.slice(0, 4000)), 500),
+    reason: reason && mapTexts(reason, (text) => oneLine(clean(text.slice(0, 4000)), limit)),
+    stack: stack && truncate(clean(stack), 4000),
     feedback: feedback && clean(feedback),
     reply: reply && clean(reply),
     summary: summary ? oneLine(clean(summary)) : undefined,
@@ -207,8 +207,8 @@ async function follow(context: Context, task: Task, activity: Activity, act: () 
     run.leaseId && setInterval(renewLease, Math.min(context.workerOf(context.store.read()).ttlMs / 3, 600_000));
   const outcome = await act().finally(() => clearInterval(renewal));
   if (outcome === "left") return { when: "never" };
-  const safe = await masked(context, task, outcome);
-  // A crash before this commit leaves the run in flight, and the next runner reads the same outcome from its evidence.
+  const safe = masked(context, task, outcome);
+  // A crash before this commit leaves the run in flight, and the next runner reads the same outcome from its logs.
   const settled = await context.commit((draft) => draft.settle(task.id, run.id, safe, allowanceOf(context.config())));
   if (!settled?.record) activity.runId = undefined;
   return !settled?.record && run.kind === "delivery" ? SHORTLY : NOW;

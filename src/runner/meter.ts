@@ -1,4 +1,6 @@
 // Keeps the reading of the plan's windows fresh enough for the reserve.
+import { askWindows } from "../codex/meter.ts";
+import { codexFor } from "../sandbox/sandbox.ts";
 import { MINUTE } from "../schedule/duration.ts";
 import type { State } from "../store/tasks-file.ts";
 import { elapsed } from "../system/time.ts";
@@ -27,10 +29,6 @@ export class MeterReader {
   }
 
   async #ask(task: Task, context: Context, signal?: AbortSignal): Promise<void> {
-    const [{ codexFor }, { askWindows }] = await Promise.all([
-      import("../sandbox/sandbox.ts"),
-      import("../codex/meter.ts"),
-    ]);
     // Whatever keeps Codex from starting is for the run itself to report.
     const windows = await (async () => {
       const { codex } = codexFor(task, context.settingFor(task));

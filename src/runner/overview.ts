@@ -1,15 +1,16 @@
 // What `status` knows: the runner's health, and what is running, next and overdue.
 import { counted, oneLine } from "../base/text.ts";
 import type { Config } from "../config/config.ts";
+import { owedNotices, unconfirmedNotices } from "../notify/owed-notices.ts";
 import { formatRelative } from "../schedule/duration.ts";
 import { outdatedRunner, type RunnerHolder, runnerHolder } from "../store/runner-lock.ts";
 import { readReport } from "../store/runner-report.ts";
 import type { Store } from "../store/store.ts";
 import { liveness } from "../system/identity.ts";
+import { describeReason } from "../task/reasons/reason.ts";
 import { isFailure } from "../task/run.ts";
 import { isItem, needsGate, nextRunAt, type Task } from "../task/task.ts";
 import { whyNotNow } from "../task/why-not-now.ts";
-import { owedNotices, unconfirmedNotices } from "../notify/owed-notices.ts";
 import { allowanceOf, worldOf } from "./world.ts";
 
 const LISTED = 10;
@@ -31,7 +32,7 @@ export function readOverview(store: Store, config: Config) {
     ({ status }) =>
       status.phase === "uncertain" ||
       status.phase === "blocked" ||
-      (status.phase === "active" && status.failuresInARow),
+      (status.phase === "active" && status.streak?.failures),
   );
   const upcoming = scheduled.map((task) => ({ task, at: (task.status.run ? null : nextRunAt(task)) ?? Infinity }));
   upcoming.sort((first, second) => first.at - second.at || 0);
@@ -56,9 +57,10 @@ export function readOverview(store: Store, config: Config) {
   };
 }
 
-function whyFailing({ status: { phase, reason, failuresInARow = 0, last } }: Task): string {
+function whyFailing({ status: { phase, reason: why, streak, last } }: Task): string {
+  const [reason, failuresInARow] = [describeReason(why), streak?.failures ?? 0];
   if (phase !== "active") return phase === "blocked" ? `blocked: ${reason}` : (reason ?? phase);
-  const cause = last && isFailure(last.status) ? `: ${last.reason}` : "";
+  const cause = last && isFailure(last.status) ? `: ${describeReason(last.reason)}` : "";
   return `${counted(failuresInARow, "failure")}${failuresInARow > 1 ? " in a row" : ""}${cause}`;
 }
 
@@ -72,7 +74,7 @@ export function variablesLackedBy(runner: RunnerHolder | undefined, { references
 /** What there is to say about a run in flight, when it is not simply under way. */
 export function noteOnRun({ status: { run, phase, reason } }: Task, runner: RunnerHolder | undefined): string | null {
   const isFollowed = run?.supervisor === undefined ? runner?.health === "running" : liveness(run.supervisor) !== "dead";
-  if (isFollowed) return phase === "active" ? (reason ?? null) : null;
+  if (isFollowed) return phase === "active" ? (describeReason(reason) ?? null) : null;
   if (run?.supervisor === undefined && runner?.health === "stalled") return "the runner is stalled";
   const next = run?.supervisor === undefined ? "runner" : "workflow work";
   const hasEnded = run?.kind === "exec" && liveness(run.wrapper) === "dead";
@@ -98,7 +100,7 @@ export function explainWaiting(store: Store, config: Config, runner: RunnerHolde
         : "it is about to start";
   return {
     held: world.holds[0],
-    why: (task: Task) => whyNotNow(task, world)?.reason ?? task.status.reason ?? unhindered(task),
+    why: (task: Task) => whyNotNow(task, world)?.reason ?? describeReason(task.status.reason) ?? unhindered(task),
   };
 }
 

@@ -7,7 +7,8 @@ import { enforceBudget, spentBudget } from "../task/budget.ts";
 import { isDue } from "../task/claim.ts";
 import type { Hold } from "../task/hold.ts";
 import { EQUAL_FAILURES_BEFORE_STOPPING, holdsLease } from "../task/lease.ts";
-import { isCondition, isEnded, isItem, isWatching, needsGate, nextRunAt, type Task } from "../task/task.ts";
+import { isEnded, isItem, isWatching, needsGate, nextRunAt, type Task } from "../task/task.ts";
+import { isCondition, traitsOf } from "../task/trigger.ts";
 import type { Activities, Recheck } from "./activities.ts";
 import { Activity } from "./activity.ts";
 import { adoptRun, isOrphan } from "./lifecycle.ts";
@@ -54,7 +55,8 @@ export function makePass(pass: Pass): PassResult {
   const nearlyDue: Task[] = [];
   let nextAt = Infinity;
   for (const task of free) {
-    const { run, lease, retry } = task.status;
+    const { run, lease, next, unread } = task.status;
+    const retry = next?.retry;
     if (run) {
       if (isOrphan(task, now)) adopt(pass, task);
     } else if (isEnded(task)) {
@@ -69,7 +71,7 @@ export function makePass(pass: Pass): PassResult {
     } else {
       // A condition that matched, a parent that ran or a try that failed during this `run-due` was due when it began.
       const isUp =
-        isDue(task, isCondition(task.spec.trigger) || retry || task.status.inputs ? now : Math.min(now, dueBy)) ||
+        isDue(task, isCondition(task.spec.trigger) || retry || unread?.replies ? now : Math.min(now, dueBy)) ||
         isWatching(task);
       const dueAt = (isUp ? null : nextRunAt(task)) ?? Infinity;
       const looksAhead = !services.once && !task.spec.wake && dueAt - now > LOOK_AHEAD_MS;
@@ -94,7 +96,7 @@ export function makePass(pass: Pass): PassResult {
 function adopt({ services, ...pass }: Pass, task: Task): void {
   const activity = Object.assign(
     new Activity(),
-    task.spec.to === undefined && ({ slot: isItem(task) ? "items" : "tasks" } as const),
+    task.spec.to === undefined && { slot: traitsOf(task.spec.trigger).pool },
   );
   if (isCalledOff(activity, task)) activity.stop("cancelled");
   pass.begin(task, activity, adoptRun(services, task, activity));

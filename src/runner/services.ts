@@ -1,6 +1,10 @@
+import { Tidier } from "../changes/tidier.ts";
+import { environmentOf } from "../sandbox/environment.ts";
+import { sharedWorktreeRoot } from "../sandbox/places.ts";
+import { sandboxOf } from "../sandbox/sandbox.ts";
+import { effectiveTask } from "../task/effective.ts";
 import { DEFAULT_LEASE_MS } from "../task/lease.ts";
 import { isItem, type Task } from "../task/task.ts";
-import { Tidier } from "../changes/tidier.ts";
 import type { Action, Context, RunnerOptions } from "./context.ts";
 import { GroupCommit } from "./group-commit.ts";
 import { MeterReader } from "./meter.ts";
@@ -36,9 +40,9 @@ export function createServices(options: RunnerOptions, runner: Pick<Context, "no
         ));
       return (execAction ??= import("./exec-action.ts").then(({ ExecAction }) => new ExecAction(services)));
     },
-    async environment(task) {
-      const { host, job } = (await import("../sandbox/environment.ts")).environmentOf(task, options.store, options.config());
-      return { ...host, ...job };
+    environment(task) {
+      const environment = environmentOf(task, options.store, options.config());
+      return { ...environment.host, ...environment.task };
     },
     workerOf({ queue }) {
       const { workerId = `runner-${process.pid}`, ...flags } = queue ?? {
@@ -48,6 +52,11 @@ export function createServices(options: RunnerOptions, runner: Pick<Context, "no
       };
       return options.worker ?? { id: workerId, ...flags };
     },
+    effective: (task) =>
+      effectiveTask(task, {
+        itemDefaults: isItem(task) ? services.workerOf(options.store.read()).defaults : undefined,
+        worktreeForAll: sharedWorktreeRoot() !== undefined,
+      }),
     settingFor(task) {
       const { store, config, codexBinary } = options;
       const own = isItem(task) ? services.workerOf(store.read()).codexBinary : undefined;
@@ -59,8 +68,8 @@ export function createServices(options: RunnerOptions, runner: Pick<Context, "no
         void services.meter.refresh(task, services).catch(() => {});
       if (task.spec.to !== undefined) return;
       // Whatever is wrong is for the run itself to report.
-      const [{ sandboxOf }] = await Promise.all([import("../sandbox/sandbox.ts"), services.actionFor(task)]);
-      await sandboxOf(task, services.settingFor(task)).catch(() => {});
+      await services.actionFor(task);
+      await sandboxOf(services.effective(task), services.settingFor(task)).catch(() => {});
     },
     keepInStep(tasks) {
       served = tasks;

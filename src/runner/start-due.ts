@@ -1,8 +1,9 @@
 // The second half of a pass: of the tasks that are due, begin those against which there is nothing.
 import { ownIdentity } from "../system/identity.ts";
 import { elapsed } from "../system/time.ts";
-import { claimOrder, withWorkerDefaults } from "../task/lease.ts";
-import { isItem, isNotice, isWatching, needsGate, nextRunAt, type Task, withStatus } from "../task/task.ts";
+import { claimOrder } from "../task/lease.ts";
+import { amend, isItem, isReminder, isWatching, needsGate, nextRunAt, type Task } from "../task/task.ts";
+import { traitsOf } from "../task/trigger.ts";
 import { type Obstacle, whyNotNow } from "../task/why-not-now.ts";
 import { Activity } from "./activity.ts";
 import { startTask } from "./lifecycle.ts";
@@ -36,12 +37,11 @@ export function startDue(pass: Pass, due: Task[], now: number, result: PassResul
   let runsLeft = (services.maxRuns ?? Infinity) - activities.finishedRuns - count(({ countsAsRun }) => countsAsRun);
   const lookAgainIn = (ms: number) => (result.waitEndsAt = Math.min(result.waitEndsAt, elapsed() + ms));
   const isMeterStale = services.meter.isStale(state, services, now);
-  const { defaults } = services.workerOf(state);
   const marked = new Set<string>();
 
   for (const task of due.sort(startOrder)) {
-    const planned = withWorkerDefaults(task, defaults);
-    const pool = isItem(task) ? "items" : "tasks";
+    const planned = services.effective(task);
+    const { pool } = traitsOf(task.spec.trigger);
     world.freeSlots = slots[pool];
     const obstacle = whyNotNow(planned, world);
     if (obstacle?.hold) result.heldBy ??= obstacle.hold;
@@ -49,7 +49,7 @@ export function startDue(pass: Pass, due: Task[], now: number, result: PassResul
       lookAgainIn(OTHERS_POLL_MS);
     const isReserved = obstacle?.hold?.cause === "reserve";
     result.nextAt = Math.min(result.nextAt, obstacle?.until ?? Infinity, isReserved ? now + FRESH_MS : Infinity);
-    const meterApplies = !isNotice(task) && task.status.requestedAt === undefined && !needsGate(planned);
+    const meterApplies = !isReminder(task) && task.status.next?.requestedAt === undefined && !needsGate(planned);
     if (isMeterStale && (isReserved || (!obstacle && meterApplies))) {
       if (!going.some(({ readsMeter }) => readsMeter)) going.push(readMeter(pass, task));
       continue;
@@ -108,7 +108,7 @@ function keepPlaceInLine(
   obstacle: Obstacle,
   directory: string | undefined,
 ): void {
-  const { waiting } = task.status;
+  const waiting = task.status.next?.waiting;
   // The queue's items take turns among themselves in their own order.
   const isBehindItem = () => isItem(task) && state.tasks.some((other) => other.id === obstacle.taskId && isItem(other));
   const waits = obstacle.cause === "directory";
@@ -117,7 +117,7 @@ function keepPlaceInLine(
   const place = waits
     ? { since: waiting?.since ?? services.store.clock(), directory: directory!, runner: ownIdentity() }
     : undefined;
-  const stored = services.change(task, (current) => withStatus(current, { waiting: place }));
+  const stored = services.change(task, (current) => amend(current, { next: { waiting: place } }));
   pass.begin(
     task,
     new Activity(),

@@ -2,25 +2,24 @@
 import { cleanEnvironment } from "../codex/environment.ts";
 import { describeShell } from "../store/environments.ts";
 import type { RunnerReport } from "../store/runner-report.ts";
-import { whyCodexAllowsNoEdits } from "../task/needs.ts";
+import { HOW_TO_ALLOW_EDITS, howToTrust } from "../task/reasons/sandbox.ts";
 import type { Task } from "../task/task.ts";
+import { hasWorktree, workspaceOf } from "../task/workspace.ts";
 import { isOfTheMachine } from "./environment.ts";
 import type { Sandbox } from "./sandbox.ts";
 
-export function describeSandbox(task: Task, { access, hasAllowRules, whyReadOnly }: Sandbox): string[] {
-  if (!access) return ["Codex did not say which sandbox a job gets here."];
+export function describeSandbox(task: Task, { access, hasAllowRules }: Sandbox): string[] {
+  if (!access) return ["Codex did not say which sandbox it gets here."];
   const files = !access.canEdit
     ? "cannot edit files"
-    : task.spec.worktree
+    : hasWorktree(task)
       ? "can edit files in its own worktree"
       : "can edit files here";
   const network = access.network
     ? "has the network"
     : `has no network${hasAllowRules ? " beyond what your Codex rules allow" : ""}`;
-  return [
-    `The job ${files} and ${network}.`,
-    ...(access.canEdit || task.spec.readOnly ? [] : [whyReadOnly ?? whyCodexAllowsNoEdits(task)]),
-  ];
+  const fix = workspaceOf(task).writes ? howToTrust(task.spec.cwd) : HOW_TO_ALLOW_EDITS;
+  return [`Codex ${files} and ${network}.`, ...(access.canEdit || task.spec.readOnly ? [] : [fix])];
 }
 
 /** The variables of this shell that the daemon does not have, or has with another value. */

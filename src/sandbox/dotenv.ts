@@ -7,8 +7,9 @@ import { writableRoots } from "../store/environments.ts";
 import { LAYOUT } from "../store/root.ts";
 import { Store } from "../store/store.ts";
 import { decodeText } from "../system/files.ts";
-import { type Task, workspaceOf } from "../task/task.ts";
-import { canJobWrite, temporaryDirectories } from "./writable.ts";
+import type { Task } from "../task/task.ts";
+import { workspaceOf } from "../task/workspace.ts";
+import { canCodexWrite, temporaryDirectories } from "./writable.ts";
 
 /** A shorter value is an ordinary word, such as `true`. */
 const SHORTEST_SECRET = 8;
@@ -40,14 +41,16 @@ export function readDotenv(task: Pick<Task, "spec">, store: Store): Record<strin
   } catch (error) {
     throw new Refusal(
       `--dotenv ${path} cannot be read as UTF-8 text (${errorMessage(error)}). Restore it, or name another file.`,
+      "dotenv",
     );
   }
   const { place, writes } = workspaceOf(task);
   const own = place === "checkout" ? cwd : join(store.root, LAYOUT.worktrees);
   const writable = writes ? [own, ...temporaryDirectories(), ...writableRoots(store.root)] : [];
-  const open = writable.find((directory) => canJobWrite(directory, path));
+  const open = writable.find((directory) => canCodexWrite(directory, path));
   if (open === undefined) return parseEnv(text.replaceAll("\r\n", "\n")) as Record<string, string>;
   throw new Refusal(
     `--dotenv ${path} is inside ${open}, where the job could rewrite it and so run code on the host. Move it out of there or under .codex/, or use --worktree or --read-only.`,
+    "dotenv",
   );
 }

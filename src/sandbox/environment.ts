@@ -1,4 +1,4 @@
-// The environment of what a task starts. Programs that run outside the sandbox get another PATH than the job does.
+// The environment of what a task starts. Programs that run outside the sandbox get another PATH than Codex's commands do.
 import { cleanEnvironment, JOB_MARKER, STARTED_BY_START } from "../codex/environment.ts";
 import type { Config } from "../config/config.ts";
 import { isToolchain, markOf, readShell } from "../store/environments.ts";
@@ -14,21 +14,21 @@ const OF_THE_MACHINE =
 /** All that a task from before shells were recorded gets beyond those. */
 const LOGIN_OR_PROXY = /^(CODEX_HOME|PATH|(CODEX|OPENAI)_\w+|\w+_PROXY|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS)$/i;
 /** They can make a program load code from the workspace. */
-const FOR_THE_JOB_ALONE = ["PATH", "NODE_OPTIONS", "NODE_PATH", "PYTHONPATH", "LD_PRELOAD", "LD_LIBRARY_PATH"];
+const FOR_THE_TASK_ALONE = ["PATH", "NODE_OPTIONS", "NODE_PATH", "PYTHONPATH", "LD_PRELOAD", "LD_LIBRARY_PATH"];
 export interface Environment {
   /** For Codex, Git and our own steps. */
   host: NodeJS.ProcessEnv;
-  /** What the job, its checks and the user's own commands get over that. */
-  job: Record<string, string>;
+  /** What Codex's commands, the checks and the user's own commands get over that. */
+  task: Record<string, string>;
 }
 
 export function environmentOf(task: Task, store: Store, config: Config): Environment {
   const runner = cleanEnvironment(config.secrets());
   const all = variablesOf(task, store, runner);
-  const job = Object.fromEntries(FOR_THE_JOB_ALONE.flatMap((name) => (all[name] ? [[name, all[name]]] : [])));
-  const withheld = Object.fromEntries(FOR_THE_JOB_ALONE.map((name) => [name, undefined]));
+  const own = Object.fromEntries(FOR_THE_TASK_ALONE.flatMap((name) => (all[name] ? [[name, all[name]]] : [])));
+  const withheld = Object.fromEntries(FOR_THE_TASK_ALONE.map((name) => [name, undefined]));
   const host = hostEnvironment({ ...all, ...withheld, PATH: joinPaths([runner.PATH, all.PATH]) }, store, task);
-  return { host, job };
+  return { host, task: own };
 }
 
 /** All that a task gets from the runner, the shell that added it and `--dotenv`. */

@@ -11,6 +11,7 @@ import { codexHome } from "../codex/environment.ts";
 import { causeInStderr } from "../codex/failures.ts";
 import { type Codex, withPrivateServer } from "../codex/private-server.ts";
 
+const LOOK_PROFILE = "codex-loop-look";
 const OWN_PROFILE = "codex-loop-read-only";
 
 export interface Policy extends Access {
@@ -119,6 +120,18 @@ export function readOnlyArguments(policy: Policy | undefined, { forbiddingFile }
     `approval_policy="never"`,
     ...(forbiddingFile === undefined ? ["--ignore-rules"] : []),
   ];
+}
+
+/** For a task with no flag, which cannot write its workspace and keeps the rest of the user's policy. */
+export function lookArguments(policy: Policy | undefined): { exec: string[]; check: string[] } {
+  if (policy?.type === "readOnly") return { exec: [], check: checkArguments(policy, false) };
+  const network = policy?.network ? ",network={enabled=true}" : "";
+  const parent = tomlString(policy?.profile ?? (policy ? ":workspace" : ":read-only"));
+  const profile = [
+    "-c",
+    `permissions.${LOOK_PROFILE}={extends=${parent},filesystem={":workspace_roots"={"."="read"}}${network}}`,
+  ];
+  return { exec: ["-c", `default_permissions="${LOOK_PROFILE}"`, ...profile], check: [...profile, "-P", LOOK_PROFILE] };
 }
 
 /** For `codex sandbox`, which by itself takes no notice of trust. */

@@ -1,7 +1,20 @@
 // The sandbox that a task's job will get, asked of Codex before any token is spent.
+import type { Codex } from "../codex/private-server.ts";
+import { inManual } from "../host/program.ts";
+import { noteWritableRoots } from "../store/environments.ts";
+import { projectTop } from "../system/paths.ts";
+import { hasCheck } from "../task/checks.ts";
+import { NotStarted } from "../task/not-started.ts";
+import type { Reason } from "../task/reasons/reason.ts";
+import type { Access } from "../task/run.ts";
+import type { Task } from "../task/task.ts";
+import { needsEdits, workspaceOf, writesInPlace } from "../task/workspace.ts";
+import { type Environment, environmentOf } from "./environment.ts";
+import { ownFileIn } from "./exposure.ts";
 import {
   askPolicy,
   checkArguments,
+  lookArguments,
   namesAProfile,
   type Policy,
   policyVersion,
@@ -10,18 +23,8 @@ import {
   savedRules,
   variableArguments,
 } from "./policy.ts";
-import type { Codex } from "../codex/private-server.ts";
-import type { Place } from "../changes/git/branch.ts";
-import { inManual } from "../host/program.ts";
 import { pythonPathFor } from "./python-path.ts";
-import { noteWritableRoots } from "../store/environments.ts";
-import { projectTop } from "../system/paths.ts";
-import { needsEdits, READ_ONLY_FOR_ITS_HOST_COMMAND, whyCodexAllowsNoEdits } from "../task/needs.ts";
-import type { Access } from "../task/run.ts";
-import { hasCheck, type Task, workspaceOf } from "../task/task.ts";
-import { type CodexSetting, NotStarted } from "../runner/context.ts";
-import { type Environment, environmentOf } from "./environment.ts";
-import { ownFileIn, whyOthersForbidEdits } from "./exposure.ts";
+import type { CodexSetting } from "./setting.ts";
 import { findCodex } from "./writable.ts";
 
 export interface Sandbox {
@@ -29,14 +32,12 @@ export interface Sandbox {
   environment: Environment;
   /** Undefined when Codex gives no answer. */
   access: Access | undefined;
-  /** By our flags, whatever Codex would allow. */
-  readOnly: boolean;
-  /** Set when it is read-only although the user did not ask for that. It ends with the fix. */
-  whyReadOnly?: string;
+  /** Whether Codex may be able to edit the directory in which it runs. */
+  writes: boolean;
   /** A saved rule lets some command out of the sandbox. */
   hasAllowRules: boolean;
-  /** Why the model must not be called, with the fix. */
-  obstacle?: string;
+  /** Why the model must not be called. */
+  obstacle?: Reason;
   execArguments: string[];
   /** `codex sandbox … --`, for a check. */
   checkCommand: string[];
@@ -50,72 +51,60 @@ export function codexFor(task: Task, { store, config, codexBinary }: CodexSettin
   const wanted = config.codexBinary(codexBinary);
   const binary = findCodex(wanted, environment.host);
   if (binary !== undefined) return { codex: { binary, env: environment.host }, environment };
-  const where = wanted.includes("/") ? "" : " on PATH, outside the directories that jobs can write";
-  const reason = `Codex was not found: ${wanted} is not an executable${where}. Install it, or name it with: codex-loop config set codex.binary PATH`;
-  throw new NotStarted({ cause: "failed", reason, exitCode: 127 });
+  throw new NotStarted({ cause: "failed", reason: { code: "codex-not-found", binary: wanted }, exitCode: 127 });
 }
 
-/** Answers are kept for as long as Codex's config is unchanged, so that only a directory's first run waits for one. */
-export async function sandboxOf(task: Task, setting: CodexSetting, worktree?: Place): Promise<Sandbox> {
-  const inWorktree = worktree !== undefined || task.spec.worktree === true;
+/** `worktree` is where the task's copy is, once that has been planned. */
+export async function sandboxOf(
+  task: Task,
+  setting: CodexSetting,
+  worktree?: { path: string; repository: { top: string } },
+): Promise<Sandbox> {
   const { codex, environment } = codexFor(task, setting);
-  const { cwd } = task.spec;
+  const { cwd, readOnly = false } = task.spec;
+  const workspace = workspaceOf(task);
   // A worktree has the trust of its repository's top.
-  const directory = inWorktree ? projectTop(cwd) : cwd;
+  const directory = workspace.place === "worktree" ? projectTop(cwd) : cwd;
   const mustStart = needsEdits(task) || hasCheck(task.spec);
   const [policy, problem] = await Promise.all([
     policyOf(codex, directory, setting),
     mustStart ? problemStarting(codex) : undefined,
   ]);
-  // With no answer from Codex it may. One with full access gains nothing by what it could rewrite.
-  const mayEditCheckout = !inWorktree && policy?.canEdit !== false && policy?.type !== "dangerFullAccess";
-  const { guardsHostCommand, writes } = workspaceOf(task);
-  const whyReadOnly =
-    guardsHostCommand && !inWorktree
-      ? READ_ONLY_FOR_ITS_HOST_COMMAND
-      : writes && mayEditCheckout
-        ? whyOthersForbidEdits(task, setting.store.read().tasks, setting)
-        : undefined;
-  const readOnly = whyReadOnly !== undefined || task.spec.readOnly === true;
-  if (readOnly && !policy && namesAProfile(codex.env, directory))
-    throw new NotStarted({
-      cause: "passing-fault",
-      reason: "Codex did not say which permission profile applies, and a read-only job must keep its deny rules",
-    });
+  const isSandboxOff = policy?.type === "dangerFullAccess" && !readOnly;
+  const onlyLooks = !workspace.writes && !readOnly && !isSandboxOff;
+  if (!workspace.writes && !policy && namesAProfile(codex.env, directory))
+    throw new NotStarted({ cause: "transient", reason: { code: "policy-unknown" } });
 
   const rules = savedRules(codex.env, directory);
   const access = readOnly
     ? { canEdit: false, network: false }
-    : policy && { canEdit: policy.canEdit, network: policy.network };
-  // It leads into the job's tree, so it is for the sandbox alone and never for a host command.
+    : policy && { canEdit: policy.canEdit && !onlyLooks, network: policy.network };
+  // It leads into Codex's tree, so it is for the sandbox alone and never for a host command.
   const PYTHONPATH =
-    worktree && pythonPathFor({ ...environment.host, ...environment.job }, worktree.repository.top, worktree.path);
-  const variables = variableArguments({ ...environment.job, ...(PYTHONPATH && { PYTHONPATH }) });
-  const exposed = mayEditCheckout && access?.canEdit ? ownFileIn(cwd, setting) : undefined;
-  const obstacles = [
-    problem?.includes("config.toml") === true && `Codex cannot read its config (${problem}). Correct that file.`,
+    worktree && pythonPathFor({ ...environment.host, ...environment.task }, worktree.repository.top, worktree.path);
+  const variables = variableArguments({ ...environment.task, ...(PYTHONPATH && { PYTHONPATH }) });
+  const exposed = writesInPlace(task) && access?.canEdit && !isSandboxOff ? ownFileIn(cwd, setting) : undefined;
+  const obstacles: (Reason | false)[] = [
+    problem?.includes("config.toml") === true && { code: "codex-config-broken", detail: problem },
     problem !== undefined &&
-      (readOnly || policy?.type !== "dangerFullAccess") &&
-      `Codex's sandbox cannot start (${problem}). ${howToAllowSandbox()}`,
-    needsEdits(task) &&
-      access?.canEdit === false &&
-      `It needs to edit files. ${whyReadOnly ?? whyCodexAllowsNoEdits(task)}`,
-    exposed !== undefined &&
-      `The job could rewrite ${exposed} and so run commands outside its sandbox. Move that out of ${cwd}, or give the task --worktree or --read-only.`,
+      !isSandboxOff && { code: "sandbox-cannot-start", detail: problem, manual: inManual("ci.md") },
+    needsEdits(task) && access?.canEdit === false && { code: "needs-trust", directory },
+    exposed !== undefined && { code: "own-file-exposed", file: exposed, cwd },
   ];
+  const look = onlyLooks ? lookArguments(policy) : undefined;
   return {
     codex,
     environment,
     access,
-    readOnly,
-    whyReadOnly,
+    writes: access?.canEdit ?? workspace.writes,
     hasAllowRules: rules.allow && !readOnly,
-    obstacle: obstacles.find((text) => text !== false),
-    execArguments: [...(readOnly ? readOnlyArguments(policy, rules) : []), ...variables],
-    checkCommand: [codex.binary, "sandbox", ...checkArguments(policy, readOnly), ...variables, "--"],
+    obstacle: obstacles.find((reason) => reason !== false),
+    execArguments: [...(readOnly ? readOnlyArguments(policy, rules) : (look?.exec ?? [])), ...variables],
+    checkCommand: [codex.binary, "sandbox", ...(look?.check ?? checkArguments(policy, readOnly)), ...variables, "--"],
   };
 }
 
+/** Answers are kept for as long as Codex's config is unchanged, so that only a directory's first run waits for one. */
 async function policyOf(codex: Codex, directory: string, { store, signal }: CodexSetting): Promise<Policy | undefined> {
   const key = [codex.binary, codex.env.CODEX_HOME, directory].join("\0");
   const version = policyVersion(codex, directory);
@@ -135,8 +124,4 @@ async function problemStarting(codex: Codex): Promise<string | undefined> {
   const problem = await sandboxStarts.get(codex.binary);
   if (problem !== undefined) sandboxStarts.delete(codex.binary);
   return problem;
-}
-
-export function howToAllowSandbox(): string {
-  return `On Linux it needs user namespaces, which containers and Ubuntu's AppArmor can deny; ${inManual("ci.md")} shows how to allow them.`;
 }

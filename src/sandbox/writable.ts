@@ -9,7 +9,7 @@ import { Store } from "../store/store.ts";
 import { UNREADABLE } from "../system/files.ts";
 import { findExecutable, homeDirectory, realDirectory, realPath } from "../system/paths.ts";
 import type { Task } from "../task/task.ts";
-import { realWorkspace, sharedWorktreeRoot } from "../runner/world.ts";
+import { realWorkspace, sharedWorktreeRoot } from "./places.ts";
 
 /** Codex keeps these read-only at the top of a workspace. */
 const PROTECTED = [".codex", ".git", ".agents"];
@@ -62,7 +62,7 @@ export function findCodex(wanted: string, host: NodeJS.ProcessEnv, runnerPath = 
 }
 
 /** Whether a job that can write `directory` can write the file at `path`, or replace a link on the way to it. */
-export function canJobWrite(directory: string, path: string): boolean {
+export function canCodexWrite(directory: string, path: string): boolean {
   const top = realDirectory(directory);
   return [realPath(path), ...linksTo(path)].some((place) => {
     const [first = ""] = relative(top, place).split("/");

@@ -47,7 +47,7 @@ export function intentOf(found: Found, sentence: Sentence): Intent {
   return found.from === 0 ? atStart(found, sentence) : furtherOn(settingOf(found, sentence));
 }
 
-export function repeats({ cron, every, span, days = "", monthDays = "", date = "" }: Phrase): boolean {
+export function saysItRepeats({ cron, every, span, days = "", monthDays = "", date = "" }: Phrase): boolean {
   const isSeveralDays = /every|each|alternate|days|ends|nights/i.test(days) || /\w(?:[-,/]| (?:to|and) )\w/i.test(days);
   return (cron ?? every ?? span) !== undefined || isSeveralDays || /month|every|each/i.test(monthDays + date);
 }
@@ -145,7 +145,7 @@ function furtherOn(setting: Setting): Intent {
   if (/^(today|this [a-z]+)$/.test(opening) && phrase.every !== undefined) return "prose";
   if (/^(yesterday|ago|last)$/.test(next)) return "prose";
   if (sole === "limit") return isLast && !isInClause && !text.endsWith("times") ? "partial" : "prose";
-  if (repeats(phrase)) return asRepeating(setting);
+  if (saysItRepeats(phrase)) return asRepeating(setting);
   if ((phrase.times ?? phrase.delay ?? phrase.instant) !== undefined) return asMoment(setting);
   const liesAhead =
     /tomorrow|tmrw|tonight|overnight|^this (?!morning)|^(next|on|in the|at|during|between|every|each)\b|^from \d/;

@@ -3,7 +3,7 @@ import { Refusal, UsageError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { type Cadence, cadenceOf, UnclearCadence } from "./cadence.ts";
 import { MINUTE } from "./duration.ts";
-import { type Intent, intentOf, namesOneDay, repeats } from "./intent.ts";
+import { type Intent, intentOf, namesOneDay, saysItRepeats } from "./intent.ts";
 import { type Phrase, phraseText } from "./phrase.ts";
 import { type Found, Sentence } from "./sentence.ts";
 import { vagueAt } from "./vague.ts";
@@ -36,7 +36,7 @@ export function parseLoopSpec(spec: string, zone: () => string, now: number): { 
   const [main] = used;
   if (!main) requireNoDoubt(sentence, phrases, zone, now);
   // "Every few days at 9am" is not a one-shot.
-  if (!used.some(({ phrase }) => repeats(phrase)) && main?.from !== 0) requireNothingVague(sentence, used);
+  if (!used.some(({ phrase }) => saysItRepeats(phrase)) && main?.from !== 0) requireNothingVague(sentence, used);
   if (main?.from === 0) requireNothingLeftOver(sentence, main);
   const prompt = sentence.without(...used);
   const cadence = used.length === 0 ? undefined : joinedMeaning(sentence, used, zone, now);
@@ -69,7 +69,7 @@ export function parsePromptAlone(spec: string, flag: string): string {
   const sentence = new Sentence(withoutSkillName(spec));
   const second = phrasesIn(sentence).find(
     ({ intent, phrase, from, to }) =>
-      intent === "meant" && (from === 0 || (to === sentence.words.length && repeats(phrase))),
+      intent === "meant" && (from === 0 || (to === sentence.words.length && saysItRepeats(phrase))),
   );
   if (!second) return sentence.typed;
   throw new UsageError(
@@ -99,7 +99,7 @@ function cadencePhrases(sentence: Sentence, phrases: Judged[]): Judged[] {
   const others = phrases.filter((other) => other !== main && other.intent !== "doubtful");
   const rest = others.find((other) => completes(main.phrase, other.phrase, other.to === sentence.words.length));
   // After "5m", all is prompt: "5m say what runs every 2 hours".
-  const settlesIt = main.from === 0 && repeats(main.phrase);
+  const settlesIt = main.from === 0 && saysItRepeats(main.phrase);
   const isRival = (other: Judged) =>
     other !== rest && other.intent === "meant" && phraseText(other.phrase) !== phraseText(main.phrase);
   const rival = settlesIt ? undefined : others.find(isRival);
@@ -114,11 +114,11 @@ function cadencePhrases(sentence: Sentence, phrases: Judged[]): Judged[] {
 function completes(main: Phrase, other: Phrase, isLast: boolean): boolean {
   if (Object.keys(other).some((name) => name in main) || (main.cron ?? main.instant ?? main.delay ?? other.delay))
     return false;
-  if (other.limit !== undefined) return repeats(main);
+  if (other.limit !== undefined) return saysItRepeats(main);
   const period = main.every ?? main.span;
   if (period !== undefined && (other.every ?? other.span) !== undefined) return false;
   if (period !== undefined && /(\d ?|\b)(h|m|s|hrs?|hour(s|ly)?|min(ute)?s?|sec(ond)?s?)$/i.test(period))
-    return isLast && other.times === undefined && (other.window !== undefined || repeats(other));
+    return isLast && other.times === undefined && (other.window !== undefined || saysItRepeats(other));
   const namesDays = (main.days ?? main.date ?? main.monthDays) !== undefined;
   if (main.times === undefined) return other.times !== undefined;
   return !namesDays && (period === undefined || other.date === undefined);
@@ -134,7 +134,7 @@ function joinedMeaning(sentence: Sentence, used: Judged[], zone: () => string, n
   const [main, rest] = used as [Judged, Judged?];
   try {
     const cadence = meaningOf(phrase, prompt, zone, now);
-    if (rest?.phrase.window === undefined || repeats(rest.phrase)) return cadence;
+    if (rest?.phrase.window === undefined || saysItRepeats(rest.phrase)) return cadence;
     throw mayBeEither(sentence, rest, [{ cadence: phraseText(phrase), prompt }]);
   } catch (error) {
     if (!rest || !(error instanceof UnclearLoop)) throw error;

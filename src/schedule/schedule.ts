@@ -1,29 +1,35 @@
+import { type Checked, isInstant, isPeriod, isString, maybeInstant, oneOf, shape } from "../base/shape.ts";
 import { countInCalendar, nextInCalendar } from "./calendar.ts";
 import { parseCron } from "./cron.ts";
 import { DAY } from "./duration.ts";
 import { instantOf, wallTimeAt } from "./zone.ts";
 
-interface Grid {
-  kind: "grid";
-  everyMs: number;
-  anchor: number;
-  /** With this, the grid counts whole days on the zone's clocks from that wall time. */
-  wallAnchor?: number;
-}
+/** `text` is what the user wrote. */
+const AS_WRITTEN = { text: isString, zone: isString };
 
-/** A schedule with fixed slots. `text` is what the user wrote. */
-export type Schedule = { text: string; zone: string } & (
-  | { kind: "once"; at: number }
-  | Grid
-  | { kind: "calendar"; cron: string }
-);
+export const SCHEDULE_SHAPES = {
+  once: shape({ kind: oneOf("once"), at: isInstant, ...AS_WRITTEN }),
+  grid: shape({
+    kind: oneOf("grid"),
+    everyMs: isPeriod,
+    anchor: isInstant,
+    /** With this, the grid counts whole days on the zone's clocks from that wall time. */
+    wallAnchor: maybeInstant,
+    ...AS_WRITTEN,
+  }),
+  calendar: shape({ kind: oneOf("calendar"), cron: isString, ...AS_WRITTEN }),
+};
 
-function slotAt({ anchor, wallAnchor, everyMs, zone }: Schedule & Grid, step: number): number {
+/** A schedule with fixed slots. */
+export type Schedule = Checked<(typeof SCHEDULE_SHAPES)[keyof typeof SCHEDULE_SHAPES]>;
+type Grid = Checked<typeof SCHEDULE_SHAPES.grid>;
+
+function slotAt({ anchor, wallAnchor, everyMs, zone }: Grid, step: number): number {
   return wallAnchor === undefined ? anchor + step * everyMs : instantOf(zone, wallAnchor + step * everyMs);
 }
 
 /** The number of the last slot that is not after an instant. */
-function lastStep(grid: Schedule & Grid, instant: number): number {
+function lastStep(grid: Grid, instant: number): number {
   // A change of the clocks can put the estimate one step out.
   let step = Math.floor((instant - slotAt(grid, 0)) / grid.everyMs) + 1;
   while (slotAt(grid, step) > instant) step--;
@@ -31,7 +37,7 @@ function lastStep(grid: Schedule & Grid, instant: number): number {
 }
 
 /** The grid that has a slot at `instant`. One of whole days then keeps that time on the wall clock. */
-export function anchoredAt(grid: Schedule & Grid, instant: number): Schedule {
+export function anchoredAt(grid: Grid, instant: number): Schedule {
   return {
     ...grid,
     anchor: instant,

@@ -2,14 +2,14 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { tolerating } from "../base/errors.ts";
-import { tryParseJson } from "../base/shape.ts";
+import { dig, tryParseJson } from "../base/shape.ts";
 import { appendDurably, readTextIfPresent } from "../system/files.ts";
-import { isTask } from "../task/task-shape.ts";
-import { isItem, type Task } from "../task/task.ts";
-import { LAYOUT } from "./root.ts";
+import { isItem, isTask, type Task } from "../task/task.ts";
+import { FORMAT, LAYOUT } from "./root.ts";
 import { taskFromVersion2 } from "./version2.ts";
+import { archivedFromVersion3 } from "./version3.ts";
 
-/** Each line is the lower-case id, a tab and the task's JSON. A task that was reopened has several. */
+/** Each line is the lower-case id, a tab and `{format, task}`, or in earlier formats the task alone. A task that was reopened has several. */
 type Shard = Map<string, string[]>;
 
 export function archiveKey(task: Task): string {
@@ -25,7 +25,9 @@ function shardName(key: string): string {
 function newest(versions: string[] | undefined): Task | undefined {
   return versions
     ?.map(tryParseJson)
-    .map((task) => taskFromVersion2(task) ?? task)
+    .map((line) =>
+      dig(line, "format") === FORMAT ? dig(line, "task") : archivedFromVersion3(taskFromVersion2(line) ?? line),
+    )
     .findLast(isTask);
 }
 
@@ -63,7 +65,7 @@ export class Archive {
     appendDurably(
       tasks.map((task) => {
         const key = task.id.toLowerCase();
-        return [`${this.#directory}/${shardName(key)}`, `${key}\t${JSON.stringify(task)}`];
+        return [`${this.#directory}/${shardName(key)}`, `${key}\t${JSON.stringify({ format: FORMAT, task })}`];
       }),
     );
   }

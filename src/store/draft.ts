@@ -33,6 +33,7 @@ export class Draft {
   /** The shell that the tasks defined here come from. */
   shell: Shell | undefined;
   readonly #root: string;
+  readonly #takesPrefix: () => boolean;
   /** All but the tasks. It is replaced and never changed in place. */
   #shared: Omit<State, "tasks">;
   #tasks: Task[];
@@ -43,8 +44,9 @@ export class Draft {
   #shellName: string | undefined;
   #changed = false;
 
-  constructor(root: string, { tasks, ...shared }: State, now: number) {
+  constructor(root: string, { tasks, ...shared }: State, now: number, takesPrefix = () => false) {
     this.now = now;
+    this.#takesPrefix = takesPrefix;
     this.archive = new Archive(root);
     this.#root = root;
     this.#shared = shared;
@@ -83,7 +85,7 @@ export class Draft {
   }
 
   require(id: string): Task {
-    const task = this.find(id.trim()) ?? findByPrefix(id, this.#tasks, this.archive);
+    const task = this.find(id.trim()) ?? findByPrefix(id, this.#tasks, this.archive, this.#takesPrefix());
     if (task) return task;
     const ids = this.#tasks.map((known) => known.id);
     throw new Refusal(
@@ -113,8 +115,8 @@ export class Draft {
     const earlier = this.has(definition.id) ? this.require(definition.id) : undefined;
     if (!earlier || !isClosed(earlier) || isItem(earlier)) return this.add(definition, typedAt);
     const task = applySpec(undefined, { ...this.#withShell(definition), id: earlier.id }, typedAt);
-    const checkout = task.spec.cwd === earlier.spec.cwd ? earlier.status.checkout : undefined;
-    return this.#linked(this.#replace(earlier, withStatus(task, { checkout })));
+    const change = task.spec.cwd === earlier.spec.cwd ? earlier.status.change : undefined;
+    return this.#linked(this.#replace(earlier, withStatus(task, { change })));
   }
 
   redefine(definition: Definition): Task {
@@ -158,7 +160,10 @@ export class Draft {
     const earlierHolds = [...limits.map(holdOf), ...currentHolds(this.#shared, allowance, this.now)];
     if (outcome.cause === "gate-closed") {
       this.emit(
-        { type: "gate.closed", mended: Boolean(before.status.last?.gateBroke && before.status.failuresInARow) },
+        {
+          type: "gate.closed",
+          mended: before.status.last?.cause === "gate-broke" && Boolean(before.status.streak?.failures),
+        },
         task,
       );
       this.#spend(task, { saved: 1 });
@@ -237,7 +242,7 @@ export class Draft {
     this.#share({ usage: spend(today, task, spending) });
   }
 
-  /** `reply` is that of a run that has just succeeded and was not quiet. */
+  /** `reply` comes from a run that has just succeeded and was not quiet. */
   #replace(before: Task, changed: Task, reply?: string): Task {
     const after = withStatus(changed, { updatedAt: this.now });
     const position = this.#position(before.id);
@@ -249,7 +254,7 @@ export class Draft {
     this.#changed = true;
     for (const detail of changesBetween(before, after)) this.emit(detail, after);
     const hasMoved = before.status.phase !== after.status.phase;
-    const isNews = hasMoved || reply !== undefined || (before.status.pending && !after.status.pending);
+    const isNews = hasMoved || reply !== undefined || (before.status.change?.pending && !after.status.change?.pending);
     if (isNews && this.#mayHaveFollowers(after)) {
       for (const { id } of this.#tasks.filter((task) => follows(task, after)))
         this.change(id, (child) => afterParentMoved(child, after, reply, this.now));

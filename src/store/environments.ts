@@ -2,22 +2,24 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { shortHash } from "../base/hash.ts";
-import { isString, listOf, recordOf, shape, tryParseJson } from "../base/shape.ts";
+import { type Checked, isString, listOf, recordOf, shape, tryParseJson } from "../base/shape.ts";
 import { makeDirectory, readTextIfPresent, replaceDurably } from "../system/files.ts";
 import { LAYOUT } from "./root.ts";
 
 /** They say where programs are, and hold no secret. */
 const TOOLCHAIN =
   /^(PATH|CODEX_HOME|VIRTUAL_ENV|CONDA_(PREFIX|DEFAULT_ENV|EXE)|NVM_(DIR|BIN|INC)|(PY|RB|NOD)ENV_(ROOT|VERSION)|(PYTHON|NODE_|GO|GEM_)PATH|GO(ROOT|BIN)|(JAVA|GEM|CARGO|RUSTUP|VOLTA|PNPM|ANDROID|MAVEN|GRADLE)_HOME|RUSTUP_TOOLCHAIN|BUN_INSTALL|DENO_DIR|DOTNET_ROOT|SDKMAN_DIR|FNM_DIR|(ASDF|MISE)_DATA_DIR|DEVELOPER_DIR|SDKROOT)$/;
-/** They describe one terminal or one Codex conversation, and mean nothing to a job. */
-const PASSING =
+/** They describe one terminal or one Codex conversation, and mean nothing to a run. */
+const OF_THE_MOMENT =
   /^(_.*|PWD|OLDPWD|SHLVL|(COLOR)?TERM.*|I?TERM_.*|TMUX.*|STY|WINDOWID|SSH_(TTY|CLIENT|CONNECTION)|GPG_TTY|XDG_SESSION_.*|XPC_.*|VSCODE_.*|KITTY_.*|WEZTERM_.*|GNOME_TERMINAL_.*|DIRENV_.*|VIRTUAL_ENV_PROMPT|PS1|LS_?COLORS|NO_COLOR|(GIT_|GH_)?PAGER|LC_(ALL|CTYPE|TERMINAL.*)|CODEX_LOOP_.*|npm_.*|INIT_CWD)$/;
 
-export interface Shell {
-  toolchain: Record<string, string>;
+export const isShell = shape({
+  toolchain: recordOf(isString),
   /** For each other variable, 24 bits of a checksum: enough to tell two values apart, and too few to give one away. */
-  marks: Record<string, string>;
-}
+  marks: recordOf(isString),
+});
+
+export type Shell = Checked<typeof isShell>;
 
 export function isToolchain(name: string): boolean {
   return TOOLCHAIN.test(name);
@@ -30,7 +32,7 @@ export function markOf(name: string, value: string): string {
 export function describeShell(env: NodeJS.ProcessEnv): Shell {
   const variables = Object.keys(env)
     .sort()
-    .flatMap((name) => (env[name] && !PASSING.test(name) ? [[name, env[name]] as const] : []));
+    .flatMap((name) => (env[name] && !OF_THE_MOMENT.test(name) ? [[name, env[name]] as const] : []));
   return {
     toolchain: Object.fromEntries(variables.filter(([name]) => isToolchain(name))),
     marks: Object.fromEntries(
@@ -38,8 +40,6 @@ export function describeShell(env: NodeJS.ProcessEnv): Shell {
     ),
   };
 }
-
-export const isShell = shape<Shell>({ toolchain: recordOf(isString), marks: recordOf(isString) });
 
 export function shellName(shell: Shell): string {
   const text = JSON.stringify(shell);
@@ -66,7 +66,7 @@ export function readShell(root: string, name: string | undefined): Shell | undef
   return isShell(shell) ? shell : undefined;
 }
 
-/** The directories beside its workspace that Codex has let some job write to. */
+/** The directories beside its workspace that Codex has let some task write to. */
 export function writableRoots(root: string): string[] {
   const roots = read(root, "writable");
   return listOf(isString)(roots) ? roots : [];

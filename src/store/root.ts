@@ -5,7 +5,7 @@ import { makeDirectory, PRIVATE_FILE } from "../system/files.ts";
 import { mayBeInSandbox, sandboxRefusal } from "../system/sandbox.ts";
 
 /** The format of `tasks.json` that this release writes. */
-export const FORMAT = 3;
+export const FORMAT = 4;
 
 /** The names in a state root. */
 export const LAYOUT = {

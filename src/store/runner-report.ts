@@ -2,30 +2,25 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tolerating } from "../base/errors.ts";
-import { isBoolean, isNumber, isString, listOf, optional, shape, tryParseJson } from "../base/shape.ts";
+import { type Checked, isBoolean, isNumber, isString, listOf, optional, shape, tryParseJson } from "../base/shape.ts";
 import { PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
-import { isShell, type Shell } from "./environments.ts";
-
-export interface RunnerReport {
-  /** Its `--concurrency`. */
-  concurrency?: number;
-  /** The names of the variables that it has. */
-  variables: string[];
-  /** Its `--codex-bin`. */
-  codexBinary?: string;
-  shell: Shell;
-  /** It gives a job only those of its variables that the task's own shell had too. */
-  startedByStart: boolean;
-}
+import { isShell } from "./environments.ts";
 
 const FILE = "report.json";
-const isReport = shape<RunnerReport>({
+
+const isReport = shape({
+  /** The daemon's `--concurrency`. */
   concurrency: optional(isNumber),
+  /** The names of the variables that the daemon has. */
   variables: listOf(isString),
+  /** The daemon's `--codex-bin`. */
   codexBinary: optional(isString),
   shell: isShell,
+  /** Such a daemon gives a task only those of its variables that the task's own shell had too. */
   startedByStart: isBoolean,
 });
+
+export type RunnerReport = Checked<typeof isReport>;
 
 export function writeReport(lockEntry: string, report: RunnerReport): void {
   tolerating(["ENOSPC"], () => writeFileSync(join(lockEntry, FILE), JSON.stringify(report), { mode: PRIVATE_FILE }));

@@ -33,7 +33,11 @@ export class Store {
   readonly #path: string;
   #snapshot: Snapshot | undefined;
 
-  constructor(root: string, clock: Clock = Date.now) {
+  readonly #takesPrefix: () => boolean;
+
+  /** `takesPrefix` says whether the start of an id may stand for it. */
+  constructor(root: string, clock: Clock = Date.now, takesPrefix = () => false) {
+    this.#takesPrefix = takesPrefix;
     this.root = root;
     this.clock = clock;
     this.#path = join(root, LAYOUT.tasks);
@@ -59,7 +63,7 @@ export class Store {
 
   /** A task by id, live or archived. */
   require(id: string): Task {
-    return new Draft(this.root, this.read(), this.clock()).require(id);
+    return new Draft(this.root, this.read(), this.clock(), this.#takesPrefix).require(id);
   }
 
   /** Every task there has ever been, oldest first. */
@@ -92,7 +96,7 @@ export class Store {
   #transactOnce<T>(change: (draft: Draft) => T, beforeLocking?: () => void) {
     const workOut = () => {
       const before = this.read();
-      const draft = new Draft(this.root, before, this.clock());
+      const draft = new Draft(this.root, before, this.clock(), this.#takesPrefix);
       const result = change(draft);
       return { before, draft, result, after: draft.result() };
     };

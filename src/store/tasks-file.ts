@@ -1,101 +1,66 @@
 // What tasks.json holds: a line with what all tasks share, then one task to a line.
 import { errorMessage, Refusal } from "../base/errors.ts";
 import {
+  type Checked,
   dig,
-  isInstant,
   isNumber,
   isObject,
   isString,
   listOf,
-  oneOf,
+  maybeText,
   optional,
   recordOf,
   shape,
 } from "../base/shape.ts";
 import { oneLine } from "../base/text.ts";
 import { decodeText } from "../system/files.ts";
-import type { EventLog, LoopEvent } from "../task/event.ts";
-import type { Limit, Meter, PlanWindow } from "../task/hold.ts";
-import { type Inbox, isInbox } from "../task/inbox.ts";
-import type { Streak } from "../task/lease.ts";
-import type { DayUsage, Ledger, Spending } from "../task/ledger.ts";
-import type { Options } from "../task/options.ts";
-import { isCursor } from "../task/owed.ts";
+import { isEventLog } from "../task/event.ts";
+import { isLimit, isMeter } from "../task/hold.ts";
+import { isInbox } from "../task/inbox.ts";
+import { isStreak } from "../task/lease.ts";
+import { isDayUsage } from "../task/ledger.ts";
+import { OPTION_SHAPES } from "../task/options.ts";
 import type { RunRecord } from "../task/run.ts";
-import { isTask, optionChecks } from "../task/task-shape.ts";
-import type { Task } from "../task/task.ts";
+import { isTask, type Task } from "../task/task.ts";
 import { FORMAT } from "./root.ts";
 import { fromVersion1 } from "./version1.ts";
 import { fromVersion2 } from "./version2.ts";
+import { fromVersion3 } from "./version3.ts";
 
 /** Well under the longest string that Node can read back. */
 const LIMIT_BYTES = 256 * 1024 * 1024;
 
-export interface State extends Ledger {
-  tasks: readonly Task[];
-  log: EventLog;
-  inbox?: Inbox;
+/** The flags of `workflow work --detach`. */
+const isQueueDuty = shape({
+  defaults: shape(OPTION_SHAPES),
+  concurrency: isNumber,
+  ttlMs: isNumber,
+  workerId: maybeText,
+  codexBinary: maybeText,
+  streak: optional(isStreak),
+});
+
+const isHeader = shape({
+  limits: optional(listOf(isLimit)),
+  meter: optional(isMeter),
+  usage: optional(isDayUsage),
   /** Set while the daemon works through the queue. */
-  queue?: QueueDuty;
+  queue: optional(isQueueDuty),
   /** How many tasks have moved to the archive, by `archiveKey`. */
-  archived?: Record<string, number>;
+  archived: optional(recordOf(isNumber)),
+  inbox: optional(isInbox),
+  log: isEventLog,
+});
+
+export type QueueDuty = Checked<typeof isQueueDuty>;
+
+export interface State extends Checked<typeof isHeader> {
+  tasks: readonly Task[];
   /** Set while the file is in an earlier format. Format 1 has its run history inline. */
   older?: { version: number; runs?: RunRecord[] };
 }
 
-/** The flags of `workflow work --detach`. */
-export interface QueueDuty {
-  defaults: Options;
-  concurrency: number;
-  ttlMs: number;
-  workerId?: string;
-  codexBinary?: string;
-  streak?: Streak;
-}
-
 export const EMPTY: State = { tasks: [], log: { count: 0, events: [], cursors: {} } };
-
-export const isDayUsage = shape<DayUsage>({
-  day: (value): value is string => isString(value) && /^\d{4}-\d\d-\d\d$/.test(value),
-  tasks: recordOf(shape<Spending>({ runs: isNumber, tokens: isNumber, saved: isNumber, partial: optional(isNumber) })),
-});
-
-const text = optional(isString);
-const isLimit = shape<Limit>({
-  cause: oneOf("usage-limit", "login"),
-  since: isInstant,
-  until: isInstant,
-  message: text,
-  models: optional(listOf(isString)),
-});
-const isWindow = shape<PlanWindow>({
-  usedPercent: isNumber,
-  minutes: optional(isNumber),
-  resetsAt: optional(isInstant),
-});
-const isQueueDuty = shape<QueueDuty>({
-  defaults: shape<Options>(optionChecks),
-  concurrency: isNumber,
-  ttlMs: isNumber,
-  workerId: text,
-  codexBinary: text,
-  streak: optional(shape<Streak>({ signature: isString, count: isNumber })),
-});
-
-const isHeader = shape<Omit<State, "tasks" | "older">>({
-  limits: optional(listOf(isLimit)),
-  meter: optional(shape<Meter>({ readAt: isInstant, windows: listOf(isWindow) })),
-  queue: optional(isQueueDuty),
-  usage: optional(isDayUsage),
-  archived: optional(recordOf(isNumber)),
-  inbox: optional(isInbox),
-  log: shape<EventLog>({
-    count: isNumber,
-    events: listOf((event): event is LoopEvent => isObject(event) && isNumber(event.number) && isString(event.type)),
-    cursors: recordOf(isCursor),
-    registry: optional(shape<NonNullable<EventLog["registry"]>>({ read: isNumber, bytes: isNumber })),
-  }),
-});
 
 export function parseState(path: string, bytes: Uint8Array): State {
   const damaged = (problem: string) =>
@@ -115,15 +80,21 @@ export function parseState(path: string, bytes: Uint8Array): State {
     );
   }
   if (!isObject(file) || !Array.isArray(file.tasks)) throw damaged("it has no list of tasks");
-  if (version !== 1 && version !== 2 && version !== FORMAT) throw damaged("it has no format version");
+  if (version !== 1 && version !== 2 && version !== 3 && version !== FORMAT) throw damaged("it has no format version");
 
   const stored: unknown[] = file.tasks;
-  const converted = version === 1 ? fromVersion1(stored) : version === 2 ? fromVersion2(stored, file.hold) : undefined;
-  const state: object = converted ? { ...EMPTY, ...file, ...converted } : { ...file, older: undefined };
-  const problem = problemIn(converted?.tasks ?? stored, stored);
+  const state = version === FORMAT ? { ...file, tasks: stored, older: undefined } : converted(version, file, stored);
+  const problem = problemIn(state.tasks, stored);
   if (problem !== undefined) throw damaged(problem);
   if (!isHeader(state)) throw damaged("its usage, hold, events or archive counts are malformed");
   return state as State;
+}
+
+/** Formats 1 and 2 come by way of format 3. A malformed task stays in its place, to be reported by its number. */
+function converted(version: number, file: Record<string, unknown>, stored: unknown[]) {
+  const earlier = version === 1 ? fromVersion1(stored) : version === 2 ? fromVersion2(stored, file.hold) : undefined;
+  const state = earlier ? { ...EMPTY, ...file, ...earlier } : { ...file, tasks: stored, older: { version } };
+  return { ...state, tasks: fromVersion3(state.tasks) };
 }
 
 function problemIn(tasks: readonly unknown[], asStored: readonly unknown[]): string | undefined {

@@ -2,9 +2,8 @@
 import { join } from "node:path";
 import { tryParseJson } from "../base/shape.ts";
 import { makeDirectory, readTextIfPresent, replaceDurably } from "../system/files.ts";
-import type { DayUsage, Ledger } from "../task/ledger.ts";
+import { type DayUsage, isDayUsage, type Ledger } from "../task/ledger.ts";
 import { LAYOUT } from "./root.ts";
-import { isDayUsage } from "./tasks-file.ts";
 
 export function usageOn(root: string, { usage }: Ledger, day: string): DayUsage {
   if (usage?.day === day) return usage;

@@ -1,36 +1,12 @@
 // The original loop runner's state: every task with all of its runs inline.
 import { basename } from "node:path";
-import { isNumber, isString, listOf, nullable, oneOf, optional, shape } from "../base/shape.ts";
+import { type Checked, isNumber, isString, listOf, nullable, oneOf, optional, shape } from "../base/shape.ts";
 import type { RunRecord } from "../task/run.ts";
-import type { Task } from "../task/task.ts";
 import { LAYOUT } from "./root.ts";
-
-interface OriginalRun {
-  startedAt: string;
-  finishedAt: string;
-  status: string;
-  exitCode?: number | null;
-  jsonlPath?: string | null;
-  lastMessagePath?: string | null;
-  attempt?: number;
-}
-
-interface OriginalTask {
-  id: string;
-  kind: "loop";
-  prompt: string;
-  cwd: string;
-  status: "active" | "cancelled";
-  intervalMs: number;
-  createdAt: string;
-  updatedAt?: string;
-  nextRunAt?: string | null;
-  runs?: OriginalRun[];
-}
 
 const isDate = (value: unknown): value is string => isString(value) && !Number.isNaN(Date.parse(value));
 
-const isOriginalRun = shape<OriginalRun>({
+const isOriginalRun = shape({
   startedAt: isDate,
   finishedAt: isDate,
   status: isString,
@@ -40,7 +16,7 @@ const isOriginalRun = shape<OriginalRun>({
   attempt: optional(isNumber),
 });
 
-const isOriginalTask = shape<OriginalTask>({
+const isOriginalTask = shape({
   id: isString,
   kind: oneOf("loop"),
   prompt: isString,
@@ -53,7 +29,10 @@ const isOriginalTask = shape<OriginalTask>({
   runs: optional(listOf(isOriginalRun)),
 });
 
-/** A malformed task comes back as undefined, in its place. The runs are oldest first. */
+type OriginalRun = Checked<typeof isOriginalRun>;
+type OriginalTask = Checked<typeof isOriginalTask>;
+
+/** The tasks come back in format 3, and a malformed one as undefined, in its place. The runs are oldest first. */
 export function fromVersion1(originals: unknown[]) {
   const histories: RunRecord[][] = [];
   const tasks = originals.map((original) => {
@@ -66,7 +45,7 @@ export function fromVersion1(originals: unknown[]) {
   return { tasks, older: { version: 1, runs } };
 }
 
-function convertTask(original: OriginalTask, runs: RunRecord[]): Task {
+function convertTask(original: OriginalTask, runs: RunRecord[]) {
   const { id, prompt, cwd, createdAt, updatedAt = createdAt, nextRunAt } = original;
   const last = runs.at(-1);
   const status = {

@@ -1,4 +1,4 @@
-// Format 2: each task as one flat record. What comes out is checked like any other stored task.
+// Format 2: each task as one flat record. What comes out is format 3.
 import { dig, isObject, isString } from "../base/shape.ts";
 
 const SPEC_FIELDS =
@@ -57,6 +57,6 @@ function withSteps({ verify, until, ...run }: Record<string, unknown>) {
   const commands = Object.entries({ codex: "codex", verify, until }).filter(([, command]) => isString(command));
   return {
     ...run,
-    steps: commands.map(([name, command]) => ({ name, command, argv: [], where: run.directory, runIf: [] })),
+    steps: commands.map(([name, command]) => ({ name, command })),
   };
 }

@@ -46,11 +46,11 @@ export function hasSurvivors(leader: string): boolean {
 }
 
 /** Ends a detached child and its descendants: SIGTERM, then SIGKILL for what is left after the grace period. */
-export async function endProcessTree(leader: number, graceMs = GRACE_MS): Promise<void> {
+export async function endProcessTree(leader: number, graceMs = GRACE_MS, known: ProcessInfo[] = []): Promise<void> {
   // Listed first, because a child whose parent has died can no longer be traced.
   const processes = allProcesses();
   if (processes.length === 0) return endGroup(leader, graceMs);
-  let members = family(leader, [], processes);
+  let members = family(leader, known, processes);
   const isLeader = ({ pid }: ProcessInfo) => pid === leader;
   // The leader is told first, so that it cannot take its child's death for a result.
   members.filter(isLeader).forEach(askToEnd);
@@ -64,6 +64,13 @@ export async function endProcessTree(leader: number, graceMs = GRACE_MS): Promis
     for (const { pid } of members) signalProcess(pid, "SIGKILL");
     await sleep(5);
   }
+}
+
+/** Ends a child that leads no session, and its descendants. */
+export async function endDescendants(pid: number): Promise<void> {
+  const child = processInfo(pid);
+  if (child) await endProcessTree(pid, GRACE_MS, [child]);
+  else signalProcess(pid, "SIGTERM");
 }
 
 /** With no list of processes, the leader's group is all that can be reached. */

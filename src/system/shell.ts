@@ -1,5 +1,3 @@
-import { simpleCommands } from "../base/shell-words.ts";
-
 /** What `sh` exits with for a command that it cannot run or find. */
 export const NOT_FOUND = 127;
 export const CANNOT_RUN = [126, NOT_FOUND];
@@ -14,16 +12,11 @@ export function syntaxErrorIn(command: string): string | undefined {
   return status ? stderr : undefined;
 }
 
-/** The programs that a command calls by name, and that `sh` would not find. */
-export function missingPrograms(command: string): string[] {
-  // A name before a bracket is a function of the command's own, or a pattern of a `case`.
-  const names = simpleCommands(command)
-    .map(([program]) => program!)
-    .filter((name) => /^[a-z][\w.+-]*$/i.test(name) && !command.includes(`${name}(`) && !command.includes(`${name})`));
+/** The program that a command starts with, if `sh` would not find it. It serves a hint, and decides nothing. */
+export function missingProgram(command: string): string | undefined {
+  const name = /^\s*([a-z][\w.+-]*)(\s+[^\s(]|\s*$)/i.exec(command)?.[1];
   const { spawnSync } = process.getBuiltinModule("node:child_process");
-  const script = 'for name; do command -v "$name" >/dev/null || echo "$name"; done';
-  const { stdout } = spawnSync("/bin/sh", ["-c", script, "sh", ...new Set(names)], { encoding: "utf8" });
-  return stdout.split("\n").filter(Boolean);
+  return name && spawnSync("/bin/sh", ["-c", 'command -v "$1"', "sh", name]).status !== 0 ? name : undefined;
 }
 
 /**

@@ -6,7 +6,7 @@ import { isWithin } from "../base/paths.ts";
 import { quoted } from "../base/text.ts";
 import { isDirectory } from "../system/files.ts";
 import { absolutePath, projectTop, realPath, repositoryTop } from "../system/paths.ts";
-import { TASK_ID } from "../task/task.ts";
+import { TASK_ID } from "../task/id.ts";
 
 export const USUAL_FOLDER = ".codex/loops";
 const MOST_FILES = 500;

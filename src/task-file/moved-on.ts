@@ -5,7 +5,7 @@ import { Draft } from "../store/draft.ts";
 import type { Store } from "../store/store.ts";
 import { isEnded } from "../task/task.ts";
 import { type Folder, folderAt, listTaskFiles } from "./folder.ts";
-import { FILE_REMOVED, isMadeBy, taskOf } from "./ownership.ts";
+import { isMadeBy, taskOf } from "./ownership.ts";
 import { readTaskFile } from "./task-file.ts";
 
 export interface MovedOn {
@@ -37,7 +37,7 @@ function compare(draft: Draft, folder: Folder): string[] {
   );
   return [
     ...files.flatMap(({ path, hash, task }) => {
-      if (!task || task.status.reason === FILE_REMOVED) return `${basename(path)} is new`;
+      if (!task || task.status.reason?.code === "file-removed") return `${basename(path)} is new`;
       return task.spec.file?.hash === hash ? [] : `${basename(path)} changed`;
     }),
     ...gone.map(({ spec }) => `${basename(spec.file!.path)} is gone`),

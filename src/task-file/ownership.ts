@@ -8,8 +8,6 @@ import type { Task } from "../task/task.ts";
 import { type Folder, nameOf } from "./folder.ts";
 import type { TaskFile } from "./task-file.ts";
 
-export const FILE_REMOVED = "its task file was removed";
-
 /** A folder outside the project may serve several projects, and each has its own tasks. */
 export function isMadeBy({ path, project }: Folder, { spec: { file, cwd } }: Task): boolean {
   return file !== undefined && dirname(file.path) === path && (isWithin(path, project) || isWithin(cwd, project));
@@ -30,6 +28,6 @@ export function taskOf(draft: Draft, folder: Folder, { path, hash }: Pick<TaskFi
   );
   return (
     namesakes.find((task) => isMadeBy(folder, task)) ??
-    namesakes.find(({ spec, status }) => spec.file?.hash === hash && !status.pending && !isDirectory(spec.cwd))
+    namesakes.find(({ spec, status }) => spec.file?.hash === hash && !status.change?.pending && !isDirectory(spec.cwd))
   );
 }

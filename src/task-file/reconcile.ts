@@ -8,7 +8,7 @@ import { OPTION_ROWS } from "../task/options.ts";
 import { halt, isEnded, type Spec, type Task } from "../task/task.ts";
 import { blaming } from "./blame.ts";
 import { type Folder, nameOf } from "./folder.ts";
-import { FILE_REMOVED, isMadeBy, possibleIds, taskOf } from "./ownership.ts";
+import { isMadeBy, possibleIds, taskOf } from "./ownership.ts";
 import type { TaskFile } from "./task-file.ts";
 
 export interface Declared extends Pick<Definition, "spec" | "dueAt"> {
@@ -43,7 +43,7 @@ export function reconcile(draft: Draft, folder: Folder, files: readonly Declared
   const removed = draft.state.tasks
     .filter((task) => isMadeBy(folder, task) && !isEnded(task) && !kept.has(task.id))
     .map(({ id }): Applied => {
-      return { verb: "removed", task: draft.change(id, (task) => halt(task, "cancelled", FILE_REMOVED)) };
+      return { verb: "removed", task: draft.change(id, (task) => halt(task, "cancelled", { code: "file-removed" })) };
     });
 
   const applied = new Map<Declared, Applied | undefined>();
@@ -73,7 +73,7 @@ export function reconcile(draft: Draft, folder: Folder, files: readonly Declared
 
 function refuseParent({ file }: Declared, problem: string): never {
   return blaming(file, () => {
-    throw new Refusal(`--after-task ${problem}`);
+    throw new Refusal(`--after-task ${problem}`, "after-task");
   });
 }
 

@@ -4,22 +4,12 @@ import { toIso } from "../schedule/instant.ts";
 import { anchoredAt } from "../schedule/schedule.ts";
 import { requireFutureSlot } from "../schedule/when.ts";
 import { enforceBudget, spentBudget } from "./budget.ts";
+import { CHECK_NAMES } from "./checks.ts";
 import { reopen, requireNotCancelled } from "./manage.ts";
 import { type Need, optionsSet } from "./options.ts";
-import {
-  isCondition,
-  isEnded,
-  isGated,
-  isItem,
-  isSchedule,
-  kindOf,
-  repeats,
-  type Spec,
-  type Status,
-  type Task,
-  type Trigger,
-  withStatus,
-} from "./task.ts";
+import { amend, hasAsked, isEnded, isGated, isItem, kindOf, type Spec, type Task, withStatus } from "./task.ts";
+import { isCondition, isSchedule, repeats, type Trigger } from "./trigger.ts";
+import { hasWorktree } from "./workspace.ts";
 
 export interface Definition {
   id: string;
@@ -45,7 +35,7 @@ const NEEDS: Record<Need, [isMet: (spec: Spec) => boolean, refusal: string]> = {
   "several-runs": [({ trigger }) => repeats(trigger) || trigger.kind === "queue", FIRES_ONCE],
   server: [(spec) => (spec.to ?? spec.reportTo) !== undefined, "applies only with --to THREAD or --report-to THREAD."],
   // A worker's flags may yet give an item its worktree.
-  worktree: [(spec) => spec.worktree === true || spec.trigger.kind === "queue", "applies only with --worktree."],
+  worktree: [(spec) => hasWorktree({ spec }) || spec.trigger.kind === "queue", "applies only with --worktree."],
   checkout: [(spec) => !spec.worktree && !spec.readOnly, "applies with neither --worktree nor --read-only."],
   parent: [
     ({ trigger }) => trigger.kind === "after" || trigger.kind === "queue",
@@ -61,7 +51,7 @@ export function requireApplicable(spec: Spec): void {
     throw new UsageError("Without --after-task it would never run. Give it a schedule in the same command.");
   for (const { option } of optionsSet(spec)) {
     const unmet = option.needs?.find((need) => !NEEDS[need][0](spec));
-    if (unmet) throw new UsageError(`--${option.flag} ${NEEDS[unmet][1]}`);
+    if (unmet) throw new UsageError(`--${option.flag} ${NEEDS[unmet][1]}`, option.flag);
   }
 }
 
@@ -85,19 +75,20 @@ export function applySpec(existing: Task | undefined, definition: Definition, no
     };
   }
 
-  const task = withStatus({ ...existing, spec }, outdatedBy(existing, spec));
+  const task = withoutOutdated({ ...existing, spec }, existing.spec);
   if (definition.revives && task.status.phase === "cancelled") return reopen(task, dueAt ?? firstDueAt(spec, now), now);
   // A change of its definition is what a blocked task is likely to have been waiting for. An item's reason is a worker's.
   const isMended =
     task.status.phase === "blocked" &&
-    !task.status.last?.asked &&
+    !hasAsked(task) &&
     task.status.last?.status === "blocked" &&
     differs(existing.spec, spec);
   if (isMended && !spentBudget(task, now)) return reopen(task, dueAt ?? now, now);
   if (isItem(task) && spec.afterTask !== existing.spec.afterTask)
     return withStatus(task, { dueAt: firstDueAt(spec, now), reason: undefined });
   if (dueAt === undefined) return enforceBudget(task, now);
-  return isEnded(task) ? reopen(task, dueAt, now) : enforceBudget(withStatus(task, { dueAt, retry: undefined }), now);
+  if (isEnded(task)) return reopen(task, dueAt, now);
+  return enforceBudget(amend(withStatus(task, { dueAt }), { next: { retry: undefined } }), now);
 }
 
 function merge(existing: Task, { spec, declared, revives }: Definition, keepsPlace: boolean): Spec {
@@ -116,7 +107,7 @@ function merge(existing: Task, { spec, declared, revives }: Definition, keepsPla
     trigger.kind === "grid" && before.kind === "grid"
       ? { ...trigger, anchor: before.anchor, wallAnchor: before.wallAnchor }
       : trigger;
-  // Otherwise a job that declares `--expires 7d` daily would never reach it.
+  // Otherwise a script that declares `--expires 7d` daily would never reach it.
   const keepsExpiry =
     declared && spec.expires?.afterMs !== undefined && spec.expires.afterMs === earlier.expires?.afterMs;
   return {
@@ -128,22 +119,27 @@ function merge(existing: Task, { spec, declared, revives }: Definition, keepsPla
   };
 }
 
-/** What running has left behind that the new spec makes untrue. */
-function outdatedBy({ spec: before, status: { pending } }: Task, after: Spec): Partial<Status> {
-  const changed = (...names: (keyof Spec)[]) => names.some((name) => before[name] !== after[name]);
-  return {
+/** Drops what earlier runs have left behind and the new spec makes untrue. */
+function withoutOutdated(task: Task, before: Spec): Task {
+  const changed = (...names: (keyof Spec)[]) => names.some((name) => before[name] !== task.spec[name]);
+  const { pending } = task.status.change ?? {};
+  const hasOtherChecks = changed(...CHECK_NAMES);
+  const current = withStatus(task, {
     ...(changed("cwd", "onChange") && { baseline: undefined }),
-    ...(changed("verify", "until") && {
-      feedback: undefined,
-      checkStatus: undefined,
-      pending: pending && { ...pending, check: undefined },
-    }),
-    ...(changed("cwd", "if", "onChange") && { gate: undefined }),
     ...(changed("memory") && { memory: undefined }),
-    ...(changed("prompt", "cwd", "worktree", "base") && { continues: undefined }),
     ...(changed("session") && { thread: undefined }),
-    ...(changed("cwd") && !pending && { checkout: undefined }),
-  };
+    ...(changed("inPlace", "worktree", "readOnly") && { upgraded: undefined }),
+    ...(changed("cwd") && !pending && { change: undefined }),
+  });
+  return amend(current, {
+    next: changed("prompt", "cwd", "worktree", "inPlace", "base") ? { cutOff: undefined } : {},
+    unread: {
+      ...(changed("cwd", "if", "onChange") && { gate: undefined }),
+      ...(hasOtherChecks && { feedback: undefined }),
+    },
+    streak: hasOtherChecks ? { checkStatus: undefined } : {},
+    change: hasOtherChecks && pending ? { pending: { ...pending, check: undefined } } : {},
+  });
 }
 
 function differs(first: Spec, second: Spec): boolean {
@@ -165,7 +161,7 @@ function requireRunBeforeExpiry({ expires }: Spec, dueAt: number | null | undefi
   const late =
     typeof dueAt === "number" &&
     `The task would expire at ${toIso(expires.at)}, before its first run at ${toIso(dueAt)}`;
-  throw new Refusal(`${late || "--expires is in the past"}. Choose a later --expires.`);
+  throw new Refusal(`${late || "--expires is in the past"}. Choose a later --expires.`, "expires");
 }
 
 /** Whether two triggers ask for the same times. `in 5m` and `every 5m` do whenever they were typed. */

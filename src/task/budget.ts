@@ -1,51 +1,48 @@
-import { counted, withCommas } from "../base/text.ts";
-import { toIso } from "../schedule/instant.ts";
-import { type EndedPhase, halt, isEnded, isItem, isSeries, type Task } from "./task.ts";
+import type { Reason } from "./reasons/reason.ts";
+import type { EndedPhase } from "./status.ts";
+import { halt, isEnded, isItem, isSeries, type Task } from "./task.ts";
 
-type BudgetEnd = { phase: EndedPhase; reason: string; stoppedShort?: boolean };
+interface BudgetEnd {
+  phase: EndedPhase;
+  reason: Reason;
+}
 
 /** How a task must end because one of its own limits is reached, if one is. A person's reply is still answered. */
 export function spentBudget(task: Task, now: number): BudgetEnd | undefined {
-  const ending = task.status.answer ? undefined : limitReached(task, now);
+  const { phase, reason, last, next, totals, streak } = task.status;
+  const ending = next?.answer ? undefined : limitReached(task, now);
   if (ending?.phase !== "done") return ending;
-  const { phase, reason, last, retry, continues, runCount } = task.status;
+  const budget = ending.reason;
   if (phase === "blocked" || last?.status === "blocked")
-    return {
-      phase: "failed",
-      reason: `${ending.reason} while blocked: ${phase === "blocked" ? reason : last?.reason}`,
-    };
-  if (continues || (retry && !runCount))
-    return {
-      phase: "failed",
-      reason: `${ending.reason} before its run could be tried again: ${last?.reason ?? reason}`,
-    };
-  if (task.spec.until === undefined || task.status.checkStatus === 0) return ending;
-  return { phase: "failed", reason: `still red after ${counted(task.status.runCount ?? 0, "run")}: ${ending.reason}` };
+    return failed({ code: "spent-while-blocked", budget, because: phase === "blocked" ? reason : last?.reason });
+  if (next?.cutOff || (next?.retry && !totals?.runs))
+    return failed({ code: "spent-before-retry", budget, because: last?.reason ?? reason });
+  if (task.spec.until === undefined || streak?.checkStatus === 0) return ending;
+  return failed({ code: "still-red", runs: totals?.runs ?? 0, because: budget });
+}
+
+function failed(reason: Reason): BudgetEnd {
+  return { phase: "failed", reason };
 }
 
 function limitReached(task: Task, now: number): BudgetEnd | undefined {
   const { maxRuns, maxTokens, maxFailures, expires, wake } = task.spec;
-  const { runCount = 0, tokensUsed = 0, failuresInARow = 0, last } = task.status;
+  const { totals, streak, last } = task.status;
+  const { runs = 0, tokens = 0 } = totals ?? {};
   const phase = isItem(task) ? "failed" : "done";
-  if (maxFailures !== undefined && failuresInARow >= maxFailures)
-    return { phase: "failed", reason: `reached --max-failures ${maxFailures}: ${last?.reason ?? "failed"}` };
-  if (maxRuns !== undefined && runCount >= maxRuns)
-    return { phase, reason: `reached ${wake ? "--max-fires" : "--max-runs"} ${maxRuns}` };
-  if (maxTokens !== undefined && tokensUsed >= maxTokens)
-    return {
-      phase,
-      reason: `reached --max-tokens ${withCommas(maxTokens)} with ${counted(tokensUsed, "token")}`,
-      stoppedShort: true,
-    };
+  if (maxFailures !== undefined && (streak?.failures ?? 0) >= maxFailures)
+    return failed({ code: "max-failures", limit: maxFailures, because: last?.reason });
+  if (maxRuns !== undefined && runs >= maxRuns)
+    return { phase, reason: { code: wake ? "max-fires" : "max-runs", limit: maxRuns } };
+  if (maxTokens !== undefined && tokens >= maxTokens)
+    return { phase, reason: { code: "max-tokens", limit: maxTokens, used: tokens } };
   if (expires === undefined || now < expires.at) return undefined;
-  const reason = `expired at ${toIso(expires.at)}`;
-  return runCount === 0 && !isSeries(task)
-    ? { phase: "failed", reason: `${reason} before it ran` }
-    : { phase, reason, stoppedShort: true };
+  if (runs === 0 && !isSeries(task)) return failed({ code: "expired-unused", at: expires.at });
+  return { phase, reason: { code: "expired", at: expires.at } };
 }
 
 /** Ends a task whose budget is spent. A run or a lease that is going finishes first. */
 export function enforceBudget(task: Task, now: number): Task {
   const spent = task.status.run || task.status.lease || isEnded(task) ? undefined : spentBudget(task, now);
-  return spent ? halt(task, spent.phase, spent.reason, spent.stoppedShort) : task;
+  return spent ? halt(task, spent.phase, spent.reason) : task;
 }

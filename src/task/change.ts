@@ -1,19 +1,29 @@
 // What a run or a task has changed in a repository.
-import { isInstant, isNumber, isString, listOf, nullable, optional, shape } from "../base/shape.ts";
+import { type Checked, isInstant, isNumber, isString, listOf, nullable, optional, shape } from "../base/shape.ts";
 import { counted, oneLine, printable, truncate, withCommas } from "../base/text.ts";
 
-export interface Worktree {
-  path: string;
-  branch: string;
-}
+export const isWorktree = shape({ path: isString, branch: isString });
 
-export interface Change {
-  /** Null outside a worktree. */
-  commit: string | null;
-  files: number;
-  insertions: number;
-  deletions: number;
-}
+/** `commit` is null outside a worktree. */
+const CHANGE_FIELDS = { commit: nullable(isString), files: isNumber, insertions: isNumber, deletions: isNumber };
+export const isChange = shape(CHANGE_FIELDS);
+
+/** The checks' exit status before and after a run. It is null where they were not run. */
+const isCheckResult = shape({ before: nullable(isNumber), after: nullable(isNumber) });
+
+/** All that a task's branch holds beyond its base, until it is accepted or discarded. */
+export const isPendingChange = shape({
+  ...CHANGE_FIELDS,
+  at: isInstant,
+  check: optional(isCheckResult),
+  /** What a reviewer should know, such as "edits package.json". */
+  notes: listOf(isString),
+});
+
+export type Worktree = Checked<typeof isWorktree>;
+export type Change = Checked<typeof isChange>;
+export type CheckResult = Checked<typeof isCheckResult>;
+export type PendingChange = Checked<typeof isPendingChange>;
 
 export interface ChangedFile {
   path: string;
@@ -24,35 +34,10 @@ export interface ChangedFile {
   deletions: number;
 }
 
-/** The check's exit status around a run. Null where it was not run. */
-export interface CheckResult {
-  before: number | null;
-  after: number | null;
-}
-
-/** All that a task's branch holds beyond its base, until it is accepted or discarded. */
-export interface PendingChange extends Change {
-  at: number;
-  check?: CheckResult;
-  /** What a reviewer should know, such as "edits package.json". */
-  notes: string[];
-}
-
 /** A pending change as Git knows it. */
 export type Pending = Omit<PendingChange, "at" | "check">;
 
-export const isWorktree = shape<Worktree>({ path: isString, branch: isString });
-export const isCheckResult = shape<CheckResult>({ before: nullable(isNumber), after: nullable(isNumber) });
-const CHANGE_FIELDS = { commit: nullable(isString), files: isNumber, insertions: isNumber, deletions: isNumber };
-export const isChange = shape<Change>(CHANGE_FIELDS);
-export const isPendingChange = shape<PendingChange>({
-  ...CHANGE_FIELDS,
-  at: isInstant,
-  check: optional(isCheckResult),
-  notes: listOf(isString),
-});
-
-/** `check` is that of the run that has just ended. "Before" stays what it was before the change's first run. */
+/** `check` comes from the run that has just ended. "Before" stays what it was before the change's first run. */
 export function pendingAfter(
   earlier: PendingChange | undefined,
   found: Pending | null,
@@ -101,7 +86,7 @@ export function someOf(names: readonly string[]): string {
   return named.join(", ") + more;
 }
 
-/** What a green check does not vouch for. A new test needs no note, and any other new file of these kinds does. */
+/** What a reviewer must know even when the check is green. A new test needs no note, and any other new file of these kinds does. */
 export function notesOn(
   files: readonly ChangedFile[],
   leftOut: readonly string[] = [],

@@ -1,50 +1,60 @@
-/** What a wake waits for. The copy in a task's status also carries the cursor that its last look left. */
-export type Condition = GoalCondition | StopCondition | ApprovalCondition | CommandCondition;
+// What a wake waits for. The copy in a task's status also carries the cursor that the last look left.
+import {
+  type Checked,
+  isPeriod,
+  isString,
+  listOf,
+  maybeFlag,
+  maybeNumber,
+  maybeText,
+  oneOf,
+  optional,
+  shape,
+  tagged,
+} from "../base/shape.ts";
+import type { Reason } from "./reasons/reason.ts";
 
 export const GOAL_STATUSES = ["active", "paused", "blocked", "usageLimited", "budgetLimited", "complete"] as const;
 
-export interface Milestone {
-  counter: "tokens" | "time";
-  step: number;
-}
+const isMilestone = shape({ counter: oneOf("tokens", "time"), step: isPeriod });
 
-export interface GoalCondition {
-  kind: "goal";
-  threadId: string;
-  statuses?: string[];
-  tokensUsedGte?: number;
-  tokensLeftLte?: number;
-  timeUsedGteMs?: number;
-  milestone?: Milestone;
-  /** Codex gives a goal no id, so the watch binds to its creation time. */
-  goalCreatedAt?: number;
-  cleared?: boolean;
-  milestonesPassed?: number;
-}
+export const CONDITION_SHAPES = {
+  goal: shape({
+    kind: oneOf("goal"),
+    threadId: isString,
+    statuses: optional(listOf(isString)),
+    tokensUsedGte: maybeNumber,
+    tokensLeftLte: maybeNumber,
+    timeUsedGteMs: maybeNumber,
+    milestone: optional(isMilestone),
+    /** Codex gives a goal no id, so the watch binds to its creation time. */
+    goalCreatedAt: maybeNumber,
+    cleared: maybeFlag,
+    milestonesPassed: maybeNumber,
+  }),
+  stop: shape({
+    kind: oneOf("stop"),
+    threadId: isString,
+    repeat: maybeFlag,
+    /** Only the boundary turn counts, not later ones. */
+    exact: maybeFlag,
+    /** The newest turn seen so far. It is absent while the thread has none. */
+    turnId: maybeText,
+    turnEnded: maybeFlag,
+  }),
+  approval: shape({ kind: oneOf("approval"), threadId: isString }),
+  cmd: shape({ kind: oneOf("cmd"), argv: listOf(isString), timeoutMs: isPeriod }),
+};
 
-export interface StopCondition {
-  kind: "stop";
-  threadId: string;
-  repeat?: boolean;
-  /** Only the boundary turn counts, not later ones. */
-  exact?: boolean;
-  /** The newest turn seen so far; absent while the thread has none. */
-  turnId?: string;
-  turnEnded?: boolean;
-}
+export const isWatchedCondition = tagged("kind", CONDITION_SHAPES);
 
-export interface ApprovalCondition {
-  kind: "approval";
-  threadId: string;
-}
+export type Condition = Checked<typeof isWatchedCondition>;
+export type Milestone = Checked<typeof isMilestone>;
+export type GoalCondition = Checked<typeof CONDITION_SHAPES.goal>;
+export type StopCondition = Checked<typeof CONDITION_SHAPES.stop>;
+export type CommandCondition = Checked<typeof CONDITION_SHAPES.cmd>;
 
-export interface CommandCondition {
-  kind: "cmd";
-  argv: string[];
-  timeoutMs: number;
-}
-
-/** What one look at a condition found. `condition` carries the moved cursor; `cannotStart` marks a missing probe. */
+/** What one look at a condition found. `condition` carries the moved cursor, and `cannotStart` marks a missing probe. */
 export type Observation =
-  | { status: "waiting" | "ready"; reason: string; condition: Condition; cannotStart?: boolean }
-  | { status: "superseded" | "failed"; reason: string };
+  | { status: "waiting" | "ready"; reason: Reason; condition: Condition; cannotStart?: boolean }
+  | { status: "superseded" | "failed"; reason: Reason };

@@ -1,9 +1,13 @@
+import { type Checked, isNumber, isObject, isString, listOf, optional, recordOf, shape } from "../base/shape.ts";
 import { DAY } from "../schedule/duration.ts";
 import { waitsForItsThread } from "./closed-thread.ts";
 import type { Hold } from "./hold.ts";
-import type { Cursor } from "./owed.ts";
+import { isCursor } from "./owed.ts";
+import { describeReason } from "./reasons/reason.ts";
 import type { Outcome, RunRecord } from "./run.ts";
-import { type EndedPhase, isEnded, isItem, type Task, type TaskKind } from "./task.ts";
+import type { EndedPhase } from "./status.ts";
+import { isEnded, isItem, type Task } from "./task.ts";
+import type { TaskKind } from "./trigger.ts";
 
 /** What the state holds for a reader that never comes back. */
 const UNREAD_EVENTS_KEPT = 1000;
@@ -28,15 +32,17 @@ export type LoopEvent = EventDetail & { number: number; at: number; taskId: stri
 
 export type RunFinished = Extract<LoopEvent, { type: "run.finished" }>;
 
-export interface EventLog {
-  count: number;
+export const isEventLog = shape({
+  count: isNumber,
   /** The last commit's events, and the earlier news that some cursor has yet to pass. */
-  events: readonly LoopEvent[];
+  events: listOf((event): event is LoopEvent => isObject(event) && isNumber(event.number) && isString(event.type)),
   /** The notification channels, by name. */
-  cursors: Record<string, Cursor>;
+  cursors: recordOf(isCursor),
   /** The registry had read this far, and had this size, before the last commit. */
-  registry?: { read: number; bytes: number };
-}
+  registry: optional(shape({ read: isNumber, bytes: isNumber })),
+});
+
+export type EventLog = Checked<typeof isEventLog>;
 
 function isNews(event: LoopEvent): boolean {
   return event.type === "gate.closed" ? event.mended : /^(run|hold)\.|\.(blocked|waiting|ended)$/.test(event.type);
@@ -62,7 +68,9 @@ export function failureSignature(reason: string | null): string {
 /** The events that the step from `before` to `after` amounts to. */
 export function changesBetween(earlier: Task, after: Task): EventDetail[] {
   const before = earlier.status;
-  const { phase, reason = "", run, lease, last, attempts = 0, lastError } = after.status;
+  const { phase, run, lease, last, lastError, streak } = after.status;
+  const attempts = streak?.attempts ?? 0;
+  const reason = describeReason(after.status.reason) ?? "";
   const changes: EventDetail[] = [];
   if (phase !== before.phase && isEnded(after)) {
     const byItsRun =

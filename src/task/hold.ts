@@ -1,32 +1,42 @@
 // What keeps all runs, or one model's, from starting.
+import {
+  type Checked,
+  isInstant,
+  isNumber,
+  isString,
+  listOf,
+  maybeInstant,
+  maybeNumber,
+  maybeText,
+  oneOf,
+  optional,
+  shape,
+} from "../base/shape.ts";
 import { afterColon, withCommas } from "../base/text.ts";
 import { DAY, formatDuration, HOUR, MINUTE } from "../schedule/duration.ts";
 import { toIso } from "../schedule/instant.ts";
 import { dayOf, type Ledger, totalSpending } from "./ledger.ts";
+import { describeReason } from "./reasons/reason.ts";
 import type { Outcome, Run } from "./run.ts";
-import { isNotice, type Task } from "./task.ts";
+import { isReminder, type Task } from "./task.ts";
 
 /** Codex's refusal. It stays after `until`, until a run gets through, so that one limit gives one alert. */
-export interface Limit {
-  cause: "usage-limit" | "login";
-  since: number;
-  until: number;
+export const isLimit = shape({
+  cause: oneOf("usage-limit", "login"),
+  since: isInstant,
+  until: isInstant,
   /** Codex's words, where they name no time and so say what to do. */
-  message?: string;
+  message: maybeText,
   /** For one model's limit: its name, then each `--model` that is known to meet it. No flag is the empty name. */
-  models?: string[];
-}
+  models: optional(listOf(isString)),
+});
 
-export interface PlanWindow {
-  usedPercent: number;
-  minutes?: number;
-  resetsAt?: number;
-}
+const isPlanWindow = shape({ usedPercent: isNumber, minutes: maybeNumber, resetsAt: maybeInstant });
+export const isMeter = shape({ windows: listOf(isPlanWindow), readAt: isInstant });
 
-export interface Meter {
-  windows: PlanWindow[];
-  readAt: number;
-}
+export type Limit = Checked<typeof isLimit>;
+export type PlanWindow = Checked<typeof isPlanWindow>;
+export type Meter = Checked<typeof isMeter>;
 
 /** What the user's config allows. */
 export interface Allowance {
@@ -57,7 +67,7 @@ export function limitsAfter(limits: readonly Limit[], task: Task, run: Run, outc
   const same = limits.find((known) => known.cause === kind && known.models?.[0] === limit.models?.[0]);
   const until = Math.max(limit.resetsAt ?? finishedAt + UNTIL_NEXT_TRY[kind], finishedAt + MINUTE);
   const models = limit.models && [...new Set([...(same?.models ?? []), ...limit.models, asked])];
-  const message = limit.resetsAt === undefined ? (reason ?? undefined) : undefined;
+  const message = limit.resetsAt === undefined ? describeReason(reason) : undefined;
   return [...limits.filter((known) => known !== same), { cause: kind, since: finishedAt, until, message, models }];
 }
 
@@ -109,7 +119,7 @@ export function currentHolds({ limits = [], usage, meter }: Ledger, allowance: A
 /** `run-now` overrides all but the user's own budget. */
 export function isHeldBy(task: Task, hold: Hold | undefined): hold is Hold {
   const { spec, status } = task;
-  if (!hold || isNotice(task) || hold.models?.includes(spec.model ?? "") === false) return false;
-  if (hold.cause === "daily-tokens" || status.requestedAt === undefined) return true;
-  return status.requestHeld === true && hold.cause !== "reserve";
+  if (!hold || isReminder(task) || hold.models?.includes(spec.model ?? "") === false) return false;
+  if (hold.cause === "daily-tokens" || status.next?.requestedAt === undefined) return true;
+  return status.next.requestHeld === true && hold.cause !== "reserve";
 }

@@ -3,13 +3,14 @@ import { counted, oneLine, withCommas } from "../base/text.ts";
 import { describeChange, type PendingChange } from "./change.ts";
 import { waitsForItsThread } from "./closed-thread.ts";
 import type { Inbox, Note } from "./inbox.ts";
-import { isEnded, isItem, type Task } from "./task.ts";
+import { describeReason } from "./reasons/reason.ts";
+import { hasAsked, isEnded, isItem, type Task } from "./task.ts";
 
 export const INBOX_SECTIONS = ["needsYou", "ready", "failed", "findings"] as const;
 export type InboxSection = (typeof INBOX_SECTIONS)[number];
 
 /** Long enough for a question, or for a reason with its fix. */
-const REASON_LIMIT = 600;
+const REASON_LIMIT = 2400;
 
 export interface InboxRow extends Note {
   /** The task's id as people read and type it. */
@@ -47,13 +48,15 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
     status.dueAt === null &&
     (going ??= new Set(
       tasks
-        .filter((task) => !isEnded(task) || (task.status.phase === "done" && task.status.pending))
+        .filter((task) => !isEnded(task) || (task.status.phase === "done" && task.status.change?.pending))
         .map((task) => task.id),
     )).has(spec.afterTask ?? "");
 
-  for (const task of tasks.filter(({ status }) => status.reason !== undefined || status.pending)) {
+  for (const task of tasks.filter(({ status }) => status.reason !== undefined || status.change?.pending)) {
     const { id, status } = task;
-    const { phase, reason = phase, updatedAt, pending } = status;
+    const { phase, updatedAt, change } = status;
+    const pending = change?.pending;
+    const reason = describeReason(status.reason) ?? phase;
     if (pending?.files) unreviewed.set(id, pending);
     if (phase === "blocked" || phase === "uncertain") {
       rows.needsYou.push(rowOf(task, updatedAt, reason, [commandToContinue(task, nameOf(id))]));
@@ -103,12 +106,14 @@ export function describePending(pending: PendingChange): string {
 }
 
 function isKeptQueued(task: Task): boolean {
-  const { phase, reason, lease, run, retry } = task.status;
-  return reason !== undefined && phase === "active" && isItem(task) && !lease && !run && !retry;
+  const { phase, reason, lease, run, next } = task.status;
+  return reason !== undefined && phase === "active" && isItem(task) && !lease && !run && !next?.retry;
 }
 
-function commandToContinue({ spec, status: { phase, dueAt, thread, last } }: Task, name: string): string {
-  if (phase === "active") return dueAt === null ? `resume ${spec.afterTask}` : "workflow work";
+function commandToContinue(task: Task, name: string): string {
+  const { phase, reason, thread } = task.status;
+  if (reason?.code === "waits-for-parent") return `resume ${reason.state === "unchanged" ? name : reason.parentId}`;
+  if (phase === "active") return "workflow work";
   if (phase === "uncertain") return `run-now ${name}`;
-  return thread && last?.asked ? `reply ${name} '…'` : `resume ${name}`;
+  return thread && hasAsked(task) ? `reply ${name} '…'` : `resume ${name}`;
 }

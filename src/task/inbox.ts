@@ -1,10 +1,11 @@
 // The failures and findings since the last `inbox clear`. Each commit folds its events in, so no reader scans the history.
-import { isInstant, isNumber, isString, listOf, nullable, shape } from "../base/shape.ts";
+import { type Checked, isInstant, isNumber, isString, listOf, nullable, shape } from "../base/shape.ts";
 import { oneLine } from "../base/text.ts";
 import { describeChange } from "./change.ts";
 import type { LoopEvent, RunFinished } from "./event.ts";
+import { describeReason } from "./reasons/reason.ts";
 import { billable, isFailure } from "./run.ts";
-import { isItem, type Task } from "./task.ts";
+import { hasStoppedShort, isItem, type Task } from "./task.ts";
 
 /** These keep tasks.json small for someone who never clears the inbox. */
 const NOTES_KEPT = 50;
@@ -13,35 +14,7 @@ const WORKSPACES_KEPT = 50;
 const TEXT_LIMITS = { failed: 500, findings: 200 };
 
 /** The latest of a task's `count` failures or findings. */
-export interface Note {
-  taskId: string;
-  cwd: string;
-  runId: string | null;
-  at: number;
-  text: string;
-  count: number;
-}
-
-export interface Tally {
-  /** Null for the workspaces that there was no room for. */
-  cwd: string | null;
-  since: number;
-  quietRuns: number;
-  tokens: number;
-  /** The failures and findings of notes that there was no room for. */
-  dropped: number;
-}
-
-/** Each list has its latest entry last. */
-export interface Inbox {
-  failed: readonly Note[];
-  findings: readonly Note[];
-  tallies: readonly Tally[];
-}
-
-export const EMPTY_INBOX: Inbox = { failed: [], findings: [], tallies: [] };
-
-const isNote = shape<Note>({
+const isNote = shape({
   taskId: isString,
   cwd: isString,
   runId: nullable(isString),
@@ -50,19 +23,24 @@ const isNote = shape<Note>({
   count: isNumber,
 });
 
-export const isInbox = shape<Inbox>({
-  failed: listOf(isNote),
-  findings: listOf(isNote),
-  tallies: listOf(
-    shape<Tally>({
-      cwd: nullable(isString),
-      since: isInstant,
-      quietRuns: isNumber,
-      tokens: isNumber,
-      dropped: isNumber,
-    }),
-  ),
+const isTally = shape({
+  /** Null for the workspaces that there was no room for. */
+  cwd: nullable(isString),
+  since: isInstant,
+  quietRuns: isNumber,
+  tokens: isNumber,
+  /** The failures and findings of notes that there was no room for. */
+  dropped: isNumber,
 });
+
+/** Each list has its latest entry last. */
+export const isInbox = shape({ failed: listOf(isNote), findings: listOf(isNote), tallies: listOf(isTally) });
+
+export type Note = Checked<typeof isNote>;
+export type Tally = Checked<typeof isTally>;
+export type Inbox = Checked<typeof isInbox>;
+
+export const EMPTY_INBOX: Inbox = { failed: [], findings: [], tallies: [] };
 
 type TaskEnded = Extract<LoopEvent, { type: "task.ended" }>;
 
@@ -114,7 +92,7 @@ function afterRun(before: Inbox, event: RunFinished, task: Task): Inbox {
 
 function findingOf({ record, summary }: RunFinished, task: Task): string | undefined {
   const { outcome, change, check, reason, deliveryMode, note } = record;
-  const waitsForReview = task.status.pending !== undefined && (outcome === "changed" || isItem(task));
+  const waitsForReview = task.status.change?.pending !== undefined && (outcome === "changed" || isItem(task));
   if (outcome === "quiet" || deliveryMode !== undefined || task.spec.wake || waitsForReview) return undefined;
   // Whatever an item's reply claims, it has fixed nothing if nothing changed.
   const measured =
@@ -126,7 +104,7 @@ function findingOf({ record, summary }: RunFinished, task: Task): string | undef
 
 function afterEnd(inbox: Inbox, { status, reason, at }: TaskEnded, task: Task, runId: string | undefined): Inbox {
   if (status === "cancelled" || (status === "done" && isItem(task))) return withoutFailure(inbox, task.id);
-  if (status === "done" && !task.spec.wake && task.status.stoppedShort) {
+  if (status === "done" && !task.spec.wake && hasStoppedShort(task)) {
     const known = inbox.findings.find(({ taskId }) => taskId === task.id);
     const text = `it has ended (${reason})${known ? `. Before that: ${known.text}` : ""}`;
     return noted(inbox, "findings", {
@@ -141,8 +119,11 @@ function afterEnd(inbox: Inbox, { status, reason, at }: TaskEnded, task: Task, r
   if (status !== "failed") return inbox;
   const known = inbox.failed.find(({ taskId }) => taskId === task.id);
   const about = { taskId: task.id, cwd: task.spec.cwd, runId: runId ?? known?.runId ?? null, at };
+  const ending = task.status.reason;
+  // The section's heading says that the run failed.
+  const text = (ending?.code === "run-ended" && ending.status === "failed" && describeReason(ending.because)) || reason;
   // A task that ends because its runs failed has not failed once more.
-  return noted(inbox, "failed", { ...about, text: reason.replace(/^failed: /, ""), count: known ? 0 : 1 });
+  return noted(inbox, "failed", { ...about, text, count: known ? 0 : 1 });
 }
 
 export function withoutFailure(inbox: Inbox, id: string): Inbox {

@@ -1,12 +1,14 @@
 // A queue item's life under a worker's lease.
 import { Refusal } from "../base/errors.ts";
+import { type Checked, isNumber, isString, shape } from "../base/shape.ts";
 import { quoted } from "../base/text.ts";
 import { MINUTE } from "../schedule/duration.ts";
 import { failureSignature } from "./event.ts";
 import { reopen } from "./manage.ts";
-import { type Options, optionsSet } from "./options.ts";
+import { describeReason, type Reason, saying } from "./reasons/reason.ts";
 import type { Run } from "./run.ts";
-import { halt, isEnded, isItem, type Lease, type Task, withStatus } from "./task.ts";
+import type { Lease } from "./status.ts";
+import { amend, halt, isEnded, type Task, withStatus } from "./task.ts";
 
 export const DEFAULT_LEASE_MS = 30 * MINUTE;
 export const DEFAULT_ATTEMPTS = 3;
@@ -32,7 +34,7 @@ export function hasStaleLease({ status: { lease } }: Task, now: number): boolean
 }
 
 export function hasAttemptsLeft({ spec, status }: Task): boolean {
-  return (status.attempts ?? 0) < (spec.maxAttempts ?? DEFAULT_ATTEMPTS);
+  return (status.streak?.attempts ?? 0) < (spec.maxAttempts ?? DEFAULT_ATTEMPTS);
 }
 
 /** Highest priority first, then the oldest. */
@@ -43,7 +45,7 @@ export function claimOrder(first: Task, second: Task): number {
 /** Takes a stale lease away: the item goes back to the queue, or fails if that was its last attempt. */
 export function expireLease(task: Task, now: number): Task {
   return hasStaleLease(task, now)
-    ? failAttempt(task, `the lease of worker ${task.status.lease!.workerId} expired`)
+    ? failAttempt(task, { code: "lease-expired", workerId: task.status.lease!.workerId })
     : task;
 }
 
@@ -53,9 +55,9 @@ export function renew(task: Task, holder: Holder, ttlMs: number, now: number): T
 }
 
 /** Only `retry` lets a blocked item run again. */
-function failAttempt(task: Task, lastError: string): Task {
-  const failed = withStatus(task, { lease: undefined, lastError });
-  return hasAttemptsLeft(task) && task.status.phase !== "blocked" ? failed : halt(failed, "failed", lastError);
+function failAttempt(task: Task, reason: Reason): Task {
+  const failed = withStatus(task, { lease: undefined, lastError: describeReason(reason) });
+  return hasAttemptsLeft(task) && task.status.phase !== "blocked" ? failed : halt(failed, "failed", reason);
 }
 
 /** `complete`, `fail` and `block`. */
@@ -66,12 +68,12 @@ export function report(before: Task, holder: Holder, result: ItemResult): Task {
     const ways = ` Queue it again with: codex-loop workflow retry --task ${id}, or drop it with: codex-loop cancel ${id}`;
     throw new Refusal(`${id} is already ${status.phase}. Nothing was changed.${status.phase === "failed" ? ways : ""}`);
   }
-  if (result.kind === "block") return halt(before, "blocked", result.reason);
-  const task = withStatus(before, { feedback: undefined });
-  if (result.kind === "complete") return halt(task, "done", "completed");
+  if (result.kind === "block") return halt(before, "blocked", saying(result.reason));
+  const task = amend(before, { unread: { feedback: undefined } });
+  if (result.kind === "complete") return halt(task, "done", { code: "completed" });
   return failAttempt(
     withStatus(task, { run: status.run && { ...status.run, reported: result.reason } }),
-    result.reason,
+    saying(result.reason),
   );
 }
 
@@ -100,23 +102,14 @@ function heldLease(task: Task, { workerId, leaseId }: Holder): Lease {
   return lease;
 }
 
-/** A worker's task flags stand in for those that an item lacks. The claim stores them, so later attempts keep them. */
-export function withWorkerDefaults(task: Task, defaults: Options | undefined): Task {
-  if (!defaults || !isItem(task) || Object.keys(defaults).length === 0) return task;
-  const own = optionsSet(task.spec).map(({ name, value }) => [name, value]);
-  return { ...task, spec: { ...task.spec, ...defaults, ...Object.fromEntries(own) } };
-}
-
 /** A misspelt check fails every item alike, and must not use up the whole queue. */
 export const EQUAL_FAILURES_BEFORE_STOPPING = 5;
 
-export interface Streak {
-  signature: string;
-  count: number;
-}
+export const isStreak = shape({ signature: isString, count: isNumber });
+export type Streak = Checked<typeof isStreak>;
 
 /** How many items in a row have stopped in the same way, once this one has stopped too. */
-export function streakAfter(streak: Streak | undefined, { status: { phase, reason = "" } }: Task): Streak | undefined {
-  const signature = failureSignature(reason);
+export function streakAfter(streak: Streak | undefined, { status: { phase, reason } }: Task): Streak | undefined {
+  const signature = failureSignature(describeReason(reason) ?? null);
   return phase === "done" ? undefined : { signature, count: signature === streak?.signature ? streak.count + 1 : 1 };
 }

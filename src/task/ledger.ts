@@ -1,22 +1,26 @@
 // What all tasks share: today's spending and what Codex has said of its limits.
+import { type Checked, isNumber, isString, maybeNumber, recordOf, shape } from "../base/shape.ts";
 import { MINUTE } from "../schedule/duration.ts";
 import { toIso } from "../schedule/instant.ts";
 import type { Limit, Meter } from "./hold.ts";
 import { isItem, type Task } from "./task.ts";
 
-export interface Spending {
-  runs: number;
-  tokens: number;
+const isSpending = shape({
+  runs: isNumber,
+  tokens: isNumber,
   /** Model calls that a closed gate saved. */
-  saved: number;
+  saved: isNumber,
   /** Runs whose tokens may be short. */
-  partial?: number;
-}
+  partial: maybeNumber,
+});
 
-export interface DayUsage {
-  day: string;
-  tasks: Record<string, Spending>;
-}
+export const isDayUsage = shape({
+  day: (value): value is string => isString(value) && /^\d{4}-\d\d-\d\d$/.test(value),
+  tasks: recordOf(isSpending),
+});
+
+export type Spending = Checked<typeof isSpending>;
+export type DayUsage = Checked<typeof isDayUsage>;
 
 export interface Ledger {
   limits?: Limit[];

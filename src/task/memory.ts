@@ -1,6 +1,7 @@
 // What a task with `--memory` keeps of its earlier runs.
 import { toIso } from "../schedule/instant.ts";
-import { type Memory, type Task, withStatus } from "./task.ts";
+import type { Memory } from "./status.ts";
+import { type Task, withStatus } from "./task.ts";
 
 const LIMIT_BYTES = 4096;
 const ENTRY_BYTES = 1000;
@@ -23,7 +24,7 @@ export function remember(task: Task, { text, ...entry }: Memory): Task {
           .toString()
           .replace(/^\uFFFD+/, "")}`;
   const memory = [...(task.status.memory ?? []), { ...entry, text: end }].slice(-MOST_ENTRIES);
-  // The job's own results go before anything that the user said.
+  // Codex's own results go before anything that the user said.
   while (Buffer.byteLength(formatMemory(memory)) > LIMIT_BYTES)
     memory.splice(
       Math.max(

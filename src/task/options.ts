@@ -2,6 +2,7 @@
 import { UsageError } from "../base/errors.ts";
 import {
   type Check,
+  type Checked,
   isBoolean,
   isInstant,
   isNumber,
@@ -57,11 +58,9 @@ export interface Option<T = unknown> {
   json?(value: T): object;
 }
 
-export interface Expiry {
-  at: number;
-  /** Set when it was given as a duration. */
-  afterMs?: number;
-}
+/** `afterMs` is set when the expiry was given as a duration. */
+const isExpiry = shape({ at: isInstant, afterMs: optional(isNumber) });
+type Expiry = Checked<typeof isExpiry>;
 
 const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"] as const;
 
@@ -110,17 +109,17 @@ export const OPTIONS = {
     ...toggle,
     needs: ["spawn"],
   }),
-  inPlace: row("in-place", "let the job edit a directory from which a gate or --then runs", {
+  inPlace: row("in-place", "let Codex write the checkout itself, which it otherwise only reads", {
     ...toggle,
     needs: ["spawn", "checkout"],
   }),
-  dotenv: row("dotenv", "variables for the job, its checks and host commands; read at each run", {
+  dotenv: row("dotenv", "variables for Codex, the checks and host commands; read at each run", {
     value: "FILE",
     read: (text, _, { path }) => path(text),
     stored: isString,
     needs: ["process"],
   }),
-  readOnly: row("read-only", "tighten the sandbox to read-only", { ...toggle, needs: ["spawn"] }),
+  readOnly: row("read-only", "allow no write at all, no network and no connectors", { ...toggle, needs: ["spawn"] }),
   timeoutMs: row("timeout", "end a run and its children after this long (default 1h)", {
     value: "D|none",
     read: parseTimeout,
@@ -134,7 +133,10 @@ export const OPTIONS = {
     stored: oneOf("resume"),
     needs: ["spawn"],
   }),
-  worktree: row("worktree", "run in the task's own git worktree", { ...toggle, needs: ["spawn"] }),
+  worktree: row("worktree", "let Codex work on its own copy, which you review (default for items and --until)", {
+    ...toggle,
+    needs: ["spawn"],
+  }),
   setup: row("setup", "host command that prepares a new worktree", { ...command, needs: ["spawn", "worktree"] }),
   base: row("base", "what the worktree starts from and keeps up with (default: the workspace's HEAD)", {
     value: "REF",
@@ -203,7 +205,7 @@ export const OPTIONS = {
   expires: row("expires", "end the task then", {
     value: "D|ISO|never",
     read: parseExpiry,
-    stored: shape<Expiry>({ at: isInstant, afterMs: optional(isNumber) }),
+    stored: isExpiry,
     show: ({ at }) => toIso(at),
     json: ({ at }) => ({ expiresAt: toIso(at) }),
   }),
@@ -219,6 +221,10 @@ export const OPTIONS = {
 export type Options = { [Name in keyof typeof OPTIONS]?: (typeof OPTIONS)[Name] extends Option<infer T> ? T : never };
 
 export const OPTION_ROWS = Object.entries(OPTIONS) as [keyof Options, Option][];
+
+export const OPTION_SHAPES = Object.fromEntries(OPTION_ROWS.map(([name, { stored }]) => [name, optional(stored)])) as {
+  [Name in keyof typeof OPTIONS]: Check<Options[Name]>;
+};
 
 /** The options that are set, each with its row. */
 export function optionsSet(options: Options): { name: keyof Options; option: Option; value: unknown }[] {

@@ -56,7 +56,7 @@ export interface Cursor {
   unconfirmed?: Unconfirmed[];
 }
 
-const isOwed = shape<Owed>({
+const isOwed = shape({
   event: oneOf(...NOTICE_EVENTS),
   result: optional(oneOf(...RESULTS)),
   title: isString,
@@ -70,7 +70,7 @@ const isOwed = shape<Owed>({
   late: optional(isBoolean),
 });
 
-export const isCursor = shape<Cursor>({
+export const isCursor = shape({
   read: isNumber,
   alerted: optional(recordOf(isString)),
   owed: optional(listOf(isOwed)),
@@ -78,7 +78,7 @@ export const isCursor = shape<Cursor>({
   dropped: optional(isNumber),
   leaving: optional(
     listOf(
-      shape<Leaving>({
+      shape({
         notice: isOwed,
         sender: isString,
         since: isInstant,
@@ -87,9 +87,7 @@ export const isCursor = shape<Cursor>({
       }),
     ),
   ),
-  unconfirmed: optional(
-    listOf(shape<Unconfirmed>({ number: isNumber, at: isInstant, taskId: isString, title: isString })),
-  ),
+  unconfirmed: optional(listOf(shape({ number: isNumber, at: isInstant, taskId: isString, title: isString }))),
 });
 
 export function withOwed(cursor: Cursor, owed: Owed[]): Cursor {

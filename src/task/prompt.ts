@@ -9,7 +9,7 @@ import type { Task } from "./task.ts";
 export const PROMPT_LIMIT_BYTES = 256 * 1024;
 
 const ADAPTIVE_INSTRUCTION = `This prompt runs repeatedly. You may end your reply with one of these as its last line:
-LOOP: done (the job is finished, so stop repeating)
+LOOP: done (the work is finished, so stop repeating)
 LOOP: quiet (nothing worth telling the user this time)
 LOOP: next 20m (when to run next, from 1m to 1d)`;
 
@@ -18,10 +18,11 @@ const CONTINUE =
   "Your last turn was cut off by a fault that was not yours. Go on from where it stopped. Check what is already done, and do not repeat it.";
 
 export function requireValidPrompt(prompt: string): string {
-  if (prompt.trim() === "") throw new UsageError("The prompt is empty. Say what Codex should do.");
+  if (prompt.trim() === "") throw new UsageError("The prompt is empty. Say what Codex should do.", "prompt");
   if (Buffer.byteLength(prompt) <= PROMPT_LIMIT_BYTES) return prompt;
   throw new Refusal(
     `The prompt is past the limit of 256 KiB (${withCommas(PROMPT_LIMIT_BYTES)} bytes). Put the long part in a file that the prompt names.`,
+    "prompt",
   );
 }
 
@@ -33,22 +34,23 @@ export function asData(title: string, text: string): string {
 }
 
 export function threadToResume({ spec, status }: Task): string | undefined {
-  return spec.session || status.continues || status.answer ? status.thread?.id : undefined;
+  return spec.session || status.next?.cutOff || status.next?.answer ? status.thread?.id : undefined;
 }
 
 /** What the model is told, but for the note. */
 export function composePrompt(task: Task): string {
   const { spec, status } = task;
-  const { answer, memory, inputs, lastError } = status;
+  const { next, unread = {}, memory, lastError } = status;
+  const answer = next?.answer;
   const resumes = threadToResume(task) !== undefined;
   const adaptive = spec.adaptive && ADAPTIVE_INSTRUCTION;
   const feedback =
-    status.feedback ??
+    unread.feedback ??
     (lastError && status.last?.status !== "succeeded" && asData("The last attempt failed with this error.", lastError));
   const discarded =
     resumes &&
-    status.discarded !== undefined &&
-    [DISCARDED, status.discarded && `Their reason: ${status.discarded}`].join(" ").trim();
+    unread.discarded !== undefined &&
+    [DISCARDED, unread.discarded && `Their reason: ${unread.discarded}`].join(" ").trim();
   const context = [
     spec.prompt,
     memory &&
@@ -57,9 +59,9 @@ export function composePrompt(task: Task): string {
         "This is what has come of this task so far. The user has seen it, so report only what is new.",
         formatMemory(memory),
       ),
-    inputs?.[0] !== undefined &&
-      asData(`This run follows a run of the task ${spec.afterTask}, and this is its reply.`, inputs[0]),
-    ...(status.gate?.output ?? []),
+    unread.replies?.[0] !== undefined &&
+      asData(`This run follows a run of the task ${spec.afterTask}, and this is its reply.`, unread.replies[0]),
+    ...(unread.gate?.output ?? []),
   ];
   const answered = answer && [
     ...(resumes
@@ -68,7 +70,7 @@ export function composePrompt(task: Task): string {
     feedback,
     `The user replies:\n${answer.text}`,
   ];
-  const parts = resumes && status.continues ? [CONTINUE] : (answered ?? [...context, feedback]);
+  const parts = resumes && next?.cutOff ? [CONTINUE] : (answered ?? [...context, feedback]);
   return [discarded, ...parts, adaptive].filter(Boolean).join("\n\n");
 }
 
@@ -109,7 +111,7 @@ function readDirective(line: string): Directive | undefined {
     const reason = /^\s*[*`_]/.test(line) ? needed.trim().replace(/[*`_]{1,3}$/, "") : needed.trim();
     return {
       kind: "blocked",
-      reason: reason.replace(/^WHAT YOU NEED:?\s*/, "") || "the job gave no reason. See its reply with logs",
+      reason: reason.replace(/^WHAT YOU NEED:?\s*/, "") || "Codex gave no reason. See its reply with logs",
     };
   }
   const plain = line.toLowerCase().replace(/[*`_]/g, "").replace(/\s+/g, " ").trim();
@@ -117,4 +119,11 @@ function readDirective(line: string): Directive | undefined {
   if (order === "done" || order === "quiet") return { kind: order };
   const delayMs = order?.startsWith("next ") ? readDuration(order.slice("next ".length)) : undefined;
   return delayMs === undefined ? undefined : { kind: "next", delayMs: Math.min(DAY, Math.max(MINUTE, delayMs)) };
+}
+
+/** The reply opens with the model's own word that it could not do the task, though it gave no `LOOP: blocked` line. */
+export function admitsFailure(reply: string): boolean {
+  return /^\W*(?:(?:I['’]m |I am )?sorry|unfortunately)?\W*(?:but )?(?:I ?(?:can ?not|can['’]t|could ?n[o'’]t|(?:am|['’]m|was) (?:unable|not able)|(?:do ?n[o'’]t have|have no) (?:\w+ )?access)|unable to)\b/i.test(
+    reply,
+  );
 }

@@ -1,15 +1,15 @@
 // What becomes of a task once a person has judged its change.
 import { remember } from "./memory.ts";
-import { halt, isSeries, type Task, withStatus } from "./task.ts";
+import { amend, halt, isSeries, type Task, withStatus } from "./task.ts";
 
-/** A task that runs once has done its job when its work is taken, whatever its check had said. */
+/** A task that runs once has done its work when its work is taken, whatever its check had said. */
 export function afterAccept(task: Task): Task {
-  return task.status.phase === "failed" && !isSeries(task) ? halt(task, "done", "its change was accepted") : task;
+  return task.status.phase === "failed" && !isSeries(task) ? halt(task, "done", { code: "accepted" }) : task;
 }
 
 /** Neither its thread, a try that was cut off nor the items that depend on it may go on as if its work were there. */
 export function afterDiscard(task: Task, reason: string, now: number): Task {
-  const ending = task.status.phase === "done" && { reason: "its change was discarded" };
-  const told = withStatus(task, { discarded: reason, continues: undefined, ...ending });
+  const ended = task.status.phase === "done" ? withStatus(task, { reason: { code: "discarded" } }) : task;
+  const told = amend(ended, { unread: { discarded: reason }, next: { cutOff: undefined } });
   return remember(told, { at: now, kind: "discarded", text: reason });
 }

@@ -1,17 +1,30 @@
+import {
+  type Checked,
+  isBoolean,
+  isInstant,
+  isNumber,
+  isPeriod,
+  isString,
+  listOf,
+  maybeFlag,
+  maybeNumber,
+  maybeText,
+  oneOf,
+  optional,
+  shape,
+  tagged,
+} from "../base/shape.ts";
 import type { Change, CheckResult, PendingChange } from "./change.ts";
 import type { Meter } from "./hold.ts";
+import { isId } from "./id.ts";
+import type { Reason } from "./reasons/reason.ts";
 
-export interface Tokens {
-  input: number;
-  cachedInput: number;
-  output: number;
-}
+export const isTokens = shape({ input: isNumber, cachedInput: isNumber, output: isNumber });
+export type Tokens = Checked<typeof isTokens>;
 
-/** What Codex's sandbox lets a job do. */
-export interface Access {
-  canEdit: boolean;
-  network: boolean;
-}
+const isAccess = shape({ canEdit: isBoolean, network: isBoolean });
+/** What the sandbox lets Codex do. */
+export type Access = Checked<typeof isAccess>;
 
 /** What budgets count. */
 export function billable(tokens: Tokens | null): number {
@@ -42,15 +55,15 @@ export const STATUS_OF = {
   failed: "failed",
   /** The `--until` check still fails, and the loop goes on. */
   "still-red": "failed",
-  /** A fault that is not the job's own and is likely to pass. */
-  "passing-fault": "failed",
-  /** The job says, or its run shows, that it needs a person. */
+  /** A fault that is not the task's own and is likely to pass. */
+  transient: "failed",
+  /** Codex says, or the run shows, that the task needs a person. */
   blocked: "blocked",
-  /** The model was not called, because the job could not have done its work. */
+  /** The model was not called, because it could not have done the work. */
   "cannot-run": "blocked",
   login: "limited",
   "gate-broke": "failed",
-  /** The job did its part, so it is not run again for that. */
+  /** Codex did its part, so it is not run again for that. */
   "then-failed": "failed",
   /** Parallel Codex processes raced to refresh one login. */
   "login-race": "failed",
@@ -69,85 +82,82 @@ export const STATUS_OF = {
   "thread-busy": undefined,
 } as const satisfies Record<string, RunStatus | undefined>;
 
+export type Cause = keyof typeof STATUS_OF;
+export const isCause = (value: unknown): value is Cause => isString(value) && Object.hasOwn(STATUS_OF, value);
+
 /** What every claimed run carries, whatever its action. */
-export interface RunStart {
-  id: string;
-  dueAt: number;
-  startedAt: number;
-  /** It answers `run-now`. */
-  requested?: boolean;
-  /** It uses up the slot at `dueAt`. A run can be both this and requested. */
-  scheduled?: boolean;
-  missedSlots?: number;
+const RUN_START = {
+  id: isId,
+  dueAt: isInstant,
+  startedAt: isInstant,
+  /** The run answers `run-now` or `reply`. */
+  requested: maybeFlag,
+  /** The run uses up the slot at `dueAt`. It can be both this and requested. */
+  scheduled: maybeFlag,
+  missedSlots: maybeNumber,
   /** The hash of the `--on-change` output that this run acts on. */
-  baseline?: string;
-  note?: string;
+  baseline: maybeText,
+  note: maybeText,
   /** For a queue item: the worker process that follows the run, and the lease that it runs under. */
-  supervisor?: string;
-  leaseId?: string;
+  supervisor: maybeText,
+  leaseId: maybeText,
   /** The error that `workflow fail` gave for the item while this run was going. */
-  reported?: string;
+  reported: maybeText,
+};
+
+/** `name` is the step's entry in `run/steps.ts`, and `command` the user's command that it runs. */
+const isStep = shape({ name: isId, command: maybeText });
+
+const RUN_SHAPES = {
+  /** Codex and the steps around it, under a wrapper that outlives its runner. */
+  exec: shape({
+    ...RUN_START,
+    kind: oneOf("exec"),
+    wrapper: isString,
+    directory: isString,
+    writes: isBoolean,
+    steps: listOf(isStep),
+    /** `from` is the start on the machine's monotonic clock. A run from format 2 has only `at`, on the wall clock. */
+    timeout: optional(shape({ ms: isPeriod, at: isInstant, from: maybeNumber })),
+    resumes: maybeText,
+    codexHome: maybeText,
+    /** Where this run's turn begins in the session file of the thread that it resumes. */
+    sessionOffset: maybeNumber,
+    /** The sandbox as Codex described it beforehand. */
+    sandbox: optional(isAccess),
+    /** The prompt held something to judge, so Codex can know the answer without calling a tool. */
+    hadInput: maybeFlag,
+  }),
+  /** A message on its way into a live thread. */
+  delivery: shape({
+    ...RUN_START,
+    kind: oneOf("delivery"),
+    messageId: isString,
+    mode: oneOf("queue", "start", "steer"),
+    /** The newest turn that had ended before sending. The message can only be in a later one. */
+    afterTurnId: maybeText,
+    acknowledged: maybeFlag,
+    /** Set once the message has been seen in the thread's history. */
+    turnId: maybeText,
+  }),
+  /** A run that is settled in the transaction that claims it: a skipped slot, or a failure before anything started. */
+  unstarted: shape({ ...RUN_START, kind: oneOf("unstarted") }),
+};
+
+export const isRun = tagged("kind", RUN_SHAPES);
+
+export type Run = Checked<typeof isRun>;
+export type RunStart = Omit<Checked<typeof RUN_SHAPES.unstarted>, "kind">;
+export type ExecRun = Checked<typeof RUN_SHAPES.exec>;
+export type Delivery = Checked<typeof RUN_SHAPES.delivery>;
+export type DeliveryMode = Delivery["mode"];
+export type Step = Checked<typeof isStep>;
+
+/** Where the task's branch stood before and after a run, so that the run's own commits can be told apart. */
+export interface Tips {
+  before: string;
+  after: string;
 }
-
-export interface Timeout {
-  ms: number;
-  /** When it began, on the machine's monotonic clock. A run from format 2 has only `at`, on the wall clock. */
-  from?: number;
-  at: number;
-}
-
-/** One process of a run. */
-export interface Step {
-  name: string;
-  argv: string[];
-  /** The directory in which it runs. */
-  where: string;
-  /** The earlier steps that must have exited 0. */
-  runIf: string[];
-  /** The user's command that it runs. */
-  command?: string;
-}
-
-/** Codex and the steps around it, under a wrapper that outlives its runner. */
-export interface ExecRun extends RunStart {
-  kind: "exec";
-  wrapper: string;
-  directory: string;
-  writes: boolean;
-  /** Set when it is read-only although the user did not ask for that. */
-  whyReadOnly?: string;
-  steps: Step[];
-  timeout?: Timeout;
-  resumes?: string;
-  codexHome?: string;
-  /** Where this run's turn begins in the session file of the thread that it resumes. */
-  sessionOffset?: number;
-  /** As Codex described it beforehand. */
-  sandbox?: Access;
-  /** Its prompt held something to judge, so it can be quiet without calling a tool. */
-  hadInput?: boolean;
-}
-
-export type DeliveryMode = "queue" | "start" | "steer";
-
-/** A message on its way into a live thread. */
-export interface Delivery extends RunStart {
-  kind: "delivery";
-  messageId: string;
-  mode: DeliveryMode;
-  /** The newest turn that had ended before sending. The message can only be in a later one. */
-  afterTurnId?: string;
-  acknowledged?: boolean;
-  /** Set once the message has been seen in the thread's history. */
-  turnId?: string;
-}
-
-/** A run that is settled in the transaction that claims it: a skipped slot, or a failure before anything started. */
-export interface UnstartedRun extends RunStart {
-  kind: "unstarted";
-}
-
-export type Run = ExecRun | Delivery | UnstartedRun;
 
 /** The last line of a reply. */
 export type Directive =
@@ -158,14 +168,14 @@ export type Directive =
 
 /** How a run ended, as its action saw it. */
 export interface Outcome {
-  cause: keyof typeof STATUS_OF;
-  reason: string | null;
+  cause: Cause;
+  reason?: Reason;
   finishedAt: number;
   exitCode?: number;
   threadId?: string;
-  /** As Codex reports it: cumulative for the thread. */
+  /** The tokens as Codex reports them, which is for the whole thread. */
   threadUsage?: Tokens;
-  /** This run's own, from the session file. */
+  /** This run's own tokens, from the session file. */
   tokens?: Tokens;
   tokensPartial?: boolean;
   limit?: { resetsAt?: number; models?: string[] };
@@ -173,8 +183,6 @@ export interface Outcome {
   sandbox?: Access;
   calledTool?: boolean;
   madeNoProgress?: boolean;
-  /** It is blocked on the job's own word, so a reply can answer it. */
-  byTheJob?: boolean;
   outcome?: RunRecord["outcome"];
   /** The end of the reply, and its start. */
   reply?: string;
@@ -186,6 +194,8 @@ export interface Outcome {
   /** A failed check's output, for the next prompt. */
   feedback?: string;
   directive?: Directive;
+  tips?: Tips;
+  stack?: string;
 }
 
 /** An outcome that has yet to be given its time. */
@@ -218,6 +228,9 @@ export interface RunRecord {
   check?: CheckResult;
   /** Codex's session file could not be read, so `tokens` may be short. */
   tokensPartial?: boolean;
+  tips?: Tips;
+  /** The stack trace of an error that codex-loop did not expect. */
+  stack?: string;
 }
 
 export function withAbsolutePaths(root: string, record: RunRecord): RunRecord {
@@ -225,12 +238,12 @@ export function withAbsolutePaths(root: string, record: RunRecord): RunRecord {
   return { ...record, jsonlPath: absolute(record.jsonlPath), lastMessagePath: absolute(record.lastMessagePath) };
 }
 
-/** The path, relative to the state root, that a run's evidence files share before their suffix. */
-export function evidenceStem(taskId: string, runId: string): string {
+/** The path, relative to the state root, that a run's files share before their suffix. */
+export function runStem(taskId: string, runId: string): string {
   return `runs/${taskId}/${runId}`;
 }
 
-export const EVIDENCE = {
+export const RUN_FILES = {
   events: ".jsonl",
   lastMessage: ".last.txt",
   stderr: ".stderr.txt",

@@ -2,19 +2,23 @@ import { toIso } from "../schedule/instant.ts";
 import { enforceBudget } from "./budget.ts";
 import { holdsLease } from "./lease.ts";
 import { remember } from "./memory.ts";
+import { describeReason, type Reason, saying } from "./reasons/reason.ts";
 import {
   billable,
-  EVIDENCE,
-  evidenceStem,
+  type Cause,
   type Outcome,
   type Run,
+  RUN_FILES,
   type RunRecord,
   type RunStatus,
+  runStem,
   STATUS_OF,
   type Tokens,
 } from "./run.ts";
-import { halt, isEnded, isItem, type Retry, type Status, type Task, withStatus } from "./task.ts";
-import { failuresAfter, idleAfter, inputsAfter, whatFollows } from "./what-follows.ts";
+import type { Retry } from "./status.ts";
+import { blockedAfter, didItsPart, failuresAfter, idleAfter } from "./streak.ts";
+import { amend, halt, isEnded, isItem, type Task, withStatus } from "./task.ts";
+import { type Next, repliesAfter, whatFollows } from "./what-follows.ts";
 
 export interface Settlement {
   task: Task;
@@ -35,122 +39,115 @@ export function settle(before: Task, runId: string, seen: Outcome): Settlement |
   const next = whatFollows(before, run, outcome);
   const retry = next.action === "retry" ? next.retry : undefined;
   const record = status && recordOf(before, run, outcome, status, retry);
-  const task = withStatus(before, {
-    ...(before.status.phase === "active" && {
-      reason: whyItStillWaits(before, outcome),
-    }),
-    ...(record && traces(before, run, outcome, record)),
-    ...(next.action === "retry" ? giveBack(before, run, outcome, retry) : tally(before, run, outcome)),
+  const noted = record ? withTraces(before, run, outcome, record) : before;
+  const counted = next.action === "retry" ? giveBack(noted, run, outcome, retry) : useUp(noted, before, run, outcome);
+  const task = withStatus(counted, {
+    ...(before.status.phase === "active" && { reason: whyItStillWaits(before, outcome) }),
     ...(next.action === "advance" && { dueAt: next.dueAt }),
     ...(holdsLease(before, run) && { lease: undefined }),
     run: undefined,
   });
-  // A paused task stays paused, and its run's record says what it needs.
-  const blocks = next.action === "block" && task.status.phase === "active";
-  const moved =
-    next.action === "end"
-      ? halt(task, next.phase, next.reason, next.stoppedShort)
-      : blocks
-        ? halt(task, "blocked", next.reason)
-        : task;
-  const isNews = outcome.cause === "blocked" || (outcome.outcome !== undefined && outcome.outcome !== "quiet");
-  const text = outcome.reply?.trim() || (outcome.cause === "blocked" && outcome.reason) || "";
-  const noted = isNews ? remember(moved, { at: outcome.finishedAt, kind: "result", text }) : moved;
-  return { task: enforceBudget(noted, outcome.finishedAt), run, outcome, record, retried: next.action === "retry" };
+  const moved = withMemoryOf(outcome, withPhase(task, next));
+  return { task: enforceBudget(moved, outcome.finishedAt), run, outcome, record, retried: next.action === "retry" };
 }
 
-function whyItStillWaits(task: Task, { cause, reason }: Outcome): string | undefined {
-  if (cause === "gate-closed" && isItem(task)) return "Its --if gate is closed.";
-  return cause === "thread-busy" ? (reason ?? undefined) : undefined;
+function withPhase(task: Task, next: Next): Task {
+  if (next.action === "end") return halt(task, next.phase, next.reason);
+  // A paused task stays paused, and its run's record says what it needs.
+  return next.action === "block" && task.status.phase === "active" ? halt(task, "blocked", next.reason) : task;
+}
+
+function withMemoryOf({ cause, outcome, reply, reason, finishedAt }: Outcome, task: Task): Task {
+  const isNews = cause === "blocked" || (outcome !== undefined && outcome !== "quiet");
+  const text = reply?.trim() || (cause === "blocked" && describeReason(reason)) || "";
+  return isNews ? remember(task, { at: finishedAt, kind: "result", text }) : task;
+}
+
+function whyItStillWaits(task: Task, { cause, reason }: Outcome): Reason | undefined {
+  if (cause === "gate-closed" && isItem(task)) return { code: "gate-is-closed" };
+  return cause === "thread-busy" ? reason : undefined;
 }
 
 function withWhatTheStateKnows({ status }: Task, run: Run, seen: Outcome): Outcome {
   // `cancel` ends the process itself, and the runner may see that before it sees why.
   if (status.phase === "cancelled" && (seen.cause === "interrupted" || seen.cause === "runner-stopped"))
-    return { ...seen, cause: "cancelled", reason: "the task was cancelled" };
+    return { ...seen, cause: "cancelled", reason: { code: "run-cancelled" } };
   // A login that loses the race twice is not racing.
-  if (seen.cause === "login-race" && status.retry && status.last?.reason === seen.reason)
+  if (seen.cause === "login-race" && status.next?.retry && status.last?.cause === "login-race")
     return { ...seen, cause: "login" };
-  // A job that reports its own failure goes on to exit 0.
+  // A Codex that reports its own failure with `workflow fail` goes on to exit 0.
   const isOverruled = run.reported !== undefined && STATUS_OF[seen.cause] === "succeeded";
-  return isOverruled ? { ...seen, cause: "failed", reason: run.reported!, outcome: undefined } : seen;
+  return isOverruled ? { ...seen, cause: "failed", reason: saying(run.reported!), outcome: undefined } : seen;
 }
 
 /** What any recorded run leaves on its task. */
-function traces({ status }: Task, run: Run, outcome: Outcome, record: RunRecord): Partial<Status> {
-  const { cause, threadId, threadUsage, finishedAt, pending, check } = outcome;
-  const earlier = status.thread?.id === threadId ? status.thread?.usage : undefined;
+function withTraces(task: Task, run: Run, outcome: Outcome, record: RunRecord): Task {
+  const { thread, streak, totals } = task.status;
+  const { cause, reason, threadId, threadUsage, finishedAt, pending, check } = outcome;
+  const earlier = thread?.id === threadId ? thread?.usage : undefined;
   const usage = threadUsage ?? earlier ?? { input: 0, cachedInput: 0, output: 0 };
-  const marks = {
-    gateBroke: cause === "gate-broke" || undefined,
-    asked: (cause === "blocked" && outcome.byTheJob) || undefined,
-  };
-  return {
-    ...(run.kind === "exec" && threadId !== undefined && { thread: { id: threadId, usage }, lostThreadId: undefined }),
-    ...(pending !== undefined && { pending: pending ?? undefined }),
-    checkStatus: check?.after ?? check?.before ?? status.checkStatus,
-    tokensUsed: (status.tokensUsed ?? 0) + billable(record.tokens) || undefined,
-    last: { status: record.status, at: finishedAt, reason: record.reason ?? undefined, ...marks },
-  };
+  const hasThread = run.kind === "exec" && threadId !== undefined;
+  const last = { status: record.status, cause, at: finishedAt, reason };
+  return amend(withStatus(task, { last, ...(hasThread && { thread: { id: threadId, usage } }) }), {
+    unread: hasThread ? { lostThreadId: undefined } : {},
+    change: pending === undefined ? {} : { pending: pending ?? undefined },
+    streak: { checkStatus: check?.after ?? check?.before ?? streak?.checkStatus },
+    totals: { tokens: (totals?.tokens ?? 0) + billable(record.tokens) || undefined },
+  });
 }
 
 /** Undoes the claim, which leaves the task due as before. */
-function giveBack(
-  task: Task,
-  run: Run,
-  { cause, calledTool, threadId, change }: Outcome,
-  retry: Retry | undefined,
-): Partial<Status> {
-  const { requestedAt, attempts = 1, thread, continues } = task.status;
-  return {
-    requestedAt: run.requested && !isEnded(task) ? run.dueAt : requestedAt,
-    retry: retry ?? task.status.retry,
-    // Whatever its tools have done must not be done again.
-    continues: (run.kind === "exec" && calledTool && threadId !== undefined) || continues,
-    cutOffChange: change ?? (continues ? task.status.cutOffChange : undefined),
-    // A `run-now` waits with the rest from here on, or it would hammer the limit that it overrides.
-    ...((cause === "limit" || cause === "login") && { requestHeld: run.requested }),
-    ...(cause === "thread-gone" && { thread: undefined, lostThreadId: thread?.id, continues: undefined }),
-    ...(holdsLease(task, run) && { attempts: attempts - 1 }),
-  };
+function giveBack(task: Task, run: Run, outcome: Outcome, retry: Retry | undefined): Task {
+  const { cause, calledTool, threadId, change } = outcome;
+  const { next, streak, thread } = task.status;
+  // Whatever the turn's tools have done must not be done again.
+  const isCutOff = (run.kind === "exec" && calledTool && threadId !== undefined) || next?.cutOff !== undefined;
+  const due = amend(task, {
+    next: {
+      requestedAt: run.requested && !isEnded(task) ? run.dueAt : next?.requestedAt,
+      retry: retry ?? next?.retry,
+      cutOff: isCutOff && cause !== "thread-gone" ? { change: change ?? next?.cutOff?.change } : undefined,
+      // A `run-now` waits with the rest from here on, or it would hammer the limit that it overrides.
+      ...((cause === "limit" || cause === "login") && { requestHeld: run.requested }),
+    },
+    streak: holdsLease(task, run) ? { attempts: (streak?.attempts ?? 1) - 1 } : {},
+  });
+  if (cause !== "thread-gone") return due;
+  return amend(withStatus(due, { thread: undefined }), { unread: { lostThreadId: thread?.id } });
 }
 
-function tally(task: Task, run: Run, outcome: Outcome): Partial<Status> {
-  const { runCount = 0, gateSkips = 0, blockedInARow = 0, baseline, askedBaseline, gate, answer } = task.status;
-  const { cause, feedback, reason } = outcome;
-  const always = {
-    retry: undefined,
-    continues: undefined,
-    cutOffChange: undefined,
-    gate: cause === "cannot-run" ? gate : undefined,
-    // It is also what lets any runner make an item's further attempts.
-    answer: isItem(task) ? answer : undefined,
-    inputs: isItem(task) ? task.status.inputs : inputsAfter(task, run, outcome),
-    failuresInARow: failuresAfter(task, outcome) || undefined,
-    idleInARow: idleAfter(task, outcome) || undefined,
-  };
-  if (cause === "gate-closed") return { ...always, gateSkips: gateSkips + 1 };
-  const didItsPart = STATUS_OF[cause] === "succeeded" || cause === "still-red" || cause === "then-failed";
-  const ran = {
-    ...always,
-    discarded: outcome.threadId === undefined ? task.status.discarded : undefined,
-    runCount: runCount + Number(!["skipped", "cannot-run", "gate-broke"].includes(cause)),
-    blockedInARow: (cause === "blocked" ? blockedInARow + 1 : didItsPart ? 0 : blockedInARow) || undefined,
-  };
-  if (didItsPart)
-    return {
-      ...ran,
-      feedback,
-      baseline: run.baseline ?? (answer && askedBaseline) ?? baseline,
-      askedBaseline: undefined,
-      lastError: cause === "then-failed" && isItem(task) ? (reason ?? undefined) : task.status.lastError,
-    };
-  if (holdsLease(task, run) && cause !== "blocked") return { ...ran, feedback, lastError: reason ?? cause };
-  const asked = cause === "blocked" && { askedBaseline: run.baseline ?? askedBaseline };
-  return { ...ran, ...asked, feedback: feedback ?? task.status.feedback };
+/** Counts the run, and drops what it has used. `before` is the task without this run's traces. */
+function useUp(task: Task, before: Task, run: Run, outcome: Outcome): Task {
+  const { next, unread, baseline, totals } = task.status;
+  const { cause, feedback, reason, threadId } = outcome;
+  const used = amend(withStatus(task, { next: undefined }), {
+    // An item keeps its answer, which is what lets any runner make its further attempts.
+    next: { requestedAt: next?.requestedAt, answer: isItem(task) ? next?.answer : undefined },
+    unread: {
+      gate: cause === "cannot-run" ? unread?.gate : undefined,
+      replies: isItem(task) ? unread?.replies : repliesAfter(task, run, outcome),
+      discarded: threadId === undefined ? unread?.discarded : undefined,
+    },
+    streak: {
+      failures: failuresAfter(before, outcome) || undefined,
+      blocked: blockedAfter(before, outcome) || undefined,
+      idle: idleAfter(before, outcome) || undefined,
+    },
+  });
+  if (cause === "gate-closed") return amend(used, { totals: { gateSkips: (totals?.gateSkips ?? 0) + 1 } });
+
+  const isFailedAttempt = holdsLease(task, run) && cause !== "blocked" && STATUS_OF[cause] !== "succeeded";
+  const uncounted: Cause[] = ["skipped", "cannot-run", "gate-broke"];
+  const seen = run.baseline ?? (next?.answer && baseline?.asked) ?? baseline?.seen;
+  const asked = cause === "blocked" ? (run.baseline ?? baseline?.asked) : baseline?.asked;
+  return amend(isFailedAttempt ? withStatus(used, { lastError: describeReason(reason) ?? cause }) : used, {
+    totals: { runs: (totals?.runs ?? 0) + Number(!uncounted.includes(cause)) },
+    unread: { feedback: didItsPart(cause) || isFailedAttempt ? feedback : (feedback ?? unread?.feedback) },
+    baseline: didItsPart(cause) ? { seen, asked: undefined } : { asked },
+  });
 }
 
-/** Where the session file says nothing: Codex counts a resumed thread from its start, so take off what earlier runs reported. */
+/** This serves where the session file says nothing. Codex counts a resumed thread from its start, so earlier runs are taken off. */
 function ownTokens({ status: { thread } }: Task, run: Run, { threadUsage: total, threadId }: Outcome): Tokens | null {
   if (!total) return null;
   const resumed = run.kind === "exec" && thread !== undefined && run.resumes === thread.id && threadId === thread.id;
@@ -160,29 +157,31 @@ function ownTokens({ status: { thread } }: Task, run: Run, { threadUsage: total,
 }
 
 function recordOf(task: Task, run: Run, outcome: Outcome, status: RunStatus, retry: Retry | undefined): RunRecord {
-  const evidence = (suffix: string) => (run.kind === "exec" ? evidenceStem(task.id, run.id) + suffix : null);
+  const pathOf = (suffix: string) => (run.kind === "exec" ? runStem(task.id, run.id) + suffix : null);
   return {
     id: run.id,
     taskId: task.id,
     status,
-    reason: outcome.reason,
+    reason: describeReason(outcome.reason) ?? null,
     dueAt: toIso(run.dueAt),
     startedAt: toIso(run.startedAt),
     finishedAt: toIso(outcome.finishedAt),
     exitCode: outcome.exitCode ?? null,
     tokens: outcome.tokens ?? ownTokens(task, run, outcome),
     threadId: outcome.threadId ?? null,
-    jsonlPath: evidence(EVIDENCE.events),
-    lastMessagePath: evidence(EVIDENCE.lastMessage),
+    jsonlPath: pathOf(RUN_FILES.events),
+    lastMessagePath: pathOf(RUN_FILES.lastMessage),
     missedSlots: run.missedSlots,
     note: [run.note, ...(outcome.notes ?? [])].filter(Boolean).join("; ") || undefined,
     deliveryMode: run.kind === "delivery" ? run.mode : undefined,
-    attempt: task.status.attempts,
+    attempt: task.status.streak?.attempts,
     outcome: status === "succeeded" ? (outcome.outcome ?? "reported") : undefined,
     sandbox: outcome.sandbox,
     retryAt: retry && toIso(retry.at),
     change: outcome.change,
     check: outcome.check,
     tokensPartial: outcome.tokensPartial || undefined,
+    tips: outcome.tips,
+    stack: outcome.stack,
   };
 }

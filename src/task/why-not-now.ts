@@ -4,7 +4,9 @@ import { toIso } from "../schedule/instant.ts";
 import { spentBudget } from "./budget.ts";
 import { isDue } from "./claim.ts";
 import { type Hold, isHeldBy } from "./hold.ts";
-import { isWatching, needsGate, nextRunAt, type Task, type Waiting } from "./task.ts";
+import { describeReason } from "./reasons/reason.ts";
+import type { Waiting } from "./status.ts";
+import { isWatching, needsGate, nextRunAt, type Task } from "./task.ts";
 
 /** What lies outside the task. */
 export interface World {
@@ -35,10 +37,11 @@ export interface Obstacle {
 /** Undefined when the task can start. For a wake, starting begins with a look at its condition and its thread. */
 export function whyNotNow(task: Task, world: World): Obstacle | undefined {
   const { now } = world;
-  const { run, lease, phase, reviewer, waiting } = task.status;
+  const { run, lease, phase, reviewer, next } = task.status;
+  const waiting = next?.waiting;
   if (run) return { cause: "running", reason: "its last run is still going" };
   const spent = !lease && spentBudget(task, now);
-  if (spent) return { cause: "budget", reason: spent.reason };
+  if (spent) return { cause: "budget", reason: describeReason(spent.reason) };
   if (!isDue(task, now) && !isWatching(task)) {
     const until = nextRunAt(task);
     if (until === null) return { cause: "stopped", reason: `it is ${phase}` };

@@ -33,7 +33,7 @@ export const change: Section = async () => {
     for (let round = 0; round < ROUNDS; round++) {
       // What a run costs with no worktree is taken off.
       ours.push((await run(`tree${round}`, "--worktree")) - (await run(`plain${round}`, "--cwd", elsewhere)));
-      assert.equal(queue.store.require(`tree${round}`).status.pending?.files, 2);
+      assert.equal(queue.store.require(`tree${round}`).status.change?.pending?.files, 2);
       const byHand = `git worktree add -q ../bare${round}; cd ../bare${round}; ${EDIT}; git add -A; git commit -qm x`;
       await queue.shell("sync");
       bare.push((await timed(() => queue.shell(byHand))) - THINKING_MS);

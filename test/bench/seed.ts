@@ -5,7 +5,7 @@ import { toIso } from "../../src/schedule/instant.ts";
 import { Store } from "../../src/store/store.ts";
 import { newRunId } from "../../src/system/ids.ts";
 import { claim, planRun } from "../../src/task/claim.ts";
-import { EVIDENCE, evidenceStem } from "../../src/task/run.ts";
+import { RUN_FILES, runStem } from "../../src/task/run.ts";
 import type { Scratch } from "../support/scratch.ts";
 
 export interface Seed {
@@ -73,7 +73,7 @@ export function seedEvidence(scratch: Scratch, root: string, taskId: string, run
     { type: "agent_message", text: "CI is green." },
   ];
   const lines = items.map((item) => `${JSON.stringify({ type: "item.completed", item })}\n`);
-  scratch.write(join(root, evidenceStem(taskId, runId) + EVIDENCE.events), lines.join(""));
+  scratch.write(join(root, runStem(taskId, runId) + RUN_FILES.events), lines.join(""));
 }
 
 export function seedPeer(scratch: Scratch, name: string, seeds: Seed[], pastRuns = 0): string {

@@ -25,11 +25,11 @@ export class Project extends Queue {
   }
 
   get pending() {
-    return this.store.require("a").status.pending;
+    return this.store.require("a").status.change?.pending;
   }
 
   get checkout() {
-    return this.store.require("a").status.checkout!;
+    return this.store.require("a").status.change?.worktree!;
   }
 
   /** The user's own next commit. */

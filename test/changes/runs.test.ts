@@ -130,7 +130,7 @@ describe("a task's branch", { concurrency: 4 }, () => {
     project.write(join(project.root, "tasks.json"), JSON.stringify({ version: 2, tasks }));
     await project.commit("touch later");
     await project.ok("run-due");
-    const sizes = project.store.read().tasks.map(({ id, status }) => [id, status.pending?.files]);
+    const sizes = project.store.read().tasks.map(({ id, status }) => [id, status.change?.pending?.files]);
     assert.deepEqual(Object.fromEntries(sizes), { live: 1, empty: undefined, archived: 2 });
     assert.equal((await project.worktrees()).length, 2);
   });

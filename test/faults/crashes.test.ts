@@ -24,7 +24,7 @@ describe("a crash", { concurrency: true, timeout: 180_000 }, () => {
         stderr,
         starts: scratch.calls().length,
         exitCodes: newestRuns(scratch.root, state, 10).map((run) => run.exitCode),
-        runCount: state.tasks[0]!.status.runCount,
+        runCount: state.tasks[0]!.status.totals?.runs,
         prompts: readdirSync(join(scratch.root, "runs/due")).filter((name) => name.endsWith(".prompt")),
       };
       assert.deepEqual({ skip, ...found }, { skip, stderr: "", starts: 1, exitCodes: [7], runCount: 1, prompts: [] });

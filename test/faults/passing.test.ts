@@ -161,7 +161,7 @@ describe("nobody is held up", { concurrency: true }, () => {
     await scratch.daemon();
     await scratch.started(1);
     await scratch.addDue("whole", "whole");
-    await until("it waits", () => scratch.store.require("whole").status.waiting);
+    await until("it waits", () => scratch.store.require("whole").status.next?.waiting);
     await scratch.addDue("b", "b", "--cwd", scratch.folder("work/b"));
     assert.match(await scratch.ok("status"), /^b .*whole has waited longer/m);
     scratch.release("a");
@@ -178,7 +178,7 @@ describe("nobody is held up", { concurrency: true }, () => {
     const worker = queue.start(["workflow", "work"]);
     await queue.started(1);
     await queue.addDue("loop", "loop");
-    await until("it waits", () => queue.store.require("loop").status.waiting);
+    await until("it waits", () => queue.store.require("loop").status.next?.waiting);
     queue.release();
     await worker.done;
     assert.deepEqual(

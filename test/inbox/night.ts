@@ -4,7 +4,7 @@ import type { Draft } from "../../src/store/draft.ts";
 import { newRunId } from "../../src/system/ids.ts";
 import { claim, planRun } from "../../src/task/claim.ts";
 import { newLease } from "../../src/task/lease.ts";
-import { EVIDENCE, evidenceStem, type Outcome } from "../../src/task/run.ts";
+import { RUN_FILES, runStem, type Outcome } from "../../src/task/run.ts";
 import { isItem, type Spec } from "../../src/task/task.ts";
 import type { Scratch } from "../support/scratch.ts";
 
@@ -30,7 +30,7 @@ export function addRun(scratch: Scratch, draft: Draft, id: string, run: PastRun 
     const exec = { wrapper: "", directory: task.spec.cwd, writes: true, steps: [], leaseId: lease?.id };
     return claim(task, { run: { ...start, ...exec, kind: "exec" }, lease });
   });
-  if (reply) scratch.write(join(scratch.root, evidenceStem(id, runId) + EVIDENCE.lastMessage), reply);
+  if (reply) scratch.write(join(scratch.root, runStem(id, runId) + RUN_FILES.lastMessage), reply);
   const threadUsage = { input: 100, cachedInput: 40, output: 10 };
   draft.settle(id, runId, {
     cause: "succeeded",

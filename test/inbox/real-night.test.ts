@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { shortId } from "../../src/task/short-id.ts";
+import { shortId } from "../../src/task/id.ts";
 import { issue, Queue } from "../queue/queue.ts";
 import { MORNING, RealNight } from "./real-night.ts";
 

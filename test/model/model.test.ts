@@ -118,7 +118,7 @@ describe("the state", { concurrency: true }, () => {
     await queue.addDue("a", "hi");
     const afterSettling = { signal: "SIGKILL", only: "^appendFileSync .*/runs.jsonl .*run.finished" } as const;
     assert.equal((await startWired(queue, ["run-due"], [afterSettling]).done).signal, "SIGKILL");
-    assert.deepEqual([queue.store.require("a").status.runCount, bot.titles], [1, []]);
+    assert.deepEqual([queue.store.require("a").status.totals?.runs, bot.titles], [1, []]);
     for (let pass = 0; pass < 2; pass++) await queue.ok("run-due");
     assert.deepEqual(bot.titles, ["a succeeded"]);
     assert.deepEqual(

@@ -8,7 +8,8 @@ import { expireLease, itemStatus, newLease, renew, report, requeue } from "../..
 import { cancel, pause, requestRun, resume } from "../../src/task/manage.ts";
 import { type Outcome, type Result, type Run, STATUS_OF } from "../../src/task/run.ts";
 import { settle } from "../../src/task/settle.ts";
-import { conditionOf, isCondition, isItem, isWatching, repeats, type Spec, type Task } from "../../src/task/task.ts";
+import { conditionOf, isItem, isWatching, type Spec, type Task } from "../../src/task/task.ts";
+import { isCondition, repeats } from "../../src/task/trigger.ts";
 import fc from "fast-check";
 
 /** Every run tries the same inputs. SEED=n tries others. */

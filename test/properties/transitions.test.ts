@@ -5,8 +5,9 @@ import { isDue } from "../../src/task/claim.ts";
 import { expireLease, holdsLease, renew, report } from "../../src/task/lease.ts";
 import { cancel } from "../../src/task/manage.ts";
 import { settle } from "../../src/task/settle.ts";
-import { isTask } from "../../src/task/task-shape.ts";
-import { isClosed, isEnded, isItem, isSeries, nextRunAt, repeats, withStatus } from "../../src/task/task.ts";
+import { isTask } from "../../src/task/task.ts";
+import { isClosed, isEnded, isItem, isSeries, nextRunAt, withStatus } from "../../src/task/task.ts";
+import { repeats } from "../../src/task/trigger.ts";
 import { whyNotNow } from "../../src/task/why-not-now.ts";
 import { LEASE_MS, lives, roundTrip, seeded, type Step } from "./arbitraries.ts";
 import fc from "fast-check";
@@ -90,7 +91,7 @@ always(
   ({ name, before }) =>
     before.status.phase === "paused" &&
     name !== "resume" &&
-    (repeats(before.spec.trigger) || !before.status.requestedAt),
+    (repeats(before.spec.trigger) || !before.status.next?.requestedAt),
   ({ after }) => assert.notEqual(after.status.phase, "active"),
 );
 
@@ -101,7 +102,7 @@ always("a task that has just been paused is not due", did("pause"), ({ after }) 
 always("a run that never started leaves its task due, with no attempt used", started, ({ before, after, now }) => {
   const released = settle(after, after.status.run!.id, { cause: "not-started", reason: null, finishedAt: now })!.task;
   assert.ok(isDue(released, now));
-  assert.equal(released.status.attempts ?? 0, before.status.attempts ?? 0);
+  assert.equal(released.status.streak?.attempts ?? 0, before.status.streak?.attempts ?? 0);
 });
 
 always(
@@ -116,11 +117,11 @@ always(
   ({ name, before, outcome }) =>
     name === "settle" &&
     before.status.run &&
-    before.status.requestedAt !== undefined &&
+    before.status.next?.requestedAt !== undefined &&
     !isEnded(before) &&
-    !before.status.retry &&
+    !before.status.next?.retry &&
     !(before.spec.maxRuns ?? before.spec.maxFailures ?? before.spec.expires) &&
-    !["uncertain", "login-race", "passing-fault", "thread-busy", "blocked", "cannot-run"].includes(outcome.cause) &&
+    !["uncertain", "login-race", "transient", "thread-busy", "blocked", "cannot-run"].includes(outcome.cause) &&
     !outcome.directive,
   ({ after, now }) => assert.ok(isDue(after, now)),
 );
@@ -141,7 +142,7 @@ always(
 always(
   "no task runs more often than --max-runs",
   ({ after }) => after.spec.maxRuns,
-  ({ after }) => assert.ok((after.status.runCount ?? 0) <= after.spec.maxRuns!),
+  ({ after }) => assert.ok((after.status.totals?.runs ?? 0) <= after.spec.maxRuns!),
 );
 
 always(

@@ -3,7 +3,7 @@ import { describe, it } from "node:test";
 import fc from "fast-check";
 import { Refusal } from "../../src/base/errors.ts";
 import { readGithubExport } from "../../src/task/github.ts";
-import { TASK_ID } from "../../src/task/task.ts";
+import { TASK_ID } from "../../src/task/id.ts";
 import { issue, Queue } from "./queue.ts";
 
 const SEEDED = { seed: 5, numRuns: 200 };

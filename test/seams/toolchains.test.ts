@@ -102,7 +102,7 @@ describe("a worktree job", { concurrency: 3 }, () => {
       ["workflow", "work"],
     ])
       assert.match((await queue.start(words, { cwd: queue.home }).done).stderr, /edit [ab] --workspace DIR/);
-    assert.equal(queue.store.require("b").status.attempts, undefined);
+    assert.equal(queue.store.require("b").status.streak?.attempts, undefined);
   });
 
   it("commits its files as a check that formats them has left them, and nothing else of the check's", async (t) => {

@@ -42,7 +42,7 @@ describe("apply", { concurrency: true }, () => {
     );
     const { spec, status } = scratch.store.require("review");
     assert.deepEqual(
-      [spec.prompt, spec.timeoutMs, status.dueAt, status.runCount],
+      [spec.prompt, spec.timeoutMs, status.dueAt, status.totals?.runs],
       ["Review again.", undefined, dueAt, 1],
     );
     assert.deepEqual((await scratch.json("status")).warnings, []);

@@ -51,5 +51,5 @@ export function waitsBecause(user: Scratch, reason: RegExp, id = "w") {
 }
 
 export function hasFired(user: Scratch, count: number, id = "w") {
-  return until(`${id} has fired ${count} time(s)`, () => user.store.require(id).status.runCount === count);
+  return until(`${id} has fired ${count} time(s)`, () => user.store.require(id).status.totals?.runs === count);
 }

@@ -118,11 +118,11 @@ export async function commitWork(branch: Branch, work: Work): Promise<Committed>
     span = await commitFiles(branch, enter(branch), span, work);
   const { startTree, merging, leftOut, conflicts = [] } = branch.record ?? {};
   const own = startTree === undefined || merging ? [] : await changedFiles(branch.git, startTree, span.tip);
-  const pending = await describePending(branch, span);
+  const pending = await measurePending(branch, span);
   return { change: sizeOf(own, span.tip), pending, notes: notesOn(own, listLeftOut(leftOut)), unresolved: conflicts };
 }
 
-export async function describePending({ git, record }: Branch, span: Span | undefined): Promise<Pending | null> {
+export async function measurePending({ git, record }: Branch, span: Span | undefined): Promise<Pending | null> {
   if (span === undefined || span.tip === span.base) return null;
   const files = await changedFiles(git, span.base, span.tip);
   const size = sizeOf(files, span.tip);

@@ -50,7 +50,8 @@ export async function findPlace(request: PlaceRequest, base = request.task.spec.
     throw new Refusal(
       `--base ${quoted(base!)} names no commit in ${repository.top}. Fetch it, or change it with: codex-loop edit ${task.id} --base REF`,
     );
-  const { checkout, createdAt } = task.status;
+  const { change, createdAt } = task.status;
+  const checkout = change?.worktree;
   const hash = createHash("sha256").update(`${repository.top}\0${task.id}\0${createdAt}`).digest("hex");
   const label = checkout
     ? basename(checkout.path)

@@ -1,6 +1,7 @@
 import { Refusal } from "../../base/errors.ts";
 import { printable, shellWord } from "../../base/text.ts";
 import { acceptChange } from "../../changes/accept.ts";
+import { checkMerged } from "../../run/check-merged.ts";
 import { STOP_SIGNALS } from "../../system/signals.ts";
 import { describeChange } from "../../task/change.ts";
 import { defineCommand } from "../command.ts";
@@ -15,7 +16,7 @@ export const accept = defineCommand({
   flags: { "no-verify": { help: "land it without running the check" } },
   examples: ["accept deps", "accept fix-login fix-logout --no-verify"],
   run({ flags, words, session }) {
-    // The check has a session of its own, which Ctrl-C does not reach.
+    // A signal ends the check, and not this process, which has yet to give the task back.
     const stop = new AbortController();
     const { signal } = stop;
     for (const name of STOP_SIGNALS) process.once(name, () => stop.abort());
@@ -25,7 +26,7 @@ export const accept = defineCommand({
         {
           store: session.store,
           config: session.config,
-          signal,
+          check: (request) => checkMerged(request, { store: session.store, config: session.config, signal }),
           verifies: !flags["no-verify"],
           command: (command) => session.command(command),
           announce: (what) => void write(2, `${id}: ${printable(what)}\n`),

@@ -8,9 +8,9 @@ import { parseDuration } from "../../schedule/duration.ts";
 import { parseAt } from "../../schedule/when.ts";
 import { OPTIONS } from "../../task/options.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
-import { repeats, type Trigger } from "../../task/task.ts";
+import { repeats, type Trigger } from "../../task/trigger.ts";
 import { defineCommand, type Flags, type FlagValues } from "../command.ts";
-import { checkSpec, warnOfJobsMadeReadOnly } from "../flags/check-spec.ts";
+import { checkSpec } from "../flags/check-spec.ts";
 import {
   bindGoalIfReachable,
   ENDPOINT_FLAG,
@@ -64,7 +64,6 @@ async function addWake(
   await checkSpec(session, spec);
   const task = session.store.update((draft) => draft.add({ id, spec }, around.now));
   showChanged(session, "added", task, () => upcomingLines(task, around.now));
-  await warnOfJobsMadeReadOnly(session, task);
   session.warnIfNoRunner();
 }
 

@@ -1,15 +1,15 @@
 import { UsageError } from "../../base/errors.ts";
 import { DEFAULT_INTERVAL } from "../../schedule/loop-spec.ts";
 import { requireApplicable } from "../../task/apply-spec.ts";
+import { describeReason } from "../../task/reasons/reason.ts";
 import { isEnded } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
-import { checkSpec, warnOfJobsMadeReadOnly } from "../flags/check-spec.ts";
+import { checkSpec } from "../flags/check-spec.ts";
 import {
   ID_FLAG,
   readId,
   readPrompt,
   readSpec,
-  sandboxNote,
   surroundings,
   TASK_FLAGS,
   warnIfOutsideRepository,
@@ -56,12 +56,11 @@ export const add = defineCommand({
         : { verb: "added", task: draft.add(definition, around.now) },
     );
 
-    showChanged(session, verb, task, () => [...upcomingLines(task, around.now), ...sandboxNote(task)]);
+    showChanged(session, verb, task, () => upcomingLines(task, around.now));
     warnIfOutsideRepository(task);
-    await warnOfJobsMadeReadOnly(session, task);
     if (task.spec.readOnly && !spec.readOnly)
       warn(`${task.id} stays --read-only. For a task that may write, use a new id.`);
-    if (isEnded(task)) warn(`${task.id} stays ${task.status.phase}: ${task.status.reason}`);
+    if (isEnded(task)) warn(`${task.id} stays ${task.status.phase}: ${describeReason(task.status.reason)}`);
     else session.warnIfNoRunner();
   },
 });

@@ -1,7 +1,7 @@
 import { Refusal } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
 import { readDotenv } from "../../sandbox/dotenv.ts";
-import { canJobWrite } from "../../sandbox/writable.ts";
+import { canCodexWrite } from "../../sandbox/writable.ts";
 import { Draft } from "../../store/draft.ts";
 import { blaming } from "../../task-file/blame.ts";
 import { chooseFolder, type Folder, listTaskFiles, nameOf, shortPath, USUAL_FOLDER } from "../../task-file/folder.ts";
@@ -10,11 +10,13 @@ import { isMadeBy } from "../../task-file/ownership.ts";
 import { type Applied, type Declared, reconcile } from "../../task-file/reconcile.ts";
 import { readTaskFile } from "../../task-file/task-file.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
-import { isEnded, isSeries, workspaceOf } from "../../task/task.ts";
+import { describeReason } from "../../task/reasons/reason.ts";
+import { isEnded, isSeries } from "../../task/task.ts";
+import { writesInPlace } from "../../task/workspace.ts";
 import { defineCommand, type FlagValues } from "../command.ts";
-import { checkSpec, warnOfJobsMadeReadOnly } from "../flags/check-spec.ts";
+import { checkSpec, requireRepositoryForWorktree } from "../flags/check-spec.ts";
 import { flagsOf } from "../flags/task-file.ts";
-import { type PROMPT_FLAGS, readSpec, sandboxNote, surroundings } from "../flags/task.ts";
+import { type PROMPT_FLAGS, readSpec, surroundings } from "../flags/task.ts";
 import { chosenDueAt, readTiming, requireTimingApplies, type TIMING_FLAGS } from "../flags/timing.ts";
 import type { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
@@ -47,8 +49,6 @@ export const apply = defineCommand({
     );
     for (const [index, entry] of files.entries()) warnOfSurprises(session, folder, entry, applied[index]!);
     if (isDryRun) return;
-    for (const { verb, task } of applied)
-      if (verb === "added" || verb === "updated") await warnOfJobsMadeReadOnly(session, task);
     const stopped = applied.filter(({ verb, task }) => verb === "removed" && task.status.run);
     if (stopped.length > 0) await session.stopRuns(new Set(stopped.map(({ task }) => task.id)));
     if (applied.some(({ verb }) => verb === "added" || verb === "updated")) session.warnIfNoRunner();
@@ -70,10 +70,11 @@ function readDeclared(session: Session, folder: Folder, path: string, now: numbe
     requireTimingApplies(timing, flags);
     const spec = readSpec(session, given, timing, requireValidPrompt(prompt), around);
     readDotenv({ spec }, session.store);
-    const { place, writes } = workspaceOf({ spec });
-    if (place === "checkout" && writes && canJobWrite(spec.cwd, folder.path))
+    requireRepositoryForWorktree(spec);
+    if (writesInPlace({ spec }) && canCodexWrite(spec.cwd, folder.path))
       throw new Refusal(
-        `Its job could write task files in ${shortPath(folder.path)}, whose commands run on the host. Move them to ${USUAL_FOLDER}, or set worktree or read-only.`,
+        `Codex could write task files in ${shortPath(folder.path)}, whose commands run on the host. Move them to ${USUAL_FOLDER}, or remove in-place.`,
+        "in-place",
       );
     return { file, spec: { ...spec, file: { path, hash: file.hash } }, dueAt: chosenDueAt(flags, around) };
   });
@@ -82,10 +83,9 @@ function readDeclared(session: Session, folder: Folder, path: string, now: numbe
 function warnOfSurprises(session: Session, folder: Folder, { file, spec }: Declared, { verb, task }: Applied): void {
   const { id, status } = task;
   if (task.spec.readOnly && !spec.readOnly) warn(`${id} stays read-only. For a task that may write, rename its file.`);
-  if (verb !== "unchanged") for (const note of sandboxNote(task)) warn(`${id}: ${note}`);
   if (verb === "updated" && isEnded(task)) {
     const command = session.command(`${isSeries(task) ? "resume" : "run-now"} ${id}`);
-    warn(`${id} stays ${status.phase} (${status.reason}). To run it again: ${command}`);
+    warn(`${id} stays ${status.phase} (${describeReason(status.reason)}). To run it again: ${command}`);
   }
   const name = nameOf(file.path).toLowerCase();
   const twin = verb === "added" && session.store.read().tasks.find((other) => other.id.toLowerCase() === name);

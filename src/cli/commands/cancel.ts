@@ -31,7 +31,7 @@ export const cancel = defineCommand({
       };
     });
     const settled = tasks.some((task) => task.status.run) ? await stopRuns(session, tasks) : tasks;
-    if (settled.some((task) => task.status.checkout)) {
+    if (settled.some((task) => task.status.change?.worktree)) {
       const { tidyWorktrees } = await import("../../changes/tidy.ts");
       await tidyWorktrees({ store: session.store, config: () => session.config, warn }, settled);
     }

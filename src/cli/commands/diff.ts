@@ -15,6 +15,7 @@ import { isTerminal, paint, print, printJson, warn } from "../terminal.ts";
 export const diff = defineCommand({
   usage: "ID [--stat]",
   about: "It shows all that accept would land, through Git's pager and in Git's colours.",
+  onlyReads: true,
   words: [1, 1],
   flags: { stat: { help: "only the files and their sizes" } },
   examples: ["diff deps", "diff deps --stat"],
@@ -22,7 +23,8 @@ export const diff = defineCommand({
     const { id } = session.store.require(typed);
     const found = await findChange(session, session.store.require(id));
     const task = session.store.require(id);
-    const { pending, run } = task.status;
+    const { change, run } = task.status;
+    const pending = change?.pending;
     if (!found || !pending) {
       const line = `${id}: ${errorMessage(nothingPending(task))}`;
       return session.show(
@@ -53,7 +55,7 @@ export const diff = defineCommand({
 });
 
 async function findChange(session: Session, task: Task): Promise<{ branch: Branch; span: Span } | undefined> {
-  if (!task.status.checkout) return undefined;
+  if (!task.status.change?.worktree) return undefined;
   if (whyBusy(task) || mayBeInSandbox()) {
     const branch = await branchOf(session, task);
     const { base, tip } = branch.record ?? {};
@@ -62,7 +64,8 @@ async function findChange(session: Session, task: Task): Promise<{ branch: Branc
   return exclusively(session, task.id, async (held) => {
     const branch = await branchOf(session, held);
     const span = await refresh(session, held, branch);
-    if (!span && held.status.pending) warn(`the change of ${task.id} has reached its base, so it counts as accepted`);
+    if (!span && held.status.change?.pending)
+      warn(`the change of ${task.id} has reached its base, so it counts as accepted`);
     return span && { branch, span };
   });
 }

@@ -1,20 +1,12 @@
 import { UsageError } from "../../base/errors.ts";
 import { ifGiven } from "../../base/values.ts";
 import { movedToZone, requireFutureSlot } from "../../schedule/when.ts";
-import { READ_ONLY_FOR_ITS_HOST_COMMAND } from "../../task/needs.ts";
 import type { Surroundings } from "../../task/options.ts";
-import {
-  isCondition,
-  isEnded,
-  isItem,
-  isSchedule,
-  isSeries,
-  type Spec,
-  type Task,
-  workspaceOf,
-} from "../../task/task.ts";
+import { describeReason } from "../../task/reasons/reason.ts";
+import { isEnded, isItem, isSeries, type Spec, type Task } from "../../task/task.ts";
+import { isCondition, isSchedule } from "../../task/trigger.ts";
 import { defineCommand, type Flags, type FlagValues, GLOBAL_FLAGS } from "../command.ts";
-import { checkSpec, warnOfJobsMadeReadOnly } from "../flags/check-spec.ts";
+import { checkSpec } from "../flags/check-spec.ts";
 import {
   clearedOptions,
   optionFlags,
@@ -62,19 +54,17 @@ export const edit = defineCommand({
       return edited;
     });
     showChanged(session, "edited", task, () => upcomingLines(task, around.now));
-    if (changes.cwd ?? changes.worktree) warnIfOutsideRepository(task);
-    if (["if", "onChange", "thenRun", "dotenv", "cwd"].some((name) => name in changes))
-      await warnOfJobsMadeReadOnly(session, task);
+    if (changes.cwd) warnIfOutsideRepository(task);
     const { run, phase, reason } = task.status;
     if (run?.kind === "delivery")
       warn("a message has already been sent with the earlier text. To take it back, cancel the task.");
     else if (run) warn("the run in flight goes on as it began.");
-    if (workspaceOf(task).guardsHostCommand && !workspaceOf(before).guardsHostCommand)
-      warn(READ_ONLY_FOR_ITS_HOST_COMMAND);
     if (phase === "blocked") warn(`${task.id} is still blocked. To go on: ${session.command(`resume ${task.id}`)}`);
     const verb = isSeries(task) || isItem(task) ? "resume" : "run-now";
     if (isEnded(task))
-      warn(`${task.id} is ${phase} (${reason}). To run it again: ${session.command(`${verb} ${task.id}`)}`);
+      warn(
+        `${task.id} is ${phase} (${describeReason(reason)}). To run it again: ${session.command(`${verb} ${task.id}`)}`,
+      );
   },
 });
 
@@ -87,6 +77,9 @@ function readChanges(task: Task, flags: FlagValues<typeof FLAGS>, around: Surrou
   return {
     ...ifGiven(readPrompt(flags), (prompt) => ({ prompt })),
     ...ifGiven(flags.cwd, (cwd) => ({ cwd: parseWorkspace(cwd), shell: undefined })),
+    // A task writes in one place, so naming a place takes the other back.
+    ...("in-place" in flags && { worktree: undefined }),
+    ...(("worktree" in flags || "read-only" in flags) && { inPlace: undefined }),
     ...readOptions(flags, around),
     ...clearedOptions(cleared),
   };

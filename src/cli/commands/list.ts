@@ -60,7 +60,8 @@ function table(tasks: readonly Task[], now: number): string[] {
   const projects = projectNames(tasks.map((task) => task.spec.cwd));
   const rows = tasks.map((task) => {
     const row = taskRow(task, now);
-    const { phase, pending } = task.status;
+    const { phase, change } = task.status;
+    const pending = change?.pending;
     if (phase === "done" && pending) row.note = `unreviewed: ${describePending(pending)}`;
     if (projects) row.cells.splice(1, 0, projects.get(task.spec.cwd)!);
     return row;

@@ -10,7 +10,7 @@ import { isRunning, liveness } from "../../system/identity.ts";
 import { LineReader } from "../../system/lines.ts";
 import { sleep } from "../../system/time.ts";
 import { isDue } from "../../task/claim.ts";
-import { EVIDENCE, evidenceStem } from "../../task/run.ts";
+import { RUN_FILES, runStem } from "../../task/run.ts";
 import { isItem, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
 import type { Session } from "../session.ts";
@@ -32,6 +32,7 @@ interface Shown {
 export const logs = defineCommand({
   usage: "[ID]",
   about: "It shows the task's run in flight, or else its latest. With no id it shows the latest run of any task.",
+  onlyReads: true,
   words: [0, 1],
   flags: {
     follow: { alias: "-f", help: "keep showing a run in flight, or one that is due, until it ends" },
@@ -51,15 +52,17 @@ export const logs = defineCommand({
     const shown = chooseRun(session, task, flags.run?.trim());
     const laterCheck = flags.run === undefined && !json ? lastGateLines(store, task, shown?.startedAt) : [];
     if (!shown) {
-      const gated = task.status.gateSkips ? `: its gate was closed ${counted(task.status.gateSkips, "time")}` : "";
+      const gated = task.status.totals?.gateSkips
+        ? `: its gate was closed ${counted(task.status.totals?.gateSkips, "time")}`
+        : "";
       return session.show(
         () => ({ events: [], run: null }),
         () => [`${task.id} has not run yet${gated}.`, ...laterCheck],
       );
     }
 
-    const view = new CodexEventView(task.status.checkout?.path ?? task.spec.cwd, task.spec);
-    const steps = new StepView(join(store.root, evidenceStem(task.id, shown.id)));
+    const view = new CodexEventView(task.status.change?.worktree?.path ?? task.spec.cwd, task.spec);
+    const steps = new StepView(join(store.root, runStem(task.id, shown.id)));
     // The JSON is written as it is read, so that a long run needs no more memory than a short one.
     let separator = "";
     const asJson = (event: unknown) => `${separator}${((separator = ","), inertJson(event))}`;
@@ -104,7 +107,7 @@ async function waitWhileDue(session: Session, id: string): Promise<void> {
 function chooseRun(session: Session, { id, status: { run } }: Task, wanted: string | undefined): Shown | undefined {
   const { store } = session;
   if (run && (wanted ?? run.id) === run.id)
-    return { ...run, jsonlPath: run.kind === "exec" ? evidenceStem(id, run.id) + EVIDENCE.events : null };
+    return { ...run, jsonlPath: run.kind === "exec" ? runStem(id, run.id) + RUN_FILES.events : null };
   const row = Number(wanted ?? 1);
   const record = Number.isInteger(row)
     ? newestRuns(store.root, store.read(), row, id)[row - 1]

@@ -1,6 +1,6 @@
 import { DEFAULT_INTERVAL } from "../../schedule/loop-spec.ts";
 import { requireFutureSlot } from "../../schedule/when.ts";
-import { isSchedule } from "../../task/task.ts";
+import { isSchedule } from "../../task/trigger.ts";
 import { defineCommand } from "../command.ts";
 import { readLoopWords } from "../flags/loop-words.ts";
 import { printJson } from "../terminal.ts";

@@ -2,7 +2,8 @@
 import { UsageError } from "../../base/errors.ts";
 import { isHeldBy } from "../../task/hold.ts";
 import { isCoveredByAll, pause as pauseTask, requestRun, resume as resumeTask } from "../../task/manage.ts";
-import type { Phase, Task } from "../../task/task.ts";
+import type { Phase } from "../../task/status.ts";
+import type { Task } from "../../task/task.ts";
 import { defineCommand, type Input } from "../command.ts";
 import { HERE_FLAG, isHere } from "../flags/here.ts";
 import type { Session } from "../session.ts";

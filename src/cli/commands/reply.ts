@@ -5,6 +5,7 @@ import { newestRuns } from "../../store/history.ts";
 import { readEdge } from "../../system/files.ts";
 import { answer } from "../../task/manage.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
+import { describeReason } from "../../task/reasons/reason.ts";
 import { defineCommand } from "../command.ts";
 import { showChanged } from "../views/task-view.ts";
 
@@ -21,7 +22,10 @@ export const reply = defineCommand({
     const asker = store.require(typed);
     const { id, status } = asker;
     const path = newestRuns(store.root, store.read(), 1, id)[0]?.lastMessagePath;
-    const said = [path && readEdge(join(store.root, path), "end", 4096), status.phase === "blocked" && status.reason];
+    const said = [
+      path && readEdge(join(store.root, path), "end", 4096),
+      status.phase === "blocked" && describeReason(status.reason),
+    ];
     const question =
       redact(said.filter(Boolean).join("\n\n"), [...session.config.secrets(), ...dotenvSecrets(asker, store)]) ||
       undefined;

@@ -2,6 +2,7 @@ import { oneLine } from "../../base/text.ts";
 import { serve, type ServeOptions } from "../../runner/serve.ts";
 import { isDue } from "../../task/claim.ts";
 import type { LoopEvent } from "../../task/event.ts";
+import { describeReason } from "../../task/reasons/reason.ts";
 import { isFailure, type RunRecord } from "../../task/run.ts";
 import { defineCommand } from "../command.ts";
 import { NOW_FLAG, RUNNER_FLAGS, runnerOptions } from "../flags/runner.ts";
@@ -73,7 +74,7 @@ export async function runOnePass(session: Session, options: Omit<ServeOptions, "
     task.status.reason &&
     (task.status.run || isDue(task, startedAt)) &&
     serves(task, store.read())
-      ? `task ${task.id} waits: ${oneLine(task.status.reason)}`
+      ? `task ${task.id} waits: ${oneLine(describeReason(task.status.reason))}`
       : [],
   );
   if (heldBy) waiting.push(`run-due: due tasks are waiting: ${heldBy.reason}`);

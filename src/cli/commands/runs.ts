@@ -9,6 +9,7 @@ import { runJson, runTable } from "../views/run-view.ts";
 
 export const runs = defineCommand({
   usage: "[ID]",
+  onlyReads: true,
   words: [0, 1],
   flags: {
     limit: { value: "N", help: "how many runs to show (default 20, or all with --since)" },

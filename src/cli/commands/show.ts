@@ -4,7 +4,9 @@ import { describeChange } from "../../task/change.ts";
 import { DEFAULT_ATTEMPTS } from "../../task/lease.ts";
 import { formatMemory } from "../../task/memory.ts";
 import { optionsSet } from "../../task/options.ts";
-import { isItem, isSchedule, kindOf, nextRunAt, type Spec, type Task } from "../../task/task.ts";
+import { describeReason } from "../../task/reasons/reason.ts";
+import { isItem, kindOf, nextRunAt, type Spec, type Task } from "../../task/task.ts";
+import { isSchedule } from "../../task/trigger.ts";
 import { defineCommand } from "../command.ts";
 import { fields } from "../views/grid.ts";
 import { describeTrigger, reasonOf, statusName, taskJson, upcomingLines } from "../views/task-view.ts";
@@ -12,6 +14,7 @@ import { localTime, withShortPaths } from "../views/text-layout.ts";
 
 export const show = defineCommand({
   usage: "ID",
+  onlyReads: true,
   words: [1, 1],
   flags: {},
   examples: ["show review", "show review --json"],
@@ -35,13 +38,14 @@ export const show = defineCommand({
 function describe(task: Task, reason: string | null, now: number): [string, string | null | undefined][] {
   const { spec, status } = task;
   const { trigger } = spec;
-  const { last, run, lease, checkout } = status;
+  const { last, run, lease } = status;
+  const { worktree: checkout, pending } = status.change ?? {};
   const moment = (instant: number | null | undefined) =>
     typeof instant === "number" ? `${localTime(instant)} (${formatRelative(instant, now)})` : undefined;
   const totals = [
-    counted(status.runCount ?? 0, "run"),
-    counted(status.tokensUsed ?? 0, "token"),
-    status.gateSkips && `${counted(status.gateSkips, "call")} saved by gates`,
+    counted(status.totals?.runs ?? 0, "run"),
+    counted(status.totals?.tokens ?? 0, "token"),
+    status.totals?.gateSkips && `${counted(status.totals?.gateSkips, "call")} saved by gates`,
   ];
   return [
     ["id", task.id],
@@ -54,18 +58,25 @@ function describe(task: Task, reason: string | null, now: number): [string, stri
     ["take over", status.thread && `codex resume ${status.thread.id}`],
     ["workspace", withShortPaths(spec.cwd)],
     ["worktree", checkout && `${withShortPaths(checkout.path)} on branch ${checkout.branch}`],
-    ["change", status.pending && describeChange(status.pending, status.pending.check, status.pending.notes)],
+    ["change", pending && describeChange(pending, pending.check, pending.notes)],
     ["flags", describeFlags(spec).join("\n")],
     ["lease", lease && `${lease.workerId} until ${moment(lease.expiresAt)}`],
-    ["attempts", isItem(task) ? `${status.attempts ?? 0} of ${spec.maxAttempts ?? DEFAULT_ATTEMPTS}` : undefined],
+    [
+      "attempts",
+      isItem(task) ? `${status.streak?.attempts ?? 0} of ${spec.maxAttempts ?? DEFAULT_ATTEMPTS}` : undefined,
+    ],
     ["last error", status.lastError],
-    ["next run", isItem(task) && !status.retry ? undefined : moment(nextRunAt(task))],
-    ["last run", last && `${moment(last.at)}, ${last.status}${last.reason ? `: ${oneLine(last.reason, 500)}` : ""}`],
+    ["next run", isItem(task) && !status.next?.retry ? undefined : moment(nextRunAt(task))],
+    [
+      "last run",
+      last &&
+        `${moment(last.at)}, ${last.status}${last.reason ? `: ${oneLine(describeReason(last.reason), 2400)}` : ""}`,
+    ],
     ["so far", totals.filter(Boolean).join(", ")],
     ["expires", moment(spec.expires?.at)],
     ["created", moment(status.createdAt)],
     ["prompt", spec.prompt],
-    ["reply", status.answer?.text],
+    ["reply", status.next?.answer?.text],
     ["memory", status.memory && formatMemory(status.memory)],
   ];
 }

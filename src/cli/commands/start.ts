@@ -8,9 +8,10 @@ import { liveRunner } from "../../store/runner-lock.ts";
 import { servingDaemon } from "../../store/standby.ts";
 import { applySpec, requireApplicable } from "../../task/apply-spec.ts";
 import { isHeldBy } from "../../task/hold.ts";
-import { isSchedule, type Spec, type Task } from "../../task/task.ts";
+import type { Spec, Task } from "../../task/task.ts";
+import { isSchedule } from "../../task/trigger.ts";
 import { defineCommand, type Flags } from "../command.ts";
-import { checkSpec, warnOfJobsMadeReadOnly } from "../flags/check-spec.ts";
+import { checkSpec } from "../flags/check-spec.ts";
 import { readLoopWords } from "../flags/loop-words.ts";
 import {
   ID_FLAG,
@@ -23,8 +24,8 @@ import {
 } from "../flags/task.ts";
 import { chosenDueAt, requireTimingApplies, type Timing, TIMING_FLAGS } from "../flags/timing.ts";
 import { atMostOne } from "../flags/values.ts";
-import { jobFacts } from "../job-facts.ts";
 import type { Session } from "../session.ts";
+import { taskFacts } from "../task-facts.ts";
 import { print, write } from "../terminal.ts";
 import { describeHold } from "../views/status-view.ts";
 import { showChanged, upcomingLines } from "../views/task-view.ts";
@@ -72,7 +73,7 @@ export const start = defineCommand({
     requireApplicable(spec);
     if (!servingDaemon(store.root)) requireDaemonCanOutlive();
     await checkSpec(session, spec);
-    const facts = await jobFacts(session, applySpec(undefined, definition, now));
+    const facts = await taskFacts(session, applySpec(undefined, definition, now));
     const task = store.update((draft) =>
       draft.addAnew(
         { ...definition, id: flags.id ? definition.id : (idFromRecipe(flags.recipe, draft) ?? definition.id) },
@@ -97,7 +98,6 @@ export const start = defineCommand({
       printable(`Stop it:  ${session.command(`cancel ${task.id}`)}`),
     ]);
     warnIfOutsideRepository(task);
-    await warnOfJobsMadeReadOnly(session, task);
   },
 });
 

@@ -11,6 +11,7 @@ import { parseDuration } from "../../schedule/duration.ts";
 import { STOP_SIGNALS } from "../../system/signals.ts";
 import { after } from "../../system/time.ts";
 import type { Condition, Observation } from "../../task/condition.ts";
+import { describeReason } from "../../task/reasons/reason.ts";
 import { defineCommand, type Flags, type FlagValues } from "../command.ts";
 import {
   ENDPOINT_FLAG,
@@ -58,8 +59,9 @@ async function wait(
         (last || activity.stopCause) && isServerTrouble(error) ? undefined : Promise.reject(explainSandbox(error)),
       );
       if (!seen || (activity.stopCause && seen.status === "waiting")) continue;
-      if (!("condition" in seen)) throw new Refusal(`The wait ended as ${seen.status}: ${seen.reason}`);
-      if (seen.cannotStart) throw new Refusal(`The wait ended because ${seen.reason}. Check its name and PATH.`);
+      if (!("condition" in seen)) throw new Refusal(`The wait ended as ${seen.status}: ${describeReason(seen.reason)}`);
+      if (seen.cannotStart)
+        throw new Refusal(`The wait ended because ${describeReason(seen.reason)}. Check its name and PATH.`);
       ({ condition } = last = seen);
       if (seen.status === "ready") break;
     }
@@ -69,7 +71,7 @@ async function wait(
   }
   const status = last?.status === "ready" ? "ready" : "timed-out";
   if (status !== "ready" && activity.stopCause === "interrupted") throw new Refusal("The wait was interrupted.");
-  const reason = last?.reason ?? "the first look had not finished";
+  const reason = describeReason(last?.reason) ?? "the first look had not finished";
   session.show(
     () => ({ status, reason }),
     () => [`${status}: ${oneLine(reason)}`],

@@ -43,7 +43,7 @@ export function runnerOptions(
     // An item is a worker's, unless a person has replied to it or the queue has been handed to the daemon.
     serves: (task, { queue }) =>
       !isItem(task) ||
-      (task.status.answer ?? (isDaemon ? queue : undefined)) !== undefined ||
+      (task.status.next?.answer ?? (isDaemon ? queue : undefined)) !== undefined ||
       task.status.run?.supervisor === ownIdentity(),
     pollMs: DEFAULT_POLL_MS,
     codexBinary: binary?.includes("/") ? absolutePath(binary) : binary,

@@ -1,5 +1,5 @@
 // From the task flags to a spec.
-import { Refusal, UsageError } from "../../base/errors.ts";
+import { readingFlag, Refusal, UsageError } from "../../base/errors.ts";
 import { didYouMean } from "../../base/suggest.ts";
 import { quoted } from "../../base/text.ts";
 import { ifGiven, requireModelName } from "../../base/values.ts";
@@ -7,10 +7,10 @@ import { parseEndpoint, parseThreadId } from "../../codex/app-server/endpoint.ts
 import type { Config } from "../../config/config.ts";
 import { newTaskId } from "../../system/ids.ts";
 import { absolutePath, isInRepository } from "../../system/paths.ts";
-import { needsEdits, READ_ONLY_FOR_ITS_HOST_COMMAND } from "../../task/needs.ts";
 import { type Need, OPTION_ROWS, type Options, type Surroundings } from "../../task/options.ts";
 import { PROMPT_LIMIT_BYTES, requireValidPrompt } from "../../task/prompt.ts";
-import { type Spec, type Task, type Trigger, workspaceOf } from "../../task/task.ts";
+import type { Spec, Task } from "../../task/task.ts";
+import type { Trigger } from "../../task/trigger.ts";
 import type { Flags, FlagValues } from "../command.ts";
 import type { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
@@ -59,7 +59,10 @@ export function surroundings(session: Session, zone = (): string => session.zone
 export function readOptions(flags: GivenFlags, around: Surroundings): Options {
   const given = OPTION_ROWS.filter(([, { flag }]) => flags[flag] !== undefined);
   return Object.fromEntries(
-    given.map(([name, { flag, read }]) => [name, read(String(flags[flag]), `--${flag}`, around)]),
+    given.map(([name, { flag, read }]) => [
+      name,
+      readingFlag(flag, () => read(String(flags[flag]), `--${flag}`, around)),
+    ]),
   );
 }
 
@@ -127,16 +130,7 @@ export function readPrompt(flags: FlagValues<typeof PROMPT_FLAGS>): string | und
   return ifGiven(file === undefined ? flags.prompt : readTextInput(file, "--prompt-file", limit), requireValidPrompt);
 }
 
-/** Said by `add`, which does not ask Codex. */
-export function sandboxNote(task: Task): string[] {
-  if (!workspaceOf(task).guardsHostCommand) return [];
-  return [
-    `${needsEdits(task) ? "It will be blocked, since it needs to edit files. " : ""}${READ_ONLY_FOR_ITS_HOST_COMMAND}`,
-  ];
-}
-
-export function warnIfOutsideRepository({ spec: { cwd, to, worktree } }: Task): void {
-  if (to !== undefined || isInRepository(cwd)) return;
-  const effect = worktree ? "--worktree runs will fail until it is" : "Codex will run with --skip-git-repo-check";
-  warn(`${cwd} is not in a Git repository, so ${effect}.`);
+export function warnIfOutsideRepository({ spec: { cwd, to } }: Task): void {
+  if (to === undefined && !isInRepository(cwd))
+    warn(`${cwd} is not in a Git repository, so Codex will run with --skip-git-repo-check.`);
 }

@@ -1,4 +1,4 @@
-import { UsageError } from "../../base/errors.ts";
+import { readingFlag, UsageError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import { ifGiven } from "../../base/values.ts";
 import { parseCronSchedule } from "../../schedule/cadence.ts";
@@ -8,7 +8,7 @@ import type { Schedule } from "../../schedule/schedule.ts";
 import { parseAt, parseWhen } from "../../schedule/when.ts";
 import { parseZone } from "../../schedule/zone.ts";
 import type { Surroundings } from "../../task/options.ts";
-import type { Trigger } from "../../task/task.ts";
+import type { Trigger } from "../../task/trigger.ts";
 import type { Flags, FlagValues } from "../command.ts";
 import { atMostOne } from "./values.ts";
 
@@ -40,7 +40,10 @@ export function readTiming(flags: Given, { now, zone }: Pick<Surroundings, "now"
 
 export function requireTimingApplies(timing: Timing, flags: Given): void {
   if (timing.kind === "once" && flags["next-run-at"] !== undefined) {
-    throw new UsageError("--next-run-at cannot apply to a task that fires once. Give the time with --at.");
+    throw new UsageError(
+      "--next-run-at cannot apply to a task that fires once. Give the time with --at.",
+      "next-run-at",
+    );
   }
   if (timing.kind === "after" && (flags["next-run-at"] ?? (flags.expires === undefined ? flags.tz : undefined))) {
     throw new UsageError("A task with --after-task has no times of its own. Leave out --tz and --next-run-at.");
@@ -49,15 +52,18 @@ export function requireTimingApplies(timing: Timing, flags: Given): void {
   if (timing.kind === "interval" && flags.tz !== undefined && (flags["next-run-at"] ?? flags.expires) === undefined) {
     throw new UsageError(
       "--tz cannot apply to an interval loop, which has no time of day. Leave it out, or use --when.",
+      "tz",
     );
   }
 }
 
 export function requireOneZone({ text, zone }: Schedule, flag: string | undefined): void {
   if (flag !== undefined && parseZone(flag, "--tz") !== zone)
-    throw new UsageError(`${quoted(text)} is in ${zone}, and --tz names another zone. Keep one.`);
+    throw new UsageError(`${quoted(text)} is in ${zone}, and --tz names another zone. Keep one.`, "tz");
 }
 
 export function chosenDueAt(flags: Given, { zone }: Surroundings): number | undefined {
-  return ifGiven(flags["next-run-at"], (text) => parseInstant(text, "--next-run-at", zone));
+  return ifGiven(flags["next-run-at"], (text) =>
+    readingFlag("next-run-at", () => parseInstant(text, "--next-run-at", zone)),
+  );
 }

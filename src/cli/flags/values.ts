@@ -4,7 +4,7 @@ import { oneLine, quoted } from "../../base/text.ts";
 import { decodeText, isDirectory, readInput } from "../../system/files.ts";
 import { absolutePath } from "../../system/paths.ts";
 import { syntaxErrorIn } from "../../system/shell.ts";
-import { TASK_ID } from "../../task/task.ts";
+import { TASK_ID } from "../../task/id.ts";
 
 export function required(text: string | undefined, flag: string): string {
   if (text === undefined) throw new UsageError(`${flag} is required.`);
@@ -30,7 +30,10 @@ export function parseShellCommand(text: string, flag: string): string {
 export function parseWorkspace(text = "."): string {
   const path = absolutePath(text);
   if (isDirectory(path)) return path;
-  throw new Refusal(`The workspace ${path} is not a directory that exists. Create it, or choose another with --cwd.`);
+  throw new Refusal(
+    `The workspace ${path} is not a directory that exists. Create it, or choose another with --cwd.`,
+    "cwd",
+  );
 }
 
 /** The UTF-8 text of a file that the user named, or of stdin for `-`. */
@@ -57,6 +60,7 @@ export function readTextInput(
 /** At most one of these flags, by name. */
 export function atMostOne(flags: Record<string, unknown>, names: readonly string[]): string | undefined {
   const given = names.filter((name) => flags[name] !== undefined);
-  if (given.length > 1) throw new UsageError(`--${given[0]} and --${given[1]} do not go together. Choose one.`);
+  if (given.length > 1)
+    throw new UsageError(`--${given[0]} and --${given[1]} do not go together. Choose one.`, given[1]);
   return given[0];
 }

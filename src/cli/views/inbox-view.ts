@@ -6,9 +6,9 @@ import { Draft } from "../../store/draft.ts";
 import { newestRuns } from "../../store/history.ts";
 import { runnerHolder } from "../../store/runner-lock.ts";
 import { isGeneratedId } from "../../system/ids.ts";
+import { shortener } from "../../task/id.ts";
 import { INBOX_SECTIONS, type InboxRow, inboxRows, type InboxRows, type InboxSection } from "../../task/inbox-rows.ts";
 import { totalOf } from "../../task/inbox.ts";
-import { shortener } from "../../task/short-id.ts";
 import { isItem, type Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
 import { paint, type Style, terminalWidth } from "../terminal.ts";
@@ -54,7 +54,8 @@ export function readInbox(session: Session, here: boolean | undefined) {
   const totals = totalOf(inbox.tallies);
   const isRunnerNeeded = tasks.some(
     (task) =>
-      task.status.phase === "active" && (!isItem(task) || queue !== undefined || task.status.answer !== undefined),
+      task.status.phase === "active" &&
+      (!isItem(task) || queue !== undefined || task.status.next?.answer !== undefined),
   );
   const dropped: Remark[] = [
     {
@@ -93,7 +94,7 @@ function stoppages(session: Session, isRunnerNeeded: boolean, now: number): Rema
 function unservedItems(session: Session, tasks: readonly Task[]): Remark[] {
   const items = tasks.filter(isItem);
   const waiting = items.filter(
-    ({ status }) => status.phase === "active" && status.dueAt !== null && !status.reason && !status.answer,
+    ({ status }) => status.phase === "active" && status.dueAt !== null && !status.reason && !status.next?.answer,
   );
   if (waiting.length === 0 || items.some(({ status }) => status.lease)) return [];
   const text = `No worker is at the queue, which has ${counted(waiting.length, "item")}. Run:`;

@@ -2,6 +2,7 @@ import { toIso } from "../../schedule/instant.ts";
 import type { State } from "../../store/tasks-file.ts";
 import { DEFAULT_ATTEMPTS, itemStatus } from "../../task/lease.ts";
 import { optionsSet } from "../../task/options.ts";
+import { describeReason } from "../../task/reasons/reason.ts";
 import { isItem, type Spec, type Task } from "../../task/task.ts";
 
 export function optionsJson(spec: Spec): object {
@@ -19,16 +20,16 @@ export function itemJson(task: Task) {
     prompt: spec.prompt,
     status: itemStatus(task),
     priority: 0,
-    attempts: status.attempts ?? 0,
+    attempts: status.streak?.attempts ?? 0,
     maxAttempts: DEFAULT_ATTEMPTS,
     cwd: spec.cwd,
     createdAt: toIso(status.createdAt),
     updatedAt: toIso(status.updatedAt),
     lastError: status.lastError ?? null,
-    blockedReason: status.phase === "blocked" ? status.reason : null,
+    blockedReason: status.phase === "blocked" ? describeReason(status.reason) : null,
     lease: lease ? { ...lease, renewedAt: toIso(lease.renewedAt), expiresAt: toIso(lease.expiresAt) } : null,
     ...optionsJson(spec),
-    worktree: status.checkout,
+    worktree: status.change?.worktree,
   };
 }
 

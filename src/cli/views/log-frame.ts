@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { withCommas } from "../../base/text.ts";
-import { wrapperProgress } from "../../run/wrapper.ts";
+import { ENGINE, wrapperProgress } from "../../run/wrapper.ts";
 import { noteOnRun } from "../../runner/overview.ts";
 import { formatElapsed, formatRelative } from "../../schedule/duration.ts";
 import { LAYOUT } from "../../store/root.ts";
@@ -12,11 +12,11 @@ import { readEdge } from "../../system/files.ts";
 import { describeChange } from "../../task/change.ts";
 import {
   billable,
-  EVIDENCE,
-  evidenceStem,
   LAST_GATE_FILE,
   outputSuffix,
+  RUN_FILES,
   type RunRecord,
+  runStem,
   type Tokens,
 } from "../../task/run.ts";
 import { isGated, type Task } from "../../task/task.ts";
@@ -47,19 +47,20 @@ function describeTokens(tokens: Tokens): string {
 /** `shownError` is the last error among the events. */
 export function closingLines(root: string, record: RunRecord, shownError: string | undefined): string[] {
   const { status, reason, exitCode, tokens, jsonlPath, threadId, deliveryMode, change, check, outcome } = record;
-  const stem = join(root, evidenceStem(record.taskId, record.id));
+  const stem = join(root, runStem(record.taskId, record.id));
   // Codex warns on stderr in healthy runs too, so it is shown only when nothing else explains a failure.
   const needsStderr = Boolean(exitCode) && shownError === undefined;
-  const stderr = needsStderr ? tailOf(readEdge(stem + EVIDENCE.stderr, "end", 4096)) : "";
+  const stderr = needsStderr ? tailOf(readEdge(stem + RUN_FILES.stderr, "end", 4096)) : "";
   const remarks = [
     deliveryMode && `the turn itself is in thread ${threadId}`,
-    jsonlPath && !existsSync(join(root, jsonlPath)) && "its evidence has been pruned",
+    jsonlPath && !existsSync(join(root, jsonlPath)) && "its logs have been pruned",
     remarksOn(root, { ...record, change: undefined }),
   ];
   const style = statusCell(status).style ?? "bold";
   const why = reason === null || reason === shownError ? "" : `: ${reason}`;
   return [
     ...(stderr ? [entry("stderr", "cyan", stderr, "dim")] : []),
+    ...(record.stack ? [entry("stack", "cyan", record.stack, "dim")] : []),
     ...(change !== undefined ? [entry("change", "green", describeChange(change, check))] : []),
     ...remarks.flatMap((remark) => (remark ? entry("note", "dim", remark) : [])),
     ...(tokens
@@ -91,7 +92,8 @@ export class StepView {
     const steps: [string, number][] = [["gate", 0], ...wrapperProgress(this.#stem).exits];
     const codex = steps.findIndex(([name]) => name === "codex");
     return steps.slice(0, stopsAtCodex && codex >= 0 ? codex : undefined).flatMap(([name, exitCode]) => {
-      if (this.#shown.has(name) || name === "codex" || (name === "measure" && exitCode === 0)) return [];
+      if (this.#shown.has(name) || name === "codex" || ((name === "measure" || name === ENGINE) && exitCode === 0))
+        return [];
       this.#shown.add(name);
       const path = this.#stem + outputSuffix(name);
       const text = tailOf(readEdge(path, "end", 4096), path);
@@ -110,7 +112,7 @@ export function lastGateLines(store: Store, { id, spec, status }: Task, lastRunA
     status.run?.kind === "exec" ||
     (spec.to === undefined &&
       status.last &&
-      !status.last.gateBroke &&
+      status.last.cause !== "gate-broke" &&
       status.updatedAt - status.last.at < 1000 &&
       lastRunAt !== undefined);
   const text =

@@ -4,12 +4,12 @@ import { counted, oneLine, withCommas } from "../../base/text.ts";
 import { formatDuration, formatRelative } from "../../schedule/duration.ts";
 import { readEdge } from "../../system/files.ts";
 import { describeChange } from "../../task/change.ts";
-import { billable, EVIDENCE, evidenceStem, type RunRecord, withAbsolutePaths } from "../../task/run.ts";
+import { billable, RUN_FILES, runStem, type RunRecord, withAbsolutePaths } from "../../task/run.ts";
 import { type Column, grid, statusCell } from "./grid.ts";
 
 /** A notification fails after its run is recorded, so the failure is kept in a file beside the run's evidence. */
 function notifyError(root: string, { taskId, id }: RunRecord): string | undefined {
-  const path = join(root, evidenceStem(taskId, id) + EVIDENCE.notifyError);
+  const path = join(root, runStem(taskId, id) + RUN_FILES.notifyError);
   return existsSync(path) ? readEdge(path, "start", 2000).trim() : undefined;
 }
 

@@ -6,19 +6,12 @@ import { nextSlots, type Schedule } from "../../schedule/schedule.ts";
 import type { GoalCondition } from "../../task/condition.ts";
 import { type Hold, isHeldBy } from "../../task/hold.ts";
 import { itemStatus } from "../../task/lease.ts";
+import { describeReason } from "../../task/reasons/reason.ts";
 import { isFailure } from "../../task/run.ts";
-import {
-  conditionOf,
-  isClosed,
-  isItem,
-  isSchedule,
-  kindOf,
-  nextRunAt,
-  repeats,
-  type Task,
-  type Trigger,
-} from "../../task/task.ts";
-import { FAILURES_BEFORE_BACKOFF } from "../../task/what-follows.ts";
+import { conditionOf, isClosed, isItem, kindOf, nextRunAt, type Task } from "../../task/task.ts";
+import { FAILURES_BEFORE_BACKOFF } from "../../task/timing.ts";
+import { isSchedule, repeats, type Trigger } from "../../task/trigger.ts";
+import { hasWorktree } from "../../task/workspace.ts";
 import type { Session } from "../session.ts";
 import { isTerminal } from "../terminal.ts";
 import { type Cell, type Column, type Row, statusCell } from "./grid.ts";
@@ -36,12 +29,13 @@ export function statusName(task: Task): string {
 
 /** Why the task waits or has ended. */
 export function reasonOf(task: Task, held: Hold | undefined): string | null {
-  const { phase, reason = null, run, retry, last, failuresInARow = 0 } = task.status;
-  if (phase !== "active" || reason !== null || run) return reason;
+  const { phase, reason, run, next, last, streak } = task.status;
+  const failuresInARow = streak?.failures ?? 0;
+  if (phase !== "active" || reason || run) return describeReason(reason) ?? null;
   if (isHeldBy(task, held)) return held.reason;
-  if (retry) return `it will be tried again: ${last?.reason}`;
+  if (next?.retry) return `it will be tried again: ${describeReason(last?.reason)}`;
   return failuresInARow >= FAILURES_BEFORE_BACKOFF && repeats(task.spec.trigger)
-    ? `backing off after ${failuresInARow} failures in a row: ${last?.reason}`
+    ? `backing off after ${failuresInARow} failures in a row: ${describeReason(last?.reason)}`
     : null;
 }
 
@@ -62,9 +56,9 @@ export function taskJson(task: Task, held: Hold | undefined) {
     nextRunAt: toIsoOrNull(nextRunAt(task)),
     lastRunAt: toIsoOrNull(status.last?.at),
     lastStatus: status.last?.status ?? null,
-    runCount: status.runCount ?? 0,
-    tokensUsed: status.tokensUsed ?? 0,
-    gateSkips: status.gateSkips ?? 0,
+    runCount: status.totals?.runs ?? 0,
+    tokensUsed: status.totals?.tokens ?? 0,
+    gateSkips: status.totals?.gateSkips ?? 0,
     intervalMs: trigger.kind === "interval" ? trigger.everyMs : undefined,
     schedule: isSchedule(trigger) ? trigger.text : undefined,
     timezone: isSchedule(trigger) ? trigger.zone : undefined,
@@ -72,7 +66,7 @@ export function taskJson(task: Task, held: Hold | undefined) {
     threadId: spec.session && status.thread?.id,
     expiresAt: null,
     ...optionsJson(spec),
-    worktree: status.checkout ?? (spec.worktree ? null : undefined),
+    worktree: status.change?.worktree ?? (hasWorktree(task) ? null : undefined),
   };
 }
 
@@ -136,11 +130,13 @@ function lastCell({ status: { last } }: Task, now: number): Cell {
 
 /** A hold concerns nearly every task, so it is said once beside the table and not in each row. */
 export function taskRow(task: Task, now: number): Row {
-  const { phase, run, last, failuresInARow, retry } = task.status;
+  const { phase, run, last, streak } = task.status;
   const { trigger, prompt } = task.spec;
-  const next = isItem(task) && !retry ? null : nextRunAt(task);
-  const hasFailed = last && ((failuresInARow && isFailure(last.status)) || last.status === "blocked");
-  const failure = hasFailed ? `last run ${last.status === "blocked" ? "blocked" : "failed"}: ${last.reason}` : null;
+  const next = isItem(task) && !task.status.next?.retry ? null : nextRunAt(task);
+  const hasFailed = last && ((streak?.failures && isFailure(last.status)) || last.status === "blocked");
+  const failure = hasFailed
+    ? `last run ${last.status === "blocked" ? "blocked" : "failed"}: ${describeReason(last.reason)}`
+    : null;
   const reason = phase === "cancelled" ? null : (reasonOf(task, undefined) ?? failure);
   const cells = [
     task.id,

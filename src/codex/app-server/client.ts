@@ -2,13 +2,13 @@
 import manifest from "../../../package.json" with { type: "json" };
 import { errorCode, errorMessage, Refusal } from "../../base/errors.ts";
 import { dig, isObject, isString, tryParseJson } from "../../base/shape.ts";
-import { noServerAt } from "../../task/closed-thread.ts";
+import { ReasonedRefusal } from "../../task/reasons/reason.ts";
 import { openWebSocket, type TextSocket } from "./websocket.ts";
 
 const REQUEST_TIMEOUT_MS = 20_000;
 
 /** No answer came, so a request may or may not have taken effect. */
-export class ServerUnreachable extends Refusal {
+export class ServerUnreachable extends ReasonedRefusal {
   /** The operating system forbade the connection, as Codex's sandbox does. */
   readonly denied: boolean;
 
@@ -16,8 +16,8 @@ export class ServerUnreachable extends Refusal {
     const code = errorCode(cause) ?? "";
     super(
       ["ENOENT", "ECONNREFUSED"].includes(code)
-        ? noServerAt(endpoint)
-        : `the Codex app-server at ${endpoint} cannot be reached: ${errorMessage(cause)}`,
+        ? { code: "no-server", endpoint }
+        : { code: "server-unreachable", endpoint, detail: errorMessage(cause) },
     );
     this.denied = code === "EPERM" || code === "EACCES";
   }

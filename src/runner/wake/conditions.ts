@@ -2,6 +2,7 @@
 import { UnknownThread } from "../../codex/app-server/thread.ts";
 import { runOnHost } from "../../system/host-command.ts";
 import type { CommandCondition, Condition, Observation } from "../../task/condition.ts";
+import { type Reason, reasonOfError } from "../../task/reasons/reason.ts";
 import type { Connections } from "./connections.ts";
 import { judgeGoals } from "./goal-condition.ts";
 import { judgeStop } from "./stop-condition.ts";
@@ -37,11 +38,11 @@ export async function evaluate(condition: Condition, watcher: Watcher): Promise<
     const waits = activeFlags.some((flag) => flag.startsWith("waitingOn"));
     return {
       status: waits ? "ready" : "waiting",
-      reason: `thread ${thread.id} ${waits ? "is" : "is not"} waiting for a person`,
+      reason: { code: "approval", threadId: thread.id, isWaiting: waits },
       condition,
     };
   } catch (error) {
-    if (error instanceof UnknownThread) return { status: "failed", reason: error.message };
+    if (error instanceof UnknownThread) return { status: "failed", reason: reasonOfError(error) };
     throw error;
   }
 }
@@ -54,6 +55,6 @@ async function probe(condition: CommandCondition, { cwd, env, signal }: Watcher)
     signal,
     timeoutMs: condition.timeoutMs,
   });
-  const reason = `the command ${problem ?? `exited with status ${exitCode}`}`;
+  const reason: Reason = { code: "probe-ended", exitCode, problem };
   return { status: exitCode === 0 ? "ready" : "waiting", reason, condition, cannotStart };
 }

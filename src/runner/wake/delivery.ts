@@ -1,6 +1,7 @@
 // Follows one message from "maybe sent" to a known end. Codex acknowledges messages that it then loses, and stores
 // duplicates, so only the thread's history counts.
 import { RequestRefused } from "../../codex/app-server/client.ts";
+import { MESSAGE_ID_PREFIX, threadClosed } from "../../codex/app-server/route.ts";
 import {
   hasCompleted,
   isAtRest,
@@ -13,11 +14,10 @@ import { classifyFailure } from "../../codex/failures.ts";
 import { readSessionTurn } from "../../codex/session.ts";
 import { SECOND } from "../../schedule/duration.ts";
 import { elapsed } from "../../system/time.ts";
-import { threadIsNotLoaded } from "../../task/closed-thread.ts";
+import type { Reason } from "../../task/reasons/reason.ts";
 import type { Delivery, Result } from "../../task/run.ts";
 import { hasEnded, SECOND_LOOK_MS } from "./stop-condition.ts";
 
-export const MESSAGE_ID_PREFIX = "codex-loop:";
 /** How long a message may be in neither queue nor history of a busy thread before `run-due` stops waiting for it. */
 const IN_TRANSIT_MS = 3000;
 /** How long it must be in neither before it counts as lost. A verdict that comes too soon sends it twice. */
@@ -29,7 +29,7 @@ export type DeliveryState =
   /** It is between two places, and another look in a moment will tell. */
   | { kind: "moving" }
   /** Only something outside can move it on. */
-  | { kind: "waiting"; reason: string; retryMs?: number };
+  | { kind: "waiting"; reason: Reason; retryMs?: number };
 
 export interface Wishes {
   /** The task was cancelled, so nothing is worth waiting for. */
@@ -38,14 +38,14 @@ export interface Wishes {
   hasExpired: boolean;
 }
 
-const waiting = (reason: string): DeliveryState => ({ kind: "waiting", reason });
+const waiting = (reason: Reason): DeliveryState => ({ kind: "waiting", reason });
 const settled = (outcome: Result): DeliveryState => ({ kind: "settled", outcome });
 const MOVING: DeliveryState = { kind: "moving" };
 /** Not sent, or taken back unread. */
-export const UNSENT: Result = { cause: "not-started", reason: null };
-const TURN_RUNS: DeliveryState = waiting("the woken turn is running");
+export const UNSENT: Result = { cause: "not-started" };
+const TURN_RUNS: DeliveryState = waiting({ code: "turn-running" });
 
-export function undecided(reason: string): DeliveryState {
+export function undecided(reason: Reason): DeliveryState {
   return settled({ cause: "uncertain", reason });
 }
 
@@ -107,23 +107,16 @@ export class DeliveryTracker {
   ): Promise<DeliveryState> {
     this.run.acknowledged = true;
     this.#absent = undefined;
-    if (withdraw)
-      return (await thread.deleteQueued(queued))
-        ? withdrawn("the message was withdrawn from the thread's queue")
-        : MOVING;
+    if (withdraw) return (await thread.deleteQueued(queued)) ? withdrawn({ code: "message-withdrawn" }) : MOVING;
     const atRest = isAtRest(info);
     if (this.#queued?.atRest !== atRest) this.#queued = { since: elapsed(), atRest };
     if (elapsed() - this.#queued.since < SECOND_LOOK_MS) return MOVING;
     if (!atRest) {
-      return waiting(
-        info.status.type === "active"
-          ? "queued behind the thread's running turn"
-          : `queued, but ${threadIsNotLoaded(thread.id)}`,
-      );
+      return waiting(info.status.type === "active" ? { code: "message-queued" } : threadClosed(thread, "queued"));
     }
     // An interrupt stalls the queue, and starting one message drains them all. The user's own must stay stopped.
     if (!queue.every((message) => message.clientUserMessageId?.startsWith(MESSAGE_ID_PREFIX))) {
-      return waiting("the thread's queue is stopped and holds other messages too; send or remove those in Codex");
+      return waiting({ code: "queue-stopped" });
     }
     this.#queued = undefined;
     try {
@@ -132,7 +125,7 @@ export class DeliveryTracker {
       if (!(error instanceof RequestRefused)) throw error;
       // A slow server may have started it by itself in the meantime.
       if (this.#refusedStarts++ === 0) return MOVING;
-      return waiting(`the thread's queue would not start: ${error.message}`);
+      return waiting({ code: "queue-stuck", detail: error.message });
     }
     return MOVING;
   }
@@ -142,28 +135,23 @@ export class DeliveryTracker {
     if (info.status.type === "notLoaded" && !withdraw) {
       // After a crash the history can be stale until the thread is resumed.
       this.startOver();
-      return waiting(`delivery cannot be checked while ${threadIsNotLoaded(thread.id)}`);
+      return waiting(threadClosed(thread, "sent"));
     }
     this.#absent ??= { newestTurnId: (await thread.newestTurn())?.id, since: elapsed() };
     const absent = this.#absent;
     const absentFor = elapsed() - absent.since;
     if (absentFor < SECOND_LOOK_MS) return MOVING;
-    if (withdraw && run.mode === "steer" && !isAtRest(info))
-      return withdrawn("the task was cancelled, but a steered message cannot be taken back and may still arrive");
-    if (withdraw)
-      return withdrawn("the task was cancelled, and the message is in neither the thread's queue nor its history");
+    if (withdraw && run.mode === "steer" && !isAtRest(info)) return withdrawn({ code: "cancelled-after-steer" });
+    if (withdraw) return withdrawn({ code: "cancelled-unseen" });
     // A turn can take its input late, after compacting or after a tool call. Two turns on, it never will.
     const turnsSince = await countTurnsAfter(thread, absent.newestTurnId);
     if (!isAtRest(info) && turnsSince < 2) {
-      return absentFor < IN_TRANSIT_MS ? MOVING : waiting("sent, and not yet in the thread's history");
+      return absentFor < IN_TRANSIT_MS ? MOVING : waiting({ code: "message-in-transit" });
     }
     if (absentFor < LOST_AFTER_MS || (await this.#isInHistory(thread))) return MOVING;
-    if (run.acknowledged)
-      return undecided("Codex took the message, but it is in neither the thread's queue nor its history");
+    if (run.acknowledged) return undecided({ code: "message-lost" });
     const isIntact = run.afterTurnId === undefined || (await thread.newestTurn(({ id }) => id === run.afterTurnId));
-    return isIntact
-      ? settled(UNSENT)
-      : undecided("the thread's history was rewritten before delivery could be checked");
+    return isIntact ? settled(UNSENT) : undecided({ code: "history-rewritten" });
   }
 
   async #whileTurnRuns(thread: Thread, info: ThreadInfo): Promise<DeliveryState> {
@@ -173,13 +161,13 @@ export class DeliveryTracker {
       if (elapsed() - this.#absent.since < 2 * SECOND_LOOK_MS) return MOVING;
       return settled({
         cause: "interrupted",
-        reason: "the woken turn was removed from the thread",
+        reason: { code: "turn-removed" },
         tokensPartial: true,
       });
     }
     if (!(await hasEnded(thread, turn))) {
       if (info.status.type !== "notLoaded") return TURN_RUNS;
-      return waiting(`the woken turn has not ended, and ${threadIsNotLoaded(thread.id)}`);
+      return waiting(threadClosed(thread, "running"));
     }
     const ended = hasCompleted(turn) ? turn : ((await thread.newestTurn(({ id }) => id === turn.id)) ?? turn);
     // Codex cuts the end time to the second, and the next run must not come early.
@@ -192,7 +180,7 @@ export class DeliveryTracker {
 
   /** An ephemeral thread has no history to look in, so its acknowledgement is all the evidence there is. */
   #lookAtEphemeral(info: ThreadInfo, withdraw: boolean): DeliveryState {
-    if (!this.run.acknowledged) return undecided("the thread is ephemeral and keeps no history to check");
+    if (!this.run.acknowledged) return undecided({ code: "no-history" });
     this.#absent ??= { since: elapsed(), newestTurnId: undefined };
     if (!this.#followsTurn || withdraw) return delivered(this.run);
     if (info.status.type === "active") return TURN_RUNS;
@@ -220,22 +208,21 @@ function turnOutcome(
   model?: string,
 ): Result {
   if (status === "completed") return success(run);
-  if (status !== "failed") return { cause: "interrupted", reason: "the woken turn was interrupted" };
-  const reason = error?.message ?? "the woken turn failed";
-  const result = classifyFailure(reason, endedAt, model);
-  // A passing fault is not tried again, since the message stays in a thread that is not ours.
-  return result.cause === "limit" || result.cause === "login" ? result : { cause: "failed", reason };
+  if (status !== "failed") return { cause: "interrupted", reason: { code: "turn-interrupted" } };
+  if (error?.message === undefined) return { cause: "failed", reason: { code: "turn-failed" } };
+  const result = classifyFailure(error.message, endedAt, model);
+  // A transient fault is not tried again, since the message stays in a thread that is not ours.
+  return result.cause === "limit" || result.cause === "login" ? result : { cause: "failed", reason: result.reason };
 }
 
 function success({ mode }: Delivery): Result {
-  const how = { queue: "through the thread's queue", start: "as a new turn", steer: "into the running turn" }[mode];
-  return { cause: "succeeded", reason: `delivered ${how}` };
+  return { cause: "succeeded", reason: { code: "delivered", mode } };
 }
 
 function delivered(run: Delivery): DeliveryState {
   return settled(success(run));
 }
 
-function withdrawn(reason: string): DeliveryState {
+function withdrawn(reason: Reason): DeliveryState {
   return settled({ cause: "cancelled", reason });
 }

@@ -1,6 +1,5 @@
-import { counted } from "../../base/text.ts";
 import type { Goal } from "../../codex/app-server/thread.ts";
-import { formatDuration, SECOND } from "../../schedule/duration.ts";
+import { SECOND } from "../../schedule/duration.ts";
 import type { GoalCondition, Milestone, Observation } from "../../task/condition.ts";
 
 function milestonesPassed({ counter, step }: Milestone, goal: Goal): number {
@@ -21,7 +20,7 @@ export function bindToGoal(condition: GoalCondition, goal: Goal | null): GoalCon
 /** Judges what the goal has been since the last look, oldest first. Several matches count as one, the newest. */
 export function judgeGoals(watch: GoalCondition, goals: readonly (Goal | null)[]): Observation {
   let condition = watch;
-  let result: Observation = { status: "waiting", reason: "", condition };
+  let result: Observation = { status: "waiting", reason: { code: "no-goal", threadId: watch.threadId }, condition };
   for (const goal of goals) {
     const seen = judgeGoal(condition, goal);
     const hasMatched: boolean = result.status === "ready";
@@ -35,11 +34,11 @@ export function judgeGoals(watch: GoalCondition, goals: readonly (Goal | null)[]
 function judgeGoal(watch: GoalCondition, goal: Goal | null): Observation {
   if (!goal) {
     const condition = watch.goalCreatedAt === undefined ? watch : { ...watch, cleared: true };
-    return { status: "waiting", reason: `thread ${watch.threadId} has no goal`, condition };
+    return { status: "waiting", reason: { code: "no-goal", threadId: watch.threadId }, condition };
   }
   const bound = bindToGoal(watch, goal);
   if (bound.cleared || bound.goalCreatedAt !== goal.createdAt) {
-    return { status: "superseded", reason: `the goal of thread ${watch.threadId} was replaced` };
+    return { status: "superseded", reason: { code: "goal-replaced", threadId: watch.threadId } };
   }
 
   const { statuses, tokensUsedGte = 0, tokensLeftLte, timeUsedGteMs = 0, milestone } = bound;
@@ -52,14 +51,13 @@ function judgeGoal(watch: GoalCondition, goal: Goal | null): Observation {
     (tokensLeftLte === undefined || (goal.tokenBudget ?? Infinity) - goal.tokensUsed <= tokensLeftLte) &&
     (passed === undefined || passed > before);
   if (matches) {
-    const used = `${counted(goal.tokensUsed, "token")} and ${formatDuration(goal.timeUsedSeconds * SECOND)}`;
     return {
       status: "ready",
-      reason: `the goal is ${goal.status} after ${used}`,
+      reason: { code: "goal-matches", status: goal.status, tokens: goal.tokensUsed, ms: goal.timeUsedSeconds * SECOND },
       condition: { ...bound, milestonesPassed: passed },
     };
   }
   // A counter that falls starts the milestones over from there.
   const condition = passed !== undefined && passed < before ? { ...bound, milestonesPassed: passed } : bound;
-  return { status: "waiting", reason: `the goal is ${goal.status} and does not match yet`, condition };
+  return { status: "waiting", reason: { code: "goal-differs", status: goal.status }, condition };
 }

@@ -57,7 +57,7 @@ export async function judgeStop(thread: Thread, watch: StopCondition): Promise<O
   const lookAgain = () => sleep(SECOND_LOOK_MS).then(() => turnsSince(thread, watch.turnId));
   const turns = (await turnsSince(thread, watch.turnId)) ?? (await lookAgain());
   if (!turns)
-    return { status: "failed", reason: `turn ${watch.turnId} is no longer in the history of thread ${thread.id}` };
+    return { status: "failed", reason: { code: "turn-forgotten", turnId: watch.turnId, threadId: thread.id } };
 
   const candidates = watch.exact ? turns.slice(-1) : turns.slice(0, watch.turnEnded ? -1 : undefined);
   // Of several ends since the last look the newest stands for all.
@@ -65,9 +65,9 @@ export async function judgeStop(thread: Thread, watch: StopCondition): Promise<O
     if (turn === turns[0] && !(await hasEnded(thread, turn))) continue;
     return {
       status: "ready",
-      reason: `turn ${turn.id} ended`,
+      reason: { code: "turn-ended", turnId: turn.id },
       condition: { ...watch, turnId: turn.id, turnEnded: true },
     };
   }
-  return { status: "waiting", reason: `waiting for a turn of thread ${thread.id} to end`, condition: watch };
+  return { status: "waiting", reason: { code: "turn-awaited", threadId: thread.id }, condition: watch };
 }

@@ -1,10 +1,9 @@
 // What commands ask an app-server before they store or wait.
-import { Refusal } from "../../base/errors.ts";
 import { AppServer, isServerTrouble, ServerUnreachable } from "../../codex/app-server/client.ts";
+import { refusesInput, threadClosed } from "../../codex/app-server/route.ts";
 import { Thread } from "../../codex/app-server/thread.ts";
 import { mayBeInSandbox, sandboxRefusal } from "../../system/sandbox.ts";
-import { threadIsNotLoaded } from "../../task/closed-thread.ts";
-import { refusesInput } from "./route.ts";
+import { describeReason, ReasonedRefusal } from "../../task/reasons/reason.ts";
 
 export function isDeniedBySandbox(error: unknown): boolean {
   return error instanceof ServerUnreachable && error.denied && mayBeInSandbox();
@@ -38,8 +37,9 @@ export async function checkTarget(endpoint: string, threadId: string, warn: (mes
     await withThread(endpoint, threadId, async (thread) => {
       const info = await thread.read();
       const refusal = refusesInput(thread, info);
-      if (refusal !== undefined) throw new Refusal(refusal);
-      if (info.status.type === "notLoaded") warn(`the message will wait, because ${threadIsNotLoaded(thread.id)}`);
+      if (refusal !== undefined) throw new ReasonedRefusal(refusal);
+      if (info.status.type === "notLoaded")
+        warn(`the message will wait, because ${describeReason(threadClosed(thread, "unsent"))}`);
     });
   } catch (error) {
     if (!isServerTrouble(error)) throw error;

@@ -1,19 +1,20 @@
-import { errorMessage, Refusal } from "../../base/errors.ts";
+import { errorMessage } from "../../base/errors.ts";
 import { isServerTrouble, RequestRefused, ServerUnreachable } from "../../codex/app-server/client.ts";
+import { findRoute, MESSAGE_ID_PREFIX, type Route } from "../../codex/app-server/route.ts";
 import { isAtRest, type Thread, UnknownThread } from "../../codex/app-server/thread.ts";
 import { sleep } from "../../system/time.ts";
 import { noteWaiting, observe } from "../../task/claim.ts";
 import type { Observation } from "../../task/condition.ts";
 import { composePrompt } from "../../task/prompt.ts";
+import { describeReason, type Reason, ReasonedRefusal, reasonOfError } from "../../task/reasons/reason.ts";
 import type { Delivery, Result, RunStart } from "../../task/run.ts";
 import { conditionOf, isEnded, isSeries, isWatching, type Task, withStatus } from "../../task/task.ts";
 import type { Activity } from "../activity.ts";
 import type { Action, Context, Ending, PreparedRun, Readiness } from "../context.ts";
 import { evaluate, isLevelTriggered } from "./conditions.ts";
 import { Connections } from "./connections.ts";
+import { type DeliveryState, DeliveryTracker, undecided, UNSENT, type Wishes } from "./delivery.ts";
 import { IdleWakes, RECONNECT_MS } from "./idle-wakes.ts";
-import { type DeliveryState, DeliveryTracker, MESSAGE_ID_PREFIX, undecided, UNSENT, type Wishes } from "./delivery.ts";
-import { findRoute, type Route } from "./route.ts";
 
 const FIRST_LOOK_MS = 15;
 const MOVING_LOOK_MS = 100;
@@ -21,7 +22,7 @@ const MOVING_LOOK_MS = 100;
 const TURN_START_MS = 60;
 const SEND_METHODS = { queue: "thread/queue/add", start: "turn/start", steer: "turn/steer" } as const;
 /** Refusals that say only that the thread or the server moved on between the look and the send. */
-const PASSING_REFUSAL = /not ?steerable|draining|overloaded|thread not found|is archived|queue cannot contain/i;
+const TRANSIENT_REFUSAL = /not ?steerable|draining|overloaded|thread not found|is archived|queue cannot contain/i;
 
 function isHalted({ stopCause }: Activity): boolean {
   return stopCause === "interrupted" || stopCause === "left";
@@ -50,7 +51,7 @@ export class WakeAction implements Action {
 
   /** Connections last only as long as some task may need them. */
   keepInStep(tasks: readonly Task[]): void {
-    const mayFire = (task: Task) => task.status.phase === "active" || (task.status.requestedAt && !isEnded(task));
+    const mayFire = (task: Task) => task.status.phase === "active" || (task.status.next?.requestedAt && !isEnded(task));
     this.#tasks = tasks.filter((task) => task.spec.to !== undefined && (task.status.run || mayFire(task)));
     const endpoints = new Set(this.#tasks.map((task) => task.spec.endpoint!));
     const ids = new Set(this.#tasks.map((task) => task.id));
@@ -67,9 +68,9 @@ export class WakeAction implements Action {
     try {
       return (await this.#examine(task, activity)) ?? { waitMs: pollMs };
     } catch (error) {
-      if (error instanceof UnknownThread) return this.#fail(task, error.message);
+      if (error instanceof UnknownThread) return this.#fail(task, reasonOfError(error));
       if (!isServerTrouble(error)) throw error;
-      if (!activity.stopCause) await this.#noteWaiting(task, error.message);
+      if (!activity.stopCause) await this.#noteWaiting(task, reasonOfError(error));
       const isProbe = isWatching(task) && task.spec.trigger.kind === "cmd";
       const waitsForServer = error instanceof ServerUnreachable && !isProbe && !this.#context.isLeaving();
       return { waitMs: waitsForServer ? this.#idle.untilServerIsBack(task, error.message) : pollMs };
@@ -94,11 +95,11 @@ export class WakeAction implements Action {
     if (this.#turnedAway.delete(id)) throw new RequestRefused(`Codex would not take the message: ${refusal}`);
     let seen: Observation | undefined;
     let task = due;
-    if (condition && isWatching(due) && due.status.requestedAt === undefined) {
+    if (condition && isWatching(due) && due.status.next?.requestedAt === undefined) {
       this.#matching.delete(id);
       const hadNews = this.#withNews.delete(id);
       const lookedAt = Date.now();
-      const env = condition.kind === "cmd" ? await this.#context.environment(due) : {};
+      const env = condition.kind === "cmd" ? this.#context.environment(due) : {};
       seen = await evaluate(condition, {
         id,
         connections: this.#connections,
@@ -134,7 +135,14 @@ export class WakeAction implements Action {
     const prepare = async (_: Task, start: RunStart): Promise<PreparedRun> => {
       const { mode, afterTurnId } = route;
       const messageId = `${MESSAGE_ID_PREFIX}${id}/${start.id}`;
-      const run: Delivery = { ...start, note: seen?.reason, kind: "delivery", messageId, mode, afterTurnId };
+      const run: Delivery = {
+        ...start,
+        note: describeReason(seen?.reason),
+        kind: "delivery",
+        messageId,
+        mode,
+        afterTurnId,
+      };
       return {
         run,
         abandon() {},
@@ -145,8 +153,8 @@ export class WakeAction implements Action {
   }
 
   /** Ends a task whose target can never take a message. A paused one stays paused, and only its `run-now` fails. */
-  async #fail(task: Task, reason: string): Promise<Readiness> {
-    if (task.status.phase === "paused") return { task, prepare: () => Promise.reject(new Refusal(reason)) };
+  async #fail(task: Task, reason: Reason): Promise<Readiness> {
+    if (task.status.phase === "paused") return { task, prepare: () => Promise.reject(new ReasonedRefusal(reason)) };
     await this.#observe(task, { status: "failed", reason });
     return { waitMs: this.#context.pollMs };
   }
@@ -173,8 +181,8 @@ export class WakeAction implements Action {
       if (error instanceof ServerUnreachable) return this.#follow(task, run, activity);
       const reason = errorMessage(error);
       if (route.mode === "steer") this.#unsteerable.set(task.id, route.expectedTurnId);
-      else if (PASSING_REFUSAL.test(reason)) this.#turnedAway.set(task.id, reason);
-      else return this.#finished(task, { cause: "failed", reason: `Codex refused the message: ${reason}` });
+      else if (TRANSIENT_REFUSAL.test(reason)) this.#turnedAway.set(task.id, reason);
+      else return this.#finished(task, { cause: "failed", reason: { code: "message-refused", detail: reason } });
       return this.#finished(task, UNSENT);
     }
     await sleep(TURN_START_MS, activity.signal);
@@ -215,14 +223,14 @@ export class WakeAction implements Action {
     try {
       return await tracker.look(await this.#threadOf(task), wishes);
     } catch (error) {
-      if (error instanceof UnknownThread) return undecided(`delivery cannot be checked: ${error.message}`);
+      if (error instanceof UnknownThread) return undecided({ code: "delivery-unknown", detail: error.message });
       if (!isServerTrouble(error)) throw error;
       tracker.startOver();
-      return { kind: "waiting", reason: error.message, retryMs: RECONNECT_MS };
+      return { kind: "waiting", reason: reasonOfError(error), retryMs: RECONNECT_MS };
     }
   }
 
-  #remember(task: Task, { id, mode, acknowledged, turnId }: Delivery, waiting: string | undefined): Promise<Task> {
+  #remember(task: Task, { id, mode, acknowledged, turnId }: Delivery, waiting: Reason | undefined): Promise<Task> {
     return this.#context.change(task, (current) => {
       const { run } = current.status;
       if (run?.kind !== "delivery" || run.id !== id) return current;
@@ -242,7 +250,7 @@ export class WakeAction implements Action {
     return this.#context.change(task, (current) => observe(current, seen, this.#context.store.clock()));
   }
 
-  #noteWaiting(task: Task, reason: string): Promise<Task> {
+  #noteWaiting(task: Task, reason: Reason): Promise<Task> {
     return this.#context.change(task, (current) => noteWaiting(current, reason));
   }
 
@@ -250,7 +258,7 @@ export class WakeAction implements Action {
     for (const task of this.#tasks) {
       const { id, spec } = task;
       const { trigger } = spec;
-      const isLooking = isWatching(task) && task.status.requestedAt === undefined;
+      const isLooking = isWatching(task) && task.status.next?.requestedAt === undefined;
       const concerns = [
         isLooking && "threadId" in trigger && trigger.threadId,
         (!isLooking || this.#matching.has(id)) && spec.to,

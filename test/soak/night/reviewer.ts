@@ -45,10 +45,10 @@ export class Reviewer {
     const random = this.#random;
     const tasks = this.#tasks();
     const resting = tasks.filter((task) => !hasWork(task));
-    const toReview = resting.filter(({ status }) => status.pending);
+    const toReview = resting.filter(({ status }) => status.change?.pending);
     if (toReview.length > 0 && random.percent(75))
       return this.#review(random.percent(85) ? "accept" : "discard", random.pick(toReview).id);
-    if (tasks.filter((task) => hasWork(task) && !task.status.retry).length >= ROUNDS_IN_FLIGHT) return sleep(100);
+    if (tasks.filter((task) => hasWork(task) && !task.status.next?.retry).length >= ROUNDS_IN_FLIGHT) return sleep(100);
     if (random.percent(15)) return this.checkout.moveBase();
     const loops = resting.filter((task) => !isEnded(task)).slice(-3);
     if (loops.length > 0 && random.percent(65)) return this.#runAgain(random.pick(loops).id);
@@ -112,7 +112,7 @@ export class Reviewer {
   /** Undisturbed, once all work is done. */
   async acceptTheRest(): Promise<void> {
     const { scratch, complain } = this.#desk;
-    for (const { id } of this.#tasks().filter(({ status }) => status.pending)) {
+    for (const { id } of this.#tasks().filter(({ status }) => status.change?.pending)) {
       const { code, stderr } = await scratch.run("accept", id);
       if (code !== 0) complain(`error: an undisturbed accept said ${stderr.trim()}`);
     }

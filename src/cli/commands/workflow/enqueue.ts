@@ -1,7 +1,7 @@
 import { UsageError } from "../../../base/errors.ts";
 import { requireValidPrompt } from "../../../task/prompt.ts";
 import { defineCommand } from "../../command.ts";
-import { checkSpec, warnOfJobsMadeReadOnly } from "../../flags/check-spec.ts";
+import { checkSpec } from "../../flags/check-spec.ts";
 import { ID_FLAG, PROMPT_FLAGS, readId, readPrompt, readSpec, surroundings } from "../../flags/task.ts";
 import { required } from "../../flags/values.ts";
 import { printJson } from "../../terminal.ts";
@@ -26,6 +26,5 @@ export const enqueue = defineCommand({
     await checkSpec(session, definition.spec);
     const item = session.store.update((draft) => draft.add(definition));
     printJson({ status: "enqueued", task: itemJson(item) });
-    await warnOfJobsMadeReadOnly(session, item);
   },
 });

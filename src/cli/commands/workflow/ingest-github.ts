@@ -41,7 +41,7 @@ export const ingestGithub = defineCommand({
       ),
       cancelled: closed.flatMap((id) =>
         draft.has(id) && isQueued(draft.require(id))
-          ? draft.change(id, (item) => halt(item, "cancelled", "it was closed on GitHub")).id
+          ? draft.change(id, (item) => halt(item, "cancelled", { code: "closed-on-github" })).id
           : [],
       ),
     }));

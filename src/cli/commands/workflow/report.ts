@@ -1,5 +1,6 @@
 import { Refusal, UsageError } from "../../../base/errors.ts";
 import { JOB_MARKER } from "../../../codex/environment.ts";
+import { isCheckName } from "../../../task/checks.ts";
 import { report, requeue } from "../../../task/lease.ts";
 import { isItem, type Task } from "../../../task/task.ts";
 import { defineCommand } from "../../command.ts";
@@ -19,7 +20,7 @@ export const complete = defineCommand({
   run: ({ flags, session }) =>
     changeItem(session, flags.task, (item) => {
       const { run } = item.status;
-      const isChecked = run?.kind === "exec" && run.steps.some(({ name }) => name === "verify");
+      const isChecked = run?.kind === "exec" && run.steps.some(({ name }) => isCheckName(name));
       if (isChecked) refuseInOwnJob(item, "whose --verify check decides whether it is done");
       return report(item, readHolder(flags), { kind: "complete" });
     }),

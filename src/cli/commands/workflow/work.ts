@@ -9,17 +9,11 @@ import { findExecutable } from "../../../system/paths.ts";
 import { STOP_SIGNALS } from "../../../system/signals.ts";
 import { requireApplicable } from "../../../task/apply-spec.ts";
 import type { LoopEvent } from "../../../task/event.ts";
-import {
-  EQUAL_FAILURES_BEFORE_STOPPING,
-  itemStatus,
-  type Streak,
-  streakAfter,
-  withWorkerDefaults,
-} from "../../../task/lease.ts";
+import { EQUAL_FAILURES_BEFORE_STOPPING, itemStatus, type Streak, streakAfter } from "../../../task/lease.ts";
 import { type Options, optionsSet } from "../../../task/options.ts";
+import { describeReason } from "../../../task/reasons/reason.ts";
 import { isItem } from "../../../task/task.ts";
 import { defineCommand } from "../../command.ts";
-import { warnOfJobsMadeReadOnly } from "../../flags/check-spec.ts";
 import { MAX_RUNS_FLAG, NOW_FLAG, RUNNER_FLAGS, runnerOptions } from "../../flags/runner.ts";
 import { optionFlags, readOptions, surroundings, withEndpoint } from "../../flags/task.ts";
 import { atMostOne } from "../../flags/values.ts";
@@ -32,9 +26,9 @@ import { readTtl, TTL_FLAG } from "./flags.ts";
 
 export const work = defineCommand({
   about:
-    "It runs beside a daemon and other workers. Two runs never write to one directory, so use --worktree with --concurrency. A task flag is the default for items that lack it.",
+    "It runs beside a daemon and other workers. Each item gets a worktree, unless --in-place or --read-only says otherwise. A task flag is the default for items that lack it.",
   flags: {
-    detach: { help: "hand the queue to the daemon, which also carries on after a hold or a passing fault" },
+    detach: { help: "hand the queue to the daemon, which also carries on after a hold or a transient fault" },
     ...optionFlags("schedule", "thread", "repeats", "queue", "parent"),
     ...RUNNER_FLAGS,
     concurrency: { value: "N", help: "how many items go at once (default 1)" },
@@ -43,7 +37,7 @@ export const work = defineCommand({
     ...TTL_FLAG,
     ...NOW_FLAG,
   },
-  examples: ["workflow work", "workflow work --detach --concurrency 4 --worktree --setup 'npm ci' --verify 'npm test'"],
+  examples: ["workflow work", "workflow work --detach --concurrency 4 --setup 'npm ci' --verify 'npm test'"],
   async run({ flags, session }) {
     const options = runnerOptions(session, flags);
     const defaults = withEndpoint(readOptions({ ...flags, "max-runs": undefined }, surroundings(session)));
@@ -56,7 +50,6 @@ export const work = defineCommand({
     const next = session.store.read().tasks.find((task) => isItem(task) && itemStatus(task) === "queued");
     if (next) requireCodex(session.config.codexBinary(codexBinary));
     warnOfOwnFlags(session, defaults);
-    if (next) await warnOfJobsMadeReadOnly(session, withWorkerDefaults(next, defaults));
     if (!flags.detach)
       return workInForeground(session, { ...options, worker: { ...duty, id: workerId ?? `work-${process.pid}` } });
     atMostOne(flags, ["detach", "max-runs", "now"]);
@@ -100,15 +93,18 @@ async function workInForeground(session: Session, options: Omit<ServeOptions, "o
   const { errors, heldBy } = await serve({ ...options, serves: isItem, once: true, hasHadEnough, onEvent });
 
   const left = store.read().tasks.filter((task) => isItem(task) && itemStatus(task) === "queued");
-  const unable = left.filter(({ status }) => status.reason !== undefined && status.dueAt !== null && !status.retry);
-  const retryAt = left.reduce((first, { status }) => Math.min(first, status.retry?.at ?? Infinity), Infinity);
+  const unable = left.filter(
+    ({ status }) => status.reason !== undefined && status.dueAt !== null && !status.next?.retry,
+  );
+  const retryAt = left.reduce((first, { status }) => Math.min(first, status.next?.retry?.at ?? Infinity), Infinity);
   const alone = `Nothing will resume by itself. Run this again then, or hand the queue to the daemon: ${session.command("workflow work --detach")}`;
   if (hasHadEnough())
     warn(`stopped, because ${streak?.count} items in a row failed alike. Fix the cause, then run this again.`);
-  if (unable[0]) warn(`${counted(unable.length, "item")} left in the queue. ${unable[0].status.reason}`);
+  if (unable[0])
+    warn(`${counted(unable.length, "item")} left in the queue. ${describeReason(unable[0].status.reason)}`);
   if (heldBy) warn(`items are left in the queue: ${heldBy.reason}. ${alone}`);
   else if (retryAt < Infinity)
-    warn(`items that met a passing fault or a closed gate can be tried again from ${toIso(retryAt)}. ${alone}`);
+    warn(`items that met a transient fault or a closed gate can be tried again from ${toIso(retryAt)}. ${alone}`);
   const troubles = { failed: stopped.failed.size + errors, interrupted, blocked: stopped.blocked.size + unable.length };
   const [trouble] = Object.entries(troubles).find(([, found]) => found) ?? [];
   printJson({

@@ -48,7 +48,7 @@ export async function readDiffs(context: Reviewing, tasks: readonly Task[]): Pro
   const diffs = new Map<string, Diff>();
   const repositories: Repositories = new Map();
   let room = DIFF_LENGTH_IN_ALL;
-  for (const waiting = tasks.filter(({ status }) => status.pending?.files); waiting.length > 0;) {
+  for (const waiting = tasks.filter(({ status }) => status.change?.pending?.files); waiting.length > 0;) {
     const batch = waiting.splice(0, GITS_AT_ONCE);
     const read = room > 0 ? await Promise.all(batch.map((task) => readDiff(context, task, repositories))) : [];
     for (const [index, { id }] of batch.entries()) {
@@ -62,7 +62,7 @@ export async function readDiffs(context: Reviewing, tasks: readonly Task[]): Pro
 
 /** As the last run left it. Bringing it up to date, as `diff` does, would write. */
 async function readDiff(context: Reviewing, task: Task, repositories: Repositories): Promise<Diff> {
-  const { checkout } = task.status;
+  const checkout = task.status.change?.worktree;
   try {
     const { base, tip } = (checkout && readRecord(context.store.root, checkout)) ?? {};
     if (!base || !tip) throw new Refusal("the state root has no record of its branch");

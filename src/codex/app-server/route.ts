@@ -1,6 +1,9 @@
-import { hasCompleted, isAtRest, QUEUE_CAPACITY, type Thread, type ThreadInfo } from "../../codex/app-server/thread.ts";
-import { threadIsNotLoaded } from "../../task/closed-thread.ts";
+import type { Reason } from "../../task/reasons/reason.ts";
+import type { Stage } from "../../task/reasons/wake.ts";
 import type { DeliveryMode } from "../../task/run.ts";
+import { hasCompleted, isAtRest, QUEUE_CAPACITY, type Thread, type ThreadInfo } from "./thread.ts";
+
+export const MESSAGE_ID_PREFIX = "codex-loop:";
 
 /** How a message can get into a thread right now. */
 export interface Route {
@@ -10,26 +13,31 @@ export interface Route {
   expectedTurnId?: string;
 }
 
-export type NoRoute = { obstacle: string; lasting: boolean };
+export type NoRoute = { obstacle: Reason; lasting: boolean };
 
-export function refusesInput(thread: Thread, info: ThreadInfo): string | undefined {
+export function threadClosed({ id }: Thread, stage: Stage): Reason {
+  return { code: "thread-closed", threadId: id, stage };
+}
+
+export function refusesInput(thread: Thread, info: ThreadInfo): Reason | undefined {
   if (info.status.type === "notLoaded" || info.canAcceptDirectInput !== false) return undefined;
-  return `thread ${thread.id} is a v2 subagent, which takes input only from its parent; wake the parent instead`;
+  return { code: "thread-is-subagent", threadId: thread.id };
 }
 
 export async function findRoute(thread: Thread, allowActive?: boolean): Promise<Route | NoRoute> {
   const [info, queue, lastEnded] = await Promise.all([thread.read(), thread.queue(), thread.newestTurn(hasCompleted)]);
   const refusal = refusesInput(thread, info);
   if (refusal !== undefined) return { obstacle: refusal, lasting: true };
-  if (info.status.type === "notLoaded") return { obstacle: threadIsNotLoaded(thread.id), lasting: false };
+  if (info.status.type === "notLoaded") return { obstacle: threadClosed(thread, "unsent"), lasting: false };
 
   const afterTurnId = lastEnded?.id;
   const running = allowActive && !isAtRest(info) ? await thread.newestTurn() : undefined;
   if (running && !hasCompleted(running)) return { mode: "steer", afterTurnId, expectedTurnId: running.id };
-  if (queue?.length === QUEUE_CAPACITY) return { obstacle: `the queue of thread ${thread.id} is full`, lasting: false };
+  if (queue?.length === QUEUE_CAPACITY)
+    return { obstacle: { code: "queue-full", threadId: thread.id }, lasting: false };
   if (queue) return { mode: "queue", afterTurnId };
   // `turn/start` does not fail on a busy thread: it cuts into the running turn.
   return isAtRest(info)
     ? { mode: "start", afterTurnId }
-    : { obstacle: `thread ${thread.id} is busy and has no queue`, lasting: false };
+    : { obstacle: { code: "thread-busy", threadId: thread.id }, lasting: false };
 }

@@ -1,12 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { tolerating } from "../base/errors.ts";
-import { EVIDENCE } from "../task/run.ts";
+import { RUN_FILES } from "../task/run.ts";
 
-/** Stars out secrets that the job has printed. Each file keeps its length, since `logs --follow` may be part-way through it. */
-export function maskEvidence(stem: string, secrets: readonly string[]): void {
+/** Stars out secrets that Codex has printed. Each file keeps its length, since `logs --follow` may be part-way through it. */
+export function maskLogs(stem: string, secrets: readonly string[]): void {
   if (secrets.length === 0) return;
   const spellings = new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]));
-  for (const suffix of [EVIDENCE.lastMessage, EVIDENCE.events, EVIDENCE.stderr, EVIDENCE.facts]) {
+  for (const suffix of [RUN_FILES.lastMessage, RUN_FILES.events, RUN_FILES.stderr, RUN_FILES.facts]) {
     const bytes = tolerating(["ENOENT"], () => readFileSync(stem + suffix));
     const found = [...spellings].filter((spelling) => bytes?.includes(spelling));
     if (!bytes || found.length === 0) continue;

@@ -20,7 +20,7 @@ interface Pruning {
 }
 
 /** Removes the evidence of runs that started before `cutoff`. Records, runs in flight and worktrees stay. */
-export async function pruneEvidence(store: Store, cutoff: number, { only, signal, dryRun }: Pruning) {
+export async function pruneLogs(store: Store, cutoff: number, { only, signal, dryRun }: Pruning) {
   // Names sort by start time and, unlike file times, survive a restore.
   const firstKept = fileTimestamp(cutoff);
   const runs = join(store.root, LAYOUT.runs);

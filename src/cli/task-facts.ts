@@ -1,34 +1,37 @@
-// What `start` says about the job that it is about to add.
+// What `start` says about the task that it is about to add.
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { isString } from "../base/shape.ts";
 import { counted, printable } from "../base/text.ts";
-import { askVersion, whyCodexIsTooOld } from "../codex/version.ts";
+import { Git } from "../changes/git/git.ts";
 import { needingFilters } from "../changes/git/left-out.ts";
 import { dirtyFiles, readable } from "../changes/git/tree-files.ts";
-import { Git } from "../changes/git/git.ts";
+import { askVersion, whyCodexIsTooOld } from "../codex/version.ts";
 import { CHANNEL_NAMES, configuredChannels } from "../notify/channels.ts";
 import { hasDesktop } from "../notify/desktop.ts";
-import { type CodexSetting, NotStarted } from "../runner/context.ts";
-import { readDotenv } from "../sandbox/dotenv.ts";
 import { describeSandbox, variablesMissingFrom } from "../sandbox/briefing.ts";
+import { readDotenv } from "../sandbox/dotenv.ts";
 import { codexFor, type Sandbox, sandboxOf } from "../sandbox/sandbox.ts";
+import type { CodexSetting } from "../sandbox/setting.ts";
 import { runsPerDay } from "../schedule/runs-per-day.ts";
 import { liveRunner } from "../store/runner-lock.ts";
 import { readReport } from "../store/runner-report.ts";
 import { realDirectory, repositoryTop } from "../system/paths.ts";
-import { missingPrograms } from "../system/shell.ts";
+import { missingProgram } from "../system/shell.ts";
 import { someOf } from "../task/change.ts";
-import { hostCommandsOf, isGated, type Spec, type Task } from "../task/task.ts";
+import { NotStarted } from "../task/not-started.ts";
+import { describeReason } from "../task/reasons/reason.ts";
+import { isGated, type Spec, type Task } from "../task/task.ts";
+import { hasWorktree } from "../task/workspace.ts";
 import type { Session } from "./session.ts";
 
 const VARIABLES_NAMED = 12;
 const PROJECT_CONFIG = ".codex/config.toml";
 const INSTALLED_PACKAGES = ["node_modules", ".venv", "venv", "vendor"];
 
-/** It asks Codex, and refuses a job that could not do its work. */
-export async function jobFacts(session: Session, task: Task): Promise<string[]> {
+/** It asks Codex, and refuses a task that could not do its work. */
+export async function taskFacts(session: Session, task: Task): Promise<string[]> {
   const { store, config } = session;
   const { spec } = task;
   if (spec.to !== undefined) return [...frequency(task), ...missingHostPrograms(task)];
@@ -37,14 +40,14 @@ export async function jobFacts(session: Session, task: Task): Promise<string[]> 
   const sandbox = await askRecentCodex(task, { store, config, codexBinary: report?.codexBinary }).catch(
     (error: unknown) => (error instanceof NotStarted ? undefined : Promise.reject(error)),
   );
-  if (sandbox?.obstacle) throw new Refusal(`Nothing was added. ${sandbox.obstacle}`);
+  if (sandbox?.obstacle) throw new Refusal(`Nothing was added. ${describeReason(sandbox.obstacle)}`);
   const missing = report ? variablesMissingFrom(report, config.secrets(), Object.keys(readDotenv(task, store))) : [];
   const more = missing.length > VARIABLES_NAMED ? ` and ${missing.length - VARIABLES_NAMED} more` : "";
-  const lacks = `The job will not get this shell's ${missing.slice(0, VARIABLES_NAMED).join(", ")}${more}. Give it what it needs with --dotenv FILE.`;
+  const lacks = `Codex will not get this shell's ${missing.slice(0, VARIABLES_NAMED).join(", ")}${more}. Give it what it needs with --dotenv FILE.`;
   return [
     ...frequency(task),
     ...(sandbox ? describeSandbox(task, sandbox) : []),
-    ...(sandbox && spec.worktree ? await missingFromWorktree(spec, sandbox.codex.env) : []),
+    ...(sandbox && hasWorktree(task) ? await missingFromWorktree(spec, sandbox.codex.env) : []),
     ...missingHostPrograms(task),
     ...(missing.length > 0 ? [lacks] : []),
     `Results go to ${destinations(session, task)}.`,
@@ -60,9 +63,11 @@ async function askRecentCodex(task: Task, setting: CodexSetting): Promise<Sandbo
 }
 
 function missingHostPrograms({ spec }: Task): string[] {
-  const commands = [...hostCommandsOf(spec), spec.setup ?? []].flat();
-  const missing = commands.length === 0 ? [] : missingPrograms(commands.join("\n"));
-  return missing.map((name) => `But it calls ${name} on the host, which is not on PATH. Install that before it runs.`);
+  const commands = [spec.if, spec.onChange, spec.setup, spec.thenRun].filter(isString);
+  const missing = new Set(commands.flatMap((command) => missingProgram(command) ?? []));
+  return [...missing].map(
+    (name) => `But it calls ${name} on the host, which is not on PATH. Install that before it runs.`,
+  );
 }
 
 /** A worktree holds only what is committed, while Codex was asked in the checkout. */
@@ -90,7 +95,7 @@ async function missingFromWorktree({ cwd, setup, base }: Spec, env: NodeJS.Proce
   const files = paths.filter((path) => path !== PROJECT_CONFIG && !Object.hasOwn(filtered, path)).map(readable);
   return [
     config.length > 0 &&
-      `But ${PROJECT_CONFIG} is not committed, so the job gets nothing that it allows until you commit it.`,
+      `But ${PROJECT_CONFIG} is not committed, so Codex gets nothing that it allows until you commit it.`,
     files.length > 0 && `It will not see what you have not committed: ${someOf(files)}.`,
     packages.flat().length > 0 &&
       `Its worktree will have no ${packages.flat().join(" or ")}. Install what it needs with --setup, as in --setup 'npm ci'.`,

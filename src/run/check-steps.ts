@@ -1,0 +1,112 @@
+// The steps that run a task's checks in Codex's sandbox.
+import { lastLine } from "../base/text.ts";
+import { CANNOT_RUN, NOT_FOUND } from "../system/shell.ts";
+import { CHECK_NAMES, type CheckName, CHECKS, checksOf } from "../task/checks.ts";
+import { asData } from "../task/prompt.ts";
+import type { Reason } from "../task/reasons/reason.ts";
+import { outputSuffix, type Result, STATUS_OF } from "../task/run.ts";
+import { isItem } from "../task/task.ts";
+import { workspaceOf } from "../task/workspace.ts";
+import { recordFacts } from "./facts.ts";
+import { endOf } from "./logs.ts";
+import { addToPrompt, type RunPlan } from "./plan.ts";
+import type { EndedStep, RunSoFar, StepContext, StepKind } from "./step.ts";
+import { apartFromChange } from "./worktree-steps.ts";
+
+// What the step `before` exits with when Codex is not to start.
+const NOTHING_TO_DO = 3;
+const NOT_INSTALLED = 4;
+const DENIED_WRITE = /read-only file system|operation not permitted|no usable temporary directory/i;
+
+/** One step for each entry of `CHECKS`. */
+export const CHECK_STEPS = Object.fromEntries(CHECK_NAMES.map((name) => [name, checkStep(name)]));
+
+function checkStep(name: CheckName): StepKind {
+  return {
+    wanted: ({ task }) => task.spec[name],
+    runsIf: hasWorkToCheck,
+    perform: (context) => runCheck(context, context.task.spec[name]!, "after"),
+    judge(ended, soFar) {
+      const { result } = soFar;
+      const { isGoal } = CHECKS[name];
+      if (ended.exitCode !== 0) return judgeRed(ended, soFar, isGoal);
+      // A goal that is met needs no answer to Codex's question.
+      const meetsGoal = isGoal && (result.cause === "succeeded" || result.cause === "blocked");
+      return meetsGoal ? { ...result, cause: "goal-met", reason: undefined } : result;
+    },
+  };
+}
+
+/** The checks follow any turn that Codex finished, since their output helps the next. The first red one is the last. */
+function hasWorkToCheck({ logs: { steps }, result }: RunSoFar): boolean {
+  const isAnyRed = CHECK_NAMES.some((name) => steps.get(name)?.exitCode);
+  return !isAnyRed && (steps.has("codex") ? steps.get("codex")!.exitCode === 0 : result.cause === "succeeded");
+}
+
+function runCheck(context: StepContext, command: string, when: "before" | "after"): Promise<number> {
+  const { plan, exec } = context;
+  const check = () => exec([...plan.checkCommand, "/bin/sh", "-c", command], plan.directory);
+  return plan.worktree && !plan.merged ? apartFromChange(context, when, check) : check();
+}
+
+function judgeRed({ name, command, exitCode, output }: EndedStep, { task, result }: RunSoFar, isGoal: boolean): Result {
+  const title = `After the last run, the check \`${command}\` exited with status ${exitCode}. This is the end of its output.`;
+  const feedback = asData(title, output);
+  // Codex's own word on what it needs, or a fault of the turn, says more than the check that then fails.
+  if (STATUS_OF[result.cause] !== "succeeded") return { ...result, feedback };
+  const { place, writes } = workspaceOf(task);
+  if (CANNOT_RUN.includes(exitCode)) {
+    const about = { check: name, exitCode, detail: lastLine(output, 150), inWorktree: place === "worktree" };
+    return { ...result, cause: "blocked", reason: { code: "check-cannot-run", ...about }, feedback };
+  }
+  // The check has the last word, so a reply cannot end a loop whose check still fails.
+  const directive = result.directive?.kind === "next" ? result.directive : undefined;
+  const lacksConsent = !writes && !task.spec.readOnly;
+  const reason: Reason = {
+    code: "check-red",
+    check: name,
+    exitCode,
+    wasDenied: DENIED_WRITE.test(output),
+    lacksConsent,
+  };
+  return { ...result, cause: isGoal ? "still-red" : "failed", reason, feedback, directive };
+}
+
+/** Runs a check before Codex, to compare with. A goal that is met already saves the model call. */
+export const CHECK_BEFORE: StepKind = {
+  wanted: (plan) => checkWantedBefore(plan)?.command,
+  perform: checkBefore,
+  judge({ name, exitCode, output }, { result }) {
+    if (exitCode === 0) return result;
+    if (exitCode === NOTHING_TO_DO) return { cause: "goal-met", reason: { code: "already-passes" } };
+    const detail = lastLine(output, 150);
+    if (exitCode === NOT_INSTALLED) return { cause: "cannot-run", reason: { code: "check-not-installed", detail } };
+    return { cause: "failed", reason: { code: "step-failed", step: name, detail } };
+  },
+};
+
+/** A later run towards a goal, or a later attempt at an item, starts from what the last check found. */
+function checkWantedBefore({ task, writes }: RunPlan) {
+  const { streak, next } = task.status;
+  const checks = checksOf(task.spec);
+  const goal = checks.find(({ isGoal }) => isGoal);
+  const isKnown = streak?.checkStatus !== undefined && (goal !== undefined || isItem(task));
+  if (isKnown || next?.cutOff) return undefined;
+  return goal ?? (writes ? checks[0] : undefined);
+}
+
+async function checkBefore(context: StepContext): Promise<number> {
+  const { plan } = context;
+  const { spec, status } = plan.task;
+  const { command, isGoal } = checkWantedBefore(plan)!;
+  const before = await runCheck(context, command, "before");
+  recordFacts(plan.stem, { before });
+  if (!isGoal) return 0;
+  if (before === 0) return status.next?.answer ? 0 : NOTHING_TO_DO;
+  // Repairing the check may be the task, so a person who has been told and says to go on is obeyed.
+  const lacksSetup = plan.worktree !== undefined && spec.setup === undefined && status.last?.status !== "blocked";
+  if (before === NOT_FOUND && lacksSetup) return NOT_INSTALLED;
+  const title = `The check \`${command}\` exits with status ${before}. This is the end of its output.`;
+  addToPrompt(plan, asData(title, endOf(plan.stem, outputSuffix("before"))));
+  return 0;
+}

@@ -1,0 +1,85 @@
+// The one engine that performs steps, for a run and for `accept`. The verdict's own reading tells it what comes next.
+import { spawn } from "node:child_process";
+import { errorMessage, unexpectedStack } from "../base/errors.ts";
+import { causeOfError } from "../codex/failures.ts";
+import { dotenvSecrets } from "../sandbox/dotenv.ts";
+import { Store } from "../store/store.ts";
+import { exitStatusOf } from "../system/child.ts";
+import { LINGER_MS } from "../system/host-command.ts";
+import { throughPipes } from "../system/shell.ts";
+import { sleep } from "../system/time.ts";
+import { outputSuffix } from "../task/run.ts";
+import { readFacts, recordFacts } from "./facts.ts";
+import { NO_TURN, readLogs, readSteps, readTurn, type RunLogs } from "./logs.ts";
+import { OutputTail } from "./output-tail.ts";
+import type { PlannedRun, RunPlan } from "./plan.ts";
+import { hasCodexRun, type RunSoFar, type StepContext } from "./step.ts";
+import { kindOfStep } from "./steps.ts";
+import { readSoFar } from "./verdict.ts";
+import { recordExit } from "./wrapper.ts";
+
+export interface EngineSetting {
+  env: NodeJS.ProcessEnv;
+  /** An abort ends the step at work, which is then not recorded as ended. */
+  signal: AbortSignal;
+}
+
+/** Performs each step that should run. A crash leaves the step at work without an exit status, which fails the run. */
+export async function performSteps({ plan, run }: PlannedRun, setting: EngineSetting): Promise<RunLogs> {
+  const { task, stem } = plan;
+  let logs: RunLogs = { steps: new Map(), facts: {}, turn: NO_TURN };
+  for (;;) {
+    const { next, ...soFar } = readSoFar(task, run, logs);
+    if (!next || setting.signal.aborted) return logs;
+    const exitCode = await performStep(next.name, plan, soFar, setting);
+    if (setting.signal.aborted) return logs;
+    recordExit(stem, next.name, exitCode);
+    const turn = next.name === "codex" ? await readTurn(task, run, stem, exitCode) : logs.turn;
+    logs = { steps: readSteps(stem), facts: readFacts(stem), turn };
+  }
+}
+
+/** A run that was stopped has still changed what it changed, so the steps that record that are made up. */
+export async function makeUpSteps({ plan, run }: PlannedRun, env: NodeJS.ProcessEnv): Promise<void> {
+  const logs = await readLogs(plan.task, run, plan.stem);
+  const { next, ...soFar } = readSoFar(plan.task, run, logs);
+  if (next?.name !== "codex" && !hasCodexRun(soFar)) return;
+  const { signal } = new AbortController();
+  for (const { name } of run.steps)
+    if (kindOfStep(name).alsoAfterStop && !logs.steps.has(name)) await performStep(name, plan, soFar, { env, signal });
+}
+
+async function performStep(name: string, plan: RunPlan, soFar: RunSoFar, setting: EngineSetting): Promise<number> {
+  const { env, signal } = setting;
+  const output = new OutputTail(plan.stem + outputSuffix(name), dotenvSecrets(plan.task, new Store(plan.root)));
+  const say = (line: string) => output.add(Buffer.from(`${line}\n`));
+  const exec: StepContext["exec"] = (argv, cwd, commandEnv = env) => runCommand(argv, cwd, commandEnv, output, signal);
+  try {
+    return (await kindOfStep(name).perform({ ...soFar, plan, env, signal, exec, say })) ?? 0;
+  } catch (error) {
+    const thrown = { message: errorMessage(error), cause: causeOfError(error), stack: unexpectedStack(error) };
+    say(thrown.message);
+    if (!signal.aborted) recordFacts(plan.stem, { errors: { ...soFar.logs.facts.errors, [name]: thrown } });
+    return 1;
+  } finally {
+    output.flush();
+  }
+}
+
+async function runCommand(
+  argv: readonly string[],
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+  output: OutputTail,
+  signal: AbortSignal,
+): Promise<number> {
+  const [shell = "", ...args] = throughPipes(argv, "merged");
+  const child = spawn(shell, args, { cwd, env, stdio: ["ignore", "pipe", "ignore"] });
+  const drained = new AbortController();
+  child.stdout.on("data", (chunk: Buffer) => output.add(chunk)).on("close", () => drained.abort());
+  const exitCode = await exitStatusOf(child, signal);
+  await sleep(LINGER_MS, drained.signal);
+  child.stdout.destroy();
+  output.flush();
+  return exitCode;
+}

@@ -1,0 +1,42 @@
+// What steps find out, kept in a file beside the run's logs for later steps and for the verdict.
+import { isObject, tryParseJson } from "../base/shape.ts";
+import { readTextIfPresent, replaceDurably } from "../system/files.ts";
+import type { Change, PendingChange } from "../task/change.ts";
+import { type Cause, type Directive, RUN_FILES, type Tips } from "../task/run.ts";
+
+export interface StepError {
+  message: string;
+  cause: Cause;
+  stack?: string;
+}
+
+export interface Facts {
+  /** The check's exit status before Codex. */
+  before?: number;
+  /** The reply's last line, which has been taken out of it. */
+  directive?: Directive;
+  /** What this run changed. It is null when that was measured and is nothing. */
+  change?: Change | null;
+  /** The task's whole change after this run. It is null when there is none. */
+  pending?: PendingChange | null;
+  tips?: Tips;
+  /** The files that were committed with conflict markers. */
+  unresolved?: string[];
+  /** Remarks for the run's record. */
+  notes?: string[];
+  /** What a step threw, by the step's name. */
+  errors?: Record<string, StepError>;
+}
+
+export function readFacts(stem: string): Facts {
+  const facts = tryParseJson(readTextIfPresent(stem + RUN_FILES.facts) ?? "");
+  return isObject(facts) ? facts : {};
+}
+
+export function recordFacts(stem: string, facts: Facts): void {
+  replaceDurably(stem + RUN_FILES.facts, stem + RUN_FILES.nextFacts, JSON.stringify({ ...readFacts(stem), ...facts }));
+}
+
+export function addNotes(stem: string, notes: readonly string[]): void {
+  if (notes.length > 0) recordFacts(stem, { notes: [...new Set([...(readFacts(stem).notes ?? []), ...notes])] });
+}

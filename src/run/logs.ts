@@ -1,0 +1,94 @@
+// All that a run has left on the disk, read into plain data. Any runner reads the same from it.
+import { statSync, writeFileSync } from "node:fs";
+import { summariseTurn, type TurnSummary } from "../codex/events.ts";
+import { readSessionTurn } from "../codex/session.ts";
+import { readEdge, readTextIfPresent } from "../system/files.ts";
+import { takeDirective } from "../task/prompt.ts";
+import { type Directive, outputSuffix, type Result, RUN_FILES } from "../task/run.ts";
+import type { Task } from "../task/task.ts";
+import { type Facts, readFacts, recordFacts } from "./facts.ts";
+import type { StepRun } from "./plan.ts";
+import { wrapperProgress } from "./wrapper.ts";
+
+export const EXCERPT_BYTES = 8192;
+
+export interface StepLog {
+  exitCode: number;
+  /** The end of what the step printed. */
+  output: string;
+}
+
+export interface RunLogs {
+  /** The steps that have ended, in order. */
+  steps: Map<string, StepLog>;
+  facts: Facts;
+  turn: TurnLog;
+}
+
+/** What Codex's events, its session file and its reply say about its turn. */
+export interface TurnLog extends TurnSummary, Pick<Result, "sandbox" | "tokens" | "tokensPartial" | "meter"> {
+  model?: string;
+  stderr: string;
+  /** The end of the reply, and its start. */
+  reply: string;
+  summary: string;
+  directive?: Directive;
+  /** The sandbox denied a shell command a write. */
+  wasDeniedWrite?: boolean;
+  /** When Codex printed its last line, which dates a time of day in that line. */
+  endedAt: number;
+}
+
+export const NO_TURN: TurnLog = { calledTool: false, stderr: "", reply: "", summary: "", endedAt: 0 };
+
+export function readSteps(stem: string): Map<string, StepLog> {
+  const { exits } = wrapperProgress(stem);
+  return new Map([...exits].map(([name, exitCode]) => [name, { exitCode, output: endOf(stem, outputSuffix(name)) }]));
+}
+
+export async function readLogs(task: Task, run: StepRun, stem: string): Promise<RunLogs> {
+  const steps = readSteps(stem);
+  const turn = await readTurn(task, run, stem, steps.get("codex")?.exitCode);
+  return { steps, facts: readFacts(stem), turn };
+}
+
+export async function readTurn(task: Task, run: StepRun, stem: string, exitCode: number | undefined): Promise<TurnLog> {
+  const events = await summariseTurn(stem + RUN_FILES.events);
+  const { threadId, usage } = events;
+  const session =
+    threadId && run.codexHome
+      ? await readSessionTurn(run.codexHome, threadId, { offset: run.sessionOffset })
+      : undefined;
+  const directive = exitCode === 0 ? withdrawDirective(task, stem) : undefined;
+  return {
+    ...events,
+    // A command that the sandbox denies at once shows only in the session file.
+    calledTool: events.calledTool || session?.calledTool === true,
+    wasDeniedWrite: session?.wasDeniedWrite,
+    sandbox: run.sandbox ?? session?.sandbox,
+    model: session?.model,
+    tokens: session?.tokens,
+    tokensPartial: threadId !== undefined && !(session?.isComplete && (session.tokens || !usage)),
+    meter: session?.meter,
+    stderr: endOf(stem, RUN_FILES.stderr),
+    reply: endOf(stem, RUN_FILES.lastMessage),
+    summary: readEdge(stem + RUN_FILES.lastMessage, "start", 1000),
+    directive,
+    endedAt: statSync(stem + RUN_FILES.events, { throwIfNoEntry: false })?.mtimeMs ?? Date.now(),
+  };
+}
+
+export function endOf(stem: string, suffix: string): string {
+  return readEdge(stem + suffix, "end", EXCERPT_BYTES);
+}
+
+/** The line is for us, and not for those who read the reply. It is noted first, so a crash here cannot lose it. */
+function withdrawDirective(task: Task, stem: string): Directive | undefined {
+  const path = stem + RUN_FILES.lastMessage;
+  const noted = readFacts(stem).directive;
+  const { directive } = takeDirective(endOf(stem, RUN_FILES.lastMessage), task.spec);
+  if (!directive || (noted && JSON.stringify(noted) !== JSON.stringify(directive))) return noted;
+  recordFacts(stem, { directive });
+  writeFileSync(path, takeDirective(readTextIfPresent(path) ?? "", task.spec).reply);
+  return directive;
+}

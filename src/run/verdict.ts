@@ -1,0 +1,90 @@
+// From a run's logs to its result. Nothing here reads the disk, so the engine and every runner come to the same.
+import { lastLine, oneLine } from "../base/text.ts";
+import { isCheckName } from "../task/checks.ts";
+import { type Result, STATUS_OF, type Step } from "../task/run.ts";
+import type { Task } from "../task/task.ts";
+import type { RunLogs } from "./logs.ts";
+import type { StepRun } from "./plan.ts";
+import { type EndedStep, failWith, type RunSoFar } from "./step.ts";
+import { kindOfStep } from "./steps.ts";
+import { ENGINE } from "./wrapper.ts";
+
+/** Goes through the steps that have ended. `next` is the first step that should run and has not ended. */
+export function readSoFar(task: Task, run: StepRun, logs: RunLogs): RunSoFar & { next?: Step } {
+  let result: Result = { cause: "succeeded" };
+  const soFar = () => ({ task, run, logs, result: withFindings(result, task, run, logs) });
+  for (const step of run.steps) {
+    const log = logs.steps.get(step.name);
+    const { runsIf = hasSucceededSoFar } = kindOfStep(step.name);
+    if (log) result = judgeStep({ ...step, ...log }, soFar());
+    else if (runsIf(soFar())) return { ...soFar(), next: step };
+  }
+  return soFar();
+}
+
+/** The result of a run that is over. `stop` says why it did not end by itself, if it did not. */
+export function readVerdict(task: Task, run: StepRun, logs: RunLogs, stop?: Result): Result {
+  const { next, ...soFar } = readSoFar(task, run, logs);
+  const ending = (result: Result) => withFindings(result, task, run, logs);
+  if (stop?.cause === "cancelled") return ending(stop);
+  if (!next) return soFar.result;
+  const detail = lastError(logs.steps.get(ENGINE)?.output ?? "");
+  const cutShort: Result = stop ?? { cause: "failed", reason: { code: "step-unfinished", step: next.name, detail } };
+  return ending(kindOfStep(next.name).judgeStop?.(cutShort, soFar) ?? cutShort);
+}
+
+function hasSucceededSoFar({ result }: RunSoFar): boolean {
+  return result.cause === "succeeded";
+}
+
+function judgeStep(ended: EndedStep, soFar: RunSoFar): Result {
+  const { name, exitCode, output } = ended;
+  const { judge } = kindOfStep(name);
+  const error = soFar.logs.facts.errors?.[name];
+  if (judge && !error) return judge(ended, soFar);
+  if (exitCode === 0) return soFar.result;
+  const detail = error ? oneLine(error.message, 500) : lastLine(output) || `status ${exitCode}`;
+  return failWith(soFar.result, {
+    cause: error?.cause ?? "failed",
+    reason: { code: "step-failed", step: name, detail },
+  });
+}
+
+/** Node ends its report of a crash with a stack trace and its own version, so the last line says nothing. */
+function lastError(output: string): string {
+  return lastLine(/^\w*Error\b.*/m.exec(output)?.[0] ?? output);
+}
+
+/** Adds what the run did and cost, which holds however it ended. */
+function withFindings(result: Result, { status }: Task, run: StepRun, { steps, facts, turn }: RunLogs): Result {
+  const { before = status.streak?.checkStatus ?? null, pending, tips, errors = {} } = facts;
+  const cutOff = status.next?.cutOff?.change;
+  const change = facts.change === null && cutOff ? { ...cutOff, commit: pending?.commit ?? null } : facts.change;
+  const checks = run.steps.filter(({ name }) => isCheckName(name));
+  const lastCheck = checks.map(({ name }) => steps.get(name)).findLast(Boolean);
+  const after = lastCheck?.exitCode ?? (result.cause === "goal-met" ? 0 : null);
+  const hasChanged = change === undefined ? turn.madeEdit : change !== null;
+  const isQuiet = result.directive?.kind === "quiet" || !steps.has("codex");
+  const outcome = hasChanged ? "changed" : isQuiet ? "quiet" : "reported";
+  return {
+    ...result,
+    outcome: STATUS_OF[result.cause] === "succeeded" ? outcome : undefined,
+    exitCode: steps.get("codex")?.exitCode,
+    threadId: turn.threadId,
+    threadUsage: turn.usage,
+    tokens: turn.tokens,
+    tokensPartial: turn.tokensPartial,
+    meter: turn.meter,
+    sandbox: turn.sandbox,
+    calledTool: turn.calledTool,
+    madeNoProgress: change === undefined ? !turn.calledTool : change === null,
+    check: checks.length > 0 ? { before, after } : undefined,
+    reply: turn.reply,
+    summary: turn.summary,
+    change,
+    pending,
+    tips,
+    notes: [...new Set([...(facts.notes ?? []), ...(result.notes ?? [])])],
+    stack: Object.values(errors).find(({ stack }) => stack)?.stack,
+  };
+}

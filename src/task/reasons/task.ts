@@ -1,0 +1,42 @@
+// Why a task has ended or waits.
+import { counted, withCommas } from "../../base/text.ts";
+import { toIso } from "../../schedule/instant.ts";
+
+export type ParentState = "done" | "failed" | "cancelled" | "unaccepted" | "discarded" | "unchanged";
+
+const PARENT_STATES: Record<ParentState, string> = {
+  done: "which has ended",
+  failed: "which has failed for good",
+  cancelled: "which was cancelled",
+  unaccepted: "whose change has not been accepted yet",
+  discarded: "whose change was discarded",
+  unchanged:
+    "which ended without changing anything. Read its reply, then retry it, or resume this item to go on anyway",
+};
+
+export const TASK_REASONS = {
+  said: ({ text }: { text: string }) => text,
+  cancelled: () => "cancelled by the user",
+  completed: () => "completed",
+  "no-changes": () => "no changes",
+  accepted: () => "its change was accepted",
+  discarded: () => "its change was discarded",
+  "file-removed": () => "its task file was removed",
+  "closed-on-github": () => "it was closed on GitHub",
+  "goal-met": () => "the --until check passed",
+  "said-done": () => "Codex replied LOOP: done",
+  "run-succeeded": () => "its run succeeded",
+  "gate-was-closed": () => "its gate was closed, so it did not run",
+  "gate-is-closed": () => "Its --if gate is closed.",
+  "no-progress": ({ runs }: { runs: number }) =>
+    `its last ${runs} runs changed nothing, and the --until check is still red`,
+  "max-runs": ({ limit }: { limit: number }) => `reached --max-runs ${limit}`,
+  "max-fires": ({ limit }: { limit: number }) => `reached --max-fires ${limit}`,
+  "max-tokens": ({ limit, used }: { limit: number; used: number }) =>
+    `reached --max-tokens ${withCommas(limit)} with ${counted(used, "token")}`,
+  expired: ({ at }: { at: number }) => `expired at ${toIso(at)}`,
+  "expired-unused": ({ at }: { at: number }) => `expired at ${toIso(at)} before it ran`,
+  "lease-expired": ({ workerId }: { workerId: string }) => `the lease of worker ${workerId} expired`,
+  "waits-for-parent": ({ parentId, state }: { parentId: string; state?: ParentState }) =>
+    `it waits for ${parentId}${state ? `, ${PARENT_STATES[state]}` : ""}`,
+};

@@ -1,0 +1,138 @@
+// What has come of a task. Fields that end together form a group, so that a reset drops the group.
+import {
+  type Checked,
+  isInstant,
+  isNumber,
+  isString,
+  listOf,
+  maybeFlag,
+  maybeInstant,
+  maybeNumber,
+  maybeText,
+  nullable,
+  oneOf,
+  optional,
+  shape,
+} from "../base/shape.ts";
+import { isChange, isPendingChange, isWorktree } from "./change.ts";
+import { isWatchedCondition } from "./condition.ts";
+import { isReason } from "./reasons/reason.ts";
+import { isCause, isRun, isTokens, RUN_STATUSES } from "./run.ts";
+
+export const ENDED_PHASES = ["done", "failed", "cancelled", "uncertain", "superseded"] as const;
+export type EndedPhase = (typeof ENDED_PHASES)[number];
+
+const isLease = shape({ id: isString, workerId: isString, renewedAt: isInstant, expiresAt: isInstant });
+
+/** `tries` counts those that have failed so far. */
+const isRetry = shape({ at: isInstant, tries: isNumber });
+
+const isAnswer = shape({
+  text: isString,
+  /** The question, for a thread that has not seen it. */
+  question: maybeText,
+  /** How a repeating task had ended. It ends like that again once it has answered. */
+  ending: optional(shape({ phase: oneOf(...ENDED_PHASES), reason: isReason })),
+});
+
+/** A place in the line for a directory. `runner` is the process that will start the run. */
+const isWaiting = shape({ since: isInstant, directory: isString, runner: isString });
+
+/** `output` has the sections that follow the prompt. `baseline` is the hash of the `--on-change` output. */
+const isOpenGate = shape({ output: listOf(isString), baseline: maybeText });
+
+const isMemory = shape({ at: isInstant, kind: oneOf("result", "answer", "discarded"), text: isString });
+
+const GROUPS = {
+  /** How the next run comes about. The group goes when a run is used up, and when the task ends or blocks. */
+  next: shape({
+    /** When `run-now` or `reply` asked for a run. */
+    requestedAt: maybeInstant,
+    /** The requested run met a usage limit, so it no longer overrides the hold. */
+    requestHeld: maybeFlag,
+    retry: optional(isRetry),
+    /** A turn was cut off after it had called a tool. The next turn goes on in its thread, and counts its change. */
+    cutOff: optional(shape({ change: optional(isChange) })),
+    answer: optional(isAnswer),
+    waiting: optional(isWaiting),
+  }),
+  /** What Codex has yet to be told. Each field stays, in any phase, until a run has used it. */
+  unread: shape({
+    /** A gate may have drained what it printed, so its output is stored. */
+    gate: optional(isOpenGate),
+    /** The replies of the task that this one follows, oldest first. */
+    replies: optional(listOf(isString)),
+    /** A red check's output. */
+    feedback: maybeText,
+    /** Why the user discarded the change. It is empty when they gave no reason. */
+    discarded: maybeText,
+    /** A thread that could not be resumed. */
+    lostThreadId: maybeText,
+  }),
+  /** How the latest runs have gone. The group goes when a person reopens the task. */
+  streak: shape({
+    failures: maybeNumber,
+    blocked: maybeNumber,
+    /** Runs that changed nothing and left `--until` red. */
+    idle: maybeNumber,
+    attempts: maybeNumber,
+    /** What the check last exited with. */
+    checkStatus: maybeNumber,
+  }),
+  /** The task's change. The group goes when that is accepted or discarded. */
+  change: shape({ worktree: optional(isWorktree), pending: optional(isPendingChange) }),
+  /** Hashes of `--on-change` output. The group goes when the gate or the workspace is edited. */
+  baseline: shape({
+    /** The output that the last successful run saw. */
+    seen: maybeText,
+    /** The output that a blocked run asked about. It counts as seen once the answer has been acted on. */
+    asked: maybeText,
+  }),
+  /** Counts over the task's whole life. */
+  totals: shape({ runs: maybeNumber, tokens: maybeNumber, gateSkips: maybeNumber }),
+};
+
+/** An absent count is zero, and instants are epoch milliseconds. */
+export const isStatus = shape({
+  phase: oneOf("active", "paused", "blocked", ...ENDED_PHASES),
+  /** Why the task has ended or is blocked, or what an active task waits for. */
+  reason: optional(isReason),
+  /** The next slot. It is null while a condition or a parent has yet to fire. */
+  dueAt: nullable(isInstant),
+  createdAt: isInstant,
+  updatedAt: isInstant,
+  /** The run in flight. A task in any phase can have one to settle. */
+  run: optional(isRun),
+  lease: optional(isLease),
+  /** The process that is accepting or discarding the change. No run starts while it lives. */
+  reviewer: maybeText,
+  /** The trigger's condition, with its cursor where the last look left it. */
+  watch: optional(isWatchedCondition),
+  /** The last run that left a record. One from an earlier format may have no `cause`. */
+  last: optional(
+    shape({ status: oneOf(...RUN_STATUSES), cause: optional(isCause), at: isInstant, reason: optional(isReason) }),
+  ),
+  /** Why an item's last failed attempt failed. */
+  lastError: maybeText,
+  /** The last run's thread, with the tokens that Codex has counted for all of it. */
+  thread: optional(shape({ id: isString, usage: isTokens })),
+  memory: optional(listOf(isMemory)),
+  /** What the upgrade to format 4 decided for a task that no flag had given a place. `doctor` lists these. */
+  upgraded: optional(oneOf("in-place", "no-edits")),
+  next: optional(GROUPS.next),
+  unread: optional(GROUPS.unread),
+  streak: optional(GROUPS.streak),
+  change: optional(GROUPS.change),
+  baseline: optional(GROUPS.baseline),
+  totals: optional(GROUPS.totals),
+});
+
+export type Status = Checked<typeof isStatus>;
+export type Groups = Pick<Status, keyof typeof GROUPS>;
+export type Phase = Status["phase"];
+export type Lease = Checked<typeof isLease>;
+export type Retry = Checked<typeof isRetry>;
+export type Answer = Checked<typeof isAnswer>;
+export type Waiting = Checked<typeof isWaiting>;
+export type OpenGate = Checked<typeof isOpenGate>;
+export type Memory = Checked<typeof isMemory>;

@@ -8688,147 +8688,6 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     }
   });
 
-  // src/changes/git/worktree.ts
-  async function findPlace(request2, base = request2.task.spec.base) {
-    const { task, root, parent, env, signal } = request2;
-    requireWorkspace(task);
-    const git = new Git(task.spec.cwd, env, signal);
-    const repository = await findRepository(git);
-    const commit2 = await git.findCommit(base ?? "HEAD");
-    if (commit2 === void 0 && base === void 0)
-      throw new Refusal("the repository has no commit to start from. Make one first");
-    if (commit2 === void 0)
-      throw new Refusal(
-        `--base ${quoted(base)} names no commit in ${repository.top}. Fetch it, or change it with: codex-loop edit ${task.id} --base REF`
-      );
-    const { change, createdAt: createdAt2 } = task.status;
-    const checkout = change?.worktree;
-    const hash = createHash2("sha256").update(`${repository.top}\0${task.id}\0${createdAt2}`).digest("hex");
-    const label = checkout ? basename6(checkout.path) : `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
-    makeDirectory(parent);
-    const worktree = {
-      // One that the task has worked in stays its own, even when new ones go elsewhere.
-      path: checkout && existsSync8(checkout.path) ? checkout.path : join24(realpathSync4(parent), label),
-      branch: checkout?.branch ?? `codex-loop/${label}`
-    };
-    const record = readRecord(root, worktree);
-    const isTried = base === void 0 && commit2 === record?.tip && !await git.succeeds(["symbolic-ref", "-q", "HEAD"]);
-    return {
-      ...worktree,
-      taskId: task.id,
-      root,
-      repository,
-      base: isTried && record.base || commit2,
-      committer: task.spec.thenRun === void 0 ? "job" : "unreviewed job"
-    };
-  }
-  async function planWorktree(request2, base) {
-    const place = await findPlace(request2, base);
-    const { task, env, signal } = request2;
-    const command2 = task.spec.setup;
-    const git = new Git(place.repository.top, env, signal);
-    const setup = command2 === void 0 ? void 0 : { command: command2, commit: await lastTrustedCommit(git, place.base) };
-    const record = readRecord(place.root, place);
-    const isWhole = record?.worktree !== "unusable" && record?.worktree !== "set-up" && entryOf(place) !== void 0;
-    const isNew = !isWhole || setup !== void 0 && record?.setup !== setupKey({ setup });
-    return { ...place, directory: resolve3(place.path, place.repository.subdirectory), isNew, setup };
-  }
-  function setupKey({ setup }) {
-    return setup && `${setup.commit} ${createHash2("sha256").update(setup.command).digest("hex")}`;
-  }
-  function entryOf(place) {
-    return isDirectory(place.path) ? entriesOf(place).find(({ tree }) => tree === place.path)?.entry : void 0;
-  }
-  function entriesOf({ repository, path }) {
-    const all = join24(repository.commonDirectory, "worktrees");
-    const names = tolerating(["ENOENT"], () => readdirSync8(all)) ?? [];
-    return names.filter((name) => name.startsWith(basename6(path))).map((name) => {
-      const link = readTextIfPresent(join24(all, name, "gitdir"))?.trim();
-      return { entry: join24(all, name), tree: link ? dirname12(resolve3(all, name, link)) : void 0 };
-    });
-  }
-  function enter({ git, place }) {
-    const entry3 = entryOf(place);
-    if (entry3 === void 0) throw new Refusal(`the worktree ${place.path} is gone`);
-    const link = join24(place.path, ".git");
-    rmSync5(link, { recursive: true, force: true });
-    writeFileSync4(link, `gitdir: ${entry3}
-`, { flag: "wx" });
-    rmSync5(join24(entry3, "index.lock"), { force: true });
-    return git.inTree(place.path, entry3);
-  }
-  async function addWorktree(branch, commit2) {
-    const args = ["worktree", "add", "--quiet", "--no-checkout", "--detach", branch.place.path, commit2];
-    for (let tries = 1; ; tries++) {
-      await removeWorktree(branch);
-      try {
-        await branch.git.onFiles(args);
-        return;
-      } catch (error) {
-        if (tries === TRIES || !COLLISION.test(errorMessage(error))) throw error;
-      }
-      await sleep(Math.random() * 100 * tries);
-    }
-  }
-  async function removeWorktree(branch) {
-    const { place } = branch;
-    const aside = setAside(place.path, branch.record?.leftOut);
-    if (aside) branch.notes.push(`what was left out of the change is kept in ${aside}`);
-    branch.write({
-      worktree: "unusable",
-      setup: void 0,
-      fromSetup: void 0,
-      fromCheck: void 0,
-      leftOut: void 0
-    });
-    const remove2 = () => rmSync5(place.path, { recursive: true, force: true, maxRetries: 3 });
-    try {
-      remove2();
-    } catch (error) {
-      if (errorCode(error) !== "EACCES") throw error;
-      await runOnHost({ argv: ["/bin/chmod", "-R", "u+rwX", place.path], cwd: "/", env: {}, timeoutMs: MINUTE });
-      remove2();
-    }
-    for (const { entry: entry3, tree } of entriesOf(place))
-      if (tree === void 0 || !existsSync8(tree)) rmSync5(entry3, { recursive: true, force: true });
-  }
-  async function checkOut(git, tree) {
-    const readTree = ["-c", "checkout.workers=0", "read-tree", "-u"];
-    const { exitCode } = await git.onFiles([...readTree, "-m", tree], { allow: [128] });
-    if (exitCode !== 0) await git.onFiles([...readTree, "--reset", tree]);
-  }
-  function prepareDirectory({ path, directory }) {
-    const steps2 = [];
-    for (let step = directory; step !== path; step = dirname12(step)) steps2.unshift(step);
-    for (const step of steps2) {
-      if (existsSync8(step) && realpathSync4(step) !== step) throw new Refusal(`${step} is a symbolic link`);
-      makeDirectory(step);
-      rmSync5(join24(step, ".git"), { recursive: true, force: true });
-    }
-  }
-  var createHash2, existsSync8, readdirSync8, realpathSync4, rmSync5, writeFileSync4, basename6, dirname12, join24, resolve3, COLLISION, TRIES;
-  var init_worktree = __esm({
-    "src/changes/git/worktree.ts"() {
-      "use strict";
-      init_errors();
-      init_text();
-      init_duration();
-      init_files();
-      init_host_command();
-      init_time();
-      init_branch();
-      init_commits();
-      init_left_out();
-      init_git();
-      init_workspace2();
-      ({ createHash: createHash2 } = process.getBuiltinModule("node:crypto"));
-      ({ existsSync: existsSync8, readdirSync: readdirSync8, realpathSync: realpathSync4, rmSync: rmSync5, writeFileSync: writeFileSync4 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename6, dirname: dirname12, join: join24, resolve: resolve3 } = process.getBuiltinModule("node:path"));
-      COLLISION = /\bworktrees\/|\.lock\b|cannot lock|already exists/;
-      TRIES = 5;
-    }
-  });
-
   // src/changes/git/staging.ts
   async function findLeftovers(git) {
     return Object.fromEntries((await dirtyFiles(git)).map(({ path }) => [path, stampOf(statsOf(git, path))]));
@@ -8866,63 +8725,164 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     }
   });
 
-  // src/changes/git/run.ts
-  async function create(branch, plan) {
-    await rescue(branch);
-    await addWorktree(branch, plan.setup?.commit ?? plan.base);
-    if (plan.setup) {
-      await checkOut(enter(branch), plan.setup.commit);
-      prepareDirectory(plan);
+  // src/changes/git/place.ts
+  async function findPlace(request2, base = request2.task.spec.base) {
+    const { task, root, parent, env, signal } = request2;
+    requireWorkspace(task);
+    const git = new Git(task.spec.cwd, env, signal);
+    const repository = await findRepository(git);
+    const commit2 = await git.findCommit(base ?? "HEAD");
+    if (commit2 === void 0 && base === void 0)
+      throw new Refusal("the repository has no commit to start from. Make one first");
+    if (commit2 === void 0)
+      throw new Refusal(
+        `--base ${quoted(base)} names no commit in ${repository.top}. Fetch it, or change it with: codex-loop edit ${task.id} --base REF`
+      );
+    const { change, createdAt: createdAt2 } = task.status;
+    const checkout = change?.worktree;
+    const hash = createHash2("sha256").update(`${repository.top}\0${task.id}\0${createdAt2}`).digest("hex");
+    const label = checkout ? basename6(checkout.path) : `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
+    makeDirectory(parent);
+    const worktree = {
+      // One that the task has worked in stays its own, even when new ones go elsewhere.
+      path: checkout && existsSync8(checkout.path) ? checkout.path : join24(realpathSync4(parent), label),
+      branch: checkout?.branch ?? `codex-loop/${label}`
+    };
+    const record = readRecord(root, worktree);
+    const isTried = base === void 0 && commit2 === record?.tip && !await git.succeeds(["symbolic-ref", "-q", "HEAD"]);
+    return {
+      ...worktree,
+      taskId: task.id,
+      root,
+      repository,
+      base: isTried && record.base || commit2,
+      committer: task.spec.thenRun === void 0 ? "job" : "unreviewed job"
+    };
+  }
+  var createHash2, existsSync8, realpathSync4, basename6, join24;
+  var init_place = __esm({
+    "src/changes/git/place.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_workspace2();
+      init_files();
+      init_branch();
+      init_git();
+      ({ createHash: createHash2 } = process.getBuiltinModule("node:crypto"));
+      ({ existsSync: existsSync8, realpathSync: realpathSync4 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename6, join: join24 } = process.getBuiltinModule("node:path"));
     }
-    branch.write({ worktree: "set-up" });
+  });
+
+  // src/changes/git/worktree.ts
+  async function planWorktree(request2, base) {
+    const place = await findPlace(request2, base);
+    const { task, env, signal } = request2;
+    const command2 = task.spec.setup;
+    const git = new Git(place.repository.top, env, signal);
+    const setup = command2 === void 0 ? void 0 : { command: command2, commit: await lastTrustedCommit(git, place.base) };
+    const record = readRecord(place.root, place);
+    const isWhole = record?.worktree !== "unusable" && record?.worktree !== "set-up" && entryOf(place) !== void 0;
+    const isNew = !isWhole || setup !== void 0 && record?.setup !== setupKey({ setup });
+    return { ...place, directory: resolve3(place.path, place.repository.subdirectory), isNew, setup };
   }
-  async function catchUp(branch, plan) {
-    const { git } = branch;
-    const { base } = plan;
-    await rescue(branch);
-    const before = await branch.span() ?? { base, tip: base };
-    const merge2 = before.tip === before.base ? void 0 : await mergeOnto(git, before, base);
-    const isPending = merge2 !== void 0 && !await hasReached(git, before, base, merge2);
-    if (merge2 && !isPending) await branch.keepUnder("merged", before.tip);
-    const tree = isPending ? merge2.tree : await git.treeOf(base);
-    const merging = isPending && merge2.conflicts.length > 0 ? base : void 0;
-    let span = isPending ? before : { base, tip: base };
-    if (isPending && !merging && base !== before.base) {
-      const message = `Merge the base into ${plan.branch}`;
-      span = { base, tip: await branch.commit({ tree, parents: [before.tip, base], message }) };
+  function setupKey({ setup }) {
+    return setup && `${setup.commit} ${createHash3("sha256").update(setup.command).digest("hex")}`;
+  }
+  function entryOf(place) {
+    return isDirectory(place.path) ? entriesOf(place).find(({ tree }) => tree === place.path)?.entry : void 0;
+  }
+  function entriesOf({ repository, path }) {
+    const all = join25(repository.commonDirectory, "worktrees");
+    const names = tolerating(["ENOENT"], () => readdirSync8(all)) ?? [];
+    return names.filter((name) => name.startsWith(basename7(path))).map((name) => {
+      const link = readTextIfPresent(join25(all, name, "gitdir"))?.trim();
+      return { entry: join25(all, name), tree: link ? dirname12(resolve3(all, name, link)) : void 0 };
+    });
+  }
+  function enter({ git, place }) {
+    const entry3 = entryOf(place);
+    if (entry3 === void 0) throw new Refusal(`the worktree ${place.path} is gone`);
+    const link = join25(place.path, ".git");
+    rmSync5(link, { recursive: true, force: true });
+    writeFileSync4(link, `gitdir: ${entry3}
+`, { flag: "wx" });
+    rmSync5(join25(entry3, "index.lock"), { force: true });
+    return git.inTree(place.path, entry3);
+  }
+  async function addWorktree(branch, commit2) {
+    const args = ["worktree", "add", "--quiet", "--no-checkout", "--detach", branch.place.path, commit2];
+    for (let tries = 1; ; tries++) {
+      await removeWorktree(branch);
+      try {
+        await branch.git.onFiles(args);
+        return;
+      } catch (error) {
+        if (tries === TRIES || !COLLISION.test(errorMessage(error))) throw error;
+      }
+      await sleep(Math.random() * 100 * tries);
     }
-    const earlier = isPending ? await withMarkers(git, tree, branch.record?.conflicts) : [];
-    await fill(branch, plan, tree);
-    const conflicts = [.../* @__PURE__ */ new Set([...merging ? merge2.conflicts : [], ...earlier])];
-    const opened = { worktree: "open", startTree: tree, tree, merging, conflicts };
-    if (isPending && span === before) branch.write(opened);
-    else await branch.moveTo(span, { ...opened, ...!isPending && { unfinished: void 0 } });
-    return { span, conflicts };
   }
-  async function fill(branch, plan, tree) {
-    const files = enter(branch);
-    const followsSetup = plan.setup !== void 0 && branch.record?.worktree === "set-up";
-    if (!followsSetup && plan.setup && branch.record?.setup !== setupKey(plan))
-      throw new Refusal("its worktree has not been set up");
-    branch.write({ worktree: "unusable" });
-    await checkOut(files, tree);
-    await files.onFiles(["symbolic-ref", "HEAD", branch.ref]);
-    prepareDirectory(plan);
-    if (followsSetup) branch.write({ setup: setupKey(plan), fromSetup: await findLeftovers(files) });
+  async function removeWorktree(branch) {
+    const { place } = branch;
+    const aside = setAside(place.path, branch.record?.leftOut);
+    if (aside) branch.notes.push(`what was left out of the change is kept in ${aside}`);
+    branch.write({
+      worktree: "unusable",
+      setup: void 0,
+      fromSetup: void 0,
+      fromCheck: void 0,
+      leftOut: void 0
+    });
+    const remove2 = () => rmSync5(place.path, { recursive: true, force: true, maxRetries: 3 });
+    try {
+      remove2();
+    } catch (error) {
+      if (errorCode(error) !== "EACCES") throw error;
+      await runOnHost({ argv: ["/bin/chmod", "-R", "u+rwX", place.path], cwd: "/", env: {}, timeoutMs: MINUTE });
+      remove2();
+    }
+    for (const { entry: entry3, tree } of entriesOf(place))
+      if (tree === void 0 || !existsSync9(tree)) rmSync5(entry3, { recursive: true, force: true });
   }
-  async function stageWork(branch) {
-    branch.write({ leftOut: (await stage(enter(branch), "commit", branch.record)).leftOut });
+  async function checkOut(git, tree) {
+    const readTree = ["-c", "checkout.workers=0", "read-tree", "-u"];
+    const { exitCode } = await git.onFiles([...readTree, "-m", tree], { allow: [128] });
+    if (exitCode !== 0) await git.onFiles([...readTree, "--reset", tree]);
   }
-  async function disownCheckOutput(branch, hasPassed = false) {
-    const { fromSetup = {}, leftOut = {}, startTree = "HEAD" } = branch.record ?? {};
-    const files = enter(branch);
-    const found = Object.entries(await findLeftovers(files));
-    const staged = hasPassed && found.length > 0 && await files.onFiles(["diff-index", "--cached", "--name-only", "-z", startTree]);
-    const jobs = new Set(staged ? pathsIn(staged.output) : []);
-    const isTheJobs = (path) => Object.hasOwn(leftOut, path) || jobs.has(path) && statsOf(files, path)?.isFile();
-    const own = found.filter(([path, stamp]) => fromSetup[path] !== stamp && !isTheJobs(path));
-    branch.write({ fromCheck: Object.fromEntries(own) });
+  function prepareDirectory({ path, directory }) {
+    const steps2 = [];
+    for (let step = directory; step !== path; step = dirname12(step)) steps2.unshift(step);
+    for (const step of steps2) {
+      if (existsSync9(step) && realpathSync5(step) !== step) throw new Refusal(`${step} is a symbolic link`);
+      makeDirectory(step);
+      rmSync5(join25(step, ".git"), { recursive: true, force: true });
+    }
   }
+  var createHash3, existsSync9, readdirSync8, realpathSync5, rmSync5, writeFileSync4, basename7, dirname12, join25, resolve3, COLLISION, TRIES;
+  var init_worktree = __esm({
+    "src/changes/git/worktree.ts"() {
+      "use strict";
+      init_errors();
+      init_duration();
+      init_files();
+      init_host_command();
+      init_time();
+      init_branch();
+      init_commits();
+      init_git();
+      init_left_out();
+      init_place();
+      ({ createHash: createHash3 } = process.getBuiltinModule("node:crypto"));
+      ({ existsSync: existsSync9, readdirSync: readdirSync8, realpathSync: realpathSync5, rmSync: rmSync5, writeFileSync: writeFileSync4 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename7, dirname: dirname12, join: join25, resolve: resolve3 } = process.getBuiltinModule("node:path"));
+      COLLISION = /\bworktrees\/|\.lock\b|cannot lock|already exists/;
+      TRIES = 5;
+    }
+  });
+
+  // src/changes/git/commit-work.ts
   async function commitWork(branch, work2) {
     let span = await branch.span();
     if (span === void 0) return { change: null, pending: null, notes: [], unresolved: [] };
@@ -8942,7 +8902,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   async function rescue(branch) {
     const { place, record } = branch;
-    if (record?.worktree === "unusable" || record?.worktree === "set-up" || !existsSync9(place.path)) return;
+    if (record?.worktree === "unusable" || record?.worktree === "set-up" || !existsSync10(place.path)) return;
     const span = await branch.span();
     const work2 = { flaw: record?.worktree === "open" ? "unfinished" : void 0 };
     if (span && entryOf(place)) {
@@ -8994,37 +8954,74 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     });
     return moved;
   }
-  async function noteIfPushed(branch) {
-    const span = await branch.span();
-    if (!span || span.tip === span.base || !await branch.git.isAncestor(span.tip, branch.place.base)) return false;
-    await branch.git.updateRef(`${PUSHED_REFS}/${span.tip}`, span.tip);
-    await branch.moveTo({ base: span.tip, tip: span.tip });
-    return true;
+  var existsSync10, renameSync5, rmSync6;
+  var init_commit_work = __esm({
+    "src/changes/git/commit-work.ts"() {
+      "use strict";
+      init_ids();
+      init_change();
+      init_branch();
+      init_commits();
+      init_git();
+      init_left_out();
+      init_staging();
+      init_worktree();
+      ({ existsSync: existsSync10, renameSync: renameSync5, rmSync: rmSync6 } = process.getBuiltinModule("node:fs"));
+    }
+  });
+
+  // src/changes/git/prepare.ts
+  async function create(branch, plan) {
+    await rescue(branch);
+    await addWorktree(branch, plan.setup?.commit ?? plan.base);
+    if (plan.setup) {
+      await checkOut(enter(branch), plan.setup.commit);
+      prepareDirectory(plan);
+    }
+    branch.write({ worktree: "set-up" });
+  }
+  async function fill(branch, plan, tree) {
+    const files = enter(branch);
+    const followsSetup = plan.setup !== void 0 && branch.record?.worktree === "set-up";
+    if (!followsSetup && plan.setup && branch.record?.setup !== setupKey(plan))
+      throw new Refusal("its worktree has not been set up");
+    branch.write({ worktree: "unusable" });
+    await checkOut(files, tree);
+    await files.onFiles(["symbolic-ref", "HEAD", branch.ref]);
+    prepareDirectory(plan);
+    if (followsSetup) branch.write({ setup: setupKey(plan), fromSetup: await findLeftovers(files) });
+  }
+  async function stageWork(branch) {
+    branch.write({ leftOut: (await stage(enter(branch), "commit", branch.record)).leftOut });
+  }
+  async function disownCheckOutput(branch, hasPassed = false) {
+    const { fromSetup = {}, leftOut = {}, startTree = "HEAD" } = branch.record ?? {};
+    const files = enter(branch);
+    const found = Object.entries(await findLeftovers(files));
+    const staged = hasPassed && found.length > 0 && await files.onFiles(["diff-index", "--cached", "--name-only", "-z", startTree]);
+    const jobs = new Set(staged ? pathsIn(staged.output) : []);
+    const isTheJobs = (path) => Object.hasOwn(leftOut, path) || jobs.has(path) && statsOf(files, path)?.isFile();
+    const own = found.filter(([path, stamp]) => fromSetup[path] !== stamp && !isTheJobs(path));
+    branch.write({ fromCheck: Object.fromEntries(own) });
   }
   async function cleanUp(branch) {
     await removeWorktree(branch);
     await branch.delete();
   }
-  var existsSync9, renameSync5, rmSync6;
-  var init_run3 = __esm({
-    "src/changes/git/run.ts"() {
+  var init_prepare = __esm({
+    "src/changes/git/prepare.ts"() {
       "use strict";
       init_errors();
-      init_ids();
-      init_change();
-      init_worktree();
-      init_branch();
-      init_commits();
-      init_left_out();
+      init_commit_work();
       init_staging();
       init_tree_files();
-      ({ existsSync: existsSync9, renameSync: renameSync5, rmSync: rmSync6 } = process.getBuiltinModule("node:fs"));
+      init_worktree();
     }
   });
 
   // src/changes/review.ts
   function placeRequest(task, root, env, signal) {
-    return { task, root, parent: sharedWorktreeRoot() ?? join25(root, LAYOUT.worktrees), env, signal };
+    return { task, root, parent: sharedWorktreeRoot() ?? join26(root, LAYOUT.worktrees), env, signal };
   }
   async function branchOf(context, task, base) {
     const request2 = placeRequest(task, context.store.root, hostEnvironmentOf(task, context));
@@ -9089,7 +9086,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     const hint = hasWorktree(task) || task.status.change ? "" : " Only a task with --worktree keeps one.";
     return new Refusal(`it has no pending change.${hint}`);
   }
-  var join25, ChangeInUse;
+  var join26, ChangeInUse;
   var init_review = __esm({
     "src/changes/review.ts"() {
       "use strict";
@@ -9102,11 +9099,12 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_task2();
       init_workspace();
       init_branch();
+      init_commit_work();
       init_commits();
       init_left_out();
-      init_run3();
-      init_worktree();
-      ({ join: join25 } = process.getBuiltinModule("node:path"));
+      init_place();
+      init_prepare();
+      ({ join: join26 } = process.getBuiltinModule("node:path"));
       ChangeInUse = class extends Refusal {
       };
     }
@@ -9134,15 +9132,15 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   function owners(store) {
     const live = store.read().tasks;
-    const owned = new Set(live.map(({ status: status3 }) => status3.change?.worktree && basename7(status3.change?.worktree.path)));
-    const names = [join26(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync9(parent)) ?? []);
+    const owned = new Set(live.map(({ status: status3 }) => status3.change?.worktree && basename8(status3.change?.worktree.path)));
+    const names = [join27(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync9(parent)) ?? []);
     return names.some((name) => !name.includes(".") && !owned.has(name)) ? store.everyTask() : live;
   }
   async function isOutOfDate(context, task, bases) {
     const { worktree: checkout, pending } = task.status.change ?? {};
     if (!checkout || !isDirectory(task.spec.cwd)) return false;
     const record = readRecord(context.store.root, checkout);
-    if (!record) return existsSync10(checkout.path);
+    if (!record) return existsSync11(checkout.path);
     if (record.worktree === "open") return true;
     if (!pending) return isEnded(task) && !holdsLeftOut(checkout.path, record);
     const key = `${task.spec.cwd}\0${task.spec.base}`;
@@ -9150,7 +9148,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     bases.set(key, base);
     return base !== record.base && base !== record.comparedWith;
   }
-  var existsSync10, readdirSync9, basename7, join26, SOON_MS;
+  var existsSync11, readdirSync9, basename8, join27, SOON_MS;
   var init_tidy = __esm({
     "src/changes/tidy.ts"() {
       "use strict";
@@ -9163,14 +9161,14 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_branch();
       init_left_out();
       init_review();
-      ({ existsSync: existsSync10, readdirSync: readdirSync9 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename7, join: join26 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync11, readdirSync: readdirSync9 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename8, join: join27 } = process.getBuiltinModule("node:path"));
       SOON_MS = MINUTE;
     }
   });
 
   // src/changes/tidier.ts
-  var existsSync11, join27, Tidier;
+  var existsSync12, join28, Tidier;
   var init_tidier = __esm({
     "src/changes/tidier.ts"() {
       "use strict";
@@ -9181,8 +9179,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_store();
       init_time();
       init_task2();
-      ({ existsSync: existsSync11 } = process.getBuiltinModule("node:fs"));
-      ({ join: join27 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync12 } = process.getBuiltinModule("node:fs"));
+      ({ join: join28 } = process.getBuiltinModule("node:path"));
       Tidier = class {
         #options;
         #stop = new AbortController();
@@ -9200,7 +9198,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
           this.#seen = new Set(spent.map(({ id }) => id));
           if (elapsed() - this.#sweptAt >= HOUR) {
             this.#sweptAt = elapsed();
-            const hasAny = tasks.some(({ status: status3 }) => status3.change?.worktree) || existsSync11(join27(this.#options.store.root, LAYOUT.worktrees));
+            const hasAny = tasks.some(({ status: status3 }) => status3.change?.worktree) || existsSync12(join28(this.#options.store.root, LAYOUT.worktrees));
             if (hasAny) this.#tidy();
           } else if (fresh.length > 0) this.#tidy(fresh);
         }
@@ -9568,10 +9566,10 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   function filesBetween(home, from, to, suffix = ".jsonl") {
     const files = [];
     for (let day = from - DAY; day <= Math.min(to, 8e12) + DAY; day += DAY) {
-      const folder = join28(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
+      const folder = join29(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
       for (const name of tolerating(UNREADABLE, () => readdirSync10(folder)) ?? [])
         if (name.endsWith(suffix))
-          files.push({ path: join28(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
+          files.push({ path: join29(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
     }
     return files;
   }
@@ -9648,7 +9646,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       model: isString(model) ? model : void 0
     };
   }
-  var readdirSync10, statSync10, join28, DENIED_WRITE;
+  var readdirSync10, statSync10, join29, DENIED_WRITE;
   var init_session = __esm({
     "src/codex/session.ts"() {
       "use strict";
@@ -9660,7 +9658,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_events();
       init_meter();
       ({ readdirSync: readdirSync10, statSync: statSync10 } = process.getBuiltinModule("node:fs"));
-      ({ join: join28 } = process.getBuiltinModule("node:path"));
+      ({ join: join29 } = process.getBuiltinModule("node:path"));
       DENIED_WRITE = "Read-only file system";
     }
   });
@@ -10283,7 +10281,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   function wrapperProgress(stem) {
     const text2 = readTextIfPresent(stem + RUN_FILES.exit) ?? "";
     const exits = new Map([...text2.matchAll(/([\w-]+)=(\d+)\s/g)].map(([, name, code]) => [name, Number(code)]));
-    const wasPrepared = text2 !== "" || existsSync12(dirname13(stem));
+    const wasPrepared = text2 !== "" || existsSync13(dirname13(stem));
     return { wasPrepared, started: text2 !== "", finished: exits.size > 0 && text2.endsWith("\n"), exits };
   }
   function wrapperFinishedAt(stem) {
@@ -10300,7 +10298,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   function removeLogs(stem, steps2) {
     for (const suffix of [...filesOf(steps2), ...Object.values(RUN_FILES)]) remove(stem + suffix);
   }
-  var spawn3, once3, appendFileSync2, closeSync4, existsSync12, openSync4, statSync12, unlinkSync, writeFileSync5, dirname13, ENGINE;
+  var spawn3, once3, appendFileSync2, closeSync4, existsSync13, openSync4, statSync12, unlinkSync, writeFileSync5, dirname13, ENGINE;
   var init_wrapper = __esm({
     "src/run/wrapper.ts"() {
       "use strict";
@@ -10311,7 +10309,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_run2();
       ({ spawn: spawn3 } = process.getBuiltinModule("node:child_process"));
       ({ once: once3 } = process.getBuiltinModule("node:events"));
-      ({ appendFileSync: appendFileSync2, closeSync: closeSync4, existsSync: existsSync12, openSync: openSync4, statSync: statSync12, unlinkSync, writeFileSync: writeFileSync5 } = process.getBuiltinModule("node:fs"));
+      ({ appendFileSync: appendFileSync2, closeSync: closeSync4, existsSync: existsSync13, openSync: openSync4, statSync: statSync12, unlinkSync, writeFileSync: writeFileSync5 } = process.getBuiltinModule("node:fs"));
       ({ dirname: dirname13 } = process.getBuiltinModule("node:path"));
       ENGINE = "steps";
     }
@@ -10438,6 +10436,47 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     }
   });
 
+  // src/changes/git/catch-up.ts
+  async function catchUp(branch, plan) {
+    const { git } = branch;
+    const { base } = plan;
+    await rescue(branch);
+    const before = await branch.span() ?? { base, tip: base };
+    const merge2 = before.tip === before.base ? void 0 : await mergeOnto(git, before, base);
+    const isPending = merge2 !== void 0 && !await hasReached(git, before, base, merge2);
+    if (merge2 && !isPending) await branch.keepUnder("merged", before.tip);
+    const tree = isPending ? merge2.tree : await git.treeOf(base);
+    const merging = isPending && merge2.conflicts.length > 0 ? base : void 0;
+    let span = isPending ? before : { base, tip: base };
+    if (isPending && !merging && base !== before.base) {
+      const message = `Merge the base into ${plan.branch}`;
+      span = { base, tip: await branch.commit({ tree, parents: [before.tip, base], message }) };
+    }
+    const earlier = isPending ? await withMarkers(git, tree, branch.record?.conflicts) : [];
+    await fill(branch, plan, tree);
+    const conflicts = [.../* @__PURE__ */ new Set([...merging ? merge2.conflicts : [], ...earlier])];
+    const opened = { worktree: "open", startTree: tree, tree, merging, conflicts };
+    if (isPending && span === before) branch.write(opened);
+    else await branch.moveTo(span, { ...opened, ...!isPending && { unfinished: void 0 } });
+    return { span, conflicts };
+  }
+  async function noteIfPushed(branch) {
+    const span = await branch.span();
+    if (!span || span.tip === span.base || !await branch.git.isAncestor(span.tip, branch.place.base)) return false;
+    await branch.git.updateRef(`${PUSHED_REFS}/${span.tip}`, span.tip);
+    await branch.moveTo({ base: span.tip, tip: span.tip });
+    return true;
+  }
+  var init_catch_up = __esm({
+    "src/changes/git/catch-up.ts"() {
+      "use strict";
+      init_branch();
+      init_commit_work();
+      init_commits();
+      init_prepare();
+    }
+  });
+
   // src/run/plan.ts
   function writePlan(planned) {
     writeFileSync8(planned.plan.stem + RUN_FILES.plan, JSON.stringify(planned), { mode: PRIVATE_FILE });
@@ -10514,9 +10553,11 @@ ${section2}${note}`);
       init_redact();
       init_text();
       init_branch();
+      init_catch_up();
+      init_commit_work();
       init_commits();
-      init_run3();
-      init_worktree();
+      init_place();
+      init_prepare();
       init_review();
       init_dotenv();
       init_store();
@@ -10587,7 +10628,7 @@ ${section2}${note}`);
   var init_accept_steps = __esm({
     "src/run/accept-steps.ts"() {
       "use strict";
-      init_run3();
+      init_prepare();
       init_worktree_steps();
       MERGE = {
         wanted: () => true,
@@ -10781,29 +10822,29 @@ ${section2}${note}`);
   async function takeSnapshot(directory, store, env) {
     const repository = await findRepository(new Git(directory, env));
     dropSnapshot(store);
-    makeDirectory(join29(store, "objects/info"));
-    writeFileSync9(join29(store, "objects/info/alternates"), `${join29(repository.commonDirectory, "objects")}
+    makeDirectory(join30(store, "objects/info"));
+    writeFileSync9(join30(store, "objects/info/alternates"), `${join30(repository.commonDirectory, "objects")}
 `);
-    const index = join29(repository.gitDirectory, "index");
-    if (existsSync13(index)) cpSync(index, join29(store, "index"), { preserveTimestamps: true });
+    const index = join30(repository.gitDirectory, "index");
+    if (existsSync14(index)) cpSync(index, join30(store, "index"), { preserveTimestamps: true });
     const { tree } = await stageAside(repository, store, env);
-    writeFileSync9(join29(store, BEFORE), JSON.stringify({ repository, tree }));
+    writeFileSync9(join30(store, BEFORE), JSON.stringify({ repository, tree }));
   }
   function dropSnapshot(store) {
     rmSync7(store, { recursive: true, force: true });
   }
   async function changesSinceSnapshot(store, env) {
-    if (!existsSync13(join29(store, BEFORE))) return void 0;
-    const before = JSON.parse(readFileSync7(join29(store, BEFORE), "utf8"));
+    if (!existsSync14(join30(store, BEFORE))) return void 0;
+    const before = JSON.parse(readFileSync7(join30(store, BEFORE), "utf8"));
     const { git, tree } = await stageAside(before.repository, store, env);
     return changedFiles(git, before.tree, tree);
   }
   async function stageAside({ top, gitDirectory, subdirectory }, store, env) {
-    const own = { GIT_INDEX_FILE: join29(store, "index"), GIT_OBJECT_DIRECTORY: join29(store, "objects") };
+    const own = { GIT_INDEX_FILE: join30(store, "index"), GIT_OBJECT_DIRECTORY: join30(store, "objects") };
     const git = new Git(top, env).inTree(top, gitDirectory, own);
     return { git, tree: (await stage(git, "measure", {}, subdirectory || ".")).tree };
   }
-  var cpSync, existsSync13, readFileSync7, rmSync7, writeFileSync9, join29, BEFORE;
+  var cpSync, existsSync14, readFileSync7, rmSync7, writeFileSync9, join30, BEFORE;
   var init_snapshot = __esm({
     "src/changes/git/snapshot.ts"() {
       "use strict";
@@ -10811,8 +10852,8 @@ ${section2}${note}`);
       init_git();
       init_commits();
       init_staging();
-      ({ cpSync, existsSync: existsSync13, readFileSync: readFileSync7, rmSync: rmSync7, writeFileSync: writeFileSync9 } = process.getBuiltinModule("node:fs"));
-      ({ join: join29 } = process.getBuiltinModule("node:path"));
+      ({ cpSync, existsSync: existsSync14, readFileSync: readFileSync7, rmSync: rmSync7, writeFileSync: writeFileSync9 } = process.getBuiltinModule("node:fs"));
+      ({ join: join30 } = process.getBuiltinModule("node:path"));
       BEFORE = "before.json";
     }
   });
@@ -10822,9 +10863,9 @@ ${section2}${note}`);
     return !worktree && writes && isInRepository(directory);
   }
   function storeOf({ root, task }) {
-    return join30(root, RECORDS, `${task.id}.snapshot`);
+    return join31(root, RECORDS, `${task.id}.snapshot`);
   }
-  var join30, SNAPSHOT, MEASURE;
+  var join31, SNAPSHOT, MEASURE;
   var init_in_place_steps = __esm({
     "src/run/in-place-steps.ts"() {
       "use strict";
@@ -10835,7 +10876,7 @@ ${section2}${note}`);
       init_change();
       init_facts();
       init_step();
-      ({ join: join30 } = process.getBuiltinModule("node:path"));
+      ({ join: join31 } = process.getBuiltinModule("node:path"));
       SNAPSHOT = {
         wanted: isMeasured,
         perform: ({ plan, env }) => takeSnapshot(plan.directory, storeOf(plan), env)
@@ -11168,7 +11209,7 @@ ${section2}${note}`);
   __export(exec_action_exports, {
     ExecAction: () => ExecAction
   });
-  var writeFileSync11, dirname14, join31, ADOPTED_POLL_MS, ExecAction;
+  var writeFileSync11, dirname14, join32, ADOPTED_POLL_MS, ExecAction;
   var init_exec_action = __esm({
     "src/runner/exec-action.ts"() {
       "use strict";
@@ -11197,7 +11238,7 @@ ${section2}${note}`);
       init_prompt();
       init_run2();
       ({ writeFileSync: writeFileSync11 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname14, join: join31 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname14, join: join32 } = process.getBuiltinModule("node:path"));
       ADOPTED_POLL_MS = 50;
       ExecAction = class {
         #context;
@@ -11280,7 +11321,7 @@ ${section2}${note}`);
             wrapper.release(() => {
               if (needsEngine(run2.steps)) writePlan({ plan, run: run2 });
               if (!task.status.unread?.gate) return;
-              const said = readTextIfPresent(join31(dirname14(plan.stem), LAST_GATE_FILE)) ?? "";
+              const said = readTextIfPresent(join32(dirname14(plan.stem), LAST_GATE_FILE)) ?? "";
               writeFileSync11(plan.stem + RUN_FILES.gate, said, { mode: PRIVATE_FILE });
             });
           } catch (error) {
@@ -11347,7 +11388,7 @@ ${section2}${note}`);
           };
         }
         #stem(task, run2) {
-          return join31(this.#context.store.root, runStem(task.id, run2.id));
+          return join32(this.#context.store.root, runStem(task.id, run2.id));
         }
       };
     }
@@ -12759,7 +12800,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
 
   // src/notify/leaving.ts
   function markPath(root, { mark }) {
-    return join32(root, MARK_PREFIX + mark);
+    return join33(root, MARK_PREFIX + mark);
   }
   function markLeft(root, leaving, carrier2 = "") {
     writeFileSync12(markPath(root, leaving), `${carrier2} `, { mode: PRIVATE_FILE });
@@ -12774,7 +12815,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     const names = readdirSync11(root).filter((name) => name.startsWith(MARK_PREFIX));
     const leaving = Object.values(readCursors()).flatMap((cursor) => cursor.leaving ?? []);
     for (const name of names)
-      if (!leaving.some(({ mark }) => name === MARK_PREFIX + mark)) rmSync8(join32(root, name), { force: true });
+      if (!leaving.some(({ mark }) => name === MARK_PREFIX + mark)) rmSync8(join33(root, name), { force: true });
   }
   function withoutLeaving(cursor, { mark, notice }) {
     const leaving = cursor.leaving?.filter((other) => other.mark !== mark);
@@ -12815,7 +12856,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     }
     return { cursor, doubted };
   }
-  var appendFileSync3, readdirSync11, rmSync8, writeFileSync12, join32, MARK_PREFIX, ARRIVED, NOT_SENT, LONGEST_SENDING_MS, MOST_UNCONFIRMED, SENDER_DIED;
+  var appendFileSync3, readdirSync11, rmSync8, writeFileSync12, join33, MARK_PREFIX, ARRIVED, NOT_SENT, LONGEST_SENDING_MS, MOST_UNCONFIRMED, SENDER_DIED;
   var init_leaving = __esm({
     "src/notify/leaving.ts"() {
       "use strict";
@@ -12824,7 +12865,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       init_identity();
       init_owed();
       ({ appendFileSync: appendFileSync3, readdirSync: readdirSync11, rmSync: rmSync8, writeFileSync: writeFileSync12 } = process.getBuiltinModule("node:fs"));
-      ({ join: join32 } = process.getBuiltinModule("node:path"));
+      ({ join: join33 } = process.getBuiltinModule("node:path"));
       MARK_PREFIX = "leaving_";
       ARRIVED = "arrived";
       NOT_SENT = "not-sent";
@@ -12883,13 +12924,13 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
 
   // src/store/runner-report.ts
   function writeReport(lockEntry, report4) {
-    tolerating(["ENOSPC"], () => writeFileSync13(join33(lockEntry, FILE), JSON.stringify(report4), { mode: PRIVATE_FILE }));
+    tolerating(["ENOSPC"], () => writeFileSync13(join34(lockEntry, FILE), JSON.stringify(report4), { mode: PRIVATE_FILE }));
   }
   function readReport(runner) {
-    const report4 = runner && tryParseJson(readTextIfPresent(join33(runner.entry, FILE)) ?? "");
+    const report4 = runner && tryParseJson(readTextIfPresent(join34(runner.entry, FILE)) ?? "");
     return isReport(report4) ? report4 : void 0;
   }
-  var writeFileSync13, join33, FILE, isReport;
+  var writeFileSync13, join34, FILE, isReport;
   var init_runner_report = __esm({
     "src/store/runner-report.ts"() {
       "use strict";
@@ -12898,7 +12939,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       init_files();
       init_environments();
       ({ writeFileSync: writeFileSync13 } = process.getBuiltinModule("node:fs"));
-      ({ join: join33 } = process.getBuiltinModule("node:path"));
+      ({ join: join34 } = process.getBuiltinModule("node:path"));
       FILE = "report.json";
       isReport = shape({
         /** The daemon's `--concurrency`. */
@@ -13021,7 +13062,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       const [section2 = "", key] = name.split(".");
       file[section2] = key === void 0 ? value : { ...file[section2], [key]: value };
     }
-    const real = existsSync14(path) ? realpathSync5(path) : path;
+    const real = existsSync15(path) ? realpathSync6(path) : path;
     writingTo(path, () => {
       makeDirectory(dirname15(path));
       replaceDurably(real, `${real}.${process.pid}`, `${JSON.stringify(file, null, 2)}
@@ -13069,7 +13110,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       return errorMessage(error);
     }
   }
-  var existsSync14, realpathSync5, dirname15, MASK2, init, set, show;
+  var existsSync15, realpathSync6, dirname15, MASK2, init, set, show;
   var init_config2 = __esm({
     "src/cli/commands/config.ts"() {
       "use strict";
@@ -13089,7 +13130,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       init_command();
       init_terminal();
       init_grid();
-      ({ existsSync: existsSync14, realpathSync: realpathSync5 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync15, realpathSync: realpathSync6 } = process.getBuiltinModule("node:fs"));
       ({ dirname: dirname15 } = process.getBuiltinModule("node:path"));
       MASK2 = "********";
       init = defineCommand({
@@ -13099,7 +13140,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
         examples: ["config init"],
         run({ flags, session }) {
           const { path } = userConfigPath(session.flags.config);
-          if (existsSync14(path) && !flags.force)
+          if (existsSync15(path) && !flags.force)
             throw new Refusal(`${path} already exists. Change it with "config set", or replace it with --force.`);
           writeConfig(
             path,
@@ -13126,7 +13167,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
           const { path } = userConfigPath(session.flags.config);
           const name = parseKeyName(typed, "");
           const value = readTyped(name, text2.trim());
-          const entries = existsSync14(path) ? readEntries(path) : /* @__PURE__ */ new Map();
+          const entries = existsSync15(path) ? readEntries(path) : /* @__PURE__ */ new Map();
           writeConfig(path, entries.set(name, value));
           const shown = masked2(name, value);
           session.show(
@@ -13165,7 +13206,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
                 }))
               ),
               "",
-              printable(`Your file:  ${config2.user.path}${existsSync14(config2.user.path) ? "" : " (not there)"}`),
+              printable(`Your file:  ${config2.user.path}${existsSync15(config2.user.path) ? "" : " (not there)"}`),
               ...config2.project ? [printable(`Project:    ${config2.project.path}`)] : [],
               printable(`State root: ${stateRoot ?? "unknown"}`)
             ]
@@ -13288,17 +13329,17 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     const tops = new Set(distinct.map(projectOf));
     if (tops.size <= 1) return void 0;
     const uses = /* @__PURE__ */ new Map();
-    for (const top of tops) uses.set(basename8(top), (uses.get(basename8(top)) ?? 0) + 1);
-    const nameOf2 = (top) => top.split("/").slice(uses.get(basename8(top)) === 1 ? -1 : -2).join("/") || top;
+    for (const top of tops) uses.set(basename9(top), (uses.get(basename9(top)) ?? 0) + 1);
+    const nameOf2 = (top) => top.split("/").slice(uses.get(basename9(top)) === 1 ? -1 : -2).join("/") || top;
     return new Map(distinct.map((cwd) => [cwd, oneLine(nameOf2(projectOf(cwd)), NAME_LIMIT)]));
   }
-  var basename8, NAME_LIMIT, projects;
+  var basename9, NAME_LIMIT, projects;
   var init_project = __esm({
     "src/cli/views/project.ts"() {
       "use strict";
       init_text();
       init_paths();
-      ({ basename: basename8 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename9 } = process.getBuiltinModule("node:path"));
       NAME_LIMIT = 24;
       projects = /* @__PURE__ */ new Map();
     }
@@ -13772,7 +13813,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     return runs2.length > 0 ? runs2 : newestRuns(store.root, store.read(), 1, taskId);
   }
   function replyOf(root, { lastMessagePath }, hide) {
-    const whole = lastMessagePath ? readEdge(join34(root, lastMessagePath), "start", 8 * REPLY_BYTES2) : "";
+    const whole = lastMessagePath ? readEdge(join35(root, lastMessagePath), "start", 8 * REPLY_BYTES2) : "";
     const reply2 = hide(whole).trim();
     return reply2.length > REPLY_BYTES2 ? `${reply2.slice(0, REPLY_BYTES2)}\u2026
 (logs has the rest)` : reply2;
@@ -13817,7 +13858,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       return { patch: "", problem: `The diff could not be read: ${errorMessage(error)}` };
     }
   }
-  var join34, RUNS_PER_TASK, REPLY_BYTES2, GITS_AT_ONCE, DIFF_LENGTH, DIFF_LENGTH_IN_ALL, PLAIN_PATCH;
+  var join35, RUNS_PER_TASK, REPLY_BYTES2, GITS_AT_ONCE, DIFF_LENGTH, DIFF_LENGTH_IN_ALL, PLAIN_PATCH;
   var init_evidence = __esm({
     "src/cli/views/inbox-page/evidence.ts"() {
       "use strict";
@@ -13827,7 +13868,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       init_environment2();
       init_history();
       init_files();
-      ({ join: join34 } = process.getBuiltinModule("node:path"));
+      ({ join: join35 } = process.getBuiltinModule("node:path"));
       RUNS_PER_TASK = 300;
       REPLY_BYTES2 = 6e3;
       GITS_AT_ONCE = 8;
@@ -13914,8 +13955,8 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
 
   // src/cli/views/run-view.ts
   function notifyError(root, { taskId, id }) {
-    const path = join35(root, runStem(taskId, id) + RUN_FILES.notifyError);
-    return existsSync15(path) ? readEdge(path, "start", 2e3).trim() : void 0;
+    const path = join36(root, runStem(taskId, id) + RUN_FILES.notifyError);
+    return existsSync16(path) ? readEdge(path, "start", 2e3).trim() : void 0;
   }
   function runJson(root, record) {
     return {
@@ -13946,7 +13987,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   }
   function runTable(root, records, now) {
     const rows = records.map((record) => {
-      const reply2 = () => record.lastMessagePath ? readEdge(join35(root, record.lastMessagePath), "start", 1e3) : "";
+      const reply2 = () => record.lastMessagePath ? readEdge(join36(root, record.lastMessagePath), "start", 1e3) : "";
       const cells = [
         oneLine(record.taskId),
         formatRelative(Date.parse(record.startedAt), now),
@@ -13959,7 +14000,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     });
     return grid(RUN_COLUMNS, rows);
   }
-  var existsSync15, join35, RUN_COLUMNS;
+  var existsSync16, join36, RUN_COLUMNS;
   var init_run_view = __esm({
     "src/cli/views/run-view.ts"() {
       "use strict";
@@ -13969,8 +14010,8 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_change();
       init_run2();
       init_grid();
-      ({ existsSync: existsSync15 } = process.getBuiltinModule("node:fs"));
-      ({ join: join35 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync16 } = process.getBuiltinModule("node:fs"));
+      ({ join: join36 } = process.getBuiltinModule("node:path"));
       RUN_COLUMNS = [
         { title: "TASK", holds: "id" },
         { title: "STARTED" },
@@ -14045,7 +14086,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       projects: projectNames(tasks.map((task) => task.spec.cwd)),
       hide: (text2) => redact(text2, secrets)
     };
-    const styleHash = createHash3("sha256").update(STYLE).digest("base64");
+    const styleHash = createHash4("sha256").update(STYLE).digest("base64");
     return [
       `<!doctype html><html lang="en"><head><meta charset="utf-8">`,
       `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'">`,
@@ -14170,7 +14211,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     </article>
   </section>`;
   }
-  var createHash3, CARDS_PER_SECTION, OPEN_CARDS, RUNS_LISTED, SHORT_REPLY, LEGEND;
+  var createHash4, CARDS_PER_SECTION, OPEN_CARDS, RUNS_LISTED, SHORT_REPLY, LEGEND;
   var init_page = __esm({
     "src/cli/views/inbox-page/page.ts"() {
       "use strict";
@@ -14190,7 +14231,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_markup();
       init_style();
       init_timeline();
-      ({ createHash: createHash3 } = process.getBuiltinModule("node:crypto"));
+      ({ createHash: createHash4 } = process.getBuiltinModule("node:crypto"));
       CARDS_PER_SECTION = 100;
       OPEN_CARDS = 5;
       RUNS_LISTED = 6;
@@ -14219,11 +14260,11 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       replaceDurably(path, temporary, page2);
       return path;
     } catch (error) {
-      if (existsSync16(temporary)) rmSync9(temporary);
+      if (existsSync17(temporary)) rmSync9(temporary);
       throw new Refusal(`--html: ${path} cannot be written (${errorCode(error)}). Choose another place.`);
     }
   }
-  var existsSync16, lstatSync4, rmSync9, dirname16;
+  var existsSync17, lstatSync4, rmSync9, dirname16;
   var init_write = __esm({
     "src/cli/views/inbox-page/write.ts"() {
       "use strict";
@@ -14232,7 +14273,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_ids();
       init_paths();
       init_page();
-      ({ existsSync: existsSync16, lstatSync: lstatSync4, rmSync: rmSync9 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync17, lstatSync: lstatSync4, rmSync: rmSync9 } = process.getBuiltinModule("node:fs"));
       ({ dirname: dirname16 } = process.getBuiltinModule("node:path"));
     }
   });
@@ -14511,7 +14552,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     return { path: agentPath(label), text: `${lines.join("\n")}
 ` };
   }
-  var dirname18, join36, EXIT_SECONDS, UNLOAD_PATIENCE_MS, agentPath, errorLogPath;
+  var dirname18, join37, EXIT_SECONDS, UNLOAD_PATIENCE_MS, agentPath, errorLogPath;
   var init_launchd = __esm({
     "src/host/launchd.ts"() {
       "use strict";
@@ -14522,11 +14563,11 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_time();
       init_managed_file();
       init_service();
-      ({ dirname: dirname18, join: join36 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname18, join: join37 } = process.getBuiltinModule("node:path"));
       EXIT_SECONDS = 30;
       UNLOAD_PATIENCE_MS = (EXIT_SECONDS + 10) * SECOND;
-      agentPath = (label) => join36(homeDirectory(), "Library/LaunchAgents", `${label}.plist`);
-      errorLogPath = (label) => join36(homeDirectory(), "Library/Logs", `${label}.log`);
+      agentPath = (label) => join37(homeDirectory(), "Library/LaunchAgents", `${label}.plist`);
+      errorLogPath = (label) => join37(homeDirectory(), "Library/Logs", `${label}.log`);
     }
   });
 
@@ -14570,9 +14611,9 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       paths: [unitPath(name, "service"), unitPath(name, "timer")],
       async start(files) {
         await systemctl("daemon-reload");
-        await systemctl("enable", "--now", basename9(files.at(-1).path));
+        await systemctl("enable", "--now", basename10(files.at(-1).path));
       },
-      stop: (paths) => systemctl("disable", "--now", ...paths.map((path) => basename9(path)).toReversed()),
+      stop: (paths) => systemctl("disable", "--now", ...paths.map((path) => basename10(path)).toReversed()),
       forget: () => systemctl("daemon-reload")
     };
   }
@@ -14614,7 +14655,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     );
     return [service2(["Type=oneshot"]), timer];
   }
-  var basename9, join37, ENVIRONMENT_FILE, unitPath, systemctl;
+  var basename10, join38, ENVIRONMENT_FILE, unitPath, systemctl;
   var init_systemd = __esm({
     "src/host/systemd.ts"() {
       "use strict";
@@ -14622,9 +14663,9 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_paths();
       init_managed_file();
       init_service();
-      ({ basename: basename9, join: join37 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename10, join: join38 } = process.getBuiltinModule("node:path"));
       ENVIRONMENT_FILE = ".config/codex-loop/service.env";
-      unitPath = (name, type) => join37(xdgDirectory("XDG_CONFIG_HOME", ".config"), "systemd/user", `${name}.${type}`);
+      unitPath = (name, type) => join38(xdgDirectory("XDG_CONFIG_HOME", ".config"), "systemd/user", `${name}.${type}`);
       systemctl = (...args) => control("systemctl", "--user", ...args);
     }
   });
@@ -14653,7 +14694,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     requireOutsideSandbox("leave a daemon running");
   }
   async function detachDaemon(scope, daemonArguments, byChance = false) {
-    const logPath = join38(scope.root, LAYOUT.daemonLog);
+    const logPath = join39(scope.root, LAYOUT.daemonLog);
     const env = {
       ...cleanEnvironment(),
       ...pathVariables(),
@@ -14674,7 +14715,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     child.unref();
     return { pid: child.pid, logPath };
   }
-  var spawn6, once4, join38, PATH_VARIABLES, TERMINAL_VARIABLES;
+  var spawn6, once4, join39, PATH_VARIABLES, TERMINAL_VARIABLES;
   var init_detach = __esm({
     "src/runner/detach.ts"() {
       "use strict";
@@ -14687,7 +14728,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_sandbox2();
       ({ spawn: spawn6 } = process.getBuiltinModule("node:child_process"));
       ({ once: once4 } = process.getBuiltinModule("node:events"));
-      ({ join: join38 } = process.getBuiltinModule("node:path"));
+      ({ join: join39 } = process.getBuiltinModule("node:path"));
       PATH_VARIABLES = [
         "CODEX_HOME",
         "CODEX_LOOP_CONFIG",
@@ -14710,7 +14751,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   });
   function serviceName({ config: config2, store }) {
     if (store.root === config2.usualStateRoot()) return "codex-loop";
-    return `codex-loop-${createHash4("sha256").update(store.root).digest("hex").slice(0, 8)}`;
+    return `codex-loop-${createHash5("sha256").update(store.root).digest("hex").slice(0, 8)}`;
   }
   function serviceCommand(session, verb, ...flags) {
     const directories = (process.env.PATH ?? "").split(delimiter5).filter((directory) => isAbsolute4(directory));
@@ -14792,7 +14833,7 @@ ${text2}` : text2.trimEnd()))
     if (secret.length > 0)
       warn(`the service does not get ${secret.join(", ")}, because a proxy's login is a secret. ${fixes.proxies}`);
   }
-  var createHash4, rmSync10, delimiter5, dirname19, isAbsolute4, join39, PRINT_FLAG, API_KEYS, STOPS_RUNS, systemdInstall, launchdInstall, systemdUninstall, launchdUninstall;
+  var createHash5, rmSync10, delimiter5, dirname19, isAbsolute4, join40, PRINT_FLAG, API_KEYS, STOPS_RUNS, systemdInstall, launchdInstall, systemdUninstall, launchdUninstall;
   var init_service2 = __esm({
     "src/cli/commands/service.ts"() {
       "use strict";
@@ -14813,9 +14854,9 @@ ${text2}` : text2.trimEnd()))
       init_sandbox2();
       init_command();
       init_terminal();
-      ({ createHash: createHash4 } = process.getBuiltinModule("node:crypto"));
+      ({ createHash: createHash5 } = process.getBuiltinModule("node:crypto"));
       ({ rmSync: rmSync10 } = process.getBuiltinModule("node:fs"));
-      ({ delimiter: delimiter5, dirname: dirname19, isAbsolute: isAbsolute4, join: join39 } = process.getBuiltinModule("node:path"));
+      ({ delimiter: delimiter5, dirname: dirname19, isAbsolute: isAbsolute4, join: join40 } = process.getBuiltinModule("node:path"));
       PRINT_FLAG = { print: { help: "print what would be written, and change nothing" } };
       API_KEYS = ["CODEX_API_KEY", "OPENAI_API_KEY"];
       STOPS_RUNS = "Runs in flight are recorded as interrupted; to let them finish, first run: daemon stop --drain";
@@ -14847,7 +14888,7 @@ ${text2}` : text2.trimEnd()))
         examples: ["launchd install", "launchd install --print"],
         async run({ flags, session }) {
           const name = serviceName(session);
-          const logPath = join39(session.store.root, LAYOUT.daemonLog);
+          const logPath = join40(session.store.root, LAYOUT.daemonLog);
           const files = [launchAgent(name, serviceCommand(session, "daemon", "--after-run-due", "--log-file", logPath))];
           const notes = [
             `Its log: ${logPath}. If it does not start, see ${errorLogPath(name)}`,
@@ -14855,7 +14896,7 @@ ${text2}` : text2.trimEnd()))
           ];
           if (flags.print) printFiles(session, files);
           else await install(session, launchd(name), files, notes);
-          const dotenv = `NAME=value lines in ${join39(codexHome(), ".env")} (mode 600)`;
+          const dotenv = `NAME=value lines in ${join40(codexHome(), ".env")} (mode 600)`;
           warnOfVariables(session, {
             // Codex ignores names in that file that start with CODEX_.
             keys: `Use codex login for OpenAI's key, and ${dotenv} for another provider's. Put the values of env: references in the config file itself.`,
@@ -14883,12 +14924,12 @@ ${text2}` : text2.trimEnd()))
     return projectTop(process.cwd());
   }
   function skillFolder(inProject) {
-    return join40(inProject ? projectRoot() : homeDirectory(), SKILLS, NAME);
+    return join41(inProject ? projectRoot() : homeDirectory(), SKILLS, NAME);
   }
   function hasOwnSkill(folder) {
-    if (isManaged(join40(folder, STAMP))) return true;
+    if (isManaged(join41(folder, STAMP))) return true;
     const isThere = (path) => lstatSync5(path, { throwIfNoEntry: false }) !== void 0;
-    const isTaken = isDirectory(folder) ? OWNED.some((name) => isThere(join40(folder, name))) : isThere(folder);
+    const isTaken = isDirectory(folder) ? OWNED.some((name) => isThere(join41(folder, name))) : isThere(folder);
     if (!isTaken) return false;
     throw new Refusal(
       `${folder} was not made by "skill install", so nothing was changed. Move it out of ${dirname20(folder)} and try again.`
@@ -14896,48 +14937,48 @@ ${text2}` : text2.trimEnd()))
   }
   function copySkill(folder, localPart) {
     const source = installFolder();
-    const [text2 = ""] = readFileSync9(join40(source, "SKILL.md"), "utf8").split(LOCAL_PART);
+    const [text2 = ""] = readFileSync9(join41(source, "SKILL.md"), "utf8").split(LOCAL_PART);
     mkdirSync4(folder, { recursive: true });
-    const staging = mkdtempSync(join40(folder, ".staging-"));
+    const staging = mkdtempSync(join41(folder, ".staging-"));
     try {
-      for (const part of COPIED) cpSync2(join40(source, part), join40(staging, part), { recursive: true, dereference: true });
-      writeFileSync14(join40(staging, "SKILL.md"), localPart === void 0 ? text2 : text2 + LOCAL_PART + localPart);
-      writeFileSync14(join40(staging, STAMP), `${MARK}
+      for (const part of COPIED) cpSync2(join41(source, part), join41(staging, part), { recursive: true, dereference: true });
+      writeFileSync14(join41(staging, "SKILL.md"), localPart === void 0 ? text2 : text2 + LOCAL_PART + localPart);
+      writeFileSync14(join41(staging, STAMP), `${MARK}
 `);
       for (const name of [STAMP, ...OWNED]) {
-        if (isDirectory(join40(folder, name))) renameSync6(join40(folder, name), join40(staging, `old-${name}`));
-        renameSync6(join40(staging, name), join40(folder, name));
+        if (isDirectory(join41(folder, name))) renameSync6(join41(folder, name), join41(staging, `old-${name}`));
+        renameSync6(join41(staging, name), join41(folder, name));
       }
     } finally {
       rmSync11(staging, { recursive: true, force: true });
     }
   }
   function removeSkill(folder) {
-    for (const name of [...OWNED.toReversed(), STAMP]) rmSync11(join40(folder, name), { recursive: true, force: true });
+    for (const name of [...OWNED.toReversed(), STAMP]) rmSync11(join41(folder, name), { recursive: true, force: true });
     tolerating(["ENOTEMPTY", "ENOTDIR"], () => rmdirSync2(folder));
   }
   function rivalSkills(folder, codexHome2) {
     const roots = [
-      ...[homeDirectory(), projectRoot(), process.cwd()].map((base) => join40(base, SKILLS)),
-      join40(codexHome2, "skills"),
-      join40(projectRoot(), ".codex/skills")
+      ...[homeDirectory(), projectRoot(), process.cwd()].map((base) => join41(base, SKILLS)),
+      join41(codexHome2, "skills"),
+      join41(projectRoot(), ".codex/skills")
     ];
-    const seen = /* @__PURE__ */ new Set([realpathSync6(folder)]);
+    const seen = /* @__PURE__ */ new Set([realpathSync7(folder)]);
     const search = (directory, depth) => {
-      if (depth > DEEPEST_SKILL || !isDirectory(directory) || seen.has(realpathSync6(directory))) return [];
-      seen.add(realpathSync6(directory));
+      if (depth > DEEPEST_SKILL || !isDirectory(directory) || seen.has(realpathSync7(directory))) return [];
+      seen.add(realpathSync7(directory));
       const names = tolerating(["EACCES"], () => readdirSync12(directory)) ?? [];
-      const below = names.flatMap((name) => name.startsWith(".") ? [] : search(join40(directory, name), depth + 1));
+      const below = names.flatMap((name) => name.startsWith(".") ? [] : search(join41(directory, name), depth + 1));
       return names.includes("SKILL.md") && skillName(directory) === NAME ? [directory, ...below] : below;
     };
     return roots.flatMap((root) => search(root, 0));
   }
   function skillName(directory) {
-    const text2 = tolerating(["EACCES", "EISDIR"], () => readTextIfPresent(join40(directory, "SKILL.md"))) ?? "";
+    const text2 = tolerating(["EACCES", "EISDIR"], () => readTextIfPresent(join41(directory, "SKILL.md"))) ?? "";
     const [, frontMatter] = text2.split(/^\uFEFF?---\s*$/m);
-    return frontMatter && (/^name:[ \t]*["']?(.*?)["']?\s*$/m.exec(frontMatter)?.[1] || basename10(directory));
+    return frontMatter && (/^name:[ \t]*["']?(.*?)["']?\s*$/m.exec(frontMatter)?.[1] || basename11(directory));
   }
-  var cpSync2, lstatSync5, mkdirSync4, mkdtempSync, readdirSync12, readFileSync9, realpathSync6, renameSync6, rmdirSync2, rmSync11, writeFileSync14, basename10, dirname20, join40, SKILL_SCRIPT, NAME, SKILLS, STAMP, COPIED, OWNED, LOCAL_PART, DEEPEST_SKILL;
+  var cpSync2, lstatSync5, mkdirSync4, mkdtempSync, readdirSync12, readFileSync9, realpathSync7, renameSync6, rmdirSync2, rmSync11, writeFileSync14, basename11, dirname20, join41, SKILL_SCRIPT, NAME, SKILLS, STAMP, COPIED, OWNED, LOCAL_PART, DEEPEST_SKILL;
   var init_skill = __esm({
     "src/host/skill.ts"() {
       "use strict";
@@ -14953,13 +14994,13 @@ ${text2}` : text2.trimEnd()))
         mkdtempSync,
         readdirSync: readdirSync12,
         readFileSync: readFileSync9,
-        realpathSync: realpathSync6,
+        realpathSync: realpathSync7,
         renameSync: renameSync6,
         rmdirSync: rmdirSync2,
         rmSync: rmSync11,
         writeFileSync: writeFileSync14
       } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename10, dirname: dirname20, join: join40 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename11, dirname: dirname20, join: join41 } = process.getBuiltinModule("node:path"));
       SKILL_SCRIPT = "scripts/loop.mjs";
       NAME = "loop";
       SKILLS = ".agents/skills";
@@ -14974,8 +15015,8 @@ ${text2}` : text2.trimEnd()))
   // src/host/wake-rule.ts
   function requireUnlinked(folder) {
     const existing = findUpwards(folder, ".");
-    const real = realpathSync7(existing);
-    if (real === join41(realpathSync7(homeDirectory()), relative5(homeDirectory(), existing))) return;
+    const real = realpathSync8(existing);
+    if (real === join42(realpathSync8(homeDirectory()), relative5(homeDirectory(), existing))) return;
     throw new Refusal(
       `${existing} leads to ${real}, where an agent might rewrite the script that the rule lets out of the sandbox. Make it a real directory, or leave out --allow-wakes.`
     );
@@ -15005,7 +15046,7 @@ ${text2}` : text2.trimEnd()))
 ${instructions.join("\n")}
 ` };
   }
-  var realpathSync7, join41, relative5, VERBS;
+  var realpathSync8, join42, relative5, VERBS;
   var init_wake_rule = __esm({
     "src/host/wake-rule.ts"() {
       "use strict";
@@ -15014,8 +15055,8 @@ ${instructions.join("\n")}
       init_paths();
       init_managed_file();
       init_program();
-      ({ realpathSync: realpathSync7 } = process.getBuiltinModule("node:fs"));
-      ({ join: join41, relative: relative5 } = process.getBuiltinModule("node:path"));
+      ({ realpathSync: realpathSync8 } = process.getBuiltinModule("node:fs"));
+      ({ join: join42, relative: relative5 } = process.getBuiltinModule("node:path"));
       VERBS = { add: ["time", "goal", "stop", "approval"], wait: ["goal", "stop"] };
     }
   });
@@ -15028,15 +15069,15 @@ ${instructions.join("\n")}
   });
   function placesFor(inProject) {
     const folder = skillFolder(inProject);
-    const rules = join42(codexHome(), "rules");
-    if (folder === skillFolder(false)) return { folder, allowed: folder, rulePath: join42(rules, "codex-loop.rules") };
+    const rules = join43(codexHome(), "rules");
+    if (folder === skillFolder(false)) return { folder, allowed: folder, rulePath: join43(rules, "codex-loop.rules") };
     return {
       folder,
-      allowed: join42(homeDirectory(), ".agents/codex-loop"),
-      rulePath: join42(rules, "codex-loop-project.rules")
+      allowed: join43(homeDirectory(), ".agents/codex-loop"),
+      rulePath: join43(rules, "codex-loop-project.rules")
     };
   }
-  var rmSync12, join42, install2, uninstall2;
+  var rmSync12, join43, install2, uninstall2;
   var init_skill2 = __esm({
     "src/cli/commands/skill.ts"() {
       "use strict";
@@ -15051,7 +15092,7 @@ ${instructions.join("\n")}
       init_terminal();
       init_package();
       ({ rmSync: rmSync12 } = process.getBuiltinModule("node:fs"));
-      ({ join: join42 } = process.getBuiltinModule("node:path"));
+      ({ join: join43 } = process.getBuiltinModule("node:path"));
       install2 = defineCommand({
         about: "It copies the skill to ~/.agents/skills/loop. Run it again to upgrade; an earlier --allow-wakes is kept.",
         flags: {
@@ -15068,7 +15109,7 @@ ${instructions.join("\n")}
             requireUnlinked(allowed);
           }
           const allowsWakes = flags["allow-wakes"] ?? (allowed === folder && isManaged(rulePath));
-          const wakes = allowsWakes ? wakeRule(join42(allowed, SKILL_SCRIPT), session.store.root) : void 0;
+          const wakes = allowsWakes ? wakeRule(join43(allowed, SKILL_SCRIPT), session.store.root) : void 0;
           writingTo(folder, () => copySkill(folder, wakes?.instructions));
           if (wakes && allowed !== folder) writingTo(allowed, () => copySkill(allowed, void 0));
           if (wakes) writingTo(rulePath, () => writeManaged(rulePath, wakes.rule));
@@ -16001,13 +16042,13 @@ ${instructions.join("\n")}
   function markDraining(root) {
     const holder = liveRunner(root);
     if (holder?.identity !== ownIdentity()) return;
-    tolerating(["ENOENT", "EROFS", "ENOSPC"], () => writeFileSync15(join43(holder.entry, DRAINING), ""));
+    tolerating(["ENOENT", "EROFS", "ENOSPC"], () => writeFileSync15(join44(holder.entry, DRAINING), ""));
   }
   function isLeaving(holder) {
-    return holder !== void 0 && (holder.role === "run-due" || existsSync17(join43(holder.entry, DRAINING)));
+    return holder !== void 0 && (holder.role === "run-due" || existsSync18(join44(holder.entry, DRAINING)));
   }
   function standbyDaemon(root) {
-    const owner = lockOwner(join43(root, LAYOUT.standbyLock));
+    const owner = lockOwner(join44(root, LAYOUT.standbyLock));
     if (owner?.liveness !== "alive" && owner?.liveness !== "stopped") return void 0;
     return { pid: pidOf(owner.identity), identity: owner.identity };
   }
@@ -16017,7 +16058,7 @@ ${instructions.join("\n")}
     return holder?.role === "daemon" && !isLeaving(holder) ? holder : standby;
   }
   function lockStandby(root) {
-    const path = join43(root, LAYOUT.standbyLock);
+    const path = join44(root, LAYOUT.standbyLock);
     return Lock.acquire(path, "daemon", () => {
       const owner = lockOwner(path);
       const other = standbyDaemon(root);
@@ -16026,7 +16067,7 @@ ${instructions.join("\n")}
       if (owner) evict(owner.entry);
     });
   }
-  var existsSync17, writeFileSync15, join43, DRAINING;
+  var existsSync18, writeFileSync15, join44, DRAINING;
   var init_standby = __esm({
     "src/store/standby.ts"() {
       "use strict";
@@ -16035,8 +16076,8 @@ ${instructions.join("\n")}
       init_lock();
       init_root();
       init_runner_lock();
-      ({ existsSync: existsSync17, writeFileSync: writeFileSync15 } = process.getBuiltinModule("node:fs"));
-      ({ join: join43 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync18, writeFileSync: writeFileSync15 } = process.getBuiltinModule("node:fs"));
+      ({ join: join44 } = process.getBuiltinModule("node:path"));
       DRAINING = "draining";
     }
   });
@@ -16248,11 +16289,11 @@ ${instructions.join("\n")}
     if (top === void 0) return [];
     const git = new Git(top, env);
     await git.requireGenuine(top);
-    const untracked = async (path) => existsSync18(path) && await git.text(["--literal-pathspecs", "ls-files", "--", path]) === "" ? [basename11(path)] : [];
+    const untracked = async (path) => existsSync19(path) && await git.text(["--literal-pathspecs", "ls-files", "--", path]) === "" ? [basename12(path)] : [];
     const [dirty, config2, ...packages] = await Promise.all([
       base === void 0 ? dirtyFiles(git, ".", "HEAD") : [],
-      untracked(join44(top, PROJECT_CONFIG)),
-      ...(setup === void 0 ? INSTALLED_PACKAGES : []).map((name) => join44(realDirectory(cwd), name)).filter((path) => path !== realDirectory(env.VIRTUAL_ENV ?? "/")).map(untracked)
+      untracked(join45(top, PROJECT_CONFIG)),
+      ...(setup === void 0 ? INSTALLED_PACKAGES : []).map((name) => join45(realDirectory(cwd), name)).filter((path) => path !== realDirectory(env.VIRTUAL_ENV ?? "/")).map(untracked)
     ]);
     const paths = dirty.map(({ path }) => path);
     const filtered = await needingFilters(git, paths);
@@ -16282,7 +16323,7 @@ ${instructions.join("\n")}
       ...channels
     ].join(" and ");
   }
-  var existsSync18, basename11, join44, VARIABLES_NAMED, PROJECT_CONFIG, INSTALLED_PACKAGES;
+  var existsSync19, basename12, join45, VARIABLES_NAMED, PROJECT_CONFIG, INSTALLED_PACKAGES;
   var init_task_facts = __esm({
     "src/cli/task-facts.ts"() {
       "use strict";
@@ -16308,8 +16349,8 @@ ${instructions.join("\n")}
       init_reason();
       init_task2();
       init_workspace();
-      ({ existsSync: existsSync18 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename11, join: join44 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync19 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename12, join: join45 } = process.getBuiltinModule("node:path"));
       VARIABLES_NAMED = 12;
       PROJECT_CONFIG = ".codex/config.toml";
       INSTALLED_PACKAGES = ["node_modules", ".venv", "venv", "vendor"];
@@ -16558,20 +16599,20 @@ It stays up until: ${session.command("daemon stop")}`;
     if (typed === void 0) return usualFolder(projectTop(here));
     const path = absolutePath(typed);
     if (path.endsWith(`/${USUAL_FOLDER}`)) return usualFolder(dirname21(dirname21(path)));
-    const isProject = isDirectory(join45(path, USUAL_FOLDER)) || repositoryTop(path) === path;
+    const isProject = isDirectory(join46(path, USUAL_FOLDER)) || repositoryTop(path) === path;
     return isProject ? usualFolder(path) : folderAt(realPath(path), here);
   }
   function usualFolder(top) {
     const project = realPath(top);
-    const path = join45(project, USUAL_FOLDER);
+    const path = join46(project, USUAL_FOLDER);
     if (realPath(path) === path) return { path, project };
     throw new Refusal(`${path} is a link, and may lead to files that a job can write. Make it a real folder.`);
   }
   function nameOf(path) {
-    return basename12(path).slice(0, -".md".length);
+    return basename13(path).slice(0, -".md".length);
   }
   function listTaskFiles({ path }) {
-    if (!isDirectory(path) && tolerating(["ENOENT"], () => realpathSync8(path)))
+    if (!isDirectory(path) && tolerating(["ENOENT"], () => realpathSync9(path)))
       throw new Refusal(`${path} is not a folder. Name the folder of task files, or use one with: add --recipe FILE`);
     const entries = tolerating(["ENOENT"], () => readdirSync13(path, { withFileTypes: true }))?.filter(
       ({ name }) => /^[^.].*\.md$/is.test(name) && name.toLowerCase() !== "readme.md"
@@ -16586,10 +16627,10 @@ It stays up until: ${session.command("daemon stop")}`;
         throw refusal2("cannot name a task. Use up to 64 letters, digits, dots, dashes and underscores before .md.");
       if (seen.has(entry3.name.toLowerCase())) throw refusal2("differs from another file only in case. Rename one.");
       seen.add(entry3.name.toLowerCase());
-      return join45(path, entry3.name);
+      return join46(path, entry3.name);
     }).sort();
   }
-  var readdirSync13, realpathSync8, basename12, dirname21, join45, relative6, USUAL_FOLDER, MOST_FILES;
+  var readdirSync13, realpathSync9, basename13, dirname21, join46, relative6, USUAL_FOLDER, MOST_FILES;
   var init_folder = __esm({
     "src/task-file/folder.ts"() {
       "use strict";
@@ -16599,8 +16640,8 @@ It stays up until: ${session.command("daemon stop")}`;
       init_files();
       init_paths();
       init_id();
-      ({ readdirSync: readdirSync13, realpathSync: realpathSync8 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename12, dirname: dirname21, join: join45, relative: relative6 } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync13, realpathSync: realpathSync9 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename13, dirname: dirname21, join: join46, relative: relative6 } = process.getBuiltinModule("node:path"));
       USUAL_FOLDER = ".codex/loops";
       MOST_FILES = 500;
     }
@@ -16727,7 +16768,7 @@ It stays up until: ${session.command("daemon stop")}`;
       ...own.filter((setting) => setting !== recipe)
     ];
     const meaning = settings.map(({ key, value }) => JSON.stringify([key, value])).sort();
-    return { path, settings, hash: createHash5("sha256").update(meaning.join()).digest("base64url") };
+    return { path, settings, hash: createHash6("sha256").update(meaning.join()).digest("base64url") };
   }
   function notOverridden(settings, given) {
     const isRetimed = SCHEDULE_KEYS.some((key) => given.has(key));
@@ -16737,16 +16778,16 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function recipePath(typed, place) {
     const folder = inManual("recipes");
-    const names = readdirSync14(folder).map((file) => basename13(file, ".md"));
+    const names = readdirSync14(folder).map((file) => basename14(file, ".md"));
     const name = names.find((known) => known === typed.trim().toLowerCase());
-    if (name) return join46(folder, `${name}.md`);
+    if (name) return join47(folder, `${name}.md`);
     throw new UsageError(
       `${place}: There is no recipe ${quoted(typed)}.${didYouMean(typed, names)} The recipes are ${names.join(", ")}.`
     );
   }
   function pathInProject({ key, value, place }, project) {
     const path = absolutePath(String(value), project);
-    const real = tolerating(["ENOENT", "ENOTDIR", "ELOOP", "EACCES", "ENAMETOOLONG"], () => realpathSync9(path));
+    const real = tolerating(["ENOENT", "ENOTDIR", "ELOOP", "EACCES", "ENAMETOOLONG"], () => realpathSync10(path));
     if (!isWithin(real ?? path, project))
       throw refusalAt(place, `${key} leads out of the project, which a task file may not. Name a path in ${project}.`);
     if (real === void 0) throw refusalAt(place, `${path} was not found. Paths start at the top of the project.`);
@@ -16777,7 +16818,7 @@ It stays up until: ${session.command("daemon stop")}`;
     }
     throw refusalAt(place, problem2);
   }
-  var createHash5, readdirSync14, realpathSync9, statSync15, basename13, join46, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
+  var createHash6, readdirSync14, realpathSync10, statSync15, basename14, join47, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
   var init_task_file = __esm({
     "src/task-file/task-file.ts"() {
       "use strict";
@@ -16790,9 +16831,9 @@ It stays up until: ${session.command("daemon stop")}`;
       init_paths();
       init_folder();
       init_front_matter();
-      ({ createHash: createHash5 } = process.getBuiltinModule("node:crypto"));
-      ({ readdirSync: readdirSync14, realpathSync: realpathSync9, statSync: statSync15 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename13, join: join46 } = process.getBuiltinModule("node:path"));
+      ({ createHash: createHash6 } = process.getBuiltinModule("node:crypto"));
+      ({ readdirSync: readdirSync14, realpathSync: realpathSync10, statSync: statSync15 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename14, join: join47 } = process.getBuiltinModule("node:path"));
       SCHEDULE_KEYS = ["interval", "when", "cron", "at", "after-task"];
       PATH_KEYS = ["cwd", "dotenv"];
       OTHER_SPELLINGS = /* @__PURE__ */ new Map([["workspace", "cwd"]]);
@@ -16826,25 +16867,25 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function possibleIds(folder, filePath) {
     const name = nameOf(filePath);
-    const project = basename14(folder.project).replace(/[^\w.-]+/g, "-");
-    const digest = createHash6("sha256").update(`${folder.project}\0${folder.path}\0${name.toLowerCase()}`).digest("hex");
+    const project = basename15(folder.project).replace(/[^\w.-]+/g, "-");
+    const digest = createHash7("sha256").update(`${folder.project}\0${folder.path}\0${name.toLowerCase()}`).digest("hex");
     return [name, `${name}-${project}`.slice(0, 64), `${name.slice(0, 55)}-${digest.slice(0, 8)}`];
   }
   function taskOf(draft, folder, { path, hash }) {
     const namesakes = [...draft.state.tasks, ...possibleIds(folder, path).flatMap((id) => draft.find(id) ?? [])].filter(
-      ({ spec: { file } }) => file && basename14(file.path).toLowerCase() === basename14(path).toLowerCase()
+      ({ spec: { file } }) => file && basename15(file.path).toLowerCase() === basename15(path).toLowerCase()
     );
     return namesakes.find((task) => isMadeBy(folder, task)) ?? namesakes.find(({ spec, status: status3 }) => spec.file?.hash === hash && !status3.change?.pending && !isDirectory(spec.cwd));
   }
-  var createHash6, basename14, dirname22;
+  var createHash7, basename15, dirname22;
   var init_ownership = __esm({
     "src/task-file/ownership.ts"() {
       "use strict";
       init_paths2();
       init_files();
       init_folder();
-      ({ createHash: createHash6 } = process.getBuiltinModule("node:crypto"));
-      ({ basename: basename14, dirname: dirname22 } = process.getBuiltinModule("node:path"));
+      ({ createHash: createHash7 } = process.getBuiltinModule("node:crypto"));
+      ({ basename: basename15, dirname: dirname22 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -17682,8 +17723,8 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   async function takeBack(branch, landing) {
     const { git, place } = branch;
-    const lock = join47(place.repository.gitDirectory, "index.lock");
-    if (existsSync19(lock)) {
+    const lock = join48(place.repository.gitDirectory, "index.lock");
+    if (existsSync20(lock)) {
       throw new Refusal(
         `Git was cut off while it landed the change, and may have left some of its files in ${git.cwd}. If no Git is at work there, run this and try again: rm ${shellWord(lock)}`
       );
@@ -17719,7 +17760,7 @@ It stays up until: ${session.command("daemon stop")}`;
     rmSync13(index);
     return new Set(unlike.map(({ path }) => path));
   }
-  var existsSync19, rmdirSync3, rmSync13, unlinkSync2, dirname23, join47, PATIENCE_MS3;
+  var existsSync20, rmdirSync3, rmSync13, unlinkSync2, dirname23, join48, PATIENCE_MS3;
   var init_half_landed = __esm({
     "src/changes/git/half-landed.ts"() {
       "use strict";
@@ -17730,8 +17771,8 @@ It stays up until: ${session.command("daemon stop")}`;
       init_time();
       init_branch();
       init_tree_files();
-      ({ existsSync: existsSync19, rmdirSync: rmdirSync3, rmSync: rmSync13, unlinkSync: unlinkSync2 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname23, join: join47 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync20, rmdirSync: rmdirSync3, rmSync: rmSync13, unlinkSync: unlinkSync2 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname23, join: join48 } = process.getBuiltinModule("node:path"));
       PATIENCE_MS3 = 30 * SECOND;
     }
   });
@@ -17885,12 +17926,12 @@ It stays up until: ${session.command("daemon stop")}`;
       init_review2();
       init_task2();
       init_branch();
+      init_commit_work();
       init_commits();
       init_git();
       init_half_landed();
       init_land();
       init_left_out();
-      init_run3();
       init_worktree();
       init_review();
       LINES_SHOWN = 15;
@@ -17905,7 +17946,7 @@ It stays up until: ${session.command("daemon stop")}`;
     const plan = {
       task,
       root: store.root,
-      stem: join48(store.root, runStem(task.id, STEM_NAME)),
+      stem: join49(store.root, runStem(task.id, STEM_NAME)),
       directory: worktree.directory,
       worktree,
       merged,
@@ -17935,7 +17976,7 @@ It stays up until: ${session.command("daemon stop")}`;
       removeLogs(plan.stem, run2.steps);
     }
   }
-  var dirname24, join48, STEM_NAME;
+  var dirname24, join49, STEM_NAME;
   var init_check_merged = __esm({
     "src/run/check-merged.ts"() {
       "use strict";
@@ -17948,7 +17989,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_steps();
       init_verdict();
       init_wrapper();
-      ({ dirname: dirname24, join: join48 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname24, join: join49 } = process.getBuiltinModule("node:path"));
       STEM_NAME = "accept";
     }
   });
@@ -18080,10 +18121,10 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function keepPatch(root, { status: status3 }) {
     const stem = recordStem(root, status3.change.worktree);
-    if (existsSync20(`${stem}.patch`)) renameSync7(`${stem}.patch`, `${stem}.discarded.patch`);
-    return existsSync20(`${stem}.discarded.patch`) ? `${stem}.discarded.patch` : void 0;
+    if (existsSync21(`${stem}.patch`)) renameSync7(`${stem}.patch`, `${stem}.discarded.patch`);
+    return existsSync21(`${stem}.discarded.patch`) ? `${stem}.discarded.patch` : void 0;
   }
-  var existsSync20, renameSync7;
+  var existsSync21, renameSync7;
   var init_discard = __esm({
     "src/changes/discard.ts"() {
       "use strict";
@@ -18093,10 +18134,10 @@ It stays up until: ${session.command("daemon stop")}`;
       init_review2();
       init_task2();
       init_branch();
+      init_commit_work();
       init_half_landed();
-      init_run3();
       init_review();
-      ({ existsSync: existsSync20, renameSync: renameSync7 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync21, renameSync: renameSync7 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -18139,7 +18180,7 @@ It stays up until: ${session.command("daemon stop")}`;
   __export(reply_exports, {
     reply: () => reply
   });
-  var join49, reply;
+  var join50, reply;
   var init_reply = __esm({
     "src/cli/commands/reply.ts"() {
       "use strict";
@@ -18152,7 +18193,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_reason();
       init_command();
       init_task_view();
-      ({ join: join49 } = process.getBuiltinModule("node:path"));
+      ({ join: join50 } = process.getBuiltinModule("node:path"));
       reply = defineCommand({
         usage: "ID TEXT",
         about: "It continues the thread of the task's last run, in the same directory and sandbox. Any runner makes the run.",
@@ -18167,7 +18208,7 @@ It stays up until: ${session.command("daemon stop")}`;
           const { id, status: status3 } = asker;
           const path = newestRuns(store.root, store.read(), 1, id)[0]?.lastMessagePath;
           const said = [
-            path && readEdge(join49(store.root, path), "end", 4096),
+            path && readEdge(join50(store.root, path), "end", 4096),
             status3.phase === "blocked" && describeReason(status3.reason)
           ];
           const question = redact(said.filter(Boolean).join("\n\n"), [...session.config.secrets(), ...dotenvSecrets(asker, store)]) || void 0;
@@ -18200,10 +18241,10 @@ It stays up until: ${session.command("daemon stop")}`;
     );
     return [
       ...files.flatMap(({ path, hash, task }) => {
-        if (!task || task.status.reason?.code === "file-removed") return `${basename15(path)} is new`;
-        return task.spec.file?.hash === hash ? [] : `${basename15(path)} changed`;
+        if (!task || task.status.reason?.code === "file-removed") return `${basename16(path)} is new`;
+        return task.spec.file?.hash === hash ? [] : `${basename16(path)} changed`;
       }),
-      ...gone.map(({ spec }) => `${basename15(spec.file.path)} is gone`)
+      ...gone.map(({ spec }) => `${basename16(spec.file.path)} is gone`)
     ];
   }
   function unlessUnreadable(read2) {
@@ -18214,7 +18255,7 @@ It stays up until: ${session.command("daemon stop")}`;
       throw error;
     }
   }
-  var basename15, dirname25;
+  var basename16, dirname25;
   var init_moved_on = __esm({
     "src/task-file/moved-on.ts"() {
       "use strict";
@@ -18224,7 +18265,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_folder();
       init_ownership();
       init_task_file();
-      ({ basename: basename15, dirname: dirname25 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename16, dirname: dirname25 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -18584,12 +18625,12 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function closingLines(root, record, shownError) {
     const { status: status3, reason, exitCode, tokens, jsonlPath, threadId, deliveryMode, change, check, outcome } = record;
-    const stem = join50(root, runStem(record.taskId, record.id));
+    const stem = join51(root, runStem(record.taskId, record.id));
     const needsStderr = Boolean(exitCode) && shownError === void 0;
     const stderr = needsStderr ? tailOf(readEdge(stem + RUN_FILES.stderr, "end", 4096)) : "";
     const remarks = [
       deliveryMode && `the turn itself is in thread ${threadId}`,
-      jsonlPath && !existsSync21(join50(root, jsonlPath)) && "its logs have been pruned",
+      jsonlPath && !existsSync22(join51(root, jsonlPath)) && "its logs have been pruned",
       remarksOn(root, { ...record, change: void 0 })
     ];
     const style = statusCell(status3).style ?? "bold";
@@ -18605,11 +18646,11 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function lastGateLines(store, { id, spec, status: status3 }, lastRunAt) {
     const isShown = status3.run?.kind === "exec" || spec.to === void 0 && status3.last && status3.last.cause !== "gate-broke" && status3.updatedAt - status3.last.at < 1e3 && lastRunAt !== void 0;
-    const text2 = isGated(spec) && !isShown ? tailOf(readEdge(join50(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
+    const text2 = isGated(spec) && !isShown ? tailOf(readEdge(join51(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
     return text2 ? [entry("gate", "cyan", `at its last check:
 ${text2}`, "dim")] : [];
   }
-  var existsSync21, join50, StepView;
+  var existsSync22, join51, StepView;
   var init_log_frame = __esm({
     "src/cli/views/log-frame.ts"() {
       "use strict";
@@ -18628,8 +18669,8 @@ ${text2}`, "dim")] : [];
       init_grid();
       init_run_view();
       init_text_layout();
-      ({ existsSync: existsSync21 } = process.getBuiltinModule("node:fs"));
-      ({ join: join50 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync22 } = process.getBuiltinModule("node:fs"));
+      ({ join: join51 } = process.getBuiltinModule("node:path"));
       StepView = class {
         #stem;
         #shown = /* @__PURE__ */ new Set();
@@ -18699,7 +18740,7 @@ ${text2}`, "dim")] : [];
     return record && { ...record, startedAt: Date.parse(record.startedAt) };
   }
   async function* eventsOf(store, taskId, { id, jsonlPath }, follow2) {
-    const reader = jsonlPath === null ? void 0 : new LineReader(join51(store.root, jsonlPath));
+    const reader = jsonlPath === null ? void 0 : new LineReader(join52(store.root, jsonlPath));
     for (; ; ) {
       const isLast = !follow2 || !isUnfinished(store, taskId, id);
       for (const block3 of reader?.blocks(isLast) ?? []) {
@@ -18718,7 +18759,7 @@ ${text2}`, "dim")] : [];
     if (run2.supervisor !== void 0) return liveness(run2.supervisor) !== "dead";
     return liveRunner(store.root)?.health === "running";
   }
-  var join51, FOLLOW_POLL_MS, QUIET_POLLS, logs;
+  var join52, FOLLOW_POLL_MS, QUIET_POLLS, logs;
   var init_logs2 = __esm({
     "src/cli/commands/logs.ts"() {
       "use strict";
@@ -18739,7 +18780,7 @@ ${text2}`, "dim")] : [];
       init_codex_event_view();
       init_log_frame();
       init_run_view();
-      ({ join: join51 } = process.getBuiltinModule("node:path"));
+      ({ join: join52 } = process.getBuiltinModule("node:path"));
       FOLLOW_POLL_MS = 100;
       QUIET_POLLS = 5;
       logs = defineCommand({
@@ -18772,7 +18813,7 @@ ${text2}`, "dim")] : [];
             );
           }
           const view = new CodexEventView(task.status.change?.worktree?.path ?? task.spec.cwd, task.spec);
-          const steps2 = new StepView(join51(store.root, runStem(task.id, shown.id)));
+          const steps2 = new StepView(join52(store.root, runStem(task.id, shown.id)));
           let separator = "";
           const asJson = (event) => `${separator}${separator = ",", inertJson(event)}`;
           if (json2) write2(1, `{"events":[`);
@@ -19153,14 +19194,14 @@ ${text2}`, "dim")] : [];
     };
   }
   function makeSecondHome(home) {
-    const second = join52(home, "tmp", "codex-loop-prune");
+    const second = join53(home, "tmp", "codex-loop-prune");
     makeDirectory(second);
-    makeDirectory(join52(home, ARCHIVE));
-    tolerating(["EEXIST"], () => symlinkSync(`../../${ARCHIVE}`, join52(second, ARCHIVE)));
-    writeFileSync16(join52(second, "config.toml"), OFFLINE_CONFIG);
+    makeDirectory(join53(home, ARCHIVE));
+    tolerating(["EEXIST"], () => symlinkSync(`../../${ARCHIVE}`, join53(second, ARCHIVE)));
+    writeFileSync16(join53(second, "config.toml"), OFFLINE_CONFIG);
     return second;
   }
-  var symlinkSync, writeFileSync16, join52, ARCHIVE, OFFLINE_CONFIG;
+  var symlinkSync, writeFileSync16, join53, ARCHIVE, OFFLINE_CONFIG;
   var init_delete_session = __esm({
     "src/codex/delete-session.ts"() {
       "use strict";
@@ -19169,7 +19210,7 @@ ${text2}`, "dim")] : [];
       init_files();
       init_private_server();
       ({ symlinkSync, writeFileSync: writeFileSync16 } = process.getBuiltinModule("node:fs"));
-      ({ join: join52 } = process.getBuiltinModule("node:path"));
+      ({ join: join53 } = process.getBuiltinModule("node:path"));
       ARCHIVE = "archived_sessions";
       OFFLINE_CONFIG = `model_provider = "none"
 model_providers.none = { name = "none", base_url = "none:" }
@@ -19240,7 +19281,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   }
   async function deleteAll(deleter, [root, ...subagents]) {
     if (!await deleter.delete(root.threadId)) return false;
-    for (const { path, threadId } of subagents) if (existsSync22(path)) await deleter.delete(threadId);
+    for (const { path, threadId } of subagents) if (existsSync23(path)) await deleter.delete(threadId);
     return true;
   }
   function threadsUsedBy(task) {
@@ -19296,7 +19337,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     }
     return turns <= runs2.length;
   }
-  var existsSync22, CLOCK_SLACK_MS, INDEX_LIFE_MS;
+  var existsSync23, CLOCK_SLACK_MS, INDEX_LIFE_MS;
   var init_own_sessions = __esm({
     "src/prune/own-sessions.ts"() {
       "use strict";
@@ -19315,7 +19356,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_time();
       init_yielding();
       init_task2();
-      ({ existsSync: existsSync22 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync23 } = process.getBuiltinModule("node:fs"));
       CLOCK_SLACK_MS = 20;
       INDEX_LIFE_MS = SECOND;
     }
@@ -19324,19 +19365,19 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   // src/prune/logs.ts
   async function pruneLogs(store, cutoff, { only, signal, dryRun }) {
     const firstKept = fileTimestamp(cutoff);
-    const runs2 = join53(store.root, LAYOUT.runs);
+    const runs2 = join54(store.root, LAYOUT.runs);
     const pruned = { runs: /* @__PURE__ */ new Set(), files: 0, bytes: 0 };
     const directories = tolerating(["ENOENT"], () => readdirSync15(runs2, { withFileTypes: true })) ?? [];
     for (const { name: taskId } of directories.filter(
       (entry3) => entry3.isDirectory() && (only?.has(entry3.name) ?? true)
     )) {
-      const old = readdirSync15(join53(runs2, taskId)).filter((name) => name < firstKept);
+      const old = readdirSync15(join54(runs2, taskId)).filter((name) => name < firstKept);
       const inFlight = old.length > 0 ? store.read().tasks.find((task) => task.id === taskId)?.status.run?.id : void 0;
       await forEachYielding(old, (name) => {
         const runId = EVIDENCE_NAME.exec(name)?.[1];
         if (runId === void 0 || runId === inFlight || signal?.aborted || only?.get(taskId)?.has(runId) === false)
           return;
-        const path = join53(runs2, taskId, name);
+        const path = join54(runs2, taskId, name);
         pruned.bytes += (lstatSync6(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
         if (!dryRun) tolerating(["ENOENT"], () => unlinkSync3(path));
         pruned.runs.add(`${taskId}/${runId}`);
@@ -19346,7 +19387,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     return { ...pruned, runs: pruned.runs.size };
   }
   function* recordsFrom(root, offset) {
-    const path = join53(root, LAYOUT.history);
+    const path = join54(root, LAYOUT.history);
     let end3 = offset <= (statSync17(path, { throwIfNoEntry: false })?.size ?? 0) ? offset : 0;
     for (const block3 of new LineReader(path, end3).blocks(false)) {
       for (let start2 = 0, next2; (next2 = block3.indexOf("\n", start2) + 1) > 0; start2 = next2) {
@@ -19356,7 +19397,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       }
     }
   }
-  var lstatSync6, readdirSync15, statSync17, unlinkSync3, join53, EVIDENCE_NAME;
+  var lstatSync6, readdirSync15, statSync17, unlinkSync3, join54, EVIDENCE_NAME;
   var init_logs3 = __esm({
     "src/prune/logs.ts"() {
       "use strict";
@@ -19368,7 +19409,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_history();
       init_root();
       ({ lstatSync: lstatSync6, readdirSync: readdirSync15, statSync: statSync17, unlinkSync: unlinkSync3 } = process.getBuiltinModule("node:fs"));
-      ({ join: join53 } = process.getBuiltinModule("node:path"));
+      ({ join: join54 } = process.getBuiltinModule("node:path"));
       EVIDENCE_NAME = /^(\d{4}-\d\d-\d\dT[\d-]{12}Z[^.]*)\./;
     }
   });
@@ -19377,12 +19418,12 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   async function checkDisk(subject, isStateSound) {
     const { store } = subject;
     const { bavail, bsize } = statfsSync(nearestExisting(store.root));
-    const own = join54(store.root, LAYOUT.worktrees);
+    const own = join55(store.root, LAYOUT.worktrees);
     const checkouts = (isStateSound ? store.read().tasks : []).flatMap(
       ({ status: status3 }) => status3.change?.worktree?.path ?? []
     );
     const [evidence, worktrees, sessions] = await Promise.all([
-      evidenceBytes(join54(store.root, LAYOUT.runs)),
+      evidenceBytes(join55(store.root, LAYOUT.runs)),
       treeBytes([own, ...checkouts.filter((path) => !path.startsWith(`${own}/`))]),
       isStateSound ? sessionBytes(subject) : void 0
     ]);
@@ -19399,7 +19440,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     return level("disk", message, "Free some space, for example with:", pruneCommand);
   }
   async function treeBytes(paths) {
-    const present = paths.filter((path) => existsSync23(path));
+    const present = paths.filter((path) => existsSync24(path));
     if (present.length === 0) return 0;
     let output = "";
     await runOnHost({
@@ -19415,8 +19456,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   async function evidenceBytes(runs2) {
     const tasks = tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync16(runs2, { withFileTypes: true })) ?? [];
     if (tasks.length === 0) return 0;
-    const folders = tasks.filter((entry3) => entry3.isDirectory()).map(({ name }) => join54(runs2, name));
-    const lasting = [runs2, ...folders, ...folders.map((folder) => join54(folder, LAYOUT.taskHistory))];
+    const folders = tasks.filter((entry3) => entry3.isDirectory()).map(({ name }) => join55(runs2, name));
+    const lasting = [runs2, ...folders, ...folders.map((folder) => join55(folder, LAYOUT.taskHistory))];
     const all = await treeBytes([runs2]);
     return all && Math.max(
       0,
@@ -19435,7 +19476,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
         for (const { path } of index.filesOf(threadId)) bytes += allocatedBytes(path);
     return bytes;
   }
-  var existsSync23, readdirSync16, statfsSync, join54, LOW_DISK_BYTES, FULL_DISK_BYTES;
+  var existsSync24, readdirSync16, statfsSync, join55, LOW_DISK_BYTES, FULL_DISK_BYTES;
   var init_disk = __esm({
     "src/doctor/disk.ts"() {
       "use strict";
@@ -19449,8 +19490,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_host_command();
       init_paths();
       init_diagnosis();
-      ({ existsSync: existsSync23, readdirSync: readdirSync16, statfsSync } = process.getBuiltinModule("node:fs"));
-      ({ join: join54 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync24, readdirSync: readdirSync16, statfsSync } = process.getBuiltinModule("node:fs"));
+      ({ join: join55 } = process.getBuiltinModule("node:path"));
       LOW_DISK_BYTES = 200 * 1024 * 1024;
       FULL_DISK_BYTES = 1024 * 1024;
     }
@@ -19475,7 +19516,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const [all, inThreads] = [writersOf(candidates), writersOf(candidates.filter(({ spec }) => spec.to !== void 0))];
     const guarded = {
       "the state root": store.root,
-      ...existsSync24(config2.user.path) && { "the config": config2.user.path },
+      ...existsSync25(config2.user.path) && { "the config": config2.user.path },
       ...Object.fromEntries(tasks.flatMap(({ spec: { dotenv } }) => dotenv ? [[`--dotenv ${dotenv}`, dotenv]] : []))
     };
     const diagnoses = Object.entries(guarded).flatMap(([name, path]) => {
@@ -19505,7 +19546,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const fix = "Call run-due regularly, or start a daemon:";
     return warning("runner", `${message}, so nothing fires`, fix, subject.command("daemon --detach"));
   }
-  var accessSync2, constants3, existsSync24;
+  var accessSync2, constants3, existsSync25;
   var init_root2 = __esm({
     "src/doctor/root.ts"() {
       "use strict";
@@ -19519,7 +19560,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_task2();
       init_workspace();
       init_diagnosis();
-      ({ accessSync: accessSync2, constants: constants3, existsSync: existsSync24 } = process.getBuiltinModule("node:fs"));
+      ({ accessSync: accessSync2, constants: constants3, existsSync: existsSync25 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -19561,7 +19602,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       const message = `the program of notifications.command, ${program}, was not found`;
       problems.push(warning("config", message, "Install it, or give its full path."));
     }
-    const paths = existsSync25(config2.user.path) ? [config2.user.path] : [];
+    const paths = existsSync26(config2.user.path) ? [config2.user.path] : [];
     try {
       const { project } = subject.projectConfig;
       if (project) paths.push(project.path);
@@ -19607,7 +19648,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     if (doubt) owed.push(warning("notify", doubt, "Read the inbox, and then run:", subject.command("inbox clear")));
     return [ok("state", counted(live.length, "live task")), ...doubts, ...blocked, ...owed, ...hold ? [hold] : []];
   }
-  var existsSync25;
+  var existsSync26;
   var init_setup = __esm({
     "src/doctor/setup.ts"() {
       "use strict";
@@ -19623,7 +19664,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_reason();
       init_task2();
       init_diagnosis();
-      ({ existsSync: existsSync25 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync26 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -19811,7 +19852,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   // src/notify/run-note.ts
   function recordOnRun(root, channel, { taskId, runId }, problem2) {
     if (runId === void 0) return;
-    const path = join55(root, runStem(taskId, runId) + RUN_FILES.notifyError);
+    const path = join56(root, runStem(taskId, runId) + RUN_FILES.notifyError);
     const label = `${CHANNEL_NAMES[channel]}: `;
     const lines = (readTextIfPresent(path) ?? "").split("\n").filter((line) => line !== "" && !line.startsWith(label));
     if (problem2 !== void 0) lines.push(label + problem2);
@@ -19820,7 +19861,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     writeFileSync17(path, `${lines.join("\n")}
 `, { mode: PRIVATE_FILE });
   }
-  var rmSync14, writeFileSync17, dirname26, join55;
+  var rmSync14, writeFileSync17, dirname26, join56;
   var init_run_note = __esm({
     "src/notify/run-note.ts"() {
       "use strict";
@@ -19828,7 +19869,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_run2();
       init_channels();
       ({ rmSync: rmSync14, writeFileSync: writeFileSync17 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname26, join: join55 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname26, join: join56 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -20454,7 +20495,7 @@ ${ending}`.length;
   });
 
   // src/prune/retention.ts
-  var existsSync26, writeFileSync18, join56, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
+  var existsSync27, writeFileSync18, join57, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
   var init_retention = __esm({
     "src/prune/retention.ts"() {
       "use strict";
@@ -20465,8 +20506,8 @@ ${ending}`.length;
       init_files();
       init_time();
       init_ledger();
-      ({ existsSync: existsSync26, writeFileSync: writeFileSync18 } = process.getBuiltinModule("node:fs"));
-      ({ join: join56 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync27, writeFileSync: writeFileSync18 } = process.getBuiltinModule("node:fs"));
+      ({ join: join57 } = process.getBuiltinModule("node:path"));
       QUIET_DAYS = 7;
       LONGEST_WAIT_MS2 = 20 * SECOND;
       isStamp = shape({ day: isString, rule: isString, offset: isNumber, inUse: recordOf(isString) });
@@ -20500,11 +20541,11 @@ ${ending}`.length;
           const [store, config2] = [this.#store, this.#config()];
           const days = config2.get("retention.days");
           const now = Math.min(store.clock(), Date.now());
-          const path = join56(store.root, LAYOUT.retentionStamp);
+          const path = join57(store.root, LAYOUT.retentionStamp);
           const today = { day: dayOf(now), rule: String(days ?? "quiet") };
           const stored = tryParseJson(readTextIfPresent(path) ?? "null");
           const last = isStamp(stored) && stored.rule === today.rule ? stored : void 0;
-          if (last?.day === today.day || !existsSync26(join56(store.root, LAYOUT.runs))) return;
+          if (last?.day === today.day || !existsSync27(join57(store.root, LAYOUT.runs))) return;
           const { signal } = this.#stop = new AbortController();
           const { position, problem: problem2 } = await (await Promise.resolve().then(() => (init_sweep(), sweep_exports))).sweep({
             store,
@@ -20900,7 +20941,7 @@ ${ending}`.length;
 ${text2}`);
     }
   }
-  var existsSync27, LOG_LIMIT_BYTES, daemon;
+  var existsSync28, LOG_LIMIT_BYTES, daemon;
   var init_daemon = __esm({
     "src/cli/commands/daemon.ts"() {
       "use strict";
@@ -20918,7 +20959,7 @@ ${text2}`);
       init_terminal();
       init_event_view();
       init_run_due();
-      ({ existsSync: existsSync27 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync28 } = process.getBuiltinModule("node:fs"));
       LOG_LIMIT_BYTES = 1024 * 1024;
       daemon = defineCommand({
         about: "It sleeps until the next due time and wakes on any change. SIGINT, SIGTERM and SIGHUP end its runs and stop it.",
@@ -20994,7 +21035,7 @@ Stop it with: ${session.command("daemon stop")}`
           });
           const ended = flags["after-run-due"] ? whenRootIsFree(root, announce, work2) : work2();
           const result = await ended.catch((error) => {
-            if (logFile !== void 0 && existsSync27(logFile)) log(`error: ${printable(errorMessage(error))}`);
+            if (logFile !== void 0 && existsSync28(logFile)) log(`error: ${printable(errorMessage(error))}`);
             throw error;
           });
           log("daemon: stopped");

@@ -8,12 +8,12 @@ import { describeReason, type Reason } from "../task/reasons/reason.ts";
 import { afterAccept } from "../task/review.ts";
 import { amend, isEnded, isItem, type Task } from "../task/task.ts";
 import { type Branch, readRecord } from "./git/branch.ts";
+import { rescue } from "./git/commit-work.ts";
 import { changedFiles, mergeOnto, sizeOf, type Span, withMarkers } from "./git/commits.ts";
 import { isTrue } from "./git/git.ts";
 import { settleEarlierLanding } from "./git/half-landed.ts";
 import { checkedOutBranch, land, requireNothingInTheWay } from "./git/land.ts";
 import { holdsLeftOut } from "./git/left-out.ts";
-import { rescue } from "./git/run.ts";
 import { planWorktree, removeWorktree, type WorktreePlan } from "./git/worktree.ts";
 import { branchOf, exclusively, forget, nothingPending, placeRequest, type Reviewing } from "./review.ts";
 

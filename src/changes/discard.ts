@@ -5,8 +5,8 @@ import { holdsReplyOf } from "../task/after-task.ts";
 import { afterDiscard } from "../task/review.ts";
 import { amend, type Task } from "../task/task.ts";
 import { type Branch, MissingCommits, recordStem } from "./git/branch.ts";
+import { rescue } from "./git/commit-work.ts";
 import { settleEarlierLanding } from "./git/half-landed.ts";
-import { rescue } from "./git/run.ts";
 import { branchOf, exclusively, forget, nothingPending, type Reviewing, withoutChange } from "./review.ts";
 
 /** Where the change is kept: under a ref, or as a file when the repository cannot take it. */

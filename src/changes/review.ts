@@ -11,10 +11,11 @@ import { pendingAfter } from "../task/change.ts";
 import { amend, isEnded, type Task, withStatus } from "../task/task.ts";
 import { hasWorktree } from "../task/workspace.ts";
 import { Branch } from "./git/branch.ts";
+import { measurePending, rescue } from "./git/commit-work.ts";
 import { hasReached, mergeOnto, type Span } from "./git/commits.ts";
 import { holdsLeftOut } from "./git/left-out.ts";
-import { cleanUp, measurePending, rescue } from "./git/run.ts";
-import { findPlace, type PlaceRequest } from "./git/worktree.ts";
+import { findPlace, type PlaceRequest } from "./git/place.ts";
+import { cleanUp } from "./git/prepare.ts";
 
 export interface Reviewing {
   store: Store;

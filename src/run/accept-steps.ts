@@ -1,5 +1,5 @@
 // The steps that put a merged tree into a task's worktree for `accept` to check, and take it out again.
-import { disownCheckOutput, fill } from "../changes/git/run.ts";
+import { disownCheckOutput, fill } from "../changes/git/prepare.ts";
 import type { StepKind } from "./step.ts";
 import { branchIn } from "./worktree-steps.ts";
 

@@ -3,17 +3,11 @@ import { errorMessage } from "../base/errors.ts";
 import { redact } from "../base/redact.ts";
 import { lastLine } from "../base/text.ts";
 import { Branch } from "../changes/git/branch.ts";
+import { catchUp, noteIfPushed } from "../changes/git/catch-up.ts";
+import { commitWork, measurePending } from "../changes/git/commit-work.ts";
 import { REVIEWED_REF } from "../changes/git/commits.ts";
-import {
-  catchUp,
-  commitWork,
-  create,
-  disownCheckOutput,
-  measurePending,
-  noteIfPushed,
-  stageWork,
-} from "../changes/git/run.ts";
-import { findPlace } from "../changes/git/worktree.ts";
+import { findPlace } from "../changes/git/place.ts";
+import { create, disownCheckOutput, stageWork } from "../changes/git/prepare.ts";
 import { placeRequest } from "../changes/review.ts";
 import { dotenvSecrets } from "../sandbox/dotenv.ts";
 import { Store } from "../store/store.ts";

@@ -29,7 +29,7 @@ export class Project extends Queue {
   }
 
   get checkout() {
-    return this.store.require("a").status.change?.worktree!;
+    return this.store.require("a").status.change!.worktree!;
   }
 
   /** The user's own next commit. */

@@ -35,7 +35,7 @@ describe("on the real Codex", { concurrency: 3 }, () => {
     const { counts, stderr } = await project.drain(...flags);
     assert.deepEqual([counts.done, turns().length], [10, 10], stderr);
     for (const id of taskIds) {
-      const { files, check } = project.store.require(id).status.change?.pending!;
+      const { files, check } = project.store.require(id).status.change!.pending!;
       assert.deepEqual([files, check!.before === 0, check!.after], [1, false, 0]);
     }
     assert.match(await project.ok("accept", ...taskIds.slice(0, 2)), /^accepted .*\naccepted .*check green\n$/);

@@ -6,7 +6,7 @@ import { parseArguments } from "../../src/cli/arguments.ts";
 import { GLOBAL_FLAGS } from "../../src/cli/command.ts";
 import { commandHelp } from "../../src/cli/help.ts";
 import { COMMANDS } from "../../src/cli/table.ts";
-import { NEEDS_TERMINAL, startOnTerminal } from "../operate/terminal.ts";
+import { NEEDS_TERMINAL, startOnTerminal } from "../support/terminal.ts";
 import { Scratch } from "../support/scratch.ts";
 
 describe("the command line", { concurrency: 4 }, () => {

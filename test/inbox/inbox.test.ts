@@ -7,7 +7,7 @@ import { inboxRows } from "../../src/task/inbox-rows.ts";
 import { EMPTY_INBOX, totalOf } from "../../src/task/inbox.ts";
 import { cancel } from "../../src/task/manage.ts";
 import { halt, withStatus } from "../../src/task/task.ts";
-import { NEEDS_TERMINAL, onTerminal } from "../operate/terminal.ts";
+import { NEEDS_TERMINAL, onTerminal } from "../support/terminal.ts";
 import { useRealCodex } from "../support/real-codex.ts";
 import { Scratch } from "../support/scratch.ts";
 import { addQuestion, addRun, addTask, changed, ITEM, type PastRun } from "./night.ts";

@@ -3,30 +3,19 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { errorCode, errorMessage, Refusal, tolerating } from "../../base/errors.ts";
-import { quoted } from "../../base/text.ts";
 import { MINUTE } from "../../schedule/duration.ts";
 import { isDirectory, makeDirectory, readTextIfPresent } from "../../system/files.ts";
 import { runOnHost } from "../../system/host-command.ts";
 import { sleep } from "../../system/time.ts";
-import type { Task } from "../../task/task.ts";
 import { type Branch, type Place, readRecord } from "./branch.ts";
 import { lastTrustedCommit } from "./commits.ts";
+import { Git } from "./git.ts";
 import { setAside } from "./left-out.ts";
-import { findRepository, Git } from "./git.ts";
-import { requireWorkspace } from "../../host/workspace.ts";
+import { findPlace, type PlaceRequest } from "./place.ts";
 
 /** Git fails when it meets another Git's lock or half-written worktree entry. */
 const COLLISION = /\bworktrees\/|\.lock\b|cannot lock|already exists/;
 const TRIES = 5;
-
-export interface PlaceRequest {
-  task: Task;
-  root: string;
-  /** The directory that holds new worktrees. */
-  parent: string;
-  env: NodeJS.ProcessEnv;
-  signal?: AbortSignal;
-}
 
 export interface WorktreePlan extends Place {
   /** The directory in the worktree that stands for the task's workspace. */
@@ -35,44 +24,6 @@ export interface WorktreePlan extends Place {
   isNew: boolean;
   /** Where the task has `--setup`: the command, and the commit that it may run on. */
   setup?: { command: string; commit: string };
-}
-
-/** `base` stands in for the task's own. */
-export async function findPlace(request: PlaceRequest, base = request.task.spec.base): Promise<Place> {
-  const { task, root, parent, env, signal } = request;
-  requireWorkspace(task);
-  const git = new Git(task.spec.cwd, env, signal);
-  const repository = await findRepository(git);
-  const commit = await git.findCommit(base ?? "HEAD");
-  if (commit === undefined && base === undefined)
-    throw new Refusal("the repository has no commit to start from. Make one first");
-  if (commit === undefined)
-    throw new Refusal(
-      `--base ${quoted(base!)} names no commit in ${repository.top}. Fetch it, or change it with: codex-loop edit ${task.id} --base REF`,
-    );
-  const { change, createdAt } = task.status;
-  const checkout = change?.worktree;
-  const hash = createHash("sha256").update(`${repository.top}\0${task.id}\0${createdAt}`).digest("hex");
-  const label = checkout
-    ? basename(checkout.path)
-    : `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
-  makeDirectory(parent);
-  const worktree = {
-    // One that the task has worked in stays its own, even when new ones go elsewhere.
-    path: checkout && existsSync(checkout.path) ? checkout.path : join(realpathSync(parent), label),
-    branch: checkout?.branch ?? `codex-loop/${label}`,
-  };
-  const record = readRecord(root, worktree);
-  // A user who has checked the change out to try it has not made it the base.
-  const isTried = base === undefined && commit === record?.tip && !(await git.succeeds(["symbolic-ref", "-q", "HEAD"]));
-  return {
-    ...worktree,
-    taskId: task.id,
-    root,
-    repository,
-    base: (isTried && record.base) || commit,
-    committer: task.spec.thenRun === undefined ? "job" : "unreviewed job",
-  };
 }
 
 /**

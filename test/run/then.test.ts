@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, it } from "node:test";
+import { until } from "../support/until.ts";
+import { EDITS, linesIn, runDueAt, turnsOf, userWithProject } from "../support/project-user.ts";
+
+describe("--then", { concurrency: true }, () => {
+  it("ends an --until task that is green, though it fails", async (t) => {
+    const user = await userWithProject(t);
+    await user.addDue("a", EDITS, "--worktree", "--until", "grep x file", "--then", "exit 1");
+    await runDueAt(user, 0, 5);
+    assert.equal(turnsOf(user), 1);
+    assert.match(await user.ok("inbox"), /check passed, but the --then command exited with status 1/);
+  });
+
+  it("is not repeated, nor is the job, when the worker is stopped during it", async (t) => {
+    const user = await userWithProject(t);
+    const calls = join(user.home, "calls");
+    await user.enqueue("a", EDITS, "--worktree", "--then", `echo x >>${calls}; sleep 99`);
+    const worker = user.start(["workflow", "work"]);
+    await until("--then runs", () => existsSync(calls));
+    worker.child.kill("SIGINT");
+    await worker.done;
+    await user.drain();
+    assert.deepEqual([turnsOf(user), linesIn(calls)], [1, 1]);
+    assert.match((await user.lastRun("a")).reason, /--then command did not finish/);
+  });
+
+  it("is left out when it names a branch that has no change", async (t) => {
+    const user = await userWithProject(t);
+    const prompt = "@model run true\n@model reply Nothing to update";
+    await user.addOnce("a", prompt, "--worktree", "--then", 'git push origin "$CODEX_LOOP_BRANCH"');
+    await user.ok("run-due");
+    assert.match(await user.ok("logs", "a"), /not run, because it names the branch/);
+  });
+});
+
+it("a --then that also names the reply runs with no change, and sees a plain --dotenv word as it is", async (t) => {
+  const user = await userWithProject(t);
+  const then = 'cp "$CODEX_LOOP_REPLY_FILE" ~/posted; [ -z "$CODEX_LOOP_COMMIT" ] || echo push';
+  const dotenv = user.write("home/job.env", "NODE_ENV=production\n");
+  await user.addOnce("a", "@model reply production is down", "--worktree", "--then", then, "--dotenv", dotenv);
+  await user.ok("run-due");
+  assert.equal(await user.shell("cat ~/posted"), "production is down");
+});

@@ -1,6 +1,7 @@
 // What a run or a task has changed in a repository.
 import { type Checked, isInstant, isNumber, isString, listOf, nullable, optional, shape } from "../base/shape.ts";
 import { counted, oneLine, printable, truncate, withCommas } from "../base/text.ts";
+import { describeWarning, isWarning, type Warning } from "./warnings.ts";
 
 export const isWorktree = shape({ path: isString, branch: isString });
 
@@ -18,6 +19,7 @@ export const isPendingChange = shape({
   check: optional(isCheckResult),
   /** What a reviewer should know, such as "edits package.json". */
   notes: listOf(isString),
+  warnings: optional(listOf(isWarning)),
 });
 
 export type Worktree = Checked<typeof isWorktree>;
@@ -51,9 +53,9 @@ export function pendingAfter(
   return { ...found, at: same?.at ?? now, check: before === null && after === null ? undefined : { before, after } };
 }
 
-/** `3 files +41 −7, check red → green, edits package.json`. */
+/** `3 files +41 −7, check red → green, edits package.json`. A pending change's warnings come before its notes. */
 export function describeChange(
-  change: Change | null,
+  change: (Change & { warnings?: Warning[] }) | null,
   check?: CheckResult | null,
   notes: readonly string[] = [],
 ): string {
@@ -64,7 +66,7 @@ export function describeChange(
     isNumber(status) ? (status === 0 ? "green" : "red") : [],
   );
   const proof = isNumber(check?.after) ? [`check ${[...new Set(colours)].join(" → ")}`] : [];
-  return [size, ...proof, ...notes].join(", ");
+  return [size, ...proof, ...(change?.warnings ?? []).map(describeWarning), ...notes].join(", ");
 }
 
 const TESTS =

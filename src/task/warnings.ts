@@ -1,0 +1,16 @@
+// What is wrong with a change, such that a person must look before it lands. Logic reads the code, and only this file has the words.
+import { type Checked, isString, listOf, oneOf, shape, tagged } from "../base/shape.ts";
+
+export const isWarning = tagged("code", {
+  /** `names` are those of the variables, whose values are never stored. */
+  "adds-secret": shape({ code: oneOf("adds-secret"), names: listOf(isString) }),
+});
+
+export type Warning = Checked<typeof isWarning>;
+
+export function describeWarning(warning: Warning): string {
+  switch (warning.code) {
+    case "adds-secret":
+      return `holds the value of ${warning.names.join(", ")}`;
+  }
+}

@@ -10,6 +10,7 @@ import type { Access } from "../task/run.ts";
 import { codexHome } from "../codex/environment.ts";
 import { causeInStderr } from "../codex/failures.ts";
 import { type Codex, withPrivateServer } from "../codex/private-server.ts";
+import type { Trust } from "./trust.ts";
 
 const LOOK_PROFILE = "codex-loop-look";
 const OWN_PROFILE = "codex-loop-read-only";
@@ -20,11 +21,21 @@ export interface Policy extends Access {
   profile?: string;
   /** Beside the workspace and the temporary directory. */
   writableRoots: string[];
+  trust: Trust;
 }
 
 /** Undefined when Codex gives no answer. */
 export async function askPolicy(codex: Codex, cwd: string, signal?: AbortSignal): Promise<Policy | undefined> {
-  const thread = await withPrivateServer(codex, (ask) => ask("thread/start", { cwd, ephemeral: true }), signal);
+  const [thread, config] = await withPrivateServer(
+    codex,
+    (ask) => Promise.all([ask("thread/start", { cwd, ephemeral: true }), ask("config/read", { cwd })]),
+    signal,
+  );
+  const projects = dig(config, "config", "projects");
+  const levels = Object.entries(isObject(projects) ? projects : {}).flatMap(([path, project]) => {
+    const level = dig(project, "trust_level");
+    return isString(level) ? [[path, level]] : [];
+  });
   const [sandbox, profile] = [dig(thread, "sandbox"), dig(thread, "activePermissionProfile", "id")];
   if (!isObject(sandbox) || !isString(sandbox.type)) return undefined;
   const { type, writableRoots, networkAccess } = sandbox;
@@ -35,6 +46,7 @@ export async function askPolicy(codex: Codex, cwd: string, signal?: AbortSignal)
     network: type === "dangerFullAccess" || networkAccess === true || networkAccess === "enabled",
     profile: isString(profile) ? profile : undefined,
     writableRoots: listOf(isString)(writableRoots) ? writableRoots : [],
+    trust: Object.fromEntries(levels),
   };
 }
 
@@ -144,6 +156,14 @@ export function checkArguments(policy: Policy | undefined, readOnly: boolean): s
     return ["-c", `sandbox_mode="workspace-write"`];
   const builtIn = { readOnly: ":read-only", dangerFullAccess: ":danger-full-access" }[policy?.type ?? ""];
   return ["-P", policy?.profile ?? builtIn ?? ":workspace"];
+}
+
+/** The trust lasts for one process. Codex ignores the dotted form of this key. */
+export function trustArguments(trust: Trust): string[] {
+  const projects = Object.entries(trust).map(
+    ([path, level]) => `${tomlString(path)}={trust_level=${tomlString(level)}}`,
+  );
+  return projects.length === 0 ? [] : ["-c", `projects={${projects.join()}}`];
 }
 
 /** Variables for the commands inside the sandbox alone. Codex's own process never sees them. */

@@ -21,10 +21,12 @@ import {
   readOnlyArguments,
   sandboxProblem,
   savedRules,
+  trustArguments,
   variableArguments,
 } from "./policy.ts";
 import { pythonPathFor } from "./python-path.ts";
 import type { CodexSetting } from "./setting.ts";
+import { type Copy, trustOfCopy } from "./trust.ts";
 import { findCodex } from "./writable.ts";
 
 export interface Sandbox {
@@ -55,11 +57,7 @@ export function codexFor(task: Task, { store, config, codexBinary }: CodexSettin
 }
 
 /** `worktree` is where the task's copy is, once that has been planned. */
-export async function sandboxOf(
-  task: Task,
-  setting: CodexSetting,
-  worktree?: { path: string; repository: { top: string } },
-): Promise<Sandbox> {
+export async function sandboxOf(task: Task, setting: CodexSetting, worktree?: Copy): Promise<Sandbox> {
   const { codex, environment } = codexFor(task, setting);
   const { cwd, readOnly = false } = task.spec;
   const workspace = workspaceOf(task);
@@ -82,7 +80,10 @@ export async function sandboxOf(
   // It leads into Codex's tree, so it is for the sandbox alone and never for a host command.
   const PYTHONPATH =
     worktree && pythonPathFor({ ...environment.host, ...environment.task }, worktree.repository.top, worktree.path);
-  const variables = variableArguments({ ...environment.task, ...(PYTHONPATH && { PYTHONPATH }) });
+  const variables = [
+    ...(worktree && policy ? trustArguments(trustOfCopy(policy.trust, worktree)) : []),
+    ...variableArguments({ ...environment.task, ...(PYTHONPATH && { PYTHONPATH }) }),
+  ];
   const exposed = writesInPlace(task) && access?.canEdit && !isSandboxOff ? ownFileIn(cwd, setting) : undefined;
   const obstacles: (Reason | false)[] = [
     problem?.includes("config.toml") === true && { code: "codex-config-broken", detail: problem },

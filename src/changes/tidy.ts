@@ -7,6 +7,7 @@ import { MINUTE } from "../schedule/duration.ts";
 import { LAYOUT } from "../store/root.ts";
 import type { Store } from "../store/store.ts";
 import { isDirectory } from "../system/files.ts";
+import { baseOf } from "../task/base.ts";
 import { isEnded, nextRunAt, type Task } from "../task/task.ts";
 import { readRecord } from "./git/branch.ts";
 import { holdsLeftOut } from "./git/left-out.ts";
@@ -51,7 +52,7 @@ async function isOutOfDate(context: Reviewing, task: Task, bases: Map<string, st
   if (!record) return existsSync(checkout.path);
   if (record.worktree === "open") return true;
   if (!pending) return isEnded(task) && !holdsLeftOut(checkout.path, record);
-  const key = `${task.spec.cwd}\0${task.spec.base}`;
+  const key = `${task.spec.cwd}\0${baseOf(task)}`;
   const base = bases.get(key) ?? (await branchOf(context, task)).place.base;
   bases.set(key, base);
   return base !== record.base && base !== record.comparedWith;

@@ -1,5 +1,6 @@
 // Where a run will happen. This comes before the claim, and so changes nothing.
 import { errorMessage, unexpectedStack } from "../base/errors.ts";
+import { BaseGone } from "../changes/git/place.ts";
 import { planWorktree, type WorktreePlan } from "../changes/git/worktree.ts";
 import { placeRequest } from "../changes/review.ts";
 import { causeOfError } from "../codex/failures.ts";
@@ -27,6 +28,8 @@ export async function placeRun(task: Task, setting: CodexSetting): Promise<Place
     return { task, worktree: await planWorktree(request) };
   } catch (error) {
     if (error instanceof NotStarted || unexpectedStack(error)) throw error;
+    if (error instanceof BaseGone && !task.spec.isOfferedWorktree)
+      throw new NotStarted({ cause: "cannot-run", reason: error.reason });
     const reason: Reason = { code: "step-failed", step: "worktree", detail: errorMessage(error) };
     if (!task.spec.isOfferedWorktree || signal?.aborted) throw new NotStarted({ cause: causeOfError(error), reason });
     const inCheckout = withoutOfferedWorktree(task);

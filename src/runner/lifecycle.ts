@@ -10,6 +10,7 @@ import type { Draft } from "../store/draft.ts";
 import { isDirectory } from "../system/files.ts";
 import { liveness, ownIdentity } from "../system/identity.ts";
 import { newLeaseId, newRunId } from "../system/ids.ts";
+import { baseOf } from "../task/base.ts";
 import { claim, isDue, noteWaiting, planRun } from "../task/claim.ts";
 import { withItemDefaults } from "../task/effective.ts";
 import { expireLease, hasStaleLease, holdsLease, itemStatus, newLease, renew } from "../task/lease.ts";
@@ -102,7 +103,7 @@ async function leaveQueued(context: Context, item: Task, reason: Reason): Promis
   const alike = await context.commit((draft) => {
     const kind = (task: Task) => {
       const { spec } = context.effective(task);
-      return JSON.stringify([spec.cwd, spec.shell, spec.base, workspaceOf({ spec })]);
+      return JSON.stringify([spec.cwd, spec.shell, baseOf({ ...task, spec }), workspaceOf({ spec })]);
     };
     const wanted = kind(item);
     const items = draft.state.tasks.filter((task) => isItem(task) && isDue(task, draft.now) && kind(task) === wanted);

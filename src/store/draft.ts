@@ -18,6 +18,7 @@ import { isClosed, isEnded, isItem, isSeries, kindOf, type Task, withStatus } fr
 import { Archive, archiveKey } from "./archive.ts";
 import { describeShell, type Shell, shellName } from "./environments.ts";
 import { findByPrefix } from "./id-prefix.ts";
+import { choosesBase, Pinner } from "./pin.ts";
 import type { QueueDuty, State } from "./tasks-file.ts";
 import { usageOn } from "./usage.ts";
 
@@ -34,6 +35,7 @@ export class Draft {
   shell: Shell | undefined;
   readonly #root: string;
   readonly #takesPrefix: () => boolean;
+  readonly #pinner = new Pinner();
   /** All but the tasks. It is replaced and never changed in place. */
   #shared: Omit<State, "tasks">;
   #tasks: Task[];
@@ -100,7 +102,7 @@ export class Draft {
 
   /** `typedAt` is what the definition's relative times were counted from. */
   add(definition: Definition, typedAt = this.now): Task {
-    const task = applySpec(undefined, this.#withShell(definition), typedAt);
+    const task = this.#pinner.pin(applySpec(undefined, this.#withShell(definition), typedAt));
     if (this.has(task.id)) {
       const fix = isSeries(task) || kindOf(task) === "once" ? ", or update that task with edit or add --upsert" : "";
       throw new Refusal(`The id ${quoted(task.id)} is already in use. Choose another${fix}.`);
@@ -116,11 +118,14 @@ export class Draft {
     if (!earlier || !isClosed(earlier) || isItem(earlier)) return this.add(definition, typedAt);
     const task = applySpec(undefined, { ...this.#withShell(definition), id: earlier.id }, typedAt);
     const change = task.spec.cwd === earlier.spec.cwd ? earlier.status.change : undefined;
-    return this.#linked(this.#replace(earlier, withStatus(task, { change })));
+    return this.#linked(this.#replace(earlier, this.#pinner.pin(withStatus(task, { change }))));
   }
 
   redefine(definition: Definition): Task {
-    const task = this.change(definition.id, (existing) => applySpec(existing, this.#withShell(definition), this.now));
+    const task = this.change(definition.id, (existing) => {
+      const defined = applySpec(existing, this.#withShell(definition), this.now);
+      return definition.repins || choosesBase(existing, defined) ? this.#pinner.pin(defined) : defined;
+    });
     return this.#linked(task);
   }
 
@@ -244,7 +249,9 @@ export class Draft {
 
   /** `reply` comes from a run that has just succeeded and was not quiet. */
   #replace(before: Task, changed: Task, reply?: string): Task {
-    const after = withStatus(changed, { updatedAt: this.now });
+    // A task from the archive, or from before its workspace was a repository, is pinned with its first worktree.
+    const lacksPin = changed.status.change?.worktree && changed.status.pinned === undefined;
+    const after = withStatus(lacksPin ? this.#pinner.pin(changed) : changed, { updatedAt: this.now });
     const position = this.#position(before.id);
     if (position >= 0) this.#tasks[position] = after;
     else {

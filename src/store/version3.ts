@@ -5,6 +5,7 @@ import { dig, isObject, isString } from "../base/shape.ts";
 import { projectTop, realDirectory } from "../system/paths.ts";
 import { type Reason, saying } from "../task/reasons/reason.ts";
 import { isClosed, isGated, isItem, isTask, type Spec, type Task, withStatus } from "../task/task.ts";
+import { Pinner } from "./pin.ts";
 
 type Stored = Record<string, unknown>;
 
@@ -30,11 +31,12 @@ export function fromVersion3(stored: readonly unknown[]): unknown[] {
   const isShared = (cwd: string) =>
     hostCheckouts.some((checkout) => overlaps(checkout, checkoutOf(cwd))) ||
     dotenvFiles.some((file) => isWithin(file, cwd) && !isWithin(file, `${cwd}/.codex`));
+  const pinner = new Pinner();
   return tasks.map((task) => {
     if (!isTask(task)) return task;
     const { cwd } = task.spec;
     if (!shared.has(cwd)) shared.set(cwd, isShared(cwd));
-    return withPlace(task, !shared.get(cwd) && !runsOnHost(task.spec));
+    return pinner.pin(withPlace(task, !shared.get(cwd) && !runsOnHost(task.spec)));
   });
 }
 

@@ -20,6 +20,8 @@ export interface Definition {
   declared?: boolean;
   /** It brings back a task that was cancelled. */
   revives?: boolean;
+  /** It takes what is checked out now as its base, even where `--base` says what it said before. */
+  repins?: boolean;
 }
 
 const THREAD_DECIDES =

@@ -119,6 +119,8 @@ export const isStatus = shape({
   memory: optional(listOf(isMemory)),
   /** What the upgrade to format 4 decided for a task that no flag had given a place. `doctor` lists these. */
   upgraded: optional(oneOf("in-place", "no-edits")),
+  /** What was checked out when the task was added: a branch's full ref, or a commit. `baseOf` reads it as HEAD. */
+  pinned: maybeText,
   next: optional(GROUPS.next),
   unread: optional(GROUPS.unread),
   streak: optional(GROUPS.streak),

@@ -18,8 +18,12 @@ export interface Place extends Worktree {
   taskId: string;
   root: string;
   repository: Repository;
-  /** The commit that `--base` names now. */
+  /** The commit that the task's base names now. */
   base: string;
+  /** The task's base as people write it: `main`, `origin/login` or a commit. */
+  baseName: string;
+  /** The branch that the base is or stands for, as `login` for `origin/login`. A tag or a commit has none. */
+  baseBranch?: string;
   committer: Committer;
 }
 

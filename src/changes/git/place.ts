@@ -2,12 +2,13 @@
 import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
-import { Refusal } from "../../base/errors.ts";
-import { quoted } from "../../base/text.ts";
 import { requireWorkspace } from "../../host/workspace.ts";
+import { Pinner } from "../../store/pin.ts";
 import { makeDirectory } from "../../system/files.ts";
+import { baseOf, branchNamedBy, isTaskBranch, shortName } from "../../task/base.ts";
+import { ReasonedRefusal } from "../../task/reasons/reason.ts";
 import type { Task } from "../../task/task.ts";
-import { type Place, readRecord } from "./branch.ts";
+import type { Place } from "./branch.ts";
 import { findRepository, Git } from "./git.ts";
 
 export interface PlaceRequest {
@@ -19,19 +20,21 @@ export interface PlaceRequest {
   signal?: AbortSignal;
 }
 
-/** `base` stands in for the task's own. */
-export async function findPlace(request: PlaceRequest, base = request.task.spec.base): Promise<Place> {
-  const { task, root, parent, env, signal } = request;
+/** The task's base names no commit. */
+export class BaseGone extends ReasonedRefusal {}
+
+/** `standIn` is a revision that gives `base` its commit. `baseName` and `baseBranch` stay those of the task's own base. */
+export async function findPlace(request: PlaceRequest, standIn?: string): Promise<Place> {
+  const { root, parent, env, signal } = request;
+  const task = request.task.status.pinned === undefined ? new Pinner().pin(request.task) : request.task;
   requireWorkspace(task);
   const git = new Git(task.spec.cwd, env, signal);
-  const repository = await findRepository(git);
-  const commit = await git.findCommit(base ?? "HEAD");
-  if (commit === undefined && base === undefined)
-    throw new Refusal("the repository has no commit to start from. Make one first");
-  if (commit === undefined)
-    throw new Refusal(
-      `--base ${quoted(base!)} names no commit in ${repository.top}. Fetch it, or change it with: codex-loop edit ${task.id} --base REF`,
-    );
+  const revision = baseOf(task);
+  const [repository, own] = await Promise.all([findRepository(git), resolveBase(git, revision)]);
+  const base = standIn === undefined ? own?.commit : await git.findCommit(standIn);
+  const baseName = shortName(own?.ref ?? revision);
+  if (base === undefined)
+    throw new BaseGone({ code: "base-gone", taskId: task.id, base: standIn ?? baseName, repository: repository.top });
   const { change, createdAt } = task.status;
   const checkout = change?.worktree;
   const hash = createHash("sha256").update(`${repository.top}\0${task.id}\0${createdAt}`).digest("hex");
@@ -44,15 +47,26 @@ export async function findPlace(request: PlaceRequest, base = request.task.spec.
     path: checkout && existsSync(checkout.path) ? checkout.path : join(realpathSync(parent), label),
     branch: checkout?.branch ?? `codex-loop/${label}`,
   };
-  const record = readRecord(root, worktree);
-  // A user who has checked the change out to try it has not made it the base.
-  const isTried = base === undefined && commit === record?.tip && !(await git.succeeds(["symbolic-ref", "-q", "HEAD"]));
   return {
     ...worktree,
     taskId: task.id,
     root,
     repository,
-    base: (isTried && record.base) || commit,
+    base,
+    baseName,
+    baseBranch: branchNamedBy(own?.ref ?? revision),
     committer: task.spec.thenRun === undefined ? "job" : "unreviewed job",
   };
+}
+
+/** The commit that a base names, and its full ref if it is one. Undefined when the base is gone. */
+export async function resolveBase(git: Git, revision: string): Promise<{ commit: string; ref?: string } | undefined> {
+  const args = ["rev-parse", `${revision}^{commit}`, "--symbolic-full-name", revision, "--"];
+  const [commit = "", ref = ""] = (await git.text(args, { allow: [128] })).split("\n");
+  if (/^[\da-f]{40,}$/.test(commit)) return { commit, ref: ref.startsWith("refs/") ? ref : undefined };
+  if (!revision.startsWith("refs/heads/")) return undefined;
+  // A clone that CI has checked out detached has no branch of its own, only those of its remote.
+  const local = await git.text(["for-each-ref", "--format=%(refname)", "refs/heads"]);
+  const hasBranches = local.split("\n").some((name) => name !== "" && !isTaskBranch(name));
+  return hasBranches ? undefined : resolveBase(git, revision.replace("refs/heads/", "refs/remotes/origin/"));
 }

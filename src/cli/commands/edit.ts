@@ -49,7 +49,8 @@ export const edit = defineCommand({
     const task = store.update((draft) => {
       const current = draft.require(id);
       const { dueAt, ...timing } = retime(current, flags, around);
-      const edited = draft.redefine({ id, spec: withEndpoint({ ...current.spec, ...changes, ...timing }), dueAt });
+      const spec = withEndpoint({ ...current.spec, ...changes, ...timing });
+      const edited = draft.redefine({ id, spec, dueAt, repins: "base" in changes });
       draft.emit({ type: "task.edited" }, edited);
       return edited;
     });

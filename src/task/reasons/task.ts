@@ -36,6 +36,8 @@ export const TASK_REASONS = {
     `reached --max-tokens ${withCommas(limit)} with ${counted(used, "token")}`,
   expired: ({ at }: { at: number }) => `expired at ${toIso(at)}`,
   "expired-unused": ({ at }: { at: number }) => `expired at ${toIso(at)} before it ran`,
+  "base-gone": ({ taskId, base, repository }: { taskId: string; base: string; repository: string }) =>
+    `its base, ${base}, names no commit in ${repository}. Fetch it or commit to it, or choose another with: codex-loop edit ${taskId} --base BRANCH`,
   "lease-expired": ({ workerId }: { workerId: string }) => `the lease of worker ${workerId} expired`,
   "waits-for-parent": ({ parentId, state }: { parentId: string; state?: ParentState }) =>
     `it waits for ${parentId}${state ? `, ${PARENT_STATES[state]}` : ""}`,

@@ -8,7 +8,7 @@ const { Script } = process.getBuiltinModule("node:vm");
 const argv = process.argv.slice(2);
 const bundle = `${import.meta.dirname}/dist/codex-loop.js`;
 const verb = argv.find((word) =>
-  /^(add|start|list|show|status|runs|logs|usage|run-due|daemon|workflow|cancel|edit|inbox|diff|accept|reply|steps)$/.test(
+  /^(add|start|list|show|status|runs|logs|usage|run-due|daemon|workflow|cancel|edit|inbox|diff|accept|reply|steps|do|review|complete-words)$/.test(
     word,
   ),
 );

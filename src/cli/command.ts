@@ -23,7 +23,7 @@ export interface Input<Specs extends Flags> {
   flags: FlagValues<Specs>;
   /** Every word that is not a flag. */
   words: string[];
-  /** How many of them came before `--`. */
+  /** The number of words that came before `--`. */
   wordsBeforeDashes: number;
   session: Session;
 }
@@ -33,12 +33,12 @@ export interface Command<Specs extends Flags = Flags> {
   usage?: string;
   about?: string;
   flags: Specs;
-  /** The least and most words that it takes. None by default. */
+  /** The least and most words that the command takes, which is none by default. */
   words?: [number, number];
   examples: string[];
-  /** It can create or change scheduled work, which Codex must not do in a run. */
+  /** The command can create or change scheduled work, which Codex must not do in a run. */
   schedules?: true;
-  /** It changes no task, so a script too may name a task by the start of its id. */
+  /** The command changes no task, so a script too may name a task by the start of its id. */
   onlyReads?: true;
   /** Returns the exit status, or nothing for 0. */
   run(input: Input<Specs>): number | void | Promise<number | void>;
@@ -53,5 +53,5 @@ export const GLOBAL_FLAGS = {
   config: { value: "FILE", help: "use this config file and no other" },
   json: { help: "print one JSON value on stdout" },
   help: { help: "show help", alias: "-h" },
-  version: { help: "show the version" },
+  version: { help: "show the version", alias: "-v" },
 } as const satisfies Flags;

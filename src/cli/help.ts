@@ -1,12 +1,42 @@
 import { type Command, type Flags, GLOBAL_FLAGS } from "./command.ts";
+import { groupFlags } from "./flag-groups.ts";
 import { COMMANDS, type Entry, SECTIONS } from "./table.ts";
 import { paint, terminalWidth } from "./terminal.ts";
 
-const EVERYDAY = "start inbox list status logs diff accept reply add apply cancel doctor".split(" ");
-/** With less room than this, a description goes below its name. */
+/** The first screen has 23 rows of 80 columns, which leaves one for the shell's prompt. */
+const EVERYDAY: [synopsis: string, purpose: string][] = [
+  ["do PROMPT", "make one change on a copy of the project, now or --at TIME"],
+  ["", "--each LIST, --plan FILE, --until CHECK, --lower|higher CMD"],
+  ["start WHEN PROMPT", "repeat a task. It only reads, unless you add --worktree"],
+  ["", "--if GATE, --on-change GATE, --expires TIME, --max-tokens N"],
+  ["review", "go through the inbox, with one key for each entry"],
+  ["inbox", "show what has happened, and what needs you (--html FILE)"],
+  ["list", "list the tasks, with their ids and next runs"],
+  ["logs ID", "show what Codex did, or is doing (--follow)"],
+  ["diff ID", "show a task's change"],
+  ["accept ID", "commit a change (--all, -m TEXT, --branch NAME, --pr)"],
+  ["reply ID TEXT", "answer a question, or ask for more work on a change"],
+  ["cancel ID", "end a task (--all)"],
+];
+const ALSO =
+  "Also: discard, retry, pause, resume, run-now, edit, show, runs, status, usage (tokens), init (set-up and check), doctor, config, daemon stop, completion.";
+const EXAMPLES = [
+  "do fix the rounding of negative fractions --verify 'npm test'",
+  "start every weekday at 9 summarise new issues",
+  "start 5m explain new errors --on-change 'grep ERROR app.log'",
+];
+const WORDS: [word: string, meaning: string][] = [
+  ["task", "what you asked for, and when"],
+  ["run", "one turn of Codex on a task, with the steps around it"],
+  ["check", "a command that says whether the work is good"],
+  ["gate", "a command that says whether a run is worth a model call"],
+  ["change", "the commits that a task has made, waiting for review"],
+  ["inbox", "what has happened, and what needs you"],
+];
+/** A description with less room than this goes below its name. */
 const NARROWEST_COLUMN = 24;
 
-/** Broken only at spaces, and only on a terminal. A word with no room after the indent gives up the indent. */
+/** Text breaks only at spaces, and only on a terminal. A word with no room after the indent gives up the indent. */
 function wrapped(text: string, indent = 0, firstIndent = indent): string[] {
   const width = terminalWidth() ?? Infinity;
   const lines: string[] = [];
@@ -25,7 +55,7 @@ function columns(rows: [string, string][], width = Math.max(...rows.map(([left])
   const indent = width + 4;
   const longestWord = Math.max(...rows.flatMap(([, right]) => right.split(" ").map((word) => word.length)));
   if ((terminalWidth() ?? Infinity) - indent < Math.max(NARROWEST_COLUMN, longestWord))
-    return rows.flatMap(([left, right]) => [...wrapped(left, 2), ...wrapped(right, 6)]);
+    return rows.flatMap(([left, right]) => [...(left ? wrapped(left, 2) : []), ...wrapped(right, 6)]);
   return rows.flatMap(([left, right]) => {
     const [first = "", ...more] = wrapped(right, indent);
     return [`  ${left.padEnd(width)}  ${first.trimStart()}`, ...more];
@@ -53,12 +83,10 @@ function block(title: string, lines: string[]): string[] {
 
 function flagLines(flags: Flags): string[] {
   return columns(
-    Object.entries(flags)
-      .filter(([, { hidden }]) => !hidden)
-      .map(([name, { value, help, alias }]) => [
-        `--${name}${alias ? `, ${alias}` : ""}${value ? ` ${value}` : ""}`,
-        help,
-      ]),
+    Object.entries(flags).map(([name, { value, help, alias }]) => [
+      `--${name}${alias ? `, ${alias}` : ""}${value ? ` ${value}` : ""}`,
+      help,
+    ]),
   );
 }
 
@@ -74,27 +102,25 @@ export function subcommandsOf(name: string): Entry[] {
 }
 
 export function overview(): string[] {
-  const width = Math.max(...COMMANDS.map(({ name }) => name.length));
-  const everyday = EVERYDAY.flatMap((name) => COMMANDS.filter((entry) => entry.name === name));
   return [
-    ...wrapped("Run Codex unattended."),
+    ...wrapped("Run Codex unattended. Usage: codex-loop COMMAND [flags]"),
     "",
-    ...wrapped("Usage: codex-loop COMMAND [flags]", 2, 0),
-    ...block("Everyday", entryLines(everyday, width)),
-    ...Object.entries(SECTIONS).flatMap(([title, entries]) =>
-      block(
-        title,
-        entryLines(
-          entries.filter((entry) => !everyday.includes(entry)),
-          width,
-        ),
-      ),
-    ),
+    ...columns(EVERYDAY),
+    ...wrapped(ALSO, 2, 0),
+    "",
+    ...EXAMPLES.flatMap(exampleLines),
+    "",
+    ...wrapped("More: codex-loop COMMAND --help has its flags, and help --all every command."),
+  ];
+}
+
+export function everyCommand(): string[] {
+  const width = Math.max(...COMMANDS.map(({ name }) => name.length));
+  return [
+    ...wrapped("Run Codex unattended. Usage: codex-loop COMMAND [flags]"),
+    ...Object.entries(SECTIONS).flatMap(([title, entries]) => block(title, entryLines(entries, width))),
     ...block("Flags for every command", flagLines(GLOBAL_FLAGS)),
-    ...block(
-      "Examples",
-      ["start 5m check CI", "start every weekday at 9 summarise new issues", "add --help"].flatMap(exampleLines),
-    ),
+    ...block("Words", columns(WORDS)),
   ];
 }
 
@@ -117,8 +143,9 @@ export function commandHelp(entry: Entry, command: Command): string[] {
     "",
     ...wrapped(usageLine(entry, command), 2, 0),
     ...(command.about ? ["", ...wrapped(command.about)] : []),
-    ...block("Flags", flagLines({ ...command.flags, ...GLOBAL_FLAGS })),
     ...block("Examples", command.examples.flatMap(exampleLines)),
+    ...groupFlags(command.flags, command.usage).flatMap(([title, flags]) => block(title, flagLines(flags))),
+    ...block("Flags for every command", flagLines(GLOBAL_FLAGS)),
     ...block("Related", entryLines(subcommandsOf(entry.name))),
   ];
 }

@@ -3,17 +3,19 @@ import { errorCode, errorMessage, Refusal, UsageError } from "../base/errors.ts"
 import { didYouMean } from "../base/suggest.ts";
 import { printable, quoted } from "../base/text.ts";
 import { JOB_MARKER } from "../codex/environment.ts";
-import { findFlag, looksLikeFlag, parseArguments } from "./arguments.ts";
+import { parseArguments } from "./arguments.ts";
+import { takeName } from "./command-name.ts";
 import { GLOBAL_FLAGS } from "./command.ts";
-import { commandHelp, groupHelp, overview, subcommandsOf, usageLine } from "./help.ts";
+import { unknownCommand } from "./guesses.ts";
+import { commandHelp, everyCommand, groupHelp, overview, subcommandsOf, usageLine } from "./help.ts";
 import { Session } from "./session.ts";
-import { COMMANDS, type Entry, OTHER_NAMES, STEPS } from "./table.ts";
+import { COMMANDS, type Entry, INTERNAL_COMMANDS } from "./table.ts";
 import { write } from "./terminal.ts";
 
 /** Runs one command line and returns its exit status. */
 export async function main(argv: readonly string[]): Promise<number> {
   try {
-    return (await dispatch(argv[0] === "help" ? [...argv.slice(1), "--help"] : argv)) ?? 0;
+    return (await dispatch(withFlagForWord(argv))) ?? 0;
   } catch (error) {
     const isExpected = error instanceof Refusal || errorCode(error) !== undefined;
     write(
@@ -24,10 +26,16 @@ export async function main(argv: readonly string[]): Promise<number> {
   }
 }
 
+/** `help` and `version` are the flags of the same names. */
+function withFlagForWord(argv: readonly string[]): readonly string[] {
+  const word = argv[0]?.toLowerCase();
+  return word === "help" || word === "version" ? [...argv.slice(1), `--${word}`] : argv;
+}
+
 async function dispatch(argv: readonly string[]): Promise<number | void> {
   const { name, tokens } = takeName(argv);
-  const entry = [...COMMANDS, STEPS].find((candidate) => candidate.name === name);
-  if (!entry) return withoutCommand(name, tokens);
+  const entry = [...COMMANDS, ...INTERNAL_COMMANDS].find((candidate) => candidate.name === name);
+  if (!entry) return withoutCommand(name, tokens, argv);
 
   const command = await entry.load();
   const { flags, words, wordsBeforeDashes } = parseArguments(tokens, { ...command.flags, ...GLOBAL_FLAGS });
@@ -48,41 +56,15 @@ async function dispatch(argv: readonly string[]): Promise<number | void> {
   return command.run({ flags: flags as never, words, wordsBeforeDashes, session });
 }
 
-/** Takes the one or two words that name the command. Only global flags may come before them. */
-function takeName(argv: readonly string[]): { name: string; tokens: string[] } {
-  const tokens = [...argv];
-  let name = "";
-  for (let index = 0; index < tokens.length;) {
-    const token = tokens[index]!;
-    if (looksLikeFlag(token)) {
-      const [, flag] = findFlag(GLOBAL_FLAGS, token.split("=")[0]!) ?? [];
-      if (!flag) break;
-      index += "value" in flag && !token.includes("=") ? 2 : 1;
-      continue;
-    }
-    const longer = `${name} ${token.toLowerCase()}`.trim();
-    const isKnown = (wanted: string) => COMMANDS.some((entry) => entry.name === wanted);
-    if (name !== "" && !isKnown(longer) && (isKnown(name) || subcommandsOf(name).length === 0)) break;
-    name = longer === "ls" ? "list" : longer;
-    tokens.splice(index, 1);
-  }
-  return { name, tokens };
-}
-
-function withoutCommand(name: string, tokens: readonly string[]): number | void {
+function withoutCommand(name: string, tokens: readonly string[], argv: readonly string[]): number | void {
   const isGroup = subcommandsOf(name).length > 0;
-  if (name !== "" && !isGroup) {
-    const other = OTHER_NAMES.get(name);
-    const names = COMMANDS.flatMap((entry) => [entry.name, entry.name.split(" ")[0]!]);
-    const inGroup = COMMANDS.find((entry) => entry.name.endsWith(` ${name}`));
-    const hint = other ? ` Use ${other}.` : inGroup ? ` Did you mean ${inGroup.name}?` : didYouMean(name, names);
-    throw new UsageError(`Unknown command ${quoted(name)}.${hint} See: codex-loop --help`);
-  }
-  const session = new Session(parseArguments(tokens, GLOBAL_FLAGS).flags);
+  if (name !== "" && !isGroup) throw new UsageError(unknownCommand(name, tokens, argv));
+  const { flags } = parseArguments(tokens, { ...GLOBAL_FLAGS, all: { help: "list every command" } });
+  const session = new Session(flags);
   if (session.flags.version) return showVersion(session);
   if (isGroup && !session.flags.help)
     throw new UsageError(`"${name}" needs one of its commands.\n${groupHelp(name).join("\n")}`);
-  return showHelp(session, isGroup ? groupHelp(name) : overview());
+  return showHelp(session, isGroup ? groupHelp(name) : flags.all ? everyCommand() : overview());
 }
 
 function unexpectedWord({ name }: Entry, word: string, usage: string): UsageError {

@@ -17,6 +17,7 @@ function entry<Key extends string>(
 }
 
 const addWake = () => import("./commands/add-wake.ts");
+const completion = () => import("./commands/completion.ts");
 const config = () => import("./commands/config.ts");
 const inbox = () => import("./commands/inbox.ts");
 const pauseResume = () => import("./commands/pause-resume.ts");
@@ -29,8 +30,13 @@ const report = () => import("./commands/workflow/report.ts");
 
 export const SECTIONS: Record<string, Entry[]> = {
   Schedule: [
-    entry("start", "say what to do and when, and keep a daemon going", () => import("./commands/start.ts"), "start"),
-    entry("add", "add a loop, a calendar schedule or a one-shot", () => import("./commands/add.ts"), "add"),
+    entry(
+      "start",
+      "repeat a task, or run it later, and bring up the daemon",
+      () => import("./commands/start.ts"),
+      "start",
+    ),
+    entry("add", "add a task from a script, and start no daemon", () => import("./commands/add.ts"), "add"),
     entry("apply", "make this project's tasks match .codex/loops/*.md", () => import("./commands/apply.ts"), "apply"),
     entry("next", "preview a schedule's next times", () => import("./commands/next.ts"), "next"),
     entry("parse-loop", "show how a loop spec is read", () => import("./commands/parse-loop.ts"), "parseLoop"),
@@ -38,20 +44,21 @@ export const SECTIONS: Record<string, Entry[]> = {
   Manage: [
     entry("list", "list tasks", () => import("./commands/list.ts"), "list"),
     entry("show", "show one task", () => import("./commands/show.ts"), "show"),
-    entry("edit", "change a task", () => import("./commands/edit.ts"), "edit"),
-    entry("pause", "stop a task from firing; a run in flight finishes", pauseResume, "pause"),
+    entry("edit", "alter a task's prompt, times or flags", () => import("./commands/edit.ts"), "edit"),
+    entry("pause", "keep a task from running; a run in flight finishes", pauseResume, "pause"),
     entry("resume", "continue a paused, blocked or ended task", pauseResume, "resume"),
     entry("run-now", "run a task once, beside its schedule", pauseResume, "runNow"),
+    entry("retry", "run again a task that failed, blocked or ended", pauseResume, "retry"),
     entry("cancel", "end tasks and stop their runs", () => import("./commands/cancel.ts"), "cancel"),
   ],
   Review: [
-    entry("diff", "show a task's pending change", () => import("./commands/diff.ts"), "diff"),
+    entry("diff", "show a task's change", () => import("./commands/diff.ts"), "diff"),
     entry("accept", "land pending changes, each as one commit", () => import("./commands/accept.ts"), "accept"),
-    entry("discard", "drop pending changes", () => import("./commands/discard.ts"), "discard"),
-    entry("reply", "answer a blocked task, or ask for changes", () => import("./commands/reply.ts"), "reply"),
+    entry("discard", "drop changes", () => import("./commands/discard.ts"), "discard"),
+    entry("reply", "answer a question, or ask for more work on a change", () => import("./commands/reply.ts"), "reply"),
   ],
   Inspect: [
-    entry("inbox", "show what happened while you were away, and what needs you", inbox, "inbox"),
+    entry("inbox", "show what has happened, and what needs you", inbox, "inbox"),
     entry("inbox clear", "clear the failures and findings that you have read", inbox, "clear"),
     entry(
       "status",
@@ -62,7 +69,7 @@ export const SECTIONS: Record<string, Entry[]> = {
     entry("runs", "list past runs, newest first", () => import("./commands/runs.ts"), "runs"),
     entry("logs", "show what Codex did in a run", () => import("./commands/logs.ts"), "logs"),
     entry("usage", "show runs, tokens and calls saved by gates", () => import("./commands/usage.ts"), "usage"),
-    entry("doctor", "check everything that could stop a task", () => import("./commands/doctor.ts"), "doctor"),
+    entry("doctor", "look for anything that could stop a task", () => import("./commands/doctor.ts"), "doctor"),
     entry("prune", "remove the logs of old runs", () => import("./commands/prune.ts"), "prune"),
   ],
   Run: [
@@ -104,11 +111,12 @@ export const SECTIONS: Record<string, Entry[]> = {
     ),
   ],
   "Set up": [
+    entry("completion", "print the completion script for bash, zsh or fish", completion, "completion"),
     entry("skill install", "install or upgrade the $loop skill for Codex", skill, "install"),
     entry("skill uninstall", "remove the skill and its rule", skill, "uninstall"),
     entry("config init", "write a config file", config, "init"),
     entry("config show", "show each setting and where it comes from", config, "show"),
-    entry("config set", "change one setting", config, "set"),
+    entry("config set", "set one setting", config, "set"),
     entry("systemd install", "keep the runner going as a systemd user service", service, "systemdInstall"),
     entry("systemd uninstall", "stop and remove the systemd service", service, "systemdUninstall"),
     entry("launchd install", "keep the daemon going as a macOS launch agent", service, "launchdInstall"),
@@ -118,17 +126,8 @@ export const SECTIONS: Record<string, Entry[]> = {
 
 export const COMMANDS = Object.values(SECTIONS).flat();
 
-/** Only a run's wrapper calls it, so help and suggestions leave it out. */
-export const STEPS = entry("steps", "perform the steps of a run", () => import("./commands/steps.ts"), "steps");
-
-/** What people type who know another scheduler. */
-export const OTHER_NAMES = new Map([
-  ["schedule", `"add --id NAME --when …"`],
-  ["run", `"daemon" to keep running, "run-due" for one pass or "run-now ID" for one task`],
-  ["stop", `"cancel ID" for a task or "daemon stop" for the daemon`],
-  ["queue", `"workflow enqueue" to add an item and "workflow work" to run them`],
-  ["workflow list", `"workflow status"`],
-  ["rm", `"cancel"`],
-  ["remove", `"cancel"`],
-  ["delete", `"cancel"`],
-]);
+/** Only a run's wrapper and the shells' completion scripts call these, so help and suggestions leave them out. */
+export const INTERNAL_COMMANDS = [
+  entry("steps", "perform the steps of a run", () => import("./commands/steps.ts"), "steps"),
+  entry("complete-words", "list what the last word of a command line can be", completion, "completeWords"),
+];

@@ -53,10 +53,9 @@ export function notOverridden(settings: readonly Setting[], given: ReadonlySet<s
 
 /** A name is looked up only among the recipes that come with this program. */
 export function recipePath(typed: string, place: string): string {
-  const folder = inManual("recipes");
-  const names = readdirSync(folder).map((file) => basename(file, ".md"));
+  const names = recipeNames();
   const name = names.find((known) => known === typed.trim().toLowerCase());
-  if (name) return join(folder, `${name}.md`);
+  if (name) return join(inManual("recipes"), `${name}.md`);
   throw new UsageError(
     `${place}: There is no recipe ${quoted(typed)}.${didYouMean(typed, names)} The recipes are ${names.join(", ")}.`,
   );
@@ -103,4 +102,8 @@ function readText(path: string, place: string): string {
         : `The file cannot be read (${errorMessage(error)}). Check the path.`;
   }
   throw refusalAt(place, problem);
+}
+
+export function recipeNames(): string[] {
+  return readdirSync(inManual("recipes")).map((file) => basename(file, ".md"));
 }

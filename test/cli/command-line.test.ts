@@ -6,7 +6,7 @@ import { parseArguments } from "../../src/cli/arguments.ts";
 import { GLOBAL_FLAGS } from "../../src/cli/command.ts";
 import { commandHelp } from "../../src/cli/help.ts";
 import { COMMANDS } from "../../src/cli/table.ts";
-import { NEEDS_TERMINAL, startOnTerminal } from "../support/terminal.ts";
+import { NEEDS_TERMINAL, onTerminal, startOnTerminal } from "../support/terminal.ts";
 import { Scratch } from "../support/scratch.ts";
 
 describe("the command line", { concurrency: 4 }, () => {
@@ -15,7 +15,7 @@ describe("the command line", { concurrency: 4 }, () => {
       const command = await entry.load();
       assert.match(
         commandHelp(entry, command).join("\n"),
-        new RegExp(`Usage: codex-loop ${entry.name}[^]*--json[^]*Examples:`),
+        new RegExp(`Usage: codex-loop ${entry.name}[^]*Examples:[^]*--json`),
       );
       for (const example of command.examples) {
         assert.ok(example.startsWith(entry.name), example);
@@ -27,7 +27,7 @@ describe("the command line", { concurrency: 4 }, () => {
 
   it("shows help and the version without touching the state root", async (t) => {
     const scratch = new Scratch(t);
-    assert.match(await scratch.ok("--help"), /run-due[^]*workflow work/);
+    assert.match(await scratch.ok("help", "--all"), /run-due[^]*workflow work/);
     assert.match(await scratch.ok("add", "--help"), /--interval D/);
     assert.match(await scratch.ok("help", "workflow"), /workflow enqueue/);
     assert.match(await scratch.ok("--version"), /^\d+\.\d+\.\d+\n$/);
@@ -42,10 +42,29 @@ describe("the command line", { concurrency: 4 }, () => {
     assert.equal(existsSync(scratch.root), false);
   });
 
-  it("shows the everyday commands first, and every command once", async (t) => {
-    const help = await new Scratch(t).ok("--help");
-    assert.match(help, /\[flags\]\n\nEveryday:\n {2}start [^:]*\n {2}list [^:]*\n {2}doctor .*\n\n/);
+  it("lists every command once in help --all", async (t) => {
+    const help = await new Scratch(t).ok("help", "--all");
     for (const { name } of COMMANDS) assert.equal(help.split(`\n  ${name}  `).length, 2, name);
+  });
+
+  it(
+    "fits --help and a prompt on a screen of 24 by 80, with ten commands and three examples",
+    NEEDS_TERMINAL,
+    async (t) => {
+      const help = await onTerminal(new Scratch(t), ["--help"]);
+      assert.ok(help.split("\n").length <= 24, help);
+      assert.equal(help.match(/^ {2}[a-z]+( [A-Z]+)* {2,}/gm)?.length, 10);
+      assert.equal(help.match(/^ {2}codex-loop .*[^\\]$/gm)?.length, 3);
+    },
+  );
+
+  it("groups a long list of flags, with the common ones first and none left out", async () => {
+    const entry = COMMANDS.find(({ name }) => name === "start")!;
+    const command = await entry.load();
+    const help = commandHelp(entry, command).join("\n");
+    assert.match(help, /Common flags:[^]*--worktree[^]*--if CMD[^]*\nLimits:\n {2}--timeout/);
+    for (const [name, { hidden }] of Object.entries(command.flags))
+      assert.equal(help.match(new RegExp(`^ {2}--${name}[ ,]`, "gm"))?.length, hidden ? undefined : 1, name);
   });
 
   for (const columns of [32, 60, 80]) {

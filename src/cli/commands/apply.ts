@@ -1,4 +1,4 @@
-import { Refusal } from "../../base/errors.ts";
+import { Refusal, UsageError } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
 import { readDotenv } from "../../sandbox/dotenv.ts";
 import { canCodexWrite } from "../../sandbox/writable.ts";
@@ -12,6 +12,7 @@ import { readTaskFile } from "../../task-file/task-file.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
 import { describeReason } from "../../task/reasons/reason.ts";
 import { isEnded, isSeries } from "../../task/task.ts";
+import { isDirectory } from "../../system/files.ts";
 import { writesInPlace } from "../../task/workspace.ts";
 import { defineCommand, type FlagValues } from "../command.ts";
 import { checkSpec, requireRepositoryForWorktree } from "../flags/check-spec.ts";
@@ -31,6 +32,10 @@ export const apply = defineCommand({
   examples: ["apply --dry-run", "apply"],
   async run({ flags, words: [typed], session }) {
     const { store } = session;
+    if (typed !== undefined && !isDirectory(typed) && store.read().tasks.some(({ id }) => id === typed))
+      throw new UsageError(
+        `apply reads a folder of task files. To land the change of ${typed}: ${session.command(`accept ${typed}`)}`,
+      );
     const folder = chooseFolder(typed);
     session.projectDirectory = folder.project;
     const paths = listTaskFiles(folder);

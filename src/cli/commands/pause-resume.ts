@@ -2,8 +2,9 @@
 import { UsageError } from "../../base/errors.ts";
 import { isHeldBy } from "../../task/hold.ts";
 import { isCoveredByAll, pause as pauseTask, requestRun, resume as resumeTask } from "../../task/manage.ts";
+import { retry as retryTask } from "../../task/retry.ts";
 import type { Phase } from "../../task/status.ts";
-import type { Task } from "../../task/task.ts";
+import { isItem, type Task } from "../../task/task.ts";
 import { defineCommand, type Input } from "../command.ts";
 import { HERE_FLAG, isHere } from "../flags/here.ts";
 import type { Session } from "../session.ts";
@@ -46,7 +47,7 @@ export const pause = defineCommand({
   usage: "ID | --all [--here]",
   words: [0, 1],
   flags: ALL_FLAGS,
-  examples: ["pause review", "pause --all --here"],
+  examples: ["pause ci", "pause --all --here"],
   run: (input) => applyToChosen(input, "paused", "active", pauseTask),
 });
 
@@ -57,7 +58,7 @@ export const resume = defineCommand({
   schedules: true,
   words: [0, 1],
   flags: ALL_FLAGS,
-  examples: ["resume review", "resume --all"],
+  examples: ["resume ci", "resume --all"],
   run(input) {
     applyToChosen(input, "resumed", "paused", resumeTask);
     input.session.warnIfNoRunner();
@@ -71,11 +72,29 @@ export const runNow = defineCommand({
   schedules: true,
   words: [1, 1],
   flags: {},
-  examples: ["run-now review"],
+  examples: ["run-now ci"],
   run({ words: [id = ""], session }) {
-    const task = apply(session, id, "requested", requestRun);
-    const held = session.hold;
-    if (isHeldBy(task, held)) warn(`the run will wait: ${held.reason}`);
-    session.warnIfNoRunner();
+    warnIfItWaits(session, apply(session, id, "requested", requestRun));
   },
 });
+
+export const retry = defineCommand({
+  usage: "ID",
+  about:
+    "The task runs again now, with its failures forgiven. A loop that had ended goes on, a queue item gets all of its attempts back, and a wake is sent again. A change that waits is kept and built on.",
+  schedules: true,
+  words: [1, 1],
+  flags: {},
+  examples: ["retry fix-login"],
+  run({ words: [id = ""], session }) {
+    warnIfItWaits(session, apply(session, id, "retrying", retryTask));
+  },
+});
+
+function warnIfItWaits(session: Session, task: Task): void {
+  const { hold, store } = session;
+  if (isHeldBy(task, hold)) warn(`the run will wait: ${hold.reason}`);
+  if (!isItem(task) || store.read().queue) session.warnIfNoRunner();
+  else if (!store.read().tasks.some(({ status }) => status.lease))
+    warn(`no worker is at the queue. Start one with: ${session.command("workflow work --detach")}`);
+}

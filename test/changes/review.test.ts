@@ -31,7 +31,7 @@ describe("review", { concurrency: 4 }, () => {
     await project.job("touch job");
     await project.commit("touch user");
     const before = [await project.shell("git show-ref"), project.pending];
-    await project.refused(1, /the check exited with status 1.*accept a --no-verify/, "accept", "a");
+    await project.refused(1, /the --verify check exited with status 1.*accept a --no-verify/, "accept", "a");
     await project.ok("diff", "a");
     assert.deepEqual([await project.shell("git show-ref"), project.pending], before);
     await project.commit("mv user harmless");

@@ -19,40 +19,42 @@ export const diff = defineCommand({
   words: [1, 1],
   flags: { stat: { help: "only the files and their sizes" } },
   examples: ["diff deps", "diff deps --stat"],
-  async run({ flags, words: [typed = ""], session }) {
-    const { id } = session.store.require(typed);
-    const found = await findChange(session, session.store.require(id));
-    const task = session.store.require(id);
-    const { change, run } = task.status;
-    const pending = change?.pending;
-    if (!found || !pending) {
-      const line = `${id}: ${errorMessage(nothingPending(task))}`;
-      return session.show(
-        () => ({ taskId: id, pending: null, diff: "" }),
-        () => [line],
-      );
-    }
-    const { git } = found.branch;
-    const form = flags.stat ? ["--stat", "--summary"] : [];
-    const args = ["diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "-M", ...form];
-    const range = [found.span.base, found.span.tip, "--"];
-    const text = await git.text([...args, "--no-color", ...range]);
-    if (session.json) return printJson({ taskId: id, pending, diff: `${text}\n` });
-    if (run) warn(`a run of ${id} is in flight, and may add to this`);
-    print(`${paint("bold", id)}: ${printable(describeChange(pending, pending.check, pending.notes))}`);
-    // A pager lets some escape sequences through, and with them a job could hide lines.
-    const safe = printable(text);
-    if (isTerminal(1) && safe !== text.replaceAll("\r\n", "\n")) {
-      print(safe);
-      return warn("this change holds control characters, which are spelt out above");
-    }
-    const { argv, cwd, env } = git.command([...args, ...range]);
-    const [exitCode] = await once(spawn(argv[0]!, argv.slice(1), { cwd, env, stdio: "inherit" }), "exit");
-    // Leaving the pager early ends Git with a signal.
-    if (exitCode !== null && exitCode !== 0 && exitCode !== 141)
-      throw new Refusal(`git diff exited with status ${exitCode}`);
-  },
+  run: ({ flags, words: [typed = ""], session }) => showDiff(session, session.store.require(typed).id, flags),
 });
+
+/** Shows a task's change, through the pager on a terminal. */
+export async function showDiff(session: Session, id: string, { stat = false }: { stat?: boolean } = {}): Promise<void> {
+  const found = await findChange(session, session.store.require(id));
+  const task = session.store.require(id);
+  const { change, run } = task.status;
+  const pending = change?.pending;
+  if (!found || !pending) {
+    const line = `${id}: ${errorMessage(nothingPending(task))}`;
+    return session.show(
+      () => ({ taskId: id, pending: null, diff: "" }),
+      () => [line],
+    );
+  }
+  const { git } = found.branch;
+  const form = stat ? ["--stat", "--summary"] : [];
+  const args = ["diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "-M", ...form];
+  const range = [found.span.base, found.span.tip, "--"];
+  const text = await git.text([...args, "--no-color", ...range]);
+  if (session.json) return printJson({ taskId: id, pending, diff: `${text}\n` });
+  if (run) warn(`a run of ${id} is in flight, and may add to this`);
+  print(`${paint("bold", id)}: ${printable(describeChange(pending, pending.check, pending.notes))}`);
+  // A pager lets some escape sequences through, and with them a job could hide lines.
+  const safe = printable(text);
+  if (isTerminal(1) && safe !== text.replaceAll("\r\n", "\n")) {
+    print(safe);
+    return warn("this change holds control characters, which are spelt out above");
+  }
+  const { argv, cwd, env } = git.command([...args, ...range]);
+  const [exitCode] = await once(spawn(argv[0]!, argv.slice(1), { cwd, env, stdio: "inherit" }), "exit");
+  // Leaving the pager early ends Git with a signal.
+  if (exitCode !== null && exitCode !== 0 && exitCode !== 141)
+    throw new Refusal(`git diff exited with status ${exitCode}`);
+}
 
 async function findChange(session: Session, task: Task): Promise<{ branch: Branch; span: Span } | undefined> {
   if (!task.status.change?.worktree) return undefined;

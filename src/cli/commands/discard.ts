@@ -1,6 +1,7 @@
 import { printable } from "../../base/text.ts";
 import { discardChange } from "../../changes/discard.ts";
 import { defineCommand } from "../command.ts";
+import type { Session } from "../session.ts";
 import { warn, write } from "../terminal.ts";
 import { eachChange } from "./each-change.ts";
 
@@ -10,16 +11,20 @@ export const discard = defineCommand({
   words: [1, Infinity],
   flags: { reason: { value: "TEXT", help: "why, for the next runs of a task with --memory" } },
   examples: ["discard deps --reason 'Stay on React 18'"],
-  run: ({ flags: { reason }, words, session }) =>
-    eachChange(session, words, "discarded", async (id) => {
-      const { ref = null, patch = null, notes = [] } = await discardChange(session, id, reason);
-      for (const note of notes) write(2, `${id}: ${printable(note)}\n`);
-      const { memory, file } = session.store.require(id).spec;
-      const fix = file
-        ? `Add "memory: true" to ${file.path}`
-        : `Give it one with: ${session.command(`edit ${id} --memory`)}`;
-      if (reason && !memory) warn(`${id} has no memory, so no run in a new thread will see the reason. ${fix}`);
-      const line = ref ? `; its commits are kept as ${ref}` : patch ? `; it is kept in ${patch}` : "";
-      return { json: { ref, patch }, line };
-    }),
+  run: ({ flags: { reason }, words, session }) => discardChanges(session, words, reason),
 });
+
+/** Discards each change and prints what came of it. Gives the exit status. */
+export function discardChanges(session: Session, ids: readonly string[], reason?: string): Promise<number> {
+  return eachChange(session, ids, "discarded", async (id) => {
+    const { ref = null, patch = null, notes = [] } = await discardChange(session, id, reason);
+    for (const note of notes) write(2, `${id}: ${printable(note)}\n`);
+    const { memory, file } = session.store.require(id).spec;
+    const fix = file
+      ? `Add "memory: true" to ${file.path}`
+      : `Give it one with: ${session.command(`edit ${id} --memory`)}`;
+    if (reason && !memory) warn(`${id} has no memory, so no run in a new thread will see the reason. ${fix}`);
+    const line = ref ? `; its commits are kept as ${ref}` : patch ? `; it is kept in ${patch}` : "";
+    return { json: { ref, patch }, line };
+  });
+}

@@ -8,6 +8,7 @@ import { commitWork, measurePending } from "../changes/git/commit-work.ts";
 import { REVIEWED_REF } from "../changes/git/commits.ts";
 import { findPlace } from "../changes/git/place.ts";
 import { create, disownCheckOutput, stageWork } from "../changes/git/prepare.ts";
+import { showToOwnGit } from "../changes/git/worktree.ts";
 import { placeRequest } from "../changes/review.ts";
 import { dotenvSecrets } from "../sandbox/dotenv.ts";
 import { Store } from "../store/store.ts";
@@ -61,6 +62,7 @@ export const CATCH_UP: StepKind = {
     const { plan, task, run, say } = context;
     const branch = branchIn(context);
     const { span, conflicts } = await catchUp(branch, plan.worktree!);
+    await showToOwnGit(branch);
     const pending = pendingAfter(task.status.change?.pending, await measurePending(branch, span), run.startedAt);
     recordFacts(plan.stem, { pending, tips: { before: span.tip, after: span.tip } });
     const base = `${task.spec.base ?? "HEAD"} (${short(plan.worktree!.base)})`;

@@ -1,5 +1,5 @@
 // A real repository with one task, "a", that works in a worktree.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Queue } from "../queue/queue.ts";
 import type { Owner } from "../support/scratch.ts";
@@ -38,8 +38,8 @@ export class Project extends Queue {
   }
 
   async worktrees(): Promise<string[]> {
-    const list = await this.shell("git worktree list --porcelain");
-    return [...list.matchAll(/^worktree (.*)/gm)].map((match) => match[1]!).slice(1);
+    const parent = join(this.root, "worktrees");
+    return readdirSync(parent).flatMap((name) => (name.includes(".") ? [] : join(parent, name)));
   }
 
   /** The pending change, as `git diff --name-status` would show it. */

@@ -8,7 +8,7 @@ import { commitMessage, type Worktree } from "../../task/change.ts";
 import { Git, type Repository } from "./git.ts";
 import { type Committer, makeCommit, type NewCommit, type Span } from "./commits.ts";
 import type { LeftOut } from "./left-out.ts";
-import type { NotTheJobs } from "./staging.ts";
+import type { FilesRecord } from "./staging.ts";
 
 /** In the state root. */
 export const RECORDS = "changes";
@@ -27,7 +27,7 @@ export interface Place extends Worktree {
   committer: Committer;
 }
 
-export interface BranchRecord extends Partial<Span>, NotTheJobs {
+export interface BranchRecord extends Partial<Span>, FilesRecord {
   /** Where the ref was before it moved to `tip`. A kill can leave it there. */
   formerTip?: string;
   /** That of the change's first commit, for when only its content can be restored. */

@@ -2,12 +2,12 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { randomWord } from "../../system/ids.ts";
 import { type Change, commitMessage, notesOn, type Pending } from "../../task/change.ts";
-import { Branch, recordStem } from "./branch.ts";
+import { Branch } from "./branch.ts";
 import { changedFiles, sizeOf, withMarkers, type Span } from "./commits.ts";
 import { Git } from "./git.ts";
 import { listLeftOut } from "./left-out.ts";
 import { stage } from "./staging.ts";
-import { enter, entryOf } from "./worktree.ts";
+import { enter, hasIndex, indexOf, showToOwnGit, takeOverLinked } from "./worktree.ts";
 
 export interface Work {
   /** The job's reply, which becomes the message. */
@@ -34,8 +34,11 @@ export interface Committed {
 export async function commitWork(branch: Branch, work: Work): Promise<Committed> {
   let span = await branch.span();
   if (span === undefined) return { change: null, pending: null, notes: [], unresolved: [] };
-  if (branch.record?.worktree === "open" && entryOf(branch.place))
+  await takeOverLinked(branch);
+  if (branch.record?.worktree === "open" && (await hasIndex(branch.git, branch.place, branch.record))) {
     span = await commitFiles(branch, enter(branch), span, work);
+    await showToOwnGit(branch);
+  }
   const { startTree, merging, leftOut, conflicts = [] } = branch.record ?? {};
   const own = startTree === undefined || merging ? [] : await changedFiles(branch.git, startTree, span.tip);
   const pending = await measurePending(branch, span);
@@ -56,8 +59,9 @@ export async function rescue(branch: Branch): Promise<void> {
   if (record?.worktree === "unusable" || record?.worktree === "set-up" || !existsSync(place.path)) return;
   const span = await branch.span();
   const work = { flaw: record?.worktree === "open" ? "unfinished" : undefined };
-  if (span && entryOf(place)) {
-    await commitFiles(branch, enter(branch), span, work);
+  await takeOverLinked(branch);
+  if (span && (await hasIndex(branch.git, place, branch.record))) {
+    if ((await commitFiles(branch, enter(branch), span, work)) !== span) await showToOwnGit(branch);
     return;
   }
   if (record?.worktree === "committed") return;
@@ -69,12 +73,11 @@ export async function rescue(branch: Branch): Promise<void> {
     branch.notes.push(`Git had lost the earlier worktree, whose files are kept in ${aside}`);
     return;
   }
-  const index = `${recordStem(place.root, place)}.index`;
-  rmSync(`${index}.lock`, { force: true });
-  const files = branch.git.inTree(place.path, place.repository.commonDirectory, { GIT_INDEX_FILE: index });
+  rmSync(indexOf(place), { force: true });
+  const files = enter(branch);
   await files.onFiles(["read-tree", span.tip]);
   await commitFiles(branch, files, span, work);
-  rmSync(index);
+  rmSync(indexOf(place));
 }
 
 async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): Promise<Span> {

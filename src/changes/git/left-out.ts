@@ -1,8 +1,8 @@
 // The job's files that no commit can hold: which they are, and where they go.
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, type Stats } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, type Stats, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Git, isTrue } from "./git.ts";
-import { type DirtyFile, dirtyFiles, pathBytes, pathList, readable, statsOf } from "./tree-files.ts";
+import { type DirtyFile, pathBytes, pathList, readable, statsOf } from "./tree-files.ts";
 
 const MADE_BY_SETUP = "made by --setup";
 const LARGEST_FILE_BYTES = 10 * 1024 * 1024;
@@ -31,24 +31,29 @@ export async function needingFilters(git: Git, paths: readonly string[]): Promis
   );
 }
 
-/** Each is asked through the Git directory that set-up made for it, since the job can rewrite its own `.git`. */
+/** Each submodule's files are compared with the index that set-up made for it. Nothing else of its repository is read. */
 export async function editedSubmodules(git: Git): Promise<LeftOut> {
-  if (!existsSync(join(git.cwd, ".gitmodules"))) return {};
-  const modules = await git.text(["rev-parse", "--path-format=absolute", "--git-path", "modules"]);
+  if (!statsOf(git, ".gitmodules")) return {};
   const { output } = await git.onFiles(["ls-files", "--stage", "-z"]);
-  const declared = ["config", "-z", "--blob", "HEAD:.gitmodules", "--get-regexp", String.raw`^submodule\..*\.path$`];
+  const declared = ["config", "-z", "--blob", ":.gitmodules", "--get-regexp", String.raw`^submodule\..*\.path$`];
   const entries = (await git.text(declared, { allow: [1, 128] })).matchAll(/submodule\.(.*)\.path\n([^\0]*)/g);
   const names = new Map([...entries].flatMap(([, name, path]) => (name!.includes("..") ? [] : [[path!, name!]])));
   const edited: LeftOut = {};
   for (const [, path = ""] of output.toString("latin1").matchAll(/(?<=^|\0)160000 [^\t]*\t([^\0]*)/g)) {
     if (!statsOf(git, path)?.isDirectory()) continue;
-    const [folder, own] = [join(git.cwd, readable(path)), join(modules, names.get(readable(path)) ?? readable(path))];
-    const isEdited = existsSync(join(own, "HEAD"))
-      ? (await dirtyFiles(git.inTree(folder, own), ".", "HEAD")).length > 0
-      : !existsSync(modules) && readdirSync(folder).length > 0;
+    const folder = join(git.cwd, readable(path));
+    const index = join(git.cwd, ".git/modules", names.get(readable(path)) ?? readable(path), "index");
+    const isEdited = statSync(index, { throwIfNoEntry: false })?.isFile()
+      ? await differsFromIndex(git, folder, index)
+      : readdirSync(folder).length > 0;
     if (isEdited) edited[path] = "edits in a submodule";
   }
   return edited;
+}
+
+async function differsFromIndex(git: Git, folder: string, index: string): Promise<boolean> {
+  const list = ["-C", folder, "ls-files", "--modified", "--others", "--exclude-standard"];
+  return (await git.onFiles(list, { env: { GIT_WORK_TREE: folder, GIT_INDEX_FILE: index } })).output.length > 0;
 }
 
 /** Moves the job's files that no commit holds out of a worktree that is about to go. Gives their folder, if it has any. */

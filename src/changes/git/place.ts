@@ -1,9 +1,10 @@
 // Where a task's change is: its repository, its branch, its worktree's path and the commit of its base.
 import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { requireWorkspace } from "../../host/workspace.ts";
 import { Pinner } from "../../store/pin.ts";
+import { LAYOUT } from "../../store/root.ts";
 import { makeDirectory } from "../../system/files.ts";
 import { baseOf, branchNamedBy, isTaskBranch, shortName } from "../../task/base.ts";
 import { ReasonedRefusal } from "../../task/reasons/reason.ts";
@@ -44,7 +45,10 @@ export async function findPlace(request: PlaceRequest, standIn?: string): Promis
   makeDirectory(parent);
   const worktree = {
     // One that the task has worked in stays its own, even when new ones go elsewhere.
-    path: checkout && existsSync(checkout.path) ? checkout.path : join(realpathSync(parent), label),
+    path:
+      checkout && existsSync(checkout.path) && !isInAnotherRoot(checkout.path, root)
+        ? checkout.path
+        : join(realpathSync(parent), label),
     branch: checkout?.branch ?? `codex-loop/${label}`,
   };
   return {
@@ -57,6 +61,13 @@ export async function findPlace(request: PlaceRequest, standIn?: string): Promis
     baseBranch: branchNamedBy(own?.ref ?? revision),
     committer: task.spec.thenRun === undefined ? "job" : "unreviewed job",
   };
+}
+
+/** A copy of a state root still names the worktrees of the original, which are not its to change. */
+function isInAnotherRoot(path: string, root: string): boolean {
+  const owner = dirname(dirname(path));
+  const isRoot = basename(dirname(path)) === LAYOUT.worktrees && existsSync(join(owner, LAYOUT.tasks));
+  return isRoot && realpathSync(owner) !== realpathSync(root);
 }
 
 /** The commit that a base names, and its full ref if it is one. Undefined when the base is gone. */

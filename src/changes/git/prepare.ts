@@ -6,11 +6,13 @@ import { findLeftovers, stage } from "./staging.ts";
 import { pathsIn, statsOf } from "./tree-files.ts";
 import {
   addWorktree,
+  adoptOwnIndex,
   checkOut,
   enter,
   prepareDirectory,
   removeWorktree,
   setupKey,
+  showToOwnGit,
   type WorktreePlan,
 } from "./worktree.ts";
 
@@ -20,6 +22,7 @@ export async function create(branch: Branch, plan: WorktreePlan): Promise<void> 
   await addWorktree(branch, plan.setup?.commit ?? plan.base);
   if (plan.setup) {
     await checkOut(enter(branch), plan.setup.commit);
+    await showToOwnGit(branch, plan.setup.commit);
     prepareDirectory(plan);
   }
   branch.write({ worktree: "set-up" });
@@ -32,8 +35,8 @@ export async function fill(branch: Branch, plan: WorktreePlan, tree: string): Pr
   if (!followsSetup && plan.setup && branch.record?.setup !== setupKey(plan))
     throw new Refusal("its worktree has not been set up");
   branch.write({ worktree: "unusable" });
+  if (followsSetup) adoptOwnIndex(branch);
   await checkOut(files, tree);
-  await files.onFiles(["symbolic-ref", "HEAD", branch.ref]);
   prepareDirectory(plan);
   if (followsSetup) branch.write({ setup: setupKey(plan), fromSetup: await findLeftovers(files) });
 }
@@ -45,7 +48,7 @@ export async function stageWork(branch: Branch): Promise<void> {
 
 /** A check that `hasPassed` on the job's work may have formatted it, and its green is for those files as they are now. */
 export async function disownCheckOutput(branch: Branch, hasPassed = false): Promise<void> {
-  const { fromSetup = {}, leftOut = {}, startTree = "HEAD" } = branch.record ?? {};
+  const { fromSetup = {}, leftOut = {}, startTree = branch.ref } = branch.record ?? {};
   const files = enter(branch);
   const found = Object.entries(await findLeftovers(files));
   const staged =

@@ -11,14 +11,17 @@ export async function findLeftovers(git: Git): Promise<Leftovers> {
   return Object.fromEntries((await dirtyFiles(git)).map(({ path }) => [path, stampOf(statsOf(git, path))]));
 }
 
-export interface NotTheJobs {
+/** What the state root knows of a worktree's files. */
+export interface FilesRecord {
+  /** Where the worktree was made, by which state root, and for which repository. */
+  location?: { root: string; path: string; repository: string };
   /** An untracked one may be a secret or a dependency, and stays out even when the job edits it. */
   fromSetup?: Leftovers;
   fromCheck?: Leftovers;
 }
 
 /** Brings the index up to the files. A tree that is only measured may hold what no commit should. */
-export async function stage(git: Git, use: "commit" | "measure", known: NotTheJobs = {}, under = ".") {
+export async function stage(git: Git, use: "commit" | "measure", known: FilesRecord = {}, under = ".") {
   const { fromSetup = {}, fromCheck = {} } = known;
   const dirty = (await dirtyFiles(git, under))
     .map((file) => ({ ...file, stats: statsOf(git, file.path) }))

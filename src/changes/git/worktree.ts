@@ -1,21 +1,19 @@
 // A task's worktree as a directory: where it is, making it, filling it and removing it. It is a cache of the branch.
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { errorCode, errorMessage, Refusal, tolerating } from "../../base/errors.ts";
+import { cpSync, existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { errorCode, Refusal } from "../../base/errors.ts";
 import { MINUTE } from "../../schedule/duration.ts";
-import { isDirectory, makeDirectory, readTextIfPresent } from "../../system/files.ts";
+import { isDirectory, makeDirectory } from "../../system/files.ts";
 import { runOnHost } from "../../system/host-command.ts";
-import { sleep } from "../../system/time.ts";
-import { type Branch, type Place, readRecord } from "./branch.ts";
+import { type Branch, type BranchRecord, type Place, readRecord, recordStem } from "./branch.ts";
 import { lastTrustedCommit } from "./commits.ts";
 import { Git } from "./git.ts";
 import { setAside } from "./left-out.ts";
+import { linkedEntryOf, removeLinkedEntries } from "./linked.ts";
+import { makeGitDirectory, updateGitDirectory } from "./own-git.ts";
 import { findPlace, type PlaceRequest } from "./place.ts";
-
-/** Git fails when it meets another Git's lock or half-written worktree entry. */
-const COLLISION = /\bworktrees\/|\.lock\b|cannot lock|already exists/;
-const TRIES = 5;
 
 export interface WorktreePlan extends Place {
   /** The directory in the worktree that stands for the task's workspace. */
@@ -27,8 +25,8 @@ export interface WorktreePlan extends Place {
 }
 
 /**
- * Writes nothing in the repository. Set-up never runs where a job has been, so a worktree is made anew whenever
- * set-up is owed: it has not finished there, its command has changed, or the base has moved, perhaps with the lock file.
+ * Writes nothing in the repository. Set-up never runs where Codex has been, so a worktree is made anew whenever
+ * set-up is due: it has not finished there, its command has changed, or the base has moved, perhaps with the lock file.
  */
 export async function planWorktree(request: PlaceRequest, base?: string): Promise<WorktreePlan> {
   const place = await findPlace(request, base);
@@ -37,7 +35,10 @@ export async function planWorktree(request: PlaceRequest, base?: string): Promis
   const git = new Git(place.repository.top, env, signal);
   const setup = command === undefined ? undefined : { command, commit: await lastTrustedCommit(git, place.base) };
   const record = readRecord(place.root, place);
-  const isWhole = record?.worktree !== "unusable" && record?.worktree !== "set-up" && entryOf(place) !== undefined;
+  // Its own Git directory and what set-up installed both hold absolute paths.
+  const hasMoved = !isDeepStrictEqual(record?.location, locationOf(place));
+  const isFilled = record?.worktree === "open" || record?.worktree === "committed";
+  const isWhole = isFilled && !hasMoved && (await hasIndex(git, place, record));
   const isNew = !isWhole || (setup !== undefined && record?.setup !== setupKey({ setup }));
   return { ...place, directory: resolve(place.path, place.repository.subdirectory), isNew, setup };
 }
@@ -46,47 +47,61 @@ export function setupKey({ setup }: Pick<WorktreePlan, "setup">): string | undef
   return setup && `${setup.commit} ${createHash("sha256").update(setup.command).digest("hex")}`;
 }
 
-/** The directory under `.git/worktrees` that belongs to the worktree, found without reading anything in it. */
-export function entryOf(place: Place): string | undefined {
-  return isDirectory(place.path) ? entriesOf(place).find(({ tree }) => tree === place.path)?.entry : undefined;
+/** The index through which the host's Git sees the worktree. It lies in the state root, where Codex cannot write. */
+export function indexOf(place: Place): string {
+  return `${recordStem(place.root, place)}.worktree-index`;
 }
 
-function entriesOf({ repository, path }: Place): { entry: string; tree: string | undefined }[] {
-  const all = join(repository.commonDirectory, "worktrees");
-  const names = tolerating(["ENOENT"], () => readdirSync(all)) ?? [];
-  return names
-    .filter((name) => name.startsWith(basename(path)))
-    .map((name) => {
-      const link = readTextIfPresent(join(all, name, "gitdir"))?.trim();
-      return { entry: join(all, name), tree: link ? dirname(resolve(all, name, link)) : undefined };
-    });
+/** The index is of no use beside a fresh clone, which lacks the objects that it names. */
+export async function hasIndex(git: Git, place: Place, record: BranchRecord | undefined): Promise<boolean> {
+  if (!record?.location || !isDirectory(place.path) || !existsSync(indexOf(place))) return false;
+  return record.tree === undefined || git.succeeds(["cat-file", "-e", record.tree]);
 }
 
-/** Git for the worktree's files. It also puts back the `.git` file, which Codex and the user's own Git follow. */
+function locationOf({ root, path, repository }: Place): BranchRecord["location"] {
+  return { root, path, repository: repository.commonDirectory };
+}
+
+/** Git for the worktree's files. It works in the user's repository, and never follows the worktree's own `.git`. */
 export function enter({ git, place }: Branch): Git {
-  const entry = entryOf(place);
-  if (entry === undefined) throw new Refusal(`the worktree ${place.path} is gone`);
-  const link = join(place.path, ".git");
-  rmSync(link, { recursive: true, force: true });
-  writeFileSync(link, `gitdir: ${entry}\n`, { flag: "wx" });
-  // Only one process works on a task at a time, so this is what a killed Git left.
-  rmSync(join(entry, "index.lock"), { force: true });
-  return git.inTree(place.path, entry);
+  if (!isDirectory(place.path)) throw new Refusal(`the worktree ${place.path} is gone`);
+  // Only one process works on a task at a time, so this lock is one that a killed Git left.
+  rmSync(`${indexOf(place)}.lock`, { force: true });
+  return git.inTree(place.path, place.repository.gitDirectory, { GIT_INDEX_FILE: indexOf(place) });
+}
+
+/** Brings the worktree's own Git up to the task's branch, or to a detached `commit`. */
+export function showToOwnGit(branch: Branch, commit?: string): Promise<void> {
+  return updateGitDirectory(branch, indexOf(branch.place), commit);
+}
+
+/** Takes the index that set-up has left, which knows the files that a filter has filled in, as `git lfs pull` does. */
+export function adoptOwnIndex({ place }: Branch): void {
+  const own = join(place.path, ".git/index");
+  if (existsSync(own)) cpSync(own, indexOf(place), { preserveTimestamps: true });
 }
 
 /** Replaces the worktree with an empty one whose HEAD is `commit`. */
 export async function addWorktree(branch: Branch, commit: string): Promise<void> {
-  const args = ["worktree", "add", "--quiet", "--no-checkout", "--detach", branch.place.path, commit];
-  for (let tries = 1; ; tries++) {
-    await removeWorktree(branch);
-    try {
-      await branch.git.onFiles(args);
-      return;
-    } catch (error) {
-      if (tries === TRIES || !COLLISION.test(errorMessage(error))) throw error;
-    }
-    await sleep(Math.random() * 100 * tries);
-  }
+  await removeWorktree(branch);
+  mkdirSync(branch.place.path);
+  await makeGitDirectory(branch, commit);
+  branch.write({ location: locationOf(branch.place) });
+}
+
+/** Gives a linked worktree of an earlier release a Git directory of its own. The entry goes last, so a kill repeats this. */
+export async function takeOverLinked(branch: Branch): Promise<void> {
+  const { place, record } = branch;
+  const entry = linkedEntryOf(place);
+  if (entry === undefined || !existsSync(join(entry, "index"))) return;
+  // Its set-up ran against the user's repository, so the next run makes a new worktree.
+  branch.write({ worktree: record?.worktree ?? "open", location: locationOf(place), setup: undefined });
+  cpSync(join(entry, "index"), indexOf(place), { preserveTimestamps: true });
+  await makeGitDirectory(branch, place.base);
+  if (existsSync(join(entry, "modules")))
+    cpSync(join(entry, "modules"), join(place.path, ".git/modules"), { recursive: true });
+  await showToOwnGit(branch);
+  removeLinkedEntries(place);
 }
 
 export async function removeWorktree(branch: Branch): Promise<void> {
@@ -96,6 +111,7 @@ export async function removeWorktree(branch: Branch): Promise<void> {
   branch.write({
     worktree: "unusable",
     setup: undefined,
+    location: undefined,
     fromSetup: undefined,
     fromCheck: undefined,
     leftOut: undefined,
@@ -109,8 +125,8 @@ export async function removeWorktree(branch: Branch): Promise<void> {
     await runOnHost({ argv: ["/bin/chmod", "-R", "u+rwX", place.path], cwd: "/", env: {}, timeoutMs: MINUTE });
     remove();
   }
-  for (const { entry, tree } of entriesOf(place))
-    if (tree === undefined || !existsSync(tree)) rmSync(entry, { recursive: true, force: true });
+  for (const suffix of ["", ".lock"]) rmSync(indexOf(place) + suffix, { force: true });
+  removeLinkedEntries(place);
 }
 
 /** Makes the files those of `tree`. What set-up did to a tracked file stays, unless that file has to change. */
@@ -120,7 +136,7 @@ export async function checkOut(git: Git, tree: string): Promise<void> {
   if (exitCode !== 0) await git.onFiles([...readTree, "--reset", tree]);
 }
 
-/** Makes sure that the job's directory is a real one inside the worktree, and part of no other repository. */
+/** Makes sure that Codex's directory is a real one inside the worktree, and part of no other repository. */
 export function prepareDirectory({ path, directory }: WorktreePlan): void {
   const steps: string[] = [];
   for (let step = directory; step !== path; step = dirname(step)) steps.unshift(step);

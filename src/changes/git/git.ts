@@ -76,6 +76,11 @@ export class Git {
     return this.#run([...overrides.map((override) => `--config-env=${override}`), ...args], options);
   }
 
+  /** Runs a command on the user's checkout with their filters, as for Git LFS. Only `accept` has their consent to that. */
+  async withFilters(args: readonly string[], options?: GitOptions): Promise<Buffer> {
+    return (await this.#run(args, options)).output;
+  }
+
   /** Runs a command that moves a ref, which newer Gits tell the hooks in their config. */
   async updateRef(...args: string[]): Promise<void> {
     await this.onFiles(["update-ref", ...args]);

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { errorMessage } from "../base/errors.ts";
 import { counted, withCommas } from "../base/text.ts";
 import { KEY_NAMES } from "../config/keys.ts";
-import { describeOwed, describeUnconfirmed, owedNotices, unconfirmedNotices } from "../notify/owed-notices.ts";
+import { describeBacklog, readBacklogs } from "../notify/backlog.ts";
 import { formatRelative } from "../schedule/duration.ts";
 import { liveRunner } from "../store/runner-lock.ts";
 import { readReport } from "../store/runner-report.ts";
@@ -96,10 +96,12 @@ export function checkState(subject: Subject, live: readonly Task[]): Diagnosis[]
     );
   const hold =
     held && warning("hold", held.reason, `Runs resume by themselves ${formatRelative(held.until, Date.now())}.`);
-  const owed = owedNotices(subject.store, subject.config).map((some) =>
-    warning("notify", describeOwed(some, Date.now()), "A runner keeps trying for a day. The results are in the inbox."),
+  const backlogs = readBacklogs(subject.store, subject.config).map((backlog) =>
+    warning(
+      "notify",
+      describeBacklog(backlog, Date.now()),
+      "A runner keeps trying for a day. The results are in the inbox.",
+    ),
   );
-  const doubt = describeUnconfirmed(unconfirmedNotices(subject.store));
-  if (doubt) owed.push(warning("notify", doubt, "Read the inbox, and then run:", subject.command("inbox clear")));
-  return [ok("state", counted(live.length, "live task")), ...doubts, ...blocked, ...owed, ...(hold ? [hold] : [])];
+  return [ok("state", counted(live.length, "live task")), ...doubts, ...blocked, ...backlogs, ...(hold ? [hold] : [])];
 }

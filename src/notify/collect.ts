@@ -1,32 +1,32 @@
-// From a channel's unread events to the notifications that it is owed.
+// From a channel's unread events to its pending notifications.
 import type { Config } from "../config/config.ts";
 import { DAY } from "../schedule/duration.ts";
 import { type EventLog, newsAfter, type RunFinished } from "../task/event.ts";
-import { type Cursor, forgetAlerts, type Owed, withOwed } from "../task/owed.ts";
+import { type Cursor, type PendingNotification, withPending } from "../task/notification.ts";
 import type { Task } from "../task/task.ts";
-import { type Channel, destinationOf, isWanted, unlessOff } from "./channels.ts";
-import { alertAfter, gistOf } from "./gist.ts";
+import { type Channel, destinationOf, isOnOrUnreadable, isWanted } from "./channels.ts";
+import { alertAfter, messageOf } from "./messages.ts";
 
-const MOST_OWED = 500;
+const MOST_PENDING = 500;
 /** A channel that comes back should not bring a day of one loop's results with it. */
 const MOST_ROUTINE_FOR_A_TASK = 20;
 
-export interface Sources {
+interface Sources {
   log: EventLog;
   find: (taskId: string) => Task | undefined;
   config: Config;
   now: number;
 }
 
-export function hasExpired({ at }: Owed, now: number): boolean {
+export function hasExpired({ at }: PendingNotification, now: number): boolean {
   return now - at >= DAY;
 }
 
-/** The cursor itself when there is nothing to read and nothing to give up on. */
+/** The result is the cursor itself when there is nothing to read and nothing to give up on. */
 export function collect(channel: Channel, cursor: Cursor, { log, find, config, now }: Sources): Cursor {
   const unread = newsAfter(log, cursor.read);
-  const owed = [...(cursor.owed ?? [])];
-  if (unread.length === 0 && !owed.some((notice) => hasExpired(notice, now))) return cursor;
+  const pending = [...(cursor.pending ?? [])];
+  if (unread.length === 0 && !pending.some((notification) => hasExpired(notification, now))) return cursor;
 
   const alerts = new Map(Object.entries(cursor.alerted ?? {}));
   const runs = new Map<string, RunFinished>();
@@ -35,41 +35,37 @@ export function collect(channel: Channel, cursor: Cursor, { log, find, config, n
     const task = find(taskId);
     if (!task || (channel === "thread" && task.spec.reportTo === undefined)) continue;
     const [alerted, run] = [alerts.get(taskId), runs.get(taskId)];
-    const gist = gistOf(event, { task, alerted, run: run?.at === at ? run : undefined });
-    if (gist && unlessOff(() => isWanted(channel, gist, task, config)))
-      owed.push({ ...gist, number, at, taskId, to: destinationOf(channel, task) });
+    const message = messageOf(event, { task, alerted, run: run?.at === at ? run : undefined });
+    if (message && isOnOrUnreadable(() => isWanted(channel, message, task, config)))
+      pending.push({ ...message, number, at, taskId, to: destinationOf(channel, task) });
     const alert = alertAfter(event, alerted);
     if (alert === undefined) alerts.delete(taskId);
     else alerts.set(taskId, alert);
     if (event.type === "run.finished") runs.set(taskId, event);
   }
 
-  const kept = worthKeeping(owed, now);
-  const lost = owed.filter((notice) => !kept.has(notice));
+  const kept = worthKeeping(pending, now);
+  const lost = pending.filter((notification) => !kept.includes(notification));
+  // An alert that reached nobody must not silence the next equal failure.
+  for (const { event, taskId } of lost) if (event === "failure") alerts.delete(taskId);
   const dropped = (cursor.dropped ?? 0) + lost.length || undefined;
-  const moved = { ...cursor, read: log.count, alerted: Object.fromEntries(alerts), dropped };
-  return forgetAlerts(
-    withOwed(
-      moved,
-      owed.filter((notice) => kept.has(notice)),
-    ),
-    lost,
-  );
+  return withPending({ ...cursor, read: log.count, alerted: Object.fromEntries(alerts), dropped }, kept);
 }
 
 /** Where there is no room for all, alerts come before routine news, and the newer before the older. */
-function worthKeeping(owed: readonly Owed[], now: number): Set<Owed> {
-  const alerts: Owed[] = [];
-  const routine: Owed[] = [];
+function worthKeeping(pending: readonly PendingNotification[], now: number): PendingNotification[] {
+  const alerts: PendingNotification[] = [];
+  const routine: PendingNotification[] = [];
   const counts = new Map<string, number>();
-  for (const notice of owed.toReversed()) {
-    if (hasExpired(notice, now)) continue;
-    if (notice.event !== "start" && notice.event !== "success") alerts.push(notice);
+  for (const notification of pending.toReversed()) {
+    const { event, taskId } = notification;
+    if (hasExpired(notification, now)) continue;
+    if (event !== "start" && event !== "success") alerts.push(notification);
     else {
-      const count = (counts.get(notice.taskId) ?? 0) + 1;
-      counts.set(notice.taskId, count);
-      if (count <= MOST_ROUTINE_FOR_A_TASK) routine.push(notice);
+      const count = (counts.get(taskId) ?? 0) + 1;
+      counts.set(taskId, count);
+      if (count <= MOST_ROUTINE_FOR_A_TASK) routine.push(notification);
     }
   }
-  return new Set([...alerts, ...routine].slice(0, MOST_OWED));
+  return [...alerts, ...routine].slice(0, MOST_PENDING).sort((one, other) => one.number - other.number);
 }

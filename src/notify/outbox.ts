@@ -1,31 +1,33 @@
-// Sends what one channel is owed, oldest first, and tries again what provably did not leave.
+// Sends one channel's pending notifications, oldest first. Each leaves the state only after the channel has confirmed it.
 import { errorMessage } from "../base/errors.ts";
 import { redact } from "../base/redact.ts";
 import { oneLine } from "../base/text.ts";
 import type { Config } from "../config/config.ts";
-import { type Channel, CHANNEL_NAMES, isWanted } from "./channels.ts";
-import { hasExpired } from "./collect.ts";
-import { type Fault, faultAfter, LONGEST_WAIT_MS } from "./fault.ts";
-import { inDoubt, markArrived, markLeft, markPath, owedAgain, unmark, withoutLeaving } from "./leaving.ts";
-import { noticeFor } from "./notice.ts";
-import { recordOnRun } from "./run-note.ts";
-import { NotSent, type Sender } from "./sender.ts";
-import { DAY } from "../schedule/duration.ts";
-import { findRun } from "../store/history.ts";
-import type { Store } from "../store/store.ts";
-import { identify, ownIdentity } from "../system/identity.ts";
-import { randomWord } from "../system/ids.ts";
-import { elapsed, sleep } from "../system/time.ts";
-import { type Cursor, type Leaving, type Owed, withOwed } from "../task/owed.ts";
 import { dotenvSecrets } from "../sandbox/dotenv.ts";
 import { hostEnvironment } from "../sandbox/writable.ts";
+import { DAY, MINUTE } from "../schedule/duration.ts";
+import { findRun } from "../store/history.ts";
+import type { Store } from "../store/store.ts";
+import { elapsed, sleep } from "../system/time.ts";
+import { type Cursor, type PendingNotification, withPending } from "../task/notification.ts";
+import { type Backoff, backoffAfter } from "./backoff.ts";
+import { lockChannel } from "./channel-lock.ts";
+import { type Channel, CHANNEL_NAMES, isWanted } from "./channels.ts";
+import { hasExpired } from "./collect.ts";
+import { notificationFor } from "./notification.ts";
+import { setNotifyError } from "./notify-error.ts";
+import { toCommand, toDesktop } from "./programs.ts";
+import { type Sender, TransientFailure } from "./sender.ts";
+import { toTelegram } from "./telegram.ts";
+import { toThread } from "./thread-report.ts";
 
-const SENDERS: Record<Channel, () => Promise<Sender>> = {
-  telegram: async () => (await import("./telegram.ts")).toTelegram,
-  command: async () => (await import("./programs.ts")).toCommand,
-  desktop: async () => (await import("./programs.ts")).toDesktop,
-  thread: async () => (await import("./thread-report.ts")).toThread,
+const SENDERS: Record<Channel, Sender> = {
+  telegram: toTelegram,
+  command: toCommand,
+  desktop: toDesktop,
+  thread: toThread,
 };
+const LOCK_POLL_MS = 100;
 
 export interface OutboxContext {
   store: Store;
@@ -37,8 +39,10 @@ export interface OutboxContext {
 export class Outbox {
   readonly #channel: Channel;
   readonly #context: OutboxContext;
-  /** By destination. They are kept in memory, so that waiting writes nothing. */
-  readonly #faults = new Map<string | undefined, Fault & { problem: string; config: Config }>();
+  /** The backoffs by destination, with what they were made under. They are in memory, so that waiting commits nothing. */
+  readonly #backoffs = new Map<string | undefined, Backoff & { config: Config; newest: number }>();
+  /** The last notification that was sent. While the state cannot be written, it is not sent over and over. */
+  #sent: PendingNotification | undefined;
   #sending: Promise<void> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #isPaused = false;
@@ -58,170 +62,131 @@ export class Outbox {
     clearTimeout(this.#timer);
   }
 
-  /** What is still owed after a few quick tries stays in the state for the next runner. */
+  /** What is still pending after a few quick tries stays in the state for the next runner. */
   async finish(): Promise<void> {
-    const { signal } = this.#context;
-    for (await this.#sending; !signal.aborted && !this.#isPaused; await this.#sending) {
-      const waitMs = this.#untilRetry(({ isWorthWaiting }) => isWorthWaiting);
-      if (waitMs > LONGEST_WAIT_MS) break;
-      await sleep(waitMs, signal);
+    await this.#sending;
+    while (this.#isOn() && this.#untilRetry(({ delaysExit }) => delaysExit) <= MINUTE) {
+      await sleep(this.#untilRetry(), this.#context.signal);
       this.send();
+      await this.#sending;
     }
     this.pause();
   }
 
+  #isOn(): boolean {
+    return !this.#context.signal.aborted && !this.#isPaused;
+  }
+
+  #untilRetry(counts: (backoff: Backoff) => boolean = () => true): number {
+    return Math.min(...[...this.#backoffs.values()].filter(counts).map(({ retryAt }) => retryAt)) - elapsed();
+  }
+
   async #sendDue(): Promise<void> {
-    const { signal, warn } = this.#context;
-    const isOn = () => !signal.aborted && !this.#isPaused;
-    const sender = await SENDERS[this.#channel]();
+    const { store, signal, warn } = this.#context;
     clearTimeout(this.#timer);
-    let waitMs = LONGEST_WAIT_MS;
+    let waitMs = MINUTE;
     try {
-      for (let owed; isOn() && (owed = this.#nextDue());) await this.#try(owed, sender);
+      while (this.#isOn() && this.#nextDue()) {
+        const lock = lockChannel(store.root, this.#channel);
+        // The lock's last holder may have sent what was due a moment ago.
+        if (lock) await this.#tryNext().finally(() => lock.release());
+        else await sleep(LOCK_POLL_MS, signal);
+      }
       waitMs = this.#untilRetry();
     } catch (error) {
       // The state cannot be read or written, and a retry that stayed due would never rest.
-      this.#faults.clear();
+      this.#backoffs.clear();
       warn(`notification failed: ${errorMessage(error)}`);
     }
-    if (isOn() && waitMs < DAY) this.#timer = setTimeout(() => this.send(), waitMs).unref();
+    if (this.#isOn() && waitMs < DAY) this.#timer = setTimeout(() => this.send(), waitMs).unref();
   }
 
-  #untilRetry(counts: (fault: Fault) => boolean = () => true): number {
-    return Math.min(...[...this.#faults.values()].filter(counts).map(({ retryAt }) => retryAt)) - elapsed();
-  }
-
-  #owed(): Owed[] {
+  #pending(): PendingNotification[] {
     const { store } = this.#context;
-    return store.read().log.cursors[this.#channel]?.owed?.filter((owed) => !hasExpired(owed, store.clock())) ?? [];
+    return store.read().log.cursors[this.#channel]?.pending?.filter((one) => !hasExpired(one, store.clock())) ?? [];
   }
 
-  /** A new notification or a new config ends the wait after a fault. */
-  #nextDue(): Owed | undefined {
-    const owed = this.#owed();
-    for (const [to, fault] of this.#faults) {
-      const newest = owed.findLast((notice) => notice.to === to);
-      if (!newest) this.#faults.delete(to);
-      else if (fault.config !== this.#context.config() || (!fault.isBinding && !newest.late))
-        this.#faults.set(to, { ...fault, tries: 0, retryAt: 0 });
+  /** A new notification or a new config ends a backoff. A refused notification keeps no other from its first try. */
+  #nextDue(): PendingNotification | undefined {
+    const pending = this.#pending();
+    for (const [to, { config, newest, isBinding }] of this.#backoffs) {
+      const last = pending.findLast((one) => one.to === to);
+      if (!last || config !== this.#context.config() || (last.number > newest && !isBinding)) this.#backoffs.delete(to);
     }
-    return owed.find(({ to }) => (this.#faults.get(to)?.retryAt ?? 0) <= elapsed());
+    return pending.find(({ to, late }) => {
+      const backoff = this.#backoffs.get(to);
+      return !backoff || backoff.retryAt <= elapsed() || (backoff.kind === "refused" && !late);
+    });
   }
 
-  async #try(owed: Owed, sender: Sender): Promise<void> {
+  async #tryNext(): Promise<void> {
+    const next = this.#nextDue();
+    if (!next) return;
+    const { root } = this.#context.store;
+    const startedAt = elapsed();
+    let droppedTold = 0;
+    try {
+      if (next.number !== this.#sent?.number) droppedTold = await this.#deliver(next);
+    } catch (error) {
+      return this.#postpone(next, error, startedAt);
+    }
+    // A crash from here to the commit leaves the notification pending, and the next runner sends it again.
+    this.#sent = next;
+    if (next.late) this.#backoffs.delete(next.to);
+    if (next.late) setNotifyError(root, this.#channel, next, undefined);
+    this.#change(({ pending = [], dropped = 0, ...cursor }) => {
+      const rest = pending.filter(({ number }) => number !== next.number);
+      return withPending({ ...cursor, dropped: Math.max(0, dropped - droppedTold) || undefined }, rest);
+    });
+  }
+
+  /** The result is how many dropped notifications this one has told of. */
+  async #deliver(pending: PendingNotification): Promise<number> {
     const { store, signal } = this.#context;
     const { root } = store;
+    const [config, state, task] = [this.#context.config(), store.read(), store.require(pending.taskId)];
+    if (!isWanted(this.#channel, pending, task, config)) return 0;
+    const { runId, event } = pending;
+    const record = runId === undefined || event === "start" ? undefined : findRun(root, state, task.id, runId);
+    const { dropped = 0 } = state.log.cursors[this.#channel] ?? {};
+    const secrets = dotenvSecrets(task, store);
+    const notification = notificationFor(pending, { task, record, dropped, secrets, config, root });
+    const env = hostEnvironment(process.env, store, task);
+    await SENDERS[this.#channel](notification, { task, config, root, env, signal });
+    return dropped;
+  }
+
+  #postpone(failed: PendingNotification, error: unknown, startedAt: number): void {
+    const { store, warn } = this.#context;
     const config = this.#context.config();
-    let taken: Leaving | undefined;
-    let hasLeft = false;
-    const take = () => {
-      taken ??= this.#take(owed);
-      if (taken && !hasLeft) markLeft(root, taken);
-      return (hasLeft = taken !== undefined);
-    };
-    const entrust = () => {
-      const leaving = (taken = this.#take(owed));
-      const noteCarrier = (pid: number) => {
-        markLeft(root, leaving!, identify(pid));
-        hasLeft = true;
-      };
-      return leaving && { markPath: markPath(root, leaving), noteCarrier };
-    };
-    const startedAt = elapsed();
-    const earlier = this.#faults.get(owed.to);
-    this.#faults.delete(owed.to);
-    try {
-      const state = store.read();
-      const task = store.require(owed.taskId);
-      if (!isWanted(this.#channel, owed, task, config)) return void this.#change((cursor) => without(cursor, owed));
-      const hasRecord = owed.runId !== undefined && owed.event !== "start";
-      const record = hasRecord ? findRun(root, state, task.id, owed.runId!) : undefined;
-      const { dropped } = state.log.cursors[this.#channel] ?? {};
-      const secrets = dotenvSecrets(task, store);
-      const notice = noticeFor(owed, { task, record, dropped, secrets, config, root });
-      const env = hostEnvironment(process.env, store, task);
-      await sender(notice, { task, config, root, env, signal, take, entrust });
-    } catch (error) {
-      const problem = oneLine(redact(errorMessage(error), config.secrets()));
-      if (taken && hasLeft && !(error instanceof NotSent)) return this.#doubt(taken, problem);
-      if (taken) unmark(root, taken);
-      const cause = error instanceof NotSent ? error : new NotSent(problem);
-      // A dead link fails in ever new words, and the first of them will do.
-      const isNews = !earlier?.tries || (taken !== undefined && problem !== earlier.problem);
-      const newlyLate = this.#keep(owed, taken, problem, isNews);
-      const fault = faultAfter(earlier, cause, {
-        startedAt,
-        wasTaken: taken !== undefined,
-        hasNew: newlyLate.length > 0,
-      });
-      this.#faults.set(owed.to, { ...fault, problem, config });
-      // A short wait that the server asked for is no failure.
-      const isRoutine = fault.isBinding && fault.isWorthWaiting;
-      if (!isRoutine && isNews) this.#warn(owed, problem, true);
-      for (const notice of newlyLate) recordOnRun(root, this.#channel, notice, problem);
-      return;
-    }
-    if (taken) this.#confirm(taken);
-  }
+    const problem = oneLine(redact(errorMessage(error), config.secrets()));
+    const waiting = this.#pending().filter(({ to }) => to === failed.to);
+    const isHeldUp = ({ number }: PendingNotification) => error instanceof TransientFailure || number === failed.number;
+    const newlyLate = waiting.filter((one) => !one.late && isHeldUp(one));
+    const earlier = this.#backoffs.get(failed.to);
+    const backoff = backoffAfter(earlier, error, { startedAt, failedAt: elapsed(), hasNew: newlyLate.length > 0 });
+    this.#backoffs.set(failed.to, { ...backoff, config, newest: waiting.at(-1)?.number ?? 0 });
+    // A dead link fails in ever new words, and the first of them will do.
+    if (earlier?.kind === backoff.kind && newlyLate.length === 0) return;
 
-  #take(notice: Owed): Leaving | undefined {
-    const leaving = { notice, sender: ownIdentity(), since: Date.now(), mark: randomWord(8) };
-    const before = this.#change((cursor) => {
-      const { dropped, leaving: others = [] } = cursor;
-      return without({ ...cursor, dropped: undefined, leaving: [...others, { ...leaving, dropped }] }, notice);
+    const numbers = new Set(newlyLate.map(({ number }) => number));
+    this.#change((cursor) => {
+      if (numbers.size === 0 && problem === cursor.problem) return cursor;
+      const marked = (cursor.pending ?? []).map((one) => (numbers.has(one.number) ? { ...one, late: true } : one));
+      return withPending({ ...cursor, problem }, marked);
     });
-    return before && { ...leaving, dropped: before.dropped };
+    for (const one of newlyLate) setNotifyError(store.root, this.#channel, one, problem);
+    // A short wait that the server asked for is no failure.
+    if (backoff.isBinding && backoff.delaysExit) return;
+    warn(`${failed.taskId}: notification failed: ${CHANNEL_NAMES[this.#channel]}: ${problem} (it stays pending)`);
   }
 
-  #confirm(taken: Leaving): void {
-    const { root } = this.#context.store;
-    markArrived(root, taken);
-    if (taken.notice.late) recordOnRun(root, this.#channel, taken.notice, undefined);
-    this.#change((cursor) => withoutLeaving(cursor, taken));
-    unmark(root, taken);
-  }
-
-  /** Leaves it owed, with all that wait behind it. Gives those that were not late before. */
-  #keep(owed: Owed, taken: Leaving | undefined, problem: string, isNews: boolean): Owed[] {
-    let newlyLate: Owed[] = [];
-    this.#change((before) => {
-      const cursor = taken ? owedAgain(before, taken) : before;
-      const all = cursor.owed ?? [];
-      newlyLate = all.filter(({ to, late }) => to === owed.to && !late);
-      if (!taken && newlyLate.length === 0 && (!isNews || problem === cursor.problem)) return undefined;
-      const marked = all.map((notice) => (notice.to === owed.to ? { ...notice, late: true } : notice));
-      return withOwed({ ...cursor, problem }, marked);
-    });
-    return newlyLate;
-  }
-
-  #doubt(taken: Leaving, problem: string): void {
-    const { root } = this.#context.store;
-    this.#warn(taken.notice, problem, false);
-    recordOnRun(root, this.#channel, taken.notice, problem);
-    this.#change((cursor) => inDoubt(cursor, taken));
-    unmark(root, taken);
-  }
-
-  /** Gives the cursor as it was, if it has changed. */
-  #change(change: (cursor: Cursor) => Cursor | undefined): Cursor | undefined {
-    return this.#context.store.transact((draft) => {
+  #change(change: (cursor: Cursor) => Cursor): void {
+    this.#context.store.transact((draft) => {
       const { cursors } = draft.state.log;
       const before = cursors[this.#channel];
       const after = before && change(before);
-      if (after) draft.setCursors({ ...cursors, [this.#channel]: after });
-      return after && before;
-    }).result;
+      if (after && after !== before) draft.setCursors({ ...cursors, [this.#channel]: after });
+    });
   }
-
-  #warn({ taskId }: Owed, problem: string, isOwed: boolean): void {
-    const what = `${CHANNEL_NAMES[this.#channel]}: ${problem}`;
-    this.#context.warn(`${taskId}: notification failed: ${what}${isOwed ? " (it is still owed)" : ""}`);
-  }
-}
-
-/** Undefined when the cursor is no longer owed it. */
-function without(cursor: Cursor, { number }: Owed): Cursor | undefined {
-  const rest = cursor.owed?.filter((notice) => notice.number !== number) ?? [];
-  return rest.length === (cursor.owed?.length ?? 0) ? undefined : withOwed(cursor, rest);
 }

@@ -4,21 +4,20 @@ import { AppServer, RequestRefused, ServerUnreachable } from "../codex/app-serve
 import { findRoute, MESSAGE_ID_PREFIX } from "../codex/app-server/route.ts";
 import { isAtRest, Thread } from "../codex/app-server/thread.ts";
 import { asData } from "../task/prompt.ts";
-import { fitted, type Notice } from "./notice.ts";
+import { fitted, type Notification } from "./notification.ts";
 import type { Sender } from "./sender.ts";
 
 const BODY_LIMIT = 1500;
 
-/** Nothing is owed to a thread that is away or will not take it: the result is in the inbox. */
-export const toThread: Sender = async (notice, { task: { spec }, signal, take }) => {
+/** A thread that is closed, or has no server, gets no report later on: the result is in the inbox. */
+export const toThread: Sender = async (notification, { task: { spec }, signal }) => {
   let server: AppServer | undefined;
   const hangUp = () => server?.close();
   signal.addEventListener("abort", hangUp);
   try {
     server = await AppServer.connect(spec.endpoint!);
-    await report(new Thread(server, spec.reportTo!), notice, take);
+    await report(new Thread(server, spec.reportTo!), notification);
   } catch (error) {
-    if (!signal.aborted) take();
     if (signal.aborted || server || !(error instanceof ServerUnreachable)) throw error;
   } finally {
     signal.removeEventListener("abort", hangUp);
@@ -26,15 +25,16 @@ export const toThread: Sender = async (notice, { task: { spec }, signal, take })
   }
 };
 
-async function report(thread: Thread, notice: Notice, take: () => boolean): Promise<void> {
+async function report(thread: Thread, notification: Notification): Promise<void> {
   const route = await findRoute(thread);
-  if (!take() || "obstacle" in route) return;
-  const ownPrefix = `${MESSAGE_ID_PREFIX}report:${notice.taskId}/`;
-  if (route.mode === "start") return thread.send("turn/start", messageFor(notice, false), ownPrefix + notice.at);
+  if ("obstacle" in route) return;
+  const ownPrefix = `${MESSAGE_ID_PREFIX}report:${notification.taskId}/`;
+  if (route.mode === "start")
+    return thread.send("turn/start", messageFor(notification, false), ownPrefix + notification.at);
   let replaces = false;
   for (const queued of (await thread.queue()) ?? [])
     if (queued.clientUserMessageId?.startsWith(ownPrefix) && (await thread.deleteQueued(queued))) replaces = true;
-  await thread.send("thread/queue/add", messageFor(notice, replaces), ownPrefix + notice.at);
+  await thread.send("thread/queue/add", messageFor(notification, replaces), ownPrefix + notification.at);
   await restartQueue(thread);
 }
 
@@ -50,7 +50,7 @@ async function restartQueue(thread: Thread): Promise<void> {
     .catch((error: unknown) => error instanceof RequestRefused || Promise.reject(error));
 }
 
-function messageFor({ taskId, title, body, commands }: Notice, replaces: boolean): string {
+function messageFor({ taskId, title, body, commands }: Notification, replaces: boolean): string {
   // Codex loads a skill for `$name`, and a plugin for `[@name](…)`, wherever in a message they stand.
   const inert = fitted(printable(body), BODY_LIMIT)
     .replace(/\$(?=[\w:-])/g, "＄")

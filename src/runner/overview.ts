@@ -1,7 +1,7 @@
 // What `status` knows: the runner's health, and what is running, next and overdue.
 import { counted, oneLine } from "../base/text.ts";
 import type { Config } from "../config/config.ts";
-import { owedNotices, unconfirmedNotices } from "../notify/owed-notices.ts";
+import { readBacklogs } from "../notify/backlog.ts";
 import { formatRelative } from "../schedule/duration.ts";
 import { outdatedRunner, type RunnerHolder, runnerHolder } from "../store/runner-lock.ts";
 import { readReport } from "../store/runner-report.ts";
@@ -44,8 +44,7 @@ export function readOverview(store: Store, config: Config) {
     held,
     counts,
     unsetVariables: variablesLackedBy(runner, config),
-    owed: owedNotices(store, config),
-    unconfirmed: unconfirmedNotices(store),
+    backlogs: readBacklogs(store, config),
     running: state.tasks.filter((task) => task.status.run).map((task) => ({ task, note: noteOnRun(task, runner) })),
     next: upcoming.slice(late.length, late.length + LISTED).filter(({ at }) => at < Infinity),
     overdue: late.slice(0, LISTED).map((entry) => ({ ...entry, reason: why(entry.task) })),

@@ -10,7 +10,7 @@ import { writeReport } from "../store/runner-report.ts";
 import { DRAIN_SIGNAL, STOP_SIGNALS } from "../system/signals.ts";
 import { elapsed } from "../system/time.ts";
 import type { RunnerOptions } from "./context.ts";
-import { Notices } from "../notify/notices.ts";
+import { Notifier } from "../notify/notifier.ts";
 import { Retention } from "../prune/retention.ts";
 import { Runner, type RunnerResult } from "./runner.ts";
 
@@ -28,7 +28,7 @@ export async function serve(options: ServeOptions): Promise<RunnerResult & { los
   const config = followConfig(options.config, warn);
   // Damaged state is refused before the root is touched.
   store.read();
-  const notices = new Notices(store, config, warn);
+  const notifier = new Notifier(store, config, warn);
   const retention = new Retention(store, config, warn, codexBinary);
   let lock: Lock | undefined;
   let lostLock = false;
@@ -43,7 +43,7 @@ export async function serve(options: ServeOptions): Promise<RunnerResult & { los
     },
     onPass() {
       if (lock && !lostLock) keepLock(lock);
-      if (!lostLock && store.read().tasks.length > 0) notices.sendUnread();
+      if (!lostLock && store.read().tasks.length > 0) notifier.sendUnread();
     },
   });
   const keepLock = (held: Lock) => {
@@ -60,7 +60,7 @@ export async function serve(options: ServeOptions): Promise<RunnerResult & { los
   // Before the lock is taken, so that no signal can leave it behind. They stay until the process exits.
   for (const signal of STOP_SIGNALS) {
     process.on(signal, () => {
-      notices.hurry();
+      notifier.hurry();
       runner.halt("interrupted");
     });
   }
@@ -83,7 +83,7 @@ export async function serve(options: ServeOptions): Promise<RunnerResult & { los
     return { ...result, errors: result.errors + Number(lostLock), lostLock };
   } finally {
     lock?.release();
-    await notices.flush();
+    await notifier.flush();
   }
 }
 

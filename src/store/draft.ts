@@ -11,7 +11,7 @@ import { type Allowance, currentHolds, type Hold, holdOf, limitsAfter, type Mete
 import { type Inbox, inboxAfter } from "../task/inbox.ts";
 import { streakAfter } from "../task/lease.ts";
 import { dayOf, type DayUsage, spend, type Spending } from "../task/ledger.ts";
-import type { Cursor } from "../task/owed.ts";
+import type { Cursor } from "../task/notification.ts";
 import { billable, type Outcome } from "../task/run.ts";
 import { settle, type Settlement } from "../task/settle.ts";
 import { isClosed, isEnded, isItem, isSeries, kindOf, type Task, withStatus } from "../task/task.ts";

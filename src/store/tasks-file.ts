@@ -25,6 +25,7 @@ import { isTask, type Task } from "../task/task.ts";
 import { FORMAT } from "./root.ts";
 import { fromVersion1 } from "./version1.ts";
 import { fromVersion2 } from "./version2.ts";
+import { logFromVersion3 } from "./version3-cursors.ts";
 import { fromVersion3 } from "./version3.ts";
 
 /** Well under the longest string that Node can read back. */
@@ -94,7 +95,7 @@ export function parseState(path: string, bytes: Uint8Array): State {
 function converted(version: number, file: Record<string, unknown>, stored: unknown[]) {
   const earlier = version === 1 ? fromVersion1(stored) : version === 2 ? fromVersion2(stored, file.hold) : undefined;
   const state = earlier ? { ...EMPTY, ...file, ...earlier } : { ...file, tasks: stored, older: { version } };
-  return { ...state, tasks: fromVersion3(state.tasks) };
+  return { ...state, tasks: fromVersion3(state.tasks), log: logFromVersion3(dig(state, "log")) };
 }
 
 function problemIn(tasks: readonly unknown[], asStored: readonly unknown[]): string | undefined {

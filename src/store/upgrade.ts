@@ -1,5 +1,5 @@
 // The first change to a root from an earlier release converts it.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { shellWord } from "../base/text.ts";
@@ -27,4 +27,6 @@ export function refuseBesideOlderRelease(root: string, { older, tasks }: State):
 export function keepOlderFile(root: string, { version, runs = [] }: NonNullable<State["older"]>, temporary: string) {
   replaceDurably(join(root, `tasks.v${version}.json`), temporary, readFileSync(join(root, LAYOUT.tasks)));
   appendHistory(root, runs);
+  // Format 3 kept a file for each notification in flight.
+  for (const name of readdirSync(root)) if (name.startsWith("leaving_")) rmSync(join(root, name));
 }

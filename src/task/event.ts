@@ -2,7 +2,7 @@ import { type Checked, isNumber, isObject, isString, listOf, optional, recordOf,
 import { DAY } from "../schedule/duration.ts";
 import { waitsForItsThread } from "./closed-thread.ts";
 import type { Hold } from "./hold.ts";
-import { isCursor } from "./owed.ts";
+import { isCursor } from "./notification.ts";
 import { describeReason } from "./reasons/reason.ts";
 import type { Outcome, RunRecord } from "./run.ts";
 import type { EndedPhase } from "./status.ts";

@@ -1,6 +1,6 @@
 // A loopback stand-in for Telegram's Bot API.
 import { once } from "node:events";
-import { createServer, type ServerResponse } from "node:http";
+import { createServer, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { type Owner, Scratch } from "../support/scratch.ts";
@@ -32,7 +32,7 @@ export class Bot {
   readonly answers: Answer[] = [];
 
   #port = 0;
-  readonly #server = createServer(async (request, response) => {
+  readonly #server: Server = createServer(async (request, response) => {
     const body = (await json(request)) as Call["body"];
     const line = `${request.method} ${request.url}`;
     const call = { at: performance.now(), line, contentType: request.headers["content-type"], body };
@@ -40,7 +40,12 @@ export class Bot {
     const answer = this.answers.shift();
     if (answer) return answer(response, call);
     response.end(JSON.stringify({ ok: true, result: { message_id: this.texts.push(body.text) } }));
-  });
+  })
+    // As a proxy, it answers what is sent through a tunnel itself.
+    .on("connect", (_, socket) => {
+      socket.write("HTTP/1.1 200 OK\r\n\r\n");
+      this.#server.emit("connection", socket);
+    });
 
   static async listen(scratch: Scratch): Promise<Bot> {
     const bot = new Bot();

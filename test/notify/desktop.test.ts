@@ -49,7 +49,7 @@ describe("the desktop", { concurrency: true }, () => {
     const { scratch, log, shown } = withDesktop(t);
     const away = scratch.write(`${log}.away`, "");
     await scratch.addDue("job", "x");
-    assert.match((await scratch.run("run-due")).stderr, /the desktop: it exited with status 1.*still owed/);
+    assert.match((await scratch.run("run-due")).stderr, /the desktop: it exited with status 1.*stays pending/);
     await scratch.spawn("rm", [away]).done;
     await scratch.start(["run-due"], { env: { DISPLAY: undefined, SSH_CONNECTION: "remote" } }).done;
     assert.equal(shown().length, 0);
@@ -57,18 +57,18 @@ describe("the desktop", { concurrency: true }, () => {
     assert.equal(shown().length, 1);
   });
 
-  test("is never a program that a job can write, and nor is the command", async (t) => {
+  test("is never a program that Codex can write, and nor is the command", async (t) => {
     const { scratch, shown } = withDesktop(t);
     const ran = join(scratch.directory, "ran");
     for (const name of ["notify-send", "osascript", "cat"])
       scratch.write(`work/.venv/bin/${name}`, `#!/bin/sh\n[ -n "$CODEX_LOOP_JOB" ] || : >${ran}`, 0o755);
     scratch.configure({ notifications: { desktop: true, command: ["cat"] } });
-    await scratch.addDue("job", "x");
+    await scratch.addDue("job", "x", "--in-place");
     await scratch.start(["run-due"], { env: { PATH: `${scratch.work}/.venv/bin:${scratch.env.PATH}` } }).done;
     assert.deepEqual([existsSync(ran), shown().length], [false, 1]);
   });
 
-  test("gets a job's text as an argument that is neither markup nor script", () => {
+  test("gets Codex's text as an argument that is neither markup nor script", () => {
     const text = `<a href="x">&</a> \\074b" & (do shell script "id")`;
     assert.deepEqual(desktopCommand("linux", "title", text).slice(-3), [
       "--",

@@ -12,10 +12,10 @@ describe("what a notification says", { concurrency: true }, () => {
     assert.deepEqual(bot.texts, ["job is blocked\n\nWhich mode?\n\ncodex-loop reply job '…'"]);
   });
 
-  test("a job that could not edit is told the fix, and has nobody to reply to", async (t) => {
+  test("a task that could not edit is told the fix, and has nobody to reply to", async (t) => {
     const { scratch, bot } = await withBot(t);
     await useRealCodex(scratch);
-    await scratch.addDue("job", "x", "--until", "false");
+    await scratch.addDue("job", "x", "--in-place", "--until", "false");
     await scratch.run("run-due");
     assert.equal(bot.texts.length, 1);
     assert.match(bot.texts[0]!, /^job is blocked\n\n.*trust.*\n\ncodex-loop resume job$/);
@@ -23,7 +23,7 @@ describe("what a notification says", { concurrency: true }, () => {
 
   test("red runs say nothing, and the task that ends red says failed", async (t) => {
     const { scratch, bot } = await withBot(t);
-    await scratch.addDue("job", "x", "--until", "false", "--max-runs", "2");
+    await scratch.addDue("job", "x", "--in-place", "--until", "false", "--max-runs", "2");
     for (let run = 0; run < 2; run++) await scratch.runNext("job");
     assert.deepEqual(bot.titles, ["job ended as failed"]);
     assert.match(bot.texts[0]!, /\n\ncodex-loop logs job$/);

@@ -67,7 +67,7 @@ describe("Telegram", { concurrency: true }, () => {
     assert.match(bot.texts.join("|"), /\n\nboom\n\ncodex-loop logs bad($|\|)/);
   });
 
-  test("the token reaches no state file, output, gate or job, even when an error echoes the URL", async (t) => {
+  test("the token reaches no state file, output, gate or prompt, even when an error echoes the URL", async (t) => {
     const { scratch, bot } = await withBot(t);
     scratch.configure({ telegram: bot.section("env:BOT") });
     Object.assign(scratch.env, { BOT: TOKEN, COPY: `/bot${TOKEN}/`, KEPT: "harmless" });
@@ -90,20 +90,15 @@ describe("Telegram", { concurrency: true }, () => {
     assert.equal(JSON.stringify([shown, call, everythingUnder(scratch.root)]).includes(SECRET), false);
   });
 
-  test("one that may have left leaves the run a success, shows on it, and is not sent again", async (t) => {
-    const { scratch, bot } = await withBot(t);
+  test("a lost connection or a 502 is tried again, in order", async (t) => {
+    const { scratch, bot } = await withBot(t, { send_on_start: true });
     bot.answers.push(
       (response) => response.destroy(),
       (response) => response.writeHead(502).end("<html>Bad Gateway</html>"),
     );
-    for (const id of "ab") await scratch.addDue(id, "x");
-    for (let pass = 0; pass < 2; pass++) await scratch.ok("run-due");
-    const runs = (await scratch.json("runs")).reverse();
-    for (const [index, problem] of [/hang up/, /HTTP 502/].entries()) {
-      assert.equal(runs[index].status, "succeeded");
-      assert.match(runs[index].notifyError, problem);
-    }
-    assert.equal(bot.calls.length, 2);
+    await scratch.addDue("job", "x");
+    await scratch.ok("run-due");
+    assert.deepEqual([bot.calls.length, bot.titles], [4, ["job started", "job succeeded"]]);
   });
 
   test("a server that never answers holds up no run, and no stop", async (t) => {
@@ -111,7 +106,7 @@ describe("Telegram", { concurrency: true }, () => {
     bot.answers.push(() => {});
     await scratch.addDue("job", "!hold");
     const daemon = await scratch.daemon();
-    await until("the start notice is waiting for its answer", () => bot.calls.length === 1);
+    await until("the start notification is waiting for its answer", () => bot.calls.length === 1);
     scratch.release();
     await until("the run has ended", () => scratch.store.require("job").status.last);
     daemon.child.kill();
@@ -145,11 +140,10 @@ describe("what is news", { concurrency: true }, () => {
     assert.deepEqual(bot.titles, ["job failed", "job recovered"]);
   });
 
-  test("an alert that reached nobody is sent with the next failure, and a new cause is a new alert", async (t) => {
+  test("a new cause is a new alert", async (t) => {
     const { scratch, bot } = await withBot(t);
-    bot.answers.push(refusal(500, "Internal Server Error"));
     await scratch.addDue("job", `!fail "$(cat cause)"`);
-    for (const cause of ["disk", "disk", "disk", "login"]) {
+    for (const cause of ["disk", "disk", "login"]) {
       scratch.write("work/cause", cause);
       await runNext(scratch);
     }
@@ -175,7 +169,7 @@ describe("what is news", { concurrency: true }, () => {
     assert.match(bot.texts.sort().join("\n"), /expired at[^]*--max-runs 1[^]*--max-tokens 10/);
   });
 
-  test("a usage limit gives one notice, however many tasks and passes meet it", async (t) => {
+  test("a usage limit gives one notification, however many tasks and passes meet it", async (t) => {
     const { scratch, bot } = await withBot(t);
     const model = await useRealCodex(scratch);
     for (const id of ["a", "b"]) await scratch.addDue(id, "@model limit 3600", "--read-only");

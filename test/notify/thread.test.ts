@@ -23,7 +23,7 @@ describe("live threads", { concurrency: true }, () => {
   test("--report-to says that a task has ended with nothing to do", async (t) => {
     const [scratch, thread] = [server.user(t), await server.thread()];
     await thread.say();
-    await scratch.addDue("green", "x", "--report-to", thread.id, "--until", "true");
+    await scratch.addDue("green", "x", "--report-to", thread.id, "--in-place", "--until", "true");
     await scratch.ok("run-due");
     await until("the report has reached the model", () => thread.modelRequests().length > 1);
     assert.match((await thread.history()).flat()[1]!, /green ended as done[^]*already passes/);

@@ -8,7 +8,9 @@ import { type Expectation, lostChange, MAX_ATTEMPTS, type Shown } from "./writer
 
 const LASTING_FILES =
   /^(\.gitignore|tasks\.json|history\.jsonl|runs\.jsonl|retention\.stamp|worktrees|changes|(ended|usage|environments)(\/[\w-]+\.(log|json))?|runs(\/[^/]+(\/history\.log)?)?)$/;
-const LASTING_EVIDENCE = /^runs\/[^/]+\/([^./]+)\.(jsonl|[\w-]+\.txt|exit|facts)$/;
+/** A killed sender's lock stays until the channel's next notification. */
+const CHANNEL_LOCK = /^notify-\w+\.lock(\/|$)/;
+const LASTING_LOGS = /^runs\/[^/]+\/([^./]+)\.(jsonl|[\w-]+\.txt|exit|facts)$/;
 
 export interface Findings {
   expected: Expectation[];
@@ -26,7 +28,7 @@ export function* auditTasks({ expected, shown, starts, records }: Findings): Gen
     const [least, most] = found ? startsDue(task, found, own) : [0, 0];
     if (own.length < least) yield `lost run: ${task.id} was started ${own.length} times, not ${least}`;
     if (own.length > most) yield `doubled run: ${task.id} was started ${own.length} times, not ${most}`;
-    if (task.owedRunAfter !== undefined && !own.some((start) => start.startedAt >= task.owedRunAfter!))
+    if (task.runDueAfter !== undefined && !own.some((start) => start.startedAt >= task.runDueAfter!))
       yield `lost run: ${task.id} did not run after run-now`;
 
     const recorded = records.filter((record) => record.taskId === task.id);
@@ -75,7 +77,8 @@ export function* auditRuns({ shown, starts, records }: Findings): Generator<stri
 export function* auditLeftovers(scratch: Scratch, { records }: Pick<Findings, "records">): Generator<string> {
   const recorded = new Set(records.map((record) => record.id));
   for (const path of readdirSync(scratch.root, { recursive: true, encoding: "utf8" })) {
-    if (!LASTING_FILES.test(path) && !recorded.has(LASTING_EVIDENCE.exec(path)?.[1] ?? "")) yield `left over: ${path}`;
+    if (LASTING_FILES.test(path) || CHANNEL_LOCK.test(path)) continue;
+    if (!recorded.has(LASTING_LOGS.exec(path)?.[1] ?? "")) yield `left over: ${path}`;
   }
   // Every wrapper and every Codex has a path in the state root among its arguments.
   const processes = execFileSync("ps", ["-axww", "-o", "pid=,command="], { encoding: "utf8" }).split("\n");

@@ -13,9 +13,9 @@ export interface Exposure {
   steps: number;
   mostStops: number;
   killChance: number;
-  /** A signal from outside, which can land between any two instructions. */
-  /** Puts the kill at a step that chance would seldom hit. */
+  /** The aim puts the kill at a step that chance would seldom hit. */
   aim?: Pick<Trip, "only" | "skip">;
+  /** A signal from outside, which can land between any two instructions. */
   timer?: { signal: Trip["signal"]; afterMs: number };
 }
 

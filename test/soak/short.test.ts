@@ -14,7 +14,7 @@ describe("a short soak", { concurrency: true }, () => {
     assert.ok([inTransactions, ...Object.values(counts)].every(Boolean), JSON.stringify(counts));
   });
 
-  test("of a night lands each change, and runs each host step and alert once", OPTIONS, async (t) => {
+  test("of a night lands each change, and runs each host step once and sends each alert", OPTIONS, async (t) => {
     const { problems, counts } = await soakNight(new Scratch(t), { seed: 1, signals: 4, stop: t.signal });
     assert.deepEqual(problems, []);
     assert.ok(counts.results > 0 && counts["notifications due"] > 0, JSON.stringify(counts));

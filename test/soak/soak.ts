@@ -80,9 +80,9 @@ async function finishWork(scratch: Scratch, complain: (problem: string) => void)
       if (isUnexpected(result)) complain(`error: an undisturbed runner said ${result.stderr.trim()}`);
     const tasks = [...(await scratch.json("list", "--all")), ...(await scratch.json("workflow", "status")).state.tasks];
     shown = new Map(tasks.map((task) => [task.id, task]));
-    const isOwedWork = ({ running, status, nextRunAt }: (typeof tasks)[number]) =>
+    const hasWork = ({ running, status, nextRunAt }: (typeof tasks)[number]) =>
       running || status === "queued" || status === "running" || Date.parse(nextRunAt) < Date.now() + 60_000;
-    return !tasks.some(isOwedWork);
+    return !tasks.some(hasWork);
   };
   await until("all work is done", isFinished, 120_000).catch((error: Error) =>
     complain(`error: ${error.message} (${String(error.cause)})`),

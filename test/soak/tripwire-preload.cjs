@@ -49,5 +49,5 @@ if (outward) {
     return spawn.call(this, options);
   };
   wire(require("node:net").Socket.prototype, "end", "input");
-  wire(require("node:http").OutgoingMessage.prototype, "end");
+  wire(globalThis, "fetch");
 }

@@ -20,7 +20,7 @@ const PRELOAD = fileURLToPath(new URL("tripwire-preload.cjs", import.meta.url));
 export interface Wiring {
   /** Another build of scripts/loop.mjs. */
   entry?: string;
-  /** Starting a program ("spawn", then "spawned") and sending a request ("end") are steps too. */
+  /** Starting a program ("spawn", then "spawned") and sending a request ("fetch") are steps too. */
   outward?: boolean;
 }
 

@@ -17,7 +17,7 @@ export interface Expectation {
   /** How many times `run-now` was tried. */
   requests: number;
   /** The journal's position before the last acknowledged `run-now`, unless a pause or cancel may have withdrawn it. */
-  owedRunAfter?: number;
+  runDueAfter?: number;
   mayBeCancelled?: true;
   /** When `cancel` said that it had cancelled the task. */
   cancelledAt?: number;
@@ -85,7 +85,7 @@ export class Writer {
       item: ["workflow", "enqueue", "--max-attempts", String(MAX_ATTEMPTS)],
     }[kind];
     const directory = this.#random.pick(this.#desk.directories);
-    const reply = await this.#send([...command, "--id", id, "--cwd", directory, "--prompt", prompt]);
+    const reply = await this.#send([...command, "--id", id, "--cwd", directory, "--in-place", "--prompt", prompt]);
     task.acknowledged = reply !== undefined;
   }
 
@@ -98,7 +98,7 @@ export class Writer {
 
   async #setStatus(task: Expectation, verb: string, status: string): Promise<void> {
     task.statuses.push(status);
-    if (verb === "pause") task.owedRunAfter = undefined;
+    if (verb === "pause") task.runDueAfter = undefined;
     const shown = await this.#send<Shown>([verb, task.id]);
     if (shown) this.#compare(task, shown);
   }
@@ -108,13 +108,13 @@ export class Writer {
     task.requests++;
     const shown = await this.#send<Shown>(["run-now", task.id]);
     if (!shown) return;
-    task.owedRunAfter = position;
+    task.runDueAfter = position;
     this.#compare(task, shown);
   }
 
   async #cancel(task: Expectation): Promise<void> {
     task.mayBeCancelled = true;
-    task.owedRunAfter = undefined;
+    task.runDueAfter = undefined;
     task.statuses.push("cancelled");
     const [shown] = (await this.#send<Shown[]>(["cancel", task.id])) ?? [];
     if (!shown) return;

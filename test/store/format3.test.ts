@@ -43,7 +43,7 @@ it("a root in format 3 opens whole, beside a fresh clone", async (t) => {
   const cutOff = queue.store.require("cut-off").status;
   const state = queue.store.read();
   assert.deepEqual([cutOff.continues, cutOff.retry?.tries, state.limits?.[0]?.cause], [true, 1, "usage-limit"]);
-  assert.ok(state.log.cursors.telegram?.owed?.length);
+  assert.ok(state.log.cursors.telegram?.pending?.length);
 
   await queue.ok("accept", "deps", "--no-verify");
   assert.equal(await queue.shell("cat file; git log -1 --format=%s"), "one\ntwo\nUpdate left-pad");

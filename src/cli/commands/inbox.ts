@@ -1,6 +1,5 @@
 import { UsageError } from "../../base/errors.ts";
 import { counted, printable } from "../../base/text.ts";
-import { forgetUnconfirmed } from "../../notify/owed-notices.ts";
 import { inboxRows } from "../../task/inbox-rows.ts";
 import { EMPTY_INBOX, type Note, partOf } from "../../task/inbox.ts";
 import { defineCommand } from "../command.ts";
@@ -47,7 +46,6 @@ export const clear = defineCommand({
       const gone = partOf(before, goes);
       if (gone.failed.length + gone.findings.length + gone.tallies.length > 0)
         draft.setInbox(partOf(before, (entry) => !goes(entry)));
-      if (!isHere && tasks.size === 0) forgetUnconfirmed(draft, session.store.root);
       return { named: [...tasks.values()], cleared: gone };
     });
 

@@ -1,5 +1,4 @@
 import { counted, oneLine, printable } from "../../base/text.ts";
-import { describeUnconfirmed, unconfirmedNotices } from "../../notify/owed-notices.ts";
 import { DAY } from "../../schedule/duration.ts";
 import { toIso } from "../../schedule/instant.ts";
 import { Draft } from "../../store/draft.ts";
@@ -63,8 +62,6 @@ export function readInbox(session: Session, here: boolean | undefined) {
       command: session.command(`runs --since ${Math.max(1, Math.ceil((now - totals.since) / DAY))}d`),
     },
   ];
-  const doubt = here ? undefined : describeUnconfirmed(unconfirmedNotices(session.store));
-  const doubts: Remark[] = doubt ? [{ text: `${doubt}. Once read:`, command: session.command("inbox clear") }] : [];
   return {
     now,
     here,
@@ -72,7 +69,7 @@ export function readInbox(session: Session, here: boolean | undefined) {
     rows,
     totals,
     stoppages: [...stoppages(session, isRunnerNeeded, now), ...(queue ? [] : unservedItems(session, tasks))],
-    omissions: [...(totals.dropped > 0 ? dropped : []), ...doubts],
+    omissions: totals.dropped > 0 ? dropped : [],
   };
 }
 

@@ -1,6 +1,6 @@
 import { oneLine, printable, withCommas } from "../../base/text.ts";
 import { describeRunner, type Overview } from "../../runner/overview.ts";
-import { describeOwed, describeUnconfirmed } from "../../notify/owed-notices.ts";
+import { describeBacklog } from "../../notify/backlog.ts";
 import { allowanceOf } from "../../runner/world.ts";
 import { formatElapsed, formatRelative } from "../../schedule/duration.ts";
 import { toIso, toIsoOrNull } from "../../schedule/instant.ts";
@@ -39,13 +39,7 @@ export function statusJson({ store }: Session, overview: Overview, movedOn: stri
     failingCount,
     queue: itemCounts(state),
     meter: meterJson(state.meter, now),
-    owedNotifications: overview.owed.map((owed) => ({ ...owed, since: toIso(owed.since) })),
-    unconfirmedNotifications: overview.unconfirmed.map(({ channel, taskId, title, at }) => ({
-      channel,
-      taskId,
-      title,
-      at: toIso(at),
-    })),
+    pendingNotifications: overview.backlogs.map((backlog) => ({ ...backlog, since: toIso(backlog.since) })),
     warnings: [...overview.unsetVariables, ...movedOn],
   };
 }
@@ -69,12 +63,11 @@ export function runnerAdvice(session: Session, runner: RunnerHolder | undefined,
 
 export function summaryLines(
   session: Session,
-  { state, now, runner, held, counts, unsetVariables, owed, unconfirmed }: Overview,
+  { state, now, runner, held, counts, unsetVariables, backlogs }: Overview,
   movedOn: string[] = [],
 ): string[] {
   const isServed = runner?.health === "running";
   const style = isServed ? "green" : runner?.health === "stalled" ? "red" : "yellow";
-  const doubt = describeUnconfirmed(unconfirmed);
   return fields([
     ["runner", { text: describeRunner(runner, now), style }],
     ["", !isServed && counts.active! > 0 && ((indent) => runnerAdvice(session, runner, indent))],
@@ -83,8 +76,7 @@ export function summaryLines(
     ["queue", tally(itemCounts(state)) + (state.queue ? "; the daemon works through it" : "")],
     ...meterFields(state.meter, allowanceOf(session.config).reservePercent, now),
     ["hold", held && { text: describeHold(held, now), style: "yellow" }],
-    ...owed.map((some): Field => ["notify", { text: describeOwed(some, now), style: "yellow" }]),
-    ["notify", doubt && { text: doubt, style: "yellow" }],
+    ...backlogs.map((backlog): Field => ["notify", { text: describeBacklog(backlog, now), style: "yellow" }]),
     ...unsetVariables.map((text): Field => ["config", { text, style: "yellow" }]),
     ...movedOn.map((text): Field => ["files", { text, style: "yellow" }]),
   ]);

@@ -1,47 +1,35 @@
-// Each result reaches each channel once, or else the user is shown that it may not have.
+// Each result reaches each channel. It may be repeated only after a kill, and then with the same id.
 import { type Channel, CHANNEL_NAMES } from "../../../src/notify/channels.ts";
 import type { RunRecord } from "../../../src/task/run.ts";
 import { isNews, replyOf } from "./audit-steps.ts";
 import type { Heard } from "./listeners.ts";
 
-/** From `status --json`. */
-export interface Shown {
-  owedNotifications: { channel: Channel; count: number }[];
-  unconfirmedNotifications?: { channel: Channel; taskId: string }[];
-}
-
-export function auditAlerts(heard: Heard, records: readonly RunRecord[], shown: Shown) {
-  const { owedNotifications, unconfirmedNotifications: unconfirmed = [] } = shown;
-  const problems = owedNotifications.map(({ channel, count }) => `lost alert: ${channel} is still owed ${count}`);
-  // No two failures are worded alike, so each is an alert.
+/** A runner sends one notification at a time on a channel, so each of `runnerKills` explains one repeat there. */
+export function auditAlerts(heard: Heard, records: readonly RunRecord[], runnerKills: number) {
+  const problems: string[] = [];
+  // No two results are worded alike, so each failure is an alert, and each text belongs to one result.
   const due = records
     .filter((record) => isNews(record) || (record.status === "failed" && !record.retryAt))
     .map((record) => ({ taskId: record.taskId, words: isNews(record) ? replyOf(record) : record.reason! }));
-  let missing = 0;
-  for (const [channel, texts] of Object.entries(heard)) {
-    const doubts = unconfirmed.filter((doubt) => doubt.channel === channel).map(({ taskId }) => taskId);
+  let repeatsInAll = 0;
+  for (const [channel, messages] of Object.entries(heard)) {
     const name = CHANNEL_NAMES[channel as Channel];
-    if (channel === "command") problems.push(...doubts.map((taskId) => `needless doubt: ${name} about ${taskId}`));
-    const left = [...texts];
-    const tells = ({ taskId, words }: (typeof due)[number], text: string) =>
-      text.startsWith(`${taskId} `) && text.includes(`\n\n${words}\n\n`);
-    for (const alert of due) {
-      if (takeOne(left, (text) => tells(alert, text))) continue;
-      if (takeOne(doubts, (taskId) => taskId === alert.taskId)) missing++;
-      else problems.push(`lost alert: ${name} never heard ${alert.taskId} say ${alert.words}, and nothing shows it`);
+    const taken = new Set<string | undefined>();
+    let repeats = 0;
+    for (const { taskId, words } of due) {
+      const own = messages.filter(({ text }) => text.startsWith(`${taskId} `) && text.includes(`\n\n${words}\n\n`));
+      if (own.length === 0) problems.push(`lost alert: ${name} never heard ${taskId} say ${words}`);
+      else repeats += own.length - 1;
+      if (channel !== "command" || !own[0]) continue;
+      const { id } = own[0];
+      if (!id || taken.has(id) || own.some((message) => message.id !== id))
+        problems.push(`wrong id: ${taskId} said ${words} as ${own.map((message) => message.id).join(" and ")}`);
+      taken.add(id);
     }
-    for (const text of left.filter((other) => due.some((alert) => tells(alert, other))))
-      problems.push(`doubled alert: ${name} heard ${text.split("\n")[0]} again`);
+    if (repeats > runnerKills)
+      problems.push(`doubled alert: ${name} heard ${repeats} repeats for ${runnerKills} kills`);
+    repeatsInAll += repeats;
   }
-  const counts = {
-    "notifications due": due.length * Object.keys(heard).length,
-    "notifications shown as unconfirmed": unconfirmed.length,
-    "of those did not arrive": missing,
-  };
+  const counts = { "notifications due": due.length * Object.keys(heard).length, "sent again": repeatsInAll };
   return { counts, problems };
-}
-
-function takeOne(list: string[], matches: (item: string) => boolean): boolean {
-  const position = list.findIndex(matches);
-  return position >= 0 && list.splice(position, 1).length > 0;
 }

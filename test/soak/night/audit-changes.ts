@@ -1,5 +1,5 @@
 // What became of the work in the user's repository, according to Git.
-import { filesOf } from "./jobs.ts";
+import { filesOf } from "./scripts.ts";
 import type { Reviewer } from "./reviewer.ts";
 
 /** By now every change that was not discarded has been accepted. */

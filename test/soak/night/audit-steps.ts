@@ -1,7 +1,7 @@
-// How often each job and host step ran, according to the diary.
+// How often Codex and each host step ran, according to the diary.
 import { readFileSync } from "node:fs";
 import type { RunRecord } from "../../../src/task/run.ts";
-import type { Jobs, Round } from "./jobs.ts";
+import type { Scripts, Round } from "./scripts.ts";
 
 export function replyOf({ lastMessagePath }: RunRecord): string {
   return readFileSync(lastMessagePath!, "utf8");
@@ -20,9 +20,13 @@ function* compare(what: string, due: readonly string[], done: readonly string[])
 }
 
 /** However many tries it took, each round was worked on once and has one result. */
-export function* auditResults(jobs: Jobs, rounds: readonly Round[], records: readonly RunRecord[]): Generator<string> {
+export function* auditResults(
+  scripts: Scripts,
+  rounds: readonly Round[],
+  records: readonly RunRecord[],
+): Generator<string> {
   const names = rounds.map(({ name }) => name);
-  yield* compare("work", names, jobs.entries("worked"));
+  yield* compare("work", names, scripts.entries("worked"));
   const due = rounds.map(({ taskId, ending }) => `${taskId} ${ending === "fails" ? "failed" : "succeeded"}`);
   const own = records.filter(({ taskId, retryAt }) => !retryAt && rounds.some((round) => round.taskId === taskId));
   const results = own.map(({ taskId, status }) => `${taskId} ${status}`);
@@ -30,21 +34,21 @@ export function* auditResults(jobs: Jobs, rounds: readonly Round[], records: rea
 }
 
 export function* auditHostSteps(
-  jobs: Jobs,
+  scripts: Scripts,
   rounds: readonly Round[],
   records: readonly RunRecord[],
 ): Generator<string> {
-  const runs = jobs.entries("setup").flatMap((parent) => / step \S+\/(\S+) setup$/.exec(parent)?.[1] ?? []);
+  const runs = scripts.entries("setup").flatMap((parent) => / step \S+\/(\S+) setup$/.exec(parent)?.[1] ?? []);
   yield* compare("--setup", [...new Set(runs)], runs);
-  for (const path of jobs.entries("set-up-again")) yield `doubled --setup: it ran again in ${path}`;
-  for (const name of jobs.entries("not-set-up")) yield `lost --setup: ${name} had none`;
+  for (const path of scripts.entries("set-up-again")) yield `doubled --setup: it ran again in ${path}`;
+  for (const name of scripts.entries("not-set-up")) yield `lost --setup: ${name} had none`;
   const due = records.filter((record) => isNews(record) && rounds.some(({ taskId }) => taskId === record.taskId));
   const ids = due.map(({ id }) => id);
-  yield* compare("--then", ids, jobs.entries("then"));
+  yield* compare("--then", ids, scripts.entries("then"));
 }
 
-export function auditFollowers(jobs: Jobs, followers: Map<string, string>, records: readonly RunRecord[]) {
+export function auditFollowers(scripts: Scripts, followers: Map<string, string>, records: readonly RunRecord[]) {
   const news = records.filter((record) => isNews(record) && followers.has(record.taskId));
   const due = news.map((record) => `${followers.get(record.taskId)} ${replyOf(record)}`);
-  return compare("--after-task", due, jobs.entries("followed"));
+  return compare("--after-task", due, scripts.entries("followed"));
 }

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { Bot, refusal } from "../../notify/bot.ts";
 import type { Scratch } from "../../support/scratch.ts";
 
-export type Heard = Record<"telegram" | "command", string[]>;
+export type Heard = Record<"telegram" | "command", { text: string; id?: string }[]>;
 
 export async function listen(scratch: Scratch) {
   const bot = await Bot.listen(scratch);
@@ -14,7 +14,7 @@ export async function listen(scratch: Scratch) {
     refuseOne: () => void (bot.answers[0] ??= refusal(429, "Too Many Requests", { retry_after: 1 })),
     heard(): Heard {
       const lines = readFileSync(file, "utf8").split("\n").filter(Boolean);
-      return { telegram: bot.texts, command: lines.map((line) => JSON.parse(line).text) };
+      return { telegram: bot.texts.map((text) => ({ text })), command: lines.map((line) => JSON.parse(line)) };
     },
   };
 }

@@ -1,20 +1,20 @@
 // A user with a repository of their own, who asks for changes and accepts or discards them under fire.
 import { setTimeout as sleep } from "node:timers/promises";
-import { isEnded, type Task } from "../../../src/task/task.ts";
+import { isEnded, isItem, type Task } from "../../../src/task/task.ts";
 import type { Result, Scratch } from "../../support/scratch.ts";
 import type { Random } from "../random.ts";
 import type { Checkout } from "./checkout.ts";
-import { type Ending, filesOf, type Jobs, type Round } from "./jobs.ts";
+import { type Ending, filesOf, type Scripts, type Round } from "./scripts.ts";
 
 const ROUNDS_IN_FLIGHT = 2;
 const FAR_AHEAD = "2099-01-01T00:00:00Z";
 const ENDINGS: Ending[] = ["plain", "plain", "plain", "plain", "quiet", "fails", "busy", "cut-off"];
-/** A runner tidies worktrees, and an earlier review that was killed may have done the job. */
+/** A runner tidies worktrees, and an earlier review that was killed may have done the work. */
 const FAIR_REFUSAL = /is working on its change|it has no pending change/;
 
 export interface Desk {
   scratch: Scratch;
-  jobs: Jobs;
+  scripts: Scripts;
   underFire: (args: string[]) => Promise<Result>;
   complain: (problem: string) => void;
 }
@@ -57,11 +57,11 @@ export class Reviewer {
 
   /** Defining tasks is not under fire here, so that the results that are due are known exactly. */
   async add(kind: "loop" | "item"): Promise<void> {
-    const { scratch, jobs } = this.#desk;
+    const { scratch, scripts } = this.#desk;
     const id = `${this.#name}-${kind}-${this.rounds.length}`;
     const check = this.#random.percent(40) ? ["--verify", "test -e deps"] : [];
     const flags = ["--id", id, "--cwd", this.checkout.path, "--worktree", ...check];
-    flags.push("--setup", jobs.setup, "--then", jobs.thenRun);
+    flags.push("--setup", scripts.setup, "--then", scripts.thenRun);
     if (kind === "item") {
       const prompt = this.#newRound(id, this.#random.pick(["plain", "plain", "busy", "cut-off"]));
       await scratch.ok("workflow", "enqueue", ...flags, "--prompt", prompt);
@@ -71,7 +71,16 @@ export class Reviewer {
     await scratch.ok("add", "--interval", "1d", "--next-run-at", FAR_AHEAD, ...flags, "--prompt", prompt);
     const follower = `after-${id}`;
     this.followers.set(id, follower);
-    await scratch.ok("add", "--id", follower, "--after-task", id, "--read-only", "--prompt", jobs.follower(follower));
+    await scratch.ok(
+      "add",
+      "--id",
+      follower,
+      "--after-task",
+      id,
+      "--read-only",
+      "--prompt",
+      scripts.follower(follower),
+    );
     await scratch.ok("run-now", id);
   }
 
@@ -83,7 +92,7 @@ export class Reviewer {
   #newRound(taskId: string, ending: Ending): string {
     const round = { name: `${this.#name}-round-${this.rounds.length}`, taskId, ending };
     this.rounds.push(round);
-    return this.#desk.jobs.script(round);
+    return this.#desk.scripts.script(round);
   }
 
   async #review(verb: "accept" | "discard", id: string): Promise<void> {
@@ -121,6 +130,6 @@ export class Reviewer {
 
 /** A run of the task is in flight or still to come. */
 export function hasWork(task: Task): boolean {
-  const { run, requestedAt, retry, inputs } = task.status;
-  return Boolean(run || (!isEnded(task) && (requestedAt || retry || inputs || task.spec.trigger.kind === "queue")));
+  const { run, next, unread } = task.status;
+  return Boolean(run || (!isEnded(task) && (next?.requestedAt || next?.retry || unread?.replies || isItem(task))));
 }

@@ -15,25 +15,29 @@ import { auditAlerts } from "./audit-alerts.ts";
 import { auditChanges } from "./audit-changes.ts";
 import { auditFollowers, auditHostSteps, auditResults } from "./audit-steps.ts";
 import { Checkout } from "./checkout.ts";
-import { Jobs } from "./jobs.ts";
+import { Scripts } from "./scripts.ts";
 import { listen } from "./listeners.ts";
 import { hasWork, Reviewer } from "./reviewer.ts";
 
 const WORKER = ["workflow", "work", "--ttl-ms", "300"];
 /** Two steps: just before that Git starts, and just after. */
 const MOVING_THE_CHECKOUT = "^spawn(ed)? .* merge --quiet";
-/** Telegram's refusals and the passing faults are the soak's own doing. */
-const FAIR_WARNINGS = /^.*warning: (.*HTTP 429.*still owed|items that met a passing fault).*\n/gm;
+/** The steps of a notification: taking the channel's lock, the request, and the command once it has its input. */
+const SENDING = "^fetch |^spawned .*heard|^mkdirSync .*notify-\\w+\\.lock";
+/** Telegram's refusals and the transient faults are the soak's own doing. */
+const FAIR_WARNINGS = /^.*warning: (.*HTTP 429.*stays pending|items that met a \w+ fault).*\n/gm;
 
 export async function soakNight(scratch: Scratch, { seed, signals, entry, stop }: SoakOptions) {
   const problems: string[] = [];
   const complain = (problem: string) => void problems.push(problem);
+  let runnerKills = 0;
   const checkRunner = (args: string[], result: Result) => {
+    if (result.signal === "SIGKILL") runnerKills++;
     const stderr = result.stderr.replace(FAIR_WARNINGS, "");
     if (isUnexpected({ ...result, stderr })) complain(`error: ${args.join(" ")} said ${stderr.trim()}`);
   };
   const chaos = new Chaos(scratch, { entry, outward: true });
-  const jobs = new Jobs(scratch);
+  const scripts = new Scripts(scratch);
   const listeners = await listen(scratch);
   let lanes = 0;
   const newRandom = () => new Random(seed, ++lanes);
@@ -48,7 +52,7 @@ export async function soakNight(scratch: Scratch, { seed, signals, entry, stop }
       const aim = random.percent(40) ? { only: MOVING_THE_CHECKOUT, skip: random.below(2) } : undefined;
       return chaos.run(args, random, exposure(random, { steps: random.pick([40, 90]), killChance: 70, aim }));
     };
-    const desk = { scratch, jobs, underFire, complain };
+    const desk = { scratch, scripts, underFire, complain };
     reviewers.push(new Reviewer(name, await Checkout.create(scratch, name), newRandom(), desk));
   }
   await Promise.all(reviewers.map((reviewer) => reviewer.add("loop")));
@@ -61,6 +65,7 @@ export async function soakNight(scratch: Scratch, { seed, signals, entry, stop }
         steps: random.pick([40, 120, 300]),
         mostStops: 2,
         killChance: 85,
+        aim: random.percent(25) ? { only: SENDING, skip: random.below(4) } : undefined,
         timer: { signal: "SIGKILL", afterMs: 500 + random.below(4000) },
       };
       const result = await chaos.run(args, random, plan);
@@ -83,12 +88,12 @@ export async function soakNight(scratch: Scratch, { seed, signals, entry, stop }
 
   const records: RunRecord[] = await scratch.json("runs", "--limit", "1000000");
   const rounds = reviewers.flatMap((reviewer) => reviewer.rounds);
-  const alerts = auditAlerts(listeners.heard(), records, await scratch.json("status"));
+  const alerts = auditAlerts(listeners.heard(), records, runnerKills);
   problems.push(
     ...(await Promise.all(reviewers.map(auditChanges))).flat(),
-    ...auditResults(jobs, rounds, records),
-    ...auditHostSteps(jobs, rounds, records),
-    ...auditFollowers(jobs, new Map(reviewers.flatMap((reviewer) => [...reviewer.followers])), records),
+    ...auditResults(scripts, rounds, records),
+    ...auditHostSteps(scripts, rounds, records),
+    ...auditFollowers(scripts, new Map(reviewers.flatMap((reviewer) => [...reviewer.followers])), records),
     ...alerts.problems,
     ...auditLeftovers(scratch, { records }),
   );
@@ -96,9 +101,9 @@ export async function soakNight(scratch: Scratch, { seed, signals, entry, stop }
   const counts = {
     results: rounds.length,
     retries: records.filter(({ retryAt }) => retryAt).length,
-    "--setup commands": jobs.entries("setup").length,
-    "--then commands": jobs.entries("then").length,
-    "--after-task runs": jobs.entries("followed").length,
+    "--setup commands": scripts.entries("setup").length,
+    "--then commands": scripts.entries("then").length,
+    "--after-task runs": scripts.entries("followed").length,
     accepts: reviewed("accept"),
     discards: reviewed("discard"),
     "accepts and discards killed": reviewed("killed"),
@@ -114,7 +119,7 @@ async function finishWork(scratch: Scratch, checkRunner: (args: string[], result
     const now = ["--now", new Date(Date.now() + Math.min(++hours, 12) * HOUR).toISOString()];
     for (const args of [WORKER, ["run-due"]]) checkRunner(args, await scratch.run(...args, ...now));
     const { tasks, log } = scratch.store.read();
-    return !tasks.some(hasWork) && !Object.values(log.cursors).some(({ owed, leaving }) => owed ?? leaving);
+    return !tasks.some(hasWork) && !Object.values(log.cursors).some(({ pending }) => pending);
   };
   await until("all work is done", isFinished, 120_000);
 }

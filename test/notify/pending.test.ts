@@ -10,8 +10,8 @@ import { Scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { Bot, refusal, withBot } from "./bot.ts";
 
-const owedTo = (scratch: Scratch, channel = "telegram") => scratch.store.read().log.cursors[channel]?.owed ?? [];
-const isLate = (scratch: Scratch) => until("a try has failed", () => owedTo(scratch)[0]?.late);
+const pendingFor = (scratch: Scratch) => scratch.store.read().log.cursors.telegram?.pending ?? [];
+const isLate = (scratch: Scratch) => until("a try has failed", () => pendingFor(scratch)[0]?.late);
 
 function emit(scratch: Scratch, id: string, details: EventDetail[]): void {
   scratch.store.update((draft) => {
@@ -20,7 +20,7 @@ function emit(scratch: Scratch, id: string, details: EventDetail[]): void {
   });
 }
 
-describe("a notification that did not leave", { concurrency: true }, () => {
+describe("a notification that could not be sent", { concurrency: true }, () => {
   test("is delivered once, late, by the run-due that found Telegram down", async (t) => {
     const { scratch, bot } = await withBot(t);
     bot.close();
@@ -28,42 +28,12 @@ describe("a notification that did not leave", { concurrency: true }, () => {
     const pass = scratch.start(["run-due"]);
     await isLate(scratch);
     await bot.open();
-    assert.match((await pass.done).stderr, /job: notification failed: Telegram: .*ECONNREFUSED.*still owed/);
-    assert.deepEqual([bot.titles, owedTo(scratch)], [["job failed"], []]);
+    assert.match((await pass.done).stderr, /job: notification failed: Telegram: .*ECONNREFUSED.*stays pending/);
+    assert.deepEqual([bot.titles, pendingFor(scratch)], [["job failed"], []]);
     assert.equal((await scratch.json("runs"))[0].notifyError, undefined);
   });
 
-  test("shows in status and doctor, and outlives a kill in the middle of connecting", async (t) => {
-    const { scratch, bot } = await withBot(t);
-    const silent = createServer((socket) => socket.on("error", () => {}).resume()).listen(0, "127.0.0.1");
-    scratch.after(() => silent.close());
-    await once(silent, "listening");
-    const api_url = `https://127.0.0.1:${(silent.address() as AddressInfo).port}`;
-    scratch.configure({ telegram: { ...bot.section(), api_url } });
-    await scratch.addDue("job", "!fail boom");
-    const pass = scratch.start(["run-due"]);
-    await once(silent, "connection");
-    pass.child.kill("SIGKILL");
-    await pass.done;
-
-    assert.match(await scratch.ok("status"), /1 notification owed to Telegram/);
-    assert.match((await scratch.run("doctor")).stdout, /1 notification owed to Telegram/);
-    scratch.configure({ telegram: bot.section() });
-    await scratch.ok("run-due");
-    assert.deepEqual([bot.titles, (await scratch.json("status")).owedNotifications], [["job failed"], []]);
-  });
-
-  test("is not sent again after a kill that came once it had left", async (t) => {
-    const { scratch, bot } = await withBot(t);
-    await scratch.addDue("job", "x");
-    const pass = scratch.start(["run-due"]);
-    bot.answers.push(() => pass.child.kill("SIGKILL"));
-    await pass.done;
-    await scratch.ok("run-due");
-    assert.equal(bot.calls.length, 1);
-  });
-
-  test("is tried again by an idle daemon without a write", async (t) => {
+  test("is tried again by an idle daemon without a commit", async (t) => {
     const { scratch, bot } = await withBot(t);
     let tries = 0;
     const broken = createServer((socket) => (tries++, socket.destroy())).listen(0, "127.0.0.1");
@@ -86,9 +56,9 @@ describe("a notification that did not leave", { concurrency: true }, () => {
     await scratch.addDue("a", "!fail boom");
     await scratch.addDue("b", "x", "--chat-id", "@team");
     await scratch.run("run-due");
-    const [owed] = (await scratch.json("status")).owedNotifications;
-    assert.deepEqual([bot.titles, owed.count], [["b succeeded"], 1]);
-    assert.match(owed.problem, /config set telegram.chat_id/);
+    const [backlog] = (await scratch.json("status")).pendingNotifications;
+    assert.deepEqual([bot.titles, backlog.count], [["b succeeded"], 1]);
+    assert.match(backlog.problem, /config set telegram.chat_id/);
 
     scratch.configure({ telegram: { ...bot.section(), topic_id: 7 } });
     await scratch.ok("run-now", "b");
@@ -103,7 +73,7 @@ describe("a notification that did not leave", { concurrency: true }, () => {
     );
   });
 
-  test("stays owed when Telegram refuses it, and follows no redirect", async (t) => {
+  test("stays pending when Telegram refuses it, and follows no redirect", async (t) => {
     const { scratch, bot } = await withBot(t);
     const elsewhere = await Bot.listen(scratch);
     bot.answers.push(
@@ -127,14 +97,20 @@ describe("a notification that did not leave", { concurrency: true }, () => {
     assert.match(bot.texts[0]!, /^job failed.*\n\n\(1 earlier notification could not be sent.*\n\nboom/);
   });
 
-  test("is given to a command again only when that says that nothing left", async (t) => {
+  test("is given to a command again after any failure, and one that it refuses holds up no other", async (t) => {
     const scratch = new Scratch(t);
     const heard = scratch.write("heard", "");
-    const script = `cat >>${heard}; case $(wc -l <${heard} | tr -d ' ') in 1) exit 7;; *) exit 1;; esac`;
+    const script = `line=$(cat); case $line in *poison*) [ -e ${heard}.fixed ] || exit 22;; esac; echo "$line" >>${heard}`;
     scratch.configure({ notifications: { command: ["sh", "-c", script] } });
-    await scratch.addDue("job", "x");
+    const taskIds = () => readFileSync(heard, "utf8").match(/(?<="taskId":")\w+(?=","kind")/g);
+    for (const id of ["poison", "plain"]) {
+      await scratch.addDue(id, "x");
+      await scratch.ok("run-due");
+    }
+    assert.deepEqual(taskIds(), ["plain"]);
+    scratch.write("heard.fixed", "");
     await scratch.ok("run-due");
-    assert.deepEqual([readFileSync(heard, "utf8").split("\n").length - 1, owedTo(scratch, "command")], [2, []]);
+    assert.deepEqual(taskIds(), ["plain", "poison"]);
   });
 });
 
@@ -148,10 +124,10 @@ describe("the state stays small", { concurrency: true }, () => {
     await scratch.ok("run-due");
     emit(scratch, "job", [ended, ...Array(300).fill({ type: "run.started", runId: "r" })]);
     await scratch.ok("run-due");
-    assert.deepEqual([owedTo(scratch).length, owedTo(scratch)[0]!.event], [21, "ended"]);
+    assert.deepEqual([pendingFor(scratch).length, pendingFor(scratch)[0]!.event], [21, "ended"]);
     emit(scratch, "job", Array(600).fill(ended));
     await scratch.ok("run-due");
-    assert.deepEqual([owedTo(scratch).length, scratch.store.read().log.events], [500, []]);
+    assert.deepEqual([pendingFor(scratch).length, scratch.store.read().log.events], [500, []]);
   });
 
   test("with no runner, and status counts what none has read", async (t) => {
@@ -161,25 +137,22 @@ describe("the state stays small", { concurrency: true }, () => {
     emit(scratch, "job", Array(3000).fill(ended));
     emit(scratch, "job", []);
     assert.equal(scratch.store.read().log.events.length, 1000);
-    assert.equal((await scratch.json("status")).owedNotifications[0].count, 500);
+    assert.equal((await scratch.json("status")).pendingNotifications[0].count, 500);
   });
 });
 
-const PROXIES = "setGlobalProxyFromEnv" in process.getBuiltinModule("node:http");
+const READS_PROXY_SETTINGS = process.allowedNodeEnvironmentFlags.has("--use-env-proxy");
 
-test("Telegram is reached through the global agent, which holds Node's proxy settings", async (t) => {
-  const { scratch, bot } = await withBot(t);
-  const proxy = await Bot.listen(scratch);
-  const { port } = new URL(proxy.url);
-  const standIn = `import http from "node:http"; import net from "node:net";
-    http.globalAgent.createConnection = () => net.connect(${port}, "127.0.0.1");`;
-  const env = PROXIES
-    ? { NODE_USE_ENV_PROXY: "1", HTTP_PROXY: proxy.url }
-    : { NODE_OPTIONS: `--import=${scratch.write("agent.mjs", standIn)}` };
-  await scratch.addDue("job", "x");
-  await scratch.start(["run-due"], { env }).done;
-  assert.deepEqual([proxy.titles, bot.titles], [["job succeeded"], []]);
-});
+// Node 20 has no proxy settings, so the test is not defined there.
+if (READS_PROXY_SETTINGS)
+  test("Telegram is reached through the proxy that Node's settings name", async (t) => {
+    const { scratch, bot } = await withBot(t);
+    const proxy = await Bot.listen(scratch);
+    const env = { NODE_USE_ENV_PROXY: "1", HTTP_PROXY: proxy.url };
+    await scratch.addDue("job", "x");
+    await scratch.start(["run-due"], { env }).done;
+    assert.deepEqual([proxy.titles, bot.titles], [["job succeeded"], []]);
+  });
 
 test("config set says when the daemon lacks the variable", async (t) => {
   const { scratch } = await withBot(t);

@@ -1,11 +1,11 @@
-// The scripts of the night's jobs and host steps. Each writes what it did into a diary outside the state root.
+// The scripts that play Codex and the host steps. Each writes what it did into a diary outside the state root.
 import { readFileSync } from "node:fs";
 import type { Scratch } from "../../support/scratch.ts";
 
 /** So that Git takes long enough over a checkout for a kill to fall into it. */
 const FILES_IN_A_CHANGE = 30;
 
-/** `busy` meets a passing fault before its first tool call, and `cut-off` after its work is done. */
+/** `busy` meets a transient fault before its first tool call, and `cut-off` after its work is done. */
 export type Ending = "plain" | "quiet" | "fails" | "busy" | "cut-off";
 
 /** One result that a task was asked for. Unless it is quiet, it leaves a folder of its name. */
@@ -21,7 +21,7 @@ export function filesOf({ name, ending }: Round): string[] {
   return ending === "quiet" ? [] : Array.from({ length: FILES_IN_A_CHANGE }, (_, index) => `${name}/${index}`);
 }
 
-export class Jobs {
+export class Scripts {
   readonly #scratch: Scratch;
   readonly #diary: string;
 

@@ -1,51 +1,43 @@
-// Each notification channel reads the stored events from its own cursor, where what it is owed waits until it has left.
+// Each channel reads the stored events from its own cursor, where its notifications wait until they have been sent.
 // Any runner may do the reading and the sending.
 import type { Config } from "../config/config.ts";
-import { type Channel, CHANNELS, configuredChannels } from "./channels.ts";
-import { collect, hasExpired } from "./collect.ts";
-import { hasDesktop } from "./desktop.ts";
-import { afterDeadSenders, SENDER_DIED, sweepMarks } from "./leaving.ts";
-import { recordOnRun } from "./run-note.ts";
-import { DAY, MINUTE } from "../schedule/duration.ts";
+import { MINUTE } from "../schedule/duration.ts";
 import type { Draft } from "../store/draft.ts";
 import type { Store } from "../store/store.ts";
 import type { State } from "../store/tasks-file.ts";
 import { newsAfter } from "../task/event.ts";
-import type { Cursor } from "../task/owed.ts";
-import type { Outbox } from "./outbox.ts";
+import type { Cursor } from "../task/notification.ts";
+import { type Channel, CHANNELS, configuredChannels } from "./channels.ts";
+import { collect, hasExpired } from "./collect.ts";
+import { hasDesktop } from "./desktop.ts";
+import type { Outbox, OutboxContext } from "./outbox.ts";
 
 /** How long a runner that was told to stop still waits for its notifications. */
 const HURRIED_MS = 1500;
 /** How long any runner waits for them when its work is done. A dead channel costs its timeout for each one. */
 const PATIENT_MS = 90_000;
 
-export class Notices {
-  readonly #store: Store;
-  readonly #config: () => Config;
-  readonly #warn: (message: string) => void;
+export class Notifier {
+  readonly #context: OutboxContext;
   readonly #outboxes = new Map<Channel, Promise<Outbox>>();
   readonly #giveUp = new AbortController();
   #seen: { state: State; config: Config } | undefined;
-  #hasSwept = false;
 
   constructor(store: Store, config: () => Config, warn: (message: string) => void) {
-    this.#store = store;
-    this.#config = config;
-    this.#warn = warn;
+    this.#context = { store, config, warn, signal: this.#giveUp.signal };
   }
 
-  /** Starts on whatever is unsent, in the background. A new channel hears of what happens from now on. */
+  /** The sending goes on in the background. A new channel hears of what happens from now on. */
   sendUnread(): void {
-    const store = this.#store;
-    const config = this.#config();
-    this.#followDeadSenders();
+    const { store } = this.#context;
+    const config = this.#context.config();
     let state = store.read();
     const cursors = Object.values(state.log.cursors);
-    const hasOld = cursors.some(({ owed }) => owed?.[0] && hasExpired(owed[0], store.clock()));
+    const hasOld = cursors.some(({ pending }) => pending?.[0] && hasExpired(pending[0], store.clock()));
     if (state === this.#seen?.state && config === this.#seen.config && !hasOld) return;
 
     const channels = configuredChannels(config, () => hasDesktop(process.platform, process.env));
-    if (state.log.cursors.thread?.owed || state.tasks.some(({ spec }) => spec.reportTo !== undefined))
+    if (state.log.cursors.thread?.pending || state.tasks.some(({ spec }) => spec.reportTo !== undefined))
       channels.push("thread");
     if (channels.length + cursors.length > 0) {
       store.transact((draft) => readEvents(draft, channels, config));
@@ -56,7 +48,7 @@ export class Notices {
     this.#seen = isAllRead ? { state, config } : undefined;
     for (const channel of CHANNELS) {
       const isOn = channels.includes(channel);
-      if (isOn && state.log.cursors[channel]?.owed && !this.#outboxes.has(channel))
+      if (isOn && state.log.cursors[channel]?.pending && !this.#outboxes.has(channel))
         this.#outboxes.set(channel, this.#open(channel));
       void this.#outboxes.get(channel)?.then((outbox) => (isOn ? outbox.send() : outbox.pause()));
     }
@@ -71,33 +63,10 @@ export class Notices {
     await Promise.all([...this.#outboxes.values()].map(async (outbox) => (await outbox).finish()));
   }
 
-  #followDeadSenders(): void {
-    const store = this.#store;
-    const readCursors = () => store.read().log.cursors;
-    let isSweepDue = !this.#hasSwept && Object.keys(readCursors()).length > 0;
-    this.#hasSwept = true;
-    for (const channel of CHANNELS.filter((name) => readCursors()[name]?.leaving)) {
-      const { result: doubted } = store.transact((draft) => {
-        const { cursors } = draft.state.log;
-        const after = cursors[channel] && afterDeadSenders(store.root, cursors[channel]);
-        if (!after || after.cursor === cursors[channel]) return undefined;
-        draft.setCursors({ ...cursors, [channel]: after.cursor });
-        return after.doubted;
-      });
-      for (const notice of doubted ?? []) recordOnRun(store.root, channel, notice, SENDER_DIED);
-      isSweepDue ||= doubted !== undefined;
-    }
-    if (isSweepDue) sweepMarks(store.root, readCursors);
-  }
-
+  /** The senders load Node's HTTP and crypto modules, which a pass with nothing to send should not wait for. */
   async #open(channel: Channel): Promise<Outbox> {
     const { Outbox } = await import("./outbox.ts");
-    return new Outbox(channel, {
-      store: this.#store,
-      config: this.#config,
-      warn: this.#warn,
-      signal: this.#giveUp.signal,
-    });
+    return new Outbox(channel, this.#context);
   }
 }
 
@@ -114,8 +83,7 @@ function readEvents(draft: Draft, channels: readonly Channel[], config: Config):
 }
 
 /** Another runner may have a channel that this one lacks, such as a desktop. It would have read its events by now. */
-function isAbandoned({ read, owed, leaving, unconfirmed }: Cursor, { state: { log }, now }: Draft): boolean {
-  if (leaving || unconfirmed?.some(({ at }) => now - at < DAY)) return false;
-  if (owed?.[0]) return hasExpired(owed[0], now);
+function isAbandoned({ read, pending }: Cursor, { state: { log }, now }: Draft): boolean {
+  if (pending?.[0]) return hasExpired(pending[0], now);
   return newsAfter(log, read).some(({ at }) => now - at > MINUTE);
 }

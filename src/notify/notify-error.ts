@@ -1,16 +1,16 @@
-// A run's `notifyError`: a file beside its evidence, with a line for each channel that has not heard of it.
+// A run's `notifyError`: a file beside its logs, with a line for each channel that has not heard of it.
 import { rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { makeDirectory, PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
-import type { Owed } from "../task/owed.ts";
+import type { PendingNotification } from "../task/notification.ts";
 import { RUN_FILES, runStem } from "../task/run.ts";
 import { type Channel, CHANNEL_NAMES } from "./channels.ts";
 
 /** With no `problem`, the channel's line is removed. */
-export function recordOnRun(
+export function setNotifyError(
   root: string,
   channel: Channel,
-  { taskId, runId }: Owed,
+  { taskId, runId }: PendingNotification,
   problem: string | undefined,
 ): void {
   if (runId === undefined) return;

@@ -3,16 +3,18 @@ import { oneLine } from "../base/text.ts";
 import { formatDuration } from "../schedule/duration.ts";
 import { describeChange } from "../task/change.ts";
 import { failureSignature, type LoopEvent, type RunFinished } from "../task/event.ts";
-import type { Gist } from "../task/owed.ts";
+import type { PendingNotification } from "../task/notification.ts";
 import { isFailure } from "../task/run.ts";
 import { hasAsked, hasStoppedShort, type Task } from "../task/task.ts";
 import { repeats } from "../task/trigger.ts";
 
 const REASON_LIMIT = 1000;
-/** Stands where a failure's signature would, so that a thread which stays closed is told of once. */
+/** This takes the place of a failure's signature, so that a thread which stays closed gives one alert. */
 const THREAD_CLOSED = "(thread closed)";
 
-export interface Background {
+export type Message = Pick<PendingNotification, "event" | "result" | "title" | "body" | "next" | "runId">;
+
+interface Background {
   task: Task;
   /** The failure of this task that the user already knows of. */
   alerted: string | undefined;
@@ -30,19 +32,19 @@ export function alertAfter(event: LoopEvent, alerted: string | undefined): strin
   return isFailure(status) ? failureSignature(reason) : status === "succeeded" ? undefined : alerted;
 }
 
-/** Whatever comes of such a run has an event of its own. */
+/** A silent run is followed by another try, or by an event that says how its task ended. */
 function isSilent({ retried, cause, record }: RunFinished): boolean {
   return retried || cause === "still-red" || record.status === "blocked";
 }
 
-export function gistOf(event: LoopEvent, background: Background): Gist | undefined {
+export function messageOf(event: LoopEvent, background: Background): Message | undefined {
   const { task, alerted, run } = background;
   const { id } = task;
   switch (event.type) {
     case "run.started":
       return { event: "start", title: `${id} started`, next: [`logs ${id} --follow`], runId: event.runId };
     case "run.finished":
-      return isSilent(event) ? undefined : gistOfRun(event, background);
+      return isSilent(event) ? undefined : messageOfRun(event, background);
     case "gate.closed":
       if (alerted === undefined) return undefined;
       return { event: "recovery", title: `${id} recovered: its gate works again`, next: [`show ${id}`] };
@@ -77,7 +79,7 @@ export function gistOf(event: LoopEvent, background: Background): Gist | undefin
   }
 }
 
-function gistOfRun(finished: RunFinished, { task: { id, spec, status }, alerted }: Background): Gist | undefined {
+function messageOfRun(finished: RunFinished, { task: { id, spec, status }, alerted }: Background): Message | undefined {
   const { id: runId, status: ending, outcome, change, check, startedAt, finishedAt } = finished.record;
   const after = `after ${formatDuration(Date.parse(finishedAt) - Date.parse(startedAt), 2)}`;
   const logs = { next: [`logs ${id}`], runId };

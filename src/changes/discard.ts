@@ -22,7 +22,7 @@ export async function discardChange(context: Reviewing, id: string, reason = "")
   if (!known.status.change?.worktree && !known.status.run) throw nothingPending(known);
   const withReason = (task: Task, at: number) => afterDiscard(task, reason, at);
   return exclusively(context, id, async (task) => {
-    // The reply that they hold describes work that is about to go.
+    // The reply that its followers hold describes work that is about to go.
     if (task.status.change?.pending)
       store.update((draft) => {
         for (const child of draft.state.tasks.filter((other) => holdsReplyOf(other, task)))
@@ -33,8 +33,7 @@ export async function discardChange(context: Reviewing, id: string, reason = "")
       store.update((draft) => draft.change(id, (current) => withReason(withoutChange(current), draft.now)));
       return { patch };
     }
-    // Its own base may be gone, and is not needed.
-    const branch = await branchOf(context, task, task.status.change?.pending ? "HEAD" : undefined);
+    const branch = await branchOf(context, task);
     await settleEarlierLanding(branch);
     const tip = await tipToKeep(task, branch);
     if (!tip && !task.status.change?.pending) throw nothingPending(task);

@@ -10,12 +10,14 @@ import { isRunning, ownIdentity, pidOf } from "../system/identity.ts";
 import { pendingAfter } from "../task/change.ts";
 import { amend, isEnded, type Task, withStatus } from "../task/task.ts";
 import { hasWorktree } from "../task/workspace.ts";
-import { Branch } from "./git/branch.ts";
+import { Branch, readRecord } from "./git/branch.ts";
 import { measurePending, rescue } from "./git/commit-work.ts";
 import { hasReached, mergeOnto, type Span } from "./git/commits.ts";
 import { holdsLeftOut } from "./git/left-out.ts";
-import { findPlace, type PlaceRequest } from "./git/place.ts";
+import { BaseGone, findPlace, type PlaceRequest } from "./git/place.ts";
 import { cleanUp } from "./git/prepare.ts";
+import { holdsDropped, replay } from "./git/replay.ts";
+import { removeWorktree } from "./git/worktree.ts";
 
 export interface Reviewing {
   store: Store;
@@ -29,9 +31,17 @@ export function placeRequest(task: Task, root: string, env: NodeJS.ProcessEnv, s
   return { task, root, parent: sharedWorktreeRoot() ?? join(root, LAYOUT.worktrees), env, signal };
 }
 
-export async function branchOf(context: Reviewing, task: Task, base?: string): Promise<Branch> {
+/** A change outlives its base. Where that is gone, the commit that the change builds on stands in for it. */
+export async function branchOf(context: Reviewing, task: Task, standIn?: string): Promise<Branch> {
   const request = placeRequest(task, context.store.root, hostEnvironmentOf(task, context));
-  return new Branch(await findPlace(request, base), request.env);
+  const place = await findPlace(request, standIn).catch((error: unknown) => {
+    const worktree = task.status.change?.worktree;
+    if (!(error instanceof BaseGone) || standIn !== undefined || !worktree) throw error;
+    return findPlace(request, readRecord(request.root, worktree)?.base ?? "HEAD").catch(() =>
+      findPlace(request, "HEAD"),
+    );
+  });
+  return new Branch(place, request.env);
 }
 
 export function whyBusy({ id, status: { run, reviewer } }: Task): string | undefined {
@@ -63,12 +73,20 @@ export async function exclusively<T>({ store }: Reviewing, id: string, work: (ta
 export async function refresh(context: Reviewing, task: Task, branch: Branch): Promise<Span | undefined> {
   const { git, place } = branch;
   await rescue(branch);
-  const span = await branch.span();
+  let span = await branch.span();
   if (span && span.tip !== span.base && span.base !== place.base) {
-    if (await hasReached(git, span, place.base, await mergeOnto(git, span, place.base))) {
+    const merge = await mergeOnto(git, span, place.base);
+    if (await hasReached(git, span, place.base, merge)) {
       await branch.keepUnder("merged", span.tip);
       await forget(context, task, branch);
       return undefined;
+    }
+    const isClean = merge.conflicts.length === 0 && !branch.record?.conflicts?.length;
+    if (isClean && (await holdsDropped(git, span, place.base))) {
+      // The worktree's files are those of the dropped commits, and an edit there would bring them back.
+      await removeWorktree(branch);
+      span = await replay(branch, span, place.base, merge.tree);
+      await branch.moveTo(span, { merging: undefined });
     }
     branch.write({ comparedWith: place.base });
   }

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
+import { Archive } from "../../src/store/archive.ts";
+import { LAYOUT } from "../../src/store/root.ts";
 import { commitMessage, notesOn } from "../../src/task/change.ts";
 import { until } from "../support/until.ts";
 import { Project, text } from "./project.ts";
@@ -126,7 +128,9 @@ describe("a task's branch", { concurrency: 4 }, () => {
     };
     const tasks = [await old("live", "done", "echo edit >file"), await old("empty", "done", "true")];
     const archived = await old("archived", "done", "touch one; git add one; git commit -qm one; touch two");
-    new (await import("../../src/store/archive.ts")).Archive(project.root).append([archived as never]);
+    new Archive(project.root).append([archived as never]);
+    const [shard] = readdirSync(join(project.root, LAYOUT.ended));
+    project.write(join(project.root, LAYOUT.ended, shard!), `archived\t${JSON.stringify(archived)}\n`);
     project.write(join(project.root, "tasks.json"), JSON.stringify({ version: 2, tasks }));
     await project.commit("touch later");
     await project.ok("run-due");
@@ -150,7 +154,7 @@ it("measures a change made in place, and only reads the user's repository", asyn
   const project = new Project(t);
   await project.commitFiles({ file: "base\n", "a.test.js": "x\n" });
   await project.shell("echo mine >>file; echo staged >staged; git add staged");
-  await project.addDue("a", `!. ${project.script}`, "--verify", "date +%N >report");
+  await project.addDue("a", `!. ${project.script}`, "--in-place", "--verify", "date +%N >report");
   const fingerprint = () => project.shell("find .git -type f | sort | xargs cksum");
   const before = await fingerprint();
   const { change, note } = await project.job("echo job >>file; rm a.test.js");

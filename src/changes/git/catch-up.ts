@@ -2,7 +2,9 @@
 import { Branch } from "./branch.ts";
 import { rescue } from "./commit-work.ts";
 import { hasReached, mergeOnto, PUSHED_REFS, withMarkers, type Span } from "./commits.ts";
+import { withEveryConflictMarked } from "./conflicts.ts";
 import { fill } from "./prepare.ts";
+import { CATCH_UP_SUBJECT, holdsDropped, replay } from "./replay.ts";
 import type { WorktreePlan } from "./worktree.ts";
 
 /** Follows a set-up that succeeded. Lays the pending change on the base, and gives the files that conflict. */
@@ -12,23 +14,36 @@ export async function catchUp(branch: Branch, plan: WorktreePlan): Promise<{ spa
   await rescue(branch);
   const before = (await branch.span()) ?? { base, tip: base };
   const merge = before.tip === before.base ? undefined : await mergeOnto(git, before, base);
-  const isPending = merge !== undefined && !(await hasReached(git, before, base, merge));
-  // The base may be a branch that the user only made to try the change.
-  if (merge && !isPending) await branch.keepUnder("merged", before.tip);
-  const tree = isPending ? merge.tree : await git.treeOf(base);
-  const merging = isPending && merge.conflicts.length > 0 ? base : undefined;
-  let span = isPending ? before : { base, tip: base };
-  if (isPending && !merging && base !== before.base) {
-    const message = `Merge the base into ${plan.branch}`;
-    span = { base, tip: await branch.commit({ tree, parents: [before.tip, base], message }) };
+  if (!merge || (await hasReached(git, before, base, merge))) {
+    if (merge) await branch.keepUnder("merged", before.tip);
+    const [span, tree] = [{ base, tip: base }, await git.treeOf(base)];
+    await fill(branch, plan, tree);
+    await branch.moveTo(span, { ...opened(tree, []), unfinished: undefined });
+    return { span, conflicts: [] };
   }
-  const earlier = isPending ? await withMarkers(git, tree, branch.record?.conflicts) : [];
+  const hasConflicts = merge.conflicts.length > 0;
+  const tree = hasConflicts ? await withEveryConflictMarked(branch, merge) : merge.tree;
+  const conflicts = [...new Set([...merge.conflicts, ...(await withMarkers(git, tree, branch.record?.conflicts))])];
+  // The branch stays where it is until Codex has resolved the conflicts, so that a base which moves back loses nothing.
+  const span = hasConflicts ? before : await layOn(branch, before, tree, conflicts);
   await fill(branch, plan, tree);
-  const conflicts = [...new Set([...(merging ? merge!.conflicts : []), ...earlier])];
-  const opened = { worktree: "open", startTree: tree, tree, merging, conflicts } as const;
-  if (isPending && span === before) branch.write(opened);
-  else await branch.moveTo(span, { ...opened, ...(!isPending && { unfinished: undefined }) });
+  if (span === before) branch.write({ ...opened(tree, conflicts), merging: hasConflicts ? base : undefined });
+  else await branch.moveTo(span, opened(tree, conflicts));
   return { span, conflicts };
+}
+
+function opened(tree: string, conflicts: string[]) {
+  return { worktree: "open", startTree: tree, tree, merging: undefined, conflicts } as const;
+}
+
+/** A base that has only grown is merged in, so that a branch which was pushed can be pushed again. */
+async function layOn(branch: Branch, span: Span, tree: string, unresolved: string[]): Promise<Span> {
+  const { base, branch: name } = branch.place;
+  // Markers can name a file that only the earlier commits hold.
+  if (unresolved.length === 0 && (await holdsDropped(branch.git, span, base))) return replay(branch, span, base, tree);
+  if (base === span.base) return span;
+  const message = `${CATCH_UP_SUBJECT} ${name}`;
+  return { base, tip: await branch.commit({ tree, parents: [span.tip, base], message }) };
 }
 
 /** Whether the base, as `branch.place` has it, now holds the branch's commits. If so they are noted as unreviewed. */

@@ -3,15 +3,19 @@ import { Refusal } from "../../base/errors.ts";
 import type { Change, ChangedFile } from "../../task/change.ts";
 import type { Git } from "./git.ts";
 
-const OUR_NAME = "codex-loop";
+export const OUR_NAME = "codex-loop";
 const OUR_EMAIL = "job@codex-loop.invalid";
-/** The committer of a task that has `--then`. Squashing or rebasing a commit replaces its committer. */
+/** The committer's address marks the commits of a task that has `--then`. */
 const UNREVIEWED_EMAIL = "unreviewed@codex-loop.invalid";
+/** The author's name of those commits ends in this too, since a rebase replaces the committer and keeps the author. */
+const UNREVIEWED_AUTHOR = " (via codex-loop)";
 /** Commits that `--then` was seen to put into a base, whether or not on its line of first parents. */
 export const PUSHED_REFS = "refs/codex-loop/pushed";
-/** The user sets it to vouch for the jobs' commits up to there. */
+/** The user sets this ref to say that they have reviewed Codex's commits up to there. */
 export const REVIEWED_REF = "refs/codex-loop/reviewed";
 const MOST_COMMITS_SEARCHED = 30;
+/** `.gitattributes` can give markers any length. A short one is known by the commit that it names. */
+const CONFLICT_MARKER = "^((<{7,}|>{7,}) |(<+|>+) [0-9a-f]{40})";
 
 export type Committer = "user" | "job" | "unreviewed job";
 
@@ -20,6 +24,8 @@ export interface NewCommit {
   parents: readonly string[];
   message: string;
   committer: Committer;
+  /** The author of an earlier commit that this one replaces. */
+  author?: { name: string; email: string; date: string };
 }
 
 /** All that a branch holds beyond the commit of its base that it last caught up with. */
@@ -28,69 +34,94 @@ export interface Span {
   tip: string;
 }
 
-export interface Merge {
-  /** With markers in it where there are conflicts. */
-  tree: string;
-  conflicts: string[];
+/** One side's version of a file that conflicts. */
+export interface Side {
+  mode: string;
+  object: string;
 }
 
-export async function makeCommit(git: Git, { tree, parents, message, committer }: NewCommit): Promise<string> {
+export interface Merge {
+  /** The merged tree, with markers in those conflicts for which Git writes any. */
+  tree: string;
+  conflicts: string[];
+  /** For each conflict, the task's version and the target's. A side that has no such file is absent. */
+  sides: Map<string, { ours?: Side; theirs?: Side }>;
+}
+
+export async function makeCommit(git: Git, commit: NewCommit): Promise<string> {
+  const { tree, parents, message, committer, author } = commit;
   const config = await git.config();
   const known = git.command([]).env;
   const user = (role: string) => ({
     [`GIT_${role}_NAME`]: known[`GIT_${role}_NAME`] || config.get("user.name") || OUR_NAME,
     [`GIT_${role}_EMAIL`]: known[`GIT_${role}_EMAIL`] || config.get("user.email") || known.EMAIL || OUR_EMAIL,
   });
-  const job = { GIT_COMMITTER_NAME: OUR_NAME, GIT_COMMITTER_EMAIL: committer === "job" ? OUR_EMAIL : UNREVIEWED_EMAIL };
+  const authored = author
+    ? { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email, GIT_AUTHOR_DATE: author.date }
+    : user("AUTHOR");
+  if (committer === "unreviewed job" && !author) authored.GIT_AUTHOR_NAME += UNREVIEWED_AUTHOR;
+  const ours = {
+    GIT_COMMITTER_NAME: OUR_NAME,
+    GIT_COMMITTER_EMAIL: committer === "job" ? OUR_EMAIL : UNREVIEWED_EMAIL,
+  };
   return git.text(["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree], {
     input: `${message.trim()}\n`,
-    env: { ...user("AUTHOR"), ...(committer === "user" ? user("COMMITTER") : job) },
+    env: { ...authored, ...(committer === "user" ? user("COMMITTER") : ours) },
   });
 }
 
-/** The base as it was before the first job's commit that reached it with no review. */
+/** The base as it was before the first commit of Codex's that reached it with no review. */
 export async function lastTrustedCommit(git: Git, base: string): Promise<string> {
   // The base can be a task's own branch, or a commit of one that the user has checked out to try.
   const usersOwn = ["--exclude=codex-loop/*", "--branches", "--exclude=*/codex-loop/*", "--remotes"];
-  const merged = await beforeFirstBy(git, OUR_EMAIL, base, "", usersOwn);
+  const merged = await beforeFirst(git, `--committer=<${OUR_EMAIL}>`, base, "", usersOwn);
   const pushed = await git.text(["for-each-ref", `--merged=${merged}`, "--format=%(objectname)", PUSHED_REFS]);
-  return beforeFirstBy(git, UNREVIEWED_EMAIL, merged, pushed);
+  const asPushed = await beforeFirst(git, `--committer=<${UNREVIEWED_EMAIL}>`, merged, pushed);
+  return beforeFirst(git, `--author=${UNREVIEWED_AUTHOR} <`, asPushed, "");
 }
 
-/** Follows first parents from `tip` and from each line of `moreTips`, down to what is `vouchedFor`. */
-async function beforeFirstBy(git: Git, committer: string, tip: string, moreTips: string, vouchedFor: string[] = []) {
-  const filter = ["--topo-order", "--first-parent", "--fixed-strings", `--committer=<${committer}>`];
-  const range = ["--stdin", tip, "--not", `--glob=${REVIEWED_REF}*`, ...vouchedFor];
+/** Follows first parents from `tip` and from each line of `moreTips`, down to what is `reviewed`. */
+async function beforeFirst(git: Git, mark: string, tip: string, moreTips: string, reviewed: string[] = []) {
+  const filter = ["--topo-order", "--first-parent", "--fixed-strings", mark];
+  const range = ["--stdin", tip, "--not", `--glob=${REVIEWED_REF}*`, ...reviewed];
   const found = await git.text(["rev-list", ...filter, ...range], { input: moreTips });
   if (found === "") return tip;
   const before = await git.findCommit(`${found.split("\n").at(-1)}^`);
   if (before) return before;
   throw new Refusal(
-    "--setup may not run on a job's unreviewed commit, and this clone has nothing older. Run: git fetch --unshallow",
+    "--setup may not run on an unreviewed commit of Codex's, and this clone has nothing older. Run: git fetch --unshallow",
   );
 }
 
 /** Lays the change of `span`, and nothing else that its history holds, on `target`. */
 export async function mergeOnto(git: Git, { base, tip }: Span, target: string): Promise<Merge> {
-  if (target === base) return { tree: await git.treeOf(tip), conflicts: [] };
-  const shared = await git.text(["merge-base", tip, target], { allow: [1] });
-  if (shared === base || (await isPartOf(git, { base, tip }, shared))) return mergeTrees(git, tip, target);
-  // The base was rewritten or is another branch now. Git before 2.40 cannot be told where two lines part.
+  if (target === base) return { tree: await git.treeOf(tip), conflicts: [], sides: new Map() };
+  const shared = (await git.text(["merge-base", "--all", tip, target], { allow: [1] })).split("\n");
+  if (shared.join() === base || (await hasTakenPart(git, { base, tip }, target, shared)))
+    return mergeTrees(git, tip, target);
+  // The base was rewritten, or the target is another branch. Git before 2.40 cannot be told where two lines part.
   const standIn = (commit: string) =>
     makeCommit(git, { tree: `${commit}^{tree}`, parents: [base], message: commit, committer: "job" });
   return mergeTrees(git, await standIn(tip), await standIn(target));
 }
 
-async function isPartOf(git: Git, { base, tip }: Span, commit: string): Promise<boolean> {
-  const own = await git.text(["rev-list", "--first-parent", tip, `^${base}`]);
-  return own.split("\n").includes(commit) && git.isAncestor(base, commit);
+/** Whether `target` builds on the change's base, and shares nothing more with it than some of the task's own commits. */
+async function hasTakenPart(git: Git, { base, tip }: Span, target: string, shared: string[]): Promise<boolean> {
+  const own = (await git.text(["rev-list", "--first-parent", tip, `^${base}`])).split("\n");
+  return shared.every((commit) => commit === base || own.includes(commit)) && git.isAncestor(base, target);
 }
 
 async function mergeTrees(git: Git, ours: string, theirs: string): Promise<Merge> {
-  const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs];
+  const args = ["merge-tree", "--write-tree", "-z", "--no-messages", ours, theirs];
   const { output } = await git.onFiles(args, { allow: [1] });
-  const [tree = "", ...conflicts] = output.toString().split("\0").filter(Boolean);
-  return { tree, conflicts };
+  const [tree = "", ...entries] = output.toString().split("\0").filter(Boolean);
+  const sides: Merge["sides"] = new Map();
+  for (const entry of entries) {
+    const [, mode = "", object = "", stage, path = ""] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(entry)!;
+    const side = stage === "1" ? {} : { [stage === "2" ? "ours" : "theirs"]: { mode, object } };
+    sides.set(path, { ...sides.get(path), ...side });
+  }
+  return { tree, conflicts: [...sides.keys()], sides };
 }
 
 /** Whether `target` has the change's content, or had it before later commits edited the same lines. */
@@ -109,7 +140,7 @@ export async function hasReached(git: Git, span: Span, target: string, { tree, c
 /** Those of `paths` that hold conflict markers in `tree`. */
 export async function withMarkers(git: Git, tree: string, paths: readonly string[] = []): Promise<string[]> {
   if (paths.length === 0) return [];
-  const search = ["grep", "--no-color", "--no-textconv", "-alzE", "^(<{7}|>{7}) ", tree, "--", ...paths];
+  const search = ["grep", "--no-color", "--no-textconv", "-alzE", CONFLICT_MARKER, tree, "--", ...paths];
   const found = await git.text(["--literal-pathspecs", ...search], { allow: [1] });
   return found.split("\0").flatMap((name) => (name === "" ? [] : name.slice(tree.length + 1)));
 }

@@ -31,6 +31,12 @@ const report = () => import("./commands/workflow/report.ts");
 export const SECTIONS: Record<string, Entry[]> = {
   Schedule: [
     entry(
+      "do",
+      "make one change on a copy of the project, and bring up the daemon",
+      () => import("./commands/do.ts"),
+      "handOver",
+    ),
+    entry(
       "start",
       "repeat a task, or run it later, and bring up the daemon",
       () => import("./commands/start.ts"),

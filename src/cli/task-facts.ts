@@ -1,4 +1,4 @@
-// What `start` says about the task that it is about to add.
+// What `start` and `do` say about a task that they are about to add.
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Refusal } from "../base/errors.ts";
@@ -25,22 +25,17 @@ import { describeReason } from "../task/reasons/reason.ts";
 import { isGated, type Spec, type Task } from "../task/task.ts";
 import { hasWorktree } from "../task/workspace.ts";
 import type { Session } from "./session.ts";
+import { warn } from "./terminal.ts";
 
 const VARIABLES_NAMED = 12;
 const PROJECT_CONFIG = ".codex/config.toml";
 const INSTALLED_PACKAGES = ["node_modules", ".venv", "venv", "vendor"];
 
-/** It asks Codex, and refuses a task that could not do its work. */
-export async function taskFacts(session: Session, task: Task): Promise<string[]> {
+export async function taskFacts(session: Session, task: Task, sandbox: Sandbox | undefined): Promise<string[]> {
   const { store, config } = session;
   const { spec } = task;
   if (spec.to !== undefined) return [...frequency(task), ...missingHostPrograms(task)];
   const report = readReport(liveRunner(store.root));
-  // A Codex that is missing has a warning of its own.
-  const sandbox = await askRecentCodex(task, { store, config, codexBinary: report?.codexBinary }).catch(
-    (error: unknown) => (error instanceof NotStarted ? undefined : Promise.reject(error)),
-  );
-  if (sandbox?.obstacle) throw new Refusal(`Nothing was added. ${describeReason(sandbox.obstacle)}`);
   const missing = report ? variablesMissingFrom(report, config.secrets(), Object.keys(readDotenv(task, store))) : [];
   const more = missing.length > VARIABLES_NAMED ? ` and ${missing.length - VARIABLES_NAMED} more` : "";
   const lacks = `Codex will not get this shell's ${missing.slice(0, VARIABLES_NAMED).join(", ")}${more}. Give it what it needs with --dotenv FILE.`;
@@ -54,6 +49,23 @@ export async function taskFacts(session: Session, task: Task): Promise<string[]>
   ].map(printable);
 }
 
+/** The Codex that the runner at work uses, or else the one that a runner started from here would. */
+export function codexSetting({ store, config }: Session): CodexSetting {
+  return { store, config, codexBinary: readReport(liveRunner(store.root))?.codexBinary };
+}
+
+/** Refuses a task whose sandbox would keep it from its work. Where Codex cannot be asked, it warns and gives nothing. */
+export async function requireSandbox(session: Session, task: Task): Promise<Sandbox | undefined> {
+  if (task.spec.to !== undefined) return undefined;
+  const sandbox = await askRecentCodex(task, codexSetting(session)).catch((error: unknown) => {
+    if (!(error instanceof NotStarted)) throw error;
+    warn(error.message);
+    return undefined;
+  });
+  if (sandbox?.obstacle) throw new Refusal(`Nothing was added. ${describeReason(sandbox.obstacle)}`);
+  return sandbox;
+}
+
 async function askRecentCodex(task: Task, setting: CodexSetting): Promise<Sandbox> {
   const { codex } = codexFor(task, setting);
   const [{ stdout }, sandbox] = await Promise.all([askVersion(codex), sandboxOf(task, setting)]);
@@ -62,7 +74,7 @@ async function askRecentCodex(task: Task, setting: CodexSetting): Promise<Sandbo
   return sandbox;
 }
 
-function missingHostPrograms({ spec }: Task): string[] {
+export function missingHostPrograms({ spec }: Task): string[] {
   const commands = [spec.if, spec.onChange, spec.setup, spec.thenRun].filter(isString);
   const missing = new Set(commands.flatMap((command) => missingProgram(command) ?? []));
   return [...missing].map(
@@ -71,7 +83,7 @@ function missingHostPrograms({ spec }: Task): string[] {
 }
 
 /** A worktree holds only what is committed, while Codex was asked in the checkout. */
-async function missingFromWorktree({ cwd, setup, base }: Spec, env: NodeJS.ProcessEnv): Promise<string[]> {
+export async function missingFromWorktree({ cwd, setup, base }: Spec, env: NodeJS.ProcessEnv): Promise<string[]> {
   const top = repositoryTop(cwd);
   if (top === undefined) return [];
   const git = new Git(top, env);

@@ -9,9 +9,17 @@ import { instantOf, wallTimeAt } from "./zone.ts";
 
 const FORMS = `"in 30m", "tomorrow 9am", "every 2h", "weekdays 09:30", "mon,thu 18:00" or "0 9 * * 1-5"`;
 
+const NOW = "now";
+
+/** A one-shot that is due at once. */
+export function atOnce(zone: string, now: number): Schedule {
+  return { kind: "once", at: now, text: NOW, zone };
+}
+
 /** The `--when` grammar, read at the instant `now`. */
 export function parseWhen(typed: string, zone: string, now: number): Schedule {
   const text = folded(typed);
+  if (text.toLowerCase() === NOW) return atOnce(zone, now);
   if (isWrittenAsIso(text)) return atInstant(text, zone, "The schedule");
   const { phrase, rest } = readWhole(text);
   if (phrase && rest === "") return scheduleOf(phrase, text, zone, now);
@@ -23,6 +31,7 @@ export function parseWhen(typed: string, zone: string, now: number): Schedule {
 /** A one-shot. It may lie in the past: see `requireFutureSlot`. */
 export function parseAt(typed: string, zone: string, now: number): Schedule {
   const text = folded(typed);
+  if (text.toLowerCase() === NOW) return atOnce(zone, now);
   if (isWrittenAsIso(text)) return atInstant(text, zone, "--at");
   const { phrase, rest } = readWhole(text);
   if (!phrase || rest !== "") {
@@ -30,10 +39,24 @@ export function parseAt(typed: string, zone: string, now: number): Schedule {
       `--at: ${quoted(text)} is not an ISO 8601 time or a phrase for one. Write it like 2030-05-17T09:30, 5pm or "tomorrow 9:00".`,
     );
   }
-  if (phrase.days !== undefined && matchAt(`${DAY_NAME}(?<!days)`, phrase.days)) phrase.days = `on ${phrase.days}`;
-  const schedule = scheduleOf(phrase, text, zone, now);
+  const schedule = scheduleOf(onOneDay(phrase), text, zone, now);
   if (schedule.kind === "once") return schedule;
   throw new UsageError(`--at: ${quoted(text)} repeats. Give it to --when, or write one time, like "in 30m".`);
+}
+
+/** The instant that a phrase such as `7am` or `now` names. Undefined for any other text. */
+export function readMoment(typed: string, zone: () => string, now: number): number | undefined {
+  const text = folded(typed);
+  if (text.toLowerCase() === NOW) return now;
+  const { phrase, rest } = readWhole(text);
+  const cadence = phrase && rest === "" ? cadenceOf(onOneDay(phrase), zone, now) : undefined;
+  return cadence?.kind === "once" ? cadence.at : undefined;
+}
+
+/** Where one time is asked for, "friday" means the next one. */
+function onOneDay(phrase: Phrase): Phrase {
+  const { days } = phrase;
+  return days !== undefined && matchAt(`${DAY_NAME}(?<!days)`, days) ? { ...phrase, days: `on ${days}` } : phrase;
 }
 
 /** The same words in another zone. A one-shot moves only if it was given as a time on the wall clock. */
@@ -50,7 +73,7 @@ export function movedToZone(schedule: Schedule, zone: string): Schedule {
 }
 
 export function requireFutureSlot(schedule: Schedule, now: number): number {
-  const slot = nextSlot(schedule, now);
+  const slot = schedule.text === NOW ? now : nextSlot(schedule, now);
   if (slot !== null) return slot;
   const problem = schedule.kind === "once" ? "is in the past" : `never comes in ${schedule.zone}`;
   throw new Refusal(

@@ -19,6 +19,7 @@ export const LAYOUT = {
   taskHistory: "history.log",
   ended: "ended",
   environments: "environments",
+  projects: "projects",
   usage: "usage",
   registry: "runs.jsonl",
   worktrees: "worktrees",

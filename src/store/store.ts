@@ -63,7 +63,12 @@ export class Store {
 
   /** A task by id, live or archived. */
   require(id: string): Task {
-    return new Draft(this.root, this.read(), this.clock(), this.#takesPrefix).require(id);
+    return this.view().require(id);
+  }
+
+  /** A draft of the state that is never committed. */
+  view(): Draft {
+    return new Draft(this.root, this.read(), this.clock(), this.#takesPrefix);
   }
 
   /** Every task there has ever been, oldest first. */

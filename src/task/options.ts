@@ -17,6 +17,7 @@ import { quoted } from "../base/text.ts";
 import { parseCount, parseWhole, requireModelName } from "../base/values.ts";
 import { formatDuration, parseDuration, parseTimeout, readDuration } from "../schedule/duration.ts";
 import { parseInstant, toIso } from "../schedule/instant.ts";
+import { readMoment } from "../schedule/when.ts";
 
 /** What reading a value needs from the machine on which it is typed. */
 export interface Surroundings {
@@ -71,6 +72,18 @@ const command = {
   read: (text: string, flag: string, { shellCommand }: Surroundings) => shellCommand(text, flag),
   stored: isString,
 };
+
+/** `none` turns off the project's own command. */
+const commandOrNone = {
+  ...command,
+  value: "CMD|none",
+  read: (text: string, flag: string, around: Surroundings) =>
+    isNone(text) ? undefined : command.read(text, flag, around),
+};
+
+export function isNone(text: string): boolean {
+  return text.trim().toLowerCase() === "none";
+}
 
 function row<T>(flag: string, help: string, option: Omit<Option<T>, "flag" | "help">): Option<T> {
   return { flag, help, ...option };
@@ -133,11 +146,11 @@ export const OPTIONS = {
     stored: oneOf("resume"),
     needs: ["spawn"],
   }),
-  worktree: row("worktree", "let Codex work on its own copy, which you review (default for items and --until)", {
+  worktree: row("worktree", "let Codex work on its own copy, which you review (default for do, items and --until)", {
     ...toggle,
     needs: ["spawn"],
   }),
-  setup: row("setup", "host command that prepares a new worktree", { ...command, needs: ["spawn", "worktree"] }),
+  setup: row("setup", "host command that prepares a new worktree", { ...commandOrNone, needs: ["spawn", "worktree"] }),
   base: row("base", "what the worktree starts from and keeps up with (default: the workspace's HEAD)", {
     value: "REF",
     read: parseRevision,
@@ -184,7 +197,7 @@ export const OPTIONS = {
     needs: ["repeats"],
   }),
   verify: row("verify", "sandboxed check after Codex; decides whether the run succeeded", {
-    ...command,
+    ...commandOrNone,
     needs: ["spawn"],
   }),
   until: row("until", "sandboxed check after Codex; exit 0 ends the task as done", {
@@ -202,8 +215,8 @@ export const OPTIONS = {
     needs: ["no-wake", "several-runs"],
   }),
   maxFailures: row("max-failures", "end the task after this many failures in a row", { ...count, needs: ["repeats"] }),
-  expires: row("expires", "end the task then", {
-    value: "D|ISO|never",
+  expires: row("expires", "end the task then: 8h, 7am or ISO 8601", {
+    value: "D|TIME|never",
     read: parseExpiry,
     stored: isExpiry,
     show: ({ at }) => toIso(at),
@@ -254,6 +267,8 @@ function parseRevision(text: string): string {
 function parseExpiry(text: string, flag: string, { now, zone }: Surroundings): Expiry | undefined {
   if (text.trim().toLowerCase() === "never") return undefined;
   if (readDuration(text) === undefined && /^\s*\d{4}-/.test(text)) return { at: parseInstant(text, flag, zone) };
+  const at = readDuration(text) === undefined ? readMoment(text, zone, now) : undefined;
+  if (at !== undefined) return { at };
   const afterMs = parseDuration(text, flag);
   return { at: now + afterMs, afterMs };
 }

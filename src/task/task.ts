@@ -1,6 +1,6 @@
 // A task is `{id, spec, status}`: what a person asked for, and what has come of it.
 // State is outside input, in which ids become paths and strings become arguments, so each part has a check.
-import { type Checked, isString, maybeFlag, optional, shape } from "../base/shape.ts";
+import { type Checked, isString, maybeFlag, maybeText, optional, shape } from "../base/shape.ts";
 import type { Condition } from "./condition.ts";
 import { isId } from "./id.ts";
 import { OPTION_SHAPES, type Options } from "./options.ts";
@@ -15,6 +15,14 @@ const isSpec = shape({
   trigger: isTrigger,
   /** Set by `add time`, `add goal` and the like. */
   wake: maybeFlag,
+  /** Set by `do`. */
+  isHandedOver: maybeFlag,
+  /** The set-up is the project's, and no flag named it. */
+  isProjectSetup: maybeFlag,
+  /** The same for `verify`, which then only guards against harm: it need not pass if it was red before the work. */
+  isProjectCheck: maybeFlag,
+  /** What tells an item of a `do --each` list from the others, so that it is added only once. */
+  listItem: maybeText,
   notifyOn: optional(shape({ start: maybeFlag, success: maybeFlag, failure: maybeFlag })),
   /** The name of the file that describes the shell which added the task. */
   shell: optional(isId),

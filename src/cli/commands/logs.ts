@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { Refusal } from "../../base/errors.ts";
-import { isObject, tryParseJson } from "../../base/shape.ts";
 import { counted, oneLine, quoted } from "../../base/text.ts";
 import { explainWaiting } from "../../runner/overview.ts";
 import { findRun, newestRuns } from "../../store/history.ts";
@@ -16,6 +15,7 @@ import { defineCommand } from "../command.ts";
 import type { Session } from "../session.ts";
 import { inertJson, print, write } from "../terminal.ts";
 import { CodexEventView } from "../views/codex-event-view.ts";
+import { eventsIn } from "../views/live-run.ts";
 import { closingLines, lastGateLines, openingLine, StepView, unfinishedLine } from "../views/log-frame.ts";
 import { runJson } from "../views/run-view.ts";
 
@@ -122,13 +122,7 @@ async function* eventsOf(store: Store, taskId: string, { id, jsonlPath }: Shown,
   for (;;) {
     // Asked before reading, so that the last read sees all that the run wrote.
     const isLast = !follow || !isUnfinished(store, taskId, id);
-    for (const block of reader?.blocks(isLast) ?? []) {
-      const lines = block.toString().split("\n");
-      yield lines
-        .filter((line) => line.startsWith("{"))
-        .map(tryParseJson)
-        .filter(isObject);
-    }
+    for (const block of reader?.blocks(isLast) ?? []) yield eventsIn(block);
     if (isLast) return;
     yield [];
     await sleep(FOLLOW_POLL_MS);

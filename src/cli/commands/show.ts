@@ -1,15 +1,14 @@
-import { counted, oneLine, printable, shellWord } from "../../base/text.ts";
+import { counted, oneLine, printable } from "../../base/text.ts";
 import { formatRelative } from "../../schedule/duration.ts";
 import { describeChange } from "../../task/change.ts";
 import { DEFAULT_ATTEMPTS } from "../../task/lease.ts";
 import { formatMemory } from "../../task/memory.ts";
-import { optionsSet } from "../../task/options.ts";
 import { describeReason } from "../../task/reasons/reason.ts";
-import { isItem, kindOf, nextRunAt, type Spec, type Task } from "../../task/task.ts";
+import { isItem, kindOf, nextRunAt, type Task } from "../../task/task.ts";
 import { isSchedule } from "../../task/trigger.ts";
 import { defineCommand } from "../command.ts";
 import { fields } from "../views/grid.ts";
-import { describeTrigger, reasonOf, statusName, taskJson, upcomingLines } from "../views/task-view.ts";
+import { describeFlags, describeTrigger, reasonOf, statusName, taskJson, upcomingLines } from "../views/task-view.ts";
 import { localTime, withShortPaths } from "../views/text-layout.ts";
 
 export const show = defineCommand({
@@ -79,11 +78,4 @@ function describe(task: Task, reason: string | null, now: number): [string, stri
     ["reply", status.next?.answer?.text],
     ["memory", status.memory && formatMemory(status.memory)],
   ];
-}
-
-function describeFlags(spec: Spec): string[] {
-  return optionsSet(spec).map(({ name, option, value }) => {
-    const flag = name === "maxRuns" && spec.wake ? "max-fires" : option.flag;
-    return value === true ? `--${flag}` : `--${flag} ${shellWord(option.show?.(value) ?? String(value))}`;
-  });
 }

@@ -1,34 +1,33 @@
-import { errorMessage, Refusal } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
-import { detachDaemon, requireDaemonCanOutlive } from "../../runner/detach.ts";
 import { DAY, formatDuration, formatRelative } from "../../schedule/duration.ts";
-import { DEFAULT_INTERVAL } from "../../schedule/loop-spec.ts";
 import { Draft } from "../../store/draft.ts";
 import { liveRunner } from "../../store/runner-lock.ts";
-import { servingDaemon } from "../../store/standby.ts";
 import { applySpec, requireApplicable } from "../../task/apply-spec.ts";
 import { isHeldBy } from "../../task/hold.ts";
+import { firstFreeId } from "../../task/id.ts";
 import type { Spec, Task } from "../../task/task.ts";
 import { isSchedule } from "../../task/trigger.ts";
 import { defineCommand, type Flags } from "../command.ts";
+import { dryRunLines } from "../dry-run.ts";
+import { type Daemon, ensureDaemon, requireDaemonPossible } from "../ensure-daemon.ts";
 import { checkSpec } from "../flags/check-spec.ts";
-import { readLoopWords } from "../flags/loop-words.ts";
+import { noCadence, readLoopWords } from "../flags/loop-words.ts";
 import {
+  HAND_OVER_FLAGS,
   ID_FLAG,
-  readId,
   readPrompt,
   readSpec,
   surroundings,
   TASK_FLAGS,
   warnIfOutsideRepository,
 } from "../flags/task.ts";
-import { chosenDueAt, requireTimingApplies, type Timing, TIMING_FLAGS } from "../flags/timing.ts";
-import { atMostOne } from "../flags/values.ts";
+import { chosenDueAt, requireTimingApplies, TIMING_FLAGS } from "../flags/timing.ts";
+import { atMostOne, parseId } from "../flags/values.ts";
+import { follow } from "../follow.ts";
 import type { Session } from "../session.ts";
-import { taskFacts } from "../task-facts.ts";
-import { print, write } from "../terminal.ts";
+import { requireSandbox, taskFacts } from "../task-facts.ts";
 import { describeHold } from "../views/status-view.ts";
-import { showChanged, upcomingLines } from "../views/task-view.ts";
+import { showChanged, taskJson, upcomingLines } from "../views/task-view.ts";
 import { withShortPaths } from "../views/text-layout.ts";
 
 const LIFETIME = 7 * DAY;
@@ -37,13 +36,14 @@ const FLAGS = {
   ...TIMING_FLAGS,
   ...ID_FLAG,
   ...TASK_FLAGS,
+  ...HAND_OVER_FLAGS,
   "no-memory": { help: "keep earlier results and your replies out of the prompt" },
 } as const satisfies Flags;
 
 export const start = defineCommand({
-  usage: "[CADENCE] PROMPT…",
+  usage: "CADENCE PROMPT…",
   about:
-    "The cadence may come first, last or in mid-sentence, and defaults to 10m. A loop runs at once, and expires after 7d if its interval is under a day. Anything else waits for its time.",
+    "The cadence may come first, last or in mid-sentence. A loop runs at once, and expires after 7d if its interval is under a day. Anything else waits for its time. For work that is done once and now, use do.",
   schedules: true,
   words: [0, Infinity],
   flags: FLAGS,
@@ -58,8 +58,10 @@ export const start = defineCommand({
     const around = surroundings(session, () => session.zone(flags.tz));
     const { now } = around;
     atMostOne(flags, ["memory", "no-memory"]);
+    atMostOne(flags, ["dry-run", "follow"]);
     const said = readLoopWords(words, readPrompt(flags), flags, around);
-    const timing: Timing = said.timing ?? { kind: "interval", everyMs: DEFAULT_INTERVAL };
+    const { timing } = said;
+    if (!timing) throw noCadence(said.prompt, flags);
     requireTimingApplies(timing, flags);
     const given = readSpec(session, flags, timing, said.prompt, around);
     const isShortLived = timing.kind === "interval" && timing.everyMs < DAY && !("expires" in flags);
@@ -69,20 +71,23 @@ export const start = defineCommand({
       ...(given.to === undefined && !flags["no-memory"] && { memory: true }),
     };
     const dueAt = chosenDueAt(flags, around) ?? (timing.kind === "interval" ? now : undefined);
-    const definition = { id: readId(flags), spec, dueAt };
+    const define = (draft: Draft) => ({ id: chooseId(flags, spec, draft), spec, dueAt });
     requireApplicable(spec);
-    if (!servingDaemon(store.root)) requireDaemonCanOutlive();
+    if (!flags["dry-run"]) requireDaemonPossible(session);
     await checkSpec(session, spec);
-    const facts = await taskFacts(session, applySpec(undefined, definition, now));
-    const task = store.update((draft) =>
-      draft.addAnew(
-        { ...definition, id: flags.id ? definition.id : (idFromRecipe(flags.recipe, draft) ?? definition.id) },
-        now,
-      ),
-    );
+    const planned = applySpec(undefined, define(store.view()), now);
+    const sandbox = await requireSandbox(session, planned);
+    const facts = await taskFacts(session, planned, sandbox);
+    if (flags["dry-run"]) {
+      const lines = dryRunLines([planned], sandbox, [whenAndWhere(planned, now), ...expiryLines(spec, now), ...facts]);
+      return session.show(
+        () => taskJson(planned, session.hold),
+        () => lines,
+      );
+    }
+    const task = store.update((draft) => draft.addAnew(define(draft), now));
 
-    if (!said.timing) sayDefault(session);
-    const daemon = await ensureDaemon(session, task);
+    const daemon = await ensureDaemon(session, task.id);
     const lastsUntil = timing.kind === "once" ? timing.at : (spec.expires?.at ?? Infinity);
     const reboot = !isShortLived && lastsUntil > now + DAY ? await rebootHint(session) : [];
     const { hold } = session;
@@ -92,14 +97,20 @@ export const start = defineCommand({
       ...expiryLines(spec, now),
       ...facts,
       ...(isHeldBy(task, hold) ? [printable(`But runs are on hold: ${describeHold(hold, now)}`)] : []),
-      printable(daemon),
+      printable(daemonLine(session, daemon)),
       ...reboot.map(printable),
       printable(`Watch it: ${session.command(spec.to ? `runs ${task.id}` : `logs ${task.id} --follow`)}`),
       printable(`Stop it:  ${session.command(`cancel ${task.id}`)}`),
     ]);
     warnIfOutsideRepository(task);
+    return flags.follow ? follow(session, [task], "first-run") : undefined;
   },
 });
+
+function chooseId(flags: { id?: string; recipe?: string }, { prompt }: Spec, draft: Draft): string {
+  if (flags.id !== undefined) return parseId(flags.id);
+  return idFromRecipe(flags.recipe, draft) ?? firstFreeId(prompt, (id) => draft.has(id));
+}
 
 /** The recipe's name, numbered if it is taken. An ended task keeps its id, since it may be another project's. */
 function idFromRecipe(recipe: string | undefined, draft: Draft): string | undefined {
@@ -109,12 +120,6 @@ function idFromRecipe(recipe: string | undefined, draft: Draft): string | undefi
     const id = count === 1 ? name : `${name}-${count}`;
     if (!draft.has(id)) return id;
   }
-}
-
-function sayDefault({ json }: Session): void {
-  const line = `No cadence was given, so it runs every ${formatDuration(DEFAULT_INTERVAL)}, the default.`;
-  if (json) write(2, `${line}\n`);
-  else print(line);
 }
 
 function whenAndWhere({ spec, status }: Task, now: number): string {
@@ -148,27 +153,10 @@ async function rebootHint(session: Session): Promise<string[]> {
   ];
 }
 
-async function ensureDaemon(session: Session, task: Task): Promise<string> {
-  const { root } = session.store;
-  let daemon = servingDaemon(root);
-  try {
-    if (!daemon) {
-      const { pid, logPath } = await detachDaemon(session.scope, ["--after-run-due"], true);
-      if (!task.spec.to) session.warnIfNoCodex();
-      const started = `Started a daemon (pid ${pid}), which logs to ${withShortPaths(logPath)}.${takeOver(root, pid)}`;
-      return `${started}\nIt stays up until: ${session.command("daemon stop")}`;
-    }
-  } catch (error) {
-    // Another `start` may have got its daemon up first.
-    daemon = servingDaemon(root);
-    if (!daemon)
-      throw new Refusal(`${task.id} was added, but no daemon could be started for it: ${errorMessage(error)}`);
-  }
-  if (liveRunner(root)) session.warnIfNoRunner();
-  return `The daemon that is already up (pid ${daemon.pid}) serves it.${takeOver(root, daemon.pid)}`;
-}
-
-function takeOver(root: string, pid: number): string {
-  const holder = liveRunner(root);
-  return holder && holder.pid !== pid ? ` It first waits for the ${holder.role} (pid ${holder.pid}) to finish.` : "";
+function daemonLine(session: Session, { pid, logPath }: Daemon): string {
+  const holder = liveRunner(session.store.root);
+  const wait =
+    holder && holder.pid !== pid ? ` It first waits for the ${holder.role} (pid ${holder.pid}) to finish.` : "";
+  if (logPath === undefined) return `The daemon that is already up (pid ${pid}) serves it.${wait}`;
+  return `Started a daemon (pid ${pid}), which logs to ${withShortPaths(logPath)}.${wait}\nIt stays up until: ${session.command("daemon stop")}`;
 }

@@ -15,6 +15,7 @@ import type { GivenFlags } from "./task.ts";
 import { readTiming, type Timing } from "./timing.ts";
 
 const CADENCE_FLAGS = ["interval", "when", "cron", "at"];
+const ONLY_FOR_START = new Set(["no-memory", "on-change", "adaptive", "max-failures", "next-run-at"]);
 const LONGEST_PROMPT_SHOWN = 1000;
 
 const OURS = "(?: (?:all|my|the|these|active|running))*(?: (?:loops?|tasks?|jobs?|everything|it|this))?";
@@ -64,6 +65,21 @@ export function readLoopWords(
   }
 }
 
+/** `start` never guesses a cadence: a wish for one piece of work would otherwise run for a week. */
+export function noCadence(said: string, flags: GivenFlags): UsageError {
+  const prompt = said.replace(/^(?:now|once)\b[,:]?\s+|\s+(?:(?:right )?now|(?:just )?once)[.!]?$/gi, "");
+  const own = "prompt" in flags || "prompt-file" in flags ? [] : [shellWord(shownPrompt(prompt))];
+  const forDo = Object.fromEntries(Object.entries(flags).filter(([name]) => !ONLY_FOR_START.has(name)));
+  const once = ["codex-loop do", ...own, ...flagWords(forDo)].join(" ");
+  return new UsageError(
+    `start needs a cadence, so nothing was added. Copy the first line to have it done once, or the second to repeat it:\n  ${once}\n  ${startLine({ cadence: "10m", prompt }, flags)}`,
+  );
+}
+
+function shownPrompt(prompt: string): string {
+  return prompt.length > LONGEST_PROMPT_SHOWN || prompt === "" ? "PROMPT" : prompt;
+}
+
 function refuseCommand(text: string, flags: GivenFlags): void {
   if (text.length > 100) return;
   const plain = text.normalize("NFKC").replace(/\s+/g, " ").replace(/[.!]$/, "");
@@ -79,7 +95,7 @@ function refuseCommand(text: string, flags: GivenFlags): void {
 
 /** The user's other flags are kept: a line without their `--read-only` would not be safe to copy. */
 function startLine({ cadence, prompt, expires }: Rewording, flags: GivenFlags): string {
-  const shown = prompt.length > LONGEST_PROMPT_SHOWN || prompt === "" ? "PROMPT" : prompt;
+  const shown = shownPrompt(prompt);
   const all = { expires, ...flags, ...(!("prompt" in flags || "prompt-file" in flags) && { prompt: shown }) };
   return ["codex-loop start", shellWord(cadence), ...flagWords(all)].join(" ");
 }

@@ -23,6 +23,11 @@ export const PROMPT_FLAGS = {
 
 export const ID_FLAG = { id: { value: "ID", help: "the task's id (default: generated)" } } as const satisfies Flags;
 
+export const HAND_OVER_FLAGS = {
+  follow: { alias: "-f", help: "show the work live and wait for it; Ctrl-C leaves it going" },
+  "dry-run": { help: "show the settings and the exact prompt, and add nothing" },
+} as const satisfies Flags;
+
 export const CWD_FLAG = {
   cwd: { value: "DIR", alias: "--workspace", help: "where it runs (default: the current directory)" },
 } as const satisfies Flags;

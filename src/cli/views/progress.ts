@@ -7,6 +7,7 @@ const CLEAR_LINE = "\r\x1b[K";
 /** On a terminal, one line on stderr that names the runs in flight and counts their time. */
 export class Progress {
   readonly #running = new Map<string, number>();
+  readonly #notes = new Map<string, string>();
   #timer: NodeJS.Timeout | undefined;
 
   /** Counts a run in flight from `startedAt` on the real clock. */
@@ -16,6 +17,12 @@ export class Progress {
 
   remove(taskId: string): void {
     this.#running.delete(taskId);
+    this.#notes.delete(taskId);
+  }
+
+  /** Shows `text` after the run's time. */
+  note(taskId: string, text: string): void {
+    this.#notes.set(taskId, ` (${text})`);
   }
 
   /** Whatever `action` prints ends up above the progress line. */
@@ -39,7 +46,9 @@ export class Progress {
   }
 
   #draw(): void {
-    const runs = [...this.#running].map(([id, since]) => `${id} ${formatElapsed(since, Date.now())}`);
+    const runs = [...this.#running].map(
+      ([id, since]) => `${id} ${formatElapsed(since, Date.now())}${this.#notes.get(id) ?? ""}`,
+    );
     write(2, CLEAR_LINE + fit(`running: ${runs.join(", ")}`, (process.stderr.columns || 80) - 1));
   }
 }

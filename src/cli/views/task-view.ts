@@ -6,9 +6,10 @@ import { nextSlots, type Schedule } from "../../schedule/schedule.ts";
 import type { GoalCondition } from "../../task/condition.ts";
 import { type Hold, isHeldBy } from "../../task/hold.ts";
 import { itemStatus } from "../../task/lease.ts";
+import { optionsSet } from "../../task/options.ts";
 import { describeReason } from "../../task/reasons/reason.ts";
 import { isFailure } from "../../task/run.ts";
-import { conditionOf, isClosed, isItem, kindOf, nextRunAt, type Task } from "../../task/task.ts";
+import { conditionOf, isClosed, isItem, kindOf, nextRunAt, type Spec, type Task } from "../../task/task.ts";
 import { FAILURES_BEFORE_BACKOFF } from "../../task/timing.ts";
 import { isSchedule, repeats, type Trigger } from "../../task/trigger.ts";
 import { hasWorktree } from "../../task/workspace.ts";
@@ -166,4 +167,11 @@ export function upcomingLines(task: Task, now: number): string[] {
   if (!isSchedule(trigger) || phase !== "active" || dueAt === null) return [];
   const slots = [dueAt, ...nextSlots(trigger, Math.max(dueAt, now), 2)];
   return [`Next, in ${trigger.zone}:`, ...slotLines(trigger, slots, now), ...dayFieldsNote(trigger)];
+}
+
+export function describeFlags(spec: Spec): string[] {
+  return optionsSet(spec).map(({ name, option, value }) => {
+    const flag = name === "maxRuns" && spec.wake ? "max-fires" : option.flag;
+    return value === true ? `--${flag}` : `--${flag} ${shellWord(option.show?.(value) ?? String(value))}`;
+  });
 }

@@ -1,0 +1,134 @@
+import { UsageError } from "../../base/errors.ts";
+import { counted, printable } from "../../base/text.ts";
+import { DAY } from "../../schedule/duration.ts";
+import { formatInZone } from "../../schedule/instant.ts";
+import type { Schedule } from "../../schedule/schedule.ts";
+import { atOnce, parseAt, requireFutureSlot } from "../../schedule/when.ts";
+import type { Draft } from "../../store/draft.ts";
+import { requireApplicable } from "../../task/apply-spec.ts";
+import { isHeldBy } from "../../task/hold.ts";
+import { firstFreeId } from "../../task/id.ts";
+import type { Spec, Task } from "../../task/task.ts";
+import { defineCommand, type Flags } from "../command.ts";
+import { dryRunLines } from "../dry-run.ts";
+import { ensureDaemon, requireDaemonPossible } from "../ensure-daemon.ts";
+import { checkSpec } from "../flags/check-spec.ts";
+import { type Piece, readList, readWords } from "../flags/pieces.ts";
+import { HAND_OVER_FLAGS, optionFlags, readPrompt, readSpec, surroundings, TASK_FLAGS } from "../flags/task.ts";
+import { requireOneZone, ZONE_FLAG } from "../flags/timing.ts";
+import { atMostOne, parseId } from "../flags/values.ts";
+import { follow } from "../follow.ts";
+import { type HandOver, prepareHandOver } from "../hand-over.ts";
+import type { Session } from "../session.ts";
+import { print, printJson, warn } from "../terminal.ts";
+import { describeHold } from "../views/status-view.ts";
+import { taskJson } from "../views/task-view.ts";
+import { hanging } from "../views/text-layout.ts";
+
+const FLAGS = {
+  each: { value: "FILE", help: "a task for each open item of a Markdown list; - for stdin" },
+  at: { value: "TIME", help: `start then: 23:00, 7am, "in 2h" (default now)` },
+  ...ZONE_FLAG,
+  ...HAND_OVER_FLAGS,
+  id: { value: "ID", help: "the task's id (default: made from the prompt)" },
+  ...TASK_FLAGS,
+  ...optionFlags("queue", "repeats", "several-runs", "thread", "parent"),
+} as const satisfies Flags;
+
+export const handOver = defineCommand({
+  usage: "PROMPT…",
+  about:
+    "Codex works once, on its own copy of the project, and you review the change. The project's set-up and check are found, or remembered by init. A run that turns the check red gets two more tries.",
+  schedules: true,
+  words: [0, Infinity],
+  flags: FLAGS,
+  examples: [
+    "do fix the rounding of negative fractions",
+    "do --each TODO.md --at 23:00",
+    "do make the parser accept tabs --verify 'make test' --follow",
+  ],
+  async run({ flags, words, session }) {
+    const { store } = session;
+    const around = surroundings(session, () => session.zone(flags.tz));
+    const { now } = around;
+    atMostOne(flags, ["each", "id"]);
+    atMostOne(flags, ["dry-run", "follow"]);
+    if ("to" in flags)
+      throw new UsageError("--to cannot apply to do, which starts Codex itself. Use start, or add time.");
+    const pieces = readPieces(readWords(words, readPrompt(flags)), flags.each);
+    const trigger = flags.at === undefined ? atOnce(around.zone(), now) : parseAt(flags.at, around.zone(), now);
+    requireOneZone(trigger, flags.tz);
+    const startsAt = requireFutureSlot(trigger, now);
+    const given: Spec = { ...readSpec(session, flags, trigger, "", around), isHandedOver: true };
+    requireApplicable(given);
+    if (!flags["dry-run"]) requireDaemonPossible(session);
+    await checkSpec(session, given);
+    const prepared = await prepareHandOver(session, given, flags, now);
+
+    const known = flags.each === undefined ? [] : store.everyTask();
+    const add = (draft: Draft) =>
+      onlyNew(pieces, prepared.spec.cwd, [...known, ...draft.state.tasks]).map(({ title, ...piece }) => {
+        const id = flags.id === undefined ? firstFreeId(title, (taken) => draft.has(taken)) : parseId(flags.id);
+        return draft.addAnew({ id, spec: { ...prepared.spec, ...piece } }, now);
+      });
+    const tasks = flags["dry-run"] ? add(store.view()) : store.update(add);
+    const when = startsAt > now ? atTime(trigger, startsAt, now) : undefined;
+    const lines =
+      flags.each === undefined
+        ? [`${tasks[0]!.id}: ${when ? `will start ${when}` : "working"} ${prepared.place}. ${prepared.commands}`]
+        : listLines(tasks, pieces.length, when, prepared);
+    const json = (current: Task[]) => {
+      const all = current.map((task) => taskJson(task, session.hold));
+      return flags.each === undefined ? all[0] : all;
+    };
+    for (const warning of tasks.length > 0 ? prepared.warnings : []) warn(warning);
+    if (flags["dry-run"])
+      return session.show(
+        () => json(tasks),
+        () =>
+          dryRunLines(
+            tasks,
+            prepared.sandbox,
+            tasks.length > 0 ? [`It would start ${when ?? "now"}, ${prepared.place}. ${prepared.commands}`] : lines,
+          ),
+      );
+
+    if (tasks.length > 0) await serve(session, tasks, now);
+    if (!session.json) print(...lines.map((line) => hanging(0, { text: printable(line.trim()) })));
+    const status = flags.follow ? await follow(session, tasks, "end") : 0;
+    if (session.json) printJson(json(flags.follow ? tasks.map(({ id }) => store.require(id)) : tasks));
+    return status;
+  },
+});
+
+function readPieces(prompt: string | undefined, list: string | undefined): Piece[] {
+  if (list !== undefined) return readList(list, prompt);
+  if (prompt !== undefined) return [{ prompt, title: prompt }];
+  throw new UsageError("Say what Codex should do, as in: codex-loop do fix the rounding. For a list: --each TODO.md");
+}
+
+/** An item that has had a task in this project gets no other, whatever came of that. */
+function onlyNew(pieces: readonly Piece[], cwd: string, tasks: readonly Task[]): Piece[] {
+  const taken = new Set(tasks.flatMap(({ spec }) => (spec.cwd === cwd && spec.listItem) || []));
+  return pieces.filter(({ listItem }) => listItem === undefined || !taken.has(listItem));
+}
+
+async function serve(session: Session, tasks: readonly Task[], now: number): Promise<void> {
+  await ensureDaemon(session, tasks.length === 1 ? tasks[0]!.id : counted(tasks.length, "task"));
+  const { hold } = session;
+  if (isHeldBy(tasks[0]!, hold)) warn(`runs are on hold: ${describeHold(hold, now)}`);
+}
+
+/** Within a day, the time on the clock says enough. */
+function atTime({ zone }: Schedule, at: number, now: number): string {
+  const whole = formatInZone(at, zone);
+  return `at ${(at - now < DAY && /\d\d:\d\d/.exec(whole)?.[0]) || whole}`;
+}
+
+function listLines(tasks: readonly Task[], open: number, when: string | undefined, prepared: HandOver): string[] {
+  const old = open - tasks.length;
+  if (open === 0) return ["Every item is ticked, so nothing was added."];
+  if (tasks.length === 0) return ["Every open item has had its task, so nothing was added."];
+  const started = `${counted(tasks.length, "task")} ${when ? `will start ${when}` : tasks.length === 1 ? "starts now" : "start now"}.`;
+  return [`${started}${old > 0 ? ` ${counted(old, "other item")} had a task already.` : ""} ${prepared.commands}`];
+}

@@ -1,0 +1,30 @@
+// `--dry-run` on `do` and `start`: what would be added, and what Codex would be sent.
+import { printable } from "../base/text.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import { hasCheck } from "../task/checks.ts";
+import { composePrompt, noteFor } from "../task/prompt.ts";
+import { isGated, type Task } from "../task/task.ts";
+import { hasWorktree } from "../task/workspace.ts";
+import { paint } from "./terminal.ts";
+import { describeFlags } from "./views/task-view.ts";
+
+/** The tasks differ only in their ids and prompts. `facts` are the settings that their flags do not show. */
+export function dryRunLines(tasks: readonly Task[], sandbox: Sandbox | undefined, facts: readonly string[]): string[] {
+  const flags = tasks[0] ? describeFlags(tasks[0].spec).join(" ") : "";
+  const later = [
+    tasks.some(({ spec }) => hasCheck(spec)) && "how the check stands beforehand",
+    tasks.some(({ spec }) => isGated(spec)) && "what the gate prints",
+  ].filter(Boolean);
+  return [
+    ...[...facts, ...(flags ? [`Flags: ${flags}`] : [])].map(printable),
+    ...tasks.flatMap((task) => ["", paint("bold", `The prompt of ${task.id}:`), printable(firstPrompt(task, sandbox))]),
+    "",
+    ...(later.length > 0 ? [`The run itself adds ${later.join(" and ")}.`] : []),
+    "This was a dry run, so nothing was added.",
+  ];
+}
+
+function firstPrompt(task: Task, sandbox: Sandbox | undefined): string {
+  if (task.spec.to !== undefined) return composePrompt(task);
+  return composePrompt(task) + noteFor(task.spec, { hasAllowRules: false, ...sandbox, inWorktree: hasWorktree(task) });
+}

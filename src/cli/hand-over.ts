@@ -1,0 +1,90 @@
+// What `do` settles before it adds a task: where Codex works, and with which set-up and check.
+import { oneLine } from "../base/text.ts";
+import { findProject, type Project } from "../project/project.ts";
+import { hostEnvironmentOf } from "../sandbox/environment.ts";
+import { askPolicy } from "../sandbox/policy.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import { trustOfCopy } from "../sandbox/trust.ts";
+import { isInRepository, realDirectory } from "../system/paths.ts";
+import { applySpec } from "../task/apply-spec.ts";
+import type { Spec, Task } from "../task/task.ts";
+import { hasWorktree, workspaceOf } from "../task/workspace.ts";
+import type { GivenFlags } from "./flags/task.ts";
+import type { Session } from "./session.ts";
+import { missingFromWorktree, missingHostPrograms, requireSandbox } from "./task-facts.ts";
+import { withShortPaths } from "./views/text-layout.ts";
+
+export interface HandOver {
+  spec: Spec;
+  sandbox: Sandbox | undefined;
+  /** As in "on a copy of main". */
+  place: string;
+  /** As in "Set-up: npm ci. Check: npm test." */
+  commands: string;
+  warnings: string[];
+}
+
+/** Adds the project's own commands where `flags` names none, and refuses a task that could not do its work. */
+export async function prepareHandOver(
+  session: Session,
+  given: Spec,
+  flags: GivenFlags,
+  now: number,
+): Promise<HandOver> {
+  const asTask = (spec: Spec): Task => applySpec(undefined, { id: "do", spec }, now);
+  const { writes } = workspaceOf({ spec: given });
+  const project =
+    writes && isInRepository(given.cwd)
+      ? await findProject({
+          root: session.store.root,
+          cwd: given.cwd,
+          // Consent to edit the checkout covers the directory in which it was given, and none above it.
+          isExact: flags.cwd !== undefined || given.inPlace === true,
+          base: given.base,
+          env: hostEnvironmentOf(asTask(given), session),
+        })
+      : undefined;
+  const isMoved = project !== undefined && project.directory !== realDirectory(given.cwd);
+  const checked: Spec = {
+    ...given,
+    ...(isMoved && { cwd: project.directory }),
+    ...(flags.verify === undefined && project?.verify && { verify: project.verify, isProjectCheck: true }),
+  };
+  const sandbox = await requireSandbox(session, asTask(checked));
+  const setup = flags.setup === undefined && hasWorktree({ spec: given }) ? project?.setup : undefined;
+  const isWithheld = setup !== undefined && !(await mayRunSetup(project!, sandbox));
+  const spec: Spec = { ...checked, ...(setup && !isWithheld && { setup, isProjectSetup: true }) };
+  const untrusted = `${setup} is not run, because Codex does not trust this project. Trust it in codex, or give --setup yourself.`;
+  const where = isMoved ? `, in ${withShortPaths(spec.cwd)}` : "";
+  return {
+    spec,
+    sandbox,
+    place: hasWorktree({ spec })
+      ? `on a copy of ${project?.base ?? spec.base ?? "your branch"}${where}`
+      : writes
+        ? "in your checkout"
+        : "read-only",
+    commands: describeCommands(spec, writes && flags.verify === undefined),
+    warnings: [
+      ...(isWithheld ? [untrusted] : []),
+      ...(sandbox && hasWorktree({ spec }) ? await missingFromWorktree(spec, sandbox.codex.env) : []),
+      ...missingHostPrograms(asTask(spec)),
+    ].map((sentence) => sentence.replace(/^But /, "")),
+  };
+}
+
+/** A set-up runs the project's code on the host. One that was only found needs the trust that Codex has been given. */
+export async function mayRunSetup(
+  { remembered, directory, repository }: Project,
+  sandbox: Sandbox | undefined,
+): Promise<boolean> {
+  const policy = sandbox && (await askPolicy(sandbox.codex, directory));
+  const trust = trustOfCopy(policy?.trust ?? {}, { path: repository.top, repository });
+  return remembered?.setup !== undefined || (trust[directory] ?? trust[repository.top]) === "trusted";
+}
+
+function describeCommands({ setup, verify }: Spec, wasSought: boolean): string {
+  const sentence = (label: string, command: string) => `${label}: ${oneLine(command, 120).replace(/[^.]$/, "$&.")}`;
+  const none = wasSought && "No check was found: name one with --verify, or with init for good.";
+  return [setup && sentence("Set-up", setup), verify ? sentence("Check", verify) : none].filter(Boolean).join(" ");
+}

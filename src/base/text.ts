@@ -12,6 +12,13 @@ export function printable(text: string): string {
   });
 }
 
+/** Colours, cursor moves, titles and links, as programs print them for a terminal. */
+const ESCAPE_CODE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])?/g;
+
+export function withoutEscapeCodes(text: string): string {
+  return text.replace(ESCAPE_CODE, "");
+}
+
 /** At most `limit` UTF-16 units, with no surrogate pair split and any cut marked. */
 export function truncate(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;

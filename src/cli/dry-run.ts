@@ -26,5 +26,5 @@ export function dryRunLines(tasks: readonly Task[], sandbox: Sandbox | undefined
 
 function firstPrompt(task: Task, sandbox: Sandbox | undefined): string {
   if (task.spec.to !== undefined) return composePrompt(task);
-  return composePrompt(task) + noteFor(task.spec, { hasAllowRules: false, ...sandbox, inWorktree: hasWorktree(task) });
+  return composePrompt(task) + noteFor(task, { hasAllowRules: false, ...sandbox, inWorktree: hasWorktree(task) });
 }

@@ -2,10 +2,10 @@
 import { lastLine } from "../base/text.ts";
 import { CANNOT_RUN, NOT_FOUND } from "../system/shell.ts";
 import { CHECK_NAMES, type CheckName, CHECKS, checksOf } from "../task/checks.ts";
-import { asData } from "../task/prompt.ts";
+import { withCheckOutput } from "../task/prompt.ts";
 import type { Reason } from "../task/reasons/reason.ts";
 import { outputSuffix, type Result, STATUS_OF } from "../task/run.ts";
-import { isItem } from "../task/task.ts";
+import { isItem, type Task } from "../task/task.ts";
 import { workspaceOf } from "../task/workspace.ts";
 import { recordFacts } from "./facts.ts";
 import { endOf } from "./logs.ts";
@@ -49,9 +49,18 @@ function runCheck(context: StepContext, command: string, when: "before" | "after
   return plan.worktree && !plan.merged ? apartFromChange(context, when, check) : check();
 }
 
-function judgeRed({ name, command, exitCode, output }: EndedStep, { task, result }: RunSoFar, isGoal: boolean): Result {
-  const title = `After the last run, the check \`${command}\` exited with status ${exitCode}. This is the end of its output.`;
-  const feedback = asData(title, output);
+function judgeRed({ name, command, exitCode, output }: EndedStep, soFar: RunSoFar, isGoal: boolean): Result {
+  const { task, result } = soFar;
+  if (!isGoal && didNoHarm(soFar)) {
+    const state = CANNOT_RUN.includes(exitCode)
+      ? `cannot be run (${lastLine(output, 150)})`
+      : "was red before the work";
+    return { ...result, notes: [...(result.notes ?? []), `the check ${state}, so it says nothing about this change`] };
+  }
+  const feedback = withCheckOutput(
+    `After the last run, the check \`${command}\` exited with status ${exitCode}.`,
+    output,
+  );
   // Codex's own word on what it needs, or a fault of the turn, says more than the check that then fails.
   if (STATUS_OF[result.cause] !== "succeeded") return { ...result, feedback };
   const { place, writes } = workspaceOf(task);
@@ -72,6 +81,13 @@ function judgeRed({ name, command, exitCode, output }: EndedStep, { task, result
   return { ...result, cause: isGoal ? "still-red" : "failed", reason, feedback, directive };
 }
 
+/** The project's own check only guards against harm, and it was red both before this run and before the change's first. */
+function didNoHarm({ task: { spec, status }, result }: RunSoFar): boolean {
+  const pending = status.change?.pending;
+  const wasRed = Boolean(result.check?.before) && (!pending || Boolean(pending.check?.before));
+  return spec.isProjectCheck === true && wasRed && status.next?.repair === undefined;
+}
+
 /** Runs a check before Codex, to compare with. A goal that is met already saves the model call. */
 export const CHECK_BEFORE: StepKind = {
   wanted: (plan) => checkWantedBefore(plan)?.command,
@@ -85,13 +101,13 @@ export const CHECK_BEFORE: StepKind = {
   },
 };
 
-/** A later run towards a goal, or a later attempt at an item, starts from what the last check found. */
+/** A later run towards a goal, a later attempt at an item, or a repair, starts from what the last check found. */
 function checkWantedBefore({ task, writes }: RunPlan) {
   const { streak, next } = task.status;
   const checks = checksOf(task.spec);
   const goal = checks.find(({ isGoal }) => isGoal);
   const isKnown = streak?.checkStatus !== undefined && (goal !== undefined || isItem(task));
-  if (isKnown || next?.cutOff) return undefined;
+  if (isKnown || next?.cutOff || next?.repair) return undefined;
   return goal ?? (writes ? checks[0] : undefined);
 }
 
@@ -101,12 +117,26 @@ async function checkBefore(context: StepContext): Promise<number> {
   const { command, isGoal } = checkWantedBefore(plan)!;
   const before = await runCheck(context, command, "before");
   recordFacts(plan.stem, { before });
-  if (!isGoal) return 0;
+  const output = endOf(plan.stem, outputSuffix("before"));
+  if (!isGoal) {
+    if (!spec.bare) addToPrompt(plan, describeStanding(plan.task, command, before, output));
+    return 0;
+  }
   if (before === 0) return status.next?.answer ? 0 : NOTHING_TO_DO;
   // Repairing the check may be the task, so a person who has been told and says to go on is obeyed.
   const lacksSetup = plan.worktree !== undefined && spec.setup === undefined && status.last?.status !== "blocked";
   if (before === NOT_FOUND && lacksSetup) return NOT_INSTALLED;
-  const title = `The check \`${command}\` exits with status ${before}. This is the end of its output.`;
-  addToPrompt(plan, asData(title, endOf(plan.stem, outputSuffix("before"))));
+  addToPrompt(plan, withCheckOutput(`The check \`${command}\` exits with status ${before}.`, output));
   return 0;
+}
+
+function describeStanding({ spec, status }: Task, command: string, exitCode: number, output: string): string {
+  const check = `Before your turn, the check \`${command}\``;
+  if (exitCode === 0) return `${check} passes. Keep it so.`;
+  // The prompt holds the same output already.
+  if (status.unread?.feedback !== undefined) return `${check} still fails.`;
+  const duty = spec.isProjectCheck
+    ? "Break nothing more, and fix it only if that is your task."
+    : "It must pass afterwards.";
+  return withCheckOutput(`${check} exits with status ${exitCode}. ${duty}`, output);
 }

@@ -6,7 +6,7 @@ import { RUN_FILES } from "../task/run.ts";
 export function maskLogs(stem: string, secrets: readonly string[]): void {
   if (secrets.length === 0) return;
   const spellings = new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]));
-  for (const suffix of [RUN_FILES.lastMessage, RUN_FILES.events, RUN_FILES.stderr, RUN_FILES.facts]) {
+  for (const suffix of [RUN_FILES.prompt, RUN_FILES.lastMessage, RUN_FILES.events, RUN_FILES.stderr, RUN_FILES.facts]) {
     const bytes = tolerating(["ENOENT"], () => readFileSync(stem + suffix));
     const found = [...spellings].filter((spelling) => bytes?.includes(spelling));
     if (!bytes || found.length === 0) continue;

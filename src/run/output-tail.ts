@@ -1,12 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { tolerating } from "../base/errors.ts";
 import { withoutSecrets } from "../base/redact.ts";
+import { withoutEscapeCodes } from "../base/text.ts";
 import { PRIVATE_FILE } from "../system/files.ts";
 
 const KEPT_BYTES = 256 * 1024;
 const FLUSH_MS = 200;
 
-/** The end of a stream, in a file that never grows past the limit. */
+/** The end of a stream as plain text, in a file that never grows past the limit. */
 export class OutputTail {
   readonly #path: string;
   readonly #secrets: readonly string[];
@@ -34,7 +35,7 @@ export class OutputTail {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     if (this.#chunks.length === 0) return;
-    const text = withoutSecrets(Buffer.concat(this.#chunks).toString(), this.#secrets);
+    const text = withoutSecrets(withoutEscapeCodes(Buffer.concat(this.#chunks).toString()), this.#secrets);
     tolerating(["ENOSPC", "ENOENT"], () =>
       writeFileSync(this.#path, (this.#wasCut ? "… earlier output was dropped\n" : "") + text, { mode: PRIVATE_FILE }),
     );

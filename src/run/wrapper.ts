@@ -114,9 +114,9 @@ function remove(path: string): void {
   tolerating(["ENOENT"], () => unlinkSync(path));
 }
 
-/** Drops the copies of the prompt, and the files for errors where they are empty. */
+/** Drops what only the steps needed, and the files for errors where they are empty. */
 export function tidyLogs(stem: string): void {
-  for (const suffix of [RUN_FILES.prompt, RUN_FILES.plan, RUN_FILES.nextFacts]) remove(stem + suffix);
+  for (const suffix of [RUN_FILES.plan, RUN_FILES.nextFacts]) remove(stem + suffix);
   for (const suffix of [RUN_FILES.stderr, outputSuffix(ENGINE)])
     if (statSync(stem + suffix, { throwIfNoEntry: false })?.size === 0) remove(stem + suffix);
 }

@@ -31,7 +31,7 @@ import { isInRepository, realDirectory } from "../system/paths.ts";
 import { endProcessTree, hasSurvivors } from "../system/process-tree.ts";
 import { afterAwake, awakeSince, machineClock } from "../system/time.ts";
 import { NotStarted } from "../task/not-started.ts";
-import { composePrompt, noteFor, threadToResume } from "../task/prompt.ts";
+import { composePrompt, continuesThread, noteFor, threadToResume } from "../task/prompt.ts";
 import type { Reason } from "../task/reasons/reason.ts";
 import {
   type ExecRun,
@@ -101,7 +101,7 @@ export class ExecAction implements Action {
       codexCommand: [codex.binary, ...args],
       checkCommand: sandbox.checkCommand,
       variables: sandbox.environment.task,
-      note: noteFor(spec, { ...sandbox, inWorktree: worktree !== undefined }),
+      note: noteFor(task, { ...sandbox, inWorktree: worktree !== undefined }),
     };
     const steps = planSteps(plan);
     const wrapper = await spawnWrapper({ plan, steps, env: codex.env, prompt: composePrompt(task) + plan.note });
@@ -120,8 +120,7 @@ export class ExecAction implements Action {
       codexHome: codexHome(codex.env),
       sessionOffset: resumes === undefined ? undefined : sessionSize(codexHome(codex.env), resumes),
       sandbox: sandbox.access,
-      hadInput:
-        Boolean(gate?.output.length || replies?.length || status.next?.cutOff || status.next?.answer) || undefined,
+      hadInput: Boolean(gate?.output.length || replies?.length || continuesThread(task)) || undefined,
       note: [note, threadNote].filter(Boolean).join("; ") || undefined,
     };
     return {

@@ -160,7 +160,7 @@ export class Draft {
     const before = this.require(id);
     const settlement = settle(before, runId, seen);
     if (!settlement) return undefined;
-    const { task, run, outcome, record, retried } = settlement;
+    const { task, run, outcome, record, retried, isGivenBack } = settlement;
     const { limits = [], meter } = this.#shared;
     const earlierHolds = [...limits.map(holdOf), ...currentHolds(this.#shared, allowance, this.now)];
     if (outcome.cause === "gate-closed") {
@@ -175,11 +175,11 @@ export class Draft {
     } else if (record) {
       this.emit({ type: "run.finished", record, cause: outcome.cause, retried, summary: outcome.summary }, task);
       const spending = {
-        runs: Number(!retried),
+        runs: Number(!isGivenBack),
         tokens: billable(record.tokens),
         partial: Number(Boolean(record.tokensPartial)),
       };
-      if (run.kind !== "unstarted" && (!retried || spending.tokens > 0)) this.#spend(task, spending);
+      if (run.kind !== "unstarted" && (!isGivenBack || spending.tokens > 0)) this.#spend(task, spending);
     }
     const succeeded = record?.status === "succeeded" && record.outcome !== "quiet";
     this.#replace(before, task, succeeded ? (outcome.reply ?? "") : undefined);

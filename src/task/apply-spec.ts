@@ -34,7 +34,10 @@ const NEEDS: Record<Need, [isMet: (spec: Spec) => boolean, refusal: string]> = {
   "no-wake": [(spec) => !spec.wake, "cannot apply to a wake, whose turns are not counted."],
   thread: [(spec) => spec.to !== undefined, "applies only with --to THREAD."],
   repeats: [(spec) => repeats(spec.trigger), FIRES_ONCE],
-  "several-runs": [({ trigger }) => repeats(trigger) || trigger.kind === "queue", FIRES_ONCE],
+  "several-runs": [
+    ({ trigger, isHandedOver }) => repeats(trigger) || trigger.kind === "queue" || isHandedOver === true,
+    FIRES_ONCE,
+  ],
   server: [(spec) => (spec.to ?? spec.reportTo) !== undefined, "applies only with --to THREAD or --report-to THREAD."],
   // A worker's flags may yet give an item its worktree.
   worktree: [(spec) => hasWorktree({ spec }) || spec.trigger.kind === "queue", "applies only with --worktree."],
@@ -68,7 +71,10 @@ export function applySpec(existing: Task | undefined, definition: Definition, no
       : merged;
   requireApplicable(spec);
   const dueAt = chosen ?? (keepsPlace ? undefined : firstDueAt(spec, now));
-  if (dueAt !== undefined || spec.expires?.at !== existing?.spec.expires?.at) requireRunBeforeExpiry(spec, dueAt, now);
+  // `edit --expires now` is a way to end a task.
+  const endsNow = existing !== undefined && spec.expires?.afterMs === 0;
+  if (dueAt !== undefined || (spec.expires?.at !== existing?.spec.expires?.at && !endsNow))
+    requireRunBeforeExpiry(spec, dueAt, now);
   if (!existing) {
     return {
       id: definition.id,

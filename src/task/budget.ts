@@ -15,7 +15,7 @@ export function spentBudget(task: Task, now: number): BudgetEnd | undefined {
   const budget = ending.reason;
   if (phase === "blocked" || last?.status === "blocked")
     return failed({ code: "spent-while-blocked", budget, because: phase === "blocked" ? reason : last?.reason });
-  if (next?.cutOff || (next?.retry && !totals?.runs))
+  if (next?.cutOff || next?.repair || (next?.retry && !totals?.runs))
     return failed({ code: "spent-before-retry", budget, because: last?.reason ?? reason });
   if (task.spec.until === undefined || streak?.checkStatus === 0) return ending;
   return failed({ code: "still-red", runs: totals?.runs ?? 0, because: budget });

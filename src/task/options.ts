@@ -268,7 +268,7 @@ function parseExpiry(text: string, flag: string, { now, zone }: Surroundings): E
   if (text.trim().toLowerCase() === "never") return undefined;
   if (readDuration(text) === undefined && /^\s*\d{4}-/.test(text)) return { at: parseInstant(text, flag, zone) };
   const at = readDuration(text) === undefined ? readMoment(text, zone, now) : undefined;
-  if (at !== undefined) return { at };
+  if (at !== undefined) return { at, afterMs: at === now ? 0 : undefined };
   const afterMs = parseDuration(text, flag);
   return { at: now + afterMs, afterMs };
 }

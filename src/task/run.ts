@@ -215,6 +215,8 @@ export interface RunRecord {
   threadId: string | null;
   jsonlPath: string | null;
   lastMessagePath: string | null;
+  /** Records of earlier releases have none. */
+  promptPath?: string | null;
   missedSlots?: number;
   note?: string;
   deliveryMode?: DeliveryMode;
@@ -235,7 +237,13 @@ export interface RunRecord {
 
 export function withAbsolutePaths(root: string, record: RunRecord): RunRecord {
   const absolute = (path: string | null) => path && `${root}/${path}`;
-  return { ...record, jsonlPath: absolute(record.jsonlPath), lastMessagePath: absolute(record.lastMessagePath) };
+  const { jsonlPath, lastMessagePath, promptPath = null } = record;
+  return {
+    ...record,
+    jsonlPath: absolute(jsonlPath),
+    lastMessagePath: absolute(lastMessagePath),
+    promptPath: absolute(promptPath),
+  };
 }
 
 /** The path, relative to the state root, that a run's files share before their suffix. */

@@ -26,8 +26,10 @@ export interface Settlement {
   outcome: Outcome;
   /** A closed gate leaves none, nor does a run that never reached the model and is due again. */
   record: RunRecord | undefined;
-  /** The run will be made again and has used up nothing. */
+  /** Another try follows, so the user need not hear of this one. */
   retried: boolean;
+  /** The run has used up nothing, and counts as none. */
+  isGivenBack: boolean;
 }
 
 /** Ends the run `runId`. Nothing happens if that is not the task's run in flight. */
@@ -47,11 +49,16 @@ export function settle(before: Task, runId: string, seen: Outcome): Settlement |
     ...(holdsLease(before, run) && { lease: undefined }),
     run: undefined,
   });
-  const moved = withMemoryOf(outcome, withPhase(task, next));
-  return { task: enforceBudget(moved, outcome.finishedAt), run, outcome, record, retried: next.action === "retry" };
+  const moved = enforceBudget(withMemoryOf(outcome, withPhase(task, next, outcome.finishedAt)), outcome.finishedAt);
+  const isGivenBack = next.action === "retry";
+  const retried = isGivenBack || moved.status.next?.repair !== undefined;
+  return { task: moved, run, outcome, record, retried, isGivenBack };
 }
 
-function withPhase(task: Task, next: Next): Task {
+function withPhase(task: Task, next: Next, now: number): Task {
+  // A `run-due` starts nothing that became due after it began, unless that is a retry.
+  if (next.action === "repair")
+    return amend(withStatus(task, { dueAt: now }), { next: { repair: next.tries, retry: { at: now, tries: 0 } } });
   if (next.action === "end") return halt(task, next.phase, next.reason);
   // A paused task stays paused, and its run's record says what it needs.
   return next.action === "block" && task.status.phase === "active" ? halt(task, "blocked", next.reason) : task;
@@ -171,6 +178,7 @@ function recordOf(task: Task, run: Run, outcome: Outcome, status: RunStatus, ret
     threadId: outcome.threadId ?? null,
     jsonlPath: pathOf(RUN_FILES.events),
     lastMessagePath: pathOf(RUN_FILES.lastMessage),
+    promptPath: pathOf(RUN_FILES.prompt),
     missedSlots: run.missedSlots,
     note: [run.note, ...(outcome.notes ?? [])].filter(Boolean).join("; ") || undefined,
     deliveryMode: run.kind === "delivery" ? run.mode : undefined,

@@ -53,6 +53,8 @@ const GROUPS = {
     retry: optional(isRetry),
     /** A turn was cut off after it had called a tool. The next turn goes on in its thread, and counts its change. */
     cutOff: optional(shape({ change: optional(isChange) })),
+    /** The last run left the check red, and the next is this extra try, counted from 1, in the same thread. */
+    repair: maybeNumber,
     answer: optional(isAnswer),
     waiting: optional(isWaiting),
   }),

@@ -109,9 +109,9 @@ export function isGated(options: Options): boolean {
   return options.if !== undefined || options.onChange !== undefined;
 }
 
-/** The task's gates have yet to be asked. A run that answers a reply needs none. */
+/** The task's gates have yet to be asked. A run that answers a reply or repairs the last one needs none. */
 export function needsGate({ spec, status }: Task): boolean {
-  return isGated(spec) && !status.unread?.gate && !status.next?.answer;
+  return isGated(spec) && !status.unread?.gate && !status.next?.answer && !status.next?.repair;
 }
 
 /** When the task's next run is or was due, or null when none is in sight. */

@@ -10,18 +10,22 @@ import { repeats, traitsOf } from "./trigger.ts";
 
 /** How many blocked runs in a row, or red ones that changed nothing, make a repeating task wait for a person. */
 const PATIENCE = 3;
+/** How many more tries the work of `do` gets when it has left the check red. */
+const REPAIRS = 2;
 
 export type Next =
   | { action: "advance"; dueAt: number | null }
   /** The run used up nothing. Without `retry` it is made again as soon as nothing stands in its way. */
   | { action: "retry"; retry?: Retry }
+  /** The run counts, and another follows at once in its thread. `tries` is that one's number among the extra tries. */
+  | { action: "repair"; tries: number }
   | { action: "block"; reason: Reason }
   | { action: "end"; phase: EndedPhase; reason: Reason };
 
 type Rule = (task: Task, run: Run, outcome: Outcome) => Next | undefined;
 
 /** The first rule that has an answer decides. Where none has, the trigger does. */
-const RULES: Rule[] = [neverReachedModel, wasOvertaken, tryAgain, needsPerson, metGoal, obeyReply];
+const RULES: Rule[] = [neverReachedModel, wasOvertaken, tryAgain, needsPerson, repairCheck, metGoal, obeyReply];
 
 const BY_TRIGGER: Record<ReturnType<typeof traitsOf>["source"], (task: Task, run: Run, outcome: Outcome) => Next> = {
   interval: afterSlot,
@@ -68,6 +72,14 @@ function needsPerson(task: Task, _run: Run, outcome: Outcome): Next | undefined 
   return isIdle ? { action: "block", reason: { code: "no-progress", runs: PATIENCE } } : undefined;
 }
 
+/** A try that changed nothing ends the tries, since the next would start from the same place. */
+function repairCheck({ spec, status }: Task, _run: Run, { cause, reason, madeNoProgress }: Outcome): Next | undefined {
+  const tries = (status.next?.repair ?? 0) + 1;
+  const isRed = cause === "failed" && reason?.code === "check-red";
+  const mayTry = spec.isHandedOver && !repeats(spec.trigger) && !spec.readOnly && !madeNoProgress && tries <= REPAIRS;
+  return isRed && mayTry ? { action: "repair", tries } : undefined;
+}
+
 function metGoal({ spec, status }: Task, run: Run, { cause, reason, exitCode }: Outcome): Next | undefined {
   // An `edit` during the run may have replaced the goal that it met.
   const ranItsGoal = run.kind === "exec" && run.steps.some(({ command }) => command && command === spec.until);
@@ -96,8 +108,10 @@ function afterSlot(task: Task, run: Run, outcome: Outcome): Next {
   const { cause, reason } = outcome;
   const { dueAt, next } = task.status;
   // An `edit` of the schedule during the run has set a new slot.
-  const usedSlot = run.scheduled === true && dueAt === run.dueAt;
-  if (repeats(task.spec.trigger)) return advance(nextDueAt(task, run, outcome, usedSlot));
+  const hadSlot = run.scheduled === true && dueAt === run.dueAt;
+  // Work that was handed over is done once, so a `run-now` brings it forward.
+  const usedSlot = hadSlot || (task.spec.isHandedOver === true && !run.scheduled);
+  if (repeats(task.spec.trigger)) return advance(nextDueAt(task, run, outcome, hadSlot));
   if (!usedSlot) return advance(dueAt);
   // A `run-now` that came during a one-shot's run keeps it open for one more.
   if (next?.requestedAt !== undefined) return advance(next.requestedAt);

@@ -81,6 +81,8 @@ function readChanges(task: Task, flags: FlagValues<typeof FLAGS>, around: Surrou
     // A task writes in one place, so naming a place takes the other back.
     ...("in-place" in flags && { worktree: undefined }),
     ...(("worktree" in flags || "read-only" in flags) && { inPlace: undefined }),
+    ...("setup" in flags && { isProjectSetup: undefined }),
+    ...("verify" in flags && { isProjectCheck: undefined }),
     ...readOptions(flags, around),
     ...clearedOptions(cleared),
   };

@@ -1,12 +1,14 @@
 // A task's branch, and what the state root keeps of it: a record, and a copy of the commits that no one has reviewed.
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { Refusal, tolerating } from "../../base/errors.ts";
+import { errorMessage, Refusal, tolerating } from "../../base/errors.ts";
 import { isObject, tryParseJson } from "../../base/shape.ts";
 import { makeDirectory, readTextIfPresent, replaceDurably } from "../../system/files.ts";
 import { commitMessage, type Worktree } from "../../task/change.ts";
 import { Git, type Repository } from "./git.ts";
-import { type Committer, makeCommit, type NewCommit, type Span } from "./commits.ts";
+import { type Committer, makeCommit, mergeOnto, type NewCommit, type Span } from "./commits.ts";
+import { withEveryConflictMarked } from "./conflicts.ts";
+import type { Replayed } from "./replay.ts";
 import type { LeftOut } from "./left-out.ts";
 import type { FilesRecord } from "./staging.ts";
 
@@ -28,13 +30,15 @@ export interface Place extends Worktree {
 }
 
 export interface BranchRecord extends Partial<Span>, FilesRecord {
-  /** Where the ref was before it moved to `tip`. A kill can leave it there. */
+  /** Where the branch stands until it can be moved to `tip`. A kill or the user's checkout can leave it there. */
   formerTip?: string;
-  /** That of the change's first commit, for when only its content can be restored. */
+  /** For each commit that a rewritten base has taken off the branch, the commit in its place. */
+  replaced?: Record<string, string>;
+  /** The message of the change's first commit, for when only its content can be restored. */
   message?: string;
   /** The set-up command and the commit that it ran on. */
   setup?: string;
-  /** `unusable`: its files are no one's work. `set-up`: no job has been there. `open`: a job may be writing. */
+  /** `unusable`: its files are no one's work. `set-up`: Codex has not been there. `open`: Codex may be writing. */
   worktree: "unusable" | "set-up" | "open" | "committed";
   /** The tree that the latest run started from. */
   startTree?: string;
@@ -89,6 +93,11 @@ export class Branch {
     this.record = readRecord(place.root, place);
   }
 
+  /** An index for building a tree, which belongs to no worktree. */
+  get scratchIndex(): string {
+    return `${this.#stem}.index`;
+  }
+
   write(changes: Partial<BranchRecord>): void {
     const record = { worktree: "unusable" as const, ...this.record, ...changes };
     makeDirectory(dirname(this.#stem));
@@ -103,33 +112,50 @@ export class Branch {
   /** What the branch holds, after bringing it back if this clone lacks it. Undefined when there has been none. */
   async span(): Promise<Span | undefined> {
     const { git } = this;
-    const { base, tip, formerTip } = this.record ?? {};
+    const { base, tip, formerTip, worktree, location } = this.record ?? {};
     const found = await git.findCommit(this.ref);
     if (base === undefined || tip === undefined) return found === undefined ? undefined : this.#adopt(found);
     if (found === tip) return { base, tip };
     const isHere = (await git.findCommit(tip)) !== undefined;
-    if (isHere && found !== undefined && found !== formerTip) return this.#adopt(found, base);
+    if (found !== undefined && found !== formerTip && (isHere || tip === base)) {
+      if (!isHere) return this.#adopt(found);
+      // Codex's files lack what a person has just committed, and would undo it, so they are committed first.
+      if (worktree === "open" && location && existsSync(this.place.path)) return { base, tip };
+      const isBehind = formerTip !== undefined && !(await git.isAncestor(tip, found));
+      return isBehind ? this.#join({ base, tip }, { base: formerTip, tip: found }) : this.#adopt(found, base);
+    }
     if (!isHere && tip === base) return undefined;
     const span = isHere || (await this.#unbundle(tip)) ? { base, tip } : await this.#applyPatch();
     await this.moveTo(span, {}, found);
     return span;
   }
 
-  /** The record goes first, so a kill at any line leaves a move that `span` finishes. */
-  async moveTo({ base, tip }: Span, more: Partial<BranchRecord> = {}, formerTip = this.record?.tip): Promise<void> {
-    this.write({ ...more, base, tip, formerTip });
-    await this.git.updateRef("-m", "codex-loop", this.ref, tip);
-    await this.keepCopy({ base, tip });
-    if (formerTip !== undefined && formerTip !== tip) this.write({ formerTip: undefined });
+  /**
+   * The record goes first, so a kill at any line leaves a move that `span` finishes. So does a branch that the user has
+   * checked out or has committed to, which stays where it is. `seen` is a commit that the branch may be moved away from.
+   */
+  async moveTo(span: Span | Replayed, more: Partial<BranchRecord> = {}, seen?: string): Promise<void> {
+    const { base, tip } = span;
+    const before = this.record;
+    const found = await this.git.findCommit(this.ref);
+    const isKnown = [undefined, tip, seen, before?.tip, before?.formerTip].includes(found);
+    const formerTip = found === tip ? undefined : isKnown ? found : (before?.formerTip ?? before?.tip);
+    this.write({ ...more, base, tip, formerTip, replaced: this.#replacedAfter(span) });
+    if (found === tip || (isKnown && (await this.#moveUnlessCheckedOut(tip)))) {
+      await this.#keepCopy(span, this.ref);
+      if (before?.formerTip !== undefined) await this.git.updateRef("-d", this.#nextRef);
+      if (formerTip !== undefined) this.write({ formerTip: undefined });
+      return;
+    }
+    await this.git.updateRef(this.#nextRef, tip);
+    await this.#keepCopy(span, this.#nextRef);
+    if (tip !== before?.tip && tip !== base)
+      this.notes.push(`you are using ${this.place.branch}, so it gets this commit once you have left it`);
   }
 
-  async keepCopy({ base, tip }: Span): Promise<void> {
-    if (tip === base) return this.#removeFiles("bundle", "patch");
-    const patch = ["diff-tree", "-p", "--binary", "--full-index", `--output=${this.#stem}.next`, base, tip];
-    await this.git.text(patch);
-    renameSync(`${this.#stem}.next`, `${this.#stem}.patch`);
-    this.#removeFiles("bundle.lock");
-    await this.git.text(["bundle", "create", "--quiet", `${this.#stem}.bundle`, this.ref, `^${base}`]);
+  /** The commit that stands for one that was on the branch before the base was rewritten, as a run's `tips` may be. */
+  inPlaceOf(commit: string): string {
+    return this.record?.replaced?.[commit] ?? commit;
   }
 
   /** Keeps commits that are about to leave the branch. */
@@ -142,20 +168,76 @@ export class Branch {
   /** Git keeps a branch that the user has checked out somewhere. */
   async delete(): Promise<void> {
     // From here on nothing is pending, whatever is left.
-    this.write({ base: this.record?.tip, conflicts: undefined, merging: undefined });
+    this.write({ base: this.record?.tip, conflicts: undefined, merging: undefined, replaced: undefined });
     this.#removeFiles("bundle", "patch");
+    if (this.record?.formerTip !== undefined) await this.git.updateRef("-d", this.#nextRef);
     const { exitCode } = await this.git.onFiles(["branch", "--quiet", "-D", this.place.branch], { allow: [1] });
-    if (exitCode !== 0 && (await this.git.findCommit(this.ref))) return;
+    if (exitCode !== 0 && (await this.git.findCommit(this.ref))) {
+      this.notes.push(`${this.place.branch} is checked out, so it was not deleted`);
+      return;
+    }
     this.#removeFiles("json");
     this.record = undefined;
   }
 
-  /** A branch that format 2 made, or that a person has moved. */
+  /** This ref holds the tip while the branch cannot be moved there. */
+  get #nextRef(): string {
+    return `refs/codex-loop/next/${basename(this.place.path)}`;
+  }
+
+  /** `git branch` knows every checkout, and also a rebase or a bisect that will return to the branch. */
+  async #moveUnlessCheckedOut(tip: string): Promise<boolean> {
+    try {
+      await this.git.onFiles(["branch", "--quiet", "--force", "--no-track", this.place.branch, tip]);
+      return true;
+    } catch (error) {
+      if (/cannot force update/i.test(errorMessage(error))) return false;
+      throw error;
+    }
+  }
+
+  #replacedAfter(span: Span | Replayed): BranchRecord["replaced"] {
+    if (span.tip === span.base) return undefined;
+    if (!("replacements" in span)) return this.record?.replaced;
+    const earlier = Object.entries(this.record?.replaced ?? {});
+    const { replacements } = span;
+    return { ...Object.fromEntries(earlier.map(([from, to]) => [from, replacements[to] ?? to])), ...replacements };
+  }
+
+  async #keepCopy({ base, tip }: Span, ref: string): Promise<void> {
+    if (tip === base) return this.#removeFiles("bundle", "patch");
+    const patch = ["diff-tree", "-p", "--binary", "--full-index", `--output=${this.#stem}.next`, base, tip];
+    await this.git.text(patch);
+    renameSync(`${this.#stem}.next`, `${this.#stem}.patch`);
+    this.#removeFiles("bundle.lock");
+    await this.git.text(["bundle", "create", "--quiet", `${this.#stem}.bundle`, ref, `^${base}`]);
+  }
+
+  /** Takes over a branch that format 2 made, or that a person has moved. */
   async #adopt(tip: string, knownBase?: string): Promise<Span> {
-    const shared = await this.git.text(["merge-base", tip, this.place.base], { allow: [1] });
-    const isNewer = shared !== "" && (knownBase === undefined || (await this.git.isAncestor(knownBase, shared)));
-    const span = { base: isNewer ? shared : (knownBase ?? this.place.base), tip };
-    await this.moveTo(span, { worktree: this.record?.worktree ?? "open" }, tip);
+    const { git, place } = this;
+    const shared = await git.text(["merge-base", tip, place.base], { allow: [1] });
+    // A person who has rebased the branch has left its earlier base behind.
+    const kept = knownBase !== undefined && (await git.isAncestor(knownBase, tip)) ? knownBase : undefined;
+    const isNewer = shared !== "" && (kept === undefined || (await git.isAncestor(kept, shared)));
+    const span = { base: isNewer ? shared : (knownBase ?? place.base), tip };
+    await this.moveTo(span, { worktree: this.record?.worktree ?? "open" });
+    return span;
+  }
+
+  /** Adds to the task's commits those that a person made on the branch while it had to stay behind. */
+  async #join(own: Span, added: Span): Promise<Span> {
+    const { git, place } = this;
+    const merge = await mergeOnto(git, added, own.tip);
+    const tree = await withEveryConflictMarked(git, merge, this.scratchIndex);
+    // Their commits may build on some that the user has dropped since, and then only their content is taken.
+    const isOnOwn = (await git.isAncestor(added.base, own.tip)) && (await git.isAncestor(added.base, added.tip));
+    const parents = isOnOwn ? [own.tip, added.tip] : [own.tip];
+    if (!isOnOwn) await this.keepUnder("merged", added.tip);
+    const message = `Add your commits on ${place.branch}`;
+    const span = { base: own.base, tip: await this.commit({ tree, parents, message }) };
+    const conflicts = [...(this.record?.conflicts ?? []), ...merge.conflicts];
+    await this.moveTo(span, { conflicts }, added.tip);
     return span;
   }
 
@@ -167,7 +249,7 @@ export class Branch {
   /** A shallow clone may lack the commit that the bundle builds on. The content is kept, as one new commit. */
   async #applyPatch(): Promise<Span> {
     const { git, place } = this;
-    const env = { GIT_INDEX_FILE: `${this.#stem}.index` };
+    const env = { GIT_INDEX_FILE: this.scratchIndex };
     if (!existsSync(`${this.#stem}.patch`)) {
       throw new MissingCommits(
         `neither ${place.repository.top} nor the state root has the commits of ${place.branch}. Fetch that branch, or give it up with: codex-loop discard ${place.taskId}`,

@@ -22,7 +22,7 @@ export async function catchUp(branch: Branch, plan: WorktreePlan): Promise<{ spa
     return { span, conflicts: [] };
   }
   const hasConflicts = merge.conflicts.length > 0;
-  const tree = hasConflicts ? await withEveryConflictMarked(branch, merge) : merge.tree;
+  const tree = hasConflicts ? await withEveryConflictMarked(git, merge, branch.scratchIndex) : merge.tree;
   const conflicts = [...new Set([...merge.conflicts, ...(await withMarkers(git, tree, branch.record?.conflicts))])];
   // The branch stays where it is until Codex has resolved the conflicts, so that a base which moves back loses nothing.
   const span = hasConflicts ? before : await layOn(branch, before, tree, conflicts);

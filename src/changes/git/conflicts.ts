@@ -1,6 +1,5 @@
 // Every conflict is shown by markers, so one rule decides whether it is resolved: no marker is left.
 import { rmSync } from "node:fs";
-import { type Branch, recordStem } from "./branch.ts";
 import { type Merge, type Side, withMarkers } from "./commits.ts";
 import type { Git } from "./git.ts";
 
@@ -8,7 +7,7 @@ const FILE_MODES = ["100644", "100755"];
 const LINK_MODE = "120000";
 
 /** The merge's tree, with markers also where Git writes none: for a binary file, a link, or a file that one side deleted. */
-export async function withEveryConflictMarked({ git, place }: Branch, merge: Merge): Promise<string> {
+export async function withEveryConflictMarked(git: Git, merge: Merge, scratchIndex: string): Promise<string> {
   const marked = new Set(await withMarkers(git, merge.tree, merge.conflicts));
   const entries: string[] = [];
   for (const [path, { ours, theirs }] of merge.sides) {
@@ -25,14 +24,14 @@ export async function withEveryConflictMarked({ git, place }: Branch, merge: Mer
     entries.push(`${mode} ${blob}\t${path}\0`);
   }
   if (entries.length === 0) return merge.tree;
-  const env = { GIT_INDEX_FILE: `${recordStem(place.root, place)}.index` };
-  rmSync(`${env.GIT_INDEX_FILE}.lock`, { force: true });
+  const env = { GIT_INDEX_FILE: scratchIndex };
+  rmSync(`${scratchIndex}.lock`, { force: true });
   try {
     await git.onFiles(["read-tree", merge.tree], { env });
     await git.onFiles(["update-index", "-z", "--index-info"], { env, input: entries.join("") });
     return await git.text(["write-tree"], { env });
   } finally {
-    rmSync(env.GIT_INDEX_FILE, { force: true });
+    rmSync(scratchIndex, { force: true });
   }
 }
 

@@ -55,6 +55,15 @@ export async function replay({ git, place }: Branch, span: Span, target: string,
   return { base: target, tip: made.id, replacements };
 }
 
+/** Follows a commit that resolved conflicts with a rewritten base, which still has the dropped commits as ancestors. */
+export async function withoutDropped(branch: Branch, span: Span): Promise<Span> {
+  const { git, record } = branch;
+  if (record?.conflicts?.length || !(await holdsDropped(git, span, span.base))) return span;
+  const replayed = await replay(branch, span, span.base, await git.treeOf(span.tip));
+  await branch.moveTo(replayed);
+  return replayed;
+}
+
 /** The task's commits, oldest first. A branch from an earlier release can have a dropped commit of the user's below them. */
 async function ownCommits(git: Git, { base, tip }: Span): Promise<OwnCommit[]> {
   const format = ["--no-commit-header", "--date=raw", "--format=%H%n%P%n%cn%n%an%n%ae%n%ad%n%B%x00"];

@@ -86,9 +86,9 @@ var codexLoop = (() => {
     const isExpected = error instanceof Refusal || error instanceof Error && "syscall" in error;
     return error instanceof Error && !isExpected ? error.stack : void 0;
   }
-  function readingFlag(flag, read2) {
+  function readingFlag(flag, read3) {
     try {
-      return read2();
+      return read3();
     } catch (error) {
       throw error instanceof Refusal ? Object.assign(error, { flag }) : error;
     }
@@ -253,15 +253,15 @@ ${text2}` : text2);
     return buffer.subarray(0, readSync(descriptor, buffer, 0, length, position));
   }
   function readEdge(path, edge, limitBytes) {
-    const read2 = (descriptor) => {
+    const read3 = (descriptor) => {
       const { size } = fstatSync(descriptor);
       const length = Math.min(size, limitBytes);
       return readAt(descriptor, edge === "start" ? 0 : size - length, length).toString();
     };
-    return tolerating(["ENOENT"], () => withFile(path, "r", read2)) ?? "";
+    return tolerating(["ENOENT"], () => withFile(path, "r", read3)) ?? "";
   }
   function readInput(path, limitBytes) {
-    const read2 = (descriptor) => {
+    const read3 = (descriptor) => {
       if (fstatSync(descriptor).size > limitBytes) return void 0;
       const buffer = Buffer.allocUnsafe(limitBytes + 1);
       for (let length = 0; length <= limitBytes; ) {
@@ -271,7 +271,7 @@ ${text2}` : text2);
       }
       return void 0;
     };
-    return path === "-" ? read2(0) : withFile(path, "r", read2);
+    return path === "-" ? read3(0) : withFile(path, "r", read3);
   }
   function whenReady(transfer) {
     for (; ; ) {
@@ -321,10 +321,10 @@ ${text2}` : text2);
     const value = process.env[variable];
     return value && isAbsolute(value) ? value : join(homeDirectory(), underHome);
   }
-  function findUpwards(directory, relative7) {
-    const candidate = join(directory, relative7);
+  function findUpwards(directory, relative9) {
+    const candidate = join(directory, relative9);
     if (existsSync2(candidate)) return candidate;
-    return dirname2(directory) === directory ? void 0 : findUpwards(dirname2(directory), relative7);
+    return dirname2(directory) === directory ? void 0 : findUpwards(dirname2(directory), relative9);
   }
   function findExecutable(name, searched = process.env.PATH ?? "") {
     const directories = searched.split(delimiter).filter((directory) => isAbsolute(directory));
@@ -390,6 +390,60 @@ ${text2}` : text2);
     }
   });
 
+  // src/cli/arguments.ts
+  function looksLikeFlag(token) {
+    return /^(?!-\d+$)--?[^\s=]+(=|$)/.test(token);
+  }
+  function findFlag(specs, typed) {
+    const wanted = typed.startsWith("--") ? typed.toLowerCase() : typed;
+    return Object.entries(specs).find(([name, { alias }]) => wanted === `--${name}` || wanted === alias);
+  }
+  function parseArguments(tokens, specs) {
+    const flags = {};
+    const words = [];
+    for (let index = 0; index < tokens.length; index++) {
+      const token = tokens[index];
+      if (token === "--")
+        return { flags, words: [...words, ...tokens.slice(index + 1)], wordsBeforeDashes: words.length };
+      if (!looksLikeFlag(token)) {
+        words.push(token);
+        continue;
+      }
+      const [, typed = "", attached] = /^([^=]*)(?:=(.*))?$/s.exec(token) ?? [];
+      const [name, spec] = findFlag(specs, typed) ?? [];
+      if (name === void 0 || spec === void 0) {
+        const nearest = didYouMean(
+          typed,
+          Object.keys(specs).map((known) => `--${known}`)
+        );
+        const asText = words.length > 0 ? " If it is part of the text, put quotes around all of that." : "";
+        throw new UsageError(`Unknown flag ${quoted(typed)}.${nearest || asText}`);
+      }
+      if (spec.value === void 0) {
+        if (attached !== void 0)
+          throw new UsageError(`--${name} is a switch and takes no value. Give it alone, or leave it out.`);
+        flags[name] = true;
+        continue;
+      }
+      const value = attached ?? tokens[++index];
+      if (value === void 0 || value.trim() === "")
+        throw new UsageError(`--${name} needs a value: --${name} ${spec.value}`);
+      const earlier = flags[name];
+      if (spec.repeats) flags[name] = [...Array.isArray(earlier) ? earlier : [], value];
+      else if (earlier === void 0 || earlier === value) flags[name] = value;
+      else throw new UsageError(`--${name} is given twice. Keep one.`);
+    }
+    return { flags, words, wordsBeforeDashes: words.length };
+  }
+  var init_arguments = __esm({
+    "src/cli/arguments.ts"() {
+      "use strict";
+      init_errors();
+      init_suggest();
+      init_text();
+    }
+  });
+
   // src/cli/command.ts
   function defineCommand(command2) {
     return command2;
@@ -403,7 +457,7 @@ ${text2}` : text2);
         config: { value: "FILE", help: "use this config file and no other" },
         json: { help: "print one JSON value on stdout" },
         help: { help: "show help", alias: "-h" },
-        version: { help: "show the version" }
+        version: { help: "show the version", alias: "-v" }
       };
     }
   });
@@ -686,8 +740,9 @@ ${text2}` : text2);
   });
 
   // src/task/reasons/sandbox.ts
-  function describeAccess({ canEdit, network }) {
-    return `${canEdit ? "can" : "cannot"} edit files and has ${network ? "the" : "no"} network`;
+  function describeAccess({ canEdit, network }, lacksConsent = false) {
+    const without = lacksConsent ? " without --worktree or --in-place," : "";
+    return `${canEdit ? "can" : "cannot"} edit files${without} and has ${network ? "the" : "no"} network`;
   }
   function howToTrust(directory) {
     return `Codex gives a task here a read-only sandbox. Open codex in ${shellWord(directory)} once and trust the folder, or use --read-only for a task that only reads.`;
@@ -759,7 +814,7 @@ ${text2}` : text2);
         "no-reply": () => "the model gave no reply",
         "quiet-unearned": () => "the model said that all is quiet without looking at anything",
         /** `lacksConsent`: no flag lets the task edit, and none forbids it. */
-        question: ({ text: text2, sandbox, lacksConsent }) => sandbox ? `${text2} (Its sandbox ${describeAccess(sandbox)}.${lacksConsent ? ` ${HOW_TO_ALLOW_EDITS}` : ""})` : text2
+        question: ({ text: text2, sandbox, lacksConsent }) => sandbox ? `${text2} (Its sandbox ${describeAccess(sandbox, lacksConsent)}.)` : text2
       };
     }
   });
@@ -921,6 +976,7 @@ ${text2}` : text2);
         "max-tokens": ({ limit, used }) => `reached --max-tokens ${withCommas(limit)} with ${counted(used, "token")}`,
         expired: ({ at }) => `expired at ${toIso(at)}`,
         "expired-unused": ({ at }) => `expired at ${toIso(at)} before it ran`,
+        "base-gone": ({ taskId, base, repository }) => `its base, ${base}, names no commit in ${repository}. Fetch it or commit to it, or choose another with: codex-loop edit ${taskId} --base BRANCH`,
         "lease-expired": ({ workerId }) => `the lease of worker ${workerId} expired`,
         "waits-for-parent": ({ parentId, state }) => `it waits for ${parentId}${state ? `, ${PARENT_STATES[state]}` : ""}`
       };
@@ -1129,7 +1185,7 @@ ${text2}` : text2);
     return { host: hostname.replace(/^\[|\]$/g, ""), port };
   }
   function openWebSocket(endpoint, handlers) {
-    return new Promise((resolve4, reject) => {
+    return new Promise((resolve7, reject) => {
       const headers = {
         Connection: "Upgrade",
         Upgrade: "websocket",
@@ -1143,7 +1199,7 @@ ${text2}` : text2);
         reject(new Error(`it answered HTTP ${statusCode} and not as a WebSocket`));
         handshake.destroy();
       });
-      handshake.on("upgrade", (_, socket, head) => resolve4(attach(socket, head, handlers)));
+      handshake.on("upgrade", (_, socket, head) => resolve7(attach(socket, head, handlers)));
       handshake.end();
     });
   }
@@ -1240,11 +1296,11 @@ ${text2}` : text2);
           }
         }
         request(method, params) {
-          return new Promise((resolve4, reject) => {
+          return new Promise((resolve7, reject) => {
             if (!this.#socket) return reject(new ServerUnreachable(this.endpoint, "the connection was closed"));
             const id = this.#nextId++;
             const timer = setTimeout(() => this.#closed(new Error(`it did not answer ${method}`)), REQUEST_TIMEOUT_MS);
-            this.#pending.set(id, { resolve: (result) => resolve4(result), reject, timer });
+            this.#pending.set(id, { resolve: (result) => resolve7(result), reject, timer });
             this.#socket.send(JSON.stringify({ id, method, params }));
           });
         }
@@ -1411,8 +1467,8 @@ ${text2}` : text2);
   }
   async function findRoute(thread, allowActive) {
     const [info, queue, lastEnded] = await Promise.all([thread.read(), thread.queue(), thread.newestTurn(hasCompleted)]);
-    const refusal2 = refusesInput(thread, info);
-    if (refusal2 !== void 0) return { obstacle: refusal2, lasting: true };
+    const refusal = refusesInput(thread, info);
+    if (refusal !== void 0) return { obstacle: refusal, lasting: true };
     if (info.status.type === "notLoaded") return { obstacle: threadClosed(thread, "unsent"), lasting: false };
     const afterTurnId = lastEnded?.id;
     const running = allowActive && !isAtRest(info) ? await thread.newestTurn() : void 0;
@@ -1496,8 +1552,8 @@ ${text2}` : text2);
     try {
       await withThread(endpoint, threadId, async (thread) => {
         const info = await thread.read();
-        const refusal2 = refusesInput(thread, info);
-        if (refusal2 !== void 0) throw new ReasonedRefusal(refusal2);
+        const refusal = refusesInput(thread, info);
+        if (refusal !== void 0) throw new ReasonedRefusal(refusal);
         if (info.status.type === "notLoaded")
           warn2(`the message will wait, because ${describeReason(threadClosed(thread, "unsent"))}`);
       });
@@ -2055,11 +2111,11 @@ ${text2}` : text2);
             const usual = `at ${USUAL_TIMES[this.#dayPart ?? "morning"]}`;
             throw this.#unclear("has no time of day", this.#with({ times: usual }));
           }
-          const read2 = timesIn(times, this.#dayPart);
+          const read3 = timesIn(times, this.#dayPart);
           const isUnsure = ({ ms, isBare }) => isBare && ms < earliestBare * HOUR;
-          if (!read2.some(isUnsure)) return read2.map(({ ms }) => ms);
+          if (!read3.some(isUnsure)) return read3.map(({ ms }) => ms);
           const choices = [12 * HOUR, 0].map((half) => {
-            const clocks = read2.map((time) => toIso(isUnsure(time) ? time.ms % (12 * HOUR) + half : time.ms).slice(11, 16));
+            const clocks = read3.map((time) => toIso(isUnsure(time) ? time.ms % (12 * HOUR) + half : time.ms).slice(11, 16));
             return this.#with({ times: `at ${clocks.join(",")}` });
           });
           throw this.#unclear("says neither am nor pm", ...choices);
@@ -2285,8 +2341,12 @@ ${text2}` : text2);
   });
 
   // src/schedule/when.ts
+  function atOnce(zone2, now) {
+    return { kind: "once", at: now, text: NOW, zone: zone2 };
+  }
   function parseWhen(typed, zone2, now) {
     const text2 = folded(typed);
+    if (text2.toLowerCase() === NOW) return atOnce(zone2, now);
     if (isWrittenAsIso(text2)) return atInstant(text2, zone2, "The schedule");
     const { phrase, rest } = readWhole(text2);
     if (phrase && rest === "") return scheduleOf(phrase, text2, zone2, now);
@@ -2296,6 +2356,7 @@ ${text2}` : text2);
   }
   function parseAt(typed, zone2, now) {
     const text2 = folded(typed);
+    if (text2.toLowerCase() === NOW) return atOnce(zone2, now);
     if (isWrittenAsIso(text2)) return atInstant(text2, zone2, "--at");
     const { phrase, rest } = readWhole(text2);
     if (!phrase || rest !== "") {
@@ -2303,10 +2364,20 @@ ${text2}` : text2);
         `--at: ${quoted(text2)} is not an ISO 8601 time or a phrase for one. Write it like 2030-05-17T09:30, 5pm or "tomorrow 9:00".`
       );
     }
-    if (phrase.days !== void 0 && matchAt(`${DAY_NAME}(?<!days)`, phrase.days)) phrase.days = `on ${phrase.days}`;
-    const schedule2 = scheduleOf(phrase, text2, zone2, now);
+    const schedule2 = scheduleOf(onOneDay(phrase), text2, zone2, now);
     if (schedule2.kind === "once") return schedule2;
     throw new UsageError(`--at: ${quoted(text2)} repeats. Give it to --when, or write one time, like "in 30m".`);
+  }
+  function readMoment(typed, zone2, now) {
+    const text2 = folded(typed);
+    if (text2.toLowerCase() === NOW) return now;
+    const { phrase, rest } = readWhole(text2);
+    const cadence = phrase && rest === "" ? cadenceOf(onOneDay(phrase), zone2, now) : void 0;
+    return cadence?.kind === "once" ? cadence.at : void 0;
+  }
+  function onOneDay(phrase) {
+    const { days } = phrase;
+    return days !== void 0 && matchAt(`${DAY_NAME}(?<!days)`, days) ? { ...phrase, days: `on ${days}` } : phrase;
   }
   function movedToZone(schedule2, zone2) {
     if (schedule2.kind !== "once") return { ...schedule2, zone: zone2 };
@@ -2320,7 +2391,7 @@ ${text2}` : text2);
     };
   }
   function requireFutureSlot(schedule2, now) {
-    const slot = nextSlot(schedule2, now);
+    const slot = schedule2.text === NOW ? now : nextSlot(schedule2, now);
     if (slot !== null) return slot;
     const problem2 = schedule2.kind === "once" ? "is in the past" : `never comes in ${schedule2.zone}`;
     throw new Refusal(
@@ -2342,7 +2413,7 @@ ${text2}` : text2);
   function atInstant(text2, zone2, label) {
     return { kind: "once", at: parseInstant(text2, label, () => zone2), text: text2, zone: zone2 };
   }
-  var FORMS;
+  var FORMS, NOW;
   var init_when = __esm({
     "src/schedule/when.ts"() {
       "use strict";
@@ -2354,10 +2425,14 @@ ${text2}` : text2);
       init_schedule();
       init_zone();
       FORMS = `"in 30m", "tomorrow 9am", "every 2h", "weekdays 09:30", "mon,thu 18:00" or "0 9 * * 1-5"`;
+      NOW = "now";
     }
   });
 
   // src/task/options.ts
+  function isNone(text2) {
+    return text2.trim().toLowerCase() === "none";
+  }
   function row(flag, help, option) {
     return { flag, help, ...option };
   }
@@ -2384,10 +2459,12 @@ ${text2}` : text2);
   function parseExpiry(text2, flag, { now, zone: zone2 }) {
     if (text2.trim().toLowerCase() === "never") return void 0;
     if (readDuration(text2) === void 0 && /^\s*\d{4}-/.test(text2)) return { at: parseInstant(text2, flag, zone2) };
+    const at = readDuration(text2) === void 0 ? readMoment(text2, zone2, now) : void 0;
+    if (at !== void 0) return { at };
     const afterMs = parseDuration(text2, flag);
     return { at: now + afterMs, afterMs };
   }
-  var isExpiry, EFFORTS, toggle, count, command, OPTIONS, OPTION_ROWS, OPTION_SHAPES;
+  var isExpiry, EFFORTS, toggle, count, command, commandOrNone, OPTIONS, OPTION_ROWS, OPTION_SHAPES;
   var init_options = __esm({
     "src/task/options.ts"() {
       "use strict";
@@ -2397,6 +2474,7 @@ ${text2}` : text2);
       init_values();
       init_duration();
       init_instant();
+      init_when();
       isExpiry = shape({ at: isInstant, afterMs: optional(isNumber) });
       EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"];
       toggle = { read: () => true, stored: isBoolean };
@@ -2405,6 +2483,11 @@ ${text2}` : text2);
         value: "CMD",
         read: (text2, flag, { shellCommand }) => shellCommand(text2, flag),
         stored: isString
+      };
+      commandOrNone = {
+        ...command,
+        value: "CMD|none",
+        read: (text2, flag, around) => isNone(text2) ? void 0 : command.read(text2, flag, around)
       };
       OPTIONS = {
         to: row("to", "send the prompt into this live thread instead of spawning Codex", {
@@ -2463,11 +2546,11 @@ ${text2}` : text2);
           stored: oneOf("resume"),
           needs: ["spawn"]
         }),
-        worktree: row("worktree", "let Codex work on its own copy, which you review (default for items and --until)", {
+        worktree: row("worktree", "let Codex work on its own copy, which you review (default for do, items and --until)", {
           ...toggle,
           needs: ["spawn"]
         }),
-        setup: row("setup", "host command that prepares a new worktree", { ...command, needs: ["spawn", "worktree"] }),
+        setup: row("setup", "host command that prepares a new worktree", { ...commandOrNone, needs: ["spawn", "worktree"] }),
         base: row("base", "what the worktree starts from and keeps up with (default: the workspace's HEAD)", {
           value: "REF",
           read: parseRevision,
@@ -2514,7 +2597,7 @@ ${text2}` : text2);
           needs: ["repeats"]
         }),
         verify: row("verify", "sandboxed check after Codex; decides whether the run succeeded", {
-          ...command,
+          ...commandOrNone,
           needs: ["spawn"]
         }),
         until: row("until", "sandboxed check after Codex; exit 0 ends the task as done", {
@@ -2532,8 +2615,8 @@ ${text2}` : text2);
           needs: ["no-wake", "several-runs"]
         }),
         maxFailures: row("max-failures", "end the task after this many failures in a row", { ...count, needs: ["repeats"] }),
-        expires: row("expires", "end the task then", {
-          value: "D|ISO|never",
+        expires: row("expires", "end the task then: 8h, 7am or ISO 8601", {
+          value: "D|TIME|never",
           read: parseExpiry,
           stored: isExpiry,
           show: ({ at }) => toIso(at),
@@ -2560,13 +2643,56 @@ ${text2}` : text2);
     for (const id of new Set(ids)) counts.set(shortId(id), (counts.get(shortId(id)) ?? 0) + 1);
     return (id) => counts.get(shortId(id)) === 1 ? shortId(id) : id;
   }
-  var TASK_ID, isId;
+  function* idsFor(prompt) {
+    const plain = prompt.slice(0, 500).normalize("NFKD").toLowerCase().replace(new RegExp("\\p{M}|['\u2019]", "gu"), "");
+    const words = (plain.match(/[\p{L}\d]+/gu) ?? []).filter(
+      (word2) => /^[a-z\d]+$/.test(word2) && word2.length <= LONGEST_WORD && !FILLER.has(word2)
+    );
+    const stem = words.slice(0, 2).join("-") || "task";
+    yield stem;
+    if (words.length > 2) yield `${stem}-${words[2]}`;
+    for (let count3 = 2; ; count3++) yield `${stem}-${count3}`;
+  }
+  function firstFreeId(prompt, isTaken) {
+    const ids = idsFor(prompt);
+    for (; ; ) {
+      const id = ids.next().value;
+      if (!isTaken(id)) return id;
+    }
+  }
+  var TASK_ID, isId, FILLER, LONGEST_WORD;
   var init_id = __esm({
     "src/task/id.ts"() {
       "use strict";
       init_shape();
       TASK_ID = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
       isId = (value) => isString(value) && TASK_ID.test(value);
+      FILLER = new Set(
+        `a all an and any are as at be by can could do for from i in into is it its me my of on or our please should so some
+  that the their them then these this those to up us we what when where whether which why with would you your`.split(
+          /\s+/
+        )
+      );
+      LONGEST_WORD = 16;
+    }
+  });
+
+  // src/task/warnings.ts
+  function describeWarning(warning2) {
+    switch (warning2.code) {
+      case "adds-secret":
+        return `holds the value of ${warning2.names.join(", ")}`;
+    }
+  }
+  var isWarning;
+  var init_warnings = __esm({
+    "src/task/warnings.ts"() {
+      "use strict";
+      init_shape();
+      isWarning = tagged("code", {
+        /** `names` are those of the variables, whose values are never stored. */
+        "adds-secret": shape({ code: oneOf("adds-secret"), names: listOf(isString) })
+      });
     }
   });
 
@@ -2584,7 +2710,7 @@ ${text2}` : text2);
       (status3) => isNumber(status3) ? status3 === 0 ? "green" : "red" : []
     );
     const proof = isNumber(check?.after) ? [`check ${[...new Set(colours)].join(" \u2192 ")}`] : [];
-    return [size, ...proof, ...notes].join(", ");
+    return [size, ...proof, ...(change?.warnings ?? []).map(describeWarning), ...notes].join(", ");
   }
   function someOf(names) {
     const more = names.length > MOST_NAMED ? ` and ${withCommas(names.length - MOST_NAMED)} more` : "";
@@ -2623,6 +2749,7 @@ ${text2}` : text2);
       "use strict";
       init_shape();
       init_text();
+      init_warnings();
       isWorktree = shape({ path: isString, branch: isString });
       CHANGE_FIELDS = { commit: nullable(isString), files: isNumber, insertions: isNumber, deletions: isNumber };
       isChange = shape(CHANGE_FIELDS);
@@ -2632,7 +2759,8 @@ ${text2}` : text2);
         at: isInstant,
         check: optional(isCheckResult),
         /** What a reviewer should know, such as "edits package.json". */
-        notes: listOf(isString)
+        notes: listOf(isString),
+        warnings: optional(listOf(isWarning))
       });
       TESTS = /(^|\/)(tests?|specs?|__tests__|__snapshots__|testdata|e2e)\/|(^|\/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._-](test|spec)s?\.\w+$|[a-z]Tests?\.\w+$/;
       CI_FILES = /^\.(github\/(workflows|actions)|circleci|buildkite|ci|husky|githooks)\/|(^|\/)(\.gitlab-ci\.yml|\.travis\.yml|Jenkinsfile|(azure|bitbucket)-pipelines\.yml|\.pre-commit-config\.yaml)$/;
@@ -2920,6 +3048,8 @@ ${text2}` : text2);
         memory: optional(listOf(isMemory)),
         /** What the upgrade to format 4 decided for a task that no flag had given a place. `doctor` lists these. */
         upgraded: optional(oneOf("in-place", "no-edits")),
+        /** What was checked out when the task was added: a branch's full ref, or a commit. `baseOf` reads it as HEAD. */
+        pinned: maybeText,
         next: optional(GROUPS.next),
         unread: optional(GROUPS.unread),
         streak: optional(GROUPS.streak),
@@ -3051,6 +3181,14 @@ ${text2}` : text2);
         trigger: isTrigger,
         /** Set by `add time`, `add goal` and the like. */
         wake: maybeFlag,
+        /** Set by `do`. */
+        isHandedOver: maybeFlag,
+        /** The set-up is the project's, and no flag named it. */
+        isProjectSetup: maybeFlag,
+        /** The same for `verify`, which then only guards against harm: it need not pass if it was red before the work. */
+        isProjectCheck: maybeFlag,
+        /** What tells an item of a `do --each` list from the others, so that it is added only once. */
+        listItem: maybeText,
         notifyOn: optional(shape({ start: maybeFlag, success: maybeFlag, failure: maybeFlag })),
         /** The name of the file that describes the shell which added the task. */
         shell: optional(isId),
@@ -3145,8 +3283,8 @@ ${answer2.text}`
     const parts = resumes && next2?.cutOff ? [CONTINUE] : answered ?? [...context, feedback];
     return [discarded, ...parts, adaptive].filter(Boolean).join("\n\n");
   }
-  function noteFor({ bare }, sandbox) {
-    if (bare) return "";
+  function noteFor({ bare: bare2 }, sandbox) {
+    if (bare2) return "";
     const { access, hasAllowRules, inWorktree } = sandbox;
     const files = !access?.canEdit ? "is read-only" : inWorktree ? "can edit files (your edits are committed for you)" : "can edit files";
     const network = access?.network ? "has network access" : `has no network${hasAllowRules ? ", except for pre-approved commands" : ""}`;
@@ -3156,11 +3294,11 @@ ${answer2.text}`
 LOOP: blocked WHAT YOU NEED (you could not do the task without some access, tool or decision)
 LOOP: quiet (you checked, and nothing is new or needs the user's attention)`;
   }
-  function takeDirective(reply2, { bare, adaptive }) {
+  function takeDirective(reply2, { bare: bare2, adaptive }) {
     const text2 = reply2.trimEnd();
     const start2 = text2.lastIndexOf("\n") + 1;
     const directive = text2.length - start2 > 2e3 ? void 0 : readDirective(text2.slice(start2));
-    const isObeyed = directive?.kind === "blocked" ? !bare : directive?.kind === "quiet" ? !bare || adaptive : adaptive;
+    const isObeyed = directive?.kind === "blocked" ? !bare2 : directive?.kind === "quiet" ? !bare2 || adaptive : adaptive;
     return directive && isObeyed ? { reply: text2.slice(0, start2).trimEnd(), directive } : { reply: reply2 };
   }
   function readDirective(line) {
@@ -3254,6 +3392,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
         taskHistory: "history.log",
         ended: "ended",
         environments: "environments",
+        projects: "projects",
         usage: "usage",
         registry: "runs.jsonl",
         worktrees: "worktrees",
@@ -3401,6 +3540,129 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
     }
   });
 
+  // src/task/base.ts
+  function baseOf({ spec, status: status3 }) {
+    const { base = "HEAD" } = spec;
+    const { pinned = "HEAD" } = status3;
+    return base.replace(OF_THE_CHECKOUT, () => base.includes("@{") ? shortName(pinned) : pinned);
+  }
+  function shortName(revision) {
+    return revision.replace(/^refs\/(heads|remotes|tags)\//, "").replace(/^([\da-f]{7})[\da-f]{33,}/, "$1");
+  }
+  function branchNamedBy(ref) {
+    return /^refs\/(?:heads|remotes\/[^/]+)\/([^~^]+)$/.exec(ref)?.[1];
+  }
+  function isTaskBranch(ref) {
+    return branchNamedBy(ref)?.startsWith("codex-loop/") ?? false;
+  }
+  var OF_THE_CHECKOUT;
+  var init_base = __esm({
+    "src/task/base.ts"() {
+      "use strict";
+      OF_THE_CHECKOUT = /^(HEAD|@)(?=$|[~^@])|^(?=@\{)/;
+    }
+  });
+
+  // src/task/workspace.ts
+  function workspaceOf({ spec }) {
+    if (spec.to !== void 0) return { place: "thread", writes: false };
+    if (spec.worktree || spec.isOfferedWorktree || makesChange(spec) && !spec.inPlace && !spec.readOnly)
+      return { place: "worktree", writes: !spec.readOnly };
+    return { place: "checkout", writes: spec.inPlace === true && !spec.readOnly };
+  }
+  function hasWorktree(task) {
+    return workspaceOf(task).place === "worktree";
+  }
+  function writesInPlace(task) {
+    const { place, writes } = workspaceOf(task);
+    return place === "checkout" && writes;
+  }
+  function needsEdits(task) {
+    return workspaceOf(task).writes && (task.spec.worktree === true || makesChange(task.spec));
+  }
+  function makesChange({ trigger, until, isHandedOver }) {
+    return traitsOf(trigger).makesChange === true || until !== void 0 || isHandedOver === true;
+  }
+  var init_workspace = __esm({
+    "src/task/workspace.ts"() {
+      "use strict";
+      init_trigger();
+    }
+  });
+
+  // src/store/pin.ts
+  function choosesBase(before, after2) {
+    if (before.status.pinned === void 0 || before.spec.base !== after2.spec.base) return true;
+    if (before.status.change?.pending) return false;
+    const hasMoved = before.spec.cwd !== after2.spec.cwd && projectTop(before.spec.cwd) !== projectTop(after2.spec.cwd);
+    return hasMoved || hasWorktree(after2) && !hasWorktree(before) && !before.status.change;
+  }
+  function checkedOutIn(workspace) {
+    const directory = gitDirectoryOf(workspace);
+    if (directory === void 0) return void 0;
+    const written = read2(directory, "HEAD")?.replace(/^ref: /, "");
+    const head = written === PLACEHOLDER ? ask(directory, "symbolic-ref", "--quiet", "HEAD") || ask(directory, "rev-parse", "HEAD") : written;
+    if (!head || head.startsWith("refs/")) return head || void 0;
+    return branchBeingWorkedOn(directory) ?? branchAt(directory, head) ?? head;
+  }
+  function branchBeingWorkedOn(directory) {
+    const rebased = read2(directory, "rebase-merge/head-name") ?? read2(directory, "rebase-apply/head-name");
+    if (rebased?.startsWith("refs/")) return rebased;
+    const bisected = read2(directory, "BISECT_START");
+    return bisected && !/^[\da-f]{40,}$/.test(bisected) ? `refs/heads/${bisected}` : void 0;
+  }
+  function branchAt(directory, commit2) {
+    const refs = ask(directory, "for-each-ref", "--format=%(refname)", `--points-at=${commit2}`).split("\n").filter((ref) => branchNamedBy(ref) && !isTaskBranch(ref) && !ref.endsWith("/HEAD"));
+    const isOneBranch = new Set(refs.map(branchNamedBy)).size === 1;
+    return refs.find((ref) => isOneBranch || DEFAULT_BRANCHES.includes(branchNamedBy(ref)));
+  }
+  function previousBranchIn(workspace) {
+    const ref = ask(gitDirectoryOf(workspace), "rev-parse", "--symbolic-full-name", "@{-1}");
+    return branchNamedBy(ref) && !isTaskBranch(ref) ? ref : void 0;
+  }
+  function gitDirectoryOf(workspace) {
+    const marker = isDirectory(workspace) ? findUpwards(workspace, ".git") : void 0;
+    if (marker === void 0 || isDirectory(marker)) return marker;
+    const link = read2(marker)?.replace(/^gitdir: /, "");
+    return link && resolve2(dirname3(marker), link);
+  }
+  function read2(...path) {
+    return tolerating(["EACCES", "ENOTDIR", "EISDIR"], () => readTextIfPresent(join6(...path)))?.trim();
+  }
+  function ask(directory, ...args) {
+    const git = findExecutable("git");
+    if (git === void 0) return "";
+    const { spawnSync } = process.getBuiltinModule("node:child_process");
+    const { status: status3, stdout } = spawnSync(git, [`--git-dir=${directory}`, ...args], { encoding: "utf8" });
+    return status3 === 0 ? stdout.trim() : "";
+  }
+  var dirname3, join6, resolve2, PLACEHOLDER, DEFAULT_BRANCHES, Pinner;
+  var init_pin = __esm({
+    "src/store/pin.ts"() {
+      "use strict";
+      init_errors();
+      init_files();
+      init_paths();
+      init_base();
+      init_task2();
+      init_workspace();
+      ({ dirname: dirname3, join: join6, resolve: resolve2 } = process.getBuiltinModule("node:path"));
+      PLACEHOLDER = "refs/heads/.invalid";
+      DEFAULT_BRANCHES = ["main", "master"];
+      Pinner = class {
+        #heads = /* @__PURE__ */ new Map();
+        pin(task) {
+          const { cwd, to } = task.spec;
+          if (to !== void 0) return task;
+          if (!this.#heads.has(cwd)) this.#heads.set(cwd, checkedOutIn(cwd));
+          const head = this.#heads.get(cwd);
+          const mayBeTried = head && task.status.change?.worktree && (!branchNamedBy(head) || isTaskBranch(head));
+          return withStatus(task, { pinned: mayBeTried && previousBranchIn(cwd) || head });
+        }
+      };
+    }
+  });
+
   // src/store/version3.ts
   function fromVersion3(stored) {
     const tasks = stored.map(withGroupedStatus);
@@ -3410,11 +3672,12 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
     const hostCheckouts = [...new Set(hosting)].map(checkoutOf);
     const shared = /* @__PURE__ */ new Map();
     const isShared = (cwd) => hostCheckouts.some((checkout) => overlaps(checkout, checkoutOf(cwd))) || dotenvFiles.some((file) => isWithin(file, cwd) && !isWithin(file, `${cwd}/.codex`));
+    const pinner = new Pinner();
     return tasks.map((task) => {
       if (!isTask(task)) return task;
       const { cwd } = task.spec;
       if (!shared.has(cwd)) shared.set(cwd, isShared(cwd));
-      return withPlace(task, !shared.get(cwd) && !runsOnHost(task.spec));
+      return pinner.pin(withPlace(task, !shared.get(cwd) && !runsOnHost(task.spec)));
     });
   }
   function archivedFromVersion3(stored) {
@@ -3495,6 +3758,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
       init_paths();
       init_reason();
       init_task2();
+      init_pin();
       KEPT_FIELDS = "phase dueAt createdAt updatedAt run lease reviewer watch lastError thread memory".split(" ");
       SENTENCES = [
         [/^its task file was removed$/, () => ({ code: "file-removed" })],
@@ -3521,7 +3785,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
       (line) => dig(line, "format") === FORMAT ? dig(line, "task") : archivedFromVersion3(taskFromVersion2(line) ?? line)
     ).findLast(isTask);
   }
-  var existsSync4, readdirSync, join6, Archive;
+  var existsSync4, readdirSync, join7, Archive;
   var init_archive = __esm({
     "src/store/archive.ts"() {
       "use strict";
@@ -3533,13 +3797,13 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
       init_version2();
       init_version3();
       ({ existsSync: existsSync4, readdirSync } = process.getBuiltinModule("node:fs"));
-      ({ join: join6 } = process.getBuiltinModule("node:path"));
+      ({ join: join7 } = process.getBuiltinModule("node:path"));
       Archive = class {
         #directory;
         #shards = /* @__PURE__ */ new Map();
         #exists;
         constructor(root) {
-          this.#directory = join6(root, LAYOUT.ended);
+          this.#directory = join7(root, LAYOUT.ended);
         }
         has(id) {
           if (!(this.#exists ??= existsSync4(this.#directory))) return false;
@@ -3572,7 +3836,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
           const known = this.#shards.get(name);
           if (known) return known;
           const shard = /* @__PURE__ */ new Map();
-          for (const line of readTextIfPresent(join6(this.#directory, name))?.split("\n") ?? []) {
+          for (const line of readTextIfPresent(join7(this.#directory, name))?.split("\n") ?? []) {
             const tab = line.indexOf("	");
             const [key, json2] = [line.slice(0, tab), line.slice(tab + 1)];
             if (tab > 0 && !shard.get(key)?.push(json2)) shard.set(key, [json2]);
@@ -3581,33 +3845,6 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
           return shard;
         }
       };
-    }
-  });
-
-  // src/task/workspace.ts
-  function workspaceOf({ spec }) {
-    if (spec.to !== void 0) return { place: "thread", writes: false };
-    if (spec.worktree || spec.isOfferedWorktree || makesChange(spec) && !spec.inPlace && !spec.readOnly)
-      return { place: "worktree", writes: !spec.readOnly };
-    return { place: "checkout", writes: spec.inPlace === true && !spec.readOnly };
-  }
-  function hasWorktree(task) {
-    return workspaceOf(task).place === "worktree";
-  }
-  function writesInPlace(task) {
-    const { place, writes } = workspaceOf(task);
-    return place === "checkout" && writes;
-  }
-  function needsEdits(task) {
-    return workspaceOf(task).writes && (task.spec.worktree === true || makesChange(task.spec));
-  }
-  function makesChange({ trigger, until }) {
-    return traitsOf(trigger).makesChange === true || until !== void 0;
-  }
-  var init_workspace = __esm({
-    "src/task/workspace.ts"() {
-      "use strict";
-      init_trigger();
     }
   });
 
@@ -4003,54 +4240,45 @@ ${given.text}` : given.text;
     }
   });
 
-  // src/task/owed.ts
-  function withOwed(cursor, owed) {
-    const problem2 = owed.some(({ late }) => late) ? cursor.problem : void 0;
-    return { ...cursor, owed: owed.length > 0 ? owed : void 0, problem: problem2 };
+  // src/task/notification.ts
+  function withPending(cursor, pending) {
+    const problem2 = pending.some(({ late }) => late) ? cursor.problem : void 0;
+    return { ...cursor, pending: pending.length > 0 ? pending : void 0, problem: problem2 };
   }
-  function forgetAlerts(cursor, lost) {
-    const ids = new Set(lost.flatMap(({ event, taskId }) => event === "failure" ? taskId : []));
-    if (ids.size === 0 || !cursor.alerted) return cursor;
-    return { ...cursor, alerted: Object.fromEntries(Object.entries(cursor.alerted).filter(([id]) => !ids.has(id))) };
-  }
-  var NOTICE_EVENTS, RESULTS, isOwed, isCursor;
-  var init_owed = __esm({
-    "src/task/owed.ts"() {
+  var isPendingNotification, isCursor;
+  var init_notification = __esm({
+    "src/task/notification.ts"() {
       "use strict";
       init_shape();
-      NOTICE_EVENTS = ["start", "success", "failure", "recovery", "ended", "held"];
-      RESULTS = ["blocked", "ready", "failed", "finding"];
-      isOwed = shape({
-        event: oneOf(...NOTICE_EVENTS),
-        result: optional(oneOf(...RESULTS)),
+      isPendingNotification = shape({
+        event: oneOf("start", "success", "failure", "recovery", "ended", "held"),
+        result: optional(oneOf("blocked", "ready", "failed", "finding")),
         title: isString,
-        body: optional(isString),
+        /** A run's reply and reason are not stored here. They are read at sending, which keeps the state small. */
+        body: maybeText,
+        /** The commands to type next, without the program's name. */
         next: listOf(isString),
-        runId: optional(isString),
+        runId: maybeText,
+        /** The number of the event that it tells of. */
         number: isNumber,
         at: isInstant,
         taskId: isString,
-        to: optional(isString),
-        late: optional(isBoolean)
+        /** The task's own chat or thread. Notifications for one destination go in order, and hold up no others. */
+        to: maybeText,
+        /** A try has failed, for this notification or for one that it waits behind. */
+        late: maybeFlag
       });
       isCursor = shape({
+        /** The number of the last event that the channel has read. */
         read: isNumber,
+        /** For each task, the failure that the channel has already been told of. */
         alerted: optional(recordOf(isString)),
-        owed: optional(listOf(isOwed)),
-        problem: optional(isString),
-        dropped: optional(isNumber),
-        leaving: optional(
-          listOf(
-            shape({
-              notice: isOwed,
-              sender: isString,
-              since: isInstant,
-              mark: isString,
-              dropped: optional(isNumber)
-            })
-          )
-        ),
-        unconfirmed: optional(listOf(shape({ number: isNumber, at: isInstant, taskId: isString, title: isString })))
+        /** A notification stays here until the channel has confirmed it. The oldest is first. */
+        pending: optional(listOf(isPendingNotification)),
+        /** Why the late notifications have not been sent. */
+        problem: maybeText,
+        /** How many notifications were given up on without the user being told yet. */
+        dropped: maybeNumber
       });
     }
   });
@@ -4059,11 +4287,11 @@ ${given.text}` : given.text;
   function isNews(event) {
     return event.type === "gate.closed" ? event.mended : /^(run|hold)\.|\.(blocked|waiting|ended)$/.test(event.type);
   }
-  function newsAfter({ events }, read2) {
-    return events.filter((event) => event.number > read2 && isNews(event));
+  function newsAfter({ events }, read3) {
+    return events.filter((event) => event.number > read3 && isNews(event));
   }
   function eventsToKeep(log, now) {
-    const readByAll = Math.min(...Object.values(log.cursors).map(({ read: read2 }) => read2));
+    const readByAll = Math.min(...Object.values(log.cursors).map(({ read: read3 }) => read3));
     return newsAfter(log, readByAll).filter(({ at }) => now - at < DAY).slice(-UNREAD_EVENTS_KEPT);
   }
   function failureSignature(reason) {
@@ -4102,7 +4330,7 @@ ${given.text}` : given.text;
       init_shape();
       init_duration();
       init_closed_thread();
-      init_owed();
+      init_notification();
       init_reason();
       init_task2();
       UNREAD_EVENTS_KEPT = 1e3;
@@ -4288,7 +4516,9 @@ ${given.text}` : given.text;
     const waitsForReview = task.status.change?.pending !== void 0 && (outcome === "changed" || isItem(task));
     if (outcome === "quiet" || deliveryMode !== void 0 || task.spec.wake || waitsForReview) return void 0;
     const measured = change || change === null && (isItem(task) || note) ? describeChange(change, check, note ? [note] : []) : void 0;
-    return [measured, summary || reason].filter(Boolean).join(": ") || "it succeeded";
+    const said = [measured, summary || reason].filter(Boolean).join(": ") || "it succeeded";
+    if (measured || !note) return said;
+    return `${oneLine(said, Math.max(60, TEXT_LIMITS.findings - note.length - 3))} (${note})`;
   }
   function afterEnd(inbox3, { status: status3, reason, at }, task, runId) {
     if (status3 === "cancelled" || status3 === "done" && isItem(task)) return withoutFailure(inbox3, task.id);
@@ -4355,7 +4585,7 @@ ${given.text}` : given.text;
       init_task2();
       NOTES_KEPT = 50;
       WORKSPACES_KEPT = 50;
-      TEXT_LIMITS = { failed: 500, findings: 200 };
+      TEXT_LIMITS = { failed: 500, findings: 240 };
       isNote = shape({
         taskId: isString,
         cwd: isString,
@@ -4551,8 +4781,8 @@ ${given.text}` : given.text;
   }
   function tryAgain(task, run2, outcome) {
     if (isItem(task) && outcome.cause === "runner-stopped") return { action: "retry" };
-    const retry2 = retryAfter(task, run2, outcome);
-    return retry2 && { action: "retry", retry: retry2 };
+    const retry4 = retryAfter(task, run2, outcome);
+    return retry4 && { action: "retry", retry: retry4 };
   }
   function needsPerson(task, _run, outcome) {
     const { cause, reason } = outcome;
@@ -4642,10 +4872,10 @@ ${given.text}` : given.text;
     const outcome = withWhatTheStateKnows(before, run2, seen);
     const status3 = STATUS_OF[outcome.cause];
     const next2 = whatFollows(before, run2, outcome);
-    const retry2 = next2.action === "retry" ? next2.retry : void 0;
-    const record = status3 && recordOf2(before, run2, outcome, status3, retry2);
+    const retry4 = next2.action === "retry" ? next2.retry : void 0;
+    const record = status3 && recordOf2(before, run2, outcome, status3, retry4);
     const noted2 = record ? withTraces(before, run2, outcome, record) : before;
-    const counted2 = next2.action === "retry" ? giveBack(noted2, run2, outcome, retry2) : useUp(noted2, before, run2, outcome);
+    const counted2 = next2.action === "retry" ? giveBack(noted2, run2, outcome, retry4) : useUp(noted2, before, run2, outcome);
     const task = withStatus(counted2, {
       ...before.status.phase === "active" && { reason: whyItStillWaits(before, outcome) },
       ...next2.action === "advance" && { dueAt: next2.dueAt },
@@ -4690,14 +4920,14 @@ ${given.text}` : given.text;
       totals: { tokens: (totals?.tokens ?? 0) + billable(record.tokens) || void 0 }
     });
   }
-  function giveBack(task, run2, outcome, retry2) {
+  function giveBack(task, run2, outcome, retry4) {
     const { cause, calledTool, threadId, change } = outcome;
     const { next: next2, streak, thread } = task.status;
     const isCutOff = run2.kind === "exec" && calledTool && threadId !== void 0 || next2?.cutOff !== void 0;
     const due = amend(task, {
       next: {
         requestedAt: run2.requested && !isEnded(task) ? run2.dueAt : next2?.requestedAt,
-        retry: retry2 ?? next2?.retry,
+        retry: retry4 ?? next2?.retry,
         cutOff: isCutOff && cause !== "thread-gone" ? { change: change ?? next2?.cutOff?.change } : void 0,
         // A `run-now` waits with the rest from here on, or it would hammer the limit that it overrides.
         ...(cause === "limit" || cause === "login") && { requestHeld: run2.requested }
@@ -4742,7 +4972,7 @@ ${given.text}` : given.text;
     const since = (counter) => Math.max(0, total[counter] - thread.usage[counter]);
     return { input: since("input"), cachedInput: since("cachedInput"), output: since("output") };
   }
-  function recordOf2(task, run2, outcome, status3, retry2) {
+  function recordOf2(task, run2, outcome, status3, retry4) {
     const pathOf = (suffix) => run2.kind === "exec" ? runStem(task.id, run2.id) + suffix : null;
     return {
       id: run2.id,
@@ -4763,7 +4993,7 @@ ${given.text}` : given.text;
       attempt: task.status.streak?.attempts,
       outcome: status3 === "succeeded" ? outcome.outcome ?? "reported" : void 0,
       sandbox: outcome.sandbox,
-      retryAt: retry2 && toIso(retry2.at),
+      retryAt: retry4 && toIso(retry4.at),
       change: outcome.change,
       check: outcome.check,
       tokensPartial: outcome.tokensPartial || void 0,
@@ -4822,15 +5052,15 @@ ${given.text}` : given.text;
   // src/store/usage.ts
   function usageOn(root, { usage: usage2 }, day) {
     if (usage2?.day === day) return usage2;
-    const stored = tryParseJson(readTextIfPresent(join7(root, LAYOUT.usage, `${day}.json`)) ?? "null");
+    const stored = tryParseJson(readTextIfPresent(join8(root, LAYOUT.usage, `${day}.json`)) ?? "null");
     return isDayUsage(stored) ? stored : { day, tasks: {} };
   }
   function storeDay(root, usage2, temporary) {
-    makeDirectory(join7(root, LAYOUT.usage));
-    replaceDurably(join7(root, LAYOUT.usage, `${usage2.day}.json`), temporary, `${JSON.stringify(usage2)}
+    makeDirectory(join8(root, LAYOUT.usage));
+    replaceDurably(join8(root, LAYOUT.usage, `${usage2.day}.json`), temporary, `${JSON.stringify(usage2)}
 `);
   }
-  var join7;
+  var join8;
   var init_usage = __esm({
     "src/store/usage.ts"() {
       "use strict";
@@ -4838,7 +5068,7 @@ ${given.text}` : given.text;
       init_files();
       init_ledger();
       init_root();
-      ({ join: join7 } = process.getBuiltinModule("node:path"));
+      ({ join: join8 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -4866,6 +5096,7 @@ ${given.text}` : given.text;
       init_archive();
       init_environments();
       init_id_prefix();
+      init_pin();
       init_usage();
       LIVE_TASK_LIMIT = 5e4;
       Draft = class {
@@ -4878,6 +5109,7 @@ ${given.text}` : given.text;
         shell;
         #root;
         #takesPrefix;
+        #pinner = new Pinner();
         /** All but the tasks. It is replaced and never changed in place. */
         #shared;
         #tasks;
@@ -4936,7 +5168,7 @@ ${given.text}` : given.text;
         }
         /** `typedAt` is what the definition's relative times were counted from. */
         add(definition, typedAt = this.now) {
-          const task = applySpec(void 0, this.#withShell(definition), typedAt);
+          const task = this.#pinner.pin(applySpec(void 0, this.#withShell(definition), typedAt));
           if (this.has(task.id)) {
             const fix = isSeries(task) || kindOf(task) === "once" ? ", or update that task with edit or add --upsert" : "";
             throw new Refusal(`The id ${quoted(task.id)} is already in use. Choose another${fix}.`);
@@ -4951,10 +5183,13 @@ ${given.text}` : given.text;
           if (!earlier || !isClosed(earlier) || isItem(earlier)) return this.add(definition, typedAt);
           const task = applySpec(void 0, { ...this.#withShell(definition), id: earlier.id }, typedAt);
           const change = task.spec.cwd === earlier.spec.cwd ? earlier.status.change : void 0;
-          return this.#linked(this.#replace(earlier, withStatus(task, { change })));
+          return this.#linked(this.#replace(earlier, this.#pinner.pin(withStatus(task, { change }))));
         }
         redefine(definition) {
-          const task = this.change(definition.id, (existing) => applySpec(existing, this.#withShell(definition), this.now));
+          const task = this.change(definition.id, (existing) => {
+            const defined = applySpec(existing, this.#withShell(definition), this.now);
+            return definition.repins || choosesBase(existing, defined) ? this.#pinner.pin(defined) : defined;
+          });
           return this.#linked(task);
         }
         /** A spec that names no shell yet is being typed in this one. */
@@ -5060,7 +5295,8 @@ ${given.text}` : given.text;
         }
         /** `reply` comes from a run that has just succeeded and was not quiet. */
         #replace(before, changed, reply2) {
-          const after2 = withStatus(changed, { updatedAt: this.now });
+          const lacksPin = changed.status.change?.worktree && changed.status.pinned === void 0;
+          const after2 = withStatus(lacksPin ? this.#pinner.pin(changed) : changed, { updatedAt: this.now });
           const position = this.#position(before.id);
           if (position >= 0) this.#tasks[position] = after2;
           else {
@@ -5170,7 +5406,7 @@ ${given.text}` : given.text;
 
   // src/store/history.ts
   function historyPath(root, taskId) {
-    return taskId === void 0 ? join8(root, LAYOUT.history) : join8(root, LAYOUT.runs, taskId, LAYOUT.taskHistory);
+    return taskId === void 0 ? join9(root, LAYOUT.history) : join9(root, LAYOUT.runs, taskId, LAYOUT.taskHistory);
   }
   function appendHistory(root, records) {
     appendDurably(
@@ -5210,7 +5446,7 @@ ${given.text}` : given.text;
     for (const record of recordsFromEnd(root, state, taskId)) if (record.id === runId) return record;
     return void 0;
   }
-  var join8, RECORDS_OUT_OF_TURN;
+  var join9, RECORDS_OUT_OF_TURN;
   var init_history = __esm({
     "src/store/history.ts"() {
       "use strict";
@@ -5218,7 +5454,7 @@ ${given.text}` : given.text;
       init_files();
       init_lines();
       init_root();
-      ({ join: join8 } = process.getBuiltinModule("node:path"));
+      ({ join: join9 } = process.getBuiltinModule("node:path"));
       RECORDS_OUT_OF_TURN = 200;
     }
   });
@@ -5274,7 +5510,7 @@ ${given.text}` : given.text;
   function registryPath(root) {
     const setting = process.env.CODEX_LOOP_RUN_LOG?.trim();
     if (isRegistryOff()) return void 0;
-    return setting ? absolutePath(setting) : join9(root, LAYOUT.registry);
+    return setting ? absolutePath(setting) : join10(root, LAYOUT.registry);
   }
   function scrub(text2, task) {
     if (!text2) return void 0;
@@ -5303,7 +5539,7 @@ ${given.text}` : given.text;
 `;
     });
     try {
-      if (dirname3(path) !== root) makeDirectory(dirname3(path));
+      if (dirname4(path) !== root) makeDirectory(dirname4(path));
       appendRotating(path, lines.join(""), ROTATE_AT_BYTES);
     } catch {
     }
@@ -5323,7 +5559,7 @@ ${given.text}` : given.text;
     const bytes = size();
     return bytes === void 0 ? void 0 : { read: count3, bytes };
   }
-  var statSync4, dirname3, join9, ROTATE_AT_BYTES, SHORTEST_QUOTED_LINE;
+  var statSync4, dirname4, join10, ROTATE_AT_BYTES, SHORTEST_QUOTED_LINE;
   var init_registry = __esm({
     "src/store/registry.ts"() {
       "use strict";
@@ -5335,7 +5571,7 @@ ${given.text}` : given.text;
       init_paths();
       init_root();
       ({ statSync: statSync4 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname3, join: join9 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname4, join: join10 } = process.getBuiltinModule("node:path"));
       ROTATE_AT_BYTES = 10 * 1024 * 1024;
       SHORTEST_QUOTED_LINE = 12;
     }
@@ -5354,12 +5590,12 @@ ${given.text}` : given.text;
     return () => clearTimeout(timer);
   }
   function sleep(ms, signal) {
-    return new Promise((resolve4) => {
-      if (signal?.aborted) return resolve4();
+    return new Promise((resolve7) => {
+      if (signal?.aborted) return resolve7();
       const finish = () => {
         cancel3();
         signal?.removeEventListener("abort", finish);
-        resolve4();
+        resolve7();
       };
       const cancel3 = after(ms, finish);
       signal?.addEventListener("abort", finish);
@@ -5400,13 +5636,13 @@ ${given.text}` : given.text;
   });
 
   // src/system/process-table.ts
-  function ask(command2, args) {
+  function ask2(command2, args) {
     const { spawnSync } = process.getBuiltinModule("node:child_process");
     const { status: status3, stdout } = spawnSync(command2, args, { encoding: "utf8", env: { LC_ALL: "C", TZ: "UTC" } });
     return status3 === 0 ? stdout : "";
   }
   function askPs(selection) {
-    const rows = ask("/bin/ps", [...selection, "-o", "pid=,ppid=,pgid=,stat=,lstart="]).split("\n");
+    const rows = ask2("/bin/ps", [...selection, "-o", "pid=,ppid=,pgid=,stat=,lstart="]).split("\n");
     return rows.flatMap((row2) => {
       const [pid, parent, group2, state, ...started] = row2.trim().split(/\s+/);
       if (state === void 0) return [];
@@ -5461,7 +5697,7 @@ ${given.text}` : given.text;
     if (!HAS_PROC) {
       const { hostname } = process.getBuiltinModule("node:os");
       return {
-        boot: word2(ask("/usr/sbin/sysctl", ["-n", "kern.bootsessionuuid"])),
+        boot: word2(ask2("/usr/sbin/sysctl", ["-n", "kern.bootsessionuuid"])),
         namespace: "0",
         host: word2(hostname())
       };
@@ -5571,22 +5807,22 @@ ${given.text}` : given.text;
     if (name === void 0) return void 0;
     const [identity = "", role = "", inode, , format = 2] = name.split("_");
     const found = inode === inodeOf(path) ? liveness(identity) : "dead";
-    return { entry: join10(path, name), identity, role, outdated: Number(format) < FORMAT, liveness: found };
+    return { entry: join11(path, name), identity, role, outdated: Number(format) < FORMAT, liveness: found };
   }
   function evict(entry3) {
     tolerating(TAKEN_OR_GONE, () => rmSync(entry3, { recursive: true }));
   }
   function sweepStaging(path, olderThanMs = -Infinity) {
     const prefix = `${basename(path)}_`;
-    for (const name of readdirSync3(dirname4(path)).filter((candidate) => candidate.startsWith(prefix))) {
-      const staging = join10(dirname4(path), name);
+    for (const name of readdirSync3(dirname5(path)).filter((candidate) => candidate.startsWith(prefix))) {
+      const staging = join11(dirname5(path), name);
       const age = Date.now() - (statSync5(staging, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
       if (age < olderThanMs) continue;
       const owner = liveness(name.slice(prefix.length).split("_")[0]);
       if (owner === "dead" || owner === "unknown" && age > ABANDONED_AFTER_MS) evict(staging);
     }
   }
-  var existsSync5, mkdirSync2, readdirSync3, renameSync2, rmdirSync, rmSync, statSync5, basename, dirname4, join10, ABANDONED_AFTER_MS, TAKEN_OR_GONE, Lock;
+  var existsSync5, mkdirSync2, readdirSync3, renameSync2, rmdirSync, rmSync, statSync5, basename, dirname5, join11, ABANDONED_AFTER_MS, TAKEN_OR_GONE, Lock;
   var init_lock = __esm({
     "src/store/lock.ts"() {
       "use strict";
@@ -5596,7 +5832,7 @@ ${given.text}` : given.text;
       init_ids();
       init_root();
       ({ existsSync: existsSync5, mkdirSync: mkdirSync2, readdirSync: readdirSync3, renameSync: renameSync2, rmdirSync, rmSync, statSync: statSync5 } = process.getBuiltinModule("node:fs"));
-      ({ basename, dirname: dirname4, join: join10 } = process.getBuiltinModule("node:path"));
+      ({ basename, dirname: dirname5, join: join11 } = process.getBuiltinModule("node:path"));
       ABANDONED_AFTER_MS = 6e4;
       TAKEN_OR_GONE = ["ENOTEMPTY", "EEXIST", "ENOENT"];
       Lock = class _Lock {
@@ -5612,10 +5848,10 @@ ${given.text}` : given.text;
           mkdirSync2(staging, PRIVATE_DIRECTORY);
           try {
             const name = [ownIdentity(), role, inodeOf(staging), nonce, FORMAT].join("_");
-            mkdirSync2(join10(staging, name), PRIVATE_DIRECTORY);
+            mkdirSync2(join11(staging, name), PRIVATE_DIRECTORY);
             const take2 = () => (renameSync2(staging, path), true);
             while (!tolerating(["ENOTEMPTY", "EEXIST"], take2)) whenTaken();
-            return new _Lock(join10(path, name));
+            return new _Lock(join11(path, name));
           } catch (error) {
             rmSync(staging, { recursive: true, force: true });
             throw error;
@@ -5627,7 +5863,7 @@ ${given.text}` : given.text;
         release() {
           tolerating(TAKEN_OR_GONE, () => rmdirSync(this.entry));
           if (this.isHeld()) evict(this.entry);
-          tolerating(TAKEN_OR_GONE, () => rmdirSync(dirname4(this.entry)));
+          tolerating(TAKEN_OR_GONE, () => rmdirSync(dirname5(this.entry)));
         }
       };
     }
@@ -5635,7 +5871,7 @@ ${given.text}` : given.text;
 
   // src/store/state-lock.ts
   function lockState(root) {
-    const path = join11(root, LAYOUT.stateLock);
+    const path = join12(root, LAYOUT.stateLock);
     if (!hasSwept) sweepStaging(path, ABANDONED_AFTER_MS);
     hasSwept = true;
     let waitingOn = { entry: "", since: 0 };
@@ -5648,7 +5884,7 @@ ${given.text}` : given.text;
       else blockFor(0.5 + Math.random() * Math.min(++tries, 20));
     });
   }
-  var join11, PATIENCE_MS, hasSwept;
+  var join12, PATIENCE_MS, hasSwept;
   var init_state_lock = __esm({
     "src/store/state-lock.ts"() {
       "use strict";
@@ -5656,7 +5892,7 @@ ${given.text}` : given.text;
       init_time();
       init_lock();
       init_root();
-      ({ join: join11 } = process.getBuiltinModule("node:path"));
+      ({ join: join12 } = process.getBuiltinModule("node:path"));
       PATIENCE_MS = { dead: 0, stopped: 100, unknown: 3e3, alive: 15e3 };
       hasSwept = false;
     }
@@ -5740,6 +5976,44 @@ ${given.text}` : given.text;
     }
   });
 
+  // src/store/version3-cursors.ts
+  function logFromVersion3(log) {
+    if (!isObject(log) || !isObject(log.cursors)) return log;
+    const cursors = Object.entries(log.cursors).map(([channel, cursor]) => [channel, cursorFromVersion3(cursor)]);
+    return { ...log, cursors: Object.fromEntries(cursors) };
+  }
+  function cursorFromVersion3(stored) {
+    if (!isObject(stored)) return stored;
+    const { owed = [], leaving = [], unconfirmed = [], ...cursor } = stored;
+    if (!Array.isArray(owed) || !Array.isArray(leaving) || !Array.isArray(unconfirmed)) return void 0;
+    const pending = [...owed, ...leaving.map((entry3) => dig(entry3, "notice")), ...unconfirmed.map(fromTitle)];
+    pending.sort((one, other) => Number(dig(one, "number")) - Number(dig(other, "number")));
+    const dropped = [cursor, ...leaving].reduce((sum, entry3) => sum + Number(dig(entry3, "dropped") ?? 0), 0);
+    return { ...cursor, pending: pending.length > 0 ? pending : void 0, dropped: dropped || void 0 };
+  }
+  function fromTitle(stored) {
+    if (!isObject(stored)) return stored;
+    const [, kind = { event: "failure", result: "failed" }] = TITLES.find(([pattern]) => pattern.test(String(stored.title))) ?? [];
+    return { ...stored, ...kind, body: "This may have reached you before.", next: ["inbox"] };
+  }
+  var TITLES;
+  var init_version3_cursors = __esm({
+    "src/store/version3-cursors.ts"() {
+      "use strict";
+      init_shape();
+      TITLES = [
+        [/^Codex runs are on hold/, { event: "held" }],
+        [/^\S+ started/, { event: "start" }],
+        [/^\S+ recovered/, { event: "recovery" }],
+        [/^\S+ ended as failed/, { event: "ended", result: "failed" }],
+        [/^\S+ ended as/, { event: "ended" }],
+        [/^\S+ is ready/, { event: "success", result: "ready" }],
+        [/^\S+ succeeded/, { event: "success", result: "finding" }],
+        [/^\S+ (is blocked|waits for)/, { event: "failure", result: "blocked" }]
+      ];
+    }
+  });
+
   // src/store/tasks-file.ts
   function parseState(path, bytes) {
     const damaged = (problem3) => new Refusal(
@@ -5769,7 +6043,7 @@ ${given.text}` : given.text;
   function converted(version, file, stored) {
     const earlier = version === 1 ? fromVersion1(stored) : version === 2 ? fromVersion2(stored, file.hold) : void 0;
     const state = earlier ? { ...EMPTY, ...file, ...earlier } : { ...file, tasks: stored, older: { version } };
-    return { ...state, tasks: fromVersion3(state.tasks) };
+    return { ...state, tasks: fromVersion3(state.tasks), log: logFromVersion3(dig(state, "log")) };
   }
   function problemIn(tasks, asStored) {
     const index = tasks.findIndex((task) => !isTask(task));
@@ -5811,6 +6085,7 @@ ${lines}
       init_root();
       init_version1();
       init_version2();
+      init_version3_cursors();
       init_version3();
       LIMIT_BYTES2 = 256 * 1024 * 1024;
       isQueueDuty = shape({
@@ -5838,7 +6113,7 @@ ${lines}
 
   // src/store/runner-lock.ts
   function runnerHolder(root) {
-    const owner = lockOwner(join12(root, LAYOUT.runnerLock));
+    const owner = lockOwner(join13(root, LAYOUT.runnerLock));
     if (!owner) return void 0;
     if (basename3(owner.entry) === "owner.json") return originalHolder(owner.entry);
     const heartbeatAt = lstatSync(owner.entry, { throwIfNoEntry: false })?.mtimeMs;
@@ -5900,7 +6175,7 @@ ${lines}
     return new Busy(`busy: ${who} holds ${root}${health2 === "stalled" ? " and is stalled" : ""}. ${fix}`);
   }
   function lockRunner(root, role) {
-    const path = join12(root, LAYOUT.runnerLock);
+    const path = join13(root, LAYOUT.runnerLock);
     createRoot(root);
     try {
       const lock = Lock.acquire(path, role, () => {
@@ -5909,7 +6184,7 @@ ${lines}
         else if (holder) throw busy(root, holder);
       });
       sweepStaging(path);
-      sweepStaging(join12(root, LAYOUT.stateLock));
+      sweepStaging(join13(root, LAYOUT.stateLock));
       return lock;
     } catch (error) {
       throw explainWriteFailure(root, error);
@@ -5920,7 +6195,7 @@ ${lines}
     const touch = () => (utimesSync(lock.entry, seconds, seconds), true);
     return tolerating(["ENOENT", "EROFS", "ENOSPC"], touch) ?? lock.isHeld();
   }
-  var lstatSync, utimesSync, basename3, join12, HEARTBEAT_MS, SILENT_AFTER_MS, START_TOLERANCE_MS, Busy;
+  var lstatSync, utimesSync, basename3, join13, HEARTBEAT_MS, SILENT_AFTER_MS, START_TOLERANCE_MS, Busy;
   var init_runner_lock = __esm({
     "src/store/runner-lock.ts"() {
       "use strict";
@@ -5932,7 +6207,7 @@ ${lines}
       init_lock();
       init_root();
       ({ lstatSync, utimesSync } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename3, join: join12 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename3, join: join13 } = process.getBuiltinModule("node:path"));
       HEARTBEAT_MS = 5e3;
       SILENT_AFTER_MS = 6 * HEARTBEAT_MS;
       START_TOLERANCE_MS = 1e4;
@@ -5955,10 +6230,11 @@ ${lines}
     );
   }
   function keepOlderFile(root, { version, runs: runs2 = [] }, temporary) {
-    replaceDurably(join13(root, `tasks.v${version}.json`), temporary, readFileSync3(join13(root, LAYOUT.tasks)));
+    replaceDurably(join14(root, `tasks.v${version}.json`), temporary, readFileSync3(join14(root, LAYOUT.tasks)));
     appendHistory(root, runs2);
+    for (const name of readdirSync4(root)) if (name.startsWith("leaving_")) rmSync2(join14(root, name));
   }
-  var readFileSync3, join13;
+  var readdirSync4, readFileSync3, rmSync2, join14;
   var init_upgrade = __esm({
     "src/store/upgrade.ts"() {
       "use strict";
@@ -5969,8 +6245,8 @@ ${lines}
       init_history();
       init_root();
       init_runner_lock();
-      ({ readFileSync: readFileSync3 } = process.getBuiltinModule("node:fs"));
-      ({ join: join13 } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync4, readFileSync: readFileSync3, rmSync: rmSync2 } = process.getBuiltinModule("node:fs"));
+      ({ join: join14 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -5980,7 +6256,7 @@ ${lines}
     if (closed.length <= 2 * ENDED_TASKS_KEPT) return [];
     return closed.sort((first, second) => first.status.updatedAt - second.status.updatedAt).slice(0, -ENDED_TASKS_KEPT);
   }
-  var closeSync3, fstatSync3, openSync3, readFileSync4, statSync6, join14, ENDED_TASKS_KEPT, Store;
+  var closeSync3, fstatSync3, openSync3, readFileSync4, statSync6, join15, ENDED_TASKS_KEPT, Store;
   var init_store = __esm({
     "src/store/store.ts"() {
       "use strict";
@@ -5998,7 +6274,7 @@ ${lines}
       init_upgrade();
       init_usage();
       ({ closeSync: closeSync3, fstatSync: fstatSync3, openSync: openSync3, readFileSync: readFileSync4, statSync: statSync6 } = process.getBuiltinModule("node:fs"));
-      ({ join: join14 } = process.getBuiltinModule("node:path"));
+      ({ join: join15 } = process.getBuiltinModule("node:path"));
       ENDED_TASKS_KEPT = 20;
       Store = class {
         root;
@@ -6011,7 +6287,7 @@ ${lines}
           this.#takesPrefix = takesPrefix;
           this.root = root;
           this.clock = clock;
-          this.#path = join14(root, LAYOUT.tasks);
+          this.#path = join15(root, LAYOUT.tasks);
         }
         /** The committed state, without a lock. It is the same object for as long as the file is unchanged. */
         read() {
@@ -6032,7 +6308,11 @@ ${lines}
         }
         /** A task by id, live or archived. */
         require(id) {
-          return new Draft(this.root, this.read(), this.clock(), this.#takesPrefix).require(id);
+          return this.view().require(id);
+        }
+        /** A draft of the state that is never committed. */
+        view() {
+          return new Draft(this.root, this.read(), this.clock(), this.#takesPrefix);
         }
         /** Every task there has ever been, oldest first. */
         everyTask() {
@@ -6089,7 +6369,7 @@ ${lines}
           refuseBesideOlderRelease(root, before);
           const after2 = { ...changed, log: { ...changed.log, registry: catchUpRegistry(root, before.log, draft) } };
           const content = formatState(after2);
-          const temporary = join14(lock.entry, "next");
+          const temporary = join15(lock.entry, "next");
           if (before.older) keepOlderFile(root, before.older, temporary);
           appendHistory(
             root,
@@ -6148,16 +6428,16 @@ ${lines}
     return [...new Set(paths.flatMap((path) => path?.split(delimiter2) ?? []))].join(delimiter2);
   }
   function temporaryDirectories() {
-    return ["/tmp", resolve2(process.env.TMPDIR || "/tmp")];
+    return ["/tmp", resolve3(process.env.TMPDIR || "/tmp")];
   }
   function isWithinAny(path, directories) {
-    return directories.has(path) || dirname5(path) !== path && isWithinAny(dirname5(path), directories);
+    return directories.has(path) || dirname6(path) !== path && isWithinAny(dirname6(path), directories);
   }
   function writableDirectories(store, task) {
     const workspaces = /* @__PURE__ */ new Set();
     for (const { spec } of store.read().tasks) if (spec.to === void 0) workspaces.add(spec.cwd);
     if (task && task.spec.to === void 0) workspaces.add(task.spec.cwd);
-    const others = [join15(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? [], writableRoots(store.root)].flat();
+    const others = [join16(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? [], writableRoots(store.root)].flat();
     const home = homeDirectory();
     return /* @__PURE__ */ new Set([
       ...[...workspaces, ...others].flatMap((path) => [path, realWorkspace(path)]).filter((path) => !isWithin(home, path)),
@@ -6166,8 +6446,8 @@ ${lines}
   }
   function hostEnvironment(env, store, task) {
     const writable = writableDirectories(store, task);
-    const entries = joinPaths([env.PATH, dirname5(process.execPath), "/usr/bin:/bin"]).split(delimiter2);
-    const isSafe = (entry3) => isAbsolute2(entry3) && !isWithinAny(resolve2(entry3), writable) && !isWithinAny(realDirectory(entry3), writable);
+    const entries = joinPaths([env.PATH, dirname6(process.execPath), "/usr/bin:/bin"]).split(delimiter2);
+    const isSafe = (entry3) => isAbsolute2(entry3) && !isWithinAny(resolve3(entry3), writable) && !isWithinAny(realDirectory(entry3), writable);
     return { ...env, PATH: entries.filter(isSafe).join(delimiter2) };
   }
   function findCodex(wanted, host, runnerPath = process.env.PATH) {
@@ -6184,12 +6464,12 @@ ${lines}
     });
   }
   function linksTo(path) {
-    const parent = dirname5(path);
+    const parent = dirname6(path);
     if (parent === path) return [];
     const isLink = tolerating([...UNREADABLE, "ELOOP", "ENAMETOOLONG"], () => lstatSync2(path).isSymbolicLink());
-    return [...isLink ? [join15(realPath(parent), basename4(path))] : [], ...linksTo(parent)];
+    return [...isLink ? [join16(realPath(parent), basename4(path))] : [], ...linksTo(parent)];
   }
-  var lstatSync2, basename4, delimiter2, dirname5, isAbsolute2, join15, relative2, resolve2, PROTECTED;
+  var lstatSync2, basename4, delimiter2, dirname6, isAbsolute2, join16, relative2, resolve3, PROTECTED;
   var init_writable = __esm({
     "src/sandbox/writable.ts"() {
       "use strict";
@@ -6202,7 +6482,7 @@ ${lines}
       init_paths();
       init_places();
       ({ lstatSync: lstatSync2 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename4, delimiter: delimiter2, dirname: dirname5, isAbsolute: isAbsolute2, join: join15, relative: relative2, resolve: resolve2 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename4, delimiter: delimiter2, dirname: dirname6, isAbsolute: isAbsolute2, join: join16, relative: relative2, resolve: resolve3 } = process.getBuiltinModule("node:path"));
       PROTECTED = [".codex", ".git", ".agents"];
     }
   });
@@ -6231,7 +6511,7 @@ ${lines}
       );
     }
     const { place, writes } = workspaceOf(task);
-    const own = place === "checkout" ? cwd : join16(store.root, LAYOUT.worktrees);
+    const own = place === "checkout" ? cwd : join17(store.root, LAYOUT.worktrees);
     const writable = writes ? [own, ...temporaryDirectories(), ...writableRoots(store.root)] : [];
     const open = writable.find((directory) => canCodexWrite(directory, path));
     if (open === void 0) return parseEnv(text2.replaceAll("\r\n", "\n"));
@@ -6240,7 +6520,7 @@ ${lines}
       "dotenv"
     );
   }
-  var readFileSync5, join16, parseEnv, SHORTEST_SECRET;
+  var readFileSync5, join17, parseEnv, SHORTEST_SECRET;
   var init_dotenv = __esm({
     "src/sandbox/dotenv.ts"() {
       "use strict";
@@ -6252,7 +6532,7 @@ ${lines}
       init_workspace();
       init_writable();
       ({ readFileSync: readFileSync5 } = process.getBuiltinModule("node:fs"));
-      ({ join: join16 } = process.getBuiltinModule("node:path"));
+      ({ join: join17 } = process.getBuiltinModule("node:path"));
       ({ parseEnv } = process.getBuiltinModule("node:util"));
       SHORTEST_SECRET = 8;
     }
@@ -6482,7 +6762,7 @@ ${lines}
     return { path: usualConfigPath(), named: false };
   }
   function usualConfigPath() {
-    return join17(xdgDirectory("XDG_CONFIG_HOME", ".config"), "codex-loop/config.json");
+    return join18(xdgDirectory("XDG_CONFIG_HOME", ".config"), "codex-loop/config.json");
   }
   function readVariable(variable, label) {
     if (variable === void 0) return void 0;
@@ -6490,7 +6770,7 @@ ${lines}
     if (text2) return text2;
     throw new Refusal(`${label} refers to the environment variable ${variable}, which is not set. Export it.`);
   }
-  var dirname6, join17, PROJECT_FILE, SHORTEST_SECRET2, NEEDED_TO_RUN, Config;
+  var dirname7, join18, PROJECT_FILE, SHORTEST_SECRET2, NEEDED_TO_RUN, Config;
   var init_config = __esm({
     "src/config/config.ts"() {
       "use strict";
@@ -6498,7 +6778,7 @@ ${lines}
       init_paths();
       init_file();
       init_keys();
-      ({ dirname: dirname6, join: join17 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname7, join: join18 } = process.getBuiltinModule("node:path"));
       PROJECT_FILE = ".codex/loop/config.json";
       SHORTEST_SECRET2 = 12;
       NEEDED_TO_RUN = [
@@ -6547,8 +6827,8 @@ ${lines}
           const label = `${name} in ${file?.path}`;
           const variable = referencedVariable(written);
           if (variable === void 0) {
-            const resolve4 = (word2) => readVariable(referencedVariable(word2), label) ?? word2;
-            return key.read(Array.isArray(written) ? written.map(resolve4) : written, label);
+            const resolve7 = (word2) => readVariable(referencedVariable(word2), label) ?? word2;
+            return key.read(Array.isArray(written) ? written.map(resolve7) : written, label);
           }
           const value = key.fromText(readVariable(variable, label));
           try {
@@ -6563,7 +6843,7 @@ ${lines}
         }
         /** A relative path in a config file is relative to that file, never to the working directory. */
         pathFrom(value) {
-          return absolutePath(value, dirname6(this.user.path));
+          return absolutePath(value, dirname7(this.user.path));
         }
         stateRoot(flag) {
           const chosen = flag ?? (process.env.CODEX_LOOP_STATE_ROOT || void 0);
@@ -6573,7 +6853,7 @@ ${lines}
         usualStateRoot() {
           const configured = this.get("state_root");
           if (configured !== void 0) return this.pathFrom(configured);
-          return join17(xdgDirectory("XDG_STATE_HOME", ".local/state"), "codex-loop");
+          return join18(xdgDirectory("XDG_STATE_HOME", ".local/state"), "codex-loop");
         }
         /** Whether a command that is given no flag and no variable is sure to use this root. */
         isFoundUnaided(root) {
@@ -6708,8 +6988,8 @@ ${lines}
         wantedDirectories = /* @__PURE__ */ new Map();
         #nearAt = /* @__PURE__ */ new Map();
         #once;
-        constructor(once7) {
-          this.#once = once7;
+        constructor(once6) {
+          this.#once = once6;
         }
         end(taskId, recheck) {
           const activity = this.going.get(taskId);
@@ -7138,7 +7418,7 @@ ${lines}
     return { exitCode: null, problem: problem2, cannotStart: true, stdout: "", stderr: "", stdoutCut: false };
   }
   function watch2(child, pid, { timeoutMs, signal, input, onOutput }) {
-    return new Promise((resolve4) => {
+    return new Promise((resolve7) => {
       const stdout = new Excerpt();
       const stderr = new Excerpt();
       let problem2;
@@ -7173,7 +7453,7 @@ ${lines}
         if (killedBy) problem2 ??= `was killed by ${killedBy}`;
         await ending;
         const exitCode = problem2 === void 0 ? code : null;
-        resolve4({ exitCode, problem: problem2, stdout: stdout.text(), stderr: stderr.text(), stdoutCut: stdout.size > KEPT_BYTES });
+        resolve7({ exitCode, problem: problem2, stdout: stdout.text(), stderr: stderr.text(), stdoutCut: stdout.size > KEPT_BYTES });
       });
     });
   }
@@ -7244,7 +7524,7 @@ ${lines}
   });
   async function checkGates(task, setting) {
     const { spec, status: status3 } = task;
-    const folder = join18(setting.root, LAYOUT.runs, task.id);
+    const folder = join19(setting.root, LAYOUT.runs, task.id);
     const closed = new NotStarted({ cause: "gate-closed" });
     const said = [];
     const output = [];
@@ -7264,7 +7544,7 @@ ${lines}
       if (exitCode !== 0 && text2.trim() === "")
         throw broken("--on-change", `exited with status ${exitCode}`, stderr.trim() || IF_NOTHING_FOUND);
       if (hash === status3.baseline?.seen) throw closed;
-      const earlier = text2.length > SHOWN_CHARACTERS ? readTextIfPresent(join18(folder, `${BASELINE}${status3.baseline?.seen}.txt`)) : void 0;
+      const earlier = text2.length > SHOWN_CHARACTERS ? readTextIfPresent(join19(folder, `${BASELINE}${status3.baseline?.seen}.txt`)) : void 0;
       keepBaseline(folder, [hash, status3.baseline?.seen], text2);
       return { output: [...output, ...section("--on-change", text2, earlier, exitCode)], baseline: hash };
     } finally {
@@ -7307,15 +7587,15 @@ ${lines}
     });
   }
   function keep(folder, name, text2) {
-    if (readTextIfPresent(join18(folder, name)) === text2) return;
+    if (readTextIfPresent(join19(folder, name)) === text2) return;
     makeDirectory(folder);
-    writeFileSync3(join18(folder, name), text2, { mode: PRIVATE_FILE });
+    writeFileSync3(join19(folder, name), text2, { mode: PRIVATE_FILE });
   }
   function keepBaseline(folder, hashes, text2) {
     const names = hashes.map((hash) => `${BASELINE}${hash}.txt`);
     keep(folder, names[0], text2);
-    for (const name of readdirSync4(folder))
-      if (name.startsWith(BASELINE) && !names.includes(name)) rmSync2(join18(folder, name));
+    for (const name of readdirSync5(folder))
+      if (name.startsWith(BASELINE) && !names.includes(name)) rmSync3(join19(folder, name));
   }
   function section(flag, text2, earlier, exitCode = 0) {
     if (text2.trim() === "") return [];
@@ -7350,7 +7630,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     }
     return [...gone.map((line) => `- ${line}`), ...added.map((line) => `+ ${line}`)].join("\n");
   }
-  var createHash, readdirSync4, rmSync2, writeFileSync3, join18, LONGEST_GATE, SHOWN_CHARACTERS, COMPARED_BYTES, IF_NOTHING_FOUND, BASELINE;
+  var createHash, readdirSync5, rmSync3, writeFileSync3, join19, LONGEST_GATE, SHOWN_CHARACTERS, COMPARED_BYTES, IF_NOTHING_FOUND, BASELINE;
   var init_gates = __esm({
     "src/run/gates.ts"() {
       "use strict";
@@ -7364,8 +7644,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_prompt();
       init_run2();
       ({ createHash } = process.getBuiltinModule("node:crypto"));
-      ({ readdirSync: readdirSync4, rmSync: rmSync2, writeFileSync: writeFileSync3 } = process.getBuiltinModule("node:fs"));
-      ({ join: join18 } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync5, rmSync: rmSync3, writeFileSync: writeFileSync3 } = process.getBuiltinModule("node:fs"));
+      ({ join: join19 } = process.getBuiltinModule("node:path"));
       LONGEST_GATE = 5 * MINUTE;
       SHOWN_CHARACTERS = 16 * 1024;
       COMPARED_BYTES = 4 * 1024 * 1024;
@@ -7381,7 +7661,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     const readiness = await (await context.actionFor(current)).examine(current, activity);
     if ("waitMs" in readiness) return { when: "next-poll", ms: readiness.waitMs };
     const { task } = readiness;
-    if (activity.stopCause || !isDue(task, clock())) return NOW;
+    if (activity.stopCause || !isDue(task, clock())) return NOW2;
     const planned = context.effective(task);
     const { skipIfLateMs = Infinity } = planned.spec;
     const { start: start2, lateMs } = planRun(task, newRunId(clock()), clock());
@@ -7395,7 +7675,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       if (needsGate(planned)) return await openGates(context, planned, activity);
       prepared = await readiness.prepare(planned, start2);
     } catch (error) {
-      if (activity.stopCause) return NOW;
+      if (activity.stopCause) return NOW2;
       const result = error instanceof NotStarted ? error.result : { cause: causeOfError(error), reason: reasonOfError(error), stack: unexpectedStack(error) };
       if (isItem(task) && (result.cause === "cannot-run" || !isDirectory(task.spec.cwd)))
         return leaveQueued(context, planned, result.reason);
@@ -7426,7 +7706,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       task,
       (current) => isSame(context.effective(current)) ? amend(current, { unread: { gate } }) : current
     );
-    return NOW;
+    return NOW2;
   }
   function masker({ config: config2, store }, task) {
     const secrets = [...config2().secrets(), ...dotenvSecrets(task, store)];
@@ -7436,7 +7716,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     const alike = await context.commit((draft) => {
       const kind = (task) => {
         const { spec } = context.effective(task);
-        return JSON.stringify([spec.cwd, spec.shell, spec.base, workspaceOf({ spec })]);
+        return JSON.stringify([spec.cwd, spec.shell, baseOf({ ...task, spec }), workspaceOf({ spec })]);
       };
       const wanted = kind(item);
       const items = draft.state.tasks.filter((task) => isItem(task) && isDue(task, draft.now) && kind(task) === wanted);
@@ -7452,7 +7732,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   async function adoptRun(context, orphan, activity) {
     const task = await context.change(orphan, (current) => takeOver(context, current));
-    if (!task.status.run || !isOrphan(task, context.store.clock())) return NOW;
+    if (!task.status.run || !isOrphan(task, context.store.clock())) return NOW2;
     const action = await context.actionFor(task);
     return follow(context, task, activity, () => action.adopt(task, activity));
   }
@@ -7489,7 +7769,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       return claimed && draft.settle(task.id, start2.id, { ...safe, finishedAt: draft.now }, allowanceOf(context.config()));
     });
     if (settled2?.record && result.cause !== "skipped") activity.runId = start2.id;
-    return settled2 ? NOW : SHORTLY;
+    return settled2 ? NOW2 : SHORTLY;
   }
   function masked(context, task, result) {
     const mask2 = masker(context, task);
@@ -7515,9 +7795,9 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     const safe = masked(context, task, outcome);
     const settled2 = await context.commit((draft) => draft.settle(task.id, run2.id, safe, allowanceOf(context.config())));
     if (!settled2?.record) activity.runId = void 0;
-    return !settled2?.record && run2.kind === "delivery" ? SHORTLY : NOW;
+    return !settled2?.record && run2.kind === "delivery" ? SHORTLY : NOW2;
   }
-  var NOW, SHORTLY, LONGEST_QUESTION, LONGEST_DETAIL, ASK_AGAIN_MS;
+  var NOW2, SHORTLY, LONGEST_QUESTION, LONGEST_DETAIL, ASK_AGAIN_MS;
   var init_lifecycle = __esm({
     "src/runner/lifecycle.ts"() {
       "use strict";
@@ -7531,6 +7811,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_files();
       init_identity();
       init_ids();
+      init_base();
       init_claim();
       init_effective();
       init_lease();
@@ -7540,7 +7821,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_why_not_now();
       init_workspace();
       init_world();
-      NOW = { when: "now" };
+      NOW2 = { when: "now" };
       SHORTLY = { when: "shortly", ms: 100 };
       LONGEST_QUESTION = 2e3;
       LONGEST_DETAIL = 500;
@@ -7555,7 +7836,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     let isGone = false;
     const giveUp = () => {
       isGone = true;
-      for (const resolve4 of waiting2.values()) resolve4(void 0);
+      for (const resolve7 of waiting2.values()) resolve7(void 0);
     };
     child.on("error", giveUp).on("close", giveUp);
     signal?.addEventListener("abort", giveUp);
@@ -7568,17 +7849,17 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       for (const message of lines.map(tryParseJson))
         if (!dig(message, "method")) waiting2.get(dig(message, "id"))?.(dig(message, "result"));
     });
-    const ask2 = (method, params = {}) => {
+    const ask3 = (method, params = {}) => {
       if (isGone || signal?.aborted) return Promise.resolve(void 0);
       const [id, timer] = [waiting2.size + 1, setTimeout(giveUp, PATIENCE_MS2)];
       child.stdin?.write(`${JSON.stringify({ id, method, params })}
 `);
-      return new Promise((resolve4) => waiting2.set(id, resolve4)).finally(() => clearTimeout(timer));
+      return new Promise((resolve7) => waiting2.set(id, resolve7)).finally(() => clearTimeout(timer));
     };
     try {
       const clientInfo = { name: package_default.name, version: package_default.version };
-      await ask2("initialize", { clientInfo, capabilities: { experimentalApi: true } });
-      return await use(ask2);
+      await ask3("initialize", { clientInfo, capabilities: { experimentalApi: true } });
+      return await use(ask3);
     } finally {
       signal?.removeEventListener("abort", giveUp);
       child.stdin?.end();
@@ -7619,7 +7900,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   async function askWindows(codex, signal) {
     const reply2 = await withPrivateServer(
       codex,
-      async (ask2) => dig(await ask2("account/read", {}), "account", "type") === "apiKey" ? {} : ask2("account/rateLimits/read", { excludeResetCreditDetails: true }),
+      async (ask3) => dig(await ask3("account/read", {}), "account", "type") === "apiKey" ? {} : ask3("account/rateLimits/read", { excludeResetCreditDetails: true }),
       signal
     );
     return reply2 === void 0 ? void 0 : readWindows(dig(reply2, "rateLimits"), ["usedPercent", "windowDurationMins", "resetsAt"]);
@@ -7641,16 +7922,16 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     return process.execPath.replace(/\/Cellar\/([^/]+)\/[^/]+\//, "/opt/$1/");
   }
   function installFolder() {
-    return dirname7(dirname7(entryScript()));
+    return dirname8(dirname8(entryScript()));
   }
   function inManual(name) {
-    return join19(installFolder(), "references", name);
+    return join20(installFolder(), "references", name);
   }
-  var dirname7, join19;
+  var dirname8, join20;
   var init_program = __esm({
     "src/host/program.ts"() {
       "use strict";
-      ({ dirname: dirname7, join: join19 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname8, join: join20 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -7725,7 +8006,16 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
 
   // src/sandbox/policy.ts
   async function askPolicy(codex, cwd, signal) {
-    const thread = await withPrivateServer(codex, (ask2) => ask2("thread/start", { cwd, ephemeral: true }), signal);
+    const [thread, config2] = await withPrivateServer(
+      codex,
+      (ask3) => Promise.all([ask3("thread/start", { cwd, ephemeral: true }), ask3("config/read", { cwd })]),
+      signal
+    );
+    const projects2 = dig(config2, "config", "projects");
+    const levels = Object.entries(isObject(projects2) ? projects2 : {}).flatMap(([path, project]) => {
+      const level = dig(project, "trust_level");
+      return isString(level) ? [[path, level]] : [];
+    });
     const [sandbox, profile] = [dig(thread, "sandbox"), dig(thread, "activePermissionProfile", "id")];
     if (!isObject(sandbox) || !isString(sandbox.type)) return void 0;
     const { type, writableRoots: writableRoots2, networkAccess } = sandbox;
@@ -7735,7 +8025,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       canEdit: type !== "readOnly" && dig(thread, "approvalPolicy") !== "untrusted",
       network: type === "dangerFullAccess" || networkAccess === true || networkAccess === "enabled",
       profile: isString(profile) ? profile : void 0,
-      writableRoots: listOf(isString)(writableRoots2) ? writableRoots2 : []
+      writableRoots: listOf(isString)(writableRoots2) ? writableRoots2 : [],
+      trust: Object.fromEntries(levels)
     };
   }
   async function sandboxProblem({ binary, env }, signal) {
@@ -7744,27 +8035,27 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     return exitCode ? causeInStderr(stderr) ?? `exit ${exitCode}` : void 0;
   }
   function configFolders(env, directory) {
-    const folders = [codexHome(env), "/etc/codex", join20(directory, ".codex")];
-    for (let inner = directory; inner !== dirname8(inner); inner = dirname8(inner))
-      folders.push(join20(dirname8(inner), ".codex"));
+    const folders = [codexHome(env), "/etc/codex", join21(directory, ".codex")];
+    for (let inner = directory; inner !== dirname9(inner); inner = dirname9(inner))
+      folders.push(join21(dirname9(inner), ".codex"));
     return folders;
   }
   function policyVersion({ binary, env }, directory) {
-    const configs = configFolders(env, directory).map((folder) => join20(folder, "config.toml"));
+    const configs = configFolders(env, directory).map((folder) => join21(folder, "config.toml"));
     const files = [binary, "/etc/codex/requirements.toml", "/etc/codex/managed_config.toml", ...configs];
     return files.map((path) => tolerating(UNREADABLE, () => statSync8(path, { throwIfNoEntry: false })?.ctimeMs)).join();
   }
   function namesAProfile(env, directory) {
-    const read2 = (folder) => tolerating(UNREADABLE, () => readTextIfPresent(join20(folder, "config.toml"))) ?? "";
-    return configFolders(env, directory).some((folder) => /^\s*default_permissions\s*=/m.test(read2(folder)));
+    const read3 = (folder) => tolerating(UNREADABLE, () => readTextIfPresent(join21(folder, "config.toml"))) ?? "";
+    return configFolders(env, directory).some((folder) => /^\s*default_permissions\s*=/m.test(read3(folder)));
   }
   function savedRules(env, directory) {
     const files = configFolders(env, directory).flatMap((folder) => {
       const names = tolerating(
         UNREADABLE,
-        () => statSync8(join20(folder, "rules"), { throwIfNoEntry: false }) && readdirSync5(join20(folder, "rules"))
+        () => statSync8(join21(folder, "rules"), { throwIfNoEntry: false }) && readdirSync6(join21(folder, "rules"))
       );
-      return (names ?? []).filter((name) => name.endsWith(".rules")).map((name) => join20(folder, "rules", name));
+      return (names ?? []).filter((name) => name.endsWith(".rules")).map((name) => join21(folder, "rules", name));
     });
     const rulesIn = (path) => (tolerating(UNREADABLE, () => readTextIfPresent(path)) ?? "").replace(/^\s*#.*/gm, "").split(/\b(?:prefix|network)_rule\b/).slice(1);
     const restricts = (rule) => /^[^)]*\bdecision\s*=\s*["'](forbidden|prompt)["']/.test(rule);
@@ -7816,6 +8107,12 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     const builtIn = { readOnly: ":read-only", dangerFullAccess: ":danger-full-access" }[policy?.type ?? ""];
     return ["-P", policy?.profile ?? builtIn ?? ":workspace"];
   }
+  function trustArguments(trust) {
+    const projects2 = Object.entries(trust).map(
+      ([path, level]) => `${tomlString(path)}={trust_level=${tomlString(level)}}`
+    );
+    return projects2.length === 0 ? [] : ["-c", `projects={${projects2.join()}}`];
+  }
   function variableArguments(variables) {
     return Object.entries(variables).flatMap(([name, value]) => [
       "-c",
@@ -7825,7 +8122,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   function tomlString(text2) {
     return JSON.stringify(text2).replaceAll("\x7F", "\\u007f");
   }
-  var readdirSync5, realpathSync3, statSync8, dirname8, join20, LOOK_PROFILE, OWN_PROFILE;
+  var readdirSync6, realpathSync3, statSync8, dirname9, join21, LOOK_PROFILE, OWN_PROFILE;
   var init_policy = __esm({
     "src/sandbox/policy.ts"() {
       "use strict";
@@ -7837,8 +8134,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_environment();
       init_failures();
       init_private_server();
-      ({ readdirSync: readdirSync5, realpathSync: realpathSync3, statSync: statSync8 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname8, join: join20 } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync6, realpathSync: realpathSync3, statSync: statSync8 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname9, join: join21 } = process.getBuiltinModule("node:path"));
       LOOK_PROFILE = "codex-loop-look";
       OWN_PROFILE = "codex-loop-read-only";
     }
@@ -7848,21 +8145,21 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   function pythonPathFor(env, top, worktree) {
     const given = env.PYTHONPATH?.split(delimiter3) ?? [];
     const prefix = env.VIRTUAL_ENV ?? env.CONDA_PREFIX;
-    const prefixes = prefix === void 0 ? [".venv", "venv"].map((name) => join21(top, name)) : [prefix];
+    const prefixes = prefix === void 0 ? [".venv", "venv"].map((name) => join22(top, name)) : [prefix];
     const inCheckout = [...given, ...prefixes.flatMap(editableFolders)].filter((path) => isAbsolute3(path)).map(realDirectory).filter((path) => isWithin(path, top) && !prefixes.some((installed) => isWithin(path, realDirectory(installed))));
-    const twins = inCheckout.map((path) => join21(worktree, relative3(top, path)));
+    const twins = inCheckout.map((path) => join22(worktree, relative3(top, path)));
     return twins.length === 0 ? void 0 : [.../* @__PURE__ */ new Set([...twins, ...given])].join(delimiter3);
   }
   function editableFolders(prefix) {
-    const namesIn = (folder) => tolerating(UNREADABLE, () => readdirSync6(folder)) ?? [];
-    const read2 = (path) => tolerating(UNREADABLE, () => statSync9(path).isFile() ? readEdge(path, "start", 16 * 1024) : "") ?? "";
-    const sites = namesIn(join21(prefix, "lib")).map((python) => join21(prefix, "lib", python, "site-packages"));
-    const paths = sites.flatMap((site) => namesIn(site).map((name) => join21(site, name)));
-    const listed = paths.filter((path) => path.endsWith(".pth")).flatMap((path) => read2(path).split(/\r?\n/));
-    const projects2 = paths.filter((path) => path.endsWith(".dist-info")).map((path) => tryParseJson(read2(join21(path, "direct_url.json")))).flatMap((origin) => dig(origin, "dir_info", "editable") ? String(dig(origin, "url")) : []).flatMap((url) => url.startsWith("file:///") ? fileURLToPath(url) : []);
+    const namesIn = (folder) => tolerating(UNREADABLE, () => readdirSync7(folder)) ?? [];
+    const read3 = (path) => tolerating(UNREADABLE, () => statSync9(path).isFile() ? readEdge(path, "start", 16 * 1024) : "") ?? "";
+    const sites = namesIn(join22(prefix, "lib")).map((python) => join22(prefix, "lib", python, "site-packages"));
+    const paths = sites.flatMap((site) => namesIn(site).map((name) => join22(site, name)));
+    const listed = paths.filter((path) => path.endsWith(".pth")).flatMap((path) => read3(path).split(/\r?\n/));
+    const projects2 = paths.filter((path) => path.endsWith(".dist-info")).map((path) => tryParseJson(read3(join22(path, "direct_url.json")))).flatMap((origin) => dig(origin, "dir_info", "editable") ? String(dig(origin, "url")) : []).flatMap((url) => url.startsWith("file:///") ? fileURLToPath(url) : []);
     return [...listed, ...projects2.filter((project) => !listed.some((folder) => isWithin(folder, project)))];
   }
-  var readdirSync6, statSync9, delimiter3, isAbsolute3, join21, relative3, fileURLToPath;
+  var readdirSync7, statSync9, delimiter3, isAbsolute3, join22, relative3, fileURLToPath;
   var init_python_path = __esm({
     "src/sandbox/python-path.ts"() {
       "use strict";
@@ -7871,9 +8168,24 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_shape();
       init_files();
       init_paths();
-      ({ readdirSync: readdirSync6, statSync: statSync9 } = process.getBuiltinModule("node:fs"));
-      ({ delimiter: delimiter3, isAbsolute: isAbsolute3, join: join21, relative: relative3 } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync7, statSync: statSync9 } = process.getBuiltinModule("node:fs"));
+      ({ delimiter: delimiter3, isAbsolute: isAbsolute3, join: join22, relative: relative3 } = process.getBuiltinModule("node:path"));
       ({ fileURLToPath } = process.getBuiltinModule("node:url"));
+    }
+  });
+
+  // src/sandbox/trust.ts
+  function trustOfCopy(recorded, { path, repository: { top, commonDirectory } }) {
+    const inherited = basename5(commonDirectory) === ".git" ? recorded[dirname10(commonDirectory)] : void 0;
+    const twins = Object.entries(recorded).filter(([directory]) => isWithin(directory, top)).map(([directory, level]) => [join23(path, relative4(top, directory)), level]);
+    return { ...inherited && { [path]: inherited }, ...Object.fromEntries(twins) };
+  }
+  var basename5, dirname10, join23, relative4;
+  var init_trust = __esm({
+    "src/sandbox/trust.ts"() {
+      "use strict";
+      init_paths2();
+      ({ basename: basename5, dirname: dirname10, join: join23, relative: relative4 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -7902,7 +8214,10 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     const rules = savedRules(codex.env, directory);
     const access = readOnly ? { canEdit: false, network: false } : policy && { canEdit: policy.canEdit && !onlyLooks, network: policy.network };
     const PYTHONPATH = worktree && pythonPathFor({ ...environment.host, ...environment.task }, worktree.repository.top, worktree.path);
-    const variables = variableArguments({ ...environment.task, ...PYTHONPATH && { PYTHONPATH } });
+    const variables = [
+      ...worktree && policy ? trustArguments(trustOfCopy(policy.trust, worktree)) : [],
+      ...variableArguments({ ...environment.task, ...PYTHONPATH && { PYTHONPATH } })
+    ];
     const exposed = writesInPlace(task) && access?.canEdit && !isSandboxOff ? ownFileIn(cwd, setting) : void 0;
     const obstacles = [
       problem2?.includes("config.toml") === true && { code: "codex-config-broken", detail: problem2 },
@@ -7954,6 +8269,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_exposure();
       init_policy();
       init_python_path();
+      init_trust();
       init_writable();
       policies = /* @__PURE__ */ new Map();
       sandboxStarts = /* @__PURE__ */ new Map();
@@ -8123,7 +8439,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     let nextAt = Infinity;
     for (const task of free) {
       const { run: run2, lease: lease2, next: next2, unread } = task.status;
-      const retry2 = next2?.retry;
+      const retry4 = next2?.retry;
       if (run2) {
         if (isOrphan(task, now)) adopt(pass, task);
       } else if (isEnded(task)) {
@@ -8136,10 +8452,10 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
           ended.then(() => ({ when: "now" }))
         );
       } else {
-        const isUp = isDue(task, isCondition(task.spec.trigger) || retry2 || unread?.replies ? now : Math.min(now, dueBy)) || isWatching(task);
+        const isUp = isDue(task, isCondition(task.spec.trigger) || retry4 || unread?.replies ? now : Math.min(now, dueBy)) || isWatching(task);
         const dueAt = (isUp ? null : nextRunAt(task)) ?? Infinity;
         const looksAhead = !services.once && !task.spec.wake && dueAt - now > LOOK_AHEAD_MS;
-        if (retry2 && dueAt > now && dueAt - now < NEAR_RETRY_MS && Math.abs(clock() - Date.now()) < SECOND)
+        if (retry4 && dueAt > now && dueAt - now < NEAR_RETRY_MS && Math.abs(clock() - Date.now()) < SECOND)
           waitEndsAt = Math.min(waitEndsAt, elapsed() + dueAt - now);
         if (isUp) due.push(task);
         else if (!services.once && !task.spec.wake && !looksAhead && !needsGate(task)) nearlyDue.push(task);
@@ -8221,7 +8537,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     await git.requireGenuine(top);
     return { top, commonDirectory, gitDirectory, subdirectory };
   }
-  var dirname9, relative4, SETTINGS, LOCATION_VARIABLES, KEYS_READ, REPLACEMENTS, AFTER_ONE_LINE, Git;
+  var dirname11, relative5, SETTINGS, LOCATION_VARIABLES, KEYS_READ, REPLACEMENTS, AFTER_ONE_LINE, Git;
   var init_git = __esm({
     "src/changes/git/git.ts"() {
       "use strict";
@@ -8230,7 +8546,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_duration();
       init_host_command();
       init_paths();
-      ({ dirname: dirname9, relative: relative4 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname11, relative: relative5 } = process.getBuiltinModule("node:path"));
       SETTINGS = [
         // Hooks and a file monitor may be files of the work tree, and any directory can be dressed up as a bare repository.
         "core.hooksPath=/dev/null",
@@ -8282,6 +8598,10 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
           });
           return this.#run([...overrides.map((override) => `--config-env=${override}`), ...args], options);
         }
+        /** Runs a command on the user's checkout with their filters, as for Git LFS. Only `accept` has their consent to that. */
+        async withFilters(args, options) {
+          return (await this.#run(args, options)).output;
+        }
         /** Runs a command that moves a ref, which newer Gits tell the hooks in their config. */
         async updateRef(...args) {
           await this.onFiles(["update-ref", ...args]);
@@ -8304,11 +8624,11 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
         }
         /** Refuses a `.git` that was put into a tracked directory of another repository, as an agent working there could. */
         async requireGenuine(top) {
-          for (let inner = top; inner !== dirname9(inner); ) {
-            const outer = findUpwards(dirname9(inner), ".git");
+          for (let inner = top; inner !== dirname11(inner); ) {
+            const outer = findUpwards(dirname11(inner), ".git");
             if (outer === void 0) return;
-            inner = dirname9(outer);
-            const list2 = ["--literal-pathspecs", "-C", inner, "ls-files", "--stage", "--", relative4(inner, top)];
+            inner = dirname11(outer);
+            const list2 = ["--literal-pathspecs", "-C", inner, "ls-files", "--stage", "--", relative5(inner, top)];
             if (/^1[02]0/.test(await this.text(list2, { allow: [128] })))
               throw new Refusal(
                 `${top} is tracked by ${inner} but has a .git of its own. Remove that if you did not make it`
@@ -8344,53 +8664,67 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   });
 
   // src/changes/git/commits.ts
-  async function makeCommit(git, { tree, parents, message, committer }) {
+  async function makeCommit(git, commit2) {
+    const { tree, parents, message, committer, author } = commit2;
     const config2 = await git.config();
     const known = git.command([]).env;
     const user = (role) => ({
       [`GIT_${role}_NAME`]: known[`GIT_${role}_NAME`] || config2.get("user.name") || OUR_NAME,
       [`GIT_${role}_EMAIL`]: known[`GIT_${role}_EMAIL`] || config2.get("user.email") || known.EMAIL || OUR_EMAIL
     });
-    const job = { GIT_COMMITTER_NAME: OUR_NAME, GIT_COMMITTER_EMAIL: committer === "job" ? OUR_EMAIL : UNREVIEWED_EMAIL };
+    const authored = author ? { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email, GIT_AUTHOR_DATE: author.date } : user("AUTHOR");
+    if (committer === "unreviewed job" && !author) authored.GIT_AUTHOR_NAME += UNREVIEWED_AUTHOR;
+    const ours = {
+      GIT_COMMITTER_NAME: OUR_NAME,
+      GIT_COMMITTER_EMAIL: committer === "job" ? OUR_EMAIL : UNREVIEWED_EMAIL
+    };
     return git.text(["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree], {
       input: `${message.trim()}
 `,
-      env: { ...user("AUTHOR"), ...committer === "user" ? user("COMMITTER") : job }
+      env: { ...authored, ...committer === "user" ? user("COMMITTER") : ours }
     });
   }
   async function lastTrustedCommit(git, base) {
     const usersOwn = ["--exclude=codex-loop/*", "--branches", "--exclude=*/codex-loop/*", "--remotes"];
-    const merged = await beforeFirstBy(git, OUR_EMAIL, base, "", usersOwn);
+    const merged = await beforeFirst(git, `--committer=<${OUR_EMAIL}>`, base, "", usersOwn);
     const pushed = await git.text(["for-each-ref", `--merged=${merged}`, "--format=%(objectname)", PUSHED_REFS]);
-    return beforeFirstBy(git, UNREVIEWED_EMAIL, merged, pushed);
+    const asPushed = await beforeFirst(git, `--committer=<${UNREVIEWED_EMAIL}>`, merged, pushed);
+    return beforeFirst(git, `--author=${UNREVIEWED_AUTHOR} <`, asPushed, "");
   }
-  async function beforeFirstBy(git, committer, tip, moreTips, vouchedFor = []) {
-    const filter = ["--topo-order", "--first-parent", "--fixed-strings", `--committer=<${committer}>`];
-    const range = ["--stdin", tip, "--not", `--glob=${REVIEWED_REF}*`, ...vouchedFor];
+  async function beforeFirst(git, mark, tip, moreTips, reviewed = []) {
+    const filter = ["--topo-order", "--first-parent", "--fixed-strings", mark];
+    const range = ["--stdin", tip, "--not", `--glob=${REVIEWED_REF}*`, ...reviewed];
     const found = await git.text(["rev-list", ...filter, ...range], { input: moreTips });
     if (found === "") return tip;
     const before = await git.findCommit(`${found.split("\n").at(-1)}^`);
     if (before) return before;
     throw new Refusal(
-      "--setup may not run on a job's unreviewed commit, and this clone has nothing older. Run: git fetch --unshallow"
+      "--setup may not run on an unreviewed commit of Codex's, and this clone has nothing older. Run: git fetch --unshallow"
     );
   }
   async function mergeOnto(git, { base, tip }, target) {
-    if (target === base) return { tree: await git.treeOf(tip), conflicts: [] };
-    const shared = await git.text(["merge-base", tip, target], { allow: [1] });
-    if (shared === base || await isPartOf(git, { base, tip }, shared)) return mergeTrees(git, tip, target);
+    if (target === base) return { tree: await git.treeOf(tip), conflicts: [], sides: /* @__PURE__ */ new Map() };
+    const shared = (await git.text(["merge-base", "--all", tip, target], { allow: [1] })).split("\n");
+    if (shared.join() === base || await hasTakenPart(git, { base, tip }, target, shared))
+      return mergeTrees(git, tip, target);
     const standIn = (commit2) => makeCommit(git, { tree: `${commit2}^{tree}`, parents: [base], message: commit2, committer: "job" });
     return mergeTrees(git, await standIn(tip), await standIn(target));
   }
-  async function isPartOf(git, { base, tip }, commit2) {
-    const own = await git.text(["rev-list", "--first-parent", tip, `^${base}`]);
-    return own.split("\n").includes(commit2) && git.isAncestor(base, commit2);
+  async function hasTakenPart(git, { base, tip }, target, shared) {
+    const own = (await git.text(["rev-list", "--first-parent", tip, `^${base}`])).split("\n");
+    return shared.every((commit2) => commit2 === base || own.includes(commit2)) && git.isAncestor(base, target);
   }
   async function mergeTrees(git, ours, theirs) {
-    const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs];
+    const args = ["merge-tree", "--write-tree", "-z", "--no-messages", ours, theirs];
     const { output } = await git.onFiles(args, { allow: [1] });
-    const [tree = "", ...conflicts] = output.toString().split("\0").filter(Boolean);
-    return { tree, conflicts };
+    const [tree = "", ...entries] = output.toString().split("\0").filter(Boolean);
+    const sides = /* @__PURE__ */ new Map();
+    for (const entry3 of entries) {
+      const [, mode = "", object = "", stage2, path = ""] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(entry3);
+      const side = stage2 === "1" ? {} : { [stage2 === "2" ? "ours" : "theirs"]: { mode, object } };
+      sides.set(path, { ...sides.get(path), ...side });
+    }
+    return { tree, conflicts: [...sides.keys()], sides };
   }
   async function hasReached(git, span, target, { tree, conflicts }) {
     if (conflicts.length === 0) return tree === await git.treeOf(target);
@@ -8405,7 +8739,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   async function withMarkers(git, tree, paths = []) {
     if (paths.length === 0) return [];
-    const search = ["grep", "--no-color", "--no-textconv", "-alzE", "^(<{7}|>{7}) ", tree, "--", ...paths];
+    const search = ["grep", "--no-color", "--no-textconv", "-alzE", CONFLICT_MARKER, tree, "--", ...paths];
     const found = await git.text(["--literal-pathspecs", ...search], { allow: [1] });
     return found.split("\0").flatMap((name) => name === "" ? [] : name.slice(tree.length + 1));
   }
@@ -8435,7 +8769,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     if (files.length === 0) return null;
     return { commit: commit2, files: files.length, insertions: total("insertions"), deletions: total("deletions") };
   }
-  var OUR_NAME, OUR_EMAIL, UNREVIEWED_EMAIL, PUSHED_REFS, REVIEWED_REF, MOST_COMMITS_SEARCHED;
+  var OUR_NAME, OUR_EMAIL, UNREVIEWED_EMAIL, UNREVIEWED_AUTHOR, PUSHED_REFS, REVIEWED_REF, MOST_COMMITS_SEARCHED, CONFLICT_MARKER;
   var init_commits = __esm({
     "src/changes/git/commits.ts"() {
       "use strict";
@@ -8443,21 +8777,23 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       OUR_NAME = "codex-loop";
       OUR_EMAIL = "job@codex-loop.invalid";
       UNREVIEWED_EMAIL = "unreviewed@codex-loop.invalid";
+      UNREVIEWED_AUTHOR = " (via codex-loop)";
       PUSHED_REFS = "refs/codex-loop/pushed";
       REVIEWED_REF = "refs/codex-loop/reviewed";
       MOST_COMMITS_SEARCHED = 30;
+      CONFLICT_MARKER = "^((<{7,}|>{7,}) |(<+|>+) [0-9a-f]{40})";
     }
   });
 
   // src/changes/git/branch.ts
   function recordStem(root, { path }) {
-    return join22(root, RECORDS, basename5(path));
+    return join24(root, RECORDS, basename6(path));
   }
   function readRecord(root, worktree) {
     const record = tryParseJson(readTextIfPresent(`${recordStem(root, worktree)}.json`) ?? "");
     return isObject(record) ? record : void 0;
   }
-  var existsSync6, renameSync3, rmSync3, basename5, dirname10, join22, RECORDS, MissingCommits, Branch;
+  var existsSync6, renameSync3, rmSync4, basename6, dirname12, join24, RECORDS, MissingCommits, Branch;
   var init_branch = __esm({
     "src/changes/git/branch.ts"() {
       "use strict";
@@ -8467,8 +8803,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_change();
       init_git();
       init_commits();
-      ({ existsSync: existsSync6, renameSync: renameSync3, rmSync: rmSync3 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename5, dirname: dirname10, join: join22 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync6, renameSync: renameSync3, rmSync: rmSync4 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename6, dirname: dirname12, join: join24 } = process.getBuiltinModule("node:path"));
       RECORDS = "changes";
       MissingCommits = class extends Refusal {
       };
@@ -8490,7 +8826,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
         }
         write(changes) {
           const record = { worktree: "unusable", ...this.record, ...changes };
-          makeDirectory(dirname10(this.#stem));
+          makeDirectory(dirname12(this.#stem));
           replaceDurably(`${this.#stem}.json`, `${this.#stem}.next`, JSON.stringify(record));
           this.record = record;
         }
@@ -8528,7 +8864,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
         }
         /** Keeps commits that are about to leave the branch. */
         async keepUnder(kind, tip) {
-          const ref = `refs/codex-loop/${kind}/${basename5(this.place.path)}-${tip.slice(0, 7)}`;
+          const ref = `refs/codex-loop/${kind}/${basename6(this.place.path)}-${tip.slice(0, 7)}`;
           await this.git.updateRef(ref, tip);
           return ref;
         }
@@ -8584,7 +8920,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
           }
         }
         #removeFiles(...suffixes) {
-          for (const suffix of suffixes) tolerating(["ENOTDIR"], () => rmSync3(`${this.#stem}.${suffix}`, { force: true }));
+          for (const suffix of suffixes) tolerating(["ENOTDIR"], () => rmSync4(`${this.#stem}.${suffix}`, { force: true }));
         }
       };
     }
@@ -8642,20 +8978,24 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     );
   }
   async function editedSubmodules(git) {
-    if (!existsSync7(join23(git.cwd, ".gitmodules"))) return {};
-    const modules = await git.text(["rev-parse", "--path-format=absolute", "--git-path", "modules"]);
+    if (!statsOf(git, ".gitmodules")) return {};
     const { output } = await git.onFiles(["ls-files", "--stage", "-z"]);
-    const declared = ["config", "-z", "--blob", "HEAD:.gitmodules", "--get-regexp", String.raw`^submodule\..*\.path$`];
+    const declared = ["config", "-z", "--blob", ":.gitmodules", "--get-regexp", String.raw`^submodule\..*\.path$`];
     const entries = (await git.text(declared, { allow: [1, 128] })).matchAll(/submodule\.(.*)\.path\n([^\0]*)/g);
     const names = new Map([...entries].flatMap(([, name, path]) => name.includes("..") ? [] : [[path, name]]));
     const edited = {};
     for (const [, path = ""] of output.toString("latin1").matchAll(/(?<=^|\0)160000 [^\t]*\t([^\0]*)/g)) {
       if (!statsOf(git, path)?.isDirectory()) continue;
-      const [folder, own] = [join23(git.cwd, readable(path)), join23(modules, names.get(readable(path)) ?? readable(path))];
-      const isEdited = existsSync7(join23(own, "HEAD")) ? (await dirtyFiles(git.inTree(folder, own), ".", "HEAD")).length > 0 : !existsSync7(modules) && readdirSync7(folder).length > 0;
+      const folder = join25(git.cwd, readable(path));
+      const index = join25(git.cwd, ".git/modules", names.get(readable(path)) ?? readable(path), "index");
+      const isEdited = statSync10(index, { throwIfNoEntry: false })?.isFile() ? await differsFromIndex(git, folder, index) : readdirSync8(folder).length > 0;
       if (isEdited) edited[path] = "edits in a submodule";
     }
     return edited;
+  }
+  async function differsFromIndex(git, folder, index) {
+    const list2 = ["-C", folder, "ls-files", "--modified", "--others", "--exclude-standard"];
+    return (await git.onFiles(list2, { env: { GIT_WORK_TREE: folder, GIT_INDEX_FILE: index } })).output.length > 0;
   }
   function setAside(worktree, leftOut = {}) {
     const [from, to] = [{ cwd: worktree }, { cwd: `${worktree}.left-out` }];
@@ -8663,8 +9003,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     for (const path of paths) {
       const parts = path.split("/").map((_, index, all) => all.slice(0, index + 1).join("/"));
       const inTheWay = parts.find((part) => part === path || statsOf(to, part)?.isDirectory() === false);
-      rmSync4(pathBytes(to, inTheWay), { recursive: true, force: true });
-      mkdirSync3(pathBytes(to, dirname11(path)), { recursive: true });
+      rmSync5(pathBytes(to, inTheWay), { recursive: true, force: true });
+      mkdirSync3(pathBytes(to, dirname13(path)), { recursive: true });
       renameSync4(pathBytes(from, path), pathBytes(to, path));
     }
     return paths.length > 0 ? to.cwd : void 0;
@@ -8673,16 +9013,16 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     return Object.entries(leftOut).map(([path, reason]) => `${readable(path)} (${reason})`);
   }
   function holdsLeftOut(path, record) {
-    return Object.keys(record?.leftOut ?? {}).some((file) => existsSync7(join23(path, readable(file))));
+    return Object.keys(record?.leftOut ?? {}).some((file) => existsSync7(join25(path, readable(file))));
   }
-  var existsSync7, mkdirSync3, readdirSync7, renameSync4, rmSync4, dirname11, join23, MADE_BY_SETUP, LARGEST_FILE_BYTES;
+  var existsSync7, mkdirSync3, readdirSync8, renameSync4, rmSync5, statSync10, dirname13, join25, MADE_BY_SETUP, LARGEST_FILE_BYTES;
   var init_left_out = __esm({
     "src/changes/git/left-out.ts"() {
       "use strict";
       init_git();
       init_tree_files();
-      ({ existsSync: existsSync7, mkdirSync: mkdirSync3, readdirSync: readdirSync7, renameSync: renameSync4, rmSync: rmSync4 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname11, join: join23 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync7, mkdirSync: mkdirSync3, readdirSync: readdirSync8, renameSync: renameSync4, rmSync: rmSync5, statSync: statSync10 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname13, join: join25 } = process.getBuiltinModule("node:path"));
       MADE_BY_SETUP = "made by --setup";
       LARGEST_FILE_BYTES = 10 * 1024 * 1024;
     }
@@ -8725,53 +9065,182 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     }
   });
 
+  // src/changes/git/linked.ts
+  function linkedEntryOf(place) {
+    return isDirectory(place.path) ? entriesOf(place).find(({ tree }) => tree === place.path)?.entry : void 0;
+  }
+  function removeLinkedEntries(place) {
+    for (const { entry: entry3, tree } of entriesOf(place))
+      if (tree === void 0 || tree === place.path || !existsSync8(tree)) rmSync6(entry3, { recursive: true, force: true });
+  }
+  function entriesOf({ repository, path }) {
+    const all = join26(repository.commonDirectory, "worktrees");
+    const names = tolerating(["ENOENT"], () => readdirSync9(all)) ?? [];
+    return names.filter((name) => name.startsWith(basename7(path))).map((name) => {
+      const link = readTextIfPresent(join26(all, name, "gitdir"))?.trim();
+      return { entry: join26(all, name), tree: link ? dirname14(resolve4(all, name, link)) : void 0 };
+    });
+  }
+  var existsSync8, readdirSync9, rmSync6, basename7, dirname14, join26, resolve4;
+  var init_linked = __esm({
+    "src/changes/git/linked.ts"() {
+      "use strict";
+      init_errors();
+      init_files();
+      ({ existsSync: existsSync8, readdirSync: readdirSync9, rmSync: rmSync6 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename7, dirname: dirname14, join: join26, resolve: resolve4 } = process.getBuiltinModule("node:path"));
+    }
+  });
+
+  // src/changes/git/own-git.ts
+  async function makeGitDirectory(branch, commit2) {
+    const { path, repository } = branch.place;
+    const own = join27(path, ".git");
+    rmSync7(own, { recursive: true, force: true });
+    for (const folder of ["objects/info", "info", "hooks"]) mkdirSync4(join27(own, folder), { recursive: true });
+    writeFileSync4(join27(own, "objects/info/alternates"), `${join27(repository.commonDirectory, "objects")}
+`);
+    for (const name of SHARED_FILES)
+      if (existsSync9(join27(repository.commonDirectory, name)))
+        cpSync(join27(repository.commonDirectory, name), join27(own, name), { dereference: true });
+    await copyRefs(branch, commit2);
+    await writeConfig(branch, own, commit2.length === SHA256_LENGTH);
+  }
+  async function updateGitDirectory(branch, index, head = `ref: ${branch.ref}`) {
+    const { path, base } = branch.place;
+    if (!statsOf({ cwd: path }, ".git/objects")?.isDirectory()) await makeGitDirectory(branch, base);
+    await copyRefs(branch, head);
+    for (const name of ["index", "index.lock"]) rmSync7(join27(path, ".git", name), { recursive: true, force: true });
+    cpSync(index, join27(path, ".git/index"), { preserveTimestamps: true });
+  }
+  async function copyRefs({ git, place }, head) {
+    const listed = await git.text(["for-each-ref", "--format=%(objectname) %(refname) %(symref)", ...SHARED_REFS]);
+    const refs = listed.split("\n").flatMap((line) => line === "" ? [] : [line.split(" ")]);
+    const write3 = (name, content) => {
+      const file = join27(place.path, ".git", name);
+      rmSync7(file, { recursive: true, force: true });
+      mkdirSync4(join27(file, ".."), { recursive: true });
+      writeFileSync4(file, content, { flag: "wx" });
+    };
+    rmSync7(join27(place.path, ".git/refs"), { recursive: true, force: true });
+    mkdirSync4(join27(place.path, ".git/refs"));
+    write3("packed-refs", refs.map(([object, name, target]) => target ? "" : `${object} ${name}
+`).join(""));
+    for (const [, name, target] of refs) if (target) write3(name, `ref: ${target}
+`);
+    write3("HEAD", `${head}
+`);
+  }
+  async function writeConfig({ git, place }, own, isSha256) {
+    const users = await readSettings(git);
+    const write3 = (files) => {
+      const lines = [
+        `[core]
+repositoryFormatVersion = ${isSha256 ? "1\n[extensions]\nobjectFormat = sha256" : "0"}`,
+        ...files.map((file) => `[include]
+path = ${configValue(file)}`),
+        "[gc]\nauto = 0\n[maintenance]\nauto = false",
+        "[core]\nbare = false\nfsmonitor = false\nsplitIndex = false",
+        // Installers write hooks wherever this points. Some refuse to work once it is set, so it is only ever overridden.
+        ...users.some(({ key }) => key === "core.hookspath") ? [`hooksPath = ${configValue(join27(own, "hooks"))}`] : []
+      ];
+      writeFileSync4(join27(own, "config"), `${lines.join("\n")}
+`);
+    };
+    const local = join27(place.repository.commonDirectory, "config");
+    write3([local]);
+    if (!users.some(({ key, scope }) => key.startsWith("includeif.") || scope === "worktree")) return;
+    const seen = new Set((await readSettings(git.inTree(place.path, own))).map(({ file }) => file));
+    const missing = users.filter(({ file }) => !seen.has(file));
+    const isWeaker = ({ scope }) => scope === "system" || scope === "global";
+    const filesOf2 = (settings) => [...new Set(settings.map(({ file }) => file))];
+    write3([...filesOf2(missing.filter(isWeaker)), local, ...filesOf2(missing.filter((setting) => !isWeaker(setting)))]);
+  }
+  async function readSettings(git) {
+    const listed = await git.text(["config", "-z", "--list", "--name-only", "--show-scope", "--show-origin"]);
+    return [...listed.matchAll(/([^\0]*)\0([^\0:]*):([^\0]*)\0([^\0]*)\0/g)].flatMap(
+      ([, scope, kind, file, key]) => kind === "file" ? { scope, file: resolve5(git.cwd, file), key } : []
+    );
+  }
+  function configValue(text2) {
+    return `"${text2.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+  }
+  var cpSync, existsSync9, mkdirSync4, rmSync7, writeFileSync4, join27, resolve5, SHARED_REFS, SHARED_FILES, SHA256_LENGTH;
+  var init_own_git = __esm({
+    "src/changes/git/own-git.ts"() {
+      "use strict";
+      init_tree_files();
+      ({ cpSync, existsSync: existsSync9, mkdirSync: mkdirSync4, rmSync: rmSync7, writeFileSync: writeFileSync4 } = process.getBuiltinModule("node:fs"));
+      ({ join: join27, resolve: resolve5 } = process.getBuiltinModule("node:path"));
+      SHARED_REFS = ["refs/heads", "refs/remotes", "refs/tags", "refs/notes", "refs/replace"];
+      SHARED_FILES = ["shallow", "info/exclude", "info/attributes"];
+      SHA256_LENGTH = 64;
+    }
+  });
+
   // src/changes/git/place.ts
-  async function findPlace(request2, base = request2.task.spec.base) {
-    const { task, root, parent, env, signal } = request2;
+  async function findPlace(request2, standIn) {
+    const { root, parent, env, signal } = request2;
+    const task = request2.task.status.pinned === void 0 ? new Pinner().pin(request2.task) : request2.task;
     requireWorkspace(task);
     const git = new Git(task.spec.cwd, env, signal);
-    const repository = await findRepository(git);
-    const commit2 = await git.findCommit(base ?? "HEAD");
-    if (commit2 === void 0 && base === void 0)
-      throw new Refusal("the repository has no commit to start from. Make one first");
-    if (commit2 === void 0)
-      throw new Refusal(
-        `--base ${quoted(base)} names no commit in ${repository.top}. Fetch it, or change it with: codex-loop edit ${task.id} --base REF`
-      );
+    const revision = baseOf(task);
+    const [repository, own] = await Promise.all([findRepository(git), resolveBase(git, revision)]);
+    const base = standIn === void 0 ? own?.commit : await git.findCommit(standIn);
+    const baseName = shortName(own?.ref ?? revision);
+    if (base === void 0)
+      throw new BaseGone({ code: "base-gone", taskId: task.id, base: standIn ?? baseName, repository: repository.top });
     const { change, createdAt: createdAt2 } = task.status;
     const checkout = change?.worktree;
     const hash = createHash2("sha256").update(`${repository.top}\0${task.id}\0${createdAt2}`).digest("hex");
-    const label = checkout ? basename6(checkout.path) : `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
+    const label = checkout ? basename8(checkout.path) : `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
     makeDirectory(parent);
     const worktree = {
       // One that the task has worked in stays its own, even when new ones go elsewhere.
-      path: checkout && existsSync8(checkout.path) ? checkout.path : join24(realpathSync4(parent), label),
+      path: checkout && existsSync10(checkout.path) && !isInAnotherRoot(checkout.path, root) ? checkout.path : join28(realpathSync4(parent), label),
       branch: checkout?.branch ?? `codex-loop/${label}`
     };
-    const record = readRecord(root, worktree);
-    const isTried = base === void 0 && commit2 === record?.tip && !await git.succeeds(["symbolic-ref", "-q", "HEAD"]);
     return {
       ...worktree,
       taskId: task.id,
       root,
       repository,
-      base: isTried && record.base || commit2,
+      base,
+      baseName,
+      baseBranch: branchNamedBy(own?.ref ?? revision),
       committer: task.spec.thenRun === void 0 ? "job" : "unreviewed job"
     };
   }
-  var createHash2, existsSync8, realpathSync4, basename6, join24;
+  function isInAnotherRoot(path, root) {
+    const owner = dirname15(dirname15(path));
+    const isRoot = basename8(dirname15(path)) === LAYOUT.worktrees && existsSync10(join28(owner, LAYOUT.tasks));
+    return isRoot && realpathSync4(owner) !== realpathSync4(root);
+  }
+  async function resolveBase(git, revision) {
+    const args = ["rev-parse", `${revision}^{commit}`, "--symbolic-full-name", revision, "--"];
+    const [commit2 = "", ref = ""] = (await git.text(args, { allow: [128] })).split("\n");
+    if (/^[\da-f]{40,}$/.test(commit2)) return { commit: commit2, ref: ref.startsWith("refs/") ? ref : void 0 };
+    if (!revision.startsWith("refs/heads/")) return void 0;
+    const local = await git.text(["for-each-ref", "--format=%(refname)", "refs/heads"]);
+    const hasBranches = local.split("\n").some((name) => name !== "" && !isTaskBranch(name));
+    return hasBranches ? void 0 : resolveBase(git, revision.replace("refs/heads/", "refs/remotes/origin/"));
+  }
+  var createHash2, existsSync10, realpathSync4, basename8, dirname15, join28, BaseGone;
   var init_place = __esm({
     "src/changes/git/place.ts"() {
       "use strict";
-      init_errors();
-      init_text();
       init_workspace2();
+      init_pin();
+      init_root();
       init_files();
-      init_branch();
+      init_base();
+      init_reason();
       init_git();
       ({ createHash: createHash2 } = process.getBuiltinModule("node:crypto"));
-      ({ existsSync: existsSync8, realpathSync: realpathSync4 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename6, join: join24 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync10, realpathSync: realpathSync4 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename8, dirname: dirname15, join: join28 } = process.getBuiltinModule("node:path"));
+      BaseGone = class extends ReasonedRefusal {
+      };
     }
   });
 
@@ -8783,46 +9252,54 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     const git = new Git(place.repository.top, env, signal);
     const setup = command2 === void 0 ? void 0 : { command: command2, commit: await lastTrustedCommit(git, place.base) };
     const record = readRecord(place.root, place);
-    const isWhole = record?.worktree !== "unusable" && record?.worktree !== "set-up" && entryOf(place) !== void 0;
+    const hasMoved = !isDeepStrictEqual(record?.location, locationOf(place));
+    const isFilled = record?.worktree === "open" || record?.worktree === "committed";
+    const isWhole = isFilled && !hasMoved && await hasIndex(git, place, record);
     const isNew = !isWhole || setup !== void 0 && record?.setup !== setupKey({ setup });
-    return { ...place, directory: resolve3(place.path, place.repository.subdirectory), isNew, setup };
+    return { ...place, directory: resolve6(place.path, place.repository.subdirectory), isNew, setup };
   }
   function setupKey({ setup }) {
     return setup && `${setup.commit} ${createHash3("sha256").update(setup.command).digest("hex")}`;
   }
-  function entryOf(place) {
-    return isDirectory(place.path) ? entriesOf(place).find(({ tree }) => tree === place.path)?.entry : void 0;
+  function indexOf(place) {
+    return `${recordStem(place.root, place)}.worktree-index`;
   }
-  function entriesOf({ repository, path }) {
-    const all = join25(repository.commonDirectory, "worktrees");
-    const names = tolerating(["ENOENT"], () => readdirSync8(all)) ?? [];
-    return names.filter((name) => name.startsWith(basename7(path))).map((name) => {
-      const link = readTextIfPresent(join25(all, name, "gitdir"))?.trim();
-      return { entry: join25(all, name), tree: link ? dirname12(resolve3(all, name, link)) : void 0 };
-    });
+  async function hasIndex(git, place, record) {
+    if (!record?.location || !isDirectory(place.path) || !existsSync11(indexOf(place))) return false;
+    return record.tree === void 0 || git.succeeds(["cat-file", "-e", record.tree]);
+  }
+  function locationOf({ root, path, repository }) {
+    return { root, path, repository: repository.commonDirectory };
   }
   function enter({ git, place }) {
-    const entry3 = entryOf(place);
-    if (entry3 === void 0) throw new Refusal(`the worktree ${place.path} is gone`);
-    const link = join25(place.path, ".git");
-    rmSync5(link, { recursive: true, force: true });
-    writeFileSync4(link, `gitdir: ${entry3}
-`, { flag: "wx" });
-    rmSync5(join25(entry3, "index.lock"), { force: true });
-    return git.inTree(place.path, entry3);
+    if (!isDirectory(place.path)) throw new Refusal(`the worktree ${place.path} is gone`);
+    rmSync8(`${indexOf(place)}.lock`, { force: true });
+    return git.inTree(place.path, place.repository.gitDirectory, { GIT_INDEX_FILE: indexOf(place) });
+  }
+  function showToOwnGit(branch, commit2) {
+    return updateGitDirectory(branch, indexOf(branch.place), commit2);
+  }
+  function adoptOwnIndex({ place }) {
+    const own = join29(place.path, ".git/index");
+    if (existsSync11(own)) cpSync2(own, indexOf(place), { preserveTimestamps: true });
   }
   async function addWorktree(branch, commit2) {
-    const args = ["worktree", "add", "--quiet", "--no-checkout", "--detach", branch.place.path, commit2];
-    for (let tries = 1; ; tries++) {
-      await removeWorktree(branch);
-      try {
-        await branch.git.onFiles(args);
-        return;
-      } catch (error) {
-        if (tries === TRIES || !COLLISION.test(errorMessage(error))) throw error;
-      }
-      await sleep(Math.random() * 100 * tries);
-    }
+    await removeWorktree(branch);
+    mkdirSync5(branch.place.path);
+    await makeGitDirectory(branch, commit2);
+    branch.write({ location: locationOf(branch.place) });
+  }
+  async function takeOverLinked(branch) {
+    const { place, record } = branch;
+    const entry3 = linkedEntryOf(place);
+    if (entry3 === void 0 || !existsSync11(join29(entry3, "index"))) return;
+    branch.write({ worktree: record?.worktree ?? "open", location: locationOf(place), setup: void 0 });
+    cpSync2(join29(entry3, "index"), indexOf(place), { preserveTimestamps: true });
+    await makeGitDirectory(branch, place.base);
+    if (existsSync11(join29(entry3, "modules")))
+      cpSync2(join29(entry3, "modules"), join29(place.path, ".git/modules"), { recursive: true });
+    await showToOwnGit(branch);
+    removeLinkedEntries(place);
   }
   async function removeWorktree(branch) {
     const { place } = branch;
@@ -8831,11 +9308,12 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     branch.write({
       worktree: "unusable",
       setup: void 0,
+      location: void 0,
       fromSetup: void 0,
       fromCheck: void 0,
       leftOut: void 0
     });
-    const remove2 = () => rmSync5(place.path, { recursive: true, force: true, maxRetries: 3 });
+    const remove2 = () => rmSync8(place.path, { recursive: true, force: true, maxRetries: 3 });
     try {
       remove2();
     } catch (error) {
@@ -8843,8 +9321,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       await runOnHost({ argv: ["/bin/chmod", "-R", "u+rwX", place.path], cwd: "/", env: {}, timeoutMs: MINUTE });
       remove2();
     }
-    for (const { entry: entry3, tree } of entriesOf(place))
-      if (tree === void 0 || !existsSync9(tree)) rmSync5(entry3, { recursive: true, force: true });
+    for (const suffix of ["", ".lock"]) rmSync8(indexOf(place) + suffix, { force: true });
+    removeLinkedEntries(place);
   }
   async function checkOut(git, tree) {
     const readTree = ["-c", "checkout.workers=0", "read-tree", "-u"];
@@ -8853,14 +9331,14 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   function prepareDirectory({ path, directory }) {
     const steps2 = [];
-    for (let step = directory; step !== path; step = dirname12(step)) steps2.unshift(step);
+    for (let step = directory; step !== path; step = dirname16(step)) steps2.unshift(step);
     for (const step of steps2) {
-      if (existsSync9(step) && realpathSync5(step) !== step) throw new Refusal(`${step} is a symbolic link`);
+      if (existsSync11(step) && realpathSync5(step) !== step) throw new Refusal(`${step} is a symbolic link`);
       makeDirectory(step);
-      rmSync5(join25(step, ".git"), { recursive: true, force: true });
+      rmSync8(join29(step, ".git"), { recursive: true, force: true });
     }
   }
-  var createHash3, existsSync9, readdirSync8, realpathSync5, rmSync5, writeFileSync4, basename7, dirname12, join25, resolve3, COLLISION, TRIES;
+  var createHash3, cpSync2, existsSync11, mkdirSync5, realpathSync5, rmSync8, dirname16, join29, resolve6, isDeepStrictEqual;
   var init_worktree = __esm({
     "src/changes/git/worktree.ts"() {
       "use strict";
@@ -8868,17 +9346,17 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_duration();
       init_files();
       init_host_command();
-      init_time();
       init_branch();
       init_commits();
       init_git();
       init_left_out();
+      init_linked();
+      init_own_git();
       init_place();
       ({ createHash: createHash3 } = process.getBuiltinModule("node:crypto"));
-      ({ existsSync: existsSync9, readdirSync: readdirSync8, realpathSync: realpathSync5, rmSync: rmSync5, writeFileSync: writeFileSync4 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename7, dirname: dirname12, join: join25, resolve: resolve3 } = process.getBuiltinModule("node:path"));
-      COLLISION = /\bworktrees\/|\.lock\b|cannot lock|already exists/;
-      TRIES = 5;
+      ({ cpSync: cpSync2, existsSync: existsSync11, mkdirSync: mkdirSync5, realpathSync: realpathSync5, rmSync: rmSync8 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname16, join: join29, resolve: resolve6 } = process.getBuiltinModule("node:path"));
+      ({ isDeepStrictEqual } = process.getBuiltinModule("node:util"));
     }
   });
 
@@ -8886,8 +9364,11 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   async function commitWork(branch, work2) {
     let span = await branch.span();
     if (span === void 0) return { change: null, pending: null, notes: [], unresolved: [] };
-    if (branch.record?.worktree === "open" && entryOf(branch.place))
+    await takeOverLinked(branch);
+    if (branch.record?.worktree === "open" && await hasIndex(branch.git, branch.place, branch.record)) {
       span = await commitFiles(branch, enter(branch), span, work2);
+      await showToOwnGit(branch);
+    }
     const { startTree, merging, leftOut, conflicts = [] } = branch.record ?? {};
     const own = startTree === void 0 || merging ? [] : await changedFiles(branch.git, startTree, span.tip);
     const pending = await measurePending(branch, span);
@@ -8902,11 +9383,12 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   async function rescue(branch) {
     const { place, record } = branch;
-    if (record?.worktree === "unusable" || record?.worktree === "set-up" || !existsSync10(place.path)) return;
+    if (record?.worktree === "unusable" || record?.worktree === "set-up" || !existsSync12(place.path)) return;
     const span = await branch.span();
     const work2 = { flaw: record?.worktree === "open" ? "unfinished" : void 0 };
-    if (span && entryOf(place)) {
-      await commitFiles(branch, enter(branch), span, work2);
+    await takeOverLinked(branch);
+    if (span && await hasIndex(branch.git, place, branch.record)) {
+      if (await commitFiles(branch, enter(branch), span, work2) !== span) await showToOwnGit(branch);
       return;
     }
     if (record?.worktree === "committed") return;
@@ -8917,12 +9399,11 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       branch.notes.push(`Git had lost the earlier worktree, whose files are kept in ${aside}`);
       return;
     }
-    const index = `${recordStem(place.root, place)}.index`;
-    rmSync6(`${index}.lock`, { force: true });
-    const files = branch.git.inTree(place.path, place.repository.commonDirectory, { GIT_INDEX_FILE: index });
+    rmSync9(indexOf(place), { force: true });
+    const files = enter(branch);
     await files.onFiles(["read-tree", span.tip]);
     await commitFiles(branch, files, span, work2);
-    rmSync6(index);
+    rmSync9(indexOf(place));
   }
   async function commitFiles(branch, files, span, work2) {
     const { git, place } = branch;
@@ -8954,7 +9435,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     });
     return moved;
   }
-  var existsSync10, renameSync5, rmSync6;
+  var existsSync12, renameSync5, rmSync9;
   var init_commit_work = __esm({
     "src/changes/git/commit-work.ts"() {
       "use strict";
@@ -8966,7 +9447,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_left_out();
       init_staging();
       init_worktree();
-      ({ existsSync: existsSync10, renameSync: renameSync5, rmSync: rmSync6 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync12, renameSync: renameSync5, rmSync: rmSync9 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -8976,6 +9457,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     await addWorktree(branch, plan.setup?.commit ?? plan.base);
     if (plan.setup) {
       await checkOut(enter(branch), plan.setup.commit);
+      await showToOwnGit(branch, plan.setup.commit);
       prepareDirectory(plan);
     }
     branch.write({ worktree: "set-up" });
@@ -8986,8 +9468,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     if (!followsSetup && plan.setup && branch.record?.setup !== setupKey(plan))
       throw new Refusal("its worktree has not been set up");
     branch.write({ worktree: "unusable" });
+    if (followsSetup) adoptOwnIndex(branch);
     await checkOut(files, tree);
-    await files.onFiles(["symbolic-ref", "HEAD", branch.ref]);
     prepareDirectory(plan);
     if (followsSetup) branch.write({ setup: setupKey(plan), fromSetup: await findLeftovers(files) });
   }
@@ -8995,7 +9477,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     branch.write({ leftOut: (await stage(enter(branch), "commit", branch.record)).leftOut });
   }
   async function disownCheckOutput(branch, hasPassed = false) {
-    const { fromSetup = {}, leftOut = {}, startTree = "HEAD" } = branch.record ?? {};
+    const { fromSetup = {}, leftOut = {}, startTree = branch.ref } = branch.record ?? {};
     const files = enter(branch);
     const found = Object.entries(await findLeftovers(files));
     const staged = hasPassed && found.length > 0 && await files.onFiles(["diff-index", "--cached", "--name-only", "-z", startTree]);
@@ -9019,13 +9501,70 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     }
   });
 
+  // src/changes/git/replay.ts
+  async function holdsDropped(git, span, target) {
+    const own = await ownCommits(git, span);
+    const bases = [span.base, own[0]?.parents[0], ...own.map(({ isOurs, parents }) => isOurs && parents[1])];
+    const input = [...bases.filter(Boolean), `^${target}`].join("\n");
+    return await git.text(["rev-list", "--max-count=1", "--stdin"], { input }) !== "";
+  }
+  async function replay({ git, place }, span, target, tree) {
+    const own = await ownCommits(git, span);
+    let base = own[0]?.parents[0] ?? span.base;
+    let made = { id: target, tree: await git.treeOf(target) };
+    let messages = [];
+    const replacements = { [base]: target };
+    for (const { id, parents, author, message, isOurs } of own) {
+      base = isOurs && parents[1] || base;
+      if (!message.startsWith(CATCH_UP_SUBJECT)) messages.push(message.replace(UNRESOLVED_SUBJECT, ""));
+      const isLast = id === span.tip;
+      const merge2 = isLast ? { tree, conflicts: [] } : await mergeOnto(git, { base, tip: id }, target);
+      const isWhole = isLast || merge2.conflicts.length === 0 && !message.startsWith(UNRESOLVED_SUBJECT);
+      if (isWhole && merge2.tree !== made.tree) {
+        const commit2 = { tree: merge2.tree, parents: [made.id], author, committer: place.committer };
+        made = { id: await makeCommit(git, { ...commit2, message: messages.join("\n\n") || message }), tree: merge2.tree };
+      }
+      if (isWhole) messages = [];
+      replacements[id] = made.id;
+    }
+    return { base: target, tip: made.id, replacements };
+  }
+  async function ownCommits(git, { base, tip }) {
+    const format = ["--no-commit-header", "--date=raw", "--format=%H%n%P%n%cn%n%an%n%ae%n%ad%n%B%x00"];
+    const text2 = await git.text(["rev-list", "--first-parent", "--reverse", ...format, tip, `^${base}`]);
+    const commits = text2.split("\0").slice(0, -1).map((entry3) => {
+      const [id = "", parents = "", committer, name = "", email = "", date = "", ...lines] = entry3.trim().split("\n");
+      const isOurs = committer === OUR_NAME;
+      return { id, parents: parents.split(" "), author: { name, email, date }, message: lines.join("\n"), isOurs };
+    });
+    if (commits[0]?.parents[0] === base) return commits;
+    const first = commits.findIndex(({ isOurs }) => isOurs);
+    return commits.slice(Math.max(0, first));
+  }
+  var CATCH_UP_SUBJECT, UNRESOLVED_SUBJECT;
+  var init_replay = __esm({
+    "src/changes/git/replay.ts"() {
+      "use strict";
+      init_commits();
+      CATCH_UP_SUBJECT = "Merge the base into";
+      UNRESOLVED_SUBJECT = "[unresolved conflicts] ";
+    }
+  });
+
   // src/changes/review.ts
   function placeRequest(task, root, env, signal) {
-    return { task, root, parent: sharedWorktreeRoot() ?? join26(root, LAYOUT.worktrees), env, signal };
+    return { task, root, parent: sharedWorktreeRoot() ?? join30(root, LAYOUT.worktrees), env, signal };
   }
-  async function branchOf(context, task, base) {
+  async function branchOf(context, task, standIn) {
     const request2 = placeRequest(task, context.store.root, hostEnvironmentOf(task, context));
-    return new Branch(await findPlace(request2, base), request2.env);
+    const place = await findPlace(request2, standIn).catch((error) => {
+      const worktree = task.status.change?.worktree;
+      if (!(error instanceof BaseGone) || standIn !== void 0 || !worktree) throw error;
+      return findPlace(request2, readRecord(request2.root, worktree)?.base ?? "HEAD").catch(
+        () => findPlace(request2, "HEAD")
+      );
+    });
+    return new Branch(place, request2.env);
   }
   function whyBusy({ id, status: { run: run2, reviewer } }) {
     if (run2) return `a run is in flight. Wait for it with: codex-loop logs ${id} --follow`;
@@ -9049,12 +9588,19 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   async function refresh(context, task, branch) {
     const { git, place } = branch;
     await rescue(branch);
-    const span = await branch.span();
+    let span = await branch.span();
     if (span && span.tip !== span.base && span.base !== place.base) {
-      if (await hasReached(git, span, place.base, await mergeOnto(git, span, place.base))) {
+      const merge2 = await mergeOnto(git, span, place.base);
+      if (await hasReached(git, span, place.base, merge2)) {
         await branch.keepUnder("merged", span.tip);
         await forget(context, task, branch);
         return void 0;
+      }
+      const isClean = merge2.conflicts.length === 0 && !branch.record?.conflicts?.length;
+      if (isClean && await holdsDropped(git, span, place.base)) {
+        await removeWorktree(branch);
+        span = await replay(branch, span, place.base, merge2.tree);
+        await branch.moveTo(span, { merging: void 0 });
       }
       branch.write({ comparedWith: place.base });
     }
@@ -9086,7 +9632,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     const hint = hasWorktree(task) || task.status.change ? "" : " Only a task with --worktree keeps one.";
     return new Refusal(`it has no pending change.${hint}`);
   }
-  var join26, ChangeInUse;
+  var join30, ChangeInUse;
   var init_review = __esm({
     "src/changes/review.ts"() {
       "use strict";
@@ -9104,7 +9650,9 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_left_out();
       init_place();
       init_prepare();
-      ({ join: join26 } = process.getBuiltinModule("node:path"));
+      init_replay();
+      init_worktree();
+      ({ join: join30 } = process.getBuiltinModule("node:path"));
       ChangeInUse = class extends Refusal {
       };
     }
@@ -9132,23 +9680,23 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   function owners(store) {
     const live = store.read().tasks;
-    const owned = new Set(live.map(({ status: status3 }) => status3.change?.worktree && basename8(status3.change?.worktree.path)));
-    const names = [join27(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync9(parent)) ?? []);
+    const owned = new Set(live.map(({ status: status3 }) => status3.change?.worktree && basename9(status3.change?.worktree.path)));
+    const names = [join31(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync10(parent)) ?? []);
     return names.some((name) => !name.includes(".") && !owned.has(name)) ? store.everyTask() : live;
   }
   async function isOutOfDate(context, task, bases) {
     const { worktree: checkout, pending } = task.status.change ?? {};
     if (!checkout || !isDirectory(task.spec.cwd)) return false;
     const record = readRecord(context.store.root, checkout);
-    if (!record) return existsSync11(checkout.path);
+    if (!record) return existsSync13(checkout.path);
     if (record.worktree === "open") return true;
     if (!pending) return isEnded(task) && !holdsLeftOut(checkout.path, record);
-    const key = `${task.spec.cwd}\0${task.spec.base}`;
+    const key = `${task.spec.cwd}\0${baseOf(task)}`;
     const base = bases.get(key) ?? (await branchOf(context, task)).place.base;
     bases.set(key, base);
     return base !== record.base && base !== record.comparedWith;
   }
-  var existsSync11, readdirSync9, basename8, join27, SOON_MS;
+  var existsSync13, readdirSync10, basename9, join31, SOON_MS;
   var init_tidy = __esm({
     "src/changes/tidy.ts"() {
       "use strict";
@@ -9157,18 +9705,19 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_duration();
       init_root();
       init_files();
+      init_base();
       init_task2();
       init_branch();
       init_left_out();
       init_review();
-      ({ existsSync: existsSync11, readdirSync: readdirSync9 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename8, join: join27 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync13, readdirSync: readdirSync10 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename9, join: join31 } = process.getBuiltinModule("node:path"));
       SOON_MS = MINUTE;
     }
   });
 
   // src/changes/tidier.ts
-  var existsSync12, join28, Tidier;
+  var existsSync14, join32, Tidier;
   var init_tidier = __esm({
     "src/changes/tidier.ts"() {
       "use strict";
@@ -9179,8 +9728,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_store();
       init_time();
       init_task2();
-      ({ existsSync: existsSync12 } = process.getBuiltinModule("node:fs"));
-      ({ join: join28 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync14 } = process.getBuiltinModule("node:fs"));
+      ({ join: join32 } = process.getBuiltinModule("node:path"));
       Tidier = class {
         #options;
         #stop = new AbortController();
@@ -9198,7 +9747,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
           this.#seen = new Set(spent.map(({ id }) => id));
           if (elapsed() - this.#sweptAt >= HOUR) {
             this.#sweptAt = elapsed();
-            const hasAny = tasks.some(({ status: status3 }) => status3.change?.worktree) || existsSync12(join28(this.#options.store.root, LAYOUT.worktrees));
+            const hasAny = tasks.some(({ status: status3 }) => status3.change?.worktree) || existsSync14(join32(this.#options.store.root, LAYOUT.worktrees));
             if (hasAny) this.#tidy();
           } else if (fresh.length > 0) this.#tidy(fresh);
         }
@@ -9236,8 +9785,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
           this.#onEvent = onEvent;
         }
         commit(apply3) {
-          return new Promise((resolve4, reject) => {
-            if (this.#changes.push({ apply: apply3, resolve: resolve4, reject }) === 1) setImmediate(() => this.#flush());
+          return new Promise((resolve7, reject) => {
+            if (this.#changes.push({ apply: apply3, resolve: resolve7, reject }) === 1) setImmediate(() => this.#flush());
           });
         }
         #flush() {
@@ -9566,10 +10115,10 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   function filesBetween(home, from, to, suffix = ".jsonl") {
     const files = [];
     for (let day = from - DAY; day <= Math.min(to, 8e12) + DAY; day += DAY) {
-      const folder = join29(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
-      for (const name of tolerating(UNREADABLE, () => readdirSync10(folder)) ?? [])
+      const folder = join33(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
+      for (const name of tolerating(UNREADABLE, () => readdirSync11(folder)) ?? [])
         if (name.endsWith(suffix))
-          files.push({ path: join29(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
+          files.push({ path: join33(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
     }
     return files;
   }
@@ -9578,7 +10127,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   function sessionSize(home, threadId) {
     const path = sessionPath(home, threadId);
-    return path === void 0 ? 0 : statSync10(path, { throwIfNoEntry: false })?.size ?? 0;
+    return path === void 0 ? 0 : statSync11(path, { throwIfNoEntry: false })?.size ?? 0;
   }
   function subagentFiles(home, threadId, since, until) {
     const isOwn = (path) => tolerating(UNREADABLE, () => readEdge(path, "start", 2048))?.includes(`"session_id":"${threadId}"`);
@@ -9646,7 +10195,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       model: isString(model) ? model : void 0
     };
   }
-  var readdirSync10, statSync10, join29, DENIED_WRITE;
+  var readdirSync11, statSync11, join33, DENIED_WRITE;
   var init_session = __esm({
     "src/codex/session.ts"() {
       "use strict";
@@ -9657,8 +10206,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_files();
       init_events();
       init_meter();
-      ({ readdirSync: readdirSync10, statSync: statSync10 } = process.getBuiltinModule("node:fs"));
-      ({ join: join29 } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync11, statSync: statSync11 } = process.getBuiltinModule("node:fs"));
+      ({ join: join33 } = process.getBuiltinModule("node:path"));
       DENIED_WRITE = "Read-only file system";
     }
   });
@@ -9833,14 +10382,14 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
 
   // src/runner/wake/idle-wakes.ts
   function modifiedAt(path) {
-    return tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => statSync11(path).mtimeMs);
+    return tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => statSync12(path).mtimeMs);
   }
-  var statSync11, RECONNECT_MS, POLLS_PER_LOOK, FRESH_WRITE_MS, IdleWakes;
+  var statSync12, RECONNECT_MS, POLLS_PER_LOOK, FRESH_WRITE_MS, IdleWakes;
   var init_idle_wakes = __esm({
     "src/runner/wake/idle-wakes.ts"() {
       "use strict";
       init_errors();
-      ({ statSync: statSync11 } = process.getBuiltinModule("node:fs"));
+      ({ statSync: statSync12 } = process.getBuiltinModule("node:fs"));
       RECONNECT_MS = 1e3;
       POLLS_PER_LOOK = 120;
       FRESH_WRITE_MS = 2e3;
@@ -10011,8 +10560,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
           const { id, spec } = due;
           const { signal } = activity;
           const condition = conditionOf(due);
-          const refusal2 = this.#turnedAway.get(id);
-          if (this.#turnedAway.delete(id)) throw new RequestRefused(`Codex would not take the message: ${refusal2}`);
+          const refusal = this.#turnedAway.get(id);
+          if (this.#turnedAway.delete(id)) throw new RequestRefused(`Codex would not take the message: ${refusal}`);
           let seen;
           let task = due;
           if (condition && isWatching(due) && due.status.next?.requestedAt === void 0) {
@@ -10247,7 +10796,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   async function spawnWrapper(wrapped2) {
     const { plan, steps: steps2, env, prompt } = wrapped2;
     const { stem } = plan;
-    makeDirectory(dirname13(stem));
+    makeDirectory(dirname17(stem));
     const child = spawn3("/bin/sh", shellArguments(wrapped2), {
       cwd: "/",
       env,
@@ -10281,11 +10830,11 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   function wrapperProgress(stem) {
     const text2 = readTextIfPresent(stem + RUN_FILES.exit) ?? "";
     const exits = new Map([...text2.matchAll(/([\w-]+)=(\d+)\s/g)].map(([, name, code]) => [name, Number(code)]));
-    const wasPrepared = text2 !== "" || existsSync13(dirname13(stem));
+    const wasPrepared = text2 !== "" || existsSync15(dirname17(stem));
     return { wasPrepared, started: text2 !== "", finished: exits.size > 0 && text2.endsWith("\n"), exits };
   }
   function wrapperFinishedAt(stem) {
-    return Math.round(statSync12(stem + RUN_FILES.exit).mtimeMs);
+    return Math.round(statSync13(stem + RUN_FILES.exit).mtimeMs);
   }
   function remove(path) {
     tolerating(["ENOENT"], () => unlinkSync(path));
@@ -10293,12 +10842,12 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   function tidyLogs(stem) {
     for (const suffix of [RUN_FILES.prompt, RUN_FILES.plan, RUN_FILES.nextFacts]) remove(stem + suffix);
     for (const suffix of [RUN_FILES.stderr, outputSuffix(ENGINE)])
-      if (statSync12(stem + suffix, { throwIfNoEntry: false })?.size === 0) remove(stem + suffix);
+      if (statSync13(stem + suffix, { throwIfNoEntry: false })?.size === 0) remove(stem + suffix);
   }
   function removeLogs(stem, steps2) {
     for (const suffix of [...filesOf(steps2), ...Object.values(RUN_FILES)]) remove(stem + suffix);
   }
-  var spawn3, once3, appendFileSync2, closeSync4, existsSync13, openSync4, statSync12, unlinkSync, writeFileSync5, dirname13, ENGINE;
+  var spawn3, once3, appendFileSync2, closeSync4, existsSync15, openSync4, statSync13, unlinkSync, writeFileSync5, dirname17, ENGINE;
   var init_wrapper = __esm({
     "src/run/wrapper.ts"() {
       "use strict";
@@ -10309,8 +10858,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_run2();
       ({ spawn: spawn3 } = process.getBuiltinModule("node:child_process"));
       ({ once: once3 } = process.getBuiltinModule("node:events"));
-      ({ appendFileSync: appendFileSync2, closeSync: closeSync4, existsSync: existsSync13, openSync: openSync4, statSync: statSync12, unlinkSync, writeFileSync: writeFileSync5 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname13 } = process.getBuiltinModule("node:path"));
+      ({ appendFileSync: appendFileSync2, closeSync: closeSync4, existsSync: existsSync15, openSync: openSync4, statSync: statSync13, unlinkSync, writeFileSync: writeFileSync5 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname17 } = process.getBuiltinModule("node:path"));
       ENGINE = "steps";
     }
   });
@@ -10344,7 +10893,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       reply: endOf(stem, RUN_FILES.lastMessage),
       summary: readEdge(stem + RUN_FILES.lastMessage, "start", 1e3),
       directive,
-      endedAt: statSync13(stem + RUN_FILES.events, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()
+      endedAt: statSync14(stem + RUN_FILES.events, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()
     };
   }
   function endOf(stem, suffix) {
@@ -10359,7 +10908,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     writeFileSync6(path, takeDirective(readTextIfPresent(path) ?? "", task.spec).reply);
     return directive;
   }
-  var statSync13, writeFileSync6, EXCERPT_BYTES, NO_TURN;
+  var statSync14, writeFileSync6, EXCERPT_BYTES, NO_TURN;
   var init_logs = __esm({
     "src/run/logs.ts"() {
       "use strict";
@@ -10370,7 +10919,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_run2();
       init_facts();
       init_wrapper();
-      ({ statSync: statSync13, writeFileSync: writeFileSync6 } = process.getBuiltinModule("node:fs"));
+      ({ statSync: statSync14, writeFileSync: writeFileSync6 } = process.getBuiltinModule("node:fs"));
       EXCERPT_BYTES = 8192;
       NO_TURN = { calledTool: false, stderr: "", reply: "", summary: "", endedAt: 0 };
     }
@@ -10436,6 +10985,57 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     }
   });
 
+  // src/changes/git/conflicts.ts
+  async function withEveryConflictMarked({ git, place }, merge2) {
+    const marked = new Set(await withMarkers(git, merge2.tree, merge2.conflicts));
+    const entries = [];
+    for (const [path, { ours, theirs }] of merge2.sides) {
+      if (marked.has(path) || !ours && !theirs) continue;
+      const input = Buffer.concat([
+        Buffer.from("<<<<<<< your version\n"),
+        await describeSide(git, ours),
+        Buffer.from("=======\n"),
+        await describeSide(git, theirs),
+        Buffer.from(">>>>>>> the base's version\n")
+      ]);
+      const blob = await git.text(["hash-object", "-w", "--no-filters", "--stdin"], { input });
+      const mode = [ours?.mode, theirs?.mode].find((known) => FILE_MODES.includes(known ?? "")) ?? FILE_MODES[0];
+      entries.push(`${mode} ${blob}	${path}\0`);
+    }
+    if (entries.length === 0) return merge2.tree;
+    const env = { GIT_INDEX_FILE: `${recordStem(place.root, place)}.index` };
+    rmSync10(`${env.GIT_INDEX_FILE}.lock`, { force: true });
+    try {
+      await git.onFiles(["read-tree", merge2.tree], { env });
+      await git.onFiles(["update-index", "-z", "--index-info"], { env, input: entries.join("") });
+      return await git.text(["write-tree"], { env });
+    } finally {
+      rmSync10(env.GIT_INDEX_FILE, { force: true });
+    }
+  }
+  async function describeSide(git, side) {
+    const line = (text2) => Buffer.from(`(${text2})
+`);
+    if (!side) return line("This side has no such file. To take it, delete the file.");
+    if (side.mode !== LINK_MODE && !FILE_MODES.includes(side.mode))
+      return line(`This side is a submodule at ${side.object}. Only a person can resolve that.`);
+    const { output } = await git.onFiles(["cat-file", "blob", side.object]);
+    if (side.mode === LINK_MODE) return line(`This side is a symbolic link to ${output.toString()}`);
+    if (output.includes(0)) return line(`This side is binary. To take it: git cat-file blob ${side.object} > THIS_FILE`);
+    return output.at(-1) === 10 ? output : Buffer.concat([output, Buffer.from("\n")]);
+  }
+  var rmSync10, FILE_MODES, LINK_MODE;
+  var init_conflicts = __esm({
+    "src/changes/git/conflicts.ts"() {
+      "use strict";
+      init_branch();
+      init_commits();
+      ({ rmSync: rmSync10 } = process.getBuiltinModule("node:fs"));
+      FILE_MODES = ["100644", "100755"];
+      LINK_MODE = "120000";
+    }
+  });
+
   // src/changes/git/catch-up.ts
   async function catchUp(branch, plan) {
     const { git } = branch;
@@ -10443,22 +11043,31 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     await rescue(branch);
     const before = await branch.span() ?? { base, tip: base };
     const merge2 = before.tip === before.base ? void 0 : await mergeOnto(git, before, base);
-    const isPending = merge2 !== void 0 && !await hasReached(git, before, base, merge2);
-    if (merge2 && !isPending) await branch.keepUnder("merged", before.tip);
-    const tree = isPending ? merge2.tree : await git.treeOf(base);
-    const merging = isPending && merge2.conflicts.length > 0 ? base : void 0;
-    let span = isPending ? before : { base, tip: base };
-    if (isPending && !merging && base !== before.base) {
-      const message = `Merge the base into ${plan.branch}`;
-      span = { base, tip: await branch.commit({ tree, parents: [before.tip, base], message }) };
+    if (!merge2 || await hasReached(git, before, base, merge2)) {
+      if (merge2) await branch.keepUnder("merged", before.tip);
+      const [span2, tree2] = [{ base, tip: base }, await git.treeOf(base)];
+      await fill(branch, plan, tree2);
+      await branch.moveTo(span2, { ...opened(tree2, []), unfinished: void 0 });
+      return { span: span2, conflicts: [] };
     }
-    const earlier = isPending ? await withMarkers(git, tree, branch.record?.conflicts) : [];
+    const hasConflicts = merge2.conflicts.length > 0;
+    const tree = hasConflicts ? await withEveryConflictMarked(branch, merge2) : merge2.tree;
+    const conflicts = [.../* @__PURE__ */ new Set([...merge2.conflicts, ...await withMarkers(git, tree, branch.record?.conflicts)])];
+    const span = hasConflicts ? before : await layOn(branch, before, tree, conflicts);
     await fill(branch, plan, tree);
-    const conflicts = [.../* @__PURE__ */ new Set([...merging ? merge2.conflicts : [], ...earlier])];
-    const opened = { worktree: "open", startTree: tree, tree, merging, conflicts };
-    if (isPending && span === before) branch.write(opened);
-    else await branch.moveTo(span, { ...opened, ...!isPending && { unfinished: void 0 } });
+    if (span === before) branch.write({ ...opened(tree, conflicts), merging: hasConflicts ? base : void 0 });
+    else await branch.moveTo(span, opened(tree, conflicts));
     return { span, conflicts };
+  }
+  function opened(tree, conflicts) {
+    return { worktree: "open", startTree: tree, tree, merging: void 0, conflicts };
+  }
+  async function layOn(branch, span, tree, unresolved) {
+    const { base, branch: name } = branch.place;
+    if (unresolved.length === 0 && await holdsDropped(branch.git, span, base)) return replay(branch, span, base, tree);
+    if (base === span.base) return span;
+    const message = `${CATCH_UP_SUBJECT} ${name}`;
+    return { base, tip: await branch.commit({ tree, parents: [span.tip, base], message }) };
   }
   async function noteIfPushed(branch) {
     const span = await branch.span();
@@ -10473,7 +11082,9 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_branch();
       init_commit_work();
       init_commits();
+      init_conflicts();
       init_prepare();
+      init_replay();
     }
   });
 
@@ -10558,6 +11169,7 @@ ${section2}${note}`);
       init_commits();
       init_place();
       init_prepare();
+      init_worktree();
       init_review();
       init_dotenv();
       init_store();
@@ -10598,6 +11210,7 @@ ${section2}${note}`);
           const { plan, task, run: run2, say } = context;
           const branch = branchIn(context);
           const { span, conflicts } = await catchUp(branch, plan.worktree);
+          await showToOwnGit(branch);
           const pending = pendingAfter(task.status.change?.pending, await measurePending(branch, span), run2.startedAt);
           recordFacts(plan.stem, { pending, tips: { before: span.tip, after: span.tip } });
           const base = `${task.spec.base ?? "HEAD"} (${short(plan.worktree.base)})`;
@@ -10629,10 +11242,15 @@ ${section2}${note}`);
     "src/run/accept-steps.ts"() {
       "use strict";
       init_prepare();
+      init_worktree();
       init_worktree_steps();
       MERGE = {
         wanted: () => true,
-        perform: (context) => fill(branchIn(context), context.plan.worktree, context.plan.merged.tree)
+        async perform(context) {
+          const branch = branchIn(context);
+          await fill(branch, context.plan.worktree, context.plan.merged.tree);
+          await showToOwnGit(branch);
+        }
       };
       RESTORE = {
         wanted: () => true,
@@ -10642,6 +11260,7 @@ ${section2}${note}`);
           const branch = branchIn(context);
           const own = await branch.git.treeOf(merged.tip);
           await fill(branch, worktree, own);
+          await showToOwnGit(branch);
           await disownCheckOutput(branch);
           branch.write({ worktree: "committed", tree: own, merging: void 0 });
         }
@@ -10822,29 +11441,29 @@ ${section2}${note}`);
   async function takeSnapshot(directory, store, env) {
     const repository = await findRepository(new Git(directory, env));
     dropSnapshot(store);
-    makeDirectory(join30(store, "objects/info"));
-    writeFileSync9(join30(store, "objects/info/alternates"), `${join30(repository.commonDirectory, "objects")}
+    makeDirectory(join34(store, "objects/info"));
+    writeFileSync9(join34(store, "objects/info/alternates"), `${join34(repository.commonDirectory, "objects")}
 `);
-    const index = join30(repository.gitDirectory, "index");
-    if (existsSync14(index)) cpSync(index, join30(store, "index"), { preserveTimestamps: true });
+    const index = join34(repository.gitDirectory, "index");
+    if (existsSync16(index)) cpSync3(index, join34(store, "index"), { preserveTimestamps: true });
     const { tree } = await stageAside(repository, store, env);
-    writeFileSync9(join30(store, BEFORE), JSON.stringify({ repository, tree }));
+    writeFileSync9(join34(store, BEFORE), JSON.stringify({ repository, tree }));
   }
   function dropSnapshot(store) {
-    rmSync7(store, { recursive: true, force: true });
+    rmSync11(store, { recursive: true, force: true });
   }
   async function changesSinceSnapshot(store, env) {
-    if (!existsSync14(join30(store, BEFORE))) return void 0;
-    const before = JSON.parse(readFileSync7(join30(store, BEFORE), "utf8"));
+    if (!existsSync16(join34(store, BEFORE))) return void 0;
+    const before = JSON.parse(readFileSync7(join34(store, BEFORE), "utf8"));
     const { git, tree } = await stageAside(before.repository, store, env);
     return changedFiles(git, before.tree, tree);
   }
   async function stageAside({ top, gitDirectory, subdirectory }, store, env) {
-    const own = { GIT_INDEX_FILE: join30(store, "index"), GIT_OBJECT_DIRECTORY: join30(store, "objects") };
+    const own = { GIT_INDEX_FILE: join34(store, "index"), GIT_OBJECT_DIRECTORY: join34(store, "objects") };
     const git = new Git(top, env).inTree(top, gitDirectory, own);
     return { git, tree: (await stage(git, "measure", {}, subdirectory || ".")).tree };
   }
-  var cpSync, existsSync14, readFileSync7, rmSync7, writeFileSync9, join30, BEFORE;
+  var cpSync3, existsSync16, readFileSync7, rmSync11, writeFileSync9, join34, BEFORE;
   var init_snapshot = __esm({
     "src/changes/git/snapshot.ts"() {
       "use strict";
@@ -10852,8 +11471,8 @@ ${section2}${note}`);
       init_git();
       init_commits();
       init_staging();
-      ({ cpSync, existsSync: existsSync14, readFileSync: readFileSync7, rmSync: rmSync7, writeFileSync: writeFileSync9 } = process.getBuiltinModule("node:fs"));
-      ({ join: join30 } = process.getBuiltinModule("node:path"));
+      ({ cpSync: cpSync3, existsSync: existsSync16, readFileSync: readFileSync7, rmSync: rmSync11, writeFileSync: writeFileSync9 } = process.getBuiltinModule("node:fs"));
+      ({ join: join34 } = process.getBuiltinModule("node:path"));
       BEFORE = "before.json";
     }
   });
@@ -10863,9 +11482,9 @@ ${section2}${note}`);
     return !worktree && writes && isInRepository(directory);
   }
   function storeOf({ root, task }) {
-    return join31(root, RECORDS, `${task.id}.snapshot`);
+    return join35(root, RECORDS, `${task.id}.snapshot`);
   }
-  var join31, SNAPSHOT, MEASURE;
+  var join35, SNAPSHOT, MEASURE;
   var init_in_place_steps = __esm({
     "src/run/in-place-steps.ts"() {
       "use strict";
@@ -10876,7 +11495,7 @@ ${section2}${note}`);
       init_change();
       init_facts();
       init_step();
-      ({ join: join31 } = process.getBuiltinModule("node:path"));
+      ({ join: join35 } = process.getBuiltinModule("node:path"));
       SNAPSHOT = {
         wanted: isMeasured,
         perform: ({ plan, env }) => takeSnapshot(plan.directory, storeOf(plan), env)
@@ -11033,9 +11652,14 @@ ${section2}${note}`);
     const ending = (result) => withFindings(result, task, run2, logs2);
     if (stop2?.cause === "cancelled") return ending(stop2);
     if (!next2) return soFar.result;
-    const detail = lastError(logs2.steps.get(ENGINE)?.output ?? "");
-    const cutShort = stop2 ?? { cause: "failed", reason: { code: "step-unfinished", step: next2.name, detail } };
+    const cutShort = stop2 ?? judgeLostStep(next2, logs2);
     return ending(kindOfStep(next2.name).judgeStop?.(cutShort, soFar) ?? cutShort);
+  }
+  function judgeLostStep({ name }, { steps: steps2 }) {
+    const { exitCode = 0, output = "" } = steps2.get(ENGINE) ?? {};
+    if (signalBehind(exitCode)) return { cause: "interrupted", reason: { code: "killed" } };
+    const reason = { code: "step-unfinished", step: name, detail: lastError(output) };
+    return { cause: "failed", reason, stack: output || void 0 };
   }
   function hasSucceededSoFar({ result }) {
     return result.cause === "succeeded";
@@ -11084,13 +11708,14 @@ ${section2}${note}`);
       pending,
       tips,
       notes: [.../* @__PURE__ */ new Set([...facts.notes ?? [], ...result.notes ?? []])],
-      stack: Object.values(errors).find(({ stack }) => stack)?.stack
+      stack: result.stack ?? Object.values(errors).find(({ stack }) => stack)?.stack
     };
   }
   var init_verdict = __esm({
     "src/run/verdict.ts"() {
       "use strict";
       init_text();
+      init_shell();
       init_checks();
       init_run2();
       init_step();
@@ -11182,6 +11807,8 @@ ${section2}${note}`);
       return { task, worktree: await planWorktree(request2) };
     } catch (error) {
       if (error instanceof NotStarted || unexpectedStack(error)) throw error;
+      if (error instanceof BaseGone && !task.spec.isOfferedWorktree)
+        throw new NotStarted({ cause: "cannot-run", reason: error.reason });
       const reason = { code: "step-failed", step: "worktree", detail: errorMessage(error) };
       if (!task.spec.isOfferedWorktree || signal?.aborted) throw new NotStarted({ cause: causeOfError(error), reason });
       const inCheckout = withoutOfferedWorktree(task);
@@ -11193,6 +11820,7 @@ ${section2}${note}`);
     "src/run/placement.ts"() {
       "use strict";
       init_errors();
+      init_place();
       init_worktree();
       init_review();
       init_failures();
@@ -11209,7 +11837,7 @@ ${section2}${note}`);
   __export(exec_action_exports, {
     ExecAction: () => ExecAction
   });
-  var writeFileSync11, dirname14, join32, ADOPTED_POLL_MS, ExecAction;
+  var writeFileSync11, dirname18, join36, ADOPTED_POLL_MS, ExecAction;
   var init_exec_action = __esm({
     "src/runner/exec-action.ts"() {
       "use strict";
@@ -11238,7 +11866,7 @@ ${section2}${note}`);
       init_prompt();
       init_run2();
       ({ writeFileSync: writeFileSync11 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname14, join: join32 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname18, join: join36 } = process.getBuiltinModule("node:path"));
       ADOPTED_POLL_MS = 50;
       ExecAction = class {
         #context;
@@ -11321,7 +11949,7 @@ ${section2}${note}`);
             wrapper.release(() => {
               if (needsEngine(run2.steps)) writePlan({ plan, run: run2 });
               if (!task.status.unread?.gate) return;
-              const said = readTextIfPresent(join32(dirname14(plan.stem), LAST_GATE_FILE)) ?? "";
+              const said = readTextIfPresent(join36(dirname18(plan.stem), LAST_GATE_FILE)) ?? "";
               writeFileSync11(plan.stem + RUN_FILES.gate, said, { mode: PRIVATE_FILE });
             });
           } catch (error) {
@@ -11388,7 +12016,7 @@ ${section2}${note}`);
           };
         }
         #stem(task, run2) {
-          return join32(this.#context.store.root, runStem(task.id, run2.id));
+          return join36(this.#context.store.root, runStem(task.id, run2.id));
         }
       };
     }
@@ -11506,8 +12134,8 @@ ${section2}${note}`);
           });
         }
         async run() {
-          await new Promise((resolve4) => {
-            this.#finish = resolve4;
+          await new Promise((resolve7) => {
+            this.#finish = resolve7;
             this.#tick();
           });
           this.#timer.close();
@@ -11530,11 +12158,11 @@ ${section2}${note}`);
           this.#timer.soon();
         }
         #tick() {
-          const { store, once: once7, pollMs, onPass, warn: warn2 } = this.#services;
+          const { store, once: once6, pollMs, onPass, warn: warn2 } = this.#services;
           const { going } = this.#activities;
           this.#timer.cancel();
           if (!this.#finish) return;
-          if (!once7) this.#timer.watch(store.root, warn2);
+          if (!once6) this.#timer.watch(store.root, warn2);
           try {
             onPass?.();
             this.#passIfNeeded(store.read());
@@ -11543,13 +12171,13 @@ ${section2}${note}`);
             this.#warn(errorMessage(error));
           }
           const { nextAt, waitEndsAt } = this.#last;
-          if (going.size === 0 && (this.#mode !== "serving" || once7 && waitEndsAt === Infinity)) {
+          if (going.size === 0 && (this.#mode !== "serving" || once6 && waitEndsAt === Infinity)) {
             this.#finish();
             this.#finish = void 0;
             return;
           }
           if (this.#timer.watch(store.root, warn2)) this.#timer.soon();
-          const untilDue = once7 ? Infinity : nextAt - store.clock();
+          const untilDue = once6 ? Infinity : nextAt - store.clock();
           const approach = untilDue > 5 * FINAL_APPROACH_MS ? untilDue - FINAL_APPROACH_MS : untilDue;
           this.#timer.after(Math.min(approach, waitEndsAt - elapsed(), pollMs, HEARTBEAT_MS));
         }
@@ -11681,9 +12309,9 @@ ${section2}${note}`);
           });
           return `codex-loop ${words}${scope.join("")}`;
         }
-        async stopRuns(taskIds) {
+        async stopRuns(taskIds2) {
           const { stopCalledOffRuns: stopCalledOffRuns2 } = await Promise.resolve().then(() => (init_stop_runs(), stop_runs_exports));
-          await stopCalledOffRuns2(taskIds, { store: this.store, config: () => this.config, warn });
+          await stopCalledOffRuns2(taskIds2, { store: this.store, config: () => this.config, warn });
         }
         /** Where a runner that is started from here finds its state and config. */
         get scope() {
@@ -11913,9 +12541,9 @@ ${section2}${note}`);
   function readOptions(flags, around) {
     const given = OPTION_ROWS.filter(([, { flag }]) => flags[flag] !== void 0);
     return Object.fromEntries(
-      given.map(([name, { flag, read: read2 }]) => [
+      given.map(([name, { flag, read: read3 }]) => [
         name,
-        readingFlag(flag, () => read2(String(flags[flag]), `--${flag}`, around))
+        readingFlag(flag, () => read3(String(flags[flag]), `--${flag}`, around))
       ])
     );
   }
@@ -11969,7 +12597,7 @@ ${section2}${note}`);
     if (to === void 0 && !isInRepository(cwd))
       warn(`${cwd} is not in a Git repository, so Codex will run with --skip-git-repo-check.`);
   }
-  var PROMPT_FLAGS, ID_FLAG, CWD_FLAG, RECIPE_FLAG, TASK_FLAGS;
+  var PROMPT_FLAGS, ID_FLAG, HAND_OVER_FLAGS, CWD_FLAG, RECIPE_FLAG, TASK_FLAGS;
   var init_task3 = __esm({
     "src/cli/flags/task.ts"() {
       "use strict";
@@ -11989,6 +12617,10 @@ ${section2}${note}`);
         "prompt-file": { value: "FILE", help: "the prompt from a file, or - for stdin" }
       };
       ID_FLAG = { id: { value: "ID", help: "the task's id (default: generated)" } };
+      HAND_OVER_FLAGS = {
+        follow: { alias: "-f", help: "show the work live and wait for it; Ctrl-C leaves it going" },
+        "dry-run": { help: "show the settings and the exact prompt, and add nothing" }
+      };
       CWD_FLAG = {
         cwd: { value: "DIR", alias: "--workspace", help: "where it runs (default: the current directory)" }
       };
@@ -12435,6 +13067,12 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     const slots = [dueAt, ...nextSlots(trigger, Math.max(dueAt, now), 2)];
     return [`Next, in ${trigger.zone}:`, ...slotLines(trigger, slots, now), ...dayFieldsNote(trigger)];
   }
+  function describeFlags(spec) {
+    return optionsSet(spec).map(({ name, option, value }) => {
+      const flag = name === "maxRuns" && spec.wake ? "max-fires" : option.flag;
+      return value === true ? `--${flag}` : `--${flag} ${shellWord(option.show?.(value) ?? String(value))}`;
+    });
+  }
   var TASK_COLUMNS;
   var init_task_view = __esm({
     "src/cli/views/task-view.ts"() {
@@ -12446,6 +13084,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       init_schedule();
       init_hold();
       init_lease();
+      init_options();
       init_reason();
       init_run2();
       init_task2();
@@ -12597,13 +13236,468 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     }
   });
 
+  // src/task-file/folder.ts
+  function shortPath(path) {
+    return isWithin(path, process.cwd()) ? relative6(process.cwd(), path) || "." : path;
+  }
+  function folderAt(path, workspace) {
+    const owner = path.endsWith(`/${USUAL_FOLDER}`) ? dirname19(dirname19(path)) : repositoryTop(path);
+    return { path, project: owner ?? projectTop(workspace) };
+  }
+  function chooseFolder(typed) {
+    const here = process.cwd();
+    if (typed === void 0) return usualFolder(projectTop(here));
+    const path = absolutePath(typed);
+    if (path.endsWith(`/${USUAL_FOLDER}`)) return usualFolder(dirname19(dirname19(path)));
+    const isProject = isDirectory(join37(path, USUAL_FOLDER)) || repositoryTop(path) === path;
+    return isProject ? usualFolder(path) : folderAt(realPath(path), here);
+  }
+  function usualFolder(top) {
+    const project = realPath(top);
+    const path = join37(project, USUAL_FOLDER);
+    if (realPath(path) === path) return { path, project };
+    throw new Refusal(`${path} is a link, and may lead to files that a job can write. Make it a real folder.`);
+  }
+  function nameOf(path) {
+    return basename10(path).slice(0, -".md".length);
+  }
+  function listTaskFiles({ path }) {
+    if (!isDirectory(path) && tolerating(["ENOENT"], () => realpathSync6(path)))
+      throw new Refusal(`${path} is not a folder. Name the folder of task files, or use one with: add --recipe FILE`);
+    const entries = tolerating(["ENOENT"], () => readdirSync12(path, { withFileTypes: true }))?.filter(
+      ({ name }) => /^[^.].*\.md$/is.test(name) && name.toLowerCase() !== "readme.md"
+    );
+    if (entries && entries.length > MOST_FILES)
+      throw new Refusal(`${path} is past the limit of ${MOST_FILES} task files. Use the queue for that much work.`);
+    const seen = /* @__PURE__ */ new Set();
+    return entries?.map((entry3) => {
+      const refusal = (problem2) => new Refusal(`${quoted(entry3.name)} in ${shortPath(path)} ${problem2}`);
+      if (!entry3.isFile()) throw refusal("is a link or no regular file. Put the file itself there.");
+      if (!TASK_ID.test(nameOf(entry3.name)))
+        throw refusal("cannot name a task. Use up to 64 letters, digits, dots, dashes and underscores before .md.");
+      if (seen.has(entry3.name.toLowerCase())) throw refusal("differs from another file only in case. Rename one.");
+      seen.add(entry3.name.toLowerCase());
+      return join37(path, entry3.name);
+    }).sort();
+  }
+  var readdirSync12, realpathSync6, basename10, dirname19, join37, relative6, USUAL_FOLDER, MOST_FILES;
+  var init_folder = __esm({
+    "src/task-file/folder.ts"() {
+      "use strict";
+      init_errors();
+      init_paths2();
+      init_text();
+      init_files();
+      init_paths();
+      init_id();
+      ({ readdirSync: readdirSync12, realpathSync: realpathSync6 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename10, dirname: dirname19, join: join37, relative: relative6 } = process.getBuiltinModule("node:path"));
+      USUAL_FOLDER = ".codex/loops";
+      MOST_FILES = 500;
+    }
+  });
+
+  // src/task-file/front-matter.ts
+  function refusalAt(place, problem2) {
+    return new Refusal(`${place}: ${problem2}`);
+  }
+  function parseFrontMatter(text2, fileName) {
+    const lines = text2.split(/\r?\n/);
+    const opening = Math.max(
+      0,
+      lines.findIndex((line) => line.trim() !== "")
+    );
+    const placeOf = (index) => `${fileName}:${index + 1}`;
+    if (lines[opening].includes("\r"))
+      throw refusalAt(placeOf(opening), "Its lines end in CR alone. Save it with LF or CRLF line ends.");
+    if (!FENCE.test(lines[opening].trimStart()))
+      throw refusalAt(placeOf(opening), "A task file starts with a line of ---, its keys, and another line of ---.");
+    const closing = lines.findIndex((line, index) => index > opening && FENCE.test(line));
+    if (closing < 0) throw refusalAt(placeOf(opening), "The keys have no end. Put a line of --- before the prompt.");
+    const head = lines.slice(0, closing);
+    if (head.join("\n").length > LONGEST_FRONT_MATTER)
+      throw refusalAt(placeOf(opening), "The keys are past the limit of 32 KiB. Move long commands into a script.");
+    const hidden = head.findIndex((line) => printable(line) !== line || line.includes("\uFEFF"));
+    if (hidden >= 0) throw refusalAt(placeOf(hidden), "This line holds an invisible control character. Remove it.");
+    const settings = [];
+    let margin;
+    for (let index = opening + 1; index < closing; index++) {
+      const [line, place] = [head[index], placeOf(index)];
+      if (BLANK_OR_COMMENT.test(line)) continue;
+      const [, indent = "", key, rest = ""] = PAIR.exec(line) ?? [];
+      if (key === void 0 || NULL.test(key) || BOOLEAN.test(key)) throw refusalAt(place, whyNoPair(line));
+      if (indent.length !== (margin ??= indent.length))
+        throw refusalAt(place, `${key} is not in line with the first key. Start every key in the same column.`);
+      if (settings.some((earlier) => earlier.key.toLowerCase() === key.toLowerCase()))
+        throw refusalAt(place, `${key} is given twice. Keep one.`);
+      const header = BLOCK_HEADER.exec(rest);
+      const block3 = header && readBlock(head.slice(index + 1), margin, (offset) => placeOf(index + 1 + offset));
+      const value = block3 ? block3.text + (header[1] ? "" : "\n") : readScalar(rest, place);
+      if (value === void 0 || typeof value === "string" && value.trim() === "")
+        throw refusalAt(place, `${key} has no value. Give it one on this line, or remove the line.`);
+      settings.push({ key, value, place });
+      index += block3?.length ?? 0;
+    }
+    const body2 = lines.slice(closing + 1).join("\n");
+    return { settings, body: body2.trim() };
+  }
+  function whyNoPair(line) {
+    if (/^ *\t/.test(line)) return "YAML does not indent with tabs. Remove the tab.";
+    if (/^ *[\w-]+:\S/.test(line)) return `${quoted(line)} needs a plain space after its colon.`;
+    if (/^ *--\w/.test(line)) return `${quoted(line)} is a flag. Write it without the dashes, as key: value.`;
+    return `${quoted(line)} is not key: value. For a value of several lines, write key: | and indent them below it.`;
+  }
+  function readScalar(text2, place) {
+    if (/^['"]/.test(text2)) return readQuoted(text2, place);
+    const plain = text2.replace(/(^|[ \t])#.*/, "").replace(/(?<![ \t])[ \t]+$/, "");
+    if (plain === "" || NULL.test(plain)) return void 0;
+    if (BOOLEAN.test(plain)) return plain.toLowerCase() === "true";
+    if (/^[|>][-+\d]*$/.test(plain)) throw refusalAt(place, "Start a value of several lines with | or |-.");
+    if (YAML_SYNTAX.test(plain) || NUMBER.test(plain) && String(Number(plain)) !== plain)
+      throw refusalAt(place, `YAML does not read ${quoted(plain)} as that text. Put it in single quotes.`);
+    return plain;
+  }
+  function readQuoted(text2, place) {
+    const [, single, double] = QUOTED.exec(text2) ?? [];
+    if (single !== void 0) return single.replaceAll("''", "'");
+    if (double === void 0) {
+      const fix = "Put all of it in single quotes, and double each single quote inside.";
+      throw refusalAt(place, `A value that starts with a quote must end with it, on the same line. ${fix}`);
+    }
+    return double.replace(/\\(.)/g, (escape, letter) => {
+      if (Object.hasOwn(ESCAPES, letter)) return ESCAPES[letter];
+      throw refusalAt(place, `${escape} cannot stand in double quotes. Use single quotes, which keep a backslash.`);
+    });
+  }
+  function readBlock(following, margin, placeOf) {
+    const indentOf = (line) => line.search(/[^ ]|$/);
+    const hasText = (line) => indentOf(line) < line.length;
+    const indent = Math.max(margin + 1, indentOf(following.find(hasText) ?? ""));
+    const end3 = following.findIndex((line) => hasText(line) && indentOf(line) < indent);
+    const lines = end3 < 0 ? following : following.slice(0, end3);
+    const [first, last] = [lines.findIndex(hasText), lines.findLastIndex(hasText)];
+    const unclear = following.slice(0, lines.length + 1).findIndex(
+      (line, offset) => /^ *\t\s*$/.test(line) || !hasText(line) && line.length > indent && (offset < first || offset > last)
+    );
+    if (first >= 0 && unclear >= 0) throw refusalAt(placeOf(unclear), "This line holds only white space. Remove it.");
+    const text2 = lines.slice(0, last + 1).map((line) => line.slice(indent));
+    return { text: text2.join("\n"), length: lines.length };
+  }
+  var LONGEST_FRONT_MATTER, FENCE, BLANK_OR_COMMENT, PAIR, QUOTED, BLOCK_HEADER, YAML_SYNTAX, BOOLEAN, NULL, NUMBER, ESCAPES;
+  var init_front_matter = __esm({
+    "src/task-file/front-matter.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      LONGEST_FRONT_MATTER = 32 * 1024;
+      FENCE = /^---[ \t]*$/;
+      BLANK_OR_COMMENT = /^ *(#.*)?$|^[ \t]*$/;
+      PAIR = /^( *)([A-Za-z][\w-]{0,63})[ \t]*:(?:[ \t]+(.*))?$/;
+      QUOTED = /^(?:'((?:[^']|'')*)'|"((?:[^"\\]|\\.)*)")(?:[ \t]+#.*|[ \t]*)$/;
+      BLOCK_HEADER = /^\|(-?)(?:[ \t]+#.*|[ \t]*)$/;
+      YAML_SYNTAX = /^[,[\]{}&*!|>%@`]|^[-?]([ \t]|$)|:([ \t]|$)/;
+      BOOLEAN = /^(true|True|TRUE|false|False|FALSE)$/;
+      NULL = /^(~|null|Null|NULL)$/;
+      NUMBER = /^([-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?|0o[0-7]+|0x[\da-fA-F]+|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$/;
+      ESCAPES = { "\\": "\\", '"': '"', "/": "/", n: "\n", t: "	" };
+    }
+  });
+
+  // src/task-file/task-file.ts
+  function readTaskFile(path, project) {
+    const name = oneLine(shortPath(path), 1e3);
+    const { settings: written, body: body2 } = parseFrontMatter(readText(path, name), name);
+    const own = written.map((setting) => resolved(setting, project));
+    if (body2 !== "") own.unshift({ key: "prompt", value: body2, place: name });
+    const repeated = own.find(({ key }, index) => own.findIndex((other) => other.key === key) < index);
+    if (repeated) throw refusalAt(repeated.place, `The ${repeated.key} is given twice. Keep one.`);
+    const recipe = own.find(({ key }) => key === "recipe");
+    const inherited = recipe ? readTaskFile(recipePath(String(recipe.value), recipe.place), project).settings : [];
+    const settings = [
+      ...notOverridden(inherited, new Set(own.map(({ key }) => key))),
+      ...own.filter((setting) => setting !== recipe)
+    ];
+    const meaning = settings.map(({ key, value }) => JSON.stringify([key, value])).sort();
+    return { path, settings, hash: createHash4("sha256").update(meaning.join()).digest("base64url") };
+  }
+  function notOverridden(settings, given) {
+    const isRetimed = SCHEDULE_KEYS.some((key) => given.has(key));
+    const hasNoTimeOfDay = given.has("interval") || given.has("after-task");
+    const replaced = isRetimed ? [...SCHEDULE_KEYS, "next-run-at", ...hasNoTimeOfDay ? ["tz"] : []] : [];
+    return settings.filter(({ key }) => !given.has(key) && !replaced.includes(key));
+  }
+  function recipePath(typed, place) {
+    const names = recipeNames();
+    const name = names.find((known) => known === typed.trim().toLowerCase());
+    if (name) return join38(inManual("recipes"), `${name}.md`);
+    throw new UsageError(
+      `${place}: There is no recipe ${quoted(typed)}.${didYouMean(typed, names)} The recipes are ${names.join(", ")}.`
+    );
+  }
+  function pathInProject({ key, value, place }, project) {
+    const path = absolutePath(String(value), project);
+    const real = tolerating(["ENOENT", "ENOTDIR", "ELOOP", "EACCES", "ENAMETOOLONG"], () => realpathSync7(path));
+    if (!isWithin(real ?? path, project))
+      throw refusalAt(place, `${key} leads out of the project, which a task file may not. Name a path in ${project}.`);
+    if (real === void 0) throw refusalAt(place, `${path} was not found. Paths start at the top of the project.`);
+    if (key === "cwd" ? statSync15(real).isDirectory() : statSync15(real).isFile()) return real;
+    throw refusalAt(place, `${key} must name a ${key === "cwd" ? "directory" : "regular file"}, and ${path} is none.`);
+  }
+  function isPathKey(key) {
+    return PATH_KEYS.includes(key);
+  }
+  function resolved(written, project) {
+    const lowerCase = written.key.toLowerCase();
+    const setting = { ...written, key: OTHER_SPELLINGS.get(lowerCase) ?? lowerCase };
+    const { key, value, place } = setting;
+    if (key === "no-memory" && typeof value === "boolean") return { key: "memory", value: !value, place };
+    if (key !== "prompt-file") return setting;
+    const text2 = readText(pathInProject(setting, project), place);
+    return { key: "prompt", value: text2.replaceAll("\r\n", "\n").trim(), place };
+  }
+  function readText(path, place) {
+    let problem2 = "The file is past the limit of 288 KiB. Put the long part in a file that the prompt names.";
+    try {
+      if (!statSync15(path).isFile()) throw refusalAt(place, "This is not a regular file. Put the file itself here.");
+      const bytes = readInput(path, LARGEST_FILE);
+      if (bytes) return decodeText(bytes);
+    } catch (error) {
+      if (error instanceof Refusal) throw error;
+      problem2 = errorCode(error) === "ERR_ENCODING_INVALID_ENCODED_DATA" ? "The file is not UTF-8 text. Save it as UTF-8." : `The file cannot be read (${errorMessage(error)}). Check the path.`;
+    }
+    throw refusalAt(place, problem2);
+  }
+  function recipeNames() {
+    return readdirSync13(inManual("recipes")).map((file) => basename11(file, ".md"));
+  }
+  var createHash4, readdirSync13, realpathSync7, statSync15, basename11, join38, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
+  var init_task_file = __esm({
+    "src/task-file/task-file.ts"() {
+      "use strict";
+      init_errors();
+      init_paths2();
+      init_suggest();
+      init_text();
+      init_program();
+      init_files();
+      init_paths();
+      init_folder();
+      init_front_matter();
+      ({ createHash: createHash4 } = process.getBuiltinModule("node:crypto"));
+      ({ readdirSync: readdirSync13, realpathSync: realpathSync7, statSync: statSync15 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename11, join: join38 } = process.getBuiltinModule("node:path"));
+      SCHEDULE_KEYS = ["interval", "when", "cron", "at", "after-task"];
+      PATH_KEYS = ["cwd", "dotenv"];
+      OTHER_SPELLINGS = /* @__PURE__ */ new Map([["workspace", "cwd"]]);
+      LARGEST_FILE = 288 * 1024;
+    }
+  });
+
+  // src/cli/completion/candidates.ts
+  async function candidatesFor(before, current) {
+    const all = await everyCandidate(before, current);
+    return all === "files" ? all : all.filter(([word2]) => word2.toLowerCase().startsWith(current.toLowerCase()));
+  }
+  async function everyCandidate(before, current) {
+    const isHelp = before[0] === "help";
+    const { name, tokens } = takeName(isHelp ? before.slice(1) : before);
+    if (isHelp) return [...nextWordsOf(name), ...name === "" ? bare(["--all"]) : []];
+    const command2 = await COMMANDS.find((entry3) => entry3.name === name)?.load();
+    const flags = { ...command2?.flags, ...GLOBAL_FLAGS };
+    if (tokens.includes("--")) return "files";
+    const { given, words, awaited } = readSoFar2(tokens, flags);
+    const ids = () => taskIds(new Session(given), name).filter(([id]) => !words.includes(id));
+    if (awaited) return valuesOf(awaited, flags[awaited].value, ids);
+    if (current.startsWith("-")) {
+      const typed = current.split("=")[0];
+      const [flag, { value } = { value: void 0 }] = findFlag(flags, typed) ?? [];
+      if (typed === current || !flag || !value) return flagsLeft(flags, given);
+      const values2 = valuesOf(flag, value, ids);
+      return values2 === "files" ? values2 : values2.map(([word2, about]) => [`${typed}=${word2}`, about]);
+    }
+    const subcommands = words.length === 0 ? nextWordsOf(name) : [];
+    const placeholder = /^\[?([\w|]+)(\u2026?)/.exec(command2?.usage ?? "");
+    if (!placeholder || words.length > 0 && !placeholder[2]) return subcommands;
+    const values = placeholder[1] === "ID" ? ids() : valuesOf("", placeholder[1], ids);
+    return values === "files" ? values : [...subcommands, ...values];
+  }
+  function readSoFar2(tokens, flags) {
+    const given = {};
+    const words = [];
+    let awaited;
+    for (const token of tokens) {
+      const [typed = "", ...attached] = token.split("=");
+      const [name, flag] = findFlag(flags, typed) ?? [];
+      if (awaited) given[awaited] = token;
+      else if (name) given[name] = attached.join("=");
+      else if (!looksLikeFlag(token)) words.push(token);
+      awaited = !awaited && flag?.value && attached.length === 0 ? name : void 0;
+    }
+    return { given, words, awaited };
+  }
+  function nextWordsOf(name) {
+    const start2 = name && `${name} `;
+    const next2 = new Map(name === "" ? [["help", "show help"]] : []);
+    for (const entry3 of COMMANDS.filter((other) => other.name.startsWith(start2))) {
+      const [word2 = "", more] = entry3.name.slice(start2.length).split(" ");
+      if (more === void 0 || !next2.has(word2)) next2.set(word2, more === void 0 ? entry3.summary : "");
+    }
+    return [...next2];
+  }
+  function flagsLeft(flags, given) {
+    return Object.entries(flags).filter(([name, { hidden, repeats: repeats2 }]) => !hidden && (repeats2 || !(name in given))).map(([name, { help }]) => [`--${name}`, help]);
+  }
+  function valuesOf(flag, placeholder, ids) {
+    if (flag === "task" || flag === "after-task") return ids();
+    if (flag === "recipe") return bare(recipeNames());
+    if (placeholder === "KEY") return bare(KEY_NAMES);
+    if (/^(FILE|DIR|PATH|GLOB)\b/.test(placeholder)) return "files";
+    return bare(placeholder.split("|").filter((choice) => /^[a-z]+$/.test(choice)));
+  }
+  function taskIds({ store }, command2) {
+    const tasks = store.read().tasks.filter(TAKES[command2] ?? (() => true));
+    return tasks.map(({ id, spec }) => [id, spec.prompt]);
+  }
+  function bare(words) {
+    return words.map((word2) => [word2, ""]);
+  }
+  var hasChange, TAKES;
+  var init_candidates = __esm({
+    "src/cli/completion/candidates.ts"() {
+      "use strict";
+      init_keys();
+      init_task_file();
+      init_task2();
+      init_arguments();
+      init_command_name();
+      init_command();
+      init_session2();
+      init_table();
+      hasChange = ({ status: status3 }) => status3.change?.pending !== void 0;
+      TAKES = {
+        accept: hasChange,
+        diff: hasChange,
+        discard: hasChange,
+        cancel: (task) => !isClosed(task),
+        pause: ({ status: status3 }) => status3.phase === "active",
+        resume: ({ status: status3 }) => status3.phase !== "active"
+      };
+    }
+  });
+
+  // src/cli/completion/scripts.ts
+  var FILES, BASH, ZSH, FISH, SCRIPTS;
+  var init_scripts = __esm({
+    "src/cli/completion/scripts.ts"() {
+      "use strict";
+      FILES = ":files";
+      BASH = `_codex_loop() {
+  local line=\${COMP_LINE:0:COMP_POINT} words word about
+  read -ra words <<<"$line"
+  [[ $line == *[[:space:]] ]] && words+=("")
+  COMPREPLY=()
+  while IFS=$'\\t' read -r word about; do
+    if [[ $word == ${FILES} ]]; then
+      compopt -o filenames 2>/dev/null
+      while IFS= read -r word; do COMPREPLY+=("$word"); done < <(compgen -f -- "$2")
+    else
+      COMPREPLY+=("\${word#--*=}")
+    fi
+  done < <(codex-loop complete-words -- "\${words[@]:1}" 2>/dev/null)
+}
+complete -F _codex_loop codex-loop`;
+      ZSH = `#compdef codex-loop
+_codex-loop() {
+  local -a lines
+  lines=(\${(f)"$(codex-loop complete-words -- "\${(@Q)words[2,CURRENT]}" 2>/dev/null)"})
+  if [[ $lines[1] == ${FILES} ]]; then
+    compset -P '--*='
+    _files
+  else
+    lines=("\${(@)lines//:/\\\\:}")
+    lines=("\${(@)lines/$'\\t'/:}")
+    lines=("\${(@)lines%:}")
+    _describe codex-loop lines
+  fi
+}
+if [[ $funcstack[1] == _codex-loop ]]; then _codex-loop "$@"; else compdef _codex-loop codex-loop; fi`;
+      FISH = `function __codex_loop_complete
+    set -l words (commandline -opc)
+    set -l current (commandline -ct)
+    set -l lines (codex-loop complete-words -- $words[2..] "$current" 2>/dev/null)
+    if test "$lines[1]" = ${FILES}
+        __fish_complete_path "$current"
+    else
+        string join \\n -- $lines
+    end
+end
+complete -c codex-loop -f -a '(__codex_loop_complete)'`;
+      SCRIPTS = /* @__PURE__ */ new Map([
+        ["bash", BASH],
+        ["zsh", ZSH],
+        ["fish", FISH]
+      ]);
+    }
+  });
+
+  // src/cli/commands/completion.ts
+  var completion_exports = {};
+  __export(completion_exports, {
+    completeWords: () => completeWords,
+    completion: () => completion
+  });
+  var completion, completeWords;
+  var init_completion = __esm({
+    "src/cli/commands/completion.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_command();
+      init_candidates();
+      init_scripts();
+      init_terminal();
+      completion = defineCommand({
+        usage: "bash|zsh|fish",
+        about: "It completes commands, flags and task ids. Save the script where your shell looks for completions (for zsh, a folder in $fpath), or source it from the shell's start-up file.",
+        words: [1, 1],
+        flags: {},
+        examples: [
+          "completion bash > ~/.local/share/bash-completion/completions/codex-loop",
+          "completion zsh > ~/.zfunc/_codex-loop",
+          "completion fish > ~/.config/fish/completions/codex-loop.fish"
+        ],
+        run({ words: [shell = ""], session }) {
+          const script = SCRIPTS.get(shell.toLowerCase());
+          if (script === void 0)
+            throw new UsageError(`There is no completion for ${quoted(shell)}. Choose bash, zsh or fish.`);
+          session.show(
+            () => ({ script }),
+            () => [script]
+          );
+        }
+      });
+      completeWords = defineCommand({
+        usage: "-- WORD\u2026",
+        words: [1, Infinity],
+        flags: {},
+        examples: ["complete-words -- accept fi"],
+        async run({ words }) {
+          const candidates = await candidatesFor(words.slice(0, -1), words.at(-1));
+          const lines = candidates === "files" ? [FILES] : candidates.map(([word2, about]) => `${word2}	${oneLine(about, 60)}`);
+          write2(1, lines.map((line) => `${line}
+`).join(""));
+        }
+      });
+    }
+  });
+
   // src/notify/channels.ts
   function configuredChannels(config2, hasDesktop2) {
     const channels = [];
     if (config2.source("telegram.bot_token")) channels.push("telegram");
     if (config2.source("notifications.command")) channels.push("command");
     const isChosen = config2.source("notifications.desktop") !== void 0;
-    if (isChosen ? unlessOff(() => config2.get("notifications.desktop")) : channels.length === 0 && hasDesktop2())
+    if (isChosen ? isOnOrUnreadable(() => config2.get("notifications.desktop")) : channels.length === 0 && hasDesktop2())
       channels.push("desktop");
     return channels;
   }
@@ -12611,9 +13705,9 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     if (channel === "thread") return spec.reportTo !== void 0 && result !== void 0;
     return SWITCHES[event].some((name) => spec.notifyOn?.[name] ?? config2.get(`notifications.send_on_${name}`));
   }
-  function unlessOff(read2) {
+  function isOnOrUnreadable(read3) {
     try {
-      return read2() === true;
+      return read3() === true;
     } catch {
       return true;
     }
@@ -12643,7 +13737,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     }
   });
 
-  // src/notify/gist.ts
+  // src/notify/messages.ts
   function alertAfter(event, alerted) {
     if (event.type === "task.waiting") return THREAD_CLOSED;
     if (event.type === "run.started" || event.type === "hold.started") return alerted;
@@ -12655,14 +13749,14 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
   function isSilent({ retried, cause, record }) {
     return retried || cause === "still-red" || record.status === "blocked";
   }
-  function gistOf(event, background) {
+  function messageOf(event, background) {
     const { task, alerted, run: run2 } = background;
     const { id } = task;
     switch (event.type) {
       case "run.started":
         return { event: "start", title: `${id} started`, next: [`logs ${id} --follow`], runId: event.runId };
       case "run.finished":
-        return isSilent(event) ? void 0 : gistOfRun(event, background);
+        return isSilent(event) ? void 0 : messageOfRun(event, background);
       case "gate.closed":
         if (alerted === void 0) return void 0;
         return { event: "recovery", title: `${id} recovered: its gate works again`, next: [`show ${id}`] };
@@ -12695,7 +13789,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
         return void 0;
     }
   }
-  function gistOfRun(finished, { task: { id, spec, status: status3 }, alerted }) {
+  function messageOfRun(finished, { task: { id, spec, status: status3 }, alerted }) {
     const { id: runId, status: ending, outcome, change, check, startedAt, finishedAt } = finished.record;
     const after2 = `after ${formatDuration(Date.parse(finishedAt) - Date.parse(startedAt), 2)}`;
     const logs2 = { next: [`logs ${id}`], runId };
@@ -12719,8 +13813,8 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     return oneLine(reason, REASON_LIMIT);
   }
   var REASON_LIMIT, THREAD_CLOSED;
-  var init_gist = __esm({
-    "src/notify/gist.ts"() {
+  var init_messages = __esm({
+    "src/notify/messages.ts"() {
       "use strict";
       init_text();
       init_duration();
@@ -12740,8 +13834,8 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
   }
   function collect(channel, cursor, { log, find, config: config2, now }) {
     const unread = newsAfter(log, cursor.read);
-    const owed = [...cursor.owed ?? []];
-    if (unread.length === 0 && !owed.some((notice) => hasExpired(notice, now))) return cursor;
+    const pending = [...cursor.pending ?? []];
+    if (unread.length === 0 && !pending.some((notification) => hasExpired(notification, now))) return cursor;
     const alerts = new Map(Object.entries(cursor.alerted ?? {}));
     const runs2 = /* @__PURE__ */ new Map();
     for (const event of unread) {
@@ -12749,188 +13843,87 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       const task = find(taskId);
       if (!task || channel === "thread" && task.spec.reportTo === void 0) continue;
       const [alerted, run2] = [alerts.get(taskId), runs2.get(taskId)];
-      const gist = gistOf(event, { task, alerted, run: run2?.at === at ? run2 : void 0 });
-      if (gist && unlessOff(() => isWanted(channel, gist, task, config2)))
-        owed.push({ ...gist, number, at, taskId, to: destinationOf(channel, task) });
+      const message = messageOf(event, { task, alerted, run: run2?.at === at ? run2 : void 0 });
+      if (message && isOnOrUnreadable(() => isWanted(channel, message, task, config2)))
+        pending.push({ ...message, number, at, taskId, to: destinationOf(channel, task) });
       const alert = alertAfter(event, alerted);
       if (alert === void 0) alerts.delete(taskId);
       else alerts.set(taskId, alert);
       if (event.type === "run.finished") runs2.set(taskId, event);
     }
-    const kept = worthKeeping(owed, now);
-    const lost = owed.filter((notice) => !kept.has(notice));
+    const kept = worthKeeping(pending, now);
+    const lost = pending.filter((notification) => !kept.includes(notification));
+    for (const { event, taskId } of lost) if (event === "failure") alerts.delete(taskId);
     const dropped = (cursor.dropped ?? 0) + lost.length || void 0;
-    const moved = { ...cursor, read: log.count, alerted: Object.fromEntries(alerts), dropped };
-    return forgetAlerts(
-      withOwed(
-        moved,
-        owed.filter((notice) => kept.has(notice))
-      ),
-      lost
-    );
+    return withPending({ ...cursor, read: log.count, alerted: Object.fromEntries(alerts), dropped }, kept);
   }
-  function worthKeeping(owed, now) {
+  function worthKeeping(pending, now) {
     const alerts = [];
     const routine = [];
     const counts = /* @__PURE__ */ new Map();
-    for (const notice of owed.toReversed()) {
-      if (hasExpired(notice, now)) continue;
-      if (notice.event !== "start" && notice.event !== "success") alerts.push(notice);
+    for (const notification of pending.toReversed()) {
+      const { event, taskId } = notification;
+      if (hasExpired(notification, now)) continue;
+      if (event !== "start" && event !== "success") alerts.push(notification);
       else {
-        const count3 = (counts.get(notice.taskId) ?? 0) + 1;
-        counts.set(notice.taskId, count3);
-        if (count3 <= MOST_ROUTINE_FOR_A_TASK) routine.push(notice);
+        const count3 = (counts.get(taskId) ?? 0) + 1;
+        counts.set(taskId, count3);
+        if (count3 <= MOST_ROUTINE_FOR_A_TASK) routine.push(notification);
       }
     }
-    return new Set([...alerts, ...routine].slice(0, MOST_OWED));
+    return [...alerts, ...routine].slice(0, MOST_PENDING).sort((one, other) => one.number - other.number);
   }
-  var MOST_OWED, MOST_ROUTINE_FOR_A_TASK;
+  var MOST_PENDING, MOST_ROUTINE_FOR_A_TASK;
   var init_collect = __esm({
     "src/notify/collect.ts"() {
       "use strict";
       init_duration();
       init_event();
-      init_owed();
+      init_notification();
       init_channels();
-      init_gist();
-      MOST_OWED = 500;
+      init_messages();
+      MOST_PENDING = 500;
       MOST_ROUTINE_FOR_A_TASK = 20;
     }
   });
 
-  // src/notify/leaving.ts
-  function markPath(root, { mark }) {
-    return join33(root, MARK_PREFIX + mark);
-  }
-  function markLeft(root, leaving, carrier2 = "") {
-    writeFileSync12(markPath(root, leaving), `${carrier2} `, { mode: PRIVATE_FILE });
-  }
-  function markArrived(root, leaving) {
-    appendFileSync3(markPath(root, leaving), ARRIVED, { mode: PRIVATE_FILE });
-  }
-  function unmark(root, leaving) {
-    rmSync8(markPath(root, leaving), { force: true });
-  }
-  function sweepMarks(root, readCursors) {
-    const names = readdirSync11(root).filter((name) => name.startsWith(MARK_PREFIX));
-    const leaving = Object.values(readCursors()).flatMap((cursor) => cursor.leaving ?? []);
-    for (const name of names)
-      if (!leaving.some(({ mark }) => name === MARK_PREFIX + mark)) rmSync8(join33(root, name), { force: true });
-  }
-  function withoutLeaving(cursor, { mark, notice }) {
-    const leaving = cursor.leaving?.filter((other) => other.mark !== mark);
-    const unconfirmed = cursor.unconfirmed?.filter(({ number }) => number !== notice.number);
-    return {
-      ...cursor,
-      leaving: leaving?.length ? leaving : void 0,
-      unconfirmed: unconfirmed?.length ? unconfirmed : void 0
-    };
-  }
-  function owedAgain(cursor, leaving) {
-    const owed = [leaving.notice, ...cursor.owed ?? []].sort((one, other) => one.number - other.number);
-    const dropped = (cursor.dropped ?? 0) + (leaving.dropped ?? 0) || void 0;
-    return withOwed({ ...withoutLeaving(cursor, leaving), dropped }, owed);
-  }
-  function inDoubt(cursor, leaving) {
-    const rest = withoutLeaving(cursor, leaving);
-    const { number, at, taskId, title } = leaving.notice;
-    const unconfirmed = [...rest.unconfirmed ?? [], { number, at, taskId, title }].slice(-MOST_UNCONFIRMED);
-    return forgetAlerts({ ...rest, unconfirmed }, [leaving.notice]);
-  }
-  function afterDeadSenders(root, before) {
-    let cursor = before;
-    const doubted = [];
-    for (const leaving of before.leaving ?? []) {
-      const isDead = liveness(leaving.sender) === "dead";
-      const readMark = () => readTextIfPresent(markPath(root, leaving));
-      const carrier2 = readMark()?.split(" ")[0];
-      if (Date.now() - leaving.since < LONGEST_SENDING_MS && (!isDead || carrier2 && isRunning(carrier2))) continue;
-      const mark = readMark();
-      const hasStayed = isDead && (mark === void 0 ? isLocal(leaving.sender) : mark.endsWith(NOT_SENT));
-      if (mark?.endsWith(ARRIVED)) cursor = withoutLeaving(cursor, leaving);
-      else if (hasStayed) cursor = owedAgain(cursor, leaving);
-      else {
-        cursor = inDoubt(cursor, leaving);
-        doubted.push(leaving.notice);
-      }
-    }
-    return { cursor, doubted };
-  }
-  var appendFileSync3, readdirSync11, rmSync8, writeFileSync12, join33, MARK_PREFIX, ARRIVED, NOT_SENT, LONGEST_SENDING_MS, MOST_UNCONFIRMED, SENDER_DIED;
-  var init_leaving = __esm({
-    "src/notify/leaving.ts"() {
-      "use strict";
-      init_duration();
-      init_files();
-      init_identity();
-      init_owed();
-      ({ appendFileSync: appendFileSync3, readdirSync: readdirSync11, rmSync: rmSync8, writeFileSync: writeFileSync12 } = process.getBuiltinModule("node:fs"));
-      ({ join: join33 } = process.getBuiltinModule("node:path"));
-      MARK_PREFIX = "leaving_";
-      ARRIVED = "arrived";
-      NOT_SENT = "not-sent";
-      LONGEST_SENDING_MS = 5 * MINUTE;
-      MOST_UNCONFIRMED = 100;
-      SENDER_DIED = "its runner was killed as it left, so it may not have arrived";
-    }
-  });
-
-  // src/notify/owed-notices.ts
-  function owedNotices(store, config2) {
+  // src/notify/backlog.ts
+  function readBacklogs(store, config2) {
     const state = store.read();
     const now = store.clock();
     const { log } = state;
     let draft;
     const find = (id) => (draft ??= new Draft(store.root, state, now)).find(id);
     return configuredChannels(config2, () => true).flatMap((channel) => {
-      const cursor = log.cursors[channel] && afterDeadSenders(store.root, log.cursors[channel]).cursor;
-      const { owed, problem: problem2 = null } = cursor ? collect(channel, cursor, { log, find, config: config2, now }) : {};
-      return owed?.[0] ? { channel, count: owed.length, since: owed[0].at, problem: problem2 } : [];
+      const cursor = log.cursors[channel];
+      const { pending, problem: problem2 = null } = cursor ? collect(channel, cursor, { log, find, config: config2, now }) : {};
+      return pending?.[0] ? { channel, count: pending.length, since: pending[0].at, problem: problem2 } : [];
     });
   }
-  function unconfirmedNotices(store) {
-    const { cursors } = store.read().log;
-    return CHANNELS.flatMap((channel) => {
-      const { unconfirmed = [] } = cursors[channel] ? afterDeadSenders(store.root, cursors[channel]).cursor : {};
-      return unconfirmed.map((notice) => ({ ...notice, channel }));
-    }).sort((one, other) => one.number - other.number);
+  function describeBacklog({ channel, count: count3, since, problem: problem2 }, now) {
+    const text2 = `${counted(count3, "notification")} to ${CHANNEL_NAMES[channel]} pending for ${formatElapsed(since, now)}`;
+    return problem2 === null ? text2 : `${text2}: ${problem2}`;
   }
-  function forgetUnconfirmed(draft, root) {
-    for (const [channel, stored] of Object.entries(draft.state.log.cursors)) {
-      const { unconfirmed, ...cursor } = afterDeadSenders(root, stored).cursor;
-      if (unconfirmed) draft.setCursors({ ...draft.state.log.cursors, [channel]: cursor });
-    }
-  }
-  function describeUnconfirmed(all) {
-    const latest = all.at(-1);
-    const more = all.length > 1 ? ` and ${counted(all.length - 1, "earlier notification")}` : "";
-    return latest && `"${latest.title}" to ${CHANNEL_NAMES[latest.channel]}${more} may not have arrived`;
-  }
-  function describeOwed({ channel, count: count3, since, problem: problem2 }, now) {
-    const owed = `${counted(count3, "notification")} owed to ${CHANNEL_NAMES[channel]} for ${formatElapsed(since, now)}`;
-    return problem2 === null ? owed : `${owed}: ${problem2}`;
-  }
-  var init_owed_notices = __esm({
-    "src/notify/owed-notices.ts"() {
+  var init_backlog = __esm({
+    "src/notify/backlog.ts"() {
       "use strict";
       init_text();
-      init_channels();
-      init_collect();
-      init_leaving();
       init_duration();
       init_draft();
+      init_channels();
+      init_collect();
     }
   });
 
   // src/store/runner-report.ts
   function writeReport(lockEntry, report4) {
-    tolerating(["ENOSPC"], () => writeFileSync13(join34(lockEntry, FILE), JSON.stringify(report4), { mode: PRIVATE_FILE }));
+    tolerating(["ENOSPC"], () => writeFileSync12(join39(lockEntry, FILE), JSON.stringify(report4), { mode: PRIVATE_FILE }));
   }
   function readReport(runner) {
-    const report4 = runner && tryParseJson(readTextIfPresent(join34(runner.entry, FILE)) ?? "");
+    const report4 = runner && tryParseJson(readTextIfPresent(join39(runner.entry, FILE)) ?? "");
     return isReport(report4) ? report4 : void 0;
   }
-  var writeFileSync13, join34, FILE, isReport;
+  var writeFileSync12, join39, FILE, isReport;
   var init_runner_report = __esm({
     "src/store/runner-report.ts"() {
       "use strict";
@@ -12938,8 +13931,8 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       init_shape();
       init_files();
       init_environments();
-      ({ writeFileSync: writeFileSync13 } = process.getBuiltinModule("node:fs"));
-      ({ join: join34 } = process.getBuiltinModule("node:path"));
+      ({ writeFileSync: writeFileSync12 } = process.getBuiltinModule("node:fs"));
+      ({ join: join39 } = process.getBuiltinModule("node:path"));
       FILE = "report.json";
       isReport = shape({
         /** The daemon's `--concurrency`. */
@@ -12979,8 +13972,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       held,
       counts,
       unsetVariables: variablesLackedBy(runner, config2),
-      owed: owedNotices(store, config2),
-      unconfirmed: unconfirmedNotices(store),
+      backlogs: readBacklogs(store, config2),
       running: state.tasks.filter((task) => task.status.run).map((task) => ({ task, note: noteOnRun(task, runner) })),
       next: upcoming.slice(late.length, late.length + LISTED).filter(({ at }) => at < Infinity),
       overdue: late.slice(0, LISTED).map((entry3) => ({ ...entry3, reason: why(entry3.task) })),
@@ -13035,7 +14027,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     "src/runner/overview.ts"() {
       "use strict";
       init_text();
-      init_owed_notices();
+      init_backlog();
       init_duration();
       init_runner_lock();
       init_runner_report();
@@ -13056,15 +14048,15 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     set: () => set,
     show: () => show
   });
-  function writeConfig(path, values) {
+  function writeConfig2(path, values) {
     const file = {};
     for (const [name, value] of values) {
       const [section2 = "", key] = name.split(".");
       file[section2] = key === void 0 ? value : { ...file[section2], [key]: value };
     }
-    const real = existsSync15(path) ? realpathSync6(path) : path;
+    const real = existsSync17(path) ? realpathSync8(path) : path;
     writingTo(path, () => {
-      makeDirectory(dirname15(path));
+      makeDirectory(dirname20(path));
       replaceDurably(real, `${real}.${process.pid}`, `${JSON.stringify(file, null, 2)}
 `);
     });
@@ -13102,15 +14094,15 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       problem: problemIn2(() => config2.get(name))
     };
   }
-  function problemIn2(read2) {
+  function problemIn2(read3) {
     try {
-      read2();
+      read3();
       return void 0;
     } catch (error) {
       return errorMessage(error);
     }
   }
-  var existsSync15, realpathSync6, dirname15, MASK2, init, set, show;
+  var existsSync17, realpathSync8, dirname20, MASK2, init, set, show;
   var init_config2 = __esm({
     "src/cli/commands/config.ts"() {
       "use strict";
@@ -13130,8 +14122,8 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       init_command();
       init_terminal();
       init_grid();
-      ({ existsSync: existsSync15, realpathSync: realpathSync6 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname15 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync17, realpathSync: realpathSync8 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname20 } = process.getBuiltinModule("node:path"));
       MASK2 = "********";
       init = defineCommand({
         about: "It lists every key. A null means the default. No config is ever required.",
@@ -13140,9 +14132,9 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
         examples: ["config init"],
         run({ flags, session }) {
           const { path } = userConfigPath(session.flags.config);
-          if (existsSync15(path) && !flags.force)
+          if (existsSync17(path) && !flags.force)
             throw new Refusal(`${path} already exists. Change it with "config set", or replace it with --force.`);
-          writeConfig(
+          writeConfig2(
             path,
             KEY_NAMES.map((name) => [name, keyOf(name).fallback ?? null])
           );
@@ -13167,8 +14159,8 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
           const { path } = userConfigPath(session.flags.config);
           const name = parseKeyName(typed, "");
           const value = readTyped(name, text2.trim());
-          const entries = existsSync15(path) ? readEntries(path) : /* @__PURE__ */ new Map();
-          writeConfig(path, entries.set(name, value));
+          const entries = existsSync17(path) ? readEntries(path) : /* @__PURE__ */ new Map();
+          writeConfig2(path, entries.set(name, value));
           const shown = masked2(name, value);
           session.show(
             () => ({ path, key: name, value: shown }),
@@ -13206,7 +14198,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
                 }))
               ),
               "",
-              printable(`Your file:  ${config2.user.path}${existsSync15(config2.user.path) ? "" : " (not there)"}`),
+              printable(`Your file:  ${config2.user.path}${existsSync17(config2.user.path) ? "" : " (not there)"}`),
               ...config2.project ? [printable(`Project:    ${config2.project.path}`)] : [],
               printable(`State root: ${stateRoot ?? "unknown"}`)
             ]
@@ -13329,17 +14321,17 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     const tops = new Set(distinct.map(projectOf));
     if (tops.size <= 1) return void 0;
     const uses = /* @__PURE__ */ new Map();
-    for (const top of tops) uses.set(basename9(top), (uses.get(basename9(top)) ?? 0) + 1);
-    const nameOf2 = (top) => top.split("/").slice(uses.get(basename9(top)) === 1 ? -1 : -2).join("/") || top;
+    for (const top of tops) uses.set(basename12(top), (uses.get(basename12(top)) ?? 0) + 1);
+    const nameOf2 = (top) => top.split("/").slice(uses.get(basename12(top)) === 1 ? -1 : -2).join("/") || top;
     return new Map(distinct.map((cwd) => [cwd, oneLine(nameOf2(projectOf(cwd)), NAME_LIMIT)]));
   }
-  var basename9, NAME_LIMIT, projects;
+  var basename12, NAME_LIMIT, projects;
   var init_project = __esm({
     "src/cli/views/project.ts"() {
       "use strict";
       init_text();
       init_paths();
-      ({ basename: basename9 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename12 } = process.getBuiltinModule("node:path"));
       NAME_LIMIT = 24;
       projects = /* @__PURE__ */ new Map();
     }
@@ -13465,13 +14457,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       failingCount,
       queue: itemCounts(state),
       meter: meterJson(state.meter, now),
-      owedNotifications: overview2.owed.map((owed) => ({ ...owed, since: toIso(owed.since) })),
-      unconfirmedNotifications: overview2.unconfirmed.map(({ channel, taskId, title, at }) => ({
-        channel,
-        taskId,
-        title,
-        at: toIso(at)
-      })),
+      pendingNotifications: overview2.backlogs.map((backlog) => ({ ...backlog, since: toIso(backlog.since) })),
       warnings: [...overview2.unsetVariables, ...movedOn]
     };
   }
@@ -13484,10 +14470,9 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
   function runnerAdvice(session, runner, indent) {
     return runner?.health === "stalled" ? advice(indent, "Nothing fires while the runner is stalled. See:", printable(session.command("doctor"))) : advice(indent, "Nothing fires until you run:", printable(session.command("daemon --detach")));
   }
-  function summaryLines(session, { state, now, runner, held, counts, unsetVariables, owed, unconfirmed }, movedOn = []) {
+  function summaryLines(session, { state, now, runner, held, counts, unsetVariables, backlogs }, movedOn = []) {
     const isServed = runner?.health === "running";
     const style = isServed ? "green" : runner?.health === "stalled" ? "red" : "yellow";
-    const doubt = describeUnconfirmed(unconfirmed);
     return fields([
       ["runner", { text: describeRunner(runner, now), style }],
       ["", !isServed && counts.active > 0 && ((indent) => runnerAdvice(session, runner, indent))],
@@ -13496,8 +14481,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       ["queue", tally(itemCounts(state)) + (state.queue ? "; the daemon works through it" : "")],
       ...meterFields(state.meter, allowanceOf(session.config).reservePercent, now),
       ["hold", held && { text: describeHold(held, now), style: "yellow" }],
-      ...owed.map((some) => ["notify", { text: describeOwed(some, now), style: "yellow" }]),
-      ["notify", doubt && { text: doubt, style: "yellow" }],
+      ...backlogs.map((backlog) => ["notify", { text: describeBacklog(backlog, now), style: "yellow" }]),
       ...unsetVariables.map((text2) => ["config", { text: text2, style: "yellow" }]),
       ...movedOn.map((text2) => ["files", { text: text2, style: "yellow" }])
     ]);
@@ -13544,7 +14528,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       "use strict";
       init_text();
       init_overview();
-      init_owed_notices();
+      init_backlog();
       init_world();
       init_duration();
       init_instant();
@@ -13574,8 +14558,6 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
         command: session.command(`runs --since ${Math.max(1, Math.ceil((now - totals.since) / DAY))}d`)
       }
     ];
-    const doubt = here ? void 0 : describeUnconfirmed(unconfirmedNotices(session.store));
-    const doubts = doubt ? [{ text: `${doubt}. Once read:`, command: session.command("inbox clear") }] : [];
     return {
       now,
       here,
@@ -13583,7 +14565,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       rows,
       totals,
       stoppages: [...stoppages(session, isRunnerNeeded, now), ...queue ? [] : unservedItems(session, tasks)],
-      omissions: [...totals.dropped > 0 ? dropped : [], ...doubts]
+      omissions: totals.dropped > 0 ? dropped : []
     };
   }
   function stoppages(session, isRunnerNeeded, now) {
@@ -13709,7 +14691,6 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     "src/cli/views/inbox-view.ts"() {
       "use strict";
       init_text();
-      init_owed_notices();
       init_duration();
       init_instant();
       init_draft();
@@ -13813,7 +14794,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     return runs2.length > 0 ? runs2 : newestRuns(store.root, store.read(), 1, taskId);
   }
   function replyOf(root, { lastMessagePath }, hide) {
-    const whole = lastMessagePath ? readEdge(join35(root, lastMessagePath), "start", 8 * REPLY_BYTES2) : "";
+    const whole = lastMessagePath ? readEdge(join40(root, lastMessagePath), "start", 8 * REPLY_BYTES2) : "";
     const reply2 = hide(whole).trim();
     return reply2.length > REPLY_BYTES2 ? `${reply2.slice(0, REPLY_BYTES2)}\u2026
 (logs has the rest)` : reply2;
@@ -13824,9 +14805,9 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     let room = DIFF_LENGTH_IN_ALL;
     for (const waiting2 = tasks.filter(({ status: status3 }) => status3.change?.pending?.files); waiting2.length > 0; ) {
       const batch = waiting2.splice(0, GITS_AT_ONCE);
-      const read2 = room > 0 ? await Promise.all(batch.map((task) => readDiff(context, task, repositories))) : [];
+      const read3 = room > 0 ? await Promise.all(batch.map((task) => readDiff(context, task, repositories))) : [];
       for (const [index, { id }] of batch.entries()) {
-        const diff2 = room > 0 ? read2[index] : { patch: "", problem: "The page has no room for this diff." };
+        const diff2 = room > 0 ? read3[index] : { patch: "", problem: "The page has no room for this diff." };
         room -= diff2.patch.length;
         diffs.set(id, diff2);
       }
@@ -13858,7 +14839,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       return { patch: "", problem: `The diff could not be read: ${errorMessage(error)}` };
     }
   }
-  var join35, RUNS_PER_TASK, REPLY_BYTES2, GITS_AT_ONCE, DIFF_LENGTH, DIFF_LENGTH_IN_ALL, PLAIN_PATCH;
+  var join40, RUNS_PER_TASK, REPLY_BYTES2, GITS_AT_ONCE, DIFF_LENGTH, DIFF_LENGTH_IN_ALL, PLAIN_PATCH;
   var init_evidence = __esm({
     "src/cli/views/inbox-page/evidence.ts"() {
       "use strict";
@@ -13868,7 +14849,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       init_environment2();
       init_history();
       init_files();
-      ({ join: join35 } = process.getBuiltinModule("node:path"));
+      ({ join: join40 } = process.getBuiltinModule("node:path"));
       RUNS_PER_TASK = 300;
       REPLY_BYTES2 = 6e3;
       GITS_AT_ONCE = 8;
@@ -13955,8 +14936,8 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
 
   // src/cli/views/run-view.ts
   function notifyError(root, { taskId, id }) {
-    const path = join36(root, runStem(taskId, id) + RUN_FILES.notifyError);
-    return existsSync16(path) ? readEdge(path, "start", 2e3).trim() : void 0;
+    const path = join41(root, runStem(taskId, id) + RUN_FILES.notifyError);
+    return existsSync18(path) ? readEdge(path, "start", 2e3).trim() : void 0;
   }
   function runJson(root, record) {
     return {
@@ -13987,7 +14968,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   }
   function runTable(root, records, now) {
     const rows = records.map((record) => {
-      const reply2 = () => record.lastMessagePath ? readEdge(join36(root, record.lastMessagePath), "start", 1e3) : "";
+      const reply2 = () => record.lastMessagePath ? readEdge(join41(root, record.lastMessagePath), "start", 1e3) : "";
       const cells = [
         oneLine(record.taskId),
         formatRelative(Date.parse(record.startedAt), now),
@@ -14000,7 +14981,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     });
     return grid(RUN_COLUMNS, rows);
   }
-  var existsSync16, join36, RUN_COLUMNS;
+  var existsSync18, join41, RUN_COLUMNS;
   var init_run_view = __esm({
     "src/cli/views/run-view.ts"() {
       "use strict";
@@ -14010,8 +14991,8 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_change();
       init_run2();
       init_grid();
-      ({ existsSync: existsSync16 } = process.getBuiltinModule("node:fs"));
-      ({ join: join36 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync18 } = process.getBuiltinModule("node:fs"));
+      ({ join: join41 } = process.getBuiltinModule("node:path"));
       RUN_COLUMNS = [
         { title: "TASK", holds: "id" },
         { title: "STARTED" },
@@ -14086,7 +15067,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       projects: projectNames(tasks.map((task) => task.spec.cwd)),
       hide: (text2) => redact(text2, secrets)
     };
-    const styleHash = createHash4("sha256").update(STYLE).digest("base64");
+    const styleHash = createHash5("sha256").update(STYLE).digest("base64");
     return [
       `<!doctype html><html lang="en"><head><meta charset="utf-8">`,
       `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'">`,
@@ -14211,7 +15192,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     </article>
   </section>`;
   }
-  var createHash4, CARDS_PER_SECTION, OPEN_CARDS, RUNS_LISTED, SHORT_REPLY, LEGEND;
+  var createHash5, CARDS_PER_SECTION, OPEN_CARDS, RUNS_LISTED, SHORT_REPLY, LEGEND;
   var init_page = __esm({
     "src/cli/views/inbox-page/page.ts"() {
       "use strict";
@@ -14231,7 +15212,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_markup();
       init_style();
       init_timeline();
-      ({ createHash: createHash4 } = process.getBuiltinModule("node:crypto"));
+      ({ createHash: createHash5 } = process.getBuiltinModule("node:crypto"));
       CARDS_PER_SECTION = 100;
       OPEN_CARDS = 5;
       RUNS_LISTED = 6;
@@ -14247,8 +15228,8 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   });
   async function writePage(typed, session, contents) {
     const path = absolutePath(typed);
-    if (!isDirectory(dirname16(path)))
-      throw new Refusal(`--html: ${dirname16(path)} is not a directory that exists. Create it first.`);
+    if (!isDirectory(dirname21(path)))
+      throw new Refusal(`--html: ${dirname21(path)} is not a directory that exists. Create it first.`);
     const isSpecial = lstatSync4(path, { throwIfNoEntry: false })?.isFile() === false;
     if (typed === "-" || isSpecial)
       throw new UsageError(
@@ -14260,11 +15241,11 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       replaceDurably(path, temporary, page2);
       return path;
     } catch (error) {
-      if (existsSync17(temporary)) rmSync9(temporary);
+      if (existsSync19(temporary)) rmSync12(temporary);
       throw new Refusal(`--html: ${path} cannot be written (${errorCode(error)}). Choose another place.`);
     }
   }
-  var existsSync17, lstatSync4, rmSync9, dirname16;
+  var existsSync19, lstatSync4, rmSync12, dirname21;
   var init_write = __esm({
     "src/cli/views/inbox-page/write.ts"() {
       "use strict";
@@ -14273,8 +15254,8 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_ids();
       init_paths();
       init_page();
-      ({ existsSync: existsSync17, lstatSync: lstatSync4, rmSync: rmSync9 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname16 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync19, lstatSync: lstatSync4, rmSync: rmSync12 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname21 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -14290,7 +15271,6 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       "use strict";
       init_errors();
       init_text();
-      init_owed_notices();
       init_inbox_rows();
       init_inbox();
       init_command();
@@ -14330,16 +15310,15 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
             const gone = partOf(before, goes);
             if (gone.failed.length + gone.findings.length + gone.tallies.length > 0)
               draft.setInbox(partOf(before, (entry3) => !goes(entry3)));
-            if (!isHere2 && tasks.size === 0) forgetUnconfirmed(draft, session.store.root);
             return { named: [...tasks.values()], cleared: gone };
           });
           const total = (notes) => notes.reduce((sum, note) => sum + note.count, 0);
-          const taskIds = [...new Set([...cleared.failed, ...cleared.findings].map((note) => note.taskId))];
+          const taskIds2 = [...new Set([...cleared.failed, ...cleared.findings].map((note) => note.taskId))];
           const { needsYou, ready } = inboxRows(named, EMPTY_INBOX);
           session.show(
-            () => ({ cleared: taskIds }),
+            () => ({ cleared: taskIds2 }),
             () => [
-              taskIds.length === 0 ? "No failure or finding to clear." : `Cleared ${counted(total(cleared.failed), "failure")} and ${counted(total(cleared.findings), "finding")}.`,
+              taskIds2.length === 0 ? "No failure or finding to clear." : `Cleared ${counted(total(cleared.failed), "failure")} and ${counted(total(cleared.findings), "finding")}.`,
               ...[...needsYou, ...ready].map(
                 ({ taskId, commands: [next2 = ""] }) => advice(0, `${taskId} stays until it is dealt with:`, printable(session.command(next2)))
               )
@@ -14350,11 +15329,38 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     }
   });
 
+  // src/task/retry.ts
+  function retry(task, now) {
+    const { id, spec, status: status3 } = task;
+    const { phase, run: run2, lease: lease2, last } = status3;
+    if (phase !== "cancelled" && (run2 ?? lease2))
+      throw new Refusal(`${id} is running. Follow it with: codex-loop logs ${id} --follow`);
+    const isStoppedByUser = phase === "cancelled" || phase === "paused";
+    if (isItem(task)) return isStoppedByUser || phase === "active" ? resume(task, now) : requeue(task, now);
+    if (!last && isStoppedByUser) return resume(task, now);
+    if (!last && phase === "active") {
+      const way = spec.wake ? "To send its message now" : "To run it now";
+      throw new Refusal(`${id} has not run yet, so there is nothing to retry. ${way}: codex-loop run-now ${id}`);
+    }
+    const isReopened = phase === "cancelled" || isEnded(task) && isSeries(task);
+    return requestRun(isReopened ? resume(task, now) : task, now);
+  }
+  var init_retry = __esm({
+    "src/task/retry.ts"() {
+      "use strict";
+      init_errors();
+      init_lease();
+      init_manage();
+      init_task2();
+    }
+  });
+
   // src/cli/commands/pause-resume.ts
   var pause_resume_exports = {};
   __export(pause_resume_exports, {
     pause: () => pause2,
     resume: () => resume2,
+    retry: () => retry2,
     runNow: () => runNow
   });
   function apply(session, id, verb, transition) {
@@ -14375,13 +15381,22 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       () => tasks.length > 0 ? tasks.map((task) => `${verb} ${task.id}`) : [`No task is ${from}.`]
     );
   }
-  var ALL_FLAGS, pause2, resume2, runNow;
+  function warnIfItWaits(session, task) {
+    const { hold, store } = session;
+    if (isHeldBy(task, hold)) warn(`the run will wait: ${hold.reason}`);
+    if (!isItem(task) || store.read().queue) session.warnIfNoRunner();
+    else if (!store.read().tasks.some(({ status: status3 }) => status3.lease))
+      warn(`no worker is at the queue. Start one with: ${session.command("workflow work --detach")}`);
+  }
+  var ALL_FLAGS, pause2, resume2, runNow, retry2;
   var init_pause_resume = __esm({
     "src/cli/commands/pause-resume.ts"() {
       "use strict";
       init_errors();
       init_hold();
       init_manage();
+      init_retry();
+      init_task2();
       init_command();
       init_here();
       init_terminal();
@@ -14391,7 +15406,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
         usage: "ID | --all [--here]",
         words: [0, 1],
         flags: ALL_FLAGS,
-        examples: ["pause review", "pause --all --here"],
+        examples: ["pause ci", "pause --all --here"],
         run: (input) => applyToChosen(input, "paused", "active", pause)
       });
       resume2 = defineCommand({
@@ -14400,7 +15415,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
         schedules: true,
         words: [0, 1],
         flags: ALL_FLAGS,
-        examples: ["resume review", "resume --all"],
+        examples: ["resume ci", "resume --all"],
         run(input) {
           applyToChosen(input, "resumed", "paused", resume);
           input.session.warnIfNoRunner();
@@ -14412,12 +15427,20 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
         schedules: true,
         words: [1, 1],
         flags: {},
-        examples: ["run-now review"],
+        examples: ["run-now ci"],
         run({ words: [id = ""], session }) {
-          const task = apply(session, id, "requested", requestRun);
-          const held = session.hold;
-          if (isHeldBy(task, held)) warn(`the run will wait: ${held.reason}`);
-          session.warnIfNoRunner();
+          warnIfItWaits(session, apply(session, id, "requested", requestRun));
+        }
+      });
+      retry2 = defineCommand({
+        usage: "ID",
+        about: "The task runs again now, with its failures forgiven. A loop that had ended goes on, a queue item gets all of its attempts back, and a wake is sent again. A change that waits is kept and built on.",
+        schedules: true,
+        words: [1, 1],
+        flags: {},
+        examples: ["retry fix-login"],
+        run({ words: [id = ""], session }) {
+          warnIfItWaits(session, apply(session, id, "retrying", retry));
         }
       });
     }
@@ -14440,16 +15463,16 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     return readTextIfPresent(path)?.includes(MARK) ?? false;
   }
   function writeManaged(path, text2) {
-    makeDirectory(dirname17(path));
+    makeDirectory(dirname22(path));
     replaceDurably(path, `${path}.${process.pid}`, text2);
   }
-  var dirname17, MARK;
+  var dirname22, MARK;
   var init_managed_file = __esm({
     "src/host/managed-file.ts"() {
       "use strict";
       init_errors();
       init_files();
-      ({ dirname: dirname17 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname22 } = process.getBuiltinModule("node:path"));
       MARK = "Written by codex-loop, which replaces this file when it is installed again.";
     }
   });
@@ -14501,7 +15524,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     return {
       paths: [agentPath(label)],
       async start() {
-        makeDirectory(dirname18(errorLogPath(label)));
+        makeDirectory(dirname23(errorLogPath(label)));
         if (await isLoaded()) await control("launchctl", "kickstart", target);
         else await control("launchctl", "bootstrap", domain, agentPath(label));
       },
@@ -14552,7 +15575,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     return { path: agentPath(label), text: `${lines.join("\n")}
 ` };
   }
-  var dirname18, join37, EXIT_SECONDS, UNLOAD_PATIENCE_MS, agentPath, errorLogPath;
+  var dirname23, join42, EXIT_SECONDS, UNLOAD_PATIENCE_MS, agentPath, errorLogPath;
   var init_launchd = __esm({
     "src/host/launchd.ts"() {
       "use strict";
@@ -14563,11 +15586,11 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_time();
       init_managed_file();
       init_service();
-      ({ dirname: dirname18, join: join37 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname23, join: join42 } = process.getBuiltinModule("node:path"));
       EXIT_SECONDS = 30;
       UNLOAD_PATIENCE_MS = (EXIT_SECONDS + 10) * SECOND;
-      agentPath = (label) => join37(homeDirectory(), "Library/LaunchAgents", `${label}.plist`);
-      errorLogPath = (label) => join37(homeDirectory(), "Library/Logs", `${label}.log`);
+      agentPath = (label) => join42(homeDirectory(), "Library/LaunchAgents", `${label}.plist`);
+      errorLogPath = (label) => join42(homeDirectory(), "Library/Logs", `${label}.log`);
     }
   });
 
@@ -14611,9 +15634,9 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       paths: [unitPath(name, "service"), unitPath(name, "timer")],
       async start(files) {
         await systemctl("daemon-reload");
-        await systemctl("enable", "--now", basename10(files.at(-1).path));
+        await systemctl("enable", "--now", basename13(files.at(-1).path));
       },
-      stop: (paths) => systemctl("disable", "--now", ...paths.map((path) => basename10(path)).toReversed()),
+      stop: (paths) => systemctl("disable", "--now", ...paths.map((path) => basename13(path)).toReversed()),
       forget: () => systemctl("daemon-reload")
     };
   }
@@ -14655,7 +15678,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     );
     return [service2(["Type=oneshot"]), timer];
   }
-  var basename10, join38, ENVIRONMENT_FILE, unitPath, systemctl;
+  var basename13, join43, ENVIRONMENT_FILE, unitPath, systemctl;
   var init_systemd = __esm({
     "src/host/systemd.ts"() {
       "use strict";
@@ -14663,9 +15686,9 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_paths();
       init_managed_file();
       init_service();
-      ({ basename: basename10, join: join38 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename13, join: join43 } = process.getBuiltinModule("node:path"));
       ENVIRONMENT_FILE = ".config/codex-loop/service.env";
-      unitPath = (name, type) => join38(xdgDirectory("XDG_CONFIG_HOME", ".config"), "systemd/user", `${name}.${type}`);
+      unitPath = (name, type) => join43(xdgDirectory("XDG_CONFIG_HOME", ".config"), "systemd/user", `${name}.${type}`);
       systemctl = (...args) => control("systemctl", "--user", ...args);
     }
   });
@@ -14694,7 +15717,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     requireOutsideSandbox("leave a daemon running");
   }
   async function detachDaemon(scope, daemonArguments, byChance = false) {
-    const logPath = join39(scope.root, LAYOUT.daemonLog);
+    const logPath = join44(scope.root, LAYOUT.daemonLog);
     const env = {
       ...cleanEnvironment(),
       ...pathVariables(),
@@ -14715,7 +15738,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     child.unref();
     return { pid: child.pid, logPath };
   }
-  var spawn6, once4, join39, PATH_VARIABLES, TERMINAL_VARIABLES;
+  var spawn6, once4, join44, PATH_VARIABLES, TERMINAL_VARIABLES;
   var init_detach = __esm({
     "src/runner/detach.ts"() {
       "use strict";
@@ -14728,7 +15751,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_sandbox2();
       ({ spawn: spawn6 } = process.getBuiltinModule("node:child_process"));
       ({ once: once4 } = process.getBuiltinModule("node:events"));
-      ({ join: join39 } = process.getBuiltinModule("node:path"));
+      ({ join: join44 } = process.getBuiltinModule("node:path"));
       PATH_VARIABLES = [
         "CODEX_HOME",
         "CODEX_LOOP_CONFIG",
@@ -14751,11 +15774,11 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   });
   function serviceName({ config: config2, store }) {
     if (store.root === config2.usualStateRoot()) return "codex-loop";
-    return `codex-loop-${createHash5("sha256").update(store.root).digest("hex").slice(0, 8)}`;
+    return `codex-loop-${createHash6("sha256").update(store.root).digest("hex").slice(0, 8)}`;
   }
   function serviceCommand(session, verb, ...flags) {
     const directories = (process.env.PATH ?? "").split(delimiter5).filter((directory) => isAbsolute4(directory));
-    const PATH2 = [.../* @__PURE__ */ new Set([...directories, dirname19(nodeBinary())])].join(delimiter5);
+    const PATH2 = [.../* @__PURE__ */ new Set([...directories, dirname24(nodeBinary())])].join(delimiter5);
     const plan = {
       argv: [nodeBinary(), ...runnerCommand(session.scope, verb), ...flags],
       environment: { PATH: PATH2, ...pathVariables(), ...networkVariables(cleanEnvironment()).plain }
@@ -14785,9 +15808,9 @@ ${text2}` : text2.trimEnd()))
     }
     const holder = isSame ? void 0 : liveRunner(session.store.root);
     const paths = files.map(({ path }) => path);
-    writingTo(dirname19(paths[0]), () => {
+    writingTo(dirname24(paths[0]), () => {
       for (const { path, text: text2 } of files) writeManaged(path, text2);
-      for (const path of earlier) if (!paths.includes(path)) rmSync10(path);
+      for (const path of earlier) if (!paths.includes(path)) rmSync13(path);
     });
     await manager.start(files).catch((error) => {
       throw new Refusal(
@@ -14817,7 +15840,7 @@ ${text2}` : text2.trimEnd()))
     const removed = manager.paths.filter(isManaged);
     if (removed.length > 0) {
       await stop(manager, removed);
-      for (const path of removed) writingTo(path, () => rmSync10(path));
+      for (const path of removed) writingTo(path, () => rmSync13(path));
       await manager.forget?.().catch((error) => warn(errorMessage(error)));
     }
     session.show(
@@ -14833,7 +15856,7 @@ ${text2}` : text2.trimEnd()))
     if (secret.length > 0)
       warn(`the service does not get ${secret.join(", ")}, because a proxy's login is a secret. ${fixes.proxies}`);
   }
-  var createHash5, rmSync10, delimiter5, dirname19, isAbsolute4, join40, PRINT_FLAG, API_KEYS, STOPS_RUNS, systemdInstall, launchdInstall, systemdUninstall, launchdUninstall;
+  var createHash6, rmSync13, delimiter5, dirname24, isAbsolute4, join45, PRINT_FLAG, API_KEYS, STOPS_RUNS, systemdInstall, launchdInstall, systemdUninstall, launchdUninstall;
   var init_service2 = __esm({
     "src/cli/commands/service.ts"() {
       "use strict";
@@ -14854,9 +15877,9 @@ ${text2}` : text2.trimEnd()))
       init_sandbox2();
       init_command();
       init_terminal();
-      ({ createHash: createHash5 } = process.getBuiltinModule("node:crypto"));
-      ({ rmSync: rmSync10 } = process.getBuiltinModule("node:fs"));
-      ({ delimiter: delimiter5, dirname: dirname19, isAbsolute: isAbsolute4, join: join40 } = process.getBuiltinModule("node:path"));
+      ({ createHash: createHash6 } = process.getBuiltinModule("node:crypto"));
+      ({ rmSync: rmSync13 } = process.getBuiltinModule("node:fs"));
+      ({ delimiter: delimiter5, dirname: dirname24, isAbsolute: isAbsolute4, join: join45 } = process.getBuiltinModule("node:path"));
       PRINT_FLAG = { print: { help: "print what would be written, and change nothing" } };
       API_KEYS = ["CODEX_API_KEY", "OPENAI_API_KEY"];
       STOPS_RUNS = "Runs in flight are recorded as interrupted; to let them finish, first run: daemon stop --drain";
@@ -14888,7 +15911,7 @@ ${text2}` : text2.trimEnd()))
         examples: ["launchd install", "launchd install --print"],
         async run({ flags, session }) {
           const name = serviceName(session);
-          const logPath = join40(session.store.root, LAYOUT.daemonLog);
+          const logPath = join45(session.store.root, LAYOUT.daemonLog);
           const files = [launchAgent(name, serviceCommand(session, "daemon", "--after-run-due", "--log-file", logPath))];
           const notes = [
             `Its log: ${logPath}. If it does not start, see ${errorLogPath(name)}`,
@@ -14896,7 +15919,7 @@ ${text2}` : text2.trimEnd()))
           ];
           if (flags.print) printFiles(session, files);
           else await install(session, launchd(name), files, notes);
-          const dotenv = `NAME=value lines in ${join40(codexHome(), ".env")} (mode 600)`;
+          const dotenv = `NAME=value lines in ${join45(codexHome(), ".env")} (mode 600)`;
           warnOfVariables(session, {
             // Codex ignores names in that file that start with CODEX_.
             keys: `Use codex login for OpenAI's key, and ${dotenv} for another provider's. Put the values of env: references in the config file itself.`,
@@ -14924,61 +15947,61 @@ ${text2}` : text2.trimEnd()))
     return projectTop(process.cwd());
   }
   function skillFolder(inProject) {
-    return join41(inProject ? projectRoot() : homeDirectory(), SKILLS, NAME);
+    return join46(inProject ? projectRoot() : homeDirectory(), SKILLS, NAME);
   }
   function hasOwnSkill(folder) {
-    if (isManaged(join41(folder, STAMP))) return true;
+    if (isManaged(join46(folder, STAMP))) return true;
     const isThere = (path) => lstatSync5(path, { throwIfNoEntry: false }) !== void 0;
-    const isTaken = isDirectory(folder) ? OWNED.some((name) => isThere(join41(folder, name))) : isThere(folder);
+    const isTaken = isDirectory(folder) ? OWNED.some((name) => isThere(join46(folder, name))) : isThere(folder);
     if (!isTaken) return false;
     throw new Refusal(
-      `${folder} was not made by "skill install", so nothing was changed. Move it out of ${dirname20(folder)} and try again.`
+      `${folder} was not made by "skill install", so nothing was changed. Move it out of ${dirname25(folder)} and try again.`
     );
   }
   function copySkill(folder, localPart) {
     const source = installFolder();
-    const [text2 = ""] = readFileSync9(join41(source, "SKILL.md"), "utf8").split(LOCAL_PART);
-    mkdirSync4(folder, { recursive: true });
-    const staging = mkdtempSync(join41(folder, ".staging-"));
+    const [text2 = ""] = readFileSync9(join46(source, "SKILL.md"), "utf8").split(LOCAL_PART);
+    mkdirSync6(folder, { recursive: true });
+    const staging = mkdtempSync(join46(folder, ".staging-"));
     try {
-      for (const part of COPIED) cpSync2(join41(source, part), join41(staging, part), { recursive: true, dereference: true });
-      writeFileSync14(join41(staging, "SKILL.md"), localPart === void 0 ? text2 : text2 + LOCAL_PART + localPart);
-      writeFileSync14(join41(staging, STAMP), `${MARK}
+      for (const part of COPIED) cpSync4(join46(source, part), join46(staging, part), { recursive: true, dereference: true });
+      writeFileSync13(join46(staging, "SKILL.md"), localPart === void 0 ? text2 : text2 + LOCAL_PART + localPart);
+      writeFileSync13(join46(staging, STAMP), `${MARK}
 `);
       for (const name of [STAMP, ...OWNED]) {
-        if (isDirectory(join41(folder, name))) renameSync6(join41(folder, name), join41(staging, `old-${name}`));
-        renameSync6(join41(staging, name), join41(folder, name));
+        if (isDirectory(join46(folder, name))) renameSync6(join46(folder, name), join46(staging, `old-${name}`));
+        renameSync6(join46(staging, name), join46(folder, name));
       }
     } finally {
-      rmSync11(staging, { recursive: true, force: true });
+      rmSync14(staging, { recursive: true, force: true });
     }
   }
   function removeSkill(folder) {
-    for (const name of [...OWNED.toReversed(), STAMP]) rmSync11(join41(folder, name), { recursive: true, force: true });
+    for (const name of [...OWNED.toReversed(), STAMP]) rmSync14(join46(folder, name), { recursive: true, force: true });
     tolerating(["ENOTEMPTY", "ENOTDIR"], () => rmdirSync2(folder));
   }
   function rivalSkills(folder, codexHome2) {
     const roots = [
-      ...[homeDirectory(), projectRoot(), process.cwd()].map((base) => join41(base, SKILLS)),
-      join41(codexHome2, "skills"),
-      join41(projectRoot(), ".codex/skills")
+      ...[homeDirectory(), projectRoot(), process.cwd()].map((base) => join46(base, SKILLS)),
+      join46(codexHome2, "skills"),
+      join46(projectRoot(), ".codex/skills")
     ];
-    const seen = /* @__PURE__ */ new Set([realpathSync7(folder)]);
+    const seen = /* @__PURE__ */ new Set([realpathSync9(folder)]);
     const search = (directory, depth) => {
-      if (depth > DEEPEST_SKILL || !isDirectory(directory) || seen.has(realpathSync7(directory))) return [];
-      seen.add(realpathSync7(directory));
-      const names = tolerating(["EACCES"], () => readdirSync12(directory)) ?? [];
-      const below = names.flatMap((name) => name.startsWith(".") ? [] : search(join41(directory, name), depth + 1));
+      if (depth > DEEPEST_SKILL || !isDirectory(directory) || seen.has(realpathSync9(directory))) return [];
+      seen.add(realpathSync9(directory));
+      const names = tolerating(["EACCES"], () => readdirSync14(directory)) ?? [];
+      const below = names.flatMap((name) => name.startsWith(".") ? [] : search(join46(directory, name), depth + 1));
       return names.includes("SKILL.md") && skillName(directory) === NAME ? [directory, ...below] : below;
     };
     return roots.flatMap((root) => search(root, 0));
   }
   function skillName(directory) {
-    const text2 = tolerating(["EACCES", "EISDIR"], () => readTextIfPresent(join41(directory, "SKILL.md"))) ?? "";
+    const text2 = tolerating(["EACCES", "EISDIR"], () => readTextIfPresent(join46(directory, "SKILL.md"))) ?? "";
     const [, frontMatter] = text2.split(/^\uFEFF?---\s*$/m);
-    return frontMatter && (/^name:[ \t]*["']?(.*?)["']?\s*$/m.exec(frontMatter)?.[1] || basename11(directory));
+    return frontMatter && (/^name:[ \t]*["']?(.*?)["']?\s*$/m.exec(frontMatter)?.[1] || basename14(directory));
   }
-  var cpSync2, lstatSync5, mkdirSync4, mkdtempSync, readdirSync12, readFileSync9, realpathSync7, renameSync6, rmdirSync2, rmSync11, writeFileSync14, basename11, dirname20, join41, SKILL_SCRIPT, NAME, SKILLS, STAMP, COPIED, OWNED, LOCAL_PART, DEEPEST_SKILL;
+  var cpSync4, lstatSync5, mkdirSync6, mkdtempSync, readdirSync14, readFileSync9, realpathSync9, renameSync6, rmdirSync2, rmSync14, writeFileSync13, basename14, dirname25, join46, SKILL_SCRIPT, NAME, SKILLS, STAMP, COPIED, OWNED, LOCAL_PART, DEEPEST_SKILL;
   var init_skill = __esm({
     "src/host/skill.ts"() {
       "use strict";
@@ -14988,19 +16011,19 @@ ${text2}` : text2.trimEnd()))
       init_managed_file();
       init_program();
       ({
-        cpSync: cpSync2,
+        cpSync: cpSync4,
         lstatSync: lstatSync5,
-        mkdirSync: mkdirSync4,
+        mkdirSync: mkdirSync6,
         mkdtempSync,
-        readdirSync: readdirSync12,
+        readdirSync: readdirSync14,
         readFileSync: readFileSync9,
-        realpathSync: realpathSync7,
+        realpathSync: realpathSync9,
         renameSync: renameSync6,
         rmdirSync: rmdirSync2,
-        rmSync: rmSync11,
-        writeFileSync: writeFileSync14
+        rmSync: rmSync14,
+        writeFileSync: writeFileSync13
       } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename11, dirname: dirname20, join: join41 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename14, dirname: dirname25, join: join46 } = process.getBuiltinModule("node:path"));
       SKILL_SCRIPT = "scripts/loop.mjs";
       NAME = "loop";
       SKILLS = ".agents/skills";
@@ -15015,8 +16038,8 @@ ${text2}` : text2.trimEnd()))
   // src/host/wake-rule.ts
   function requireUnlinked(folder) {
     const existing = findUpwards(folder, ".");
-    const real = realpathSync8(existing);
-    if (real === join42(realpathSync8(homeDirectory()), relative5(homeDirectory(), existing))) return;
+    const real = realpathSync10(existing);
+    if (real === join47(realpathSync10(homeDirectory()), relative7(homeDirectory(), existing))) return;
     throw new Refusal(
       `${existing} leads to ${real}, where an agent might rewrite the script that the rule lets out of the sandbox. Make it a real directory, or leave out --allow-wakes.`
     );
@@ -15046,7 +16069,7 @@ ${text2}` : text2.trimEnd()))
 ${instructions.join("\n")}
 ` };
   }
-  var realpathSync8, join42, relative5, VERBS;
+  var realpathSync10, join47, relative7, VERBS;
   var init_wake_rule = __esm({
     "src/host/wake-rule.ts"() {
       "use strict";
@@ -15055,8 +16078,8 @@ ${instructions.join("\n")}
       init_paths();
       init_managed_file();
       init_program();
-      ({ realpathSync: realpathSync8 } = process.getBuiltinModule("node:fs"));
-      ({ join: join42, relative: relative5 } = process.getBuiltinModule("node:path"));
+      ({ realpathSync: realpathSync10 } = process.getBuiltinModule("node:fs"));
+      ({ join: join47, relative: relative7 } = process.getBuiltinModule("node:path"));
       VERBS = { add: ["time", "goal", "stop", "approval"], wait: ["goal", "stop"] };
     }
   });
@@ -15069,15 +16092,15 @@ ${instructions.join("\n")}
   });
   function placesFor(inProject) {
     const folder = skillFolder(inProject);
-    const rules = join43(codexHome(), "rules");
-    if (folder === skillFolder(false)) return { folder, allowed: folder, rulePath: join43(rules, "codex-loop.rules") };
+    const rules = join48(codexHome(), "rules");
+    if (folder === skillFolder(false)) return { folder, allowed: folder, rulePath: join48(rules, "codex-loop.rules") };
     return {
       folder,
-      allowed: join43(homeDirectory(), ".agents/codex-loop"),
-      rulePath: join43(rules, "codex-loop-project.rules")
+      allowed: join48(homeDirectory(), ".agents/codex-loop"),
+      rulePath: join48(rules, "codex-loop-project.rules")
     };
   }
-  var rmSync12, join43, install2, uninstall2;
+  var rmSync15, join48, install2, uninstall2;
   var init_skill2 = __esm({
     "src/cli/commands/skill.ts"() {
       "use strict";
@@ -15091,8 +16114,8 @@ ${instructions.join("\n")}
       init_command();
       init_terminal();
       init_package();
-      ({ rmSync: rmSync12 } = process.getBuiltinModule("node:fs"));
-      ({ join: join43 } = process.getBuiltinModule("node:path"));
+      ({ rmSync: rmSync15 } = process.getBuiltinModule("node:fs"));
+      ({ join: join48 } = process.getBuiltinModule("node:path"));
       install2 = defineCommand({
         about: "It copies the skill to ~/.agents/skills/loop. Run it again to upgrade; an earlier --allow-wakes is kept.",
         flags: {
@@ -15109,7 +16132,7 @@ ${instructions.join("\n")}
             requireUnlinked(allowed);
           }
           const allowsWakes = flags["allow-wakes"] ?? (allowed === folder && isManaged(rulePath));
-          const wakes = allowsWakes ? wakeRule(join43(allowed, SKILL_SCRIPT), session.store.root) : void 0;
+          const wakes = allowsWakes ? wakeRule(join48(allowed, SKILL_SCRIPT), session.store.root) : void 0;
           writingTo(folder, () => copySkill(folder, wakes?.instructions));
           if (wakes && allowed !== folder) writingTo(allowed, () => copySkill(allowed, void 0));
           if (wakes) writingTo(rulePath, () => writeManaged(rulePath, wakes.rule));
@@ -15135,7 +16158,7 @@ ${instructions.join("\n")}
           const { folder, allowed, rulePath } = placesFor(flags.project === true);
           const copies = [.../* @__PURE__ */ new Set([folder, allowed])].filter(hasOwnSkill);
           const hasRule = isManaged(rulePath);
-          if (hasRule) writingTo(rulePath, () => rmSync12(rulePath));
+          if (hasRule) writingTo(rulePath, () => rmSync15(rulePath));
           for (const copy of copies) writingTo(copy, () => removeSkill(copy));
           const removed = [...copies, ...hasRule ? [rulePath] : []];
           const hint = flags.project ? "" : " For a project's copy, add --project.";
@@ -15307,7 +16330,7 @@ ${instructions.join("\n")}
     health: () => health,
     status: () => status
   });
-  var statSync14, status, health;
+  var statSync16, status, health;
   var init_inspect = __esm({
     "src/cli/commands/workflow/inspect.ts"() {
       "use strict";
@@ -15320,7 +16343,7 @@ ${instructions.join("\n")}
       init_runner2();
       init_terminal();
       init_item_view();
-      ({ statSync: statSync14 } = process.getBuiltinModule("node:fs"));
+      ({ statSync: statSync16 } = process.getBuiltinModule("node:fs"));
       status = defineCommand({
         about: "Finished items are included.",
         flags: NOW_FLAG,
@@ -15342,7 +16365,7 @@ ${instructions.join("\n")}
           const stale = leased.filter((task) => hasStaleLease(task, now));
           const expiries = leased.map((task) => task.status.lease.expiresAt).filter((expiresAt) => expiresAt > now);
           const registry = registryPath(store.root);
-          const writtenAt = registry === void 0 ? void 0 : tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => statSync14(registry).mtimeMs);
+          const writtenAt = registry === void 0 ? void 0 : tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => statSync16(registry).mtimeMs);
           printJson({
             status: "ok",
             health: {
@@ -15473,13 +16496,13 @@ ${instructions.join("\n")}
     block: () => block,
     complete: () => complete,
     fail: () => fail,
-    retry: () => retry
+    retry: () => retry3
   });
   function refuseInOwnJob(item, why) {
     if (process.env[JOB_MARKER] !== item.id) return;
     throw new Refusal(`This command runs inside the job of ${item.id}, ${why}. Nothing was changed.`);
   }
-  var complete, fail, block, retry;
+  var complete, fail, block, retry3;
   var init_report = __esm({
     "src/cli/commands/workflow/report.ts"() {
       "use strict";
@@ -15524,7 +16547,7 @@ ${instructions.join("\n")}
           return changeItem(session, flags.task, (item) => report(item, readHolder(flags), { kind: "block", reason }));
         }
       });
-      retry = defineCommand({
+      retry3 = defineCommand({
         usage: "ID\u2026 | --all",
         about: "Each item gets all of its attempts back. One that is done is opened again.",
         words: [0, Infinity],
@@ -15534,7 +16557,7 @@ ${instructions.join("\n")}
           const named = [.../* @__PURE__ */ new Set([...words, ...flags.task === void 0 ? [] : [flags.task]])];
           if (named.length > 0 === (flags.all === true))
             throw new UsageError("Name the items to retry, or pass --all, but not both.");
-          const taskIds = session.store.update((draft) => {
+          const taskIds2 = session.store.update((draft) => {
             const stopped = draft.state.tasks.filter(
               (task) => isItem(task) && ["blocked", "failed"].includes(task.status.phase)
             );
@@ -15542,7 +16565,1284 @@ ${instructions.join("\n")}
             for (const item of items) refuseInOwnJob(item, "which cannot give itself more attempts");
             return items.map(({ id }) => draft.change(id, (item) => requeue(item, draft.now)).id);
           });
-          printJson(named.length === 1 ? { status: "queued", taskId: taskIds[0] } : { status: "queued", taskIds });
+          printJson(named.length === 1 ? { status: "queued", taskId: taskIds2[0] } : { status: "queued", taskIds: taskIds2 });
+        }
+      });
+    }
+  });
+
+  // src/cli/dry-run.ts
+  function dryRunLines(tasks, sandbox, facts) {
+    const flags = tasks[0] ? describeFlags(tasks[0].spec).join(" ") : "";
+    const later = [
+      tasks.some(({ spec }) => hasCheck(spec)) && "how the check stands beforehand",
+      tasks.some(({ spec }) => isGated(spec)) && "what the gate prints"
+    ].filter(Boolean);
+    return [
+      ...[...facts, ...flags ? [`Flags: ${flags}`] : []].map(printable),
+      ...tasks.flatMap((task) => ["", paint("bold", `The prompt of ${task.id}:`), printable(firstPrompt(task, sandbox))]),
+      "",
+      ...later.length > 0 ? [`The run itself adds ${later.join(" and ")}.`] : [],
+      "This was a dry run, so nothing was added."
+    ];
+  }
+  function firstPrompt(task, sandbox) {
+    if (task.spec.to !== void 0) return composePrompt(task);
+    return composePrompt(task) + noteFor(task.spec, { hasAllowRules: false, ...sandbox, inWorktree: hasWorktree(task) });
+  }
+  var init_dry_run = __esm({
+    "src/cli/dry-run.ts"() {
+      "use strict";
+      init_text();
+      init_checks();
+      init_prompt();
+      init_task2();
+      init_workspace();
+      init_terminal();
+      init_task_view();
+    }
+  });
+
+  // src/store/standby.ts
+  function markDraining(root) {
+    const holder = liveRunner(root);
+    if (holder?.identity !== ownIdentity()) return;
+    tolerating(["ENOENT", "EROFS", "ENOSPC"], () => writeFileSync14(join49(holder.entry, DRAINING), ""));
+  }
+  function isLeaving(holder) {
+    return holder !== void 0 && (holder.role === "run-due" || existsSync20(join49(holder.entry, DRAINING)));
+  }
+  function standbyDaemon(root) {
+    const owner = lockOwner(join49(root, LAYOUT.standbyLock));
+    if (owner?.liveness !== "alive" && owner?.liveness !== "stopped") return void 0;
+    return { pid: pidOf(owner.identity), identity: owner.identity };
+  }
+  function servingDaemon(root) {
+    const standby = standbyDaemon(root);
+    const holder = liveRunner(root);
+    return holder?.role === "daemon" && !isLeaving(holder) ? holder : standby;
+  }
+  function lockStandby(root) {
+    const path = join49(root, LAYOUT.standbyLock);
+    return Lock.acquire(path, "daemon", () => {
+      const owner = lockOwner(path);
+      const other = standbyDaemon(root);
+      if (other)
+        throw new Refusal(`busy: a daemon (pid ${other.pid}) already waits for ${root}. Leave it to run the tasks.`);
+      if (owner) evict(owner.entry);
+    });
+  }
+  var existsSync20, writeFileSync14, join49, DRAINING;
+  var init_standby = __esm({
+    "src/store/standby.ts"() {
+      "use strict";
+      init_errors();
+      init_identity();
+      init_lock();
+      init_root();
+      init_runner_lock();
+      ({ existsSync: existsSync20, writeFileSync: writeFileSync14 } = process.getBuiltinModule("node:fs"));
+      ({ join: join49 } = process.getBuiltinModule("node:path"));
+      DRAINING = "draining";
+    }
+  });
+
+  // src/cli/ensure-daemon.ts
+  function requireDaemonPossible({ store }) {
+    if (!servingDaemon(store.root)) requireDaemonCanOutlive();
+  }
+  async function ensureDaemon(session, added) {
+    const { root } = session.store;
+    let daemon2 = servingDaemon(root);
+    try {
+      if (!daemon2) return await detachDaemon(session.scope, ["--after-run-due"], true);
+    } catch (error) {
+      daemon2 = servingDaemon(root);
+      if (!daemon2) throw new Refusal(`Added ${added}, but no daemon could be started: ${errorMessage(error)}`);
+    }
+    if (liveRunner(root)) session.warnIfNoRunner();
+    return { pid: daemon2.pid };
+  }
+  var init_ensure_daemon = __esm({
+    "src/cli/ensure-daemon.ts"() {
+      "use strict";
+      init_errors();
+      init_detach();
+      init_runner_lock();
+      init_standby();
+    }
+  });
+
+  // src/task/markdown-list.ts
+  function readListItems(markdown) {
+    const entries = topLevelEntries(linesOf(markdown));
+    const boxed = entries.filter(({ box }) => box !== void 0);
+    return (boxed.length > 0 ? boxed : entries).map(({ box = "", lines, line, heading }) => ({ text: textOf3(lines), isOpen: box.trim() === "", line, heading })).filter(({ text: text2 }) => text2 !== "");
+  }
+  function linesOf(markdown) {
+    return markdown.replace(/\r\n?/g, "\n").replace(FRONT_MATTER, (block3, offset) => offset === 0 ? block3.replace(/.+/g, "") : block3).split("\n").map((line) => line.replace(/^\s+/, (indent) => indent.replaceAll("	", "    ").replace(/\s/g, " ")).trimEnd());
+  }
+  function topLevelEntries(lines) {
+    const entries = [];
+    let current;
+    let heading;
+    for (const { text: text2, isCode, line } of withoutComments(lines)) {
+      const indent = text2.search(/\S/);
+      const bullet = isCode || RULE.test(text2) ? void 0 : BULLET.exec(text2)?.[0];
+      if (current && (indent < 0 || indent >= current.indent + NESTING)) current.lines.push(text2);
+      else if (bullet !== void 0 && indent < CODE_INDENT) {
+        const [boxText = "", box] = BOX.exec(text2.slice(bullet.length)) ?? [];
+        current = { box, lines: [text2.slice(bullet.length + boxText.length)], indent, line, heading };
+        entries.push(current);
+      } else if (current?.lines.at(-1) && !isCode && !HEADING.test(text2) && !RULE.test(text2)) {
+        current.lines.push(text2);
+      } else {
+        current = void 0;
+        if (!isCode) heading = HEADING.exec(text2)?.[1] ?? heading;
+      }
+    }
+    return entries;
+  }
+  function* withoutComments(lines) {
+    let fence;
+    let isInComment = false;
+    for (const [index, whole] of lines.entries()) {
+      const mark = isInComment ? void 0 : FENCE2.exec(whole)?.[1];
+      if (fence !== void 0 || mark !== void 0) {
+        if (fence === void 0) fence = mark;
+        else if (mark?.startsWith(fence) && whole.trim() === mark) fence = void 0;
+        yield { text: whole, isCode: true, line: index + 1 };
+        continue;
+      }
+      const opened2 = isInComment ? `<!--${whole}` : whole;
+      isInComment = false;
+      const text2 = opened2.replace(/(`[^`]*`)|<!--.*?(-->|$)/g, (_, code, end3) => {
+        isInComment = end3 === "";
+        return code ?? "";
+      });
+      yield { text: text2.trimEnd(), isCode: false, line: index + 1 };
+    }
+  }
+  function textOf3([first = "", ...rest]) {
+    const indent = rest.reduce((least, line) => line === "" ? least : Math.min(least, line.search(/\S/)), Infinity);
+    return [first, ...rest.map((line) => line.slice(indent))].join("\n").trim();
+  }
+  var BULLET, BOX, FENCE2, HEADING, RULE, FRONT_MATTER, NESTING, CODE_INDENT;
+  var init_markdown_list = __esm({
+    "src/task/markdown-list.ts"() {
+      "use strict";
+      BULLET = /^ *(?:[-*+\u2022]|\d{1,9}[.)])(?:\s+|$|(?=\[[ xX]?\]))/;
+      BOX = /^\[(\s*[xX\u2713\u2714~/-]?\s*)\](?![([])\s*/;
+      FENCE2 = /^\s*(`{3,}(?!.*`)|~{3,})/;
+      HEADING = /^ {0,3}#{1,6}\s+(.*?)[\s#]*$/;
+      RULE = /^ {0,3}([-*_])(?:\s*\1){2,}\s*$/;
+      FRONT_MATTER = /^---\s*\n(?=[\w-]+:)[^]*?\n---\s*$/m;
+      NESTING = 2;
+      CODE_INDENT = 4;
+    }
+  });
+
+  // src/cli/flags/pieces.ts
+  function readWords(words, byFlag) {
+    if (words.length === 0) return byFlag;
+    if (byFlag !== void 0) throw new UsageError("The prompt is given twice, as words and by a flag. Keep one.");
+    const [first = ""] = words;
+    if (words.length === 1 && /^\S+\.(md|markdown|txt)$/i.test(first) && existsSync21(first))
+      throw new UsageError(
+        `${quoted(first)} is a file, so nothing was added. For a task for each of its items: --each ${shellWord(first)}. For one task: --prompt-file ${shellWord(first)}`
+      );
+    if (words.length === 1) return requireValidPrompt(first);
+    const isPhrase = (word2 = "") => /\S\s+\S/.test(word2);
+    if (isPhrase(first) || words.some((word2, index) => isPhrase(word2) && isPhrase(words[index + 1])))
+      throw new UsageError(
+        `That may be ${words.length} prompts or one, so nothing was added. For several tasks, run do for each, or list them in a file for --each. For one task, put one pair of quotes around it all:
+  ${shellWord(words.join(" "))}`
+      );
+    return requireValidPrompt(words.map((word2) => isPhrase(word2) ? `"${word2}"` : word2).join(" "));
+  }
+  function readList(file, lead) {
+    const items = readListItems(readTextInput(file, "--each", LIST_LIMIT));
+    if (items.length === 0)
+      throw new Refusal(
+        `--each ${file} has no list. Write each piece of work on a line that starts with "- [ ] " or "- ".`
+      );
+    const counts = /* @__PURE__ */ new Map();
+    return items.flatMap((item) => {
+      const words = `${lead ?? ""}\0${item.text}`.normalize().replace(/\s+/g, " ");
+      const count3 = counts.set(words, (counts.get(words) ?? 0) + 1).get(words);
+      const listItem = createHash7("sha256").update(`${count3} ${words}`).digest("base64url").slice(0, 16);
+      return item.isOpen ? { prompt: requireValidPrompt(promptFor(item, lead)), title: item.text, listItem } : [];
+    });
+  }
+  function promptFor({ text: text2, heading }, lead) {
+    const place = heading && `(This is one item of a list, under the heading "${heading}".)`;
+    return [lead, text2, place].filter(Boolean).join("\n\n");
+  }
+  var createHash7, existsSync21, LIST_LIMIT;
+  var init_pieces = __esm({
+    "src/cli/flags/pieces.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_markdown_list();
+      init_prompt();
+      init_values2();
+      ({ createHash: createHash7 } = process.getBuiltinModule("node:crypto"));
+      ({ existsSync: existsSync21 } = process.getBuiltinModule("node:fs"));
+      LIST_LIMIT = { bytes: 4 * 1024 * 1024, name: "4 MiB for a list", fix: "Split it." };
+    }
+  });
+
+  // src/cli/views/codex-event-view.ts
+  function entry(label, labelStyle, text2, style) {
+    return paint(labelStyle, label.padEnd(LABEL_WIDTH)) + hanging(LABEL_WIDTH, { text: printable(text2.trimEnd()), style });
+  }
+  function scriptOf(command2) {
+    const word2 = THROUGH_A_SHELL.exec(command2)?.[1] ?? "";
+    const parts = [...word2.matchAll(WORD_PART)];
+    if (word2 === "" || parts.map(([part]) => part).join("") !== word2) return command2;
+    return parts.map(([, single, double, escaped, bare2]) => single ?? escaped ?? bare2 ?? double?.replace(/\\([$`"\\])/g, "$1")).join("");
+  }
+  function textAt(value, ...path) {
+    const found = dig(value, ...path);
+    return isString(found) ? found : "";
+  }
+  function listAt(value, key) {
+    const found = dig(value, key);
+    return Array.isArray(found) ? found : [];
+  }
+  function tailOf(output, path) {
+    const lines = output.split("\n").filter((line) => line.trim() !== "");
+    const hidden = lines.length - OUTPUT_LINES;
+    const kept = lines.slice(-OUTPUT_LINES).map((line) => truncate(line, OUTPUT_LINE_LENGTH));
+    return [...hidden > 0 ? [`\u2026 ${counted(hidden, "earlier line")}${path ? ` in ${path}` : ""}`] : [], ...kept].join(
+      "\n"
+    );
+  }
+  var LABEL_WIDTH, OUTPUT_LINES, OUTPUT_LINE_LENGTH, THROUGH_A_SHELL, WORD_PART, CodexEventView;
+  var init_codex_event_view = __esm({
+    "src/cli/views/codex-event-view.ts"() {
+      "use strict";
+      init_shape();
+      init_text();
+      init_prompt();
+      init_terminal();
+      init_text_layout();
+      LABEL_WIDTH = 9;
+      OUTPUT_LINES = 10;
+      OUTPUT_LINE_LENGTH = 400;
+      THROUGH_A_SHELL = /^\S*\/(?:ba|z|da)?sh -l?c (.+)$/s;
+      WORD_PART = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^\s'"\\]+)/gsy;
+      CodexEventView = class {
+        /** A command is shown when it starts, but one that ends at once has no start event. */
+        #shownCommands = /* @__PURE__ */ new Set();
+        #workspace;
+        #options;
+        /** The latest error that has been shown. */
+        error;
+        /** Edits in `workspace` are shown by their paths within it. */
+        constructor(workspace, options) {
+          this.#options = options;
+          this.#workspace = `${workspace}/`;
+        }
+        lines(event) {
+          switch (dig(event, "type")) {
+            case "thread.started":
+              return [entry("thread", "dim", textAt(event, "thread_id"), "dim")];
+            case "item.started":
+              return this.#command(dig(event, "item"));
+            case "item.completed":
+              return this.#completed(dig(event, "item"));
+            case "error":
+              return this.#error(textAt(event, "message"));
+            case "turn.failed":
+              return this.#error(textAt(event, "error", "message"));
+            default:
+              return [];
+          }
+        }
+        /** Codex reports a fatal error twice: by itself, and as the end of the turn. */
+        #error(message) {
+          if (message === this.error) return [];
+          this.error = message;
+          return [entry("error", "red", message)];
+        }
+        #command(item) {
+          if (dig(item, "type") !== "command_execution" || this.#shownCommands.has(dig(item, "id"))) return [];
+          this.#shownCommands.add(dig(item, "id"));
+          return [entry("command", "cyan", scriptOf(textAt(item, "command")), "cyan")];
+        }
+        #edit(change, failed2) {
+          const path = textAt(change, "path");
+          const shown = path.startsWith(this.#workspace) ? path.slice(this.#workspace.length) : path;
+          return entry("edit", failed2 ? "red" : "green", `${textAt(change, "kind")} ${shown}${failed2 ? " (failed)" : ""}`);
+        }
+        #completed(item) {
+          const type = textAt(item, "type");
+          switch (type) {
+            case "agent_message": {
+              const { reply: reply2 } = takeDirective(textAt(item, "text"), this.#options);
+              return reply2 === "" ? [] : [entry("codex", "bold", reply2)];
+            }
+            case "reasoning":
+              return [entry("thinking", "dim", textAt(item, "text"), "dim")];
+            case "error":
+              return [entry("warning", "yellow", textAt(item, "message"), "dim")];
+            case "file_change":
+              return listAt(item, "changes").map((change) => this.#edit(change, dig(item, "status") === "failed"));
+            case "todo_list": {
+              const steps2 = listAt(item, "items").map(
+                (step) => `[${dig(step, "completed") ? "x" : " "}] ${textAt(step, "text")}`
+              );
+              return [entry("plan", "dim", steps2.join("\n"))];
+            }
+            case "command_execution": {
+              const output = tailOf(textAt(item, "aggregated_output"));
+              const exitCode = dig(item, "exit_code");
+              const ending = typeof exitCode === "number" ? `exit ${exitCode}` : textAt(item, "status");
+              const failure2 = exitCode === 0 ? [] : [entry("", "red", ending, "red")];
+              return [...this.#command(item), ...output === "" ? [] : [entry("", "dim", output, "dim")], ...failure2];
+            }
+            default: {
+              const words = ["type", "server", "tool", "query"].map((key) => textAt(item, key));
+              return [entry("tool", "cyan", oneLine([...words, textAt(item, "error", "message")].join(" ")))];
+            }
+          }
+        }
+      };
+    }
+  });
+
+  // src/cli/views/log-frame.ts
+  function openingLine(taskId, startedAt, now) {
+    return entry("run", "bold", `${taskId}, ${localTime(startedAt)} (${formatRelative(startedAt, now)})`, "bold");
+  }
+  function unfinishedLine({ store }, task, runId) {
+    if (task.status.run?.id !== runId)
+      return entry("result", "yellow", "none: the run never reached the model, and is due again");
+    const note = noteOnRun(task, runnerHolder(store.root)) ?? "add --follow to see the rest";
+    return entry("running", "cyan", `for ${formatElapsed(task.status.run.startedAt, store.clock())}; ${note}`);
+  }
+  function describeTokens(tokens) {
+    const [counts, input, cached, output] = [billable(tokens), tokens.input, tokens.cachedInput, tokens.output].map(
+      withCommas
+    );
+    return `${counts} (${input} in - ${cached} cached + ${output} out)`;
+  }
+  function closingLines(root, record, shownError) {
+    const { status: status3, reason, exitCode, tokens, jsonlPath, threadId, deliveryMode, change, check, outcome } = record;
+    const stem = join50(root, runStem(record.taskId, record.id));
+    const needsStderr = Boolean(exitCode) && shownError === void 0;
+    const stderr = needsStderr ? tailOf(readEdge(stem + RUN_FILES.stderr, "end", 4096)) : "";
+    const remarks = [
+      deliveryMode && `the turn itself is in thread ${threadId}`,
+      jsonlPath && !existsSync22(join50(root, jsonlPath)) && "its logs have been pruned",
+      remarksOn(root, { ...record, change: void 0 })
+    ];
+    const style = statusCell(status3).style ?? "bold";
+    const why = reason === null || reason === shownError ? "" : `: ${reason}`;
+    return [
+      ...stderr ? [entry("stderr", "cyan", stderr, "dim")] : [],
+      ...record.stack ? [entry("stack", "cyan", record.stack, "dim")] : [],
+      ...change !== void 0 ? [entry("change", "green", describeChange(change, check))] : [],
+      ...remarks.flatMap((remark) => remark ? entry("note", "dim", remark) : []),
+      ...tokens ? [entry("tokens", "dim", describeTokens(tokens) + (record.tokensPartial ? ", perhaps more" : ""))] : [],
+      entry("result", style, `${status3} after ${durationOf(record)}${outcome === "quiet" ? ", quiet" : ""}${why}`, style)
+    ];
+  }
+  function lastGateLines(store, { id, spec, status: status3 }, lastRunAt) {
+    const isShown = status3.run?.kind === "exec" || spec.to === void 0 && status3.last && status3.last.cause !== "gate-broke" && status3.updatedAt - status3.last.at < 1e3 && lastRunAt !== void 0;
+    const text2 = isGated(spec) && !isShown ? tailOf(readEdge(join50(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
+    return text2 ? [entry("gate", "cyan", `at its last check:
+${text2}`, "dim")] : [];
+  }
+  var existsSync22, join50, StepView;
+  var init_log_frame = __esm({
+    "src/cli/views/log-frame.ts"() {
+      "use strict";
+      init_text();
+      init_wrapper();
+      init_overview();
+      init_duration();
+      init_root();
+      init_runner_lock();
+      init_store();
+      init_files();
+      init_change();
+      init_run2();
+      init_task2();
+      init_codex_event_view();
+      init_grid();
+      init_run_view();
+      init_text_layout();
+      ({ existsSync: existsSync22 } = process.getBuiltinModule("node:fs"));
+      ({ join: join50 } = process.getBuiltinModule("node:path"));
+      StepView = class {
+        #stem;
+        #shown = /* @__PURE__ */ new Set();
+        constructor(stem) {
+          this.#stem = stem;
+        }
+        /** Those that have ended before Codex began. */
+        before() {
+          return this.#lines(true);
+        }
+        rest() {
+          return this.#lines(false);
+        }
+        #lines(stopsAtCodex) {
+          const steps2 = [["gate", 0], ...wrapperProgress(this.#stem).exits];
+          const codex = steps2.findIndex(([name]) => name === "codex");
+          return steps2.slice(0, stopsAtCodex && codex >= 0 ? codex : void 0).flatMap(([name, exitCode]) => {
+            if (this.#shown.has(name) || name === "codex" || (name === "measure" || name === ENGINE) && exitCode === 0)
+              return [];
+            this.#shown.add(name);
+            const path = this.#stem + outputSuffix(name);
+            const text2 = tailOf(readEdge(path, "end", 4096), path);
+            const isFailure2 = exitCode !== 0 && name !== "before";
+            return [
+              ...text2 ? [entry(name, "cyan", text2, "dim")] : [],
+              ...isFailure2 ? [entry(text2 ? "" : name, "red", `exit ${exitCode}`, "red")] : []
+            ];
+          });
+        }
+      };
+    }
+  });
+
+  // src/cli/views/live-run.ts
+  function eventsIn(block3) {
+    const lines = block3.toString().split("\n");
+    return lines.filter((line) => line.startsWith("{")).map(tryParseJson).filter(isObject);
+  }
+  var join51, LiveRun;
+  var init_live_run = __esm({
+    "src/cli/views/live-run.ts"() {
+      "use strict";
+      init_shape();
+      init_session();
+      init_lines();
+      init_run2();
+      init_codex_event_view();
+      init_log_frame();
+      ({ join: join51 } = process.getBuiltinModule("node:path"));
+      LiveRun = class {
+        id;
+        #root;
+        #reader;
+        #events;
+        #steps;
+        #threadId;
+        constructor(root, { id, spec, status: status3 }, runId) {
+          const stem = join51(root, runStem(id, runId));
+          this.id = runId;
+          this.#root = root;
+          this.#reader = new LineReader(stem + RUN_FILES.events);
+          this.#events = new CodexEventView(status3.change?.worktree?.path ?? spec.cwd, spec);
+          this.#steps = new StepView(stem);
+        }
+        /** The lines that have not been given yet. */
+        news(isLast = false) {
+          const events = [...this.#reader.blocks(isLast)].flatMap(eventsIn);
+          this.#threadId ??= events.map((event) => event.thread_id).find(isString);
+          return [...this.#steps.before(), ...events.flatMap((event) => this.#events.lines(event))];
+        }
+        rest(record) {
+          return [...this.news(true), ...this.#steps.rest(), ...closingLines(this.#root, record, this.#events.error)];
+        }
+        /** Codex's events give a count only when the turn ends, while its session file has one for each answer. */
+        async tokens(run2) {
+          if (run2.kind !== "exec" || run2.codexHome === void 0 || this.#threadId === void 0) return 0;
+          const turn = await readSessionTurn(run2.codexHome, this.#threadId, { offset: run2.sessionOffset });
+          return billable(turn?.tokens ?? null);
+        }
+      };
+    }
+  });
+
+  // src/cli/views/progress.ts
+  var CLEAR_LINE, Progress;
+  var init_progress = __esm({
+    "src/cli/views/progress.ts"() {
+      "use strict";
+      init_duration();
+      init_terminal();
+      init_text_layout();
+      CLEAR_LINE = "\r\x1B[K";
+      Progress = class {
+        #running = /* @__PURE__ */ new Map();
+        #notes = /* @__PURE__ */ new Map();
+        #timer;
+        /** Counts a run in flight from `startedAt` on the real clock. */
+        add(taskId, startedAt) {
+          this.around(() => this.#running.set(taskId, startedAt));
+        }
+        remove(taskId) {
+          this.#running.delete(taskId);
+          this.#notes.delete(taskId);
+        }
+        /** Shows `text` after the run's time. */
+        note(taskId, text2) {
+          this.#notes.set(taskId, ` (${text2})`);
+        }
+        /** Whatever `action` prints ends up above the progress line. */
+        around(action) {
+          this.#erase();
+          action();
+          if (this.#running.size === 0 || !isTerminal(2) || process.env.TERM === "dumb") return;
+          this.#timer = setInterval(() => this.#draw(), 1e3);
+          this.#draw();
+        }
+        clear() {
+          this.#running.clear();
+          this.#erase();
+        }
+        #erase() {
+          if (this.#timer) write2(2, CLEAR_LINE);
+          clearInterval(this.#timer);
+          this.#timer = void 0;
+        }
+        #draw() {
+          const runs2 = [...this.#running].map(
+            ([id, since]) => `${id} ${formatElapsed(since, Date.now())}${this.#notes.get(id) ?? ""}`
+          );
+          write2(2, CLEAR_LINE + fit(`running: ${runs2.join(", ")}`, (process.stderr.columns || 80) - 1));
+        }
+      };
+    }
+  });
+
+  // src/cli/follow.ts
+  async function follow2(session, tasks, until) {
+    const screen = new Screen(session);
+    const followers = tasks.map((task) => new Follower(session, screen, task, until));
+    const stop2 = new AbortController();
+    process.once("SIGINT", () => stop2.abort());
+    try {
+      for (let left = followers; !stop2.signal.aborted; await sleep(POLL_MS, stop2.signal)) {
+        const isServed = servingDaemon(session.store.root) !== void 0;
+        for (const follower of left) await follower.look();
+        left = left.filter(({ wentWell }) => wentWell === void 0);
+        if (left.length === 0) return followers.every(({ wentWell }) => wentWell) ? 0 : 1;
+        if (!isServed)
+          throw new Refusal(`The daemon has stopped. To go on with the work: ${session.command("daemon --detach")}`);
+      }
+    } finally {
+      screen.progress.clear();
+    }
+    write2(2, `
+The work goes on. See it with: ${session.command("status")}
+`);
+    return INTERRUPTED;
+  }
+  var POLL_MS, TALLY_MS, MOST_RUNS_BETWEEN_POLLS, INTERRUPTED, Screen, Follower;
+  var init_follow = __esm({
+    "src/cli/follow.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_overview();
+      init_duration();
+      init_history();
+      init_runner_lock();
+      init_standby();
+      init_time();
+      init_claim();
+      init_reason();
+      init_task2();
+      init_terminal();
+      init_codex_event_view();
+      init_live_run();
+      init_progress();
+      POLL_MS = 100;
+      TALLY_MS = 10 * SECOND;
+      MOST_RUNS_BETWEEN_POLLS = 10;
+      INTERRUPTED = 130;
+      Screen = class {
+        progress = new Progress();
+        #descriptor;
+        #speaker;
+        constructor({ json: json2 }) {
+          this.#descriptor = json2 ? 2 : 1;
+        }
+        say(taskId, lines) {
+          if (lines.length === 0) return;
+          const heading = taskId === this.#speaker ? [] : [entry("task", "bold", taskId, "bold")];
+          this.#speaker = taskId;
+          this.progress.around(() => write2(this.#descriptor, `${[...heading, ...lines].join("\n")}
+`));
+        }
+      };
+      Follower = class {
+        /** Undefined while there is more to follow. */
+        wentWell;
+        #session;
+        #screen;
+        #added;
+        #until;
+        #closedRuns = /* @__PURE__ */ new Set();
+        #live;
+        #lastRunAt;
+        #toldWhy;
+        #nextSlowLookAt = elapsed() + SECOND;
+        #nextTallyAt = 0;
+        #talliedTokens = 0;
+        constructor(session, screen, added, until) {
+          this.#session = session;
+          this.#screen = screen;
+          this.#added = added;
+          this.#until = until;
+        }
+        async look() {
+          const { store } = this.#session;
+          const task = store.require(this.#added.id);
+          const { run: run2, last } = task.status;
+          if (last?.at !== this.#lastRunAt) this.#closeRuns(task);
+          this.#lastRunAt = last?.at;
+          if (this.#isOver(task)) return this.#finish(task);
+          if (!run2) this.#screen.progress.remove(task.id);
+          else if (run2.id !== this.#live?.id) this.#screen.progress.add(task.id, run2.startedAt);
+          if (run2) this.#screen.say(task.id, this.#open(task, run2.id).news());
+          if (elapsed() < this.#nextSlowLookAt) return;
+          this.#nextSlowLookAt = elapsed() + SECOND;
+          if (run2) await this.#tally(task, run2.startedAt);
+          else if (isDue(task, store.clock())) this.#sayWhyItWaits(task);
+        }
+        #open(task, runId) {
+          if (this.#live?.id !== runId) this.#live = new LiveRun(this.#session.store.root, task, runId);
+          return this.#live;
+        }
+        /** A short run can begin and end between two looks, so the history says which have ended. */
+        #closeRuns(task) {
+          const { store } = this.#session;
+          for (const record of newestRuns(store.root, store.read(), MOST_RUNS_BETWEEN_POLLS, task.id).toReversed()) {
+            const isOwn = Date.parse(record.startedAt) >= task.status.createdAt && record.id !== task.status.run?.id;
+            if (!isOwn || this.#closedRuns.has(record.id)) continue;
+            this.#closedRuns.add(record.id);
+            this.#screen.say(task.id, this.#open(task, record.id).rest(record));
+          }
+        }
+        #isOver(task) {
+          const { phase, run: run2, totals } = task.status;
+          const hasRun = Boolean(totals?.runs || totals?.gateSkips || task.status.streak?.failures);
+          return this.#until === "first-run" && hasRun || !run2 && (isEnded(task) || phase === "blocked");
+        }
+        #finish(task) {
+          const { phase, last, reason, change } = task.status;
+          const isGood = !last || last.status === "succeeded" || last.cause === "still-red";
+          this.wentWell = phase === "done" || phase === "active" && isGood;
+          const why = phase === "active" ? "its gate is closed" : describeReason(reason);
+          const isExplained = last !== void 0 && (phase === "active" || phase === "done" || !isGood);
+          const next2 = phase === "blocked" || change?.pending ? this.#session.command(`review ${task.id}`) : void 0;
+          this.#screen.progress.remove(task.id);
+          this.#screen.say(task.id, [
+            ...isExplained || why === void 0 ? [] : [entry("result", "bold", why)],
+            ...next2 === void 0 ? [] : [entry("next", "bold", next2, "cyan")]
+          ]);
+        }
+        async #tally(task, startedAt) {
+          const tokens = (task.status.totals?.tokens ?? 0) + await this.#live.tokens(task.status.run);
+          this.#screen.progress.note(task.id, counted(tokens, "token"));
+          if (isTerminal(2) || tokens === this.#talliedTokens || elapsed() < this.#nextTallyAt) return;
+          [this.#talliedTokens, this.#nextTallyAt] = [tokens, elapsed() + TALLY_MS];
+          const tally2 = `${formatElapsed(startedAt, Date.now())}, ${counted(tokens, "token")}`;
+          this.#screen.say(task.id, [entry("so far", "dim", tally2, "dim")]);
+        }
+        #sayWhyItWaits(task) {
+          const { store, config: config2 } = this.#session;
+          const why = explainWaiting(store, config2, liveRunner(store.root)).why(task);
+          if (why && why !== this.#toldWhy) this.#screen.say(task.id, [entry("waiting", "yellow", oneLine(why))]);
+          this.#toldWhy = why ?? this.#toldWhy;
+        }
+      };
+    }
+  });
+
+  // src/store/projects.ts
+  function pathFor(root, directory) {
+    return join52(root, LAYOUT.projects, `${shortHash(directory).toString(36)}.json`);
+  }
+  function readRemembered(root, directory) {
+    const path = pathFor(root, directory);
+    const text2 = readTextIfPresent(path);
+    if (text2 === void 0) return void 0;
+    const stored = tryParseJson(text2);
+    if (!isRemembered(stored))
+      throw new Refusal(`${path} is damaged. Remove it, and run codex-loop init in ${directory} again.`);
+    return stored.directory === directory ? stored : void 0;
+  }
+  var dirname26, join52, isCommand, isRemembered;
+  var init_projects = __esm({
+    "src/store/projects.ts"() {
+      "use strict";
+      init_errors();
+      init_hash();
+      init_shape();
+      init_files();
+      init_root();
+      ({ dirname: dirname26, join: join52 } = process.getBuiltinModule("node:path"));
+      isCommand = optional(nullable(isString));
+      isRemembered = shape({ directory: isString, setup: isCommand, verify: isCommand });
+    }
+  });
+
+  // src/project/toolchains.ts
+  function commandsIn(folder) {
+    const found = toolchainsIn(folder).map(({ commands }) => commands(folder));
+    const checked = found.find(({ verify }) => verify !== void 0);
+    return { setup: checked?.setup ?? found.find(({ setup }) => setup !== void 0)?.setup, verify: checked?.verify };
+  }
+  function topOfProject(folders) {
+    return folders.find((folder) => toolchainsIn(folder).some(({ isManifest }) => !isManifest)) ?? folders.find((folder) => Object.values(commandsIn(folder)).some(isString));
+  }
+  function toolchainsIn(folder) {
+    return TOOLCHAINS.filter(({ marks }) => marks.some((name) => folder.has(name)));
+  }
+  function packageField(folder, ...path) {
+    return dig(tryParseJson(folder.read("package.json")), ...path);
+  }
+  function hasTestScript(folder) {
+    const script = packageField(folder, "scripts", "test");
+    return isString(script) && !script.includes("no test specified");
+  }
+  function hasDependencies(folder) {
+    return ["dependencies", "devDependencies", "workspaces"].some(
+      (field) => Object.keys(packageField(folder, field) ?? {}).length > 0
+    );
+  }
+  function npm(folder, setup) {
+    const ofMembers = packageField(folder, "workspaces") ? "npm test --workspaces --if-present" : void 0;
+    return { setup, verify: hasTestScript(folder) ? "npm test" : ofMembers };
+  }
+  function pnpm(folder, setup) {
+    const ofMembers = folder.has("pnpm-workspace.yaml") ? "pnpm -r test" : void 0;
+    return { setup, verify: hasTestScript(folder) ? "pnpm test" : ofMembers };
+  }
+  function cargo(folder, setup) {
+    const isWorkspace = /^\[workspace\]/m.test(folder.read("Cargo.toml"));
+    return { setup, verify: isWorkspace ? "cargo test --workspace" : "cargo test" };
+  }
+  function usesPytest(folder) {
+    return /\bpytest\b/.test(folder.read("pyproject.toml")) || folder.has("pytest.ini") || folder.has("conftest.py");
+  }
+  function pythonTests(folder, runner) {
+    if (usesPytest(folder)) return `${runner} pytest`;
+    const tests = ["tests", "test"].find((name) => folder.has(name));
+    return tests && `${runner} python -m unittest discover -s ${tests}`;
+  }
+  function extraWithPytest(folder) {
+    const extras = /^\[project\.optional-dependencies\][^]*?(?=^\[|(?![^]))/m.exec(folder.read("pyproject.toml"))?.[0];
+    const lists = (extras ?? "").split(/^(?=[\w-]+\s*=)/m).slice(1);
+    const name = lists.find((list2) => /["']pytest\b/.test(list2))?.match(/^[\w-]+/)?.[0];
+    return name === void 0 ? "" : ` --extra ${name}`;
+  }
+  function uv(folder, setup) {
+    return { setup: setup + extraWithPytest(folder), verify: pythonTests(folder, "uv run --no-sync") };
+  }
+  function poetry(folder) {
+    return { setup: "POETRY_VIRTUALENVS_IN_PROJECT=1 poetry install", verify: pythonTests(folder, "poetry run") };
+  }
+  function pythonWithoutLock(folder) {
+    const settings = folder.read("pyproject.toml");
+    if (/^\[tool\.poetry\b/m.test(settings)) return poetry(folder);
+    return /^\[tool\.uv\b/m.test(settings) ? uv(folder, "uv sync") : {};
+  }
+  function make(folder) {
+    const rules = folder.read("GNUmakefile") || folder.read("makefile") || folder.read("Makefile");
+    const target = ["test", "check"].find(
+      (name) => new RegExp(`^(?:[\\w.-]+ +)*${name}(?: +[\\w.-]+)* *:(?!=)`, "m").test(rules)
+    );
+    return { verify: target && `make ${target}` };
+  }
+  var FILES_READ, TOOLCHAINS;
+  var init_toolchains = __esm({
+    "src/project/toolchains.ts"() {
+      "use strict";
+      init_shape();
+      FILES_READ = ["package.json", "pyproject.toml", "Cargo.toml", "GNUmakefile", "makefile", "Makefile"];
+      TOOLCHAINS = [
+        { marks: ["pnpm-lock.yaml"], commands: (folder) => pnpm(folder, "pnpm install --frozen-lockfile") },
+        {
+          marks: ["bun.lock", "bun.lockb"],
+          commands: (folder) => ({
+            setup: "bun install --frozen-lockfile",
+            verify: hasTestScript(folder) ? "bun run test" : void 0
+          })
+        },
+        {
+          marks: ["yarn.lock"],
+          commands: (folder) => ({
+            setup: folder.has(".yarnrc.yml") ? "yarn install --immutable" : "yarn install --frozen-lockfile",
+            verify: hasTestScript(folder) ? "yarn test" : void 0
+          })
+        },
+        { marks: ["package-lock.json", "npm-shrinkwrap.json"], commands: (folder) => npm(folder, "npm ci") },
+        { marks: ["uv.lock"], commands: (folder) => uv(folder, "uv sync --frozen") },
+        { marks: ["poetry.lock"], commands: poetry },
+        { marks: ["Cargo.lock"], commands: (folder) => cargo(folder, "cargo fetch --locked") },
+        { marks: ["go.mod"], commands: () => ({ setup: "go mod download", verify: "go test ./..." }) },
+        { marks: ["pnpm-workspace.yaml"], commands: (folder) => pnpm(folder, "pnpm install --no-lockfile") },
+        {
+          marks: ["package.json"],
+          isManifest: true,
+          commands: (folder) => npm(folder, hasDependencies(folder) ? "npm install --no-package-lock" : void 0)
+        },
+        { marks: ["Cargo.toml"], isManifest: true, commands: (folder) => cargo(folder, "cargo fetch") },
+        { marks: ["pyproject.toml"], isManifest: true, commands: pythonWithoutLock },
+        { marks: ["GNUmakefile", "makefile", "Makefile"], isManifest: true, commands: make }
+      ];
+    }
+  });
+
+  // src/project/project.ts
+  async function findProject({ root, cwd, isExact, base, env }) {
+    const git = new Git(cwd, env);
+    const [repository, commit2, branch] = await Promise.all([
+      findRepository(git),
+      git.findCommit(base ?? "HEAD"),
+      base ?? git.text(["symbolic-ref", "--quiet", "--short", "HEAD"], { allow: [1] })
+    ]);
+    if (commit2 === void 0)
+      throw new Refusal(
+        base === void 0 ? `${repository.top} has no commit for a copy to start from. Commit first, or give --in-place.` : `--base ${quoted(base)} names no commit in ${repository.top}. Fetch it, or correct it.`
+      );
+    const candidates = upToTop(realDirectory(cwd), repository.top).slice(0, isExact ? 1 : void 0);
+    const remembered2 = candidates.map((directory) => readRemembered(root, directory)).find(Boolean);
+    const folders = await Promise.all(
+      (remembered2 ? [remembered2.directory] : candidates).map(
+        (directory) => readFolder(new Git(repository.top, env), commit2, directory)
+      )
+    );
+    const folder = topOfProject(folders) ?? folders.at(-1);
+    const { setup, verify } = { ...commandsIn(folder), ...remembered2 };
+    return {
+      directory: folder.directory,
+      repository,
+      base: branch || commit2.slice(0, 7),
+      remembered: remembered2,
+      setup: setup ?? void 0,
+      verify: verify ?? void 0
+    };
+  }
+  function upToTop(directory, top) {
+    return directory === top || directory === dirname27(directory) ? [directory] : [directory, ...upToTop(dirname27(directory), top)];
+  }
+  async function readFolder(git, commit2, directory) {
+    const path = relative8(git.cwd, directory);
+    const listing = await git.text(["ls-tree", "-z", "--name-only", `${commit2}:${path}`], { allow: [128] });
+    const names = new Set(listing.split("\0"));
+    const read3 = async (name) => {
+      const text2 = await git.text(["cat-file", "blob", `${commit2}:${join53(path, name)}`], { allow: [128] });
+      return [name, text2.replace(/^\uFEFF/, "")];
+    };
+    const texts = new Map(await Promise.all(FILES_READ.filter((name) => names.has(name)).map(read3)));
+    return { directory, has: (name) => names.has(name), read: (name) => texts.get(name) ?? "" };
+  }
+  var dirname27, join53, relative8;
+  var init_project2 = __esm({
+    "src/project/project.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_git();
+      init_projects();
+      init_paths();
+      init_toolchains();
+      ({ dirname: dirname27, join: join53, relative: relative8 } = process.getBuiltinModule("node:path"));
+    }
+  });
+
+  // src/codex/version.ts
+  function askVersion({ binary, env }) {
+    return runOnHost({ argv: [binary, "--version"], cwd: "/", env, timeoutMs: 15 * SECOND });
+  }
+  function whyCodexIsTooOld(binary, answer2) {
+    const version = /^codex(?:-cli)? (\d+\.\d+\.\d+)/m.exec(answer2)?.[1];
+    if (version === void 0 || version === "0.0.0" || !isBefore(version, OLDEST_CODEX)) return void 0;
+    return `${binary} is Codex ${version}, and codex-loop needs ${OLDEST_CODEX} or later`;
+  }
+  function isBefore(version, other) {
+    const others = other.split(".").map(Number);
+    const differences = version.split(".").map((part, index) => Number(part) - others[index]);
+    return (differences.find((difference) => difference !== 0) ?? 0) < 0;
+  }
+  var OLDEST_CODEX;
+  var init_version = __esm({
+    "src/codex/version.ts"() {
+      "use strict";
+      init_duration();
+      init_host_command();
+      OLDEST_CODEX = "0.153.0";
+    }
+  });
+
+  // src/notify/desktop.ts
+  function hasDesktop(platform, env) {
+    const isAtScreen = platform === "darwin" ? !env.SSH_CONNECTION : env.DISPLAY || env.WAYLAND_DISPLAY || env.DBUS_SESSION_BUS_ADDRESS;
+    return Boolean(isAtScreen) && !env.CI && findExecutable(programOn(platform), env.PATH) !== void 0;
+  }
+  function programOn(platform) {
+    return platform === "darwin" ? "osascript" : "notify-send";
+  }
+  function desktopCommand(platform, title, body2) {
+    const program = programOn(platform);
+    if (platform === "darwin") return [program, ...SHOW_ON_MAC.flatMap((line) => ["-e", line]), "--", title, body2];
+    const literal2 = body2.replaceAll("\\", "\\\\").replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+    return [program, "--app-name=codex-loop", "--", title, literal2];
+  }
+  var SHOW_ON_MAC;
+  var init_desktop = __esm({
+    "src/notify/desktop.ts"() {
+      "use strict";
+      init_paths();
+      SHOW_ON_MAC = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"];
+    }
+  });
+
+  // src/sandbox/briefing.ts
+  function describeSandbox(task, { access, hasAllowRules }) {
+    if (!access) return ["Codex did not say which sandbox it gets here."];
+    const files = !access.canEdit ? "cannot edit files" : hasWorktree(task) ? "can edit files in its own worktree" : "can edit files here";
+    const network = access.network ? "has the network" : `has no network${hasAllowRules ? " beyond what your Codex rules allow" : ""}`;
+    const fix = workspaceOf(task).writes ? howToTrust(task.spec.cwd) : HOW_TO_ALLOW_EDITS;
+    return [`Codex ${files} and ${network}.`, ...access.canEdit || task.spec.readOnly ? [] : [fix]];
+  }
+  function variablesMissingFrom({ shell }, secrets, given) {
+    const here = Object.entries(describeShell(cleanEnvironment(secrets)).marks);
+    return here.flatMap(
+      ([name, mark]) => shell.marks[name] === mark || isOfTheMachine(name) || given.includes(name) ? [] : name
+    );
+  }
+  var init_briefing = __esm({
+    "src/sandbox/briefing.ts"() {
+      "use strict";
+      init_environment();
+      init_environments();
+      init_sandbox();
+      init_workspace();
+      init_environment2();
+    }
+  });
+
+  // src/schedule/runs-per-day.ts
+  function runsPerDay(trigger, now) {
+    if (trigger.everyMs !== void 0) return DAY / trigger.everyMs;
+    if (trigger.cron === void 0) return void 0;
+    const cron = parseCron(trigger.cron);
+    const dates = Array.from({ length: DAYS_IN_A_YEAR }, (_, index) => new Date(now + index * DAY));
+    return dates.filter((date) => isDueOn(cron, date)).length * cron.times.length / DAYS_IN_A_YEAR;
+  }
+  var DAYS_IN_A_YEAR;
+  var init_runs_per_day = __esm({
+    "src/schedule/runs-per-day.ts"() {
+      "use strict";
+      init_cron();
+      init_duration();
+      DAYS_IN_A_YEAR = 364;
+    }
+  });
+
+  // src/cli/task-facts.ts
+  async function taskFacts(session, task, sandbox) {
+    const { store, config: config2 } = session;
+    const { spec } = task;
+    if (spec.to !== void 0) return [...frequency(task), ...missingHostPrograms(task)];
+    const report4 = readReport(liveRunner(store.root));
+    const missing = report4 ? variablesMissingFrom(report4, config2.secrets(), Object.keys(readDotenv(task, store))) : [];
+    const more = missing.length > VARIABLES_NAMED ? ` and ${missing.length - VARIABLES_NAMED} more` : "";
+    const lacks = `Codex will not get this shell's ${missing.slice(0, VARIABLES_NAMED).join(", ")}${more}. Give it what it needs with --dotenv FILE.`;
+    return [
+      ...frequency(task),
+      ...sandbox ? describeSandbox(task, sandbox) : [],
+      ...sandbox && hasWorktree(task) ? await missingFromWorktree(spec, sandbox.codex.env) : [],
+      ...missingHostPrograms(task),
+      ...missing.length > 0 ? [lacks] : [],
+      `Results go to ${destinations(session, task)}.`
+    ].map(printable);
+  }
+  function codexSetting({ store, config: config2 }) {
+    return { store, config: config2, codexBinary: readReport(liveRunner(store.root))?.codexBinary };
+  }
+  async function requireSandbox(session, task) {
+    if (task.spec.to !== void 0) return void 0;
+    const sandbox = await askRecentCodex(task, codexSetting(session)).catch((error) => {
+      if (!(error instanceof NotStarted)) throw error;
+      warn(error.message);
+      return void 0;
+    });
+    if (sandbox?.obstacle) throw new Refusal(`Nothing was added. ${describeReason(sandbox.obstacle)}`);
+    return sandbox;
+  }
+  async function askRecentCodex(task, setting) {
+    const { codex } = codexFor(task, setting);
+    const [{ stdout }, sandbox] = await Promise.all([askVersion(codex), sandboxOf(task, setting)]);
+    const tooOld = whyCodexIsTooOld(codex.binary, stdout);
+    if (tooOld) throw new Refusal(`${tooOld}, so nothing was added. Upgrade it, as with: npm install -g @openai/codex`);
+    return sandbox;
+  }
+  function missingHostPrograms({ spec }) {
+    const commands = [spec.if, spec.onChange, spec.setup, spec.thenRun].filter(isString);
+    const missing = new Set(commands.flatMap((command2) => missingProgram(command2) ?? []));
+    return [...missing].map(
+      (name) => `But it calls ${name} on the host, which is not on PATH. Install that before it runs.`
+    );
+  }
+  async function missingFromWorktree({ cwd, setup, base }, env) {
+    const top = repositoryTop(cwd);
+    if (top === void 0) return [];
+    const git = new Git(top, env);
+    await git.requireGenuine(top);
+    const untracked = async (path) => existsSync23(path) && await git.text(["--literal-pathspecs", "ls-files", "--", path]) === "" ? [basename15(path)] : [];
+    const [dirty, config2, ...packages] = await Promise.all([
+      base === void 0 ? dirtyFiles(git, ".", "HEAD") : [],
+      untracked(join54(top, PROJECT_CONFIG)),
+      ...(setup === void 0 ? INSTALLED_PACKAGES : []).map((name) => join54(realDirectory(cwd), name)).filter((path) => path !== realDirectory(env.VIRTUAL_ENV ?? "/")).map(untracked)
+    ]);
+    const paths = dirty.map(({ path }) => path);
+    const filtered = await needingFilters(git, paths);
+    const files = paths.filter((path) => path !== PROJECT_CONFIG && !Object.hasOwn(filtered, path)).map(readable);
+    return [
+      config2.length > 0 && `But ${PROJECT_CONFIG} is not committed, so Codex gets nothing that it allows until you commit it.`,
+      files.length > 0 && `It will not see what you have not committed: ${someOf(files)}.`,
+      packages.flat().length > 0 && `Its worktree will have no ${packages.flat().join(" or ")}. Install what it needs with --setup, as in --setup 'npm ci'.`
+    ].filter(isString);
+  }
+  function frequency({ spec, status: status3 }) {
+    const perDay = runsPerDay(spec.trigger, status3.createdAt);
+    if (perDay === void 0) return [];
+    const [count3, period] = perDay >= 1 ? [perDay, "day"] : perDay * 7 >= 1 ? [perDay * 7, "week"] : [perDay * 365, "year"];
+    const rate = (noun) => `That is about ${counted(Math.max(1, Math.round(count3)), noun)} a ${period}`;
+    const cap = spec.maxRuns === void 0 ? [] : [`It ends after ${counted(spec.maxRuns, "run")} at most.`];
+    if (isGated(spec)) return [`${rate("check")}, and a model call only when its gate opens.`, ...cap];
+    return spec.maxRuns !== void 0 && spec.maxRuns < perDay ? cap : [`${rate("run")}.`, ...cap];
+  }
+  function destinations(session, { spec }) {
+    const channels = configuredChannels(session.config, () => hasDesktop(process.platform, process.env)).map(
+      (name) => CHANNEL_NAMES[name]
+    );
+    return [
+      `the inbox (${session.command("inbox")})`,
+      ...spec.reportTo ? [`thread ${spec.reportTo}`] : [],
+      ...channels
+    ].join(" and ");
+  }
+  var existsSync23, basename15, join54, VARIABLES_NAMED, PROJECT_CONFIG, INSTALLED_PACKAGES;
+  var init_task_facts = __esm({
+    "src/cli/task-facts.ts"() {
+      "use strict";
+      init_errors();
+      init_shape();
+      init_text();
+      init_git();
+      init_left_out();
+      init_tree_files();
+      init_version();
+      init_channels();
+      init_desktop();
+      init_briefing();
+      init_dotenv();
+      init_sandbox3();
+      init_runs_per_day();
+      init_runner_lock();
+      init_runner_report();
+      init_paths();
+      init_shell();
+      init_change();
+      init_not_started();
+      init_reason();
+      init_task2();
+      init_workspace();
+      init_terminal();
+      ({ existsSync: existsSync23 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename15, join: join54 } = process.getBuiltinModule("node:path"));
+      VARIABLES_NAMED = 12;
+      PROJECT_CONFIG = ".codex/config.toml";
+      INSTALLED_PACKAGES = ["node_modules", ".venv", "venv", "vendor"];
+    }
+  });
+
+  // src/cli/hand-over.ts
+  async function prepareHandOver(session, given, flags, now) {
+    const asTask = (spec2) => applySpec(void 0, { id: "do", spec: spec2 }, now);
+    const { writes } = workspaceOf({ spec: given });
+    const project = writes && isInRepository(given.cwd) ? await findProject({
+      root: session.store.root,
+      cwd: given.cwd,
+      // Consent to edit the checkout covers the directory in which it was given, and none above it.
+      isExact: flags.cwd !== void 0 || given.inPlace === true,
+      base: given.base,
+      env: hostEnvironmentOf(asTask(given), session)
+    }) : void 0;
+    const isMoved = project !== void 0 && project.directory !== realDirectory(given.cwd);
+    const checked = {
+      ...given,
+      ...isMoved && { cwd: project.directory },
+      ...flags.verify === void 0 && project?.verify && { verify: project.verify, isProjectCheck: true }
+    };
+    const sandbox = await requireSandbox(session, asTask(checked));
+    const setup = flags.setup === void 0 && hasWorktree({ spec: given }) ? project?.setup : void 0;
+    const isWithheld = setup !== void 0 && !await mayRunSetup(project, sandbox);
+    const spec = { ...checked, ...setup && !isWithheld && { setup, isProjectSetup: true } };
+    const untrusted = `${setup} is not run, because Codex does not trust this project. Trust it in codex, or give --setup yourself.`;
+    const where = isMoved ? `, in ${withShortPaths(spec.cwd)}` : "";
+    return {
+      spec,
+      sandbox,
+      place: hasWorktree({ spec }) ? `on a copy of ${project?.base ?? spec.base ?? "your branch"}${where}` : writes ? "in your checkout" : "read-only",
+      commands: describeCommands(spec, writes && flags.verify === void 0),
+      warnings: [
+        ...isWithheld ? [untrusted] : [],
+        ...sandbox && hasWorktree({ spec }) ? await missingFromWorktree(spec, sandbox.codex.env) : [],
+        ...missingHostPrograms(asTask(spec))
+      ].map((sentence) => sentence.replace(/^But /, ""))
+    };
+  }
+  async function mayRunSetup({ remembered: remembered2, directory, repository }, sandbox) {
+    const policy = sandbox && await askPolicy(sandbox.codex, directory);
+    const trust = trustOfCopy(policy?.trust ?? {}, { path: repository.top, repository });
+    return remembered2?.setup !== void 0 || (trust[directory] ?? trust[repository.top]) === "trusted";
+  }
+  function describeCommands({ setup, verify }, wasSought) {
+    const sentence = (label, command2) => `${label}: ${oneLine(command2, 120).replace(/[^.]$/, "$&.")}`;
+    const none = wasSought && "No check was found: name one with --verify, or with init for good.";
+    return [setup && sentence("Set-up", setup), verify ? sentence("Check", verify) : none].filter(Boolean).join(" ");
+  }
+  var init_hand_over = __esm({
+    "src/cli/hand-over.ts"() {
+      "use strict";
+      init_text();
+      init_project2();
+      init_environment2();
+      init_policy();
+      init_trust();
+      init_paths();
+      init_apply_spec();
+      init_workspace();
+      init_task_facts();
+      init_text_layout();
+    }
+  });
+
+  // src/cli/commands/do.ts
+  var do_exports = {};
+  __export(do_exports, {
+    handOver: () => handOver
+  });
+  function readPieces(prompt, list2) {
+    if (list2 !== void 0) return readList(list2, prompt);
+    if (prompt !== void 0) return [{ prompt, title: prompt }];
+    throw new UsageError("Say what Codex should do, as in: codex-loop do fix the rounding. For a list: --each TODO.md");
+  }
+  function onlyNew(pieces, cwd, tasks) {
+    const taken = new Set(tasks.flatMap(({ spec }) => spec.cwd === cwd && spec.listItem || []));
+    return pieces.filter(({ listItem }) => listItem === void 0 || !taken.has(listItem));
+  }
+  async function serve(session, tasks, now) {
+    await ensureDaemon(session, tasks.length === 1 ? tasks[0].id : counted(tasks.length, "task"));
+    const { hold } = session;
+    if (isHeldBy(tasks[0], hold)) warn(`runs are on hold: ${describeHold(hold, now)}`);
+  }
+  function atTime({ zone: zone2 }, at, now) {
+    const whole = formatInZone(at, zone2);
+    return `at ${at - now < DAY && /\d\d:\d\d/.exec(whole)?.[0] || whole}`;
+  }
+  function listLines(tasks, open, when, prepared) {
+    const old = open - tasks.length;
+    if (open === 0) return ["Every item is ticked, so nothing was added."];
+    if (tasks.length === 0) return ["Every open item has had its task, so nothing was added."];
+    const started = `${counted(tasks.length, "task")} ${when ? `will start ${when}` : tasks.length === 1 ? "starts now" : "start now"}.`;
+    return [`${started}${old > 0 ? ` ${counted(old, "other item")} had a task already.` : ""} ${prepared.commands}`];
+  }
+  var FLAGS, handOver;
+  var init_do = __esm({
+    "src/cli/commands/do.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_duration();
+      init_instant();
+      init_when();
+      init_apply_spec();
+      init_hold();
+      init_id();
+      init_command();
+      init_dry_run();
+      init_ensure_daemon();
+      init_check_spec();
+      init_pieces();
+      init_task3();
+      init_timing2();
+      init_values2();
+      init_follow();
+      init_hand_over();
+      init_terminal();
+      init_status_view();
+      init_task_view();
+      init_text_layout();
+      FLAGS = {
+        each: { value: "FILE", help: "a task for each open item of a Markdown list; - for stdin" },
+        at: { value: "TIME", help: `start then: 23:00, 7am, "in 2h" (default now)` },
+        ...ZONE_FLAG,
+        ...HAND_OVER_FLAGS,
+        id: { value: "ID", help: "the task's id (default: made from the prompt)" },
+        ...TASK_FLAGS,
+        ...optionFlags("queue", "repeats", "several-runs", "thread", "parent")
+      };
+      handOver = defineCommand({
+        usage: "PROMPT\u2026",
+        about: "Codex works once, on its own copy of the project, and you review the change. The project's set-up and check are found, or remembered by init. A run that turns the check red gets two more tries.",
+        schedules: true,
+        words: [0, Infinity],
+        flags: FLAGS,
+        examples: [
+          "do fix the rounding of negative fractions",
+          "do --each TODO.md --at 23:00",
+          "do make the parser accept tabs --verify 'make test' --follow"
+        ],
+        async run({ flags, words, session }) {
+          const { store } = session;
+          const around = surroundings(session, () => session.zone(flags.tz));
+          const { now } = around;
+          atMostOne(flags, ["each", "id"]);
+          atMostOne(flags, ["dry-run", "follow"]);
+          if ("to" in flags)
+            throw new UsageError("--to cannot apply to do, which starts Codex itself. Use start, or add time.");
+          const pieces = readPieces(readWords(words, readPrompt(flags)), flags.each);
+          const trigger = flags.at === void 0 ? atOnce(around.zone(), now) : parseAt(flags.at, around.zone(), now);
+          requireOneZone(trigger, flags.tz);
+          const startsAt = requireFutureSlot(trigger, now);
+          const given = { ...readSpec(session, flags, trigger, "", around), isHandedOver: true };
+          requireApplicable(given);
+          if (!flags["dry-run"]) requireDaemonPossible(session);
+          await checkSpec(session, given);
+          const prepared = await prepareHandOver(session, given, flags, now);
+          const known = flags.each === void 0 ? [] : store.everyTask();
+          const add2 = (draft) => onlyNew(pieces, prepared.spec.cwd, [...known, ...draft.state.tasks]).map(({ title, ...piece }) => {
+            const id = flags.id === void 0 ? firstFreeId(title, (taken) => draft.has(taken)) : parseId(flags.id);
+            return draft.addAnew({ id, spec: { ...prepared.spec, ...piece } }, now);
+          });
+          const tasks = flags["dry-run"] ? add2(store.view()) : store.update(add2);
+          const when = startsAt > now ? atTime(trigger, startsAt, now) : void 0;
+          const lines = flags.each === void 0 ? [`${tasks[0].id}: ${when ? `will start ${when}` : "working"} ${prepared.place}. ${prepared.commands}`] : listLines(tasks, pieces.length, when, prepared);
+          const json2 = (current) => {
+            const all = current.map((task) => taskJson(task, session.hold));
+            return flags.each === void 0 ? all[0] : all;
+          };
+          for (const warning2 of tasks.length > 0 ? prepared.warnings : []) warn(warning2);
+          if (flags["dry-run"])
+            return session.show(
+              () => json2(tasks),
+              () => dryRunLines(
+                tasks,
+                prepared.sandbox,
+                tasks.length > 0 ? [`It would start ${when ?? "now"}, ${prepared.place}. ${prepared.commands}`] : lines
+              )
+            );
+          if (tasks.length > 0) await serve(session, tasks, now);
+          if (!session.json) print(...lines.map((line) => hanging(0, { text: printable(line.trim()) })));
+          const status3 = flags.follow ? await follow2(session, tasks, "end") : 0;
+          if (session.json) printJson(json2(flags.follow ? tasks.map(({ id }) => store.require(id)) : tasks));
+          return status3;
         }
       });
     }
@@ -15704,12 +18004,12 @@ ${instructions.join("\n")}
   });
 
   // src/schedule/sentence.ts
-  var QUOTED, QUOTED_CADENCE, Sentence;
+  var QUOTED2, QUOTED_CADENCE, Sentence;
   var init_sentence = __esm({
     "src/schedule/sentence.ts"() {
       "use strict";
       init_phrase();
-      QUOTED = /`[^`]*`|(?<=[\s(=:])(?:"[^"]*"|\u201c[^\u201c\u201d]*\u201d|'[^'\n]*'(?!\w))/g;
+      QUOTED2 = /`[^`]*`|(?<=[\s(=:])(?:"[^"]*"|\u201c[^\u201c\u201d]*\u201d|'[^'\n]*'(?!\w))/g;
       QUOTED_CADENCE = /^.(?:every |[\d*][\d*/,-]* [\d*]|@)/i;
       Sentence = class {
         typed;
@@ -15718,7 +18018,7 @@ ${instructions.join("\n")}
         /** Code and quotations are what the prompt is about, so no cadence is read in them unless one opens or ends the text. */
         constructor(typed) {
           this.typed = typed;
-          const masked3 = typed.replace(QUOTED, (span, index) => {
+          const masked3 = typed.replace(QUOTED2, (span, index) => {
             const isAtEdge = index + span.length === typed.length || index < 8 && /^cron/i.test(typed);
             return isAtEdge && !span.startsWith("`") && QUOTED_CADENCE.test(span) ? span : "_".repeat(span.length);
           });
@@ -15745,8 +18045,8 @@ ${instructions.join("\n")}
           return from;
         }
         phraseAt(from) {
-          const read2 = readPhrase(this.folded, this.words[from].foldedStart);
-          return read2 && { phrase: read2.phrase, from, to: this.wordAt(read2.end, from) };
+          const read3 = readPhrase(this.folded, this.words[from].foldedStart);
+          return read3 && { phrase: read3.phrase, from, to: this.wordAt(read3.end, from) };
         }
         /** Up to a dozen words that come before this one in its sentence. */
         leadingUpTo(index) {
@@ -16002,8 +18302,8 @@ ${instructions.join("\n")}
       if (!vague || (sentence.phraseAt(index)?.to ?? 0) >= vague.to) continue;
       if (used.some(({ from, to }) => index >= from && index < to)) continue;
       const rewording = { cadence: vague.instead, prompt: sentence.without(vague) };
-      const asPrompt = vague.instead === "10m" ? [] : [{ cadence: "10m", prompt: sentence.typed }];
-      throw notACadence(sentence.slice(vague.from, vague.to), rewording, ...asPrompt);
+      const asPrompt2 = vague.instead === "10m" ? [] : [{ cadence: "10m", prompt: sentence.typed }];
+      throw notACadence(sentence.slice(vague.from, vague.to), rewording, ...asPrompt2);
     }
   }
   function rewordingsOf(phrase, prompt, zone2, now) {
@@ -16038,50 +18338,6 @@ ${instructions.join("\n")}
     }
   });
 
-  // src/store/standby.ts
-  function markDraining(root) {
-    const holder = liveRunner(root);
-    if (holder?.identity !== ownIdentity()) return;
-    tolerating(["ENOENT", "EROFS", "ENOSPC"], () => writeFileSync15(join44(holder.entry, DRAINING), ""));
-  }
-  function isLeaving(holder) {
-    return holder !== void 0 && (holder.role === "run-due" || existsSync18(join44(holder.entry, DRAINING)));
-  }
-  function standbyDaemon(root) {
-    const owner = lockOwner(join44(root, LAYOUT.standbyLock));
-    if (owner?.liveness !== "alive" && owner?.liveness !== "stopped") return void 0;
-    return { pid: pidOf(owner.identity), identity: owner.identity };
-  }
-  function servingDaemon(root) {
-    const standby = standbyDaemon(root);
-    const holder = liveRunner(root);
-    return holder?.role === "daemon" && !isLeaving(holder) ? holder : standby;
-  }
-  function lockStandby(root) {
-    const path = join44(root, LAYOUT.standbyLock);
-    return Lock.acquire(path, "daemon", () => {
-      const owner = lockOwner(path);
-      const other = standbyDaemon(root);
-      if (other)
-        throw new Refusal(`busy: a daemon (pid ${other.pid}) already waits for ${root}. Leave it to run the tasks.`);
-      if (owner) evict(owner.entry);
-    });
-  }
-  var existsSync18, writeFileSync15, join44, DRAINING;
-  var init_standby = __esm({
-    "src/store/standby.ts"() {
-      "use strict";
-      init_errors();
-      init_identity();
-      init_lock();
-      init_root();
-      init_runner_lock();
-      ({ existsSync: existsSync18, writeFileSync: writeFileSync15 } = process.getBuiltinModule("node:fs"));
-      ({ join: join44 } = process.getBuiltinModule("node:path"));
-      DRAINING = "draining";
-    }
-  });
-
   // src/cli/flags/loop-words.ts
   function readLoopWords(words, prompt, flags, around) {
     const text2 = withoutSkillName(words.join(" "));
@@ -16108,6 +18364,20 @@ ${instructions.join("\n")}
       );
     }
   }
+  function noCadence(said, flags) {
+    const prompt = said.replace(/^(?:now|once)\b[,:]?\s+|\s+(?:(?:right )?now|(?:just )?once)[.!]?$/gi, "");
+    const own = "prompt" in flags || "prompt-file" in flags ? [] : [shellWord(shownPrompt(prompt))];
+    const forDo = Object.fromEntries(Object.entries(flags).filter(([name]) => !ONLY_FOR_START.has(name)));
+    const once6 = ["codex-loop do", ...own, ...flagWords(forDo)].join(" ");
+    return new UsageError(
+      `start needs a cadence, so nothing was added. Copy the first line to have it done once, or the second to repeat it:
+  ${once6}
+  ${startLine({ cadence: "10m", prompt }, flags)}`
+    );
+  }
+  function shownPrompt(prompt) {
+    return prompt.length > LONGEST_PROMPT_SHOWN || prompt === "" ? "PROMPT" : prompt;
+  }
   function refuseCommand(text2, flags) {
     if (text2.length > 100) return;
     const plain = text2.normalize("NFKC").replace(/\s+/g, " ").replace(/[.!]$/, "");
@@ -16123,7 +18393,7 @@ ${instructions.join("\n")}
     }
   }
   function startLine({ cadence, prompt, expires }, flags) {
-    const shown = prompt.length > LONGEST_PROMPT_SHOWN || prompt === "" ? "PROMPT" : prompt;
+    const shown = shownPrompt(prompt);
     const all = { expires, ...flags, ...!("prompt" in flags || "prompt-file" in flags) && { prompt: shown } };
     return ["codex-loop start", shellWord(cadence), ...flagWords(all)].join(" ");
   }
@@ -16132,7 +18402,7 @@ ${instructions.join("\n")}
       ([name, value]) => [value ?? []].flat().map((each) => each === true ? `--${name}` : `--${name} ${shellWord(each)}`)
     );
   }
-  var CADENCE_FLAGS, LONGEST_PROMPT_SHOWN, OURS, COMMANDS_MEANT;
+  var CADENCE_FLAGS, ONLY_FOR_START, LONGEST_PROMPT_SHOWN, OURS, COMMANDS_MEANT;
   var init_loop_words = __esm({
     "src/cli/flags/loop-words.ts"() {
       "use strict";
@@ -16142,6 +18412,7 @@ ${instructions.join("\n")}
       init_prompt();
       init_timing2();
       CADENCE_FLAGS = ["interval", "when", "cron", "at"];
+      ONLY_FOR_START = /* @__PURE__ */ new Set(["no-memory", "on-change", "adaptive", "max-failures", "next-run-at"]);
       LONGEST_PROMPT_SHOWN = 1e3;
       OURS = "(?: (?:all|my|the|these|active|running))*(?: (?:loops?|tasks?|jobs?|everything|it|this))?";
       COMMANDS_MEANT = [
@@ -16158,210 +18429,15 @@ ${instructions.join("\n")}
     }
   });
 
-  // src/codex/version.ts
-  function askVersion({ binary, env }) {
-    return runOnHost({ argv: [binary, "--version"], cwd: "/", env, timeoutMs: 15 * SECOND });
-  }
-  function whyCodexIsTooOld(binary, answer2) {
-    const version = /^codex(?:-cli)? (\d+\.\d+\.\d+)/m.exec(answer2)?.[1];
-    if (version === void 0 || version === "0.0.0" || !isBefore(version, OLDEST_CODEX)) return void 0;
-    return `${binary} is Codex ${version}, and codex-loop needs ${OLDEST_CODEX} or later`;
-  }
-  function isBefore(version, other) {
-    const others = other.split(".").map(Number);
-    const differences = version.split(".").map((part, index) => Number(part) - others[index]);
-    return (differences.find((difference) => difference !== 0) ?? 0) < 0;
-  }
-  var OLDEST_CODEX;
-  var init_version = __esm({
-    "src/codex/version.ts"() {
-      "use strict";
-      init_duration();
-      init_host_command();
-      OLDEST_CODEX = "0.153.0";
-    }
-  });
-
-  // src/notify/desktop.ts
-  function hasDesktop(platform, env) {
-    const isAtScreen = platform === "darwin" ? !env.SSH_CONNECTION : env.DISPLAY || env.WAYLAND_DISPLAY || env.DBUS_SESSION_BUS_ADDRESS;
-    return Boolean(isAtScreen) && !env.CI && findExecutable(programOn(platform), env.PATH) !== void 0;
-  }
-  function programOn(platform) {
-    return platform === "darwin" ? "osascript" : "notify-send";
-  }
-  function desktopCommand(platform, title, body2) {
-    const program = programOn(platform);
-    if (platform === "darwin") return [program, ...SHOW_ON_MAC.flatMap((line) => ["-e", line]), "--", title, body2];
-    const literal2 = body2.replaceAll("\\", "\\\\").replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-    return [program, "--app-name=codex-loop", "--", title, literal2];
-  }
-  var SHOW_ON_MAC;
-  var init_desktop = __esm({
-    "src/notify/desktop.ts"() {
-      "use strict";
-      init_paths();
-      SHOW_ON_MAC = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"];
-    }
-  });
-
-  // src/sandbox/briefing.ts
-  function describeSandbox(task, { access, hasAllowRules }) {
-    if (!access) return ["Codex did not say which sandbox it gets here."];
-    const files = !access.canEdit ? "cannot edit files" : hasWorktree(task) ? "can edit files in its own worktree" : "can edit files here";
-    const network = access.network ? "has the network" : `has no network${hasAllowRules ? " beyond what your Codex rules allow" : ""}`;
-    const fix = workspaceOf(task).writes ? howToTrust(task.spec.cwd) : HOW_TO_ALLOW_EDITS;
-    return [`Codex ${files} and ${network}.`, ...access.canEdit || task.spec.readOnly ? [] : [fix]];
-  }
-  function variablesMissingFrom({ shell }, secrets, given) {
-    const here = Object.entries(describeShell(cleanEnvironment(secrets)).marks);
-    return here.flatMap(
-      ([name, mark]) => shell.marks[name] === mark || isOfTheMachine(name) || given.includes(name) ? [] : name
-    );
-  }
-  var init_briefing = __esm({
-    "src/sandbox/briefing.ts"() {
-      "use strict";
-      init_environment();
-      init_environments();
-      init_sandbox();
-      init_workspace();
-      init_environment2();
-    }
-  });
-
-  // src/schedule/runs-per-day.ts
-  function runsPerDay(trigger, now) {
-    if (trigger.everyMs !== void 0) return DAY / trigger.everyMs;
-    if (trigger.cron === void 0) return void 0;
-    const cron = parseCron(trigger.cron);
-    const dates = Array.from({ length: DAYS_IN_A_YEAR }, (_, index) => new Date(now + index * DAY));
-    return dates.filter((date) => isDueOn(cron, date)).length * cron.times.length / DAYS_IN_A_YEAR;
-  }
-  var DAYS_IN_A_YEAR;
-  var init_runs_per_day = __esm({
-    "src/schedule/runs-per-day.ts"() {
-      "use strict";
-      init_cron();
-      init_duration();
-      DAYS_IN_A_YEAR = 364;
-    }
-  });
-
-  // src/cli/task-facts.ts
-  async function taskFacts(session, task) {
-    const { store, config: config2 } = session;
-    const { spec } = task;
-    if (spec.to !== void 0) return [...frequency(task), ...missingHostPrograms(task)];
-    const report4 = readReport(liveRunner(store.root));
-    const sandbox = await askRecentCodex(task, { store, config: config2, codexBinary: report4?.codexBinary }).catch(
-      (error) => error instanceof NotStarted ? void 0 : Promise.reject(error)
-    );
-    if (sandbox?.obstacle) throw new Refusal(`Nothing was added. ${describeReason(sandbox.obstacle)}`);
-    const missing = report4 ? variablesMissingFrom(report4, config2.secrets(), Object.keys(readDotenv(task, store))) : [];
-    const more = missing.length > VARIABLES_NAMED ? ` and ${missing.length - VARIABLES_NAMED} more` : "";
-    const lacks = `Codex will not get this shell's ${missing.slice(0, VARIABLES_NAMED).join(", ")}${more}. Give it what it needs with --dotenv FILE.`;
-    return [
-      ...frequency(task),
-      ...sandbox ? describeSandbox(task, sandbox) : [],
-      ...sandbox && hasWorktree(task) ? await missingFromWorktree(spec, sandbox.codex.env) : [],
-      ...missingHostPrograms(task),
-      ...missing.length > 0 ? [lacks] : [],
-      `Results go to ${destinations(session, task)}.`
-    ].map(printable);
-  }
-  async function askRecentCodex(task, setting) {
-    const { codex } = codexFor(task, setting);
-    const [{ stdout }, sandbox] = await Promise.all([askVersion(codex), sandboxOf(task, setting)]);
-    const tooOld = whyCodexIsTooOld(codex.binary, stdout);
-    if (tooOld) throw new Refusal(`${tooOld}, so nothing was added. Upgrade it, as with: npm install -g @openai/codex`);
-    return sandbox;
-  }
-  function missingHostPrograms({ spec }) {
-    const commands = [spec.if, spec.onChange, spec.setup, spec.thenRun].filter(isString);
-    const missing = new Set(commands.flatMap((command2) => missingProgram(command2) ?? []));
-    return [...missing].map(
-      (name) => `But it calls ${name} on the host, which is not on PATH. Install that before it runs.`
-    );
-  }
-  async function missingFromWorktree({ cwd, setup, base }, env) {
-    const top = repositoryTop(cwd);
-    if (top === void 0) return [];
-    const git = new Git(top, env);
-    await git.requireGenuine(top);
-    const untracked = async (path) => existsSync19(path) && await git.text(["--literal-pathspecs", "ls-files", "--", path]) === "" ? [basename12(path)] : [];
-    const [dirty, config2, ...packages] = await Promise.all([
-      base === void 0 ? dirtyFiles(git, ".", "HEAD") : [],
-      untracked(join45(top, PROJECT_CONFIG)),
-      ...(setup === void 0 ? INSTALLED_PACKAGES : []).map((name) => join45(realDirectory(cwd), name)).filter((path) => path !== realDirectory(env.VIRTUAL_ENV ?? "/")).map(untracked)
-    ]);
-    const paths = dirty.map(({ path }) => path);
-    const filtered = await needingFilters(git, paths);
-    const files = paths.filter((path) => path !== PROJECT_CONFIG && !Object.hasOwn(filtered, path)).map(readable);
-    return [
-      config2.length > 0 && `But ${PROJECT_CONFIG} is not committed, so Codex gets nothing that it allows until you commit it.`,
-      files.length > 0 && `It will not see what you have not committed: ${someOf(files)}.`,
-      packages.flat().length > 0 && `Its worktree will have no ${packages.flat().join(" or ")}. Install what it needs with --setup, as in --setup 'npm ci'.`
-    ].filter(isString);
-  }
-  function frequency({ spec, status: status3 }) {
-    const perDay = runsPerDay(spec.trigger, status3.createdAt);
-    if (perDay === void 0) return [];
-    const [count3, period] = perDay >= 1 ? [perDay, "day"] : perDay * 7 >= 1 ? [perDay * 7, "week"] : [perDay * 365, "year"];
-    const rate = (noun) => `That is about ${counted(Math.max(1, Math.round(count3)), noun)} a ${period}`;
-    const cap = spec.maxRuns === void 0 ? [] : [`It ends after ${counted(spec.maxRuns, "run")} at most.`];
-    if (isGated(spec)) return [`${rate("check")}, and a model call only when its gate opens.`, ...cap];
-    return spec.maxRuns !== void 0 && spec.maxRuns < perDay ? cap : [`${rate("run")}.`, ...cap];
-  }
-  function destinations(session, { spec }) {
-    const channels = configuredChannels(session.config, () => hasDesktop(process.platform, process.env)).map(
-      (name) => CHANNEL_NAMES[name]
-    );
-    return [
-      `the inbox (${session.command("inbox")})`,
-      ...spec.reportTo ? [`thread ${spec.reportTo}`] : [],
-      ...channels
-    ].join(" and ");
-  }
-  var existsSync19, basename12, join45, VARIABLES_NAMED, PROJECT_CONFIG, INSTALLED_PACKAGES;
-  var init_task_facts = __esm({
-    "src/cli/task-facts.ts"() {
-      "use strict";
-      init_errors();
-      init_shape();
-      init_text();
-      init_git();
-      init_left_out();
-      init_tree_files();
-      init_version();
-      init_channels();
-      init_desktop();
-      init_briefing();
-      init_dotenv();
-      init_sandbox3();
-      init_runs_per_day();
-      init_runner_lock();
-      init_runner_report();
-      init_paths();
-      init_shell();
-      init_change();
-      init_not_started();
-      init_reason();
-      init_task2();
-      init_workspace();
-      ({ existsSync: existsSync19 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename12, join: join45 } = process.getBuiltinModule("node:path"));
-      VARIABLES_NAMED = 12;
-      PROJECT_CONFIG = ".codex/config.toml";
-      INSTALLED_PACKAGES = ["node_modules", ".venv", "venv", "vendor"];
-    }
-  });
-
   // src/cli/commands/start.ts
   var start_exports = {};
   __export(start_exports, {
     start: () => start
   });
+  function chooseId(flags, { prompt }, draft) {
+    if (flags.id !== void 0) return parseId(flags.id);
+    return idFromRecipe(flags.recipe, draft) ?? firstFreeId(prompt, (id) => draft.has(id));
+  }
   function idFromRecipe(recipe, draft) {
     const name = recipe?.trim().toLowerCase();
     if (name === void 0 || /\/|\.md$/.test(name)) return void 0;
@@ -16369,12 +18445,6 @@ ${instructions.join("\n")}
       const id = count3 === 1 ? name : `${name}-${count3}`;
       if (!draft.has(id)) return id;
     }
-  }
-  function sayDefault({ json: json2 }) {
-    const line = `No cadence was given, so it runs every ${formatDuration(DEFAULT_INTERVAL)}, the default.`;
-    if (json2) write2(2, `${line}
-`);
-    else print(line);
   }
   function whenAndWhere({ spec, status: status3 }, now) {
     const { trigger } = spec;
@@ -16403,68 +18473,52 @@ ${instructions.join("\n")}
       `After a reboot nothing runs until a daemon does. To have one start by itself: ${session.command(`${name} install`)}`
     ];
   }
-  async function ensureDaemon(session, task) {
-    const { root } = session.store;
-    let daemon2 = servingDaemon(root);
-    try {
-      if (!daemon2) {
-        const { pid, logPath } = await detachDaemon(session.scope, ["--after-run-due"], true);
-        if (!task.spec.to) session.warnIfNoCodex();
-        const started = `Started a daemon (pid ${pid}), which logs to ${withShortPaths(logPath)}.${takeOver2(root, pid)}`;
-        return `${started}
+  function daemonLine(session, { pid, logPath }) {
+    const holder = liveRunner(session.store.root);
+    const wait3 = holder && holder.pid !== pid ? ` It first waits for the ${holder.role} (pid ${holder.pid}) to finish.` : "";
+    if (logPath === void 0) return `The daemon that is already up (pid ${pid}) serves it.${wait3}`;
+    return `Started a daemon (pid ${pid}), which logs to ${withShortPaths(logPath)}.${wait3}
 It stays up until: ${session.command("daemon stop")}`;
-      }
-    } catch (error) {
-      daemon2 = servingDaemon(root);
-      if (!daemon2)
-        throw new Refusal(`${task.id} was added, but no daemon could be started for it: ${errorMessage(error)}`);
-    }
-    if (liveRunner(root)) session.warnIfNoRunner();
-    return `The daemon that is already up (pid ${daemon2.pid}) serves it.${takeOver2(root, daemon2.pid)}`;
   }
-  function takeOver2(root, pid) {
-    const holder = liveRunner(root);
-    return holder && holder.pid !== pid ? ` It first waits for the ${holder.role} (pid ${holder.pid}) to finish.` : "";
-  }
-  var LIFETIME, FLAGS, start;
+  var LIFETIME, FLAGS2, start;
   var init_start = __esm({
     "src/cli/commands/start.ts"() {
       "use strict";
-      init_errors();
       init_text();
-      init_detach();
       init_duration();
-      init_loop_spec();
       init_draft();
       init_runner_lock();
-      init_standby();
       init_apply_spec();
       init_hold();
+      init_id();
       init_trigger();
       init_command();
+      init_dry_run();
+      init_ensure_daemon();
       init_check_spec();
       init_loop_words();
       init_task3();
       init_timing2();
       init_values2();
+      init_follow();
       init_task_facts();
-      init_terminal();
       init_status_view();
       init_task_view();
       init_text_layout();
       LIFETIME = 7 * DAY;
-      FLAGS = {
+      FLAGS2 = {
         ...TIMING_FLAGS,
         ...ID_FLAG,
         ...TASK_FLAGS,
+        ...HAND_OVER_FLAGS,
         "no-memory": { help: "keep earlier results and your replies out of the prompt" }
       };
       start = defineCommand({
-        usage: "[CADENCE] PROMPT\u2026",
-        about: "The cadence may come first, last or in mid-sentence, and defaults to 10m. A loop runs at once, and expires after 7d if its interval is under a day. Anything else waits for its time.",
+        usage: "CADENCE PROMPT\u2026",
+        about: "The cadence may come first, last or in mid-sentence. A loop runs at once, and expires after 7d if its interval is under a day. Anything else waits for its time. For work that is done once and now, use do.",
         schedules: true,
         words: [0, Infinity],
-        flags: FLAGS,
+        flags: FLAGS2,
         examples: [
           "start 5m check CI",
           "start every weekday at 9 summarise new issues",
@@ -16476,8 +18530,10 @@ It stays up until: ${session.command("daemon stop")}`;
           const around = surroundings(session, () => session.zone(flags.tz));
           const { now } = around;
           atMostOne(flags, ["memory", "no-memory"]);
+          atMostOne(flags, ["dry-run", "follow"]);
           const said = readLoopWords(words, readPrompt(flags), flags, around);
-          const timing = said.timing ?? { kind: "interval", everyMs: DEFAULT_INTERVAL };
+          const { timing } = said;
+          if (!timing) throw noCadence(said.prompt, flags);
           requireTimingApplies(timing, flags);
           const given = readSpec(session, flags, timing, said.prompt, around);
           const isShortLived = timing.kind === "interval" && timing.everyMs < DAY && !("expires" in flags);
@@ -16487,19 +18543,22 @@ It stays up until: ${session.command("daemon stop")}`;
             ...given.to === void 0 && !flags["no-memory"] && { memory: true }
           };
           const dueAt = chosenDueAt(flags, around) ?? (timing.kind === "interval" ? now : void 0);
-          const definition = { id: readId(flags), spec, dueAt };
+          const define = (draft) => ({ id: chooseId(flags, spec, draft), spec, dueAt });
           requireApplicable(spec);
-          if (!servingDaemon(store.root)) requireDaemonCanOutlive();
+          if (!flags["dry-run"]) requireDaemonPossible(session);
           await checkSpec(session, spec);
-          const facts = await taskFacts(session, applySpec(void 0, definition, now));
-          const task = store.update(
-            (draft) => draft.addAnew(
-              { ...definition, id: flags.id ? definition.id : idFromRecipe(flags.recipe, draft) ?? definition.id },
-              now
-            )
-          );
-          if (!said.timing) sayDefault(session);
-          const daemon2 = await ensureDaemon(session, task);
+          const planned = applySpec(void 0, define(store.view()), now);
+          const sandbox = await requireSandbox(session, planned);
+          const facts = await taskFacts(session, planned, sandbox);
+          if (flags["dry-run"]) {
+            const lines = dryRunLines([planned], sandbox, [whenAndWhere(planned, now), ...expiryLines(spec, now), ...facts]);
+            return session.show(
+              () => taskJson(planned, session.hold),
+              () => lines
+            );
+          }
+          const task = store.update((draft) => draft.addAnew(define(draft), now));
+          const daemon2 = await ensureDaemon(session, task.id);
           const lastsUntil = timing.kind === "once" ? timing.at : spec.expires?.at ?? Infinity;
           const reboot = !isShortLived && lastsUntil > now + DAY ? await rebootHint(session) : [];
           const { hold } = session;
@@ -16509,12 +18568,13 @@ It stays up until: ${session.command("daemon stop")}`;
             ...expiryLines(spec, now),
             ...facts,
             ...isHeldBy(task, hold) ? [printable(`But runs are on hold: ${describeHold(hold, now)}`)] : [],
-            printable(daemon2),
+            printable(daemonLine(session, daemon2)),
             ...reboot.map(printable),
             printable(`Watch it: ${session.command(spec.to ? `runs ${task.id}` : `logs ${task.id} --follow`)}`),
             printable(`Stop it:  ${session.command(`cancel ${task.id}`)}`)
           ]);
           warnIfOutsideRepository(task);
+          return flags.follow ? follow2(session, [task], "first-run") : void 0;
         }
       });
     }
@@ -16586,261 +18646,6 @@ It stays up until: ${session.command("daemon stop")}`;
     }
   });
 
-  // src/task-file/folder.ts
-  function shortPath(path) {
-    return isWithin(path, process.cwd()) ? relative6(process.cwd(), path) || "." : path;
-  }
-  function folderAt(path, workspace) {
-    const owner = path.endsWith(`/${USUAL_FOLDER}`) ? dirname21(dirname21(path)) : repositoryTop(path);
-    return { path, project: owner ?? projectTop(workspace) };
-  }
-  function chooseFolder(typed) {
-    const here = process.cwd();
-    if (typed === void 0) return usualFolder(projectTop(here));
-    const path = absolutePath(typed);
-    if (path.endsWith(`/${USUAL_FOLDER}`)) return usualFolder(dirname21(dirname21(path)));
-    const isProject = isDirectory(join46(path, USUAL_FOLDER)) || repositoryTop(path) === path;
-    return isProject ? usualFolder(path) : folderAt(realPath(path), here);
-  }
-  function usualFolder(top) {
-    const project = realPath(top);
-    const path = join46(project, USUAL_FOLDER);
-    if (realPath(path) === path) return { path, project };
-    throw new Refusal(`${path} is a link, and may lead to files that a job can write. Make it a real folder.`);
-  }
-  function nameOf(path) {
-    return basename13(path).slice(0, -".md".length);
-  }
-  function listTaskFiles({ path }) {
-    if (!isDirectory(path) && tolerating(["ENOENT"], () => realpathSync9(path)))
-      throw new Refusal(`${path} is not a folder. Name the folder of task files, or use one with: add --recipe FILE`);
-    const entries = tolerating(["ENOENT"], () => readdirSync13(path, { withFileTypes: true }))?.filter(
-      ({ name }) => /^[^.].*\.md$/is.test(name) && name.toLowerCase() !== "readme.md"
-    );
-    if (entries && entries.length > MOST_FILES)
-      throw new Refusal(`${path} is past the limit of ${MOST_FILES} task files. Use the queue for that much work.`);
-    const seen = /* @__PURE__ */ new Set();
-    return entries?.map((entry3) => {
-      const refusal2 = (problem2) => new Refusal(`${quoted(entry3.name)} in ${shortPath(path)} ${problem2}`);
-      if (!entry3.isFile()) throw refusal2("is a link or no regular file. Put the file itself there.");
-      if (!TASK_ID.test(nameOf(entry3.name)))
-        throw refusal2("cannot name a task. Use up to 64 letters, digits, dots, dashes and underscores before .md.");
-      if (seen.has(entry3.name.toLowerCase())) throw refusal2("differs from another file only in case. Rename one.");
-      seen.add(entry3.name.toLowerCase());
-      return join46(path, entry3.name);
-    }).sort();
-  }
-  var readdirSync13, realpathSync9, basename13, dirname21, join46, relative6, USUAL_FOLDER, MOST_FILES;
-  var init_folder = __esm({
-    "src/task-file/folder.ts"() {
-      "use strict";
-      init_errors();
-      init_paths2();
-      init_text();
-      init_files();
-      init_paths();
-      init_id();
-      ({ readdirSync: readdirSync13, realpathSync: realpathSync9 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename13, dirname: dirname21, join: join46, relative: relative6 } = process.getBuiltinModule("node:path"));
-      USUAL_FOLDER = ".codex/loops";
-      MOST_FILES = 500;
-    }
-  });
-
-  // src/task-file/front-matter.ts
-  function refusalAt(place, problem2) {
-    return new Refusal(`${place}: ${problem2}`);
-  }
-  function parseFrontMatter(text2, fileName) {
-    const lines = text2.split(/\r?\n/);
-    const opening = Math.max(
-      0,
-      lines.findIndex((line) => line.trim() !== "")
-    );
-    const placeOf = (index) => `${fileName}:${index + 1}`;
-    if (lines[opening].includes("\r"))
-      throw refusalAt(placeOf(opening), "Its lines end in CR alone. Save it with LF or CRLF line ends.");
-    if (!FENCE.test(lines[opening].trimStart()))
-      throw refusalAt(placeOf(opening), "A task file starts with a line of ---, its keys, and another line of ---.");
-    const closing = lines.findIndex((line, index) => index > opening && FENCE.test(line));
-    if (closing < 0) throw refusalAt(placeOf(opening), "The keys have no end. Put a line of --- before the prompt.");
-    const head = lines.slice(0, closing);
-    if (head.join("\n").length > LONGEST_FRONT_MATTER)
-      throw refusalAt(placeOf(opening), "The keys are past the limit of 32 KiB. Move long commands into a script.");
-    const hidden = head.findIndex((line) => printable(line) !== line || line.includes("\uFEFF"));
-    if (hidden >= 0) throw refusalAt(placeOf(hidden), "This line holds an invisible control character. Remove it.");
-    const settings = [];
-    let margin;
-    for (let index = opening + 1; index < closing; index++) {
-      const [line, place] = [head[index], placeOf(index)];
-      if (BLANK_OR_COMMENT.test(line)) continue;
-      const [, indent = "", key, rest = ""] = PAIR.exec(line) ?? [];
-      if (key === void 0 || NULL.test(key) || BOOLEAN.test(key)) throw refusalAt(place, whyNoPair(line));
-      if (indent.length !== (margin ??= indent.length))
-        throw refusalAt(place, `${key} is not in line with the first key. Start every key in the same column.`);
-      if (settings.some((earlier) => earlier.key.toLowerCase() === key.toLowerCase()))
-        throw refusalAt(place, `${key} is given twice. Keep one.`);
-      const header = BLOCK_HEADER.exec(rest);
-      const block3 = header && readBlock(head.slice(index + 1), margin, (offset) => placeOf(index + 1 + offset));
-      const value = block3 ? block3.text + (header[1] ? "" : "\n") : readScalar(rest, place);
-      if (value === void 0 || typeof value === "string" && value.trim() === "")
-        throw refusalAt(place, `${key} has no value. Give it one on this line, or remove the line.`);
-      settings.push({ key, value, place });
-      index += block3?.length ?? 0;
-    }
-    const body2 = lines.slice(closing + 1).join("\n");
-    return { settings, body: body2.trim() };
-  }
-  function whyNoPair(line) {
-    if (/^ *\t/.test(line)) return "YAML does not indent with tabs. Remove the tab.";
-    if (/^ *[\w-]+:\S/.test(line)) return `${quoted(line)} needs a plain space after its colon.`;
-    if (/^ *--\w/.test(line)) return `${quoted(line)} is a flag. Write it without the dashes, as key: value.`;
-    return `${quoted(line)} is not key: value. For a value of several lines, write key: | and indent them below it.`;
-  }
-  function readScalar(text2, place) {
-    if (/^['"]/.test(text2)) return readQuoted(text2, place);
-    const plain = text2.replace(/(^|[ \t])#.*/, "").replace(/(?<![ \t])[ \t]+$/, "");
-    if (plain === "" || NULL.test(plain)) return void 0;
-    if (BOOLEAN.test(plain)) return plain.toLowerCase() === "true";
-    if (/^[|>][-+\d]*$/.test(plain)) throw refusalAt(place, "Start a value of several lines with | or |-.");
-    if (YAML_SYNTAX.test(plain) || NUMBER.test(plain) && String(Number(plain)) !== plain)
-      throw refusalAt(place, `YAML does not read ${quoted(plain)} as that text. Put it in single quotes.`);
-    return plain;
-  }
-  function readQuoted(text2, place) {
-    const [, single, double] = QUOTED2.exec(text2) ?? [];
-    if (single !== void 0) return single.replaceAll("''", "'");
-    if (double === void 0) {
-      const fix = "Put all of it in single quotes, and double each single quote inside.";
-      throw refusalAt(place, `A value that starts with a quote must end with it, on the same line. ${fix}`);
-    }
-    return double.replace(/\\(.)/g, (escape, letter) => {
-      if (Object.hasOwn(ESCAPES, letter)) return ESCAPES[letter];
-      throw refusalAt(place, `${escape} cannot stand in double quotes. Use single quotes, which keep a backslash.`);
-    });
-  }
-  function readBlock(following, margin, placeOf) {
-    const indentOf = (line) => line.search(/[^ ]|$/);
-    const hasText = (line) => indentOf(line) < line.length;
-    const indent = Math.max(margin + 1, indentOf(following.find(hasText) ?? ""));
-    const end3 = following.findIndex((line) => hasText(line) && indentOf(line) < indent);
-    const lines = end3 < 0 ? following : following.slice(0, end3);
-    const [first, last] = [lines.findIndex(hasText), lines.findLastIndex(hasText)];
-    const unclear = following.slice(0, lines.length + 1).findIndex(
-      (line, offset) => /^ *\t\s*$/.test(line) || !hasText(line) && line.length > indent && (offset < first || offset > last)
-    );
-    if (first >= 0 && unclear >= 0) throw refusalAt(placeOf(unclear), "This line holds only white space. Remove it.");
-    const text2 = lines.slice(0, last + 1).map((line) => line.slice(indent));
-    return { text: text2.join("\n"), length: lines.length };
-  }
-  var LONGEST_FRONT_MATTER, FENCE, BLANK_OR_COMMENT, PAIR, QUOTED2, BLOCK_HEADER, YAML_SYNTAX, BOOLEAN, NULL, NUMBER, ESCAPES;
-  var init_front_matter = __esm({
-    "src/task-file/front-matter.ts"() {
-      "use strict";
-      init_errors();
-      init_text();
-      LONGEST_FRONT_MATTER = 32 * 1024;
-      FENCE = /^---[ \t]*$/;
-      BLANK_OR_COMMENT = /^ *(#.*)?$|^[ \t]*$/;
-      PAIR = /^( *)([A-Za-z][\w-]{0,63})[ \t]*:(?:[ \t]+(.*))?$/;
-      QUOTED2 = /^(?:'((?:[^']|'')*)'|"((?:[^"\\]|\\.)*)")(?:[ \t]+#.*|[ \t]*)$/;
-      BLOCK_HEADER = /^\|(-?)(?:[ \t]+#.*|[ \t]*)$/;
-      YAML_SYNTAX = /^[,[\]{}&*!|>%@`]|^[-?]([ \t]|$)|:([ \t]|$)/;
-      BOOLEAN = /^(true|True|TRUE|false|False|FALSE)$/;
-      NULL = /^(~|null|Null|NULL)$/;
-      NUMBER = /^([-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?|0o[0-7]+|0x[\da-fA-F]+|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$/;
-      ESCAPES = { "\\": "\\", '"': '"', "/": "/", n: "\n", t: "	" };
-    }
-  });
-
-  // src/task-file/task-file.ts
-  function readTaskFile(path, project) {
-    const name = oneLine(shortPath(path), 1e3);
-    const { settings: written, body: body2 } = parseFrontMatter(readText(path, name), name);
-    const own = written.map((setting) => resolved(setting, project));
-    if (body2 !== "") own.unshift({ key: "prompt", value: body2, place: name });
-    const repeated = own.find(({ key }, index) => own.findIndex((other) => other.key === key) < index);
-    if (repeated) throw refusalAt(repeated.place, `The ${repeated.key} is given twice. Keep one.`);
-    const recipe = own.find(({ key }) => key === "recipe");
-    const inherited = recipe ? readTaskFile(recipePath(String(recipe.value), recipe.place), project).settings : [];
-    const settings = [
-      ...notOverridden(inherited, new Set(own.map(({ key }) => key))),
-      ...own.filter((setting) => setting !== recipe)
-    ];
-    const meaning = settings.map(({ key, value }) => JSON.stringify([key, value])).sort();
-    return { path, settings, hash: createHash6("sha256").update(meaning.join()).digest("base64url") };
-  }
-  function notOverridden(settings, given) {
-    const isRetimed = SCHEDULE_KEYS.some((key) => given.has(key));
-    const hasNoTimeOfDay = given.has("interval") || given.has("after-task");
-    const replaced = isRetimed ? [...SCHEDULE_KEYS, "next-run-at", ...hasNoTimeOfDay ? ["tz"] : []] : [];
-    return settings.filter(({ key }) => !given.has(key) && !replaced.includes(key));
-  }
-  function recipePath(typed, place) {
-    const folder = inManual("recipes");
-    const names = readdirSync14(folder).map((file) => basename14(file, ".md"));
-    const name = names.find((known) => known === typed.trim().toLowerCase());
-    if (name) return join47(folder, `${name}.md`);
-    throw new UsageError(
-      `${place}: There is no recipe ${quoted(typed)}.${didYouMean(typed, names)} The recipes are ${names.join(", ")}.`
-    );
-  }
-  function pathInProject({ key, value, place }, project) {
-    const path = absolutePath(String(value), project);
-    const real = tolerating(["ENOENT", "ENOTDIR", "ELOOP", "EACCES", "ENAMETOOLONG"], () => realpathSync10(path));
-    if (!isWithin(real ?? path, project))
-      throw refusalAt(place, `${key} leads out of the project, which a task file may not. Name a path in ${project}.`);
-    if (real === void 0) throw refusalAt(place, `${path} was not found. Paths start at the top of the project.`);
-    if (key === "cwd" ? statSync15(real).isDirectory() : statSync15(real).isFile()) return real;
-    throw refusalAt(place, `${key} must name a ${key === "cwd" ? "directory" : "regular file"}, and ${path} is none.`);
-  }
-  function isPathKey(key) {
-    return PATH_KEYS.includes(key);
-  }
-  function resolved(written, project) {
-    const lowerCase = written.key.toLowerCase();
-    const setting = { ...written, key: OTHER_SPELLINGS.get(lowerCase) ?? lowerCase };
-    const { key, value, place } = setting;
-    if (key === "no-memory" && typeof value === "boolean") return { key: "memory", value: !value, place };
-    if (key !== "prompt-file") return setting;
-    const text2 = readText(pathInProject(setting, project), place);
-    return { key: "prompt", value: text2.replaceAll("\r\n", "\n").trim(), place };
-  }
-  function readText(path, place) {
-    let problem2 = "The file is past the limit of 288 KiB. Put the long part in a file that the prompt names.";
-    try {
-      if (!statSync15(path).isFile()) throw refusalAt(place, "This is not a regular file. Put the file itself here.");
-      const bytes = readInput(path, LARGEST_FILE);
-      if (bytes) return decodeText(bytes);
-    } catch (error) {
-      if (error instanceof Refusal) throw error;
-      problem2 = errorCode(error) === "ERR_ENCODING_INVALID_ENCODED_DATA" ? "The file is not UTF-8 text. Save it as UTF-8." : `The file cannot be read (${errorMessage(error)}). Check the path.`;
-    }
-    throw refusalAt(place, problem2);
-  }
-  var createHash6, readdirSync14, realpathSync10, statSync15, basename14, join47, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
-  var init_task_file = __esm({
-    "src/task-file/task-file.ts"() {
-      "use strict";
-      init_errors();
-      init_paths2();
-      init_suggest();
-      init_text();
-      init_program();
-      init_files();
-      init_paths();
-      init_folder();
-      init_front_matter();
-      ({ createHash: createHash6 } = process.getBuiltinModule("node:crypto"));
-      ({ readdirSync: readdirSync14, realpathSync: realpathSync10, statSync: statSync15 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename14, join: join47 } = process.getBuiltinModule("node:path"));
-      SCHEDULE_KEYS = ["interval", "when", "cron", "at", "after-task"];
-      PATH_KEYS = ["cwd", "dotenv"];
-      OTHER_SPELLINGS = /* @__PURE__ */ new Map([["workspace", "cwd"]]);
-      LARGEST_FILE = 288 * 1024;
-    }
-  });
-
   // src/task-file/blame.ts
   function blaming({ path, settings }, step) {
     try {
@@ -16863,29 +18668,29 @@ It stays up until: ${session.command("daemon stop")}`;
 
   // src/task-file/ownership.ts
   function isMadeBy({ path, project }, { spec: { file, cwd } }) {
-    return file !== void 0 && dirname22(file.path) === path && (isWithin(path, project) || isWithin(cwd, project));
+    return file !== void 0 && dirname28(file.path) === path && (isWithin(path, project) || isWithin(cwd, project));
   }
   function possibleIds(folder, filePath) {
     const name = nameOf(filePath);
-    const project = basename15(folder.project).replace(/[^\w.-]+/g, "-");
-    const digest = createHash7("sha256").update(`${folder.project}\0${folder.path}\0${name.toLowerCase()}`).digest("hex");
+    const project = basename16(folder.project).replace(/[^\w.-]+/g, "-");
+    const digest = createHash8("sha256").update(`${folder.project}\0${folder.path}\0${name.toLowerCase()}`).digest("hex");
     return [name, `${name}-${project}`.slice(0, 64), `${name.slice(0, 55)}-${digest.slice(0, 8)}`];
   }
   function taskOf(draft, folder, { path, hash }) {
     const namesakes = [...draft.state.tasks, ...possibleIds(folder, path).flatMap((id) => draft.find(id) ?? [])].filter(
-      ({ spec: { file } }) => file && basename15(file.path).toLowerCase() === basename15(path).toLowerCase()
+      ({ spec: { file } }) => file && basename16(file.path).toLowerCase() === basename16(path).toLowerCase()
     );
     return namesakes.find((task) => isMadeBy(folder, task)) ?? namesakes.find(({ spec, status: status3 }) => spec.file?.hash === hash && !status3.change?.pending && !isDirectory(spec.cwd));
   }
-  var createHash7, basename15, dirname22;
+  var createHash8, basename16, dirname28;
   var init_ownership = __esm({
     "src/task-file/ownership.ts"() {
       "use strict";
       init_paths2();
       init_files();
       init_folder();
-      ({ createHash: createHash7 } = process.getBuiltinModule("node:crypto"));
-      ({ basename: basename15, dirname: dirname22 } = process.getBuiltinModule("node:path"));
+      ({ createHash: createHash8 } = process.getBuiltinModule("node:crypto"));
+      ({ basename: basename16, dirname: dirname28 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -17129,6 +18934,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_prompt();
       init_reason();
       init_task2();
+      init_files();
       init_workspace();
       init_command();
       init_check_spec();
@@ -17146,6 +18952,10 @@ It stays up until: ${session.command("daemon stop")}`;
         examples: ["apply --dry-run", "apply"],
         async run({ flags, words: [typed], session }) {
           const { store } = session;
+          if (typed !== void 0 && !isDirectory(typed) && store.read().tasks.some(({ id }) => id === typed))
+            throw new UsageError(
+              `apply reads a folder of task files. To land the change of ${typed}: ${session.command(`accept ${typed}`)}`
+            );
           const folder = chooseFolder(typed);
           session.projectDirectory = folder.project;
           const paths = listTaskFiles(folder);
@@ -17377,12 +19187,6 @@ It stays up until: ${session.command("daemon stop")}`;
       ["memory", status3.memory && formatMemory(status3.memory)]
     ];
   }
-  function describeFlags(spec) {
-    return optionsSet(spec).map(({ name, option, value }) => {
-      const flag = name === "maxRuns" && spec.wake ? "max-fires" : option.flag;
-      return value === true ? `--${flag}` : `--${flag} ${shellWord(option.show?.(value) ?? String(value))}`;
-    });
-  }
   var show2;
   var init_show = __esm({
     "src/cli/commands/show.ts"() {
@@ -17392,7 +19196,6 @@ It stays up until: ${session.command("daemon stop")}`;
       init_change();
       init_lease();
       init_memory();
-      init_options();
       init_reason();
       init_task2();
       init_trigger();
@@ -17476,7 +19279,7 @@ It stays up until: ${session.command("daemon stop")}`;
   function inZone(timing, { zone: zone2 }) {
     return isSchedule(timing) ? movedToZone(timing, zone2()) : timing;
   }
-  var FLAGS2, edit;
+  var FLAGS3, edit;
   var init_edit = __esm({
     "src/cli/commands/edit.ts"() {
       "use strict";
@@ -17493,7 +19296,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_values2();
       init_terminal();
       init_task_view();
-      FLAGS2 = {
+      FLAGS3 = {
         ...TIMING_FLAGS,
         ...TASK_FLAGS,
         ...optionFlags(),
@@ -17504,7 +19307,7 @@ It stays up until: ${session.command("daemon stop")}`;
         about: "Only what you name changes. A run in flight goes on as it began.",
         schedules: true,
         words: [1, 1],
-        flags: FLAGS2,
+        flags: FLAGS3,
         examples: [`edit review --when "daily 8:00"`, "edit review --workspace ~/src/app", "edit review --clear max-runs"],
         async run({ flags, words: [id = ""], session }) {
           if (Object.keys(flags).every((name) => name in GLOBAL_FLAGS))
@@ -17519,7 +19322,8 @@ It stays up until: ${session.command("daemon stop")}`;
           const task = store.update((draft) => {
             const current = draft.require(id);
             const { dueAt, ...timing } = retime(current, flags, around);
-            const edited = draft.redefine({ id, spec: withEndpoint({ ...current.spec, ...changes, ...timing }), dueAt });
+            const spec = withEndpoint({ ...current.spec, ...changes, ...timing });
+            const edited = draft.redefine({ id, spec, dueAt, repins: "base" in changes });
             draft.emit({ type: "task.edited" }, edited);
             return edited;
           });
@@ -17613,8 +19417,40 @@ It stays up until: ${session.command("daemon stop")}`;
   // src/cli/commands/diff.ts
   var diff_exports = {};
   __export(diff_exports, {
-    diff: () => diff
+    diff: () => diff,
+    showDiff: () => showDiff
   });
+  async function showDiff(session, id, { stat = false } = {}) {
+    const found = await findChange(session, session.store.require(id));
+    const task = session.store.require(id);
+    const { change, run: run2 } = task.status;
+    const pending = change?.pending;
+    if (!found || !pending) {
+      const line = `${id}: ${errorMessage(nothingPending(task))}`;
+      return session.show(
+        () => ({ taskId: id, pending: null, diff: "" }),
+        () => [line]
+      );
+    }
+    const { git } = found.branch;
+    const form = stat ? ["--stat", "--summary"] : [];
+    const args = ["diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "-M", ...form];
+    const range = [found.span.base, found.span.tip, "--"];
+    const text2 = await git.text([...args, "--no-color", ...range]);
+    if (session.json) return printJson({ taskId: id, pending, diff: `${text2}
+` });
+    if (run2) warn(`a run of ${id} is in flight, and may add to this`);
+    print(`${paint("bold", id)}: ${printable(describeChange(pending, pending.check, pending.notes))}`);
+    const safe = printable(text2);
+    if (isTerminal(1) && safe !== text2.replaceAll("\r\n", "\n")) {
+      print(safe);
+      return warn("this change holds control characters, which are spelt out above");
+    }
+    const { argv: argv2, cwd, env } = git.command([...args, ...range]);
+    const [exitCode] = await once5(spawn7(argv2[0], argv2.slice(1), { cwd, env, stdio: "inherit" }), "exit");
+    if (exitCode !== null && exitCode !== 0 && exitCode !== 141)
+      throw new Refusal(`git diff exited with status ${exitCode}`);
+  }
   async function findChange(session, task) {
     if (!task.status.change?.worktree) return void 0;
     if (whyBusy(task) || mayBeInSandbox()) {
@@ -17650,38 +19486,7 @@ It stays up until: ${session.command("daemon stop")}`;
         words: [1, 1],
         flags: { stat: { help: "only the files and their sizes" } },
         examples: ["diff deps", "diff deps --stat"],
-        async run({ flags, words: [typed = ""], session }) {
-          const { id } = session.store.require(typed);
-          const found = await findChange(session, session.store.require(id));
-          const task = session.store.require(id);
-          const { change, run: run2 } = task.status;
-          const pending = change?.pending;
-          if (!found || !pending) {
-            const line = `${id}: ${errorMessage(nothingPending(task))}`;
-            return session.show(
-              () => ({ taskId: id, pending: null, diff: "" }),
-              () => [line]
-            );
-          }
-          const { git } = found.branch;
-          const form = flags.stat ? ["--stat", "--summary"] : [];
-          const args = ["diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "-M", ...form];
-          const range = [found.span.base, found.span.tip, "--"];
-          const text2 = await git.text([...args, "--no-color", ...range]);
-          if (session.json) return printJson({ taskId: id, pending, diff: `${text2}
-` });
-          if (run2) warn(`a run of ${id} is in flight, and may add to this`);
-          print(`${paint("bold", id)}: ${printable(describeChange(pending, pending.check, pending.notes))}`);
-          const safe = printable(text2);
-          if (isTerminal(1) && safe !== text2.replaceAll("\r\n", "\n")) {
-            print(safe);
-            return warn("this change holds control characters, which are spelt out above");
-          }
-          const { argv: argv2, cwd, env } = git.command([...args, ...range]);
-          const [exitCode] = await once5(spawn7(argv2[0], argv2.slice(1), { cwd, env, stdio: "inherit" }), "exit");
-          if (exitCode !== null && exitCode !== 0 && exitCode !== 141)
-            throw new Refusal(`git diff exited with status ${exitCode}`);
-        }
+        run: ({ flags, words: [typed = ""], session }) => showDiff(session, session.store.require(typed).id, flags)
       });
     }
   });
@@ -17723,8 +19528,8 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   async function takeBack(branch, landing) {
     const { git, place } = branch;
-    const lock = join48(place.repository.gitDirectory, "index.lock");
-    if (existsSync20(lock)) {
+    const lock = join55(place.repository.gitDirectory, "index.lock");
+    if (existsSync24(lock)) {
       throw new Refusal(
         `Git was cut off while it landed the change, and may have left some of its files in ${git.cwd}. If no Git is at work there, run this and try again: rm ${shellWord(lock)}`
       );
@@ -17745,7 +19550,7 @@ It stays up until: ${session.command("daemon stop")}`;
     await onPaths(added, "update-index", "--force-remove", "-z", "--stdin");
     for (const path of added.filter((name) => statsOf(git, name)?.isDirectory() === false)) {
       unlinkSync2(pathBytes(git, path));
-      for (let folder = dirname23(path); folder !== "."; folder = dirname23(folder))
+      for (let folder = dirname29(path); folder !== "."; folder = dirname29(folder))
         tolerating(["ENOTEMPTY", "EEXIST"], () => rmdirSync3(pathBytes(git, folder)));
     }
     const replaced = [...(await touched("MT")).filter(isWritten), ...(await touched("D")).filter(isBlank)];
@@ -17753,14 +19558,14 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   async function filesUnlike({ git, place }, commit2) {
     const index = `${recordStem(place.root, place)}.index`;
-    rmSync13(`${index}.lock`, { force: true });
+    rmSync16(`${index}.lock`, { force: true });
     const files = git.inTree(git.cwd, place.repository.gitDirectory, { GIT_INDEX_FILE: index });
     await files.onFiles(["read-tree", commit2]);
     const unlike = await dirtyFiles(files);
-    rmSync13(index);
+    rmSync16(index);
     return new Set(unlike.map(({ path }) => path));
   }
-  var existsSync20, rmdirSync3, rmSync13, unlinkSync2, dirname23, join48, PATIENCE_MS3;
+  var existsSync24, rmdirSync3, rmSync16, unlinkSync2, dirname29, join55, PATIENCE_MS3;
   var init_half_landed = __esm({
     "src/changes/git/half-landed.ts"() {
       "use strict";
@@ -17771,8 +19576,8 @@ It stays up until: ${session.command("daemon stop")}`;
       init_time();
       init_branch();
       init_tree_files();
-      ({ existsSync: existsSync20, rmdirSync: rmdirSync3, rmSync: rmSync13, unlinkSync: unlinkSync2 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname23, join: join48 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync24, rmdirSync: rmdirSync3, rmSync: rmSync16, unlinkSync: unlinkSync2 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname29, join: join55 } = process.getBuiltinModule("node:path"));
       PATIENCE_MS3 = 30 * SECOND;
     }
   });
@@ -17946,7 +19751,7 @@ It stays up until: ${session.command("daemon stop")}`;
     const plan = {
       task,
       root: store.root,
-      stem: join49(store.root, runStem(task.id, STEM_NAME)),
+      stem: join56(store.root, runStem(task.id, STEM_NAME)),
       directory: worktree.directory,
       worktree,
       merged,
@@ -17963,7 +19768,7 @@ It stays up until: ${session.command("daemon stop")}`;
     const cancelTimer = afterAwake(ms ?? Infinity, () => stopWith({ code: "timed-out", ms }));
     setting.signal?.addEventListener("abort", () => stopWith({ code: "accept-stopped" }));
     removeLogs(plan.stem, run2.steps);
-    makeDirectory(dirname24(plan.stem));
+    makeDirectory(dirname30(plan.stem));
     try {
       const logs2 = await performSteps({ plan, run: run2 }, { env: sandbox.codex.env, signal: stop2.signal });
       const { cause, reason, notes = [] } = readVerdict(task, run2, logs2, stop2.signal.reason);
@@ -17976,7 +19781,7 @@ It stays up until: ${session.command("daemon stop")}`;
       removeLogs(plan.stem, run2.steps);
     }
   }
-  var dirname24, join49, STEM_NAME;
+  var dirname30, join56, STEM_NAME;
   var init_check_merged = __esm({
     "src/run/check-merged.ts"() {
       "use strict";
@@ -17989,7 +19794,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_steps();
       init_verdict();
       init_wrapper();
-      ({ dirname: dirname24, join: join49 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname30, join: join56 } = process.getBuiltinModule("node:path"));
       STEM_NAME = "accept";
     }
   });
@@ -18031,8 +19836,35 @@ It stays up until: ${session.command("daemon stop")}`;
   // src/cli/commands/accept.ts
   var accept_exports = {};
   __export(accept_exports, {
-    accept: () => accept
+    accept: () => accept,
+    acceptChanges: () => acceptChanges
   });
+  function acceptChanges(session, ids, options = {}) {
+    const stop2 = new AbortController();
+    const { signal } = stop2;
+    for (const name of STOP_SIGNALS) process.once(name, () => stop2.abort());
+    return eachChange(session, ids, "accepted", async (id) => {
+      if (signal.aborted) throw new Refusal("accept was stopped.");
+      const { change, branch, wasChecked, lacksSignature } = await acceptChange(
+        {
+          store: session.store,
+          config: session.config,
+          check: (request2) => checkMerged(request2, { store: session.store, config: session.config, signal }),
+          verifies: !options.noVerify,
+          command: (command2) => session.command(command2),
+          announce: (what) => void write2(2, `${id}: ${printable(what)}
+`)
+        },
+        id
+      );
+      if (lacksSignature)
+        warn(
+          `the commit is not signed. To sign it: git -C ${shellWord(session.store.require(id).spec.cwd)} commit --amend --no-edit`
+        );
+      const line = change ? ` as ${change.commit.slice(0, 7)} on ${branch}: ${describeChange(change)}${wasChecked ? ", check green" : ""}` : `: ${branch} has it already`;
+      return { json: { branch, change }, line };
+    });
+  }
   var accept;
   var init_accept2 = __esm({
     "src/cli/commands/accept.ts"() {
@@ -18052,32 +19884,7 @@ It stays up until: ${session.command("daemon stop")}`;
         words: [1, Infinity],
         flags: { "no-verify": { help: "land it without running the check" } },
         examples: ["accept deps", "accept fix-login fix-logout --no-verify"],
-        run({ flags, words, session }) {
-          const stop2 = new AbortController();
-          const { signal } = stop2;
-          for (const name of STOP_SIGNALS) process.once(name, () => stop2.abort());
-          return eachChange(session, words, "accepted", async (id) => {
-            if (signal.aborted) throw new Refusal("accept was stopped.");
-            const { change, branch, wasChecked, lacksSignature } = await acceptChange(
-              {
-                store: session.store,
-                config: session.config,
-                check: (request2) => checkMerged(request2, { store: session.store, config: session.config, signal }),
-                verifies: !flags["no-verify"],
-                command: (command2) => session.command(command2),
-                announce: (what) => void write2(2, `${id}: ${printable(what)}
-`)
-              },
-              id
-            );
-            if (lacksSignature)
-              warn(
-                `the commit is not signed. To sign it: git -C ${shellWord(session.store.require(id).spec.cwd)} commit --amend --no-edit`
-              );
-            const line = change ? ` as ${change.commit.slice(0, 7)} on ${branch}: ${describeChange(change)}${wasChecked ? ", check green" : ""}` : `: ${branch} has it already`;
-            return { json: { branch, change }, line };
-          });
-        }
+        run: ({ flags, words, session }) => acceptChanges(session, words, { noVerify: flags["no-verify"] })
       });
     }
   });
@@ -18099,7 +19906,7 @@ It stays up until: ${session.command("daemon stop")}`;
         store.update((draft) => draft.change(id, (current) => withReason(withoutChange(current), draft.now)));
         return { patch };
       }
-      const branch = await branchOf(context, task, task.status.change?.pending ? "HEAD" : void 0);
+      const branch = await branchOf(context, task);
       await settleEarlierLanding(branch);
       const tip = await tipToKeep(task, branch);
       if (!tip && !task.status.change?.pending) throw nothingPending(task);
@@ -18121,10 +19928,10 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function keepPatch(root, { status: status3 }) {
     const stem = recordStem(root, status3.change.worktree);
-    if (existsSync21(`${stem}.patch`)) renameSync7(`${stem}.patch`, `${stem}.discarded.patch`);
-    return existsSync21(`${stem}.discarded.patch`) ? `${stem}.discarded.patch` : void 0;
+    if (existsSync25(`${stem}.patch`)) renameSync7(`${stem}.patch`, `${stem}.discarded.patch`);
+    return existsSync25(`${stem}.discarded.patch`) ? `${stem}.discarded.patch` : void 0;
   }
-  var existsSync21, renameSync7;
+  var existsSync25, renameSync7;
   var init_discard = __esm({
     "src/changes/discard.ts"() {
       "use strict";
@@ -18137,15 +19944,28 @@ It stays up until: ${session.command("daemon stop")}`;
       init_commit_work();
       init_half_landed();
       init_review();
-      ({ existsSync: existsSync21, renameSync: renameSync7 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync25, renameSync: renameSync7 } = process.getBuiltinModule("node:fs"));
     }
   });
 
   // src/cli/commands/discard.ts
   var discard_exports = {};
   __export(discard_exports, {
-    discard: () => discard
+    discard: () => discard,
+    discardChanges: () => discardChanges
   });
+  function discardChanges(session, ids, reason) {
+    return eachChange(session, ids, "discarded", async (id) => {
+      const { ref = null, patch = null, notes = [] } = await discardChange(session, id, reason);
+      for (const note of notes) write2(2, `${id}: ${printable(note)}
+`);
+      const { memory, file } = session.store.require(id).spec;
+      const fix = file ? `Add "memory: true" to ${file.path}` : `Give it one with: ${session.command(`edit ${id} --memory`)}`;
+      if (reason && !memory) warn(`${id} has no memory, so no run in a new thread will see the reason. ${fix}`);
+      const line = ref ? `; its commits are kept as ${ref}` : patch ? `; it is kept in ${patch}` : "";
+      return { json: { ref, patch }, line };
+    });
+  }
   var discard;
   var init_discard2 = __esm({
     "src/cli/commands/discard.ts"() {
@@ -18161,16 +19981,7 @@ It stays up until: ${session.command("daemon stop")}`;
         words: [1, Infinity],
         flags: { reason: { value: "TEXT", help: "why, for the next runs of a task with --memory" } },
         examples: ["discard deps --reason 'Stay on React 18'"],
-        run: ({ flags: { reason }, words, session }) => eachChange(session, words, "discarded", async (id) => {
-          const { ref = null, patch = null, notes = [] } = await discardChange(session, id, reason);
-          for (const note of notes) write2(2, `${id}: ${printable(note)}
-`);
-          const { memory, file } = session.store.require(id).spec;
-          const fix = file ? `Add "memory: true" to ${file.path}` : `Give it one with: ${session.command(`edit ${id} --memory`)}`;
-          if (reason && !memory) warn(`${id} has no memory, so no run in a new thread will see the reason. ${fix}`);
-          const line = ref ? `; its commits are kept as ${ref}` : patch ? `; it is kept in ${patch}` : "";
-          return { json: { ref, patch }, line };
-        })
+        run: ({ flags: { reason }, words, session }) => discardChanges(session, words, reason)
       });
     }
   });
@@ -18180,7 +19991,7 @@ It stays up until: ${session.command("daemon stop")}`;
   __export(reply_exports, {
     reply: () => reply
   });
-  var join50, reply;
+  var join57, reply;
   var init_reply = __esm({
     "src/cli/commands/reply.ts"() {
       "use strict";
@@ -18193,7 +20004,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_reason();
       init_command();
       init_task_view();
-      ({ join: join50 } = process.getBuiltinModule("node:path"));
+      ({ join: join57 } = process.getBuiltinModule("node:path"));
       reply = defineCommand({
         usage: "ID TEXT",
         about: "It continues the thread of the task's last run, in the same directory and sandbox. Any runner makes the run.",
@@ -18208,7 +20019,7 @@ It stays up until: ${session.command("daemon stop")}`;
           const { id, status: status3 } = asker;
           const path = newestRuns(store.root, store.read(), 1, id)[0]?.lastMessagePath;
           const said = [
-            path && readEdge(join50(store.root, path), "end", 4096),
+            path && readEdge(join57(store.root, path), "end", 4096),
             status3.phase === "blocked" && describeReason(status3.reason)
           ];
           const question = redact(said.filter(Boolean).join("\n\n"), [...session.config.secrets(), ...dotenvSecrets(asker, store)]) || void 0;
@@ -18227,7 +20038,7 @@ It stays up until: ${session.command("daemon stop")}`;
     for (const task of draft.state.tasks) {
       const { file, cwd } = task.spec;
       if (file && !isEnded(task) && !folders.some((folder) => isMadeBy(folder, task)))
-        folders.push(folderAt(dirname25(file.path), cwd));
+        folders.push(folderAt(dirname31(file.path), cwd));
     }
     return folders.map((folder) => ({ folder, differences: unlessUnreadable(() => compare(draft, folder)) ?? ["it cannot be read"] })).filter(({ differences }) => differences.length > 0);
   }
@@ -18241,21 +20052,21 @@ It stays up until: ${session.command("daemon stop")}`;
     );
     return [
       ...files.flatMap(({ path, hash, task }) => {
-        if (!task || task.status.reason?.code === "file-removed") return `${basename16(path)} is new`;
-        return task.spec.file?.hash === hash ? [] : `${basename16(path)} changed`;
+        if (!task || task.status.reason?.code === "file-removed") return `${basename17(path)} is new`;
+        return task.spec.file?.hash === hash ? [] : `${basename17(path)} changed`;
       }),
-      ...gone.map(({ spec }) => `${basename16(spec.file.path)} is gone`)
+      ...gone.map(({ spec }) => `${basename17(spec.file.path)} is gone`)
     ];
   }
-  function unlessUnreadable(read2) {
+  function unlessUnreadable(read3) {
     try {
-      return read2();
+      return read3();
     } catch (error) {
       if (error instanceof Refusal || errorCode(error) !== void 0) return void 0;
       throw error;
     }
   }
-  var basename16, dirname25;
+  var basename17, dirname31;
   var init_moved_on = __esm({
     "src/task-file/moved-on.ts"() {
       "use strict";
@@ -18265,7 +20076,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_folder();
       init_ownership();
       init_task_file();
-      ({ basename: basename16, dirname: dirname25 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename17, dirname: dirname31 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -18317,9 +20128,9 @@ It stays up until: ${session.command("daemon stop")}`;
       onScreen = [];
       draw();
     });
-    await new Promise((resolve4) => {
-      for (const signal of STOP_SIGNALS) process.once(signal, () => resolve4());
-      if (stdin.isTTY) stdin.setRawMode(true).on("data", (keys) => /[q\x03\x04]/i.test(keys.toString()) && resolve4());
+    await new Promise((resolve7) => {
+      for (const signal of STOP_SIGNALS) process.once(signal, () => resolve7());
+      if (stdin.isTTY) stdin.setRawMode(true).on("data", (keys) => /[q\x03\x04]/i.test(keys.toString()) && resolve7());
       draw();
     });
     clearInterval(timer);
@@ -18487,223 +20298,6 @@ It stays up until: ${session.command("daemon stop")}`;
     }
   });
 
-  // src/cli/views/codex-event-view.ts
-  function entry(label, labelStyle, text2, style) {
-    return paint(labelStyle, label.padEnd(LABEL_WIDTH)) + hanging(LABEL_WIDTH, { text: printable(text2.trimEnd()), style });
-  }
-  function scriptOf(command2) {
-    const word2 = THROUGH_A_SHELL.exec(command2)?.[1] ?? "";
-    const parts = [...word2.matchAll(WORD_PART)];
-    if (word2 === "" || parts.map(([part]) => part).join("") !== word2) return command2;
-    return parts.map(([, single, double, escaped, bare]) => single ?? escaped ?? bare ?? double?.replace(/\\([$`"\\])/g, "$1")).join("");
-  }
-  function textAt(value, ...path) {
-    const found = dig(value, ...path);
-    return isString(found) ? found : "";
-  }
-  function listAt(value, key) {
-    const found = dig(value, key);
-    return Array.isArray(found) ? found : [];
-  }
-  function tailOf(output, path) {
-    const lines = output.split("\n").filter((line) => line.trim() !== "");
-    const hidden = lines.length - OUTPUT_LINES;
-    const kept = lines.slice(-OUTPUT_LINES).map((line) => truncate(line, OUTPUT_LINE_LENGTH));
-    return [...hidden > 0 ? [`\u2026 ${counted(hidden, "earlier line")}${path ? ` in ${path}` : ""}`] : [], ...kept].join(
-      "\n"
-    );
-  }
-  var LABEL_WIDTH, OUTPUT_LINES, OUTPUT_LINE_LENGTH, THROUGH_A_SHELL, WORD_PART, CodexEventView;
-  var init_codex_event_view = __esm({
-    "src/cli/views/codex-event-view.ts"() {
-      "use strict";
-      init_shape();
-      init_text();
-      init_prompt();
-      init_terminal();
-      init_text_layout();
-      LABEL_WIDTH = 9;
-      OUTPUT_LINES = 10;
-      OUTPUT_LINE_LENGTH = 400;
-      THROUGH_A_SHELL = /^\S*\/(?:ba|z|da)?sh -l?c (.+)$/s;
-      WORD_PART = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^\s'"\\]+)/gsy;
-      CodexEventView = class {
-        /** A command is shown when it starts, but one that ends at once has no start event. */
-        #shownCommands = /* @__PURE__ */ new Set();
-        #workspace;
-        #options;
-        /** The latest error that has been shown. */
-        error;
-        /** Edits in `workspace` are shown by their paths within it. */
-        constructor(workspace, options) {
-          this.#options = options;
-          this.#workspace = `${workspace}/`;
-        }
-        lines(event) {
-          switch (dig(event, "type")) {
-            case "thread.started":
-              return [entry("thread", "dim", textAt(event, "thread_id"), "dim")];
-            case "item.started":
-              return this.#command(dig(event, "item"));
-            case "item.completed":
-              return this.#completed(dig(event, "item"));
-            case "error":
-              return this.#error(textAt(event, "message"));
-            case "turn.failed":
-              return this.#error(textAt(event, "error", "message"));
-            default:
-              return [];
-          }
-        }
-        /** Codex reports a fatal error twice: by itself, and as the end of the turn. */
-        #error(message) {
-          if (message === this.error) return [];
-          this.error = message;
-          return [entry("error", "red", message)];
-        }
-        #command(item) {
-          if (dig(item, "type") !== "command_execution" || this.#shownCommands.has(dig(item, "id"))) return [];
-          this.#shownCommands.add(dig(item, "id"));
-          return [entry("command", "cyan", scriptOf(textAt(item, "command")), "cyan")];
-        }
-        #edit(change, failed2) {
-          const path = textAt(change, "path");
-          const shown = path.startsWith(this.#workspace) ? path.slice(this.#workspace.length) : path;
-          return entry("edit", failed2 ? "red" : "green", `${textAt(change, "kind")} ${shown}${failed2 ? " (failed)" : ""}`);
-        }
-        #completed(item) {
-          const type = textAt(item, "type");
-          switch (type) {
-            case "agent_message": {
-              const { reply: reply2 } = takeDirective(textAt(item, "text"), this.#options);
-              return reply2 === "" ? [] : [entry("codex", "bold", reply2)];
-            }
-            case "reasoning":
-              return [entry("thinking", "dim", textAt(item, "text"), "dim")];
-            case "error":
-              return [entry("warning", "yellow", textAt(item, "message"), "dim")];
-            case "file_change":
-              return listAt(item, "changes").map((change) => this.#edit(change, dig(item, "status") === "failed"));
-            case "todo_list": {
-              const steps2 = listAt(item, "items").map(
-                (step) => `[${dig(step, "completed") ? "x" : " "}] ${textAt(step, "text")}`
-              );
-              return [entry("plan", "dim", steps2.join("\n"))];
-            }
-            case "command_execution": {
-              const output = tailOf(textAt(item, "aggregated_output"));
-              const exitCode = dig(item, "exit_code");
-              const ending = typeof exitCode === "number" ? `exit ${exitCode}` : textAt(item, "status");
-              const failure2 = exitCode === 0 ? [] : [entry("", "red", ending, "red")];
-              return [...this.#command(item), ...output === "" ? [] : [entry("", "dim", output, "dim")], ...failure2];
-            }
-            default: {
-              const words = ["type", "server", "tool", "query"].map((key) => textAt(item, key));
-              return [entry("tool", "cyan", oneLine([...words, textAt(item, "error", "message")].join(" ")))];
-            }
-          }
-        }
-      };
-    }
-  });
-
-  // src/cli/views/log-frame.ts
-  function openingLine(taskId, startedAt, now) {
-    return entry("run", "bold", `${taskId}, ${localTime(startedAt)} (${formatRelative(startedAt, now)})`, "bold");
-  }
-  function unfinishedLine({ store }, task, runId) {
-    if (task.status.run?.id !== runId)
-      return entry("result", "yellow", "none: the run never reached the model, and is due again");
-    const note = noteOnRun(task, runnerHolder(store.root)) ?? "add --follow to see the rest";
-    return entry("running", "cyan", `for ${formatElapsed(task.status.run.startedAt, store.clock())}; ${note}`);
-  }
-  function describeTokens(tokens) {
-    const [counts, input, cached, output] = [billable(tokens), tokens.input, tokens.cachedInput, tokens.output].map(
-      withCommas
-    );
-    return `${counts} (${input} in - ${cached} cached + ${output} out)`;
-  }
-  function closingLines(root, record, shownError) {
-    const { status: status3, reason, exitCode, tokens, jsonlPath, threadId, deliveryMode, change, check, outcome } = record;
-    const stem = join51(root, runStem(record.taskId, record.id));
-    const needsStderr = Boolean(exitCode) && shownError === void 0;
-    const stderr = needsStderr ? tailOf(readEdge(stem + RUN_FILES.stderr, "end", 4096)) : "";
-    const remarks = [
-      deliveryMode && `the turn itself is in thread ${threadId}`,
-      jsonlPath && !existsSync22(join51(root, jsonlPath)) && "its logs have been pruned",
-      remarksOn(root, { ...record, change: void 0 })
-    ];
-    const style = statusCell(status3).style ?? "bold";
-    const why = reason === null || reason === shownError ? "" : `: ${reason}`;
-    return [
-      ...stderr ? [entry("stderr", "cyan", stderr, "dim")] : [],
-      ...record.stack ? [entry("stack", "cyan", record.stack, "dim")] : [],
-      ...change !== void 0 ? [entry("change", "green", describeChange(change, check))] : [],
-      ...remarks.flatMap((remark) => remark ? entry("note", "dim", remark) : []),
-      ...tokens ? [entry("tokens", "dim", describeTokens(tokens) + (record.tokensPartial ? ", perhaps more" : ""))] : [],
-      entry("result", style, `${status3} after ${durationOf(record)}${outcome === "quiet" ? ", quiet" : ""}${why}`, style)
-    ];
-  }
-  function lastGateLines(store, { id, spec, status: status3 }, lastRunAt) {
-    const isShown = status3.run?.kind === "exec" || spec.to === void 0 && status3.last && status3.last.cause !== "gate-broke" && status3.updatedAt - status3.last.at < 1e3 && lastRunAt !== void 0;
-    const text2 = isGated(spec) && !isShown ? tailOf(readEdge(join51(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
-    return text2 ? [entry("gate", "cyan", `at its last check:
-${text2}`, "dim")] : [];
-  }
-  var existsSync22, join51, StepView;
-  var init_log_frame = __esm({
-    "src/cli/views/log-frame.ts"() {
-      "use strict";
-      init_text();
-      init_wrapper();
-      init_overview();
-      init_duration();
-      init_root();
-      init_runner_lock();
-      init_store();
-      init_files();
-      init_change();
-      init_run2();
-      init_task2();
-      init_codex_event_view();
-      init_grid();
-      init_run_view();
-      init_text_layout();
-      ({ existsSync: existsSync22 } = process.getBuiltinModule("node:fs"));
-      ({ join: join51 } = process.getBuiltinModule("node:path"));
-      StepView = class {
-        #stem;
-        #shown = /* @__PURE__ */ new Set();
-        constructor(stem) {
-          this.#stem = stem;
-        }
-        /** Those that have ended before Codex began. */
-        before() {
-          return this.#lines(true);
-        }
-        rest() {
-          return this.#lines(false);
-        }
-        #lines(stopsAtCodex) {
-          const steps2 = [["gate", 0], ...wrapperProgress(this.#stem).exits];
-          const codex = steps2.findIndex(([name]) => name === "codex");
-          return steps2.slice(0, stopsAtCodex && codex >= 0 ? codex : void 0).flatMap(([name, exitCode]) => {
-            if (this.#shown.has(name) || name === "codex" || (name === "measure" || name === ENGINE) && exitCode === 0)
-              return [];
-            this.#shown.add(name);
-            const path = this.#stem + outputSuffix(name);
-            const text2 = tailOf(readEdge(path, "end", 4096), path);
-            const isFailure2 = exitCode !== 0 && name !== "before";
-            return [
-              ...text2 ? [entry(name, "cyan", text2, "dim")] : [],
-              ...isFailure2 ? [entry(text2 ? "" : name, "red", `exit ${exitCode}`, "red")] : []
-            ];
-          });
-        }
-      };
-    }
-  });
-
   // src/cli/commands/logs.ts
   var logs_exports = {};
   __export(logs_exports, {
@@ -18739,14 +20333,11 @@ ${text2}`, "dim")] : [];
       throw new Refusal(`${id} has no run ${quoted(wanted)}. See its runs with: ${session.command(`runs ${id}`)}`);
     return record && { ...record, startedAt: Date.parse(record.startedAt) };
   }
-  async function* eventsOf(store, taskId, { id, jsonlPath }, follow2) {
-    const reader = jsonlPath === null ? void 0 : new LineReader(join52(store.root, jsonlPath));
+  async function* eventsOf(store, taskId, { id, jsonlPath }, follow3) {
+    const reader = jsonlPath === null ? void 0 : new LineReader(join58(store.root, jsonlPath));
     for (; ; ) {
-      const isLast = !follow2 || !isUnfinished(store, taskId, id);
-      for (const block3 of reader?.blocks(isLast) ?? []) {
-        const lines = block3.toString().split("\n");
-        yield lines.filter((line) => line.startsWith("{")).map(tryParseJson).filter(isObject);
-      }
+      const isLast = !follow3 || !isUnfinished(store, taskId, id);
+      for (const block3 of reader?.blocks(isLast) ?? []) yield eventsIn(block3);
       if (isLast) return;
       yield [];
       await sleep(FOLLOW_POLL_MS);
@@ -18759,12 +20350,11 @@ ${text2}`, "dim")] : [];
     if (run2.supervisor !== void 0) return liveness(run2.supervisor) !== "dead";
     return liveRunner(store.root)?.health === "running";
   }
-  var join52, FOLLOW_POLL_MS, QUIET_POLLS, logs;
+  var join58, FOLLOW_POLL_MS, QUIET_POLLS, logs;
   var init_logs2 = __esm({
     "src/cli/commands/logs.ts"() {
       "use strict";
       init_errors();
-      init_shape();
       init_text();
       init_overview();
       init_history();
@@ -18778,9 +20368,10 @@ ${text2}`, "dim")] : [];
       init_command();
       init_terminal();
       init_codex_event_view();
+      init_live_run();
       init_log_frame();
       init_run_view();
-      ({ join: join52 } = process.getBuiltinModule("node:path"));
+      ({ join: join58 } = process.getBuiltinModule("node:path"));
       FOLLOW_POLL_MS = 100;
       QUIET_POLLS = 5;
       logs = defineCommand({
@@ -18813,7 +20404,7 @@ ${text2}`, "dim")] : [];
             );
           }
           const view = new CodexEventView(task.status.change?.worktree?.path ?? task.spec.cwd, task.spec);
-          const steps2 = new StepView(join52(store.root, runStem(task.id, shown.id)));
+          const steps2 = new StepView(join58(store.root, runStem(task.id, shown.id)));
           let separator = "";
           const asJson = (event) => `${separator}${separator = ",", inertJson(event)}`;
           if (json2) write2(1, `{"events":[`);
@@ -19085,16 +20676,16 @@ ${text2}`, "dim")] : [];
     return /^[\da-f]{8}-[\da-f]{4}-7/.test(threadId);
   }
   function allocatedBytes(path) {
-    return (statSync16(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
+    return (statSync17(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
   }
-  var statSync16, START_BYTES, FIRST_LINE_BYTES, ANY_ID, SessionIndex;
+  var statSync17, START_BYTES, FIRST_LINE_BYTES, ANY_ID, SessionIndex;
   var init_session_index = __esm({
     "src/codex/session-index.ts"() {
       "use strict";
       init_files();
       init_yielding();
       init_session();
-      ({ statSync: statSync16 } = process.getBuiltinModule("node:fs"));
+      ({ statSync: statSync17 } = process.getBuiltinModule("node:fs"));
       START_BYTES = 2048;
       FIRST_LINE_BYTES = 256 * 1024;
       ANY_ID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/g;
@@ -19177,8 +20768,8 @@ ${text2}`, "dim")] : [];
       };
       return withPrivateServer(
         inHome({ CODEX_HOME: makeSecondHome(home), CODEX_SQLITE_HOME: databases }),
-        async (ask2) => {
-          second = insisting(ask2, home);
+        async (ask3) => {
+          second = insisting(ask3, home);
           const result = await use(deleter);
           if (lookUps.found > 0 || lookUps.missed === 0) return result;
           throw new Refusal(`Codex finds none of them in its databases in ${databases}`);
@@ -19186,22 +20777,22 @@ ${text2}`, "dim")] : [];
       );
     });
   }
-  function insisting(ask2, home) {
+  function insisting(ask3, home) {
     return async (method, params) => {
-      const result = await ask2(method, params);
-      if (result !== void 0 || await ask2("thread/loaded/list")) return result;
+      const result = await ask3(method, params);
+      if (result !== void 0 || await ask3("thread/loaded/list")) return result;
       throw new Refusal(`codex app-server gave no answer for ${home}; check Codex with: codex-loop doctor`);
     };
   }
   function makeSecondHome(home) {
-    const second = join53(home, "tmp", "codex-loop-prune");
+    const second = join59(home, "tmp", "codex-loop-prune");
     makeDirectory(second);
-    makeDirectory(join53(home, ARCHIVE));
-    tolerating(["EEXIST"], () => symlinkSync(`../../${ARCHIVE}`, join53(second, ARCHIVE)));
-    writeFileSync16(join53(second, "config.toml"), OFFLINE_CONFIG);
+    makeDirectory(join59(home, ARCHIVE));
+    tolerating(["EEXIST"], () => symlinkSync(`../../${ARCHIVE}`, join59(second, ARCHIVE)));
+    writeFileSync15(join59(second, "config.toml"), OFFLINE_CONFIG);
     return second;
   }
-  var symlinkSync, writeFileSync16, join53, ARCHIVE, OFFLINE_CONFIG;
+  var symlinkSync, writeFileSync15, join59, ARCHIVE, OFFLINE_CONFIG;
   var init_delete_session = __esm({
     "src/codex/delete-session.ts"() {
       "use strict";
@@ -19209,8 +20800,8 @@ ${text2}`, "dim")] : [];
       init_shape();
       init_files();
       init_private_server();
-      ({ symlinkSync, writeFileSync: writeFileSync16 } = process.getBuiltinModule("node:fs"));
-      ({ join: join53 } = process.getBuiltinModule("node:path"));
+      ({ symlinkSync, writeFileSync: writeFileSync15 } = process.getBuiltinModule("node:fs"));
+      ({ join: join59 } = process.getBuiltinModule("node:path"));
       ARCHIVE = "archived_sessions";
       OFFLINE_CONFIG = `model_provider = "none"
 model_providers.none = { name = "none", base_url = "none:" }
@@ -19281,7 +20872,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   }
   async function deleteAll(deleter, [root, ...subagents]) {
     if (!await deleter.delete(root.threadId)) return false;
-    for (const { path, threadId } of subagents) if (existsSync23(path)) await deleter.delete(threadId);
+    for (const { path, threadId } of subagents) if (existsSync26(path)) await deleter.delete(threadId);
     return true;
   }
   function threadsUsedBy(task) {
@@ -19337,7 +20928,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     }
     return turns <= runs2.length;
   }
-  var existsSync23, CLOCK_SLACK_MS, INDEX_LIFE_MS;
+  var existsSync26, CLOCK_SLACK_MS, INDEX_LIFE_MS;
   var init_own_sessions = __esm({
     "src/prune/own-sessions.ts"() {
       "use strict";
@@ -19356,7 +20947,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_time();
       init_yielding();
       init_task2();
-      ({ existsSync: existsSync23 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync26 } = process.getBuiltinModule("node:fs"));
       CLOCK_SLACK_MS = 20;
       INDEX_LIFE_MS = SECOND;
     }
@@ -19365,19 +20956,19 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   // src/prune/logs.ts
   async function pruneLogs(store, cutoff, { only, signal, dryRun }) {
     const firstKept = fileTimestamp(cutoff);
-    const runs2 = join54(store.root, LAYOUT.runs);
+    const runs2 = join60(store.root, LAYOUT.runs);
     const pruned = { runs: /* @__PURE__ */ new Set(), files: 0, bytes: 0 };
     const directories = tolerating(["ENOENT"], () => readdirSync15(runs2, { withFileTypes: true })) ?? [];
     for (const { name: taskId } of directories.filter(
       (entry3) => entry3.isDirectory() && (only?.has(entry3.name) ?? true)
     )) {
-      const old = readdirSync15(join54(runs2, taskId)).filter((name) => name < firstKept);
+      const old = readdirSync15(join60(runs2, taskId)).filter((name) => name < firstKept);
       const inFlight = old.length > 0 ? store.read().tasks.find((task) => task.id === taskId)?.status.run?.id : void 0;
       await forEachYielding(old, (name) => {
         const runId = EVIDENCE_NAME.exec(name)?.[1];
         if (runId === void 0 || runId === inFlight || signal?.aborted || only?.get(taskId)?.has(runId) === false)
           return;
-        const path = join54(runs2, taskId, name);
+        const path = join60(runs2, taskId, name);
         pruned.bytes += (lstatSync6(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
         if (!dryRun) tolerating(["ENOENT"], () => unlinkSync3(path));
         pruned.runs.add(`${taskId}/${runId}`);
@@ -19387,8 +20978,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     return { ...pruned, runs: pruned.runs.size };
   }
   function* recordsFrom(root, offset) {
-    const path = join54(root, LAYOUT.history);
-    let end3 = offset <= (statSync17(path, { throwIfNoEntry: false })?.size ?? 0) ? offset : 0;
+    const path = join60(root, LAYOUT.history);
+    let end3 = offset <= (statSync18(path, { throwIfNoEntry: false })?.size ?? 0) ? offset : 0;
     for (const block3 of new LineReader(path, end3).blocks(false)) {
       for (let start2 = 0, next2; (next2 = block3.indexOf("\n", start2) + 1) > 0; start2 = next2) {
         const record = tryParseJson(block3.toString("utf8", start2, next2));
@@ -19397,7 +20988,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       }
     }
   }
-  var lstatSync6, readdirSync15, statSync17, unlinkSync3, join54, EVIDENCE_NAME;
+  var lstatSync6, readdirSync15, statSync18, unlinkSync3, join60, EVIDENCE_NAME;
   var init_logs3 = __esm({
     "src/prune/logs.ts"() {
       "use strict";
@@ -19408,8 +20999,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_lines();
       init_history();
       init_root();
-      ({ lstatSync: lstatSync6, readdirSync: readdirSync15, statSync: statSync17, unlinkSync: unlinkSync3 } = process.getBuiltinModule("node:fs"));
-      ({ join: join54 } = process.getBuiltinModule("node:path"));
+      ({ lstatSync: lstatSync6, readdirSync: readdirSync15, statSync: statSync18, unlinkSync: unlinkSync3 } = process.getBuiltinModule("node:fs"));
+      ({ join: join60 } = process.getBuiltinModule("node:path"));
       EVIDENCE_NAME = /^(\d{4}-\d\d-\d\dT[\d-]{12}Z[^.]*)\./;
     }
   });
@@ -19418,12 +21009,12 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   async function checkDisk(subject, isStateSound) {
     const { store } = subject;
     const { bavail, bsize } = statfsSync(nearestExisting(store.root));
-    const own = join55(store.root, LAYOUT.worktrees);
+    const own = join61(store.root, LAYOUT.worktrees);
     const checkouts = (isStateSound ? store.read().tasks : []).flatMap(
       ({ status: status3 }) => status3.change?.worktree?.path ?? []
     );
     const [evidence, worktrees, sessions] = await Promise.all([
-      evidenceBytes(join55(store.root, LAYOUT.runs)),
+      evidenceBytes(join61(store.root, LAYOUT.runs)),
       treeBytes([own, ...checkouts.filter((path) => !path.startsWith(`${own}/`))]),
       isStateSound ? sessionBytes(subject) : void 0
     ]);
@@ -19440,7 +21031,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     return level("disk", message, "Free some space, for example with:", pruneCommand);
   }
   async function treeBytes(paths) {
-    const present = paths.filter((path) => existsSync24(path));
+    const present = paths.filter((path) => existsSync27(path));
     if (present.length === 0) return 0;
     let output = "";
     await runOnHost({
@@ -19456,8 +21047,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   async function evidenceBytes(runs2) {
     const tasks = tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync16(runs2, { withFileTypes: true })) ?? [];
     if (tasks.length === 0) return 0;
-    const folders = tasks.filter((entry3) => entry3.isDirectory()).map(({ name }) => join55(runs2, name));
-    const lasting = [runs2, ...folders, ...folders.map((folder) => join55(folder, LAYOUT.taskHistory))];
+    const folders = tasks.filter((entry3) => entry3.isDirectory()).map(({ name }) => join61(runs2, name));
+    const lasting = [runs2, ...folders, ...folders.map((folder) => join61(folder, LAYOUT.taskHistory))];
     const all = await treeBytes([runs2]);
     return all && Math.max(
       0,
@@ -19476,7 +21067,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
         for (const { path } of index.filesOf(threadId)) bytes += allocatedBytes(path);
     return bytes;
   }
-  var existsSync24, readdirSync16, statfsSync, join55, LOW_DISK_BYTES, FULL_DISK_BYTES;
+  var existsSync27, readdirSync16, statfsSync, join61, LOW_DISK_BYTES, FULL_DISK_BYTES;
   var init_disk = __esm({
     "src/doctor/disk.ts"() {
       "use strict";
@@ -19490,8 +21081,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_host_command();
       init_paths();
       init_diagnosis();
-      ({ existsSync: existsSync24, readdirSync: readdirSync16, statfsSync } = process.getBuiltinModule("node:fs"));
-      ({ join: join55 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync27, readdirSync: readdirSync16, statfsSync } = process.getBuiltinModule("node:fs"));
+      ({ join: join61 } = process.getBuiltinModule("node:path"));
       LOW_DISK_BYTES = 200 * 1024 * 1024;
       FULL_DISK_BYTES = 1024 * 1024;
     }
@@ -19516,7 +21107,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const [all, inThreads] = [writersOf(candidates), writersOf(candidates.filter(({ spec }) => spec.to !== void 0))];
     const guarded = {
       "the state root": store.root,
-      ...existsSync25(config2.user.path) && { "the config": config2.user.path },
+      ...existsSync28(config2.user.path) && { "the config": config2.user.path },
       ...Object.fromEntries(tasks.flatMap(({ spec: { dotenv } }) => dotenv ? [[`--dotenv ${dotenv}`, dotenv]] : []))
     };
     const diagnoses = Object.entries(guarded).flatMap(([name, path]) => {
@@ -19546,7 +21137,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const fix = "Call run-due regularly, or start a daemon:";
     return warning("runner", `${message}, so nothing fires`, fix, subject.command("daemon --detach"));
   }
-  var accessSync2, constants3, existsSync25;
+  var accessSync2, constants3, existsSync28;
   var init_root2 = __esm({
     "src/doctor/root.ts"() {
       "use strict";
@@ -19560,7 +21151,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_task2();
       init_workspace();
       init_diagnosis();
-      ({ accessSync: accessSync2, constants: constants3, existsSync: existsSync25 } = process.getBuiltinModule("node:fs"));
+      ({ accessSync: accessSync2, constants: constants3, existsSync: existsSync28 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -19602,7 +21193,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       const message = `the program of notifications.command, ${program}, was not found`;
       problems.push(warning("config", message, "Install it, or give its full path."));
     }
-    const paths = existsSync26(config2.user.path) ? [config2.user.path] : [];
+    const paths = existsSync29(config2.user.path) ? [config2.user.path] : [];
     try {
       const { project } = subject.projectConfig;
       if (project) paths.push(project.path);
@@ -19641,21 +21232,23 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       )
     );
     const hold = held && warning("hold", held.reason, `Runs resume by themselves ${formatRelative(held.until, Date.now())}.`);
-    const owed = owedNotices(subject.store, subject.config).map(
-      (some) => warning("notify", describeOwed(some, Date.now()), "A runner keeps trying for a day. The results are in the inbox.")
+    const backlogs = readBacklogs(subject.store, subject.config).map(
+      (backlog) => warning(
+        "notify",
+        describeBacklog(backlog, Date.now()),
+        "A runner keeps trying for a day. The results are in the inbox."
+      )
     );
-    const doubt = describeUnconfirmed(unconfirmedNotices(subject.store));
-    if (doubt) owed.push(warning("notify", doubt, "Read the inbox, and then run:", subject.command("inbox clear")));
-    return [ok("state", counted(live.length, "live task")), ...doubts, ...blocked, ...owed, ...hold ? [hold] : []];
+    return [ok("state", counted(live.length, "live task")), ...doubts, ...blocked, ...backlogs, ...hold ? [hold] : []];
   }
-  var existsSync26;
+  var existsSync29;
   var init_setup = __esm({
     "src/doctor/setup.ts"() {
       "use strict";
       init_errors();
       init_text();
       init_keys();
-      init_owed_notices();
+      init_backlog();
       init_duration();
       init_runner_lock();
       init_runner_report();
@@ -19664,7 +21257,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_reason();
       init_task2();
       init_diagnosis();
-      ({ existsSync: existsSync26 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync29 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -19849,73 +21442,97 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     }
   });
 
-  // src/notify/run-note.ts
-  function recordOnRun(root, channel, { taskId, runId }, problem2) {
-    if (runId === void 0) return;
-    const path = join56(root, runStem(taskId, runId) + RUN_FILES.notifyError);
-    const label = `${CHANNEL_NAMES[channel]}: `;
-    const lines = (readTextIfPresent(path) ?? "").split("\n").filter((line) => line !== "" && !line.startsWith(label));
-    if (problem2 !== void 0) lines.push(label + problem2);
-    if (lines.length === 0) return rmSync14(path, { force: true });
-    makeDirectory(dirname26(path));
-    writeFileSync17(path, `${lines.join("\n")}
-`, { mode: PRIVATE_FILE });
-  }
-  var rmSync14, writeFileSync17, dirname26, join56;
-  var init_run_note = __esm({
-    "src/notify/run-note.ts"() {
+  // src/notify/sender.ts
+  var TransientFailure;
+  var init_sender = __esm({
+    "src/notify/sender.ts"() {
       "use strict";
-      init_files();
-      init_run2();
-      init_channels();
-      ({ rmSync: rmSync14, writeFileSync: writeFileSync17 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname26, join: join56 } = process.getBuiltinModule("node:path"));
+      TransientFailure = class extends Error {
+        /** How long the server asked us to wait. */
+        retryAfterMs;
+        constructor(message, retryAfterMs = 0) {
+          super(message);
+          this.retryAfterMs = retryAfterMs;
+        }
+      };
     }
   });
 
-  // src/notify/fault.ts
-  function faultAfter(earlier, { passes, retryAfterMs }, latest) {
+  // src/notify/backoff.ts
+  function backoffAfter(earlier, error, latest) {
+    const isTransient = error instanceof TransientFailure;
+    const kind = isTransient ? "transient" : "refused";
+    const askedMs = isTransient ? error.retryAfterMs : 0;
     const tries = (earlier?.tries ?? 0) + 1;
-    const since = earlier?.tries ? earlier.since : latest.startedAt;
-    const backOff = (passes ? 2 ** (tries - 1) : 4 ** tries) * SECOND;
-    const longest = latest.wasTaken ? LONGEST_WAIT_AFTER_TAKING_MS : LONGEST_WAIT_MS;
-    const retryAt = elapsed() + Math.max(retryAfterMs, Math.min(backOff, longest));
-    const isBinding = retryAfterMs > 0;
-    const isSoon = isBinding ? retryAfterMs <= LONGEST_WAIT_MS : retryAt - since <= LAST_RETRY_BEFORE_LEAVING_MS;
-    const isFresh = latest.hasNew || earlier?.isWorthWaiting === true;
-    const isWorthWaiting = passes && isFresh && isSoon && tries <= RETRIES_BEFORE_LEAVING;
-    return { since, tries, retryAt, isBinding, isWorthWaiting };
+    const since = earlier?.since ?? latest.startedAt;
+    const waitMs = Math.min((isTransient ? 2 ** (tries - 1) : 4 ** tries) * SECOND, LONGEST_WAIT_MS[kind]);
+    const retryAt = latest.failedAt + Math.max(askedMs, waitMs);
+    const isSoon = askedMs > 0 ? askedMs <= MINUTE : retryAt - since <= LAST_RETRY_BEFORE_EXIT_MS;
+    const isFresh = latest.hasNew || earlier?.delaysExit === true;
+    const delaysExit = isTransient && isFresh && isSoon && tries <= RETRIES_BEFORE_EXIT;
+    return { kind, since, tries, retryAt, isBinding: askedMs > 0, delaysExit };
   }
-  var RETRIES_BEFORE_LEAVING, LAST_RETRY_BEFORE_LEAVING_MS, LONGEST_WAIT_MS, LONGEST_WAIT_AFTER_TAKING_MS;
-  var init_fault = __esm({
-    "src/notify/fault.ts"() {
+  var RETRIES_BEFORE_EXIT, LAST_RETRY_BEFORE_EXIT_MS, LONGEST_WAIT_MS;
+  var init_backoff = __esm({
+    "src/notify/backoff.ts"() {
       "use strict";
       init_duration();
-      init_time();
-      RETRIES_BEFORE_LEAVING = 3;
-      LAST_RETRY_BEFORE_LEAVING_MS = 15 * SECOND;
-      LONGEST_WAIT_MS = MINUTE;
-      LONGEST_WAIT_AFTER_TAKING_MS = 15 * MINUTE;
+      init_sender();
+      RETRIES_BEFORE_EXIT = 3;
+      LAST_RETRY_BEFORE_EXIT_MS = 15 * SECOND;
+      LONGEST_WAIT_MS = { transient: MINUTE, refused: 15 * MINUTE };
     }
   });
 
-  // src/notify/notice.ts
-  function noticeFor(owed, { task, record, dropped, secrets, config: config2, root }) {
-    const { event, result = null, at, taskId, title, next: next2 } = owed;
+  // src/notify/channel-lock.ts
+  function lockChannel(root, channel) {
+    const path = join62(root, `notify-${channel}.lock`);
+    sweepStaging(path);
+    try {
+      return Lock.acquire(path, "sender", () => {
+        const owner = lockOwner(path);
+        if (!owner) return;
+        const heldForMs = Math.abs(Date.now() - (statSync19(owner.entry, { throwIfNoEntry: false })?.mtimeMs ?? 0));
+        if (owner.liveness !== "dead" && heldForMs < LONGEST_TRY_MS) throw new Busy("another runner is sending");
+        evict(owner.entry);
+      });
+    } catch (error) {
+      if (error instanceof Busy) return void 0;
+      throw error;
+    }
+  }
+  var statSync19, join62, LONGEST_TRY_MS;
+  var init_channel_lock = __esm({
+    "src/notify/channel-lock.ts"() {
+      "use strict";
+      init_duration();
+      init_lock();
+      init_runner_lock();
+      ({ statSync: statSync19 } = process.getBuiltinModule("node:fs"));
+      ({ join: join62 } = process.getBuiltinModule("node:path"));
+      LONGEST_TRY_MS = MINUTE;
+    }
+  });
+
+  // src/notify/notification.ts
+  function notificationFor(pending, details2) {
+    const { event, result = null, number, at, taskId, title, next: next2 } = pending;
+    const { task, record, dropped, secrets, config: config2, root } = details2;
     const run2 = record ? withAbsolutePaths(root, record) : null;
     const hasReply = run2?.status === "succeeded" && run2.outcome !== "quiet";
     const parts = [
       dropped && `(${counted(dropped, "earlier notification")} could not be sent. The results are in the inbox.)`,
-      owed.body ?? run2?.reason,
+      pending.body ?? run2?.reason,
       run2?.note,
       hasReply && run2.lastMessagePath && readEdge(run2.lastMessagePath, "start", REPLY_BYTES3)
     ];
     const body2 = redact(parts.filter(Boolean).join("\n\n").trimEnd(), [...config2.secrets(), ...secrets]);
     const scope = config2.isFoundUnaided(root) ? "" : ` --state-root ${shellWord(root)}`;
     const commands = next2.map((words) => `codex-loop ${words}${scope}`);
-    return { event, result, at: toIso(at), taskId, kind: kindOf(task), cwd: task.spec.cwd, title, body: body2, commands, run: run2 };
+    const about = { at: toIso(at), taskId, kind: kindOf(task), cwd: task.spec.cwd };
+    return { id: `${at}-${number}`, event, result, ...about, title, body: body2, commands, run: run2 };
   }
-  function textOf3({ title, body: body2, commands }, limit) {
+  function textOf4({ title, body: body2, commands }, limit) {
     const ending = commands.join("\n");
     const room = limit - `${title}
 
@@ -19929,8 +21546,8 @@ ${ending}`.length;
     return `${text2.slice(0, new Intl.Segmenter().segment(text2).containing(limit - 1)?.index ?? 0)}\u2026`;
   }
   var REPLY_BYTES3;
-  var init_notice = __esm({
-    "src/notify/notice.ts"() {
+  var init_notification2 = __esm({
+    "src/notify/notification.ts"() {
       "use strict";
       init_redact();
       init_text();
@@ -19942,148 +21559,41 @@ ${ending}`.length;
     }
   });
 
-  // src/notify/sender.ts
-  var NotSent;
-  var init_sender = __esm({
-    "src/notify/sender.ts"() {
+  // src/notify/notify-error.ts
+  function setNotifyError(root, channel, { taskId, runId }, problem2) {
+    if (runId === void 0) return;
+    const path = join63(root, runStem(taskId, runId) + RUN_FILES.notifyError);
+    const label = `${CHANNEL_NAMES[channel]}: `;
+    const lines = (readTextIfPresent(path) ?? "").split("\n").filter((line) => line !== "" && !line.startsWith(label));
+    if (problem2 !== void 0) lines.push(label + problem2);
+    if (lines.length === 0) return rmSync17(path, { force: true });
+    makeDirectory(dirname32(path));
+    writeFileSync16(path, `${lines.join("\n")}
+`, { mode: PRIVATE_FILE });
+  }
+  var rmSync17, writeFileSync16, dirname32, join63;
+  var init_notify_error = __esm({
+    "src/notify/notify-error.ts"() {
       "use strict";
-      NotSent = class extends Error {
-        /** The fault is of a kind that mends itself, as a lost connection does and a wrong token does not. */
-        passes;
-        retryAfterMs;
-        constructor(message, { passes = false, retryAfterMs = 0 } = {}) {
-          super(message);
-          this.passes = passes;
-          this.retryAfterMs = retryAfterMs;
-        }
-      };
-    }
-  });
-
-  // src/notify/telegram.ts
-  var telegram_exports = {};
-  __export(telegram_exports, {
-    toTelegram: () => toTelegram
-  });
-  function refusal({ status: status3, reply: reply2 }) {
-    const movedTo = dig(reply2, "parameters", "migrate_to_chat_id");
-    const advice2 = isNumber(movedTo) ? `. The chat's id is now ${movedTo}` : "";
-    const problem2 = `HTTP ${status3}: ${JSON.stringify(dig(reply2, "description") ?? "no description")}${advice2}`;
-    if (status3 < 300 || status3 >= 500) return new Error(problem2);
-    const retryAfter2 = dig(reply2, "parameters", "retry_after");
-    return new NotSent(problem2, { passes: status3 === 429, retryAfterMs: isNumber(retryAfter2) ? retryAfter2 * SECOND : 0 });
-  }
-  async function post(url, body2, { signal, take: take2 }) {
-    const isSecure = /^https:/i.test(url);
-    const { request: request2 } = isSecure ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
-    setDefaultAutoSelectFamilyAttemptTimeout(TIME_FOR_EACH_ADDRESS_MS);
-    const headers = { "content-type": "application/json", connection: "close" };
-    const outgoing = request2(url, { method: "POST", headers, timeout: TIMEOUT_MS, signal }).on("error", () => {
-    });
-    const describe3 = (error) => signal.aborted ? "the runner stopped first" : errorMessage(error) || (errorCode(error) ?? "the connection failed");
-    const timeOut = () => outgoing.destroy(new Error(`no answer in ${formatDuration(TIMEOUT_MS)}`));
-    const timer = setTimeout(timeOut, TIMEOUT_MS);
-    try {
-      await connected(outgoing, isSecure).catch((error) => {
-        throw new NotSent(describe3(error), { passes: true });
-      });
-      if (!take2()) return void 0;
-      timer.refresh();
-      return await answerTo(outgoing.end(body2)).catch((cause) => {
-        throw new Error(describe3(cause), { cause });
-      });
-    } finally {
-      clearTimeout(timer);
-      outgoing.destroy();
-    }
-  }
-  function connected(outgoing, isSecure) {
-    return new Promise((resolve4, reject) => {
-      outgoing.once("error", reject).once("socket", (socket) => {
-        if (socket.connecting) socket.once(isSecure ? "secureConnect" : "connect", resolve4);
-        else resolve4();
-      });
-    });
-  }
-  async function answerTo(outgoing) {
-    const [response] = await once6(outgoing, "response");
-    return { status: response.statusCode, reply: tryParseJson(await readText2(response)) };
-  }
-  var once6, setDefaultAutoSelectFamilyAttemptTimeout, readText2, TEXT_LIMIT, TIMEOUT_MS, TIME_FOR_EACH_ADDRESS_MS, toTelegram;
-  var init_telegram = __esm({
-    "src/notify/telegram.ts"() {
-      "use strict";
-      init_errors();
-      init_shape();
-      init_duration();
-      init_notice();
-      init_sender();
-      ({ once: once6 } = process.getBuiltinModule("node:events"));
-      ({ setDefaultAutoSelectFamilyAttemptTimeout } = process.getBuiltinModule("node:net"));
-      ({ text: readText2 } = process.getBuiltinModule("node:stream/consumers"));
-      TEXT_LIMIT = 4096;
-      TIMEOUT_MS = 10 * SECOND;
-      TIME_FOR_EACH_ADDRESS_MS = 3 * SECOND;
-      toTelegram = async (notice, sending) => {
-        const { task, config: config2 } = sending;
-        const usualChat = () => config2.get("telegram.chat_id");
-        const chatId2 = task.spec.chatId ?? usualChat();
-        if (chatId2 === void 0)
-          throw new NotSent("no chat is set. Set one with: codex-loop config set telegram.chat_id ID");
-        const topicId = config2.get("telegram.topic_id");
-        const body2 = JSON.stringify({
-          chat_id: chatId2,
-          // A topic belongs to one chat.
-          message_thread_id: topicId !== void 0 && chatId2 === (usualChat() ?? chatId2) ? topicId : void 0,
-          text: textOf3(notice, TEXT_LIMIT),
-          link_preview_options: { is_disabled: true }
-        });
-        const url = `${config2.get("telegram.api_url")}/bot${config2.get("telegram.bot_token")}/sendMessage`;
-        const answer2 = await post(url, body2, sending);
-        if (answer2 && !(answer2.status === 200 && dig(answer2.reply, "ok") === true)) throw refusal(answer2);
-      };
+      init_files();
+      init_run2();
+      init_channels();
+      ({ rmSync: rmSync17, writeFileSync: writeFileSync16 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname32, join: join63 } = process.getBuiltinModule("node:path"));
     }
   });
 
   // src/notify/programs.ts
-  var programs_exports = {};
-  __export(programs_exports, {
-    toCommand: () => toCommand,
-    toDesktop: () => toDesktop
-  });
-  function carrier(statusesIfNotSent) {
-    const note = (word2) => `[ ! -e "$0" ] || printf ${word2} >>"$0"`;
-    return [
-      `IFS= read -r line || { ${note(NOT_SENT)}; exit; }`,
-      `exec 3>"$0.errors" 4<"$0.errors"; rm -f "$0.errors"`,
-      `printf '%s\\n' "$line" | "$@" >/dev/null 2>&3 3>&- 4<&-`,
-      "status=$?",
-      `case $status in 0) ${note(ARRIVED)} ;; ${statusesIfNotSent}) ${note(NOT_SENT)} ;; esac`,
-      "cat <&4 >&2",
-      "exit $status"
-    ].join("\n");
-  }
-  async function run([name = "", ...args], sending, input, statusesIfNotSent) {
-    const { root, env, signal } = sending;
+  async function run([name = "", ...args], { root, env, signal }, input) {
     const program = findExecutable(name, env.PATH);
-    if (program === void 0) throw new NotSent(`${name} was not found`);
-    const taken = sending.entrust();
-    if (!taken) return void 0;
-    const { exitCode, problem: problem2, cannotStart, stderr } = await runOnHost({
-      argv: ["/bin/sh", "-c", carrier(statusesIfNotSent), taken.markPath, program, ...args],
-      onSpawn: taken.noteCarrier,
-      // Never a workspace, where a job could have left a program of the same name.
-      cwd: root,
-      env,
-      input,
-      timeoutMs: TIMEOUT_MS2,
-      signal
-    });
-    if (cannotStart) throw new NotSent(`it ${problem2}`);
-    if (exitCode === null) throw new Error(`it ${problem2} ${stderr}`);
-    return exitCode === 0 ? void 0 : { exitCode, problem: `it exited with status ${exitCode} ${stderr}` };
+    if (program === void 0) throw new Error(`${name} was not found`);
+    const command2 = { argv: [program, ...args], cwd: root, env, input, timeoutMs: TIMEOUT_MS, signal };
+    const { exitCode, problem: problem2 = `exited with status ${exitCode}`, stderr } = await runOnHost(command2);
+    if (exitCode === 0) return;
+    const message = `it ${problem2} ${stderr}`;
+    throw TRANSIENT_STATUSES.includes(exitCode ?? 0) ? new TransientFailure(message) : new Error(message);
   }
-  var TIMEOUT_MS2, COMMAND_TEXT_LIMIT, DESKTOP_BODY_LIMIT, NOTHING_LEFT, toCommand, toDesktop;
+  var TIMEOUT_MS, COMMAND_TEXT_LIMIT, DESKTOP_BODY_LIMIT, TRANSIENT_STATUSES, toCommand, toDesktop;
   var init_programs = __esm({
     "src/notify/programs.ts"() {
       "use strict";
@@ -20092,46 +21602,98 @@ ${ending}`.length;
       init_host_command();
       init_paths();
       init_desktop();
-      init_leaving();
-      init_notice();
+      init_notification2();
       init_sender();
-      TIMEOUT_MS2 = 30 * SECOND;
+      TIMEOUT_MS = 30 * SECOND;
       COMMAND_TEXT_LIMIT = 1e4;
       DESKTOP_BODY_LIMIT = 200;
-      NOTHING_LEFT = [6, 7, 75];
-      toCommand = async (notice, sending) => {
+      TRANSIENT_STATUSES = [6, 7, 28, 75];
+      toCommand = async (notification, sending) => {
         const { config: config2 } = sending;
         const [program = "", ...args] = config2.get("notifications.command") ?? [];
-        const { body: _, ...fields2 } = notice;
-        const input = `${JSON.stringify({ ...fields2, text: textOf3(notice, COMMAND_TEXT_LIMIT) })}
+        const { body: _, ...fields2 } = notification;
+        const input = `${JSON.stringify({ ...fields2, text: textOf4(notification, COMMAND_TEXT_LIMIT) })}
 `;
-        const failed2 = await run([config2.programFrom(program), ...args], sending, input, NOTHING_LEFT.join("|"));
-        if (!failed2) return;
-        throw NOTHING_LEFT.includes(failed2.exitCode) ? new NotSent(failed2.problem, { passes: true }) : Error(failed2.problem);
+        await run([config2.programFrom(program), ...args], sending, input);
       };
       toDesktop = async ({ title, body: body2, commands }, sending) => {
         sending.config.get("notifications.desktop");
         const text2 = [fitted(printable(body2).replace(/\s+/g, " "), DESKTOP_BODY_LIMIT), ...commands].filter(Boolean);
-        const failed2 = await run(desktopCommand(process.platform, title, text2.join("\n")), sending, "\n", "*");
-        if (failed2) throw new NotSent(failed2.problem);
+        await run(desktopCommand(process.platform, title, text2.join("\n")), sending);
+      };
+    }
+  });
+
+  // src/notify/telegram.ts
+  async function post(url, body2, stop2) {
+    setDefaultAutoSelectFamilyAttemptTimeout(TIME_FOR_EACH_ADDRESS_MS);
+    const timeout2 = AbortSignal.timeout(TIMEOUT_MS2);
+    try {
+      const response = await fetch(url, {
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: body2,
+        // A redirect could hand the message to another host.
+        redirect: "manual",
+        signal: AbortSignal.any([stop2, timeout2])
+      });
+      return { status: response.status, reply: tryParseJson(await response.text()) };
+    } catch (error) {
+      if (stop2.aborted) throw new TransientFailure("the runner stopped first");
+      if (timeout2.aborted) throw new TransientFailure(`no answer in ${formatDuration(TIMEOUT_MS2)}`);
+      const cause = dig(error, "cause") ?? error;
+      throw new TransientFailure(errorMessage(cause) || (errorCode(cause) ?? "the connection failed"));
+    }
+  }
+  var setDefaultAutoSelectFamilyAttemptTimeout, TEXT_LIMIT, TIMEOUT_MS2, TIME_FOR_EACH_ADDRESS_MS, toTelegram;
+  var init_telegram = __esm({
+    "src/notify/telegram.ts"() {
+      "use strict";
+      init_errors();
+      init_shape();
+      init_duration();
+      init_notification2();
+      init_sender();
+      ({ setDefaultAutoSelectFamilyAttemptTimeout } = process.getBuiltinModule("node:net"));
+      TEXT_LIMIT = 4096;
+      TIMEOUT_MS2 = 10 * SECOND;
+      TIME_FOR_EACH_ADDRESS_MS = 3 * SECOND;
+      toTelegram = async (notification, { task, config: config2, signal }) => {
+        const usualChat = () => config2.get("telegram.chat_id");
+        const chatId2 = task.spec.chatId ?? usualChat();
+        if (chatId2 === void 0) throw new Error("no chat is set. Set one with: codex-loop config set telegram.chat_id ID");
+        const topicId = config2.get("telegram.topic_id");
+        const body2 = JSON.stringify({
+          chat_id: chatId2,
+          // A topic belongs to one chat.
+          message_thread_id: topicId !== void 0 && chatId2 === (usualChat() ?? chatId2) ? topicId : void 0,
+          text: textOf4(notification, TEXT_LIMIT),
+          link_preview_options: { is_disabled: true }
+        });
+        const url = `${config2.get("telegram.api_url")}/bot${config2.get("telegram.bot_token")}/sendMessage`;
+        const { status: status3, reply: reply2 } = await post(url, body2, signal);
+        if (status3 === 200 && dig(reply2, "ok") === true) return;
+        const movedTo = dig(reply2, "parameters", "migrate_to_chat_id");
+        const advice2 = isNumber(movedTo) ? `. The chat's id is now ${movedTo}` : "";
+        const problem2 = `HTTP ${status3}: ${JSON.stringify(dig(reply2, "description") ?? "no description")}${advice2}`;
+        if (status3 !== 429 && status3 < 500) throw new Error(problem2);
+        const retryAfter2 = dig(reply2, "parameters", "retry_after");
+        throw new TransientFailure(problem2, isNumber(retryAfter2) ? retryAfter2 * SECOND : 0);
       };
     }
   });
 
   // src/notify/thread-report.ts
-  var thread_report_exports = {};
-  __export(thread_report_exports, {
-    toThread: () => toThread
-  });
-  async function report2(thread, notice, take2) {
+  async function report2(thread, notification) {
     const route = await findRoute(thread);
-    if (!take2() || "obstacle" in route) return;
-    const ownPrefix = `${MESSAGE_ID_PREFIX}report:${notice.taskId}/`;
-    if (route.mode === "start") return thread.send("turn/start", messageFor(notice, false), ownPrefix + notice.at);
+    if ("obstacle" in route) return;
+    const ownPrefix = `${MESSAGE_ID_PREFIX}report:${notification.taskId}/`;
+    if (route.mode === "start")
+      return thread.send("turn/start", messageFor(notification, false), ownPrefix + notification.at);
     let replaces = false;
     for (const queued of await thread.queue() ?? [])
       if (queued.clientUserMessageId?.startsWith(ownPrefix) && await thread.deleteQueued(queued)) replaces = true;
-    await thread.send("thread/queue/add", messageFor(notice, replaces), ownPrefix + notice.at);
+    await thread.send("thread/queue/add", messageFor(notification, replaces), ownPrefix + notification.at);
     await restartQueue(thread);
   }
   async function restartQueue(thread) {
@@ -20161,17 +21723,16 @@ ${ending}`.length;
       init_route();
       init_thread();
       init_prompt();
-      init_notice();
+      init_notification2();
       BODY_LIMIT2 = 1500;
-      toThread = async (notice, { task: { spec }, signal, take: take2 }) => {
+      toThread = async (notification, { task: { spec }, signal }) => {
         let server;
         const hangUp = () => server?.close();
         signal.addEventListener("abort", hangUp);
         try {
           server = await AppServer.connect(spec.endpoint);
-          await report2(new Thread(server, spec.reportTo), notice, take2);
+          await report2(new Thread(server, spec.reportTo), notification);
         } catch (error) {
-          if (!signal.aborted) take2();
           if (signal.aborted || server || !(error instanceof ServerUnreachable)) throw error;
         } finally {
           signal.removeEventListener("abort", hangUp);
@@ -20186,43 +21747,43 @@ ${ending}`.length;
   __export(outbox_exports, {
     Outbox: () => Outbox
   });
-  function without(cursor, { number }) {
-    const rest = cursor.owed?.filter((notice) => notice.number !== number) ?? [];
-    return rest.length === (cursor.owed?.length ?? 0) ? void 0 : withOwed(cursor, rest);
-  }
-  var SENDERS, Outbox;
+  var SENDERS, LOCK_POLL_MS, Outbox;
   var init_outbox = __esm({
     "src/notify/outbox.ts"() {
       "use strict";
       init_errors();
       init_redact();
       init_text();
-      init_channels();
-      init_collect();
-      init_fault();
-      init_leaving();
-      init_notice();
-      init_run_note();
-      init_sender();
-      init_duration();
-      init_history();
-      init_identity();
-      init_ids();
-      init_time();
-      init_owed();
       init_dotenv();
       init_writable();
+      init_duration();
+      init_history();
+      init_time();
+      init_notification();
+      init_backoff();
+      init_channel_lock();
+      init_channels();
+      init_collect();
+      init_notification2();
+      init_notify_error();
+      init_programs();
+      init_sender();
+      init_telegram();
+      init_thread_report();
       SENDERS = {
-        telegram: async () => (await Promise.resolve().then(() => (init_telegram(), telegram_exports))).toTelegram,
-        command: async () => (await Promise.resolve().then(() => (init_programs(), programs_exports))).toCommand,
-        desktop: async () => (await Promise.resolve().then(() => (init_programs(), programs_exports))).toDesktop,
-        thread: async () => (await Promise.resolve().then(() => (init_thread_report(), thread_report_exports))).toThread
+        telegram: toTelegram,
+        command: toCommand,
+        desktop: toDesktop,
+        thread: toThread
       };
+      LOCK_POLL_MS = 100;
       Outbox = class {
         #channel;
         #context;
-        /** By destination. They are kept in memory, so that waiting writes nothing. */
-        #faults = /* @__PURE__ */ new Map();
+        /** The backoffs by destination, with what they were made under. They are in memory, so that waiting commits nothing. */
+        #backoffs = /* @__PURE__ */ new Map();
+        /** The last notification that was sent. While the state cannot be written, it is not sent over and over. */
+        #sent;
         #sending;
         #timer;
         #isPaused = false;
@@ -20238,157 +21799,123 @@ ${ending}`.length;
           this.#isPaused = true;
           clearTimeout(this.#timer);
         }
-        /** What is still owed after a few quick tries stays in the state for the next runner. */
+        /** What is still pending after a few quick tries stays in the state for the next runner. */
         async finish() {
-          const { signal } = this.#context;
-          for (await this.#sending; !signal.aborted && !this.#isPaused; await this.#sending) {
-            const waitMs = this.#untilRetry(({ isWorthWaiting }) => isWorthWaiting);
-            if (waitMs > LONGEST_WAIT_MS) break;
-            await sleep(waitMs, signal);
+          await this.#sending;
+          while (this.#isOn() && this.#untilRetry(({ delaysExit }) => delaysExit) <= MINUTE) {
+            await sleep(this.#untilRetry(), this.#context.signal);
             this.send();
+            await this.#sending;
           }
           this.pause();
         }
-        async #sendDue() {
-          const { signal, warn: warn2 } = this.#context;
-          const isOn = () => !signal.aborted && !this.#isPaused;
-          const sender = await SENDERS[this.#channel]();
-          clearTimeout(this.#timer);
-          let waitMs = LONGEST_WAIT_MS;
-          try {
-            for (let owed; isOn() && (owed = this.#nextDue()); ) await this.#try(owed, sender);
-            waitMs = this.#untilRetry();
-          } catch (error) {
-            this.#faults.clear();
-            warn2(`notification failed: ${errorMessage(error)}`);
-          }
-          if (isOn() && waitMs < DAY) this.#timer = setTimeout(() => this.send(), waitMs).unref();
+        #isOn() {
+          return !this.#context.signal.aborted && !this.#isPaused;
         }
         #untilRetry(counts = () => true) {
-          return Math.min(...[...this.#faults.values()].filter(counts).map(({ retryAt }) => retryAt)) - elapsed();
+          return Math.min(...[...this.#backoffs.values()].filter(counts).map(({ retryAt }) => retryAt)) - elapsed();
         }
-        #owed() {
-          const { store } = this.#context;
-          return store.read().log.cursors[this.#channel]?.owed?.filter((owed) => !hasExpired(owed, store.clock())) ?? [];
-        }
-        /** A new notification or a new config ends the wait after a fault. */
-        #nextDue() {
-          const owed = this.#owed();
-          for (const [to, fault] of this.#faults) {
-            const newest2 = owed.findLast((notice) => notice.to === to);
-            if (!newest2) this.#faults.delete(to);
-            else if (fault.config !== this.#context.config() || !fault.isBinding && !newest2.late)
-              this.#faults.set(to, { ...fault, tries: 0, retryAt: 0 });
+        async #sendDue() {
+          const { store, signal, warn: warn2 } = this.#context;
+          clearTimeout(this.#timer);
+          let waitMs = MINUTE;
+          try {
+            while (this.#isOn() && this.#nextDue()) {
+              const lock = lockChannel(store.root, this.#channel);
+              if (lock) await this.#tryNext().finally(() => lock.release());
+              else await sleep(LOCK_POLL_MS, signal);
+            }
+            waitMs = this.#untilRetry();
+          } catch (error) {
+            this.#backoffs.clear();
+            warn2(`notification failed: ${errorMessage(error)}`);
           }
-          return owed.find(({ to }) => (this.#faults.get(to)?.retryAt ?? 0) <= elapsed());
+          if (this.#isOn() && waitMs < DAY) this.#timer = setTimeout(() => this.send(), waitMs).unref();
         }
-        async #try(owed, sender) {
+        #pending() {
+          const { store } = this.#context;
+          return store.read().log.cursors[this.#channel]?.pending?.filter((one) => !hasExpired(one, store.clock())) ?? [];
+        }
+        /** A new notification or a new config ends a backoff. A refused notification keeps no other from its first try. */
+        #nextDue() {
+          const pending = this.#pending();
+          for (const [to, { config: config2, newest: newest2, isBinding }] of this.#backoffs) {
+            const last = pending.findLast((one) => one.to === to);
+            if (!last || config2 !== this.#context.config() || last.number > newest2 && !isBinding) this.#backoffs.delete(to);
+          }
+          return pending.find(({ to, late }) => {
+            const backoff = this.#backoffs.get(to);
+            return !backoff || backoff.retryAt <= elapsed() || backoff.kind === "refused" && !late;
+          });
+        }
+        async #tryNext() {
+          const next2 = this.#nextDue();
+          if (!next2) return;
+          const { root } = this.#context.store;
+          const startedAt = elapsed();
+          let droppedTold = 0;
+          try {
+            if (next2.number !== this.#sent?.number) droppedTold = await this.#deliver(next2);
+          } catch (error) {
+            return this.#postpone(next2, error, startedAt);
+          }
+          this.#sent = next2;
+          if (next2.late) this.#backoffs.delete(next2.to);
+          if (next2.late) setNotifyError(root, this.#channel, next2, void 0);
+          this.#change(({ pending = [], dropped = 0, ...cursor }) => {
+            const rest = pending.filter(({ number }) => number !== next2.number);
+            return withPending({ ...cursor, dropped: Math.max(0, dropped - droppedTold) || void 0 }, rest);
+          });
+        }
+        /** The result is how many dropped notifications this one has told of. */
+        async #deliver(pending) {
           const { store, signal } = this.#context;
           const { root } = store;
+          const [config2, state, task] = [this.#context.config(), store.read(), store.require(pending.taskId)];
+          if (!isWanted(this.#channel, pending, task, config2)) return 0;
+          const { runId, event } = pending;
+          const record = runId === void 0 || event === "start" ? void 0 : findRun(root, state, task.id, runId);
+          const { dropped = 0 } = state.log.cursors[this.#channel] ?? {};
+          const secrets = dotenvSecrets(task, store);
+          const notification = notificationFor(pending, { task, record, dropped, secrets, config: config2, root });
+          const env = hostEnvironment(process.env, store, task);
+          await SENDERS[this.#channel](notification, { task, config: config2, root, env, signal });
+          return dropped;
+        }
+        #postpone(failed2, error, startedAt) {
+          const { store, warn: warn2 } = this.#context;
           const config2 = this.#context.config();
-          let taken;
-          let hasLeft = false;
-          const take2 = () => {
-            taken ??= this.#take(owed);
-            if (taken && !hasLeft) markLeft(root, taken);
-            return hasLeft = taken !== void 0;
-          };
-          const entrust = () => {
-            const leaving = taken = this.#take(owed);
-            const noteCarrier = (pid) => {
-              markLeft(root, leaving, identify(pid));
-              hasLeft = true;
-            };
-            return leaving && { markPath: markPath(root, leaving), noteCarrier };
-          };
-          const startedAt = elapsed();
-          const earlier = this.#faults.get(owed.to);
-          this.#faults.delete(owed.to);
-          try {
-            const state = store.read();
-            const task = store.require(owed.taskId);
-            if (!isWanted(this.#channel, owed, task, config2)) return void this.#change((cursor) => without(cursor, owed));
-            const hasRecord = owed.runId !== void 0 && owed.event !== "start";
-            const record = hasRecord ? findRun(root, state, task.id, owed.runId) : void 0;
-            const { dropped } = state.log.cursors[this.#channel] ?? {};
-            const secrets = dotenvSecrets(task, store);
-            const notice = noticeFor(owed, { task, record, dropped, secrets, config: config2, root });
-            const env = hostEnvironment(process.env, store, task);
-            await sender(notice, { task, config: config2, root, env, signal, take: take2, entrust });
-          } catch (error) {
-            const problem2 = oneLine(redact(errorMessage(error), config2.secrets()));
-            if (taken && hasLeft && !(error instanceof NotSent)) return this.#doubt(taken, problem2);
-            if (taken) unmark(root, taken);
-            const cause = error instanceof NotSent ? error : new NotSent(problem2);
-            const isNews2 = !earlier?.tries || taken !== void 0 && problem2 !== earlier.problem;
-            const newlyLate = this.#keep(owed, taken, problem2, isNews2);
-            const fault = faultAfter(earlier, cause, {
-              startedAt,
-              wasTaken: taken !== void 0,
-              hasNew: newlyLate.length > 0
-            });
-            this.#faults.set(owed.to, { ...fault, problem: problem2, config: config2 });
-            const isRoutine = fault.isBinding && fault.isWorthWaiting;
-            if (!isRoutine && isNews2) this.#warn(owed, problem2, true);
-            for (const notice of newlyLate) recordOnRun(root, this.#channel, notice, problem2);
-            return;
-          }
-          if (taken) this.#confirm(taken);
-        }
-        #take(notice) {
-          const leaving = { notice, sender: ownIdentity(), since: Date.now(), mark: randomWord(8) };
-          const before = this.#change((cursor) => {
-            const { dropped, leaving: others = [] } = cursor;
-            return without({ ...cursor, dropped: void 0, leaving: [...others, { ...leaving, dropped }] }, notice);
+          const problem2 = oneLine(redact(errorMessage(error), config2.secrets()));
+          const waiting2 = this.#pending().filter(({ to }) => to === failed2.to);
+          const isHeldUp = ({ number }) => error instanceof TransientFailure || number === failed2.number;
+          const newlyLate = waiting2.filter((one) => !one.late && isHeldUp(one));
+          const earlier = this.#backoffs.get(failed2.to);
+          const backoff = backoffAfter(earlier, error, { startedAt, failedAt: elapsed(), hasNew: newlyLate.length > 0 });
+          this.#backoffs.set(failed2.to, { ...backoff, config: config2, newest: waiting2.at(-1)?.number ?? 0 });
+          if (earlier?.kind === backoff.kind && newlyLate.length === 0) return;
+          const numbers = new Set(newlyLate.map(({ number }) => number));
+          this.#change((cursor) => {
+            if (numbers.size === 0 && problem2 === cursor.problem) return cursor;
+            const marked = (cursor.pending ?? []).map((one) => numbers.has(one.number) ? { ...one, late: true } : one);
+            return withPending({ ...cursor, problem: problem2 }, marked);
           });
-          return before && { ...leaving, dropped: before.dropped };
+          for (const one of newlyLate) setNotifyError(store.root, this.#channel, one, problem2);
+          if (backoff.isBinding && backoff.delaysExit) return;
+          warn2(`${failed2.taskId}: notification failed: ${CHANNEL_NAMES[this.#channel]}: ${problem2} (it stays pending)`);
         }
-        #confirm(taken) {
-          const { root } = this.#context.store;
-          markArrived(root, taken);
-          if (taken.notice.late) recordOnRun(root, this.#channel, taken.notice, void 0);
-          this.#change((cursor) => withoutLeaving(cursor, taken));
-          unmark(root, taken);
-        }
-        /** Leaves it owed, with all that wait behind it. Gives those that were not late before. */
-        #keep(owed, taken, problem2, isNews2) {
-          let newlyLate = [];
-          this.#change((before) => {
-            const cursor = taken ? owedAgain(before, taken) : before;
-            const all = cursor.owed ?? [];
-            newlyLate = all.filter(({ to, late }) => to === owed.to && !late);
-            if (!taken && newlyLate.length === 0 && (!isNews2 || problem2 === cursor.problem)) return void 0;
-            const marked = all.map((notice) => notice.to === owed.to ? { ...notice, late: true } : notice);
-            return withOwed({ ...cursor, problem: problem2 }, marked);
-          });
-          return newlyLate;
-        }
-        #doubt(taken, problem2) {
-          const { root } = this.#context.store;
-          this.#warn(taken.notice, problem2, false);
-          recordOnRun(root, this.#channel, taken.notice, problem2);
-          this.#change((cursor) => inDoubt(cursor, taken));
-          unmark(root, taken);
-        }
-        /** Gives the cursor as it was, if it has changed. */
         #change(change) {
-          return this.#context.store.transact((draft) => {
+          this.#context.store.transact((draft) => {
             const { cursors } = draft.state.log;
             const before = cursors[this.#channel];
             const after2 = before && change(before);
-            if (after2) draft.setCursors({ ...cursors, [this.#channel]: after2 });
-            return after2 && before;
-          }).result;
-        }
-        #warn({ taskId }, problem2, isOwed2) {
-          const what = `${CHANNEL_NAMES[this.#channel]}: ${problem2}`;
-          this.#context.warn(`${taskId}: notification failed: ${what}${isOwed2 ? " (it is still owed)" : ""}`);
+            if (after2 && after2 !== before) draft.setCursors({ ...cursors, [this.#channel]: after2 });
+          });
         }
       };
     }
   });
 
-  // src/notify/notices.ts
+  // src/notify/notifier.ts
   function readEvents(draft, channels, config2) {
     const { log } = draft.state;
     const sources = { log, find: (id) => draft.find(id), config: config2, now: draft.now };
@@ -20400,48 +21927,39 @@ ${ending}`.length;
     }
     if (CHANNELS.some((channel) => cursors[channel] !== log.cursors[channel])) draft.setCursors(cursors);
   }
-  function isAbandoned({ read: read2, owed, leaving, unconfirmed }, { state: { log }, now }) {
-    if (leaving || unconfirmed?.some(({ at }) => now - at < DAY)) return false;
-    if (owed?.[0]) return hasExpired(owed[0], now);
-    return newsAfter(log, read2).some(({ at }) => now - at > MINUTE);
+  function isAbandoned({ read: read3, pending }, { state: { log }, now }) {
+    if (pending?.[0]) return hasExpired(pending[0], now);
+    return newsAfter(log, read3).some(({ at }) => now - at > MINUTE);
   }
-  var HURRIED_MS, PATIENT_MS, Notices;
-  var init_notices = __esm({
-    "src/notify/notices.ts"() {
+  var HURRIED_MS, PATIENT_MS, Notifier;
+  var init_notifier = __esm({
+    "src/notify/notifier.ts"() {
       "use strict";
+      init_duration();
+      init_event();
       init_channels();
       init_collect();
       init_desktop();
-      init_leaving();
-      init_run_note();
-      init_duration();
-      init_event();
       HURRIED_MS = 1500;
       PATIENT_MS = 9e4;
-      Notices = class {
-        #store;
-        #config;
-        #warn;
+      Notifier = class {
+        #context;
         #outboxes = /* @__PURE__ */ new Map();
         #giveUp = new AbortController();
         #seen;
-        #hasSwept = false;
         constructor(store, config2, warn2) {
-          this.#store = store;
-          this.#config = config2;
-          this.#warn = warn2;
+          this.#context = { store, config: config2, warn: warn2, signal: this.#giveUp.signal };
         }
-        /** Starts on whatever is unsent, in the background. A new channel hears of what happens from now on. */
+        /** The sending goes on in the background. A new channel hears of what happens from now on. */
         sendUnread() {
-          const store = this.#store;
-          const config2 = this.#config();
-          this.#followDeadSenders();
+          const { store } = this.#context;
+          const config2 = this.#context.config();
           let state = store.read();
           const cursors = Object.values(state.log.cursors);
-          const hasOld = cursors.some(({ owed }) => owed?.[0] && hasExpired(owed[0], store.clock()));
+          const hasOld = cursors.some(({ pending }) => pending?.[0] && hasExpired(pending[0], store.clock()));
           if (state === this.#seen?.state && config2 === this.#seen.config && !hasOld) return;
           const channels = configuredChannels(config2, () => hasDesktop(process.platform, process.env));
-          if (state.log.cursors.thread?.owed || state.tasks.some(({ spec }) => spec.reportTo !== void 0))
+          if (state.log.cursors.thread?.pending || state.tasks.some(({ spec }) => spec.reportTo !== void 0))
             channels.push("thread");
           if (channels.length + cursors.length > 0) {
             store.transact((draft) => readEvents(draft, channels, config2));
@@ -20451,7 +21969,7 @@ ${ending}`.length;
           this.#seen = isAllRead ? { state, config: config2 } : void 0;
           for (const channel of CHANNELS) {
             const isOn = channels.includes(channel);
-            if (isOn && state.log.cursors[channel]?.owed && !this.#outboxes.has(channel))
+            if (isOn && state.log.cursors[channel]?.pending && !this.#outboxes.has(channel))
               this.#outboxes.set(channel, this.#open(channel));
             void this.#outboxes.get(channel)?.then((outbox) => isOn ? outbox.send() : outbox.pause());
           }
@@ -20463,39 +21981,17 @@ ${ending}`.length;
           this.hurry(PATIENT_MS);
           await Promise.all([...this.#outboxes.values()].map(async (outbox) => (await outbox).finish()));
         }
-        #followDeadSenders() {
-          const store = this.#store;
-          const readCursors = () => store.read().log.cursors;
-          let isSweepDue = !this.#hasSwept && Object.keys(readCursors()).length > 0;
-          this.#hasSwept = true;
-          for (const channel of CHANNELS.filter((name) => readCursors()[name]?.leaving)) {
-            const { result: doubted } = store.transact((draft) => {
-              const { cursors } = draft.state.log;
-              const after2 = cursors[channel] && afterDeadSenders(store.root, cursors[channel]);
-              if (!after2 || after2.cursor === cursors[channel]) return void 0;
-              draft.setCursors({ ...cursors, [channel]: after2.cursor });
-              return after2.doubted;
-            });
-            for (const notice of doubted ?? []) recordOnRun(store.root, channel, notice, SENDER_DIED);
-            isSweepDue ||= doubted !== void 0;
-          }
-          if (isSweepDue) sweepMarks(store.root, readCursors);
-        }
+        /** The senders load Node's HTTP and crypto modules, which a pass with nothing to send should not wait for. */
         async #open(channel) {
           const { Outbox: Outbox2 } = await Promise.resolve().then(() => (init_outbox(), outbox_exports));
-          return new Outbox2(channel, {
-            store: this.#store,
-            config: this.#config,
-            warn: this.#warn,
-            signal: this.#giveUp.signal
-          });
+          return new Outbox2(channel, this.#context);
         }
       };
     }
   });
 
   // src/prune/retention.ts
-  var existsSync27, writeFileSync18, join57, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
+  var existsSync30, writeFileSync17, join64, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
   var init_retention = __esm({
     "src/prune/retention.ts"() {
       "use strict";
@@ -20506,8 +22002,8 @@ ${ending}`.length;
       init_files();
       init_time();
       init_ledger();
-      ({ existsSync: existsSync27, writeFileSync: writeFileSync18 } = process.getBuiltinModule("node:fs"));
-      ({ join: join57 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync30, writeFileSync: writeFileSync17 } = process.getBuiltinModule("node:fs"));
+      ({ join: join64 } = process.getBuiltinModule("node:path"));
       QUIET_DAYS = 7;
       LONGEST_WAIT_MS2 = 20 * SECOND;
       isStamp = shape({ day: isString, rule: isString, offset: isNumber, inUse: recordOf(isString) });
@@ -20541,11 +22037,11 @@ ${ending}`.length;
           const [store, config2] = [this.#store, this.#config()];
           const days = config2.get("retention.days");
           const now = Math.min(store.clock(), Date.now());
-          const path = join57(store.root, LAYOUT.retentionStamp);
+          const path = join64(store.root, LAYOUT.retentionStamp);
           const today = { day: dayOf(now), rule: String(days ?? "quiet") };
           const stored = tryParseJson(readTextIfPresent(path) ?? "null");
           const last = isStamp(stored) && stored.rule === today.rule ? stored : void 0;
-          if (last?.day === today.day || !existsSync27(join57(store.root, LAYOUT.runs))) return;
+          if (last?.day === today.day || !existsSync30(join64(store.root, LAYOUT.runs))) return;
           const { signal } = this.#stop = new AbortController();
           const { position, problem: problem2 } = await (await Promise.resolve().then(() => (init_sweep(), sweep_exports))).sweep({
             store,
@@ -20558,7 +22054,7 @@ ${ending}`.length;
           });
           if (signal.aborted) return;
           if (problem2) this.#warn(problem2);
-          writeFileSync18(path, `${JSON.stringify({ ...position, ...today })}
+          writeFileSync17(path, `${JSON.stringify({ ...position, ...today })}
 `, { mode: PRIVATE_FILE });
         }
       };
@@ -20566,11 +22062,11 @@ ${ending}`.length;
   });
 
   // src/runner/serve.ts
-  async function serve(options) {
+  async function serve2(options) {
     const { store, role, warn: warn2, concurrency, codexBinary } = options;
     const config2 = followConfig(options.config, warn2);
     store.read();
-    const notices = new Notices(store, config2, warn2);
+    const notifier = new Notifier(store, config2, warn2);
     const retention = new Retention(store, config2, warn2, codexBinary);
     let lock;
     let lostLock = false;
@@ -20584,7 +22080,7 @@ ${ending}`.length;
       },
       onPass() {
         if (lock && !lostLock) keepLock(lock);
-        if (!lostLock && store.read().tasks.length > 0) notices.sendUnread();
+        if (!lostLock && store.read().tasks.length > 0) notifier.sendUnread();
       }
     });
     const keepLock = (held) => {
@@ -20599,7 +22095,7 @@ ${ending}`.length;
     };
     for (const signal of STOP_SIGNALS) {
       process.on(signal, () => {
-        notices.hurry();
+        notifier.hurry();
         runner.halt("interrupted");
       });
     }
@@ -20621,7 +22117,7 @@ ${ending}`.length;
       return { ...result, errors: result.errors + Number(lostLock), lostLock };
     } finally {
       lock?.release();
-      await notices.flush();
+      await notifier.flush();
     }
   }
   function followConfig(initial, warn2) {
@@ -20652,7 +22148,7 @@ ${ending}`.length;
       init_runner_report();
       init_signals();
       init_time();
-      init_notices();
+      init_notifier();
       init_retention();
       init_runner();
     }
@@ -20667,7 +22163,7 @@ ${ending}`.length;
     const signalled = new AbortController();
     for (const signal of ENDING_SIGNALS) process.on(signal, () => signalled.abort());
     try {
-      for (; !signalled.signal.aborted; await sleep(POLL_MS)) {
+      for (; !signalled.signal.aborted; await sleep(POLL_MS2)) {
         const holder = liveRunner(root);
         if (holder && isLeaving(holder)) {
           if (standby) continue;
@@ -20687,7 +22183,7 @@ ${ending}`.length;
       standby?.release();
     }
   }
-  var ENDING_SIGNALS, POLL_MS;
+  var ENDING_SIGNALS, POLL_MS2;
   var init_standby2 = __esm({
     "src/runner/standby.ts"() {
       "use strict";
@@ -20696,7 +22192,7 @@ ${ending}`.length;
       init_signals();
       init_time();
       ENDING_SIGNALS = [...STOP_SIGNALS, DRAIN_SIGNAL];
-      POLL_MS = 100;
+      POLL_MS2 = 100;
     }
   });
 
@@ -20727,50 +22223,6 @@ ${ending}`.length;
       init_terminal();
       init_grid();
       init_run_view();
-    }
-  });
-
-  // src/cli/views/progress.ts
-  var CLEAR_LINE, Progress;
-  var init_progress = __esm({
-    "src/cli/views/progress.ts"() {
-      "use strict";
-      init_duration();
-      init_terminal();
-      init_text_layout();
-      CLEAR_LINE = "\r\x1B[K";
-      Progress = class {
-        #running = /* @__PURE__ */ new Map();
-        #timer;
-        /** Counts a run in flight from `startedAt` on the real clock. */
-        add(taskId, startedAt) {
-          this.around(() => this.#running.set(taskId, startedAt));
-        }
-        remove(taskId) {
-          this.#running.delete(taskId);
-        }
-        /** Whatever `action` prints ends up above the progress line. */
-        around(action) {
-          this.#erase();
-          action();
-          if (this.#running.size === 0 || !isTerminal(2) || process.env.TERM === "dumb") return;
-          this.#timer = setInterval(() => this.#draw(), 1e3);
-          this.#draw();
-        }
-        clear() {
-          this.#running.clear();
-          this.#erase();
-        }
-        #erase() {
-          if (this.#timer) write2(2, CLEAR_LINE);
-          clearInterval(this.#timer);
-          this.#timer = void 0;
-        }
-        #draw() {
-          const runs2 = [...this.#running].map(([id, since]) => `${id} ${formatElapsed(since, Date.now())}`);
-          write2(2, CLEAR_LINE + fit(`running: ${runs2.join(", ")}`, (process.stderr.columns || 80) - 1));
-        }
-      };
     }
   });
 
@@ -20813,14 +22265,14 @@ ${ending}`.length;
       notes.slice(0, MOST_ROWS).map((note) => `- ${literal(note)}`).join("\n")
     ];
     try {
-      appendFileSync4(path, `${paragraphs.filter(Boolean).join("\n\n")}
+      appendFileSync3(path, `${paragraphs.filter(Boolean).join("\n\n")}
 
 `);
     } catch (error) {
       warn(`the job summary could not be written: ${errorMessage(error)}`);
     }
   }
-  var appendFileSync4, MOST_ROWS;
+  var appendFileSync3, MOST_ROWS;
   var init_job_summary = __esm({
     "src/cli/views/job-summary.ts"() {
       "use strict";
@@ -20831,7 +22283,7 @@ ${ending}`.length;
       init_run2();
       init_terminal();
       init_run_view();
-      ({ appendFileSync: appendFileSync4 } = process.getBuiltinModule("node:fs"));
+      ({ appendFileSync: appendFileSync3 } = process.getBuiltinModule("node:fs"));
       MOST_ROWS = 300;
     }
   });
@@ -20881,7 +22333,7 @@ ${ending}`.length;
       for (const task of store.read().tasks)
         if (task.status.run && serves(task, store.read())) progress.add(task.id, task.status.run.startedAt);
     };
-    const { errors, heldBy } = await serve({ ...options, role: "run-due", once: true, onEvent, onReady, warn: warn2 }).finally(
+    const { errors, heldBy } = await serve2({ ...options, role: "run-due", once: true, onEvent, onReady, warn: warn2 }).finally(
       () => progress.clear()
     );
     const waiting2 = (errors > 0 ? [] : store.read().tasks).flatMap(
@@ -20941,7 +22393,7 @@ ${ending}`.length;
 ${text2}`);
     }
   }
-  var existsSync28, LOG_LIMIT_BYTES, daemon;
+  var existsSync31, LOG_LIMIT_BYTES, daemon;
   var init_daemon = __esm({
     "src/cli/commands/daemon.ts"() {
       "use strict";
@@ -20959,7 +22411,7 @@ ${text2}`);
       init_terminal();
       init_event_view();
       init_run_due();
-      ({ existsSync: existsSync28 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync31 } = process.getBuiltinModule("node:fs"));
       LOG_LIMIT_BYTES = 1024 * 1024;
       daemon = defineCommand({
         about: "It sleeps until the next due time and wakes on any change. SIGINT, SIGTERM and SIGHUP end its runs and stop it.",
@@ -21018,7 +22470,7 @@ Stop it with: ${session.command("daemon stop")}`
           };
           let runs2 = 0;
           const work2 = (onLocked = () => {
-          }) => serve({
+          }) => serve2({
             ...options,
             role: "daemon",
             once: false,
@@ -21035,7 +22487,7 @@ Stop it with: ${session.command("daemon stop")}`
           });
           const ended = flags["after-run-due"] ? whenRootIsFree(root, announce, work2) : work2();
           const result = await ended.catch((error) => {
-            if (logFile !== void 0 && existsSync28(logFile)) log(`error: ${printable(errorMessage(error))}`);
+            if (logFile !== void 0 && existsSync31(logFile)) log(`error: ${printable(errorMessage(error))}`);
             throw error;
           });
           log("daemon: stopped");
@@ -21153,9 +22605,9 @@ Stop it with: ${session.command("daemon stop")}`
   function readGithubExport(text2, withBody = false) {
     const result = { entries: [], closed: [], skipped: [] };
     const add2 = (entry3) => {
-      const read2 = readEntry(entry3, withBody, result.closed);
-      if (isString(read2)) result.skipped.push({ index: result.entries.length + result.skipped.length, reason: read2 });
-      else result.entries.push(read2);
+      const read3 = readEntry(entry3, withBody, result.closed);
+      if (isString(read3)) result.skipped.push({ index: result.entries.length + result.skipped.length, reason: read3 });
+      else result.entries.push(read3);
     };
     for (const value of jsonValues(text2)) visitEntries(value, add2);
     if (result.entries.length === 0 && result.skipped.some(({ reason }) => reason === NO_BODY))
@@ -21261,8 +22713,8 @@ Stop it with: ${session.command("daemon stop")}`
     return JSON.stringify(oneLine(title.replace(INVISIBLE, ""), TITLE_LIMIT)).replaceAll("$", "\\u0024");
   }
   function idPrefix(repository) {
-    const make = () => `gh-${repository.split("/").slice(1).join("-").slice(0, 40)}-${shortHash(repository).toString(36)}`;
-    return idPrefixes.get(repository) ?? idPrefixes.set(repository, make()).get(repository);
+    const make2 = () => `gh-${repository.split("/").slice(1).join("-").slice(0, 40)}-${shortHash(repository).toString(36)}`;
+    return idPrefixes.get(repository) ?? idPrefixes.set(repository, make2()).get(repository);
   }
   var TITLE_LIMIT, BODY_LIMIT3, ITEM_URL, API_PREFIX, INVISIBLE, DEEPEST_LIST, FIELDS, NO_BODY, idPrefixes;
   var init_github = __esm({
@@ -21332,7 +22784,7 @@ ${String(flags.prompt)}` : "";
             readTextInput(required(flags["github-json"], "--github-json FILE"), "--github-json", LIMIT),
             flags["with-body"]
           );
-          const { taskIds, cancelled } = session.store.update((draft) => ({
+          const { taskIds: taskIds2, cancelled } = session.store.update((draft) => ({
             taskIds: entries.flatMap(
               ({ id, prompt }) => draft.has(id) ? [] : draft.add({ id, spec: { ...spec, prompt: prompt + instructions } }).id
             ),
@@ -21347,10 +22799,10 @@ ${String(flags.prompt)}` : "";
           }
           printJson({
             status: "ingested",
-            enqueued: taskIds.length,
-            existing: entries.length - taskIds.length,
+            enqueued: taskIds2.length,
+            existing: entries.length - taskIds2.length,
             skipped,
-            taskIds,
+            taskIds: taskIds2,
             cancelled: cancelled.length > 0 ? cancelled : void 0
           });
         }
@@ -21391,7 +22843,7 @@ ${String(flags.prompt)}` : "";
     };
     let interrupted = false;
     for (const signal of STOP_SIGNALS) process.on(signal, () => interrupted = true);
-    const { errors, heldBy } = await serve({ ...options, serves: isItem, once: true, hasHadEnough, onEvent });
+    const { errors, heldBy } = await serve2({ ...options, serves: isItem, once: true, hasHadEnough, onEvent });
     const left = store.read().tasks.filter((task) => isItem(task) && itemStatus(task) === "queued");
     const unable = left.filter(
       ({ status: status3 }) => status3.reason !== void 0 && status3.dueAt !== null && !status3.next?.retry
@@ -21534,6 +22986,430 @@ ${String(flags.prompt)}` : "";
     }
   });
 
+  // src/cli/table.ts
+  function entry2(name, summary, file, key) {
+    return { name, summary, load: async () => (await file())[key] };
+  }
+  var addWake2, completion2, config, inbox2, pauseResume, service, skill, wait2, inspect, lease, report3, SECTIONS, COMMANDS, INTERNAL_COMMANDS;
+  var init_table = __esm({
+    "src/cli/table.ts"() {
+      "use strict";
+      addWake2 = () => Promise.resolve().then(() => (init_add_wake(), add_wake_exports));
+      completion2 = () => Promise.resolve().then(() => (init_completion(), completion_exports));
+      config = () => Promise.resolve().then(() => (init_config2(), config_exports));
+      inbox2 = () => Promise.resolve().then(() => (init_inbox2(), inbox_exports));
+      pauseResume = () => Promise.resolve().then(() => (init_pause_resume(), pause_resume_exports));
+      service = () => Promise.resolve().then(() => (init_service2(), service_exports));
+      skill = () => Promise.resolve().then(() => (init_skill2(), skill_exports));
+      wait2 = () => Promise.resolve().then(() => (init_wait(), wait_exports));
+      inspect = () => Promise.resolve().then(() => (init_inspect(), inspect_exports));
+      lease = () => Promise.resolve().then(() => (init_lease2(), lease_exports));
+      report3 = () => Promise.resolve().then(() => (init_report(), report_exports));
+      SECTIONS = {
+        Schedule: [
+          entry2(
+            "do",
+            "make one change on a copy of the project, and bring up the daemon",
+            () => Promise.resolve().then(() => (init_do(), do_exports)),
+            "handOver"
+          ),
+          entry2(
+            "start",
+            "repeat a task, or run it later, and bring up the daemon",
+            () => Promise.resolve().then(() => (init_start(), start_exports)),
+            "start"
+          ),
+          entry2("add", "add a task from a script, and start no daemon", () => Promise.resolve().then(() => (init_add(), add_exports)), "add"),
+          entry2("apply", "make this project's tasks match .codex/loops/*.md", () => Promise.resolve().then(() => (init_apply(), apply_exports)), "apply"),
+          entry2("next", "preview a schedule's next times", () => Promise.resolve().then(() => (init_next(), next_exports)), "next"),
+          entry2("parse-loop", "show how a loop spec is read", () => Promise.resolve().then(() => (init_parse_loop(), parse_loop_exports)), "parseLoop")
+        ],
+        Manage: [
+          entry2("list", "list tasks", () => Promise.resolve().then(() => (init_list(), list_exports)), "list"),
+          entry2("show", "show one task", () => Promise.resolve().then(() => (init_show(), show_exports)), "show"),
+          entry2("edit", "alter a task's prompt, times or flags", () => Promise.resolve().then(() => (init_edit(), edit_exports)), "edit"),
+          entry2("pause", "keep a task from running; a run in flight finishes", pauseResume, "pause"),
+          entry2("resume", "continue a paused, blocked or ended task", pauseResume, "resume"),
+          entry2("run-now", "run a task once, beside its schedule", pauseResume, "runNow"),
+          entry2("retry", "run again a task that failed, blocked or ended", pauseResume, "retry"),
+          entry2("cancel", "end tasks and stop their runs", () => Promise.resolve().then(() => (init_cancel(), cancel_exports)), "cancel")
+        ],
+        Review: [
+          entry2("diff", "show a task's change", () => Promise.resolve().then(() => (init_diff2(), diff_exports)), "diff"),
+          entry2("accept", "land pending changes, each as one commit", () => Promise.resolve().then(() => (init_accept2(), accept_exports)), "accept"),
+          entry2("discard", "drop changes", () => Promise.resolve().then(() => (init_discard2(), discard_exports)), "discard"),
+          entry2("reply", "answer a question, or ask for more work on a change", () => Promise.resolve().then(() => (init_reply(), reply_exports)), "reply")
+        ],
+        Inspect: [
+          entry2("inbox", "show what has happened, and what needs you", inbox2, "inbox"),
+          entry2("inbox clear", "clear the failures and findings that you have read", inbox2, "clear"),
+          entry2(
+            "status",
+            "show the runner and what is running, next and overdue",
+            () => Promise.resolve().then(() => (init_status2(), status_exports)),
+            "status"
+          ),
+          entry2("runs", "list past runs, newest first", () => Promise.resolve().then(() => (init_runs(), runs_exports)), "runs"),
+          entry2("logs", "show what Codex did in a run", () => Promise.resolve().then(() => (init_logs2(), logs_exports)), "logs"),
+          entry2("usage", "show runs, tokens and calls saved by gates", () => Promise.resolve().then(() => (init_usage2(), usage_exports)), "usage"),
+          entry2("doctor", "look for anything that could stop a task", () => Promise.resolve().then(() => (init_doctor(), doctor_exports)), "doctor"),
+          entry2("prune", "remove the logs of old runs", () => Promise.resolve().then(() => (init_prune(), prune_exports)), "prune")
+        ],
+        Run: [
+          entry2("daemon", "run tasks as they come due", () => Promise.resolve().then(() => (init_daemon(), daemon_exports)), "daemon"),
+          entry2("daemon stop", "stop the daemon", () => Promise.resolve().then(() => (init_daemon_stop(), daemon_stop_exports)), "daemonStop"),
+          entry2("run-due", "run what is due now, then exit", () => Promise.resolve().then(() => (init_run_due(), run_due_exports)), "runDue")
+        ],
+        "Wake a live thread": [
+          entry2("add time", "send a message at a later time", addWake2, "addTime"),
+          entry2("add goal", "send a message when a thread's goal matches", addWake2, "addGoal"),
+          entry2("add stop", "send a message when a thread's turn ends", addWake2, "addStop"),
+          entry2("add approval", "send a message when a thread waits for a person", addWake2, "addApproval"),
+          entry2("add cmd", "send a message when a host command exits 0", addWake2, "addCmd"),
+          entry2("wait goal", "block until a thread's goal matches", wait2, "waitGoal"),
+          entry2("wait stop", "block until a thread's turn ends", wait2, "waitStop"),
+          entry2("wait cmd", "block until a command exits 0", wait2, "waitCmd")
+        ],
+        "Work queue": [
+          entry2("workflow status", "list the queue's items", inspect, "status"),
+          entry2("workflow health", "count items and find stale leases", inspect, "health"),
+          entry2("workflow enqueue", "add an item", () => Promise.resolve().then(() => (init_enqueue(), enqueue_exports)), "enqueue"),
+          entry2(
+            "workflow ingest-github",
+            "add an item for each open issue or pull request",
+            () => Promise.resolve().then(() => (init_ingest_github(), ingest_github_exports)),
+            "ingestGithub"
+          ),
+          entry2("workflow schedule", "claim the next item under a lease", lease, "schedule"),
+          entry2("workflow heartbeat", "renew a lease", lease, "heartbeat"),
+          entry2("workflow complete", "mark an item done", report3, "complete"),
+          entry2("workflow fail", "fail an attempt; the item is retried while it has more", report3, "fail"),
+          entry2("workflow block", "set an item aside for a person", report3, "block"),
+          entry2("workflow retry", "requeue blocked, failed or done items", report3, "retry"),
+          entry2(
+            "workflow work",
+            "run items through Codex until the queue is empty",
+            () => Promise.resolve().then(() => (init_work(), work_exports)),
+            "work"
+          )
+        ],
+        "Set up": [
+          entry2("completion", "print the completion script for bash, zsh or fish", completion2, "completion"),
+          entry2("skill install", "install or upgrade the $loop skill for Codex", skill, "install"),
+          entry2("skill uninstall", "remove the skill and its rule", skill, "uninstall"),
+          entry2("config init", "write a config file", config, "init"),
+          entry2("config show", "show each setting and where it comes from", config, "show"),
+          entry2("config set", "set one setting", config, "set"),
+          entry2("systemd install", "keep the runner going as a systemd user service", service, "systemdInstall"),
+          entry2("systemd uninstall", "stop and remove the systemd service", service, "systemdUninstall"),
+          entry2("launchd install", "keep the daemon going as a macOS launch agent", service, "launchdInstall"),
+          entry2("launchd uninstall", "stop and remove the launch agent", service, "launchdUninstall")
+        ]
+      };
+      COMMANDS = Object.values(SECTIONS).flat();
+      INTERNAL_COMMANDS = [
+        entry2("steps", "perform the steps of a run", () => Promise.resolve().then(() => (init_steps2(), steps_exports)), "steps"),
+        entry2("complete-words", "list what the last word of a command line can be", completion2, "completeWords")
+      ];
+    }
+  });
+
+  // src/cli/guesses.ts
+  function unknownCommand(name, tokens, argv2) {
+    const opening = `Unknown command ${quoted(name)}.`;
+    const words = beforeFlags(tokens);
+    const ways = Object.entries(GUESSES).find(([names2]) => names2.split(" ").includes(name))?.[1];
+    if (ways) {
+      const isId2 = words.length === 1 && !/\s/.test(words[0]);
+      const id = isId2 ? asTyped(words) : "ID";
+      const fill2 = (command2) => command2.replace(/\b(ID|PROMPT)\b/, (placeholder) => {
+        if (placeholder === "PROMPT") return words.length > 0 && !isId2 ? asTyped(words) : placeholder;
+        return tokens.includes("--all") && /^(cancel|pause|accept) /.test(command2) ? "--all" : id;
+      });
+      const lines = Object.entries(ways).map(([purpose, command2]) => `  ${purpose}: codex-loop ${fill2(command2)}`);
+      return [opening, ...lines].join("\n");
+    }
+    if (name === "workflow list") return `${opening} Did you mean workflow status?`;
+    const names = COMMANDS.flatMap((entry3) => [entry3.name, entry3.name.split(" ")[0]]);
+    const inGroup = COMMANDS.find((entry3) => entry3.name.endsWith(` ${name}`));
+    const nearest = inGroup ? ` Did you mean ${inGroup.name}?` : didYouMean(name, names);
+    return `${opening}${nearest} See: codex-loop --help${asPrompt(beforeFlags(argv2))}`;
+  }
+  function asPrompt(words) {
+    const isSentence = words.length > 2 || words.length === 1 && /\s/.test(words[0]) || /^fix$/i.test(words[0] ?? "");
+    return isSentence ? `
+  To have Codex do that: codex-loop do ${asTyped(words)}` : "";
+  }
+  function asTyped(words) {
+    return shellWord(oneLine(words.join(" ")));
+  }
+  function beforeFlags(tokens) {
+    const firstFlag = tokens.findIndex(looksLikeFlag);
+    return firstFlag < 0 ? tokens : tokens.slice(0, firstFlag);
+  }
+  var ALIASES, GUESSES;
+  var init_guesses = __esm({
+    "src/cli/guesses.ts"() {
+      "use strict";
+      init_suggest();
+      init_text();
+      init_arguments();
+      init_table();
+      ALIASES = /* @__PURE__ */ new Map([
+        ["ls", "list"],
+        ["tasks", "list"],
+        ["ps", "status"],
+        ["cost", "usage"],
+        ["tokens", "usage"],
+        ["history", "runs"],
+        ["log", "logs"],
+        ["completions", "completion"]
+      ]);
+      GUESSES = {
+        "run exec ask": {
+          "To have Codex do it once": "do PROMPT",
+          "To run a task that exists": "run-now ID",
+          "To run what is due": "run-due"
+        },
+        "schedule loop every cron": {
+          "To repeat a task": "start 10m PROMPT",
+          "To do it once, later": "do PROMPT --at 23:00"
+        },
+        "merge land approve commit": { "To land a change": "accept ID" },
+        "pr push": { "To open a pull request": "accept ID --pr" },
+        "reject drop": { "To drop a change": "discard ID" },
+        "stop kill": {
+          "To end a task, or with --all every one": "cancel ID",
+          "To stop it for now": "pause ID",
+          "To stop the daemon": "daemon stop"
+        },
+        "rm remove delete": { "To end a task": "cancel ID", "To drop its change": "discard ID" },
+        "watch follow tail attach": { "To see a run live": "logs ID --follow", "To see all tasks": "status --watch" },
+        "open view": { "To read and edit its change": "review ID", "For its worktree and Codex thread": "show ID" },
+        "undo revert": {
+          "To drop a change, or undo edits made in place (git revert undoes an accepted one)": "discard ID",
+          "To bring back a cancelled task": "resume ID"
+        },
+        answer: { "To answer a task": "reply ID TEXT" },
+        "rerun restart": { "To run a task again": "retry ID" },
+        uninstall: {
+          "First end the tasks": "cancel --all",
+          "Stop the daemon": "daemon stop",
+          "Remove the service, if any": `${process.platform === "darwin" ? "launchd" : "systemd"} uninstall`,
+          "Remove the skill, if any, and then the package with npm uninstall -g": "skill uninstall"
+        },
+        "recipes recipe": { "To see the recipes' names": "start --help", "To use one": "start --recipe NAME" },
+        queue: {
+          "To make a task of each item of a list": "do --each FILE",
+          "To add a queue item": "workflow enqueue PROMPT"
+        }
+      };
+    }
+  });
+
+  // src/cli/flag-groups.ts
+  function groupFlags(flags, usage2 = "") {
+    const shown = Object.keys(flags).filter((name) => !flags[name].hidden);
+    const pick = (names) => Object.fromEntries(names.filter((name) => shown.includes(name)).map((name) => [name, flags[name]]));
+    if (shown.length <= MOST_UNGROUPED) return [["Flags", pick(shown)]];
+    const inUsage = [...usage2.matchAll(/--([\w-]+)/g)].map(([, name]) => name);
+    const groups = Object.entries(GROUPS2).map(([title, names]) => [
+      title,
+      pick(names.split(" ").filter((name) => !inUsage.includes(name)))
+    ]);
+    const own = shown.filter((name) => !groups.some(([, group2]) => name in group2));
+    return [["Common flags", pick([...inUsage, ...COMMON.split(" "), ...own])], ...groups];
+  }
+  var MOST_UNGROUPED, COMMON, GROUPS2;
+  var init_flag_groups = __esm({
+    "src/cli/flag-groups.ts"() {
+      "use strict";
+      MOST_UNGROUPED = 10;
+      COMMON = "at each when interval prompt follow verify until worktree in-place if on-change expires recipe id";
+      GROUPS2 = {
+        "When it runs": "cron tz next-run-at after-task skip-if-late adaptive priority",
+        "Long work": "repeat plan lower higher protect",
+        "Where it runs": "cwd base setup read-only dotenv",
+        Limits: "timeout max-runs max-tokens max-failures max-attempts",
+        "Codex and its prompt": "model effort prompt-file memory no-memory session bare",
+        Results: "then report-to chat-id",
+        "In a live thread": "to allow-active endpoint"
+      };
+    }
+  });
+
+  // src/cli/help.ts
+  function wrapped(text2, indent = 0, firstIndent = indent) {
+    const width = terminalWidth() ?? Infinity;
+    const lines = [];
+    for (const word2 of text2.split(" ")) {
+      const last = lines.at(-1);
+      if (last !== void 0 && last.length + 1 + word2.length <= width) lines[lines.length - 1] = `${last} ${word2}`;
+      else
+        lines.push(
+          " ".repeat(Math.max(0, Math.min(last === void 0 ? firstIndent : indent, width - word2.length))) + word2
+        );
+    }
+    return lines;
+  }
+  function columns(rows, width = Math.max(...rows.map(([left]) => left.length))) {
+    const indent = width + 4;
+    const longestWord = Math.max(...rows.flatMap(([, right]) => right.split(" ").map((word2) => word2.length)));
+    if ((terminalWidth() ?? Infinity) - indent < Math.max(NARROWEST_COLUMN, longestWord))
+      return rows.flatMap(([left, right]) => [...left ? wrapped(left, 2) : [], ...wrapped(right, 6)]);
+    return rows.flatMap(([left, right]) => {
+      const [first = "", ...more] = wrapped(right, indent);
+      return [`  ${left.padEnd(width)}  ${first.trimStart()}`, ...more];
+    });
+  }
+  function exampleLines(example) {
+    const room = (terminalWidth() ?? Infinity) - 2;
+    const lines = ["  codex-loop"];
+    let quote = "";
+    for (const word2 of example.split(" ")) {
+      const last = lines.pop();
+      const reopened = quote;
+      for (const [mark] of word2.matchAll(/["']/g)) quote = quote === "" ? mark : quote === mark ? "" : quote;
+      if (last.length + 1 + word2.length + quote.length <= room) lines.push(`${last} ${word2}`);
+      else lines.push(`${last} ${reopened}\\`, (reopened || (word2.length + 5 <= room ? "    " : "")) + word2);
+    }
+    return lines;
+  }
+  function block2(title, lines) {
+    return lines.length === 0 ? [] : ["", ...wrapped(`${title}:`).map((line) => paint("bold", line)), ...lines];
+  }
+  function flagLines(flags) {
+    return columns(
+      Object.entries(flags).map(([name, { value, help, alias }]) => [
+        `--${name}${alias ? `, ${alias}` : ""}${value ? ` ${value}` : ""}`,
+        help
+      ])
+    );
+  }
+  function entryLines(entries, width) {
+    return columns(
+      entries.map(({ name, summary }) => [name, summary]),
+      width
+    );
+  }
+  function subcommandsOf(name) {
+    return COMMANDS.filter((entry3) => entry3.name.startsWith(`${name} `));
+  }
+  function overview() {
+    return [
+      ...wrapped("Run Codex unattended. Usage: codex-loop COMMAND [flags]"),
+      "",
+      ...columns(EVERYDAY),
+      ...wrapped(ALSO, 2, 0),
+      "",
+      ...EXAMPLES.flatMap(exampleLines),
+      "",
+      ...wrapped("More: codex-loop COMMAND --help has its flags, and help --all every command.")
+    ];
+  }
+  function everyCommand() {
+    const width = Math.max(...COMMANDS.map(({ name }) => name.length));
+    return [
+      ...wrapped("Run Codex unattended. Usage: codex-loop COMMAND [flags]"),
+      ...Object.entries(SECTIONS).flatMap(([title, entries]) => block2(title, entryLines(entries, width))),
+      ...block2("Flags for every command", flagLines(GLOBAL_FLAGS)),
+      ...block2("Words", columns(WORDS))
+    ];
+  }
+  function groupHelp(name) {
+    const entries = subcommandsOf(name);
+    return [
+      ...wrapped(`Usage: codex-loop ${name} COMMAND [flags]`, 2, 0),
+      ...block2("Commands", entryLines(entries)),
+      ...block2("Examples", exampleLines(`${entries[0]?.name} --help`))
+    ];
+  }
+  function usageLine({ name }, { usage: usage2 }) {
+    return `Usage: codex-loop ${name}${usage2 ? ` ${usage2}` : ""} [flags]`.replace(/( -- .*) \[flags\]$/, " [flags]$1");
+  }
+  function commandHelp(entry3, command2) {
+    return [
+      ...wrapped(`${entry3.summary[0]?.toUpperCase()}${entry3.summary.slice(1)}.`),
+      "",
+      ...wrapped(usageLine(entry3, command2), 2, 0),
+      ...command2.about ? ["", ...wrapped(command2.about)] : [],
+      ...block2("Examples", command2.examples.flatMap(exampleLines)),
+      ...groupFlags(command2.flags, command2.usage).flatMap(([title, flags]) => block2(title, flagLines(flags))),
+      ...block2("Flags for every command", flagLines(GLOBAL_FLAGS)),
+      ...block2("Related", entryLines(subcommandsOf(entry3.name)))
+    ];
+  }
+  var EVERYDAY, ALSO, EXAMPLES, WORDS, NARROWEST_COLUMN;
+  var init_help = __esm({
+    "src/cli/help.ts"() {
+      "use strict";
+      init_command();
+      init_flag_groups();
+      init_table();
+      init_terminal();
+      EVERYDAY = [
+        ["do PROMPT", "make one change on a copy of the project, now or --at TIME"],
+        ["", "--each LIST, --plan FILE, --until CHECK, --lower|higher CMD"],
+        ["start WHEN PROMPT", "repeat a task. It only reads, unless you add --worktree"],
+        ["", "--if GATE, --on-change GATE, --expires TIME, --max-tokens N"],
+        ["review", "go through the inbox, with one key for each entry"],
+        ["inbox", "show what has happened, and what needs you (--html FILE)"],
+        ["list", "list the tasks, with their ids and next runs"],
+        ["logs ID", "show what Codex did, or is doing (--follow)"],
+        ["diff ID", "show a task's change"],
+        ["accept ID", "commit a change (--all, -m TEXT, --branch NAME, --pr)"],
+        ["reply ID TEXT", "answer a question, or ask for more work on a change"],
+        ["cancel ID", "end a task (--all)"]
+      ];
+      ALSO = "Also: discard, retry, pause, resume, run-now, edit, show, runs, status, usage (tokens), init (set-up and check), doctor, config, daemon stop, completion.";
+      EXAMPLES = [
+        "do fix the rounding of negative fractions --verify 'npm test'",
+        "start every weekday at 9 summarise new issues",
+        "start 5m explain new errors --on-change 'grep ERROR app.log'"
+      ];
+      WORDS = [
+        ["task", "what you asked for, and when"],
+        ["run", "one turn of Codex on a task, with the steps around it"],
+        ["check", "a command that says whether the work is good"],
+        ["gate", "a command that says whether a run is worth a model call"],
+        ["change", "the commits that a task has made, waiting for review"],
+        ["inbox", "what has happened, and what needs you"]
+      ];
+      NARROWEST_COLUMN = 24;
+    }
+  });
+
+  // src/cli/command-name.ts
+  function takeName(argv2) {
+    const tokens = [...argv2];
+    let name = "";
+    for (let index = 0; index < tokens.length; ) {
+      const token = tokens[index];
+      if (looksLikeFlag(token)) {
+        const [, flag] = findFlag(GLOBAL_FLAGS, token.split("=")[0]) ?? [];
+        if (!flag) break;
+        index += "value" in flag && !token.includes("=") ? 2 : 1;
+        continue;
+      }
+      const longer = `${name} ${token.toLowerCase()}`.trim();
+      const isKnown = (wanted) => COMMANDS.some((entry3) => entry3.name === wanted);
+      if (name !== "" && !isKnown(longer) && (isKnown(name) || subcommandsOf(name).length === 0)) break;
+      name = ALIASES.get(longer) ?? longer;
+      tokens.splice(index, 1);
+    }
+    return { name, tokens };
+  }
+  var init_command_name = __esm({
+    "src/cli/command-name.ts"() {
+      "use strict";
+      init_arguments();
+      init_command();
+      init_guesses();
+      init_help();
+      init_table();
+    }
+  });
+
   // src/cli/flags/recipe.ts
   var recipe_exports = {};
   __export(recipe_exports, {
@@ -21608,290 +23484,17 @@ ${String(flags.prompt)}` : "";
   init_suggest();
   init_text();
   init_environment();
-
-  // src/cli/arguments.ts
-  init_errors();
-  init_suggest();
-  init_text();
-  function looksLikeFlag(token) {
-    return /^(?!-\d+$)--?[^\s=]+(=|$)/.test(token);
-  }
-  function findFlag(specs, typed) {
-    const wanted = typed.startsWith("--") ? typed.toLowerCase() : typed;
-    return Object.entries(specs).find(([name, { alias }]) => wanted === `--${name}` || wanted === alias);
-  }
-  function parseArguments(tokens, specs) {
-    const flags = {};
-    const words = [];
-    for (let index = 0; index < tokens.length; index++) {
-      const token = tokens[index];
-      if (token === "--")
-        return { flags, words: [...words, ...tokens.slice(index + 1)], wordsBeforeDashes: words.length };
-      if (!looksLikeFlag(token)) {
-        words.push(token);
-        continue;
-      }
-      const [, typed = "", attached] = /^([^=]*)(?:=(.*))?$/s.exec(token) ?? [];
-      const [name, spec] = findFlag(specs, typed) ?? [];
-      if (name === void 0 || spec === void 0) {
-        const nearest = didYouMean(
-          typed,
-          Object.keys(specs).map((known) => `--${known}`)
-        );
-        const asText = words.length > 0 ? " If it is part of the text, put quotes around all of that." : "";
-        throw new UsageError(`Unknown flag ${quoted(typed)}.${nearest || asText}`);
-      }
-      if (spec.value === void 0) {
-        if (attached !== void 0)
-          throw new UsageError(`--${name} is a switch and takes no value. Give it alone, or leave it out.`);
-        flags[name] = true;
-        continue;
-      }
-      const value = attached ?? tokens[++index];
-      if (value === void 0 || value.trim() === "")
-        throw new UsageError(`--${name} needs a value: --${name} ${spec.value}`);
-      const earlier = flags[name];
-      if (spec.repeats) flags[name] = [...Array.isArray(earlier) ? earlier : [], value];
-      else if (earlier === void 0 || earlier === value) flags[name] = value;
-      else throw new UsageError(`--${name} is given twice. Keep one.`);
-    }
-    return { flags, words, wordsBeforeDashes: words.length };
-  }
-
-  // src/cli/main.ts
+  init_arguments();
+  init_command_name();
   init_command();
-
-  // src/cli/help.ts
-  init_command();
-
-  // src/cli/table.ts
-  function entry2(name, summary, file, key) {
-    return { name, summary, load: async () => (await file())[key] };
-  }
-  var addWake2 = () => Promise.resolve().then(() => (init_add_wake(), add_wake_exports));
-  var config = () => Promise.resolve().then(() => (init_config2(), config_exports));
-  var inbox2 = () => Promise.resolve().then(() => (init_inbox2(), inbox_exports));
-  var pauseResume = () => Promise.resolve().then(() => (init_pause_resume(), pause_resume_exports));
-  var service = () => Promise.resolve().then(() => (init_service2(), service_exports));
-  var skill = () => Promise.resolve().then(() => (init_skill2(), skill_exports));
-  var wait2 = () => Promise.resolve().then(() => (init_wait(), wait_exports));
-  var inspect = () => Promise.resolve().then(() => (init_inspect(), inspect_exports));
-  var lease = () => Promise.resolve().then(() => (init_lease2(), lease_exports));
-  var report3 = () => Promise.resolve().then(() => (init_report(), report_exports));
-  var SECTIONS = {
-    Schedule: [
-      entry2("start", "say what to do and when, and keep a daemon going", () => Promise.resolve().then(() => (init_start(), start_exports)), "start"),
-      entry2("add", "add a loop, a calendar schedule or a one-shot", () => Promise.resolve().then(() => (init_add(), add_exports)), "add"),
-      entry2("apply", "make this project's tasks match .codex/loops/*.md", () => Promise.resolve().then(() => (init_apply(), apply_exports)), "apply"),
-      entry2("next", "preview a schedule's next times", () => Promise.resolve().then(() => (init_next(), next_exports)), "next"),
-      entry2("parse-loop", "show how a loop spec is read", () => Promise.resolve().then(() => (init_parse_loop(), parse_loop_exports)), "parseLoop")
-    ],
-    Manage: [
-      entry2("list", "list tasks", () => Promise.resolve().then(() => (init_list(), list_exports)), "list"),
-      entry2("show", "show one task", () => Promise.resolve().then(() => (init_show(), show_exports)), "show"),
-      entry2("edit", "change a task", () => Promise.resolve().then(() => (init_edit(), edit_exports)), "edit"),
-      entry2("pause", "stop a task from firing; a run in flight finishes", pauseResume, "pause"),
-      entry2("resume", "continue a paused, blocked or ended task", pauseResume, "resume"),
-      entry2("run-now", "run a task once, beside its schedule", pauseResume, "runNow"),
-      entry2("cancel", "end tasks and stop their runs", () => Promise.resolve().then(() => (init_cancel(), cancel_exports)), "cancel")
-    ],
-    Review: [
-      entry2("diff", "show a task's pending change", () => Promise.resolve().then(() => (init_diff2(), diff_exports)), "diff"),
-      entry2("accept", "land pending changes, each as one commit", () => Promise.resolve().then(() => (init_accept2(), accept_exports)), "accept"),
-      entry2("discard", "drop pending changes", () => Promise.resolve().then(() => (init_discard2(), discard_exports)), "discard"),
-      entry2("reply", "answer a blocked task, or ask for changes", () => Promise.resolve().then(() => (init_reply(), reply_exports)), "reply")
-    ],
-    Inspect: [
-      entry2("inbox", "show what happened while you were away, and what needs you", inbox2, "inbox"),
-      entry2("inbox clear", "clear the failures and findings that you have read", inbox2, "clear"),
-      entry2(
-        "status",
-        "show the runner and what is running, next and overdue",
-        () => Promise.resolve().then(() => (init_status2(), status_exports)),
-        "status"
-      ),
-      entry2("runs", "list past runs, newest first", () => Promise.resolve().then(() => (init_runs(), runs_exports)), "runs"),
-      entry2("logs", "show what Codex did in a run", () => Promise.resolve().then(() => (init_logs2(), logs_exports)), "logs"),
-      entry2("usage", "show runs, tokens and calls saved by gates", () => Promise.resolve().then(() => (init_usage2(), usage_exports)), "usage"),
-      entry2("doctor", "check everything that could stop a task", () => Promise.resolve().then(() => (init_doctor(), doctor_exports)), "doctor"),
-      entry2("prune", "remove the logs of old runs", () => Promise.resolve().then(() => (init_prune(), prune_exports)), "prune")
-    ],
-    Run: [
-      entry2("daemon", "run tasks as they come due", () => Promise.resolve().then(() => (init_daemon(), daemon_exports)), "daemon"),
-      entry2("daemon stop", "stop the daemon", () => Promise.resolve().then(() => (init_daemon_stop(), daemon_stop_exports)), "daemonStop"),
-      entry2("run-due", "run what is due now, then exit", () => Promise.resolve().then(() => (init_run_due(), run_due_exports)), "runDue")
-    ],
-    "Wake a live thread": [
-      entry2("add time", "send a message at a later time", addWake2, "addTime"),
-      entry2("add goal", "send a message when a thread's goal matches", addWake2, "addGoal"),
-      entry2("add stop", "send a message when a thread's turn ends", addWake2, "addStop"),
-      entry2("add approval", "send a message when a thread waits for a person", addWake2, "addApproval"),
-      entry2("add cmd", "send a message when a host command exits 0", addWake2, "addCmd"),
-      entry2("wait goal", "block until a thread's goal matches", wait2, "waitGoal"),
-      entry2("wait stop", "block until a thread's turn ends", wait2, "waitStop"),
-      entry2("wait cmd", "block until a command exits 0", wait2, "waitCmd")
-    ],
-    "Work queue": [
-      entry2("workflow status", "list the queue's items", inspect, "status"),
-      entry2("workflow health", "count items and find stale leases", inspect, "health"),
-      entry2("workflow enqueue", "add an item", () => Promise.resolve().then(() => (init_enqueue(), enqueue_exports)), "enqueue"),
-      entry2(
-        "workflow ingest-github",
-        "add an item for each open issue or pull request",
-        () => Promise.resolve().then(() => (init_ingest_github(), ingest_github_exports)),
-        "ingestGithub"
-      ),
-      entry2("workflow schedule", "claim the next item under a lease", lease, "schedule"),
-      entry2("workflow heartbeat", "renew a lease", lease, "heartbeat"),
-      entry2("workflow complete", "mark an item done", report3, "complete"),
-      entry2("workflow fail", "fail an attempt; the item is retried while it has more", report3, "fail"),
-      entry2("workflow block", "set an item aside for a person", report3, "block"),
-      entry2("workflow retry", "requeue blocked, failed or done items", report3, "retry"),
-      entry2(
-        "workflow work",
-        "run items through Codex until the queue is empty",
-        () => Promise.resolve().then(() => (init_work(), work_exports)),
-        "work"
-      )
-    ],
-    "Set up": [
-      entry2("skill install", "install or upgrade the $loop skill for Codex", skill, "install"),
-      entry2("skill uninstall", "remove the skill and its rule", skill, "uninstall"),
-      entry2("config init", "write a config file", config, "init"),
-      entry2("config show", "show each setting and where it comes from", config, "show"),
-      entry2("config set", "change one setting", config, "set"),
-      entry2("systemd install", "keep the runner going as a systemd user service", service, "systemdInstall"),
-      entry2("systemd uninstall", "stop and remove the systemd service", service, "systemdUninstall"),
-      entry2("launchd install", "keep the daemon going as a macOS launch agent", service, "launchdInstall"),
-      entry2("launchd uninstall", "stop and remove the launch agent", service, "launchdUninstall")
-    ]
-  };
-  var COMMANDS = Object.values(SECTIONS).flat();
-  var STEPS = entry2("steps", "perform the steps of a run", () => Promise.resolve().then(() => (init_steps2(), steps_exports)), "steps");
-  var OTHER_NAMES = /* @__PURE__ */ new Map([
-    ["schedule", `"add --id NAME --when \u2026"`],
-    ["run", `"daemon" to keep running, "run-due" for one pass or "run-now ID" for one task`],
-    ["stop", `"cancel ID" for a task or "daemon stop" for the daemon`],
-    ["queue", `"workflow enqueue" to add an item and "workflow work" to run them`],
-    ["workflow list", `"workflow status"`],
-    ["rm", `"cancel"`],
-    ["remove", `"cancel"`],
-    ["delete", `"cancel"`]
-  ]);
-
-  // src/cli/help.ts
-  init_terminal();
-  var EVERYDAY = "start inbox list status logs diff accept reply add apply cancel doctor".split(" ");
-  var NARROWEST_COLUMN = 24;
-  function wrapped(text2, indent = 0, firstIndent = indent) {
-    const width = terminalWidth() ?? Infinity;
-    const lines = [];
-    for (const word2 of text2.split(" ")) {
-      const last = lines.at(-1);
-      if (last !== void 0 && last.length + 1 + word2.length <= width) lines[lines.length - 1] = `${last} ${word2}`;
-      else
-        lines.push(
-          " ".repeat(Math.max(0, Math.min(last === void 0 ? firstIndent : indent, width - word2.length))) + word2
-        );
-    }
-    return lines;
-  }
-  function columns(rows, width = Math.max(...rows.map(([left]) => left.length))) {
-    const indent = width + 4;
-    const longestWord = Math.max(...rows.flatMap(([, right]) => right.split(" ").map((word2) => word2.length)));
-    if ((terminalWidth() ?? Infinity) - indent < Math.max(NARROWEST_COLUMN, longestWord))
-      return rows.flatMap(([left, right]) => [...wrapped(left, 2), ...wrapped(right, 6)]);
-    return rows.flatMap(([left, right]) => {
-      const [first = "", ...more] = wrapped(right, indent);
-      return [`  ${left.padEnd(width)}  ${first.trimStart()}`, ...more];
-    });
-  }
-  function exampleLines(example) {
-    const room = (terminalWidth() ?? Infinity) - 2;
-    const lines = ["  codex-loop"];
-    let quote = "";
-    for (const word2 of example.split(" ")) {
-      const last = lines.pop();
-      const reopened = quote;
-      for (const [mark] of word2.matchAll(/["']/g)) quote = quote === "" ? mark : quote === mark ? "" : quote;
-      if (last.length + 1 + word2.length + quote.length <= room) lines.push(`${last} ${word2}`);
-      else lines.push(`${last} ${reopened}\\`, (reopened || (word2.length + 5 <= room ? "    " : "")) + word2);
-    }
-    return lines;
-  }
-  function block2(title, lines) {
-    return lines.length === 0 ? [] : ["", ...wrapped(`${title}:`).map((line) => paint("bold", line)), ...lines];
-  }
-  function flagLines(flags) {
-    return columns(
-      Object.entries(flags).filter(([, { hidden }]) => !hidden).map(([name, { value, help, alias }]) => [
-        `--${name}${alias ? `, ${alias}` : ""}${value ? ` ${value}` : ""}`,
-        help
-      ])
-    );
-  }
-  function entryLines(entries, width) {
-    return columns(
-      entries.map(({ name, summary }) => [name, summary]),
-      width
-    );
-  }
-  function subcommandsOf(name) {
-    return COMMANDS.filter((entry3) => entry3.name.startsWith(`${name} `));
-  }
-  function overview() {
-    const width = Math.max(...COMMANDS.map(({ name }) => name.length));
-    const everyday = EVERYDAY.flatMap((name) => COMMANDS.filter((entry3) => entry3.name === name));
-    return [
-      ...wrapped("Run Codex unattended."),
-      "",
-      ...wrapped("Usage: codex-loop COMMAND [flags]", 2, 0),
-      ...block2("Everyday", entryLines(everyday, width)),
-      ...Object.entries(SECTIONS).flatMap(
-        ([title, entries]) => block2(
-          title,
-          entryLines(
-            entries.filter((entry3) => !everyday.includes(entry3)),
-            width
-          )
-        )
-      ),
-      ...block2("Flags for every command", flagLines(GLOBAL_FLAGS)),
-      ...block2(
-        "Examples",
-        ["start 5m check CI", "start every weekday at 9 summarise new issues", "add --help"].flatMap(exampleLines)
-      )
-    ];
-  }
-  function groupHelp(name) {
-    const entries = subcommandsOf(name);
-    return [
-      ...wrapped(`Usage: codex-loop ${name} COMMAND [flags]`, 2, 0),
-      ...block2("Commands", entryLines(entries)),
-      ...block2("Examples", exampleLines(`${entries[0]?.name} --help`))
-    ];
-  }
-  function usageLine({ name }, { usage: usage2 }) {
-    return `Usage: codex-loop ${name}${usage2 ? ` ${usage2}` : ""} [flags]`.replace(/( -- .*) \[flags\]$/, " [flags]$1");
-  }
-  function commandHelp(entry3, command2) {
-    return [
-      ...wrapped(`${entry3.summary[0]?.toUpperCase()}${entry3.summary.slice(1)}.`),
-      "",
-      ...wrapped(usageLine(entry3, command2), 2, 0),
-      ...command2.about ? ["", ...wrapped(command2.about)] : [],
-      ...block2("Flags", flagLines({ ...command2.flags, ...GLOBAL_FLAGS })),
-      ...block2("Examples", command2.examples.flatMap(exampleLines)),
-      ...block2("Related", entryLines(subcommandsOf(entry3.name)))
-    ];
-  }
-
-  // src/cli/main.ts
+  init_guesses();
+  init_help();
   init_session2();
+  init_table();
   init_terminal();
   async function main(argv2) {
     try {
-      return await dispatch(argv2[0] === "help" ? [...argv2.slice(1), "--help"] : argv2) ?? 0;
+      return await dispatch(withFlagForWord(argv2)) ?? 0;
     } catch (error) {
       const isExpected = error instanceof Refusal || errorCode(error) !== void 0;
       write2(
@@ -21902,10 +23505,14 @@ ${String(flags.prompt)}` : "";
       return error instanceof UsageError ? 2 : 1;
     }
   }
+  function withFlagForWord(argv2) {
+    const word2 = argv2[0]?.toLowerCase();
+    return word2 === "help" || word2 === "version" ? [...argv2.slice(1), `--${word2}`] : argv2;
+  }
   async function dispatch(argv2) {
     const { name, tokens } = takeName(argv2);
-    const entry3 = [...COMMANDS, STEPS].find((candidate) => candidate.name === name);
-    if (!entry3) return withoutCommand(name, tokens);
+    const entry3 = [...COMMANDS, ...INTERNAL_COMMANDS].find((candidate) => candidate.name === name);
+    if (!entry3) return withoutCommand(name, tokens, argv2);
     const command2 = await entry3.load();
     const { flags, words, wordsBeforeDashes } = parseArguments(tokens, { ...command2.flags, ...GLOBAL_FLAGS });
     const session = new Session(flags, command2.onlyReads);
@@ -21923,40 +23530,16 @@ ${String(flags.prompt)}` : "";
       Object.assign(flags, await (await Promise.resolve().then(() => (init_recipe(), recipe_exports))).withRecipe(name, command2, flags, words, session));
     return command2.run({ flags, words, wordsBeforeDashes, session });
   }
-  function takeName(argv2) {
-    const tokens = [...argv2];
-    let name = "";
-    for (let index = 0; index < tokens.length; ) {
-      const token = tokens[index];
-      if (looksLikeFlag(token)) {
-        const [, flag] = findFlag(GLOBAL_FLAGS, token.split("=")[0]) ?? [];
-        if (!flag) break;
-        index += "value" in flag && !token.includes("=") ? 2 : 1;
-        continue;
-      }
-      const longer = `${name} ${token.toLowerCase()}`.trim();
-      const isKnown = (wanted) => COMMANDS.some((entry3) => entry3.name === wanted);
-      if (name !== "" && !isKnown(longer) && (isKnown(name) || subcommandsOf(name).length === 0)) break;
-      name = longer === "ls" ? "list" : longer;
-      tokens.splice(index, 1);
-    }
-    return { name, tokens };
-  }
-  function withoutCommand(name, tokens) {
+  function withoutCommand(name, tokens, argv2) {
     const isGroup = subcommandsOf(name).length > 0;
-    if (name !== "" && !isGroup) {
-      const other = OTHER_NAMES.get(name);
-      const names = COMMANDS.flatMap((entry3) => [entry3.name, entry3.name.split(" ")[0]]);
-      const inGroup = COMMANDS.find((entry3) => entry3.name.endsWith(` ${name}`));
-      const hint = other ? ` Use ${other}.` : inGroup ? ` Did you mean ${inGroup.name}?` : didYouMean(name, names);
-      throw new UsageError(`Unknown command ${quoted(name)}.${hint} See: codex-loop --help`);
-    }
-    const session = new Session(parseArguments(tokens, GLOBAL_FLAGS).flags);
+    if (name !== "" && !isGroup) throw new UsageError(unknownCommand(name, tokens, argv2));
+    const { flags } = parseArguments(tokens, { ...GLOBAL_FLAGS, all: { help: "list every command" } });
+    const session = new Session(flags);
     if (session.flags.version) return showVersion(session);
     if (isGroup && !session.flags.help)
       throw new UsageError(`"${name}" needs one of its commands.
 ${groupHelp(name).join("\n")}`);
-    return showHelp(session, isGroup ? groupHelp(name) : overview());
+    return showHelp(session, isGroup ? groupHelp(name) : flags.all ? everyCommand() : overview());
   }
   function unexpectedWord({ name }, word2, usage2) {
     const nearest = didYouMean(

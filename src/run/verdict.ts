@@ -1,6 +1,8 @@
 // From a run's logs to its result. Nothing here reads the disk, so the engine and every runner come to the same.
 import { lastLine, oneLine } from "../base/text.ts";
+import { signalBehind } from "../system/shell.ts";
 import { isCheckName } from "../task/checks.ts";
+import type { Reason } from "../task/reasons/reason.ts";
 import { type Result, STATUS_OF, type Step } from "../task/run.ts";
 import type { Task } from "../task/task.ts";
 import type { RunLogs } from "./logs.ts";
@@ -28,9 +30,16 @@ export function readVerdict(task: Task, run: StepRun, logs: RunLogs, stop?: Resu
   const ending = (result: Result) => withFindings(result, task, run, logs);
   if (stop?.cause === "cancelled") return ending(stop);
   if (!next) return soFar.result;
-  const detail = lastError(logs.steps.get(ENGINE)?.output ?? "");
-  const cutShort: Result = stop ?? { cause: "failed", reason: { code: "step-unfinished", step: next.name, detail } };
+  const cutShort = stop ?? judgeLostStep(next, logs);
   return ending(kindOfStep(next.name).judgeStop?.(cutShort, soFar) ?? cutShort);
+}
+
+/** The step has no exit status, since the engine died or never started. */
+function judgeLostStep({ name }: Step, { steps }: RunLogs): Result {
+  const { exitCode = 0, output = "" } = steps.get(ENGINE) ?? {};
+  if (signalBehind(exitCode)) return { cause: "interrupted", reason: { code: "killed" } };
+  const reason: Reason = { code: "step-unfinished", step: name, detail: lastError(output) };
+  return { cause: "failed", reason, stack: output || undefined };
 }
 
 function hasSucceededSoFar({ result }: RunSoFar): boolean {
@@ -85,6 +94,6 @@ function withFindings(result: Result, { status }: Task, run: StepRun, { steps, f
     pending,
     tips,
     notes: [...new Set([...(facts.notes ?? []), ...(result.notes ?? [])])],
-    stack: Object.values(errors).find(({ stack }) => stack)?.stack,
+    stack: result.stack ?? Object.values(errors).find(({ stack }) => stack)?.stack,
   };
 }

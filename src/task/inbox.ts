@@ -11,7 +11,7 @@ import { hasStoppedShort, isItem, type Task } from "./task.ts";
 const NOTES_KEPT = 50;
 const WORKSPACES_KEPT = 50;
 /** A failure's text ends with its fix. */
-const TEXT_LIMITS = { failed: 500, findings: 200 };
+const TEXT_LIMITS = { failed: 500, findings: 240 };
 
 /** The latest of a task's `count` failures or findings. */
 const isNote = shape({
@@ -99,7 +99,10 @@ function findingOf({ record, summary }: RunFinished, task: Task): string | undef
     change || (change === null && (isItem(task) || note))
       ? describeChange(change, check, note ? [note] : [])
       : undefined;
-  return [measured, summary || reason].filter(Boolean).join(": ") || "it succeeded";
+  const said = [measured, summary || reason].filter(Boolean).join(": ") || "it succeeded";
+  if (measured || !note) return said;
+  // The note may hold a fix, so it is the reply that gives way.
+  return `${oneLine(said, Math.max(60, TEXT_LIMITS.findings - note.length - 3))} (${note})`;
 }
 
 function afterEnd(inbox: Inbox, { status, reason, at }: TaskEnded, task: Task, runId: string | undefined): Inbox {

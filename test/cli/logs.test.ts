@@ -15,7 +15,7 @@ describe("logs, on the real Codex binary", { concurrency: true }, () => {
     const command = `seq 12; echo "it's $((1 + 1))"; exit 3`;
     const reply = `Done \x1b[2J 日本語 🎉 ${"and so on ".repeat(12)}end.`;
     const script = [`run ${command}`, `tool exec_command ${JSON.stringify({ cmd: PATCH })}`, `reply ${reply}`];
-    await scratch.addDue("work", script.map((line) => `@model ${line}`).join("\n"));
+    await scratch.addDue("work", script.map((line) => `@model ${line}`).join("\n"), "--in-place");
     await scratch.ok("run-due");
 
     const text = await scratch.ok("logs", "work");
@@ -64,7 +64,7 @@ describe("logs", { concurrency: true }, () => {
   it("reaches earlier runs, and shows stderr or a check's output when that is the cause", async (t) => {
     const scratch = new Scratch(t);
     const prompt = "![ -e once ] || { touch once; echo 42; echo 'Error: no disk' >&2; exit 9; }";
-    await scratch.addDue("job", prompt, "--verify", "echo 2 tests failed; exit 1");
+    await scratch.addDue("job", prompt, "--verify", "echo 2 tests failed; exit 1", "--in-place");
     assert.equal(await scratch.ok("logs", "job"), "job has not run yet.\n");
     await scratch.run("run-due");
     await scratch.runNext("job");
@@ -80,10 +80,10 @@ describe("logs", { concurrency: true }, () => {
 
   it("--follow says why a due run has not started", async (t) => {
     const scratch = new Scratch(t);
-    await scratch.addDue("ahead", "!hold");
+    await scratch.addDue("ahead", "!hold", "--in-place");
     await scratch.daemon();
     await scratch.started(1);
-    await scratch.addDue("behind", "hi");
+    await scratch.addDue("behind", "hi", "--in-place");
     const follower = scratch.start(["logs", "behind", "--follow"]);
     await until("it says why", () => follower.output.stderr.includes("ahead is running in the same directory"));
     scratch.release();

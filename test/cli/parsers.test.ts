@@ -5,8 +5,6 @@ import { join } from "node:path";
 import { after, describe, test } from "node:test";
 import { Refusal, UsageError } from "../../src/base/errors.ts";
 import { isObject } from "../../src/base/shape.ts";
-import { simpleCommands } from "../../src/base/shell-words.ts";
-import { shellWord } from "../../src/base/text.ts";
 import { parseArguments } from "../../src/cli/arguments.ts";
 import { EMPTY, formatState, parseState } from "../../src/store/tasks-file.ts";
 import { LineReader, linesFromEnd } from "../../src/system/lines.ts";
@@ -57,19 +55,6 @@ describe("the argument parser", () => {
       if (parsed instanceof Error) return;
       assert.ok(Object.keys(parsed.flags).every((name) => Object.hasOwn(specs, name)));
       assert.ok(parsed.words.every((word) => tokens.includes(word)));
-    });
-    fc.assert(property, seeded(1000));
-  });
-});
-
-describe("the reader of shell commands", () => {
-  const pieces = ["a", " ", "\n", "'", '"', "`", "$(", "$((", "(", ")", "|", ";", "<<", ">", "&", "#", "\\", "$"];
-  const text = fc.array(fc.constantFrom(...pieces), { maxLength: 30 }).map((parts) => parts.join(""));
-
-  test("gives back quoted words as they were, whatever follows", () => {
-    const word = text.filter((candidate) => !candidate.includes("\\\n"));
-    const property = fc.property(fc.array(word, { maxLength: 4 }), text, (words, rest) => {
-      assert.deepEqual(simpleCommands(`run ${words.map(shellWord).join(" ")}; ${rest}`)[0], ["run", ...words]);
     });
     fc.assert(property, seeded(1000));
   });

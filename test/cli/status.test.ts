@@ -10,10 +10,10 @@ describe("status", { concurrency: true }, () => {
     await scratch.ok("add", "--id=broken", "--interval=1h", "--next-run-at", LONG_AGO, "--prompt", "!fail 'no route'");
     assert.match(await scratch.ok("status"), /daemon --detach\n[^]*OVERDUE\nbroken +due .* no runner holds/);
     await scratch.run("run-due");
-    await scratch.addDue("first", "!hold");
+    await scratch.addDue("first", "!hold", "--in-place");
     const daemon = await scratch.daemon("--concurrency", "1");
     await scratch.started(2);
-    await scratch.addDue("beside", "hi");
+    await scratch.addDue("beside", "hi", "--in-place");
     await scratch.addDue("elsewhere", "hi", "--read-only");
 
     const text = await scratch.ok("status");

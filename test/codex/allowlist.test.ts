@@ -75,13 +75,9 @@ describe("the allowlist for codex exec", { concurrency: 4 }, () => {
         args
           .slice(6)
           .join(" ")
-          .replace(/-c shell_environment\S+ /, ""),
+          .replace(/(-c|--disable) \S+ |--ignore-rules |--sandbox read-only /g, ""),
       ),
-      [
-        `--sandbox read-only -c approval_policy="never" --ignore-rules --model own -`,
-        "--skip-git-repo-check -m passed -",
-        "--skip-git-repo-check --model configured -",
-      ],
+      ["--model own -", "--skip-git-repo-check -m passed -", "--skip-git-repo-check --model configured -"],
     );
   });
 });

@@ -47,7 +47,7 @@ describe("what a release of Codex must do", { concurrency: true }, () => {
   it("tell a job's sandbox before any model call, and give its check the same", async (t) => {
     const scratch = new Scratch(t);
     const model = await useRealCodex(scratch);
-    await scratch.addDue("job", "@model run touch edited", "--until", "test -e edited && touch checked");
+    await scratch.addDue("job", "@model run touch edited", "--until", "test -e edited && touch checked", "--in-place");
     await scratch.run("run-due");
     assert.deepEqual([(await scratch.json("show", "job")).status, model.requests.length], ["blocked", 0]);
 

@@ -41,7 +41,7 @@ describe("a passing fault, as the real Codex words it", { concurrency: 3 }, () =
   for (const fault of ["status 503", "limit 1"]) {
     it(`goes on in its own thread after a tool was called, and counts every token: ${fault}`, async (t) => {
       const user = await RealUser.create(t);
-      await user.enqueue("a", `@model run echo once >>log\n@model ${fault}`);
+      await user.enqueue("a", `@model run echo once >>log\n@model ${fault}`, "--in-place");
       await user.drain();
       assert.deepEqual([(await user.item("a")).attempts, (await user.json("usage")).total.tokens], [0, 70]);
       await user.drain("--now", new Date(Date.now() + 180_000).toISOString());
@@ -67,7 +67,9 @@ describe("a passing fault, as the real Codex words it", { concurrency: 3 }, () =
     await user.addDue("a", "hi", "--session", "resume");
     await user.ok("run-due");
     const { threadId } = await user.lastRun("a");
-    const person = user.spawn("codex", ["exec", "resume", threadId, "-"], { input: "@model hold person" });
+    const person = user.spawn("codex", ["exec", "--sandbox", "read-only", "resume", threadId, "-"], {
+      input: "@model hold person",
+    });
     await until("the person's turn runs", () => user.model.requests.length === 2);
     assert.equal((await user.runNext("a")).code, 0);
     assert.match((await user.json("show", "a")).reason, /is open in Codex/);
@@ -157,12 +159,12 @@ describe("time", { concurrency: true }, () => {
 describe("nobody is held up", { concurrency: true }, () => {
   it("by loops that keep parts of its directory busy", async (t) => {
     const scratch = new Scratch(t);
-    await scratch.addDue("a", "!hold a", "--cwd", scratch.folder("work/a"));
+    await scratch.addDue("a", "!hold a", "--cwd", scratch.folder("work/a"), "--in-place");
     await scratch.daemon();
     await scratch.started(1);
-    await scratch.addDue("whole", "whole");
+    await scratch.addDue("whole", "whole", "--in-place");
     await until("it waits", () => scratch.store.require("whole").status.next?.waiting);
-    await scratch.addDue("b", "b", "--cwd", scratch.folder("work/b"));
+    await scratch.addDue("b", "b", "--cwd", scratch.folder("work/b"), "--in-place");
     assert.match(await scratch.ok("status"), /^b .*whole has waited longer/m);
     scratch.release("a");
     assert.deepEqual(
@@ -173,11 +175,12 @@ describe("nobody is held up", { concurrency: true }, () => {
 
   it("by a worker that has more items for its directory", async (t) => {
     const queue = new Queue(t);
-    for (const prompt of ["!hold", "second", "third"]) await queue.workflow("enqueue", "--prompt", prompt);
+    for (const prompt of ["!hold", "second", "third"])
+      await queue.workflow("enqueue", "--prompt", prompt, "--in-place");
     await queue.daemon();
     const worker = queue.start(["workflow", "work"]);
     await queue.started(1);
-    await queue.addDue("loop", "loop");
+    await queue.addDue("loop", "loop", "--in-place");
     await until("it waits", () => queue.store.require("loop").status.next?.waiting);
     queue.release();
     await worker.done;

@@ -33,7 +33,7 @@ describe("old evidence", { concurrency: true }, () => {
     );
     assert.deepEqual(kept(), { recent: true, old: false });
     assert.ok(existsSync(mine));
-    assert.match(await scratch.ok("logs", "job", "--run", "2"), /has been pruned\ntokens +70 .*\nresult +succeeded/);
+    assert.match(await scratch.ok("logs", "job", "--run", "2"), /have been pruned\ntokens +70 .*\nresult +succeeded/);
     assert.equal(await scratch.ok("prune", "--older-than", "30d"), "No evidence is older than 30d.\n");
   });
 

@@ -9,7 +9,7 @@ const FAR_FUTURE = ["--now", "2099-01-01T00:00:00Z"];
 
 /** A worker whose Codex is at the item "a" until `release()`. */
 async function busyWorker(queue: Queue, itemFlags: string[] = [], workerFlags: string[] = []) {
-  await queue.enqueue("a", "!hold", ...itemFlags);
+  await queue.enqueue("a", "!hold", "--read-only", ...itemFlags);
   const worker = queue.start(["workflow", "work", ...workerFlags]);
   await queue.started(1);
   return { ...worker, run: queue.store.require("a").status.run as ExecRun };
@@ -47,7 +47,9 @@ describe("workflow work", { concurrency: 4 }, () => {
     const queue = new Queue(t);
     const ids = range(6).map((number) => `item-${number}`);
     const alone = "!mkdir busy || fail overlap; sleep 0.05; rmdir busy";
-    await Promise.all(ids.map((id, index) => queue.enqueue(id, alone, "--cwd", queue.workspace(`w${index % 2}`))));
+    await Promise.all(
+      ids.map((id, index) => queue.enqueue(id, alone, "--in-place", "--cwd", queue.workspace(`w${index % 2}`))),
+    );
     const summaries = await Promise.all(range(3).map(() => queue.drain("--concurrency", "2")));
     assert.deepEqual(new Set(summaries.flatMap((summary) => summary.completed)), new Set(ids));
     assert.equal(queue.calls().length, ids.length);
@@ -181,9 +183,15 @@ describe("workflow work", { concurrency: 4 }, () => {
 
   it("lets a job add work, run it and block its item, but not pass its own check or retry itself", async (t) => {
     const queue = new Queue(t);
-    const verbs = ["complete --task a", "enqueue --id b --prompt next", "work", "block --task a", "retry --task a"];
+    const verbs = [
+      "complete --task a",
+      "enqueue --id b --prompt next --in-place",
+      "work",
+      "block --task a",
+      "retry --task a",
+    ];
     const script = verbs.map((verb) => `!codex-loop workflow ${verb} >/dev/null 2>>errors; echo $? >>codes`);
-    await queue.enqueue("a", script.join("\n"));
+    await queue.enqueue("a", script.join("\n"), "--in-place");
     const { counts } = await queue.drain("--verify", "true");
     assert.deepEqual([counts.done, counts.blocked], [1, 1]);
     assert.equal(await queue.shell("echo $(cat codes)"), "1 0 0 0 1");

@@ -14,7 +14,7 @@ describe("checks in the real Codex sandbox", { concurrency: 2 }, () => {
     model.scriptFor = (prompt) =>
       /After the last run[^]*expected 2 but got 1/.test(prompt) ? "@model run touch fixed" : "";
     const check = "touch ran ../escaped; test -e fixed || { echo expected $((1+1)) but got 1; exit 1; }";
-    await scratch.addDue("a", "make it pass", "--until", check);
+    await scratch.addDue("a", "make it pass", "--until", check, "--in-place");
     assert.match((await scratch.runNext("a")).stdout, /^run a failed exit=0 the --until check exited with status 1\b/);
     await scratch.runNext("a");
     const { status, reason, runCount } = await scratch.json("show", "a");
@@ -29,7 +29,7 @@ describe("checks in the real Codex sandbox", { concurrency: 2 }, () => {
     const scratch = new Scratch(t);
     await useRealCodex(scratch);
     trust(scratch);
-    await scratch.addDue("writes", "hi", "--verify", "touch one");
+    await scratch.addDue("writes", "hi", "--verify", "touch one", "--in-place");
     await scratch.addDue("reads", "hi", "--verify", "ls && touch two", "--read-only");
     await scratch.addDue("only-reads", "hi", "--verify", "ls", "--read-only");
     const { code, stdout } = await scratch.run("run-due");
@@ -53,7 +53,7 @@ describe("checks in the real Codex sandbox", { concurrency: 2 }, () => {
 describe("--until", { concurrency: 2 }, () => {
   it("blocks the run when the check does not exist", async (t) => {
     const scratch = new Scratch(t);
-    await scratch.addDue("a", "hi", "--until", "no-such-check");
+    await scratch.addDue("a", "hi", "--until", "no-such-check", "--in-place");
     assert.match((await scratch.run("run-due")).stdout, /run a blocked .*could not be run/);
   });
 

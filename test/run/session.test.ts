@@ -39,7 +39,7 @@ describe("--session resume on the real Codex", { concurrency: true }, () => {
     await useRealCodex(scratch);
     const other = scratch.workspace("other");
     for (const directory of [scratch.work, other]) trust(scratch, directory);
-    await scratch.addDue("job", "@model run touch first", "--session", "resume");
+    await scratch.addDue("job", "@model run touch first", "--session", "resume", "--in-place");
     const { threadId } = await runAgain(scratch);
     await scratch.ok("edit", "job", "--prompt", "@model run touch second", "--workspace", other);
     await runAgain(scratch);

@@ -27,20 +27,28 @@ describe("--then", { concurrency: true }, () => {
     assert.match((await user.lastRun("a")).reason, /--then command did not finish/);
   });
 
-  it("is left out when it names a branch that has no change", async (t) => {
+  it("does not run in a worktree with no commit, where a script's push would delete the branch", async (t) => {
     const user = await userWithProject(t);
-    const prompt = "@model run true\n@model reply Nothing to update";
-    await user.addOnce("a", prompt, "--worktree", "--then", 'git push origin "$CODEX_LOOP_BRANCH"');
+    await user.shell("git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main:login");
+    user.write("work/.codex/push.sh", '#!/bin/sh\ngit push origin "$CODEX_LOOP_COMMIT:refs/heads/login"\n', 0o755);
+    await user.addOnce(
+      "a",
+      "@model run true\n@model reply Nothing to update",
+      "--worktree",
+      "--then",
+      ".codex/push.sh",
+    );
     await user.ok("run-due");
-    assert.match(await user.ok("logs", "a"), /not run, because it names the branch/);
+    assert.match(await user.shell("git ls-remote origin"), /refs\/heads\/login/);
+    assert.match(await user.ok("logs", "a"), /not run, because there is no commit/);
   });
-});
 
-it("a --then that also names the reply runs with no change, and sees a plain --dotenv word as it is", async (t) => {
-  const user = await userWithProject(t);
-  const then = 'cp "$CODEX_LOOP_REPLY_FILE" ~/posted; [ -z "$CODEX_LOOP_COMMIT" ] || echo push';
-  const dotenv = user.write("home/job.env", "NODE_ENV=production\n");
-  await user.addOnce("a", "@model reply production is down", "--worktree", "--then", then, "--dotenv", dotenv);
-  await user.ok("run-due");
-  assert.equal(await user.shell("cat ~/posted"), "production is down");
+  it("gets the reply of a task that only reads, with a plain --dotenv word as it is", async (t) => {
+    const user = await userWithProject(t);
+    const flags = ["--then", 'cp "$CODEX_LOOP_REPLY_FILE" ~/posted'];
+    const dotenv = user.write("home/task.env", "NODE_ENV=production\n");
+    await user.addOnce("a", "@model reply production is down", ...flags, "--dotenv", dotenv);
+    await user.ok("run-due");
+    assert.equal(await user.shell("cat ~/posted"), "production is down");
+  });
 });

@@ -41,14 +41,14 @@ describe("verdicts, on the real Codex binary", { concurrency: 3 }, () => {
     assert.deepEqual(run.sandbox, { canEdit: false, network: false });
     assert.match(user.model.requests[0]!.note!, /is read-only and has no network/);
     assert.equal(user.heard().length, 1);
-    assert.match(user.heard()[0]!.text, /network access to GitHub.*a gate.*references\/sandbox\.md/);
+    assert.match(user.heard()[0]!.text, /network access to GitHub \(Its sandbox cannot edit files.* has no network/);
     assert.doesNotMatch(await user.ok("logs", "ci"), /LOOP:/);
     assert.equal((await user.json("resume", "ci")).status, "active");
   });
 
   it("an item in a project that Codex does not trust waits with no model call, and start refuses", async (t) => {
     const user = await RealUser.create(t, { trusted: false });
-    for (const id of ["a", "b"]) await user.enqueue(id, "@model run touch done");
+    for (const id of ["a", "b"]) await user.enqueue(id, "@model run touch done", "--in-place");
     await user.addDue("stored", "fix it", "--until", "false");
     const { status, code, stderr, counts } = await user.drain();
     assert.deepEqual([status, code, counts.queued, (await user.item("a")).attempts], ["blocked", 1, 2, 0]);
@@ -76,10 +76,10 @@ describe("verdicts, on the real Codex binary", { concurrency: 3 }, () => {
     await user.run("run-due");
     const plain = await user.json("show", "plain");
     assert.deepEqual([plain.status, (await user.json("show", "reader")).status], ["blocked", "done"]);
-    assert.match(plain.reason, /refused its edit.*trust the folder/);
+    assert.match(plain.reason, /refused its edit.*--worktree.*--in-place/);
   });
 
-  it("quiet is believed only from a job that looked, and --bare gets no note", async (t) => {
+  it("quiet is believed only from a turn that looked, and --bare gets no note", async (t) => {
     const user = await RealUser.create(t);
     const quiet = "@model reply All green.\\nLOOP: quiet";
     await user.addDue("looked", `@model run true\n${quiet}`, "--read-only");
@@ -107,7 +107,7 @@ describe("verdicts, on the real Codex binary", { concurrency: 3 }, () => {
     assert.equal(user.model.requests.find(({ prompt }) => prompt.startsWith("bare"))!.note, undefined);
   });
 
-  it("an empty turn is a passing failure, and uses neither an attempt nor a gate's change", async (t) => {
+  it("an empty turn is a transient fault, and uses neither an attempt nor a gate's change", async (t) => {
     const user = await RealUser.create(t);
     await user.enqueue("item", "@model empty");
     await user.addDue("gated", "@model empty", "--on-change", "echo news");

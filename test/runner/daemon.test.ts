@@ -43,7 +43,7 @@ describe("the daemon", { concurrency: 4 }, () => {
       const scratch = new Scratch(t);
       await scratch.addDue("a", "!hold");
       await scratch.addDue("waiting", "hi");
-      const daemon = await scratch.daemon();
+      const daemon = await scratch.daemon("--concurrency", "1");
       const [call] = await scratch.started(1);
       daemon.child.kill(signal);
       assert.equal((await daemon.done).code, 0);
@@ -71,7 +71,7 @@ describe("the daemon", { concurrency: 4 }, () => {
 
 describe("after SIGKILL", { concurrency: 4 }, () => {
   async function killedMidRun(scratch: Scratch, starts = 1) {
-    const runner = scratch.start(["run-due"]);
+    const runner = scratch.start(["run-due", "--concurrency", "1"]);
     const calls = await scratch.started(starts);
     runner.child.kill("SIGKILL");
     await runner.done;
@@ -84,7 +84,7 @@ describe("after SIGKILL", { concurrency: 4 }, () => {
     for (const [id, prompt] of Object.entries(prompts)) await scratch.addDue(id, prompt);
     await killedMidRun(scratch, 3);
     assert.equal((await scratch.json("status")).lockStale, true);
-    await scratch.daemon();
+    await scratch.daemon("--concurrency", "1");
     assert.equal((await scratch.json("show", "three")).running, true);
     assert.equal(scratch.calls().length, 3);
     scratch.release();

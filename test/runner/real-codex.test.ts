@@ -29,14 +29,14 @@ describe("loops on the real Codex binary", { concurrency: 2 }, () => {
     assert.match(bad.reason, /the stand-in model answered 400/);
   });
 
-  it("gives a job Codex's own sandbox, which --read-only tightens and which keeps it out of the state root", async (t) => {
+  it("gives an in-place task Codex's own sandbox, which --read-only tightens and which keeps it out of the state root", async (t) => {
     const scratch = new Scratch(t);
     await useRealCodex(scratch);
     trust(scratch);
     const untrusted = scratch.workspace("untrusted");
-    await scratch.addDue("writer", `@model run touch written; touch ${scratch.root}/planted`);
+    await scratch.addDue("writer", `@model run touch written; touch ${scratch.root}/planted`, "--in-place");
     await scratch.addDue("reader", "@model run touch forbidden", "--read-only");
-    await scratch.addDue("stranger", "@model run touch forbidden", "--cwd", untrusted);
+    await scratch.addDue("stranger", "@model run touch forbidden", "--cwd", untrusted, "--in-place");
     await scratch.ok("run-due");
     const paths = [
       join(scratch.work, "written"),
@@ -51,7 +51,7 @@ describe("loops on the real Codex binary", { concurrency: 2 }, () => {
     const scratch = new Scratch(t);
     await useRealCodex(scratch);
     trust(scratch);
-    await scratch.addDue("a", "@model run touch begun; sleep 600");
+    await scratch.addDue("a", "@model run touch begun; sleep 600", "--in-place");
     const daemon = await scratch.daemon();
     await until("the command runs", () => existsSync(join(scratch.work, "begun")));
     const processes = allProcesses();

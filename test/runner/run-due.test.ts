@@ -18,7 +18,8 @@ describe("run-due", { concurrency: 4 }, () => {
     const [call, ...others] = scratch.calls();
     assert.deepEqual(others, []);
     assert.equal(call!.prompt, prompt);
-    assert.deepEqual(call!.args, [
+    // The arguments between these choose the sandbox, which has tests of its own.
+    assert.deepEqual(call!.args.toSpliced(6, call!.args.length - 9), [
       "exec",
       "--cd",
       scratch.work,
@@ -117,10 +118,10 @@ describe("run-due", { concurrency: 4 }, () => {
     const scratch = new Scratch(t);
     symlinkSync(scratch.work, join(scratch.directory, "link"));
     const places = {
-      first: [],
-      nested: ["--cwd", scratch.folder("work/sub")],
-      linked: ["--cwd", "../link"],
-      reader: ["--read-only"],
+      first: ["--in-place"],
+      nested: ["--in-place", "--cwd", scratch.folder("work/sub")],
+      linked: ["--in-place", "--cwd", "../link"],
+      reader: [],
     };
     for (const [id, flags] of Object.entries(places)) await scratch.addDue(id, "!hold", ...flags);
     for (const id of ["b", "c", "fifth"]) await scratch.addDue(id, "!hold", "--cwd", scratch.workspace(id));
@@ -140,7 +141,7 @@ describe("run-due", { concurrency: 4 }, () => {
   it("does not check a gate over and over while the directory that it falls back to is in use", async (t) => {
     const scratch = new Scratch(t);
     scratch.env.CODEX_LOOP_WORKTREE_ROOT = join(scratch.directory, "worktrees");
-    const plain = ["--cwd", scratch.folder("no-git")];
+    const plain = ["--in-place", "--cwd", scratch.folder("no-git")];
     await scratch.addDue("a", "!hold", ...plain);
     const daemon = await scratch.daemon();
     await scratch.started(1);
@@ -157,7 +158,7 @@ describe("run-due", { concurrency: 4 }, () => {
     const scratch = new Scratch(t);
     await scratch.addDue("a", "!hold");
     await scratch.addDue("b", "hi");
-    const runner = scratch.start(["run-due"]);
+    const runner = scratch.start(["run-due", "--concurrency", "1"]);
     await scratch.started(1);
     await scratch.ok("pause", "b");
     scratch.release();

@@ -31,7 +31,7 @@ describe("a runner that the system denies", { concurrency: true }, () => {
     const scratch = new Scratch(t);
     scratch.configure({ limits: { daily_tokens: 1 } });
     // In a user namespace of its own even root is held to the modes.
-    const daemon = scratch.spawn("unshare", ["--user", ...codexLoop("daemon")]);
+    const daemon = scratch.spawn("unshare", ["--user", ...codexLoop("daemon", "--concurrency", "1")]);
     await until("the daemon is up", () => daemon.output.stdout.includes("daemon: started"));
     chmodSync(dirname(scratch.configPath), 0);
     scratch.after(() => chmodSync(dirname(scratch.configPath), 0o700));

@@ -40,7 +40,7 @@ describe("stored state", { concurrency: 4 }, () => {
     assert.equal(stateOf(scratch.root), original);
 
     await scratch.ok("workflow", "enqueue", "--prompt", "a first change");
-    assert.equal(JSON.parse(stateOf(scratch.root)).version, 3);
+    assert.equal(JSON.parse(stateOf(scratch.root)).version, 4);
     assert.equal(stateOf(scratch.root, "tasks.v1.json"), original);
     assert.deepEqual(await seen(), before);
 

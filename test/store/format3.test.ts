@@ -39,10 +39,13 @@ it("a root in format 3 opens whole, beside a fresh clone", async (t) => {
     "green succeeded",
     "limited limited",
   ]);
-  assert.equal(queue.store.require("dropped").status.discarded, "Wrong file");
+  assert.equal(queue.store.require("dropped").status.unread?.discarded, "Wrong file");
   const cutOff = queue.store.require("cut-off").status;
   const state = queue.store.read();
-  assert.deepEqual([cutOff.continues, cutOff.retry?.tries, state.limits?.[0]?.cause], [true, 1, "usage-limit"]);
+  assert.deepEqual(
+    [cutOff.next?.cutOff !== undefined, cutOff.next?.retry?.tries, state.limits?.[0]?.cause],
+    [true, 1, "usage-limit"],
+  );
   assert.ok(state.log.cursors.telegram?.pending?.length);
 
   await queue.ok("accept", "deps", "--no-verify");

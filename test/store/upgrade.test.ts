@@ -28,7 +28,7 @@ describe("a root in format 2", { concurrency: true }, () => {
     const before = await seen();
     await scratch.ok("prune", "--older-than", "3650d");
     await scratch.ok("edit", "failing", "--chat-id", "1");
-    assert.deepEqual([stateText("tasks.v2.json"), JSON.parse(stateText()).version], [original, 3]);
+    assert.deepEqual([stateText("tasks.v2.json"), JSON.parse(stateText()).version], [original, 4]);
     assert.deepEqual((await seen()).slice(1), before.slice(1));
 
     const { hold, runs } = JSON.parse((await scratch.run("run-due", "--json", "--now", "2027-01-02T12:20Z")).stdout);
@@ -59,11 +59,11 @@ describe("a root in format 2", { concurrency: true }, () => {
     it(`is left to a daemon of that release, with ${hasTasks ? "tasks" : "no task yet"}, until it is stopped`, async (t) => {
       const scratch = hasTasks ? inUse(t).scratch : new Scratch(t);
       const { entry } = lockRunner(scratch.root, "daemon");
-      renameSync(entry, entry.replace(/_3$/, ""));
+      renameSync(entry, entry.replace(/_4$/, hasTasks ? "_3" : ""));
       const names = readdirSync(scratch.root);
       for (const words of [
         ["add", "--prompt", "hi"],
-        ["start", "hi"],
+        ["start", "10m", "hi"],
       ])
         await scratch.refused(1, /earlier release .*Nothing was changed.*codex-loop daemon stop --drain/, ...words);
       assert.deepEqual(readdirSync(scratch.root), names);

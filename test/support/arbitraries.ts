@@ -7,6 +7,7 @@ import { claim, isDue, observe, planRun } from "../../src/task/claim.ts";
 import { expireLease, itemStatus, newLease, renew, report, requeue } from "../../src/task/lease.ts";
 import { cancel, pause, requestRun, resume } from "../../src/task/manage.ts";
 import { type Outcome, type Result, type Run, STATUS_OF } from "../../src/task/run.ts";
+import { saying } from "../../src/task/reasons/reason.ts";
 import { settle } from "../../src/task/settle.ts";
 import { conditionOf, isItem, isWatching, type Spec, type Task } from "../../src/task/task.ts";
 import { isCondition, repeats } from "../../src/task/trigger.ts";
@@ -54,7 +55,7 @@ const result = fc.record({
     fc.constantFrom("succeeded", "failed"),
     fc.constantFrom(...(Object.keys(STATUS_OF) as Result["cause"][])),
   ),
-  reason: fc.constantFrom(null, "why"),
+  reason: fc.constantFrom(undefined, saying("why")),
   threadUsage: rarely(fc.constant({ input: 100, cachedInput: 40, output: 10 })),
   directive: rarely(fc.constantFrom({ kind: "done" }, { kind: "quiet" }, { kind: "next", delayMs: MINUTE })),
 }) satisfies fc.Arbitrary<Result>;
@@ -88,7 +89,7 @@ const TRANSITIONS = {
   settle: (task, _, outcome) => (task.status.run ? settle(task, task.status.run.id, outcome)!.task : task),
   match: (task, now) =>
     isWatching(task)
-      ? observe(task, { status: "ready", reason: "it matched", condition: conditionOf(task)! }, now)
+      ? observe(task, { status: "ready", reason: saying("it matched"), condition: conditionOf(task)! }, now)
       : task,
   enforceBudget,
   cancel,

@@ -1,6 +1,7 @@
 // A throwaway home, state root and Git workspace, and the command line as a user would run it there.
 import assert from "node:assert/strict";
 import { type ChildProcess, spawn } from "node:child_process";
+import { createHash } from "node:crypto";
 import {
   existsSync,
   mkdirSync,
@@ -13,6 +14,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { deflateSync } from "node:zlib";
 import { liveRunner } from "../../src/store/runner-lock.ts";
 import { Store } from "../../src/store/store.ts";
 import { isRunning, pidOf } from "../../src/system/identity.ts";
@@ -92,9 +94,17 @@ export class Scratch {
     return join(this.directory, name);
   }
 
-  /** A directory that Git and Codex take for an empty repository. */
+  /** A repository with one empty commit. Writing its files saves each test two Git processes. */
   workspace(name: string): string {
-    for (const part of ["objects", "refs"]) this.folder(`${name}/.git/${part}`);
+    const store = (type: string, content: string) => {
+      const object = `${type} ${content.length}\0${content}`;
+      const id = createHash("sha1").update(object).digest("hex");
+      this.write(`${name}/.git/objects/${id.slice(0, 2)}/${id.slice(2)}`, deflateSync(object));
+      return id;
+    };
+    const person = "Test <test@example.com> 0 +0000";
+    const commit = store("commit", `tree ${store("tree", "")}\nauthor ${person}\ncommitter ${person}\n\nempty\n`);
+    this.write(`${name}/.git/refs/heads/main`, `${commit}\n`);
     this.write(`${name}/.git/HEAD`, "ref: refs/heads/main\n");
     return this.folder(name);
   }

@@ -42,10 +42,10 @@ describe("a runner's surroundings", { concurrency: true }, () => {
 
   it("run-due sleeps between its looks at a directory that a worker is using", async (t) => {
     const scratch = new Scratch(t);
-    await scratch.ok("workflow", "enqueue", "--id=item", "--prompt=!hold");
+    await scratch.ok("workflow", "enqueue", "--id=item", "--prompt=!hold", "--in-place");
     scratch.start(["workflow", "work"]);
     await scratch.started(1);
-    await scratch.addDue("job", "hi");
+    await scratch.addDue("job", "hi", "--in-place");
     const env = { NODE_OPTIONS: preloading("passes-preload.cjs"), PASSES: scratch.write("passes", "") };
     const runner = scratch.start(["run-due"], { env });
     const passes = await until("it has slept twice, or spun", () =>

@@ -56,7 +56,7 @@ describe("apply", { concurrency: true }, () => {
     assert.match(await scratch.ok("status"), /review\.md is new/);
     assert.deepEqual(await scratch.json("apply"), { ...NOTHING, added: ["review"], unchanged: ["other"] });
     const back = scratch.store.require("review").status;
-    assert.deepEqual([back.phase, back.runCount], ["active", 1]);
+    assert.deepEqual([back.phase, back.totals?.runs], ["active", 1]);
 
     rmSync(join(scratch.work, ".codex"), { recursive: true });
     assert.deepEqual(await scratch.json("apply"), { ...NOTHING, removed: ["review", "other"] });
@@ -188,7 +188,7 @@ describe("apply", { concurrency: true }, () => {
   test("it is refused inside a job, without a folder, and where the folder is a link", async (t) => {
     const scratch = new Scratch(t);
     const { stderr } = await scratch.start(["apply"], { env: { CODEX_LOOP_JOB: "job" } }).done;
-    assert.match(stderr, /refused inside a codex-loop job/);
+    assert.match(stderr, /refused inside a codex-loop run/);
     await scratch.refused(1, /There is no folder .*\.codex\/loops/, "apply");
     scratch.write("work/jobs/a.md", `---\n${DAILY}\ncwd: jobs\nread-only: true\nprompt-file: jobs/prompt.txt\n---\n`);
     scratch.write("work/jobs/prompt.txt", "From a file.\n");

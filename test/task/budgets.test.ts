@@ -63,7 +63,7 @@ describe("budgets", { concurrency: 4 }, () => {
     const heard = listen(scratch, { limits: { daily_tokens: 100 } });
     for (const id of ["a", "b", "c"]) await scratch.addDue(id, "hi");
     assert.match(
-      await scratch.ok("run-due", "--now", day(1)),
+      await scratch.ok("run-due", "--concurrency", "1", "--now", day(1)),
       /^run a succeeded\nrun b succeeded\n[^]*waiting: limits.daily_tokens/,
     );
     await scratch.ok("run-now", "c");
@@ -108,7 +108,7 @@ describe("usage limits", { concurrency: 4 }, () => {
       model.scriptFor = () => `@model limit ${seconds}`;
       if (seconds > 90) await scratch.ok("run-now", "a");
       const earliest = Date.now() + (seconds - 1) * 1000;
-      assert.match(await scratch.ok("run-due"), /^run a limited .*usage limit/);
+      assert.match(await scratch.ok("run-due", "--concurrency", "1"), /^run a limited .*usage limit/);
       const heldUntil = Date.parse((await scratch.json("status")).heldUntil);
       assert.ok(
         heldUntil >= earliest && heldUntil <= Date.now() + (seconds + 60) * 1000,
@@ -249,7 +249,7 @@ it("a job cannot create or edit scheduled tasks, but can use the queue", async (
   await scratch.ok("run-due");
   assert.equal(readFileSync(join(scratch.work, "codes"), "utf8"), "1\n1\n1\n1\n1\n0\n");
   assert.equal(
-    readFileSync(join(scratch.work, "refusals"), "utf8").match(/refused inside a codex-loop job/g)?.length,
+    readFileSync(join(scratch.work, "refusals"), "utf8").match(/refused inside a codex-loop run/g)?.length,
     5,
   );
   assert.deepEqual([(await scratch.json("list")).length, (await scratch.json("status")).queue.queued], [1, 1]);

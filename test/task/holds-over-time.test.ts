@@ -64,6 +64,6 @@ describe("the inbox", { concurrency: true }, () => {
     await runDueAt(user, 0);
     user.model.scriptFor = () => "@model reply Found a CVE";
     await runDueAt(user, 5);
-    assert.match(await user.ok("inbox"), /1 finding: Found a CVE[^]*not called: no lock file/);
+    assert.match(await user.ok("inbox"), /1 finding: Found a CVE[^]*nothing else was run: no lock file/);
   });
 });

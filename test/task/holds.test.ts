@@ -95,7 +95,7 @@ describe("the reserve, on the real Codex binary", { concurrency: 2 }, () => {
       "x-codex-secondary-reset-at": `${resetsAt}`,
     };
     for (const id of ["a", "b"]) await user.addDue(id, "hi");
-    const { runs, hold } = await user.json("run-due");
+    const { runs, hold } = await user.json("run-due", "--concurrency", "1");
     assert.deepEqual([runs.length, hold.cause, Date.parse(hold.until)], [1, "reserve", resetsAt * 1000]);
     for (const verb of ["status", "usage"]) assert.match(await user.ok(verb), /^7d +█{19}░ 93% used, resets in /m);
     await user.ok("run-now", "b");

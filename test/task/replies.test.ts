@@ -111,7 +111,7 @@ describe("--after-task", { concurrency: true }, () => {
 
   it("is a dependency for an item", async (t) => {
     const queue = new Queue(t);
-    await queue.enqueue("first", "!test -e mended || fail broken", "--max-attempts", "1");
+    await queue.enqueue("first", "!test -e mended || fail broken", "--max-attempts", "1", "--read-only");
     await queue.enqueue("second", "hi", "--after-task", "first", "--priority", "9");
     await queue.drain();
     assert.equal(await queue.claim("ann"), undefined);

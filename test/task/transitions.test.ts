@@ -5,8 +5,7 @@ import { isDue } from "../../src/task/claim.ts";
 import { expireLease, holdsLease, renew, report } from "../../src/task/lease.ts";
 import { cancel } from "../../src/task/manage.ts";
 import { settle } from "../../src/task/settle.ts";
-import { isTask } from "../../src/task/task.ts";
-import { isClosed, isEnded, isItem, isSeries, nextRunAt, withStatus } from "../../src/task/task.ts";
+import { amend, isClosed, isEnded, isItem, isSeries, isTask, nextRunAt } from "../../src/task/task.ts";
 import { repeats } from "../../src/task/trigger.ts";
 import { whyNotNow } from "../../src/task/why-not-now.ts";
 import { LEASE_MS, lives, roundTrip, seeded, type Step } from "../support/arbitraries.ts";
@@ -100,7 +99,7 @@ always("a task that has just been paused is not due", did("pause"), ({ after }) 
 );
 
 always("a run that never started leaves its task due, with no attempt used", started, ({ before, after, now }) => {
-  const released = settle(after, after.status.run!.id, { cause: "not-started", reason: null, finishedAt: now })!.task;
+  const released = settle(after, after.status.run!.id, { cause: "not-started", finishedAt: now })!.task;
   assert.ok(isDue(released, now));
   assert.equal(released.status.streak?.attempts ?? 0, before.status.streak?.attempts ?? 0);
 });
@@ -109,7 +108,7 @@ always(
   "a slot that a run has used is not due again",
   (step) => counted(step) && step.before.status.run!.scheduled && !isItem(step.before),
   ({ before, after }) =>
-    assert.ok((nextRunAt(withStatus(after, { requestedAt: undefined })) ?? Infinity) > before.status.run!.dueAt),
+    assert.ok((nextRunAt(amend(after, { next: { requestedAt: undefined } })) ?? Infinity) > before.status.run!.dueAt),
 );
 
 always(
@@ -165,12 +164,10 @@ always(
 always(
   "an item is claimed at most --max-attempts times",
   ({ after }) => isItem(after),
-  ({
-    after: {
-      spec,
-      status: { attempts = 0 },
-    },
-  }) => assert.ok(attempts >= 0 && attempts <= spec.maxAttempts!),
+  ({ after: { spec, status } }) => {
+    const attempts = status.streak?.attempts ?? 0;
+    assert.ok(attempts >= 0 && attempts <= spec.maxAttempts!);
+  },
 );
 
 always(

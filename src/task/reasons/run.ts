@@ -60,5 +60,5 @@ export const RUN_REASONS = {
   "quiet-unearned": () => "the model said that all is quiet without looking at anything",
   /** `lacksConsent`: no flag lets the task edit, and none forbids it. */
   question: ({ text, sandbox, lacksConsent }: { text: string; sandbox?: Access; lacksConsent?: boolean }) =>
-    sandbox ? `${text} (Its sandbox ${describeAccess(sandbox)}.${lacksConsent ? ` ${HOW_TO_ALLOW_EDITS}` : ""})` : text,
+    sandbox ? `${text} (Its sandbox ${describeAccess(sandbox, lacksConsent)}.)` : text,
 };

@@ -5,8 +5,9 @@ import type { Access } from "../run.ts";
 export const HOW_TO_ALLOW_EDITS =
   "To let it edit, give the task --worktree (a copy that you review) or --in-place (your checkout itself).";
 
-export function describeAccess({ canEdit, network }: Access): string {
-  return `${canEdit ? "can" : "cannot"} edit files and has ${network ? "the" : "no"} network`;
+export function describeAccess({ canEdit, network }: Access, lacksConsent = false): string {
+  const without = lacksConsent ? " without --worktree or --in-place," : "";
+  return `${canEdit ? "can" : "cannot"} edit files${without} and has ${network ? "the" : "no"} network`;
 }
 
 /** `directory` is the one that Codex must trust. */

@@ -58,6 +58,12 @@ export const SECTIONS: Record<string, Entry[]> = {
     entry("cancel", "end tasks and stop their runs", () => import("./commands/cancel.ts"), "cancel"),
   ],
   Review: [
+    entry(
+      "review",
+      "go through the inbox, with one key for each entry",
+      () => import("./commands/review.ts"),
+      "review",
+    ),
     entry("diff", "show a task's change", () => import("./commands/diff.ts"), "diff"),
     entry("accept", "land pending changes, each as one commit", () => import("./commands/accept.ts"), "accept"),
     entry("discard", "drop changes", () => import("./commands/discard.ts"), "discard"),

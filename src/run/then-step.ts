@@ -2,6 +2,7 @@
 import { lastLine } from "../base/text.ts";
 import { dotenvSecrets } from "../sandbox/dotenv.ts";
 import { Store } from "../store/store.ts";
+import { warningsOn } from "../task/change.ts";
 import { RUN_FILES, STATUS_OF } from "../task/run.ts";
 import { addNotes } from "./facts.ts";
 import { maskLogs } from "./mask-logs.ts";
@@ -40,6 +41,7 @@ async function runThen(context: StepContext): Promise<number> {
     CODEX_LOOP_REPLY_FILE: plan.stem + RUN_FILES.lastMessage,
     CODEX_LOOP_BRANCH: plan.worktree?.branch,
     CODEX_LOOP_COMMIT: commit ?? undefined,
+    CODEX_LOOP_WARNINGS: (result.pending ? warningsOn(result.pending) : (result.notes ?? [])).join("\n"),
   });
   if (plan.worktree) await notePush(context);
   return exitCode;

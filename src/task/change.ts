@@ -69,6 +69,16 @@ export function describeChange(
   return [size, ...proof, ...(change?.warnings ?? []).map(describeWarning), ...notes].join(", ");
 }
 
+/** All that a person should know of a change before it lands, the gravest first. */
+export function warningsOn({ warnings = [], notes }: PendingChange): string[] {
+  return [...warnings.map(describeWarning), ...notes];
+}
+
+/** `3 files +41 −7, check red → green`, for a view that sets the warnings apart. */
+export function describeSize(pending: PendingChange): string {
+  return describeChange({ ...pending, warnings: [] }, pending.check);
+}
+
 const TESTS =
   /(^|\/)(tests?|specs?|__tests__|__snapshots__|testdata|e2e)\/|(^|\/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._-](test|spec)s?\.\w+$|[a-z]Tests?\.\w+$/;
 const CI_FILES =

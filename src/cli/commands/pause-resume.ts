@@ -86,10 +86,14 @@ export const retry = defineCommand({
   words: [1, 1],
   flags: {},
   examples: ["retry fix-login"],
-  run({ words: [id = ""], session }) {
-    warnIfItWaits(session, apply(session, id, "retrying", retryTask));
-  },
+  run: ({ words: [id = ""], session }) => retryNow(session, id, (task) => showChanged(session, "retrying", task)),
 });
+
+export function retryNow(session: Session, id: string, show: (task: Task) => void): void {
+  const task = session.store.update((draft) => draft.change(id, (current) => retryTask(current, draft.now)));
+  show(task);
+  warnIfItWaits(session, task);
+}
 
 function warnIfItWaits(session: Session, task: Task): void {
   const { hold, store } = session;

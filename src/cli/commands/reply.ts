@@ -1,36 +1,57 @@
 import { join } from "node:path";
+import { Refusal } from "../../base/errors.ts";
 import { redact } from "../../base/redact.ts";
 import { dotenvSecrets } from "../../sandbox/dotenv.ts";
 import { newestRuns } from "../../store/history.ts";
 import { readEdge } from "../../system/files.ts";
+import { asksForFix, onlyWatches } from "../../task/fix-it.ts";
 import { answer } from "../../task/manage.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
 import { describeReason } from "../../task/reasons/reason.ts";
+import type { Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
+import { commandToFix, offerFix } from "../review/fix-offer.ts";
+import { canAsk, Keyboard } from "../review/keyboard.ts";
+import type { Session } from "../session.ts";
 import { showChanged } from "../views/task-view.ts";
 
 export const reply = defineCommand({
   usage: "ID TEXT",
-  about: "It continues the thread of the task's last run, in the same directory and sandbox. Any runner makes the run.",
+  about:
+    'Codex goes on in the thread of the task\'s last run, with the same directory and sandbox. A task that only watches cannot edit, so "fix it" offers a new task with its finding.',
   schedules: true,
   words: [2, Infinity],
   flags: {},
-  examples: ["reply fix-login 'Round half to even'", "reply deps 'Leave the lock file alone'"],
-  run({ words: [typed = "", ...words], session }) {
-    const { store } = session;
-    const text = requireValidPrompt(words.join(" "));
-    const asker = store.require(typed);
-    const { id, status } = asker;
-    const path = newestRuns(store.root, store.read(), 1, id)[0]?.lastMessagePath;
-    const said = [
-      path && readEdge(join(store.root, path), "end", 4096),
-      status.phase === "blocked" && describeReason(status.reason),
-    ];
-    const question =
-      redact(said.filter(Boolean).join("\n\n"), [...session.config.secrets(), ...dotenvSecrets(asker, store)]) ||
-      undefined;
-    const task = store.update((draft) => draft.change(id, (current) => answer(current, { text, question }, draft.now)));
-    showChanged(session, "answered", task);
-    session.warnIfNoRunner();
+  examples: ["reply fix-login 'Round half to even'", "reply deps 'Leave the lock file alone'", "reply ci fix it"],
+  async run({ words: [typed = "", ...words], session }) {
+    const text = words.join(" ");
+    const task = session.store.require(typed);
+    if (onlyWatches(task) && task.status.last && asksForFix(text)) {
+      if (session.json || !canAsk())
+        throw new Refusal(
+          `${task.id} only watches and cannot edit, so nothing was sent. Hand its finding to a task that can:\n${commandToFix(session, task, text)}`,
+        );
+      const choice = await offerFix(session, new Keyboard(), task, text);
+      if (choice !== "reply") return choice === "handed-over" ? 0 : 1;
+    }
+    sendReply(session, task.id, text, (answered) => showChanged(session, "answered", answered));
+    return 0;
   },
 });
+
+export function sendReply(session: Session, id: string, typed: string, show: (task: Task) => void): void {
+  const { store } = session;
+  const text = requireValidPrompt(typed);
+  const asker = store.require(id);
+  const { status } = asker;
+  const path = newestRuns(store.root, store.read(), 1, id)[0]?.lastMessagePath;
+  const said = [
+    path && readEdge(join(store.root, path), "end", 4096),
+    status.phase === "blocked" && describeReason(status.reason),
+  ];
+  const question =
+    redact(said.filter(Boolean).join("\n\n"), [...session.config.secrets(), ...dotenvSecrets(asker, store)]) ||
+    undefined;
+  show(store.update((draft) => draft.change(id, (current) => answer(current, { text, question }, draft.now))));
+  session.warnIfNoRunner();
+}

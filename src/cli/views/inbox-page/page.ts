@@ -1,21 +1,32 @@
 // The inbox as one page, with no script and nothing to fetch.
 import { createHash } from "node:crypto";
-import { redact } from "../../../base/redact.ts";
 import { counted, oneLine, withCommas } from "../../../base/text.ts";
-import { dotenvSecrets } from "../../../sandbox/dotenv.ts";
 import { DAY, MINUTE } from "../../../schedule/duration.ts";
 import { describeChange } from "../../../task/change.ts";
-import { INBOX_SECTIONS, type InboxRow, type InboxSection } from "../../../task/inbox-rows.ts";
+import { INBOX_SECTIONS, type InboxSection } from "../../../task/inbox-rows.ts";
 import { billable, type RunRecord } from "../../../task/run.ts";
 import type { Task } from "../../../task/task.ts";
 import type { Session } from "../../session.ts";
+import {
+  featuredRun,
+  type Hide,
+  type RedCheck,
+  redCheckOf,
+  repeatsReply,
+  replyOf,
+  runsBehind,
+  runsSince,
+  secretHider,
+} from "../inbox-details.ts";
 import { describeWaiting } from "../inbox-line.ts";
+import type { ShownRow } from "../inbox-row-view.ts";
 import { dayAndTime, describeTotals, type InboxContents, type Remark, SECTION_TITLES } from "../inbox-view.ts";
 import { projectNames } from "../project.ts";
 import { localTime } from "../text-layout.ts";
 import { diffMarkup } from "./diff.ts";
-import { type Diff, readDiffs, replyOf, runsSince } from "./evidence.ts";
+import { markdown } from "./markdown.ts";
 import { type Content, html, type Markup } from "./markup.ts";
+import { type Diff, readDiffs } from "./read-diffs.ts";
 import { STYLE } from "./style.ts";
 import { axis, describeRun, type Period, timeline, verdictOf } from "./timeline.ts";
 
@@ -35,8 +46,7 @@ interface Page {
   runs: Map<string, RunRecord[]>;
   diffs: Map<string, Diff>;
   projects: Map<string, string> | undefined;
-  /** Masks secrets. */
-  hide: (text: string) => string;
+  hide: Hide;
 }
 
 export async function inboxPage(session: Session, contents: InboxContents): Promise<string> {
@@ -51,11 +61,9 @@ export async function inboxPage(session: Session, contents: InboxContents): Prom
     .filter(({ id, status }) => !listed.has(id) && status.last && status.last.at >= since)
     .slice(0, CARDS_PER_SECTION);
   const runs = new Map([
-    // What waits for a person can be older than the last clear.
-    ...shown.map(({ taskId, at }) => [taskId, runsSince(store, taskId, Math.min(since, at - MINUTE))] as const),
+    ...shown.map((row) => [row.taskId, runsBehind(store, row, since)] as const),
     ...others.map(({ id }) => [id, runsSince(store, id, since)] as const),
   ]);
-  const secrets = [...session.config.secrets(), ...tasks.flatMap((task) => dotenvSecrets(task, store))];
   const starts = [...runs.values()].flatMap((list) => list.slice(-1)).map((run) => Date.parse(run.startedAt));
   const page: Page = {
     session,
@@ -65,7 +73,7 @@ export async function inboxPage(session: Session, contents: InboxContents): Prom
     runs,
     diffs: await readDiffs(session, tasks),
     projects: projectNames(tasks.map((task) => task.spec.cwd)),
-    hide: (text) => redact(text, secrets),
+    hide: secretHider(session, tasks),
   };
   const styleHash = createHash("sha256").update(STYLE).digest("base64");
   return [
@@ -108,8 +116,8 @@ function body(page: Page, contents: InboxContents, others: readonly Task[]): Mar
       <nav>${INBOX_SECTIONS.map(tile)}</nav>
     </header>
     <main>
-      ${INBOX_SECTIONS.map((section) => sectionMarkup(page, section, rows[section]))} ${othersMarkup(page, others)}
-      ${contents.omissions.map(notice)}
+      ${INBOX_SECTIONS.map((section) => sectionMarkup(page, section, rows[section]))} ${runningMarkup(page, contents)}
+      ${othersMarkup(page, others)} ${contents.omissions.map(notice)}
     </main>
     <footer class="dim">
       ${page.runs.size > 0 && html`<p class="legend">${legend}</p>`} ${canClear && html`<p>Once read: ${clear}</p>`}
@@ -120,7 +128,7 @@ function commandMarkup(command: string): Markup {
   return html`<code class="command">${command}</code>`;
 }
 
-function sectionMarkup(page: Page, section: InboxSection, rows: readonly InboxRow[]): Content {
+function sectionMarkup(page: Page, section: InboxSection, rows: readonly ShownRow[]): Content {
   if (rows.length === 0) return undefined;
   const isFolded = section !== "needsYou" && rows.length > OPEN_CARDS;
   const more = rows.length - CARDS_PER_SECTION;
@@ -131,38 +139,46 @@ function sectionMarkup(page: Page, section: InboxSection, rows: readonly InboxRo
   </section>`;
 }
 
-function card(page: Page, section: InboxSection, row: InboxRow, isFolded: boolean): Markup {
+function card(page: Page, section: InboxSection, row: ShownRow, isFolded: boolean): Markup {
   const { session, hide, now, period } = page;
+  const task = page.tasks.get(row.taskId)!;
   const runs = page.runs.get(row.taskId) ?? [];
-  const told = runs.filter((run) => run.outcome !== "quiet");
-  const featured = runs.find(({ id, change }) => id === row.runId || (section === "ready" && change)) ?? told[0];
-  const reply = featured ? replyOf(session.store.root, featured, hide) : "";
-  const text = hide(row.text);
-  // A finding's row is the start of its reply.
-  const isRepeated = section === "findings" && oneLine(reply).startsWith(text.slice(0, 40).replace(/…$/, ""));
+  const featured = featuredRun(runs, section, row);
+  const reply = featured ? replyOf(session.store.root, task, featured, hide) : "";
+  const text = html`<span class="${row.size && row.isRed && "minus"}">${hide(row.size ?? row.text)}</span>`;
   const remarks = row.remarks.length > 0 && html`<span class="dim">(${hide(row.remarks.join("; "))})</span>`;
+  const warnings = row.warnings.map((warning) => html`<span class="warning">${hide(warning)}</span> `);
   const commands = row.commands.map((words) => commandMarkup(session.command(words)));
   const diff = page.diffs.get(row.taskId);
   const header = html`<header>
-    <h3>${row.name}</h3>
-    <span class="dim">${page.projects?.get(row.cwd)}</span>
+    <h3>${row.title ? hide(row.title) : row.name}</h3>
+    <span class="dim">${[row.title && row.name, page.projects?.get(row.cwd)].filter(Boolean).join(" · ")}</span>
     <time class="dim">${dayAndTime(row.at, now)}</time>
   </header>`;
-  const prompt = html`<p class="prompt dim">${oneLine(hide(page.tasks.get(row.taskId)?.spec.prompt ?? ""), 200)}</p>`;
+  const prompt = html`<p class="prompt dim">${oneLine(hide(task.spec.prompt), 200)}</p>`;
   const lead =
-    isRepeated && isShort(reply)
+    repeatsReply(section, row, reply) && isShort(reply)
       ? [replyMarkup(reply), remarks && html`<p>${remarks}</p>`]
-      : [html`<p class="lead">${text} ${remarks}</p>`, replyMarkup(reply)];
-  const rest = html`${prompt} ${lead} ${diff && diffMarkup(diff.patch, hide)}
-  ${diff?.problem && html`<p class="dim">${hide(diff.problem)}</p>`}
+      : [html`<p class="lead">${text} ${remarks} ${warnings}</p>`, replyMarkup(reply)];
+  const rest = html`${prompt} ${lead} ${checkMarkup(redCheckOf(session.store.root, task, runs, hide))}
+  ${diff && diffMarkup(diff.patch, hide)} ${diff?.problem && html`<p class="dim">${hide(diff.problem)}</p>`}
   ${commands.length > 0 && html`<p class="commands">${commands}</p>`}
-  ${runs.length > 0 && [html`<div>${timeline(runs, period)}${axis(period)}</div>`, runList(page, runs, featured)]}`;
+  ${runs.length > 0 && [html`<div>${timeline(runs, period)}${axis(period)}</div>`, runList(page, task, runs, featured)]}`;
   if (!isFolded) return html`<article>${header}${rest}</article>`;
   const summary = html`<summary>
-    ${header} ${section !== "findings" && prompt}
+    ${header} ${section !== "findings" && !row.title && prompt}
     <p class="gist">${text} ${remarks}</p>
+    ${warnings}
   </summary>`;
   return html`<article><details class="folded">${summary}${rest}</details></article>`;
+}
+
+function checkMarkup(check: RedCheck | undefined): Content {
+  if (!check) return undefined;
+  return html`<details class="file check" open>
+    <summary><code>${check.command}</code> exited with status ${check.exitCode}</summary>
+    <pre>${check.output}</pre>
+  </details>`;
 }
 
 function isShort(reply: string): boolean {
@@ -171,8 +187,7 @@ function isShort(reply: string): boolean {
 
 function replyMarkup(reply: string): Content {
   if (reply === "") return undefined;
-  const parts = reply.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
-  const whole = html`<div class="reply">${parts}</div>`;
+  const whole = html`<div class="reply">${markdown(reply)}</div>`;
   return isShort(reply)
     ? whole
     : html`<details>
@@ -181,7 +196,12 @@ function replyMarkup(reply: string): Content {
       </details>`;
 }
 
-function runList({ session, hide, now }: Page, runs: readonly RunRecord[], featured: RunRecord | undefined): Markup {
+function runList(
+  { session, hide, now }: Page,
+  task: Task,
+  runs: readonly RunRecord[],
+  featured: RunRecord | undefined,
+): Markup {
   const told = runs.filter((run) => run.outcome !== "quiet");
   const tokens = runs.reduce((sum, run) => sum + billable(run.tokens), 0);
   const quiet = runs.length > told.length && ` · ${withCommas(runs.length - told.length)} quiet`;
@@ -189,7 +209,7 @@ function runList({ session, hide, now }: Page, runs: readonly RunRecord[], featu
     html`<div class="run ${verdictOf(run)}">
       <p class="dim">${describeRun(run, now)}${run.change && ` · ${describeChange(run.change, run.check)}`}</p>
       ${run.reason && html`<p>${oneLine(hide(run.reason), 600)}</p>`}
-      ${run !== featured && replyMarkup(replyOf(session.store.root, run, hide))}
+      ${run !== featured && replyMarkup(replyOf(session.store.root, task, run, hide))}
     </div>`;
   const more = told.length - RUNS_LISTED;
   return html`<details>
@@ -197,6 +217,19 @@ function runList({ session, hide, now }: Page, runs: readonly RunRecord[], featu
     ${told.slice(0, RUNS_LISTED).map(entry)}
     ${more > 0 && html`<p class="dim">And ${counted(more, "earlier run")}.</p>`}
   </details>`;
+}
+
+function runningMarkup({ hide, now }: Page, { running }: InboxContents): Content {
+  if (running.length === 0) return undefined;
+  const line = ({ name, prompt, since }: (typeof running)[number]) =>
+    html`<div class="other">
+      <span>${name}</span
+      ><span class="prompt dim">since ${dayAndTime(since, now)} · ${oneLine(hide(prompt), 200)}</span>
+    </div>`;
+  return html`<section>
+    <h2>Still running</h2>
+    <article>${running.slice(0, CARDS_PER_SECTION).map(line)}</article>
+  </section>`;
 }
 
 function othersMarkup({ runs, period }: Page, others: readonly Task[]): Content {

@@ -39,7 +39,17 @@ article:has(.folded) { padding-block: .55rem; margin-bottom: .4rem }
 .folded .prompt { margin-top: 0 }
 .prompt, .gist { margin-top: 0; overflow: hidden; white-space: nowrap; text-overflow: ellipsis }
 .needsYou .lead, .ready .lead, .failed .lead { font-weight: 600 }
-.reply { white-space: pre-wrap; font-size: .94rem }
+.warning { display: inline-block; padding: 0 .5rem; border: 1px solid; border-radius: .4rem; color: var(--amber);
+  font-size: .86rem; font-weight: 600 }
+.warning::before { content: "⚠ " }
+.reply { font-size: .94rem }
+.reply > * { margin: 0 } .reply > * + * { margin-top: .5rem }
+.reply ul, .reply ol { padding-left: 1.4rem }
+.reply a { color: var(--blue) }
+.reply pre { padding: .5rem .7rem; background: var(--well); border-radius: .4rem; white-space: pre-wrap }
+.reply blockquote { padding-left: .8rem; border-left: 2px solid var(--line); color: var(--dim) }
+.reply table { border-collapse: collapse } .reply tr:first-child { font-weight: 600 }
+.reply td { padding: .15rem .6rem; border: 1px solid var(--line) }
 .reply code { background: var(--well); border-radius: .25rem; padding: .05rem .25rem }
 .commands { display: flex; flex-wrap: wrap; gap: .4rem }
 .command { padding: .25rem .55rem; background: var(--well); border: 1px solid var(--line); border-radius: .4rem;
@@ -56,6 +66,7 @@ summary { cursor: pointer; padding: .25rem 0; color: var(--dim); font-size: .86r
 .file summary { padding: .45rem .7rem; background: var(--well); color: var(--text) }
 .file pre { white-space: pre-wrap; tab-size: 4 }
 .file pre span { display: block; padding: 0 .7rem 0 calc(.7rem + 2ch); text-indent: -2ch }
+.check { border-color: var(--red) } .check summary { color: var(--red) } .check pre { padding: .5rem .7rem }
 .added { background: var(--added) } .removed { background: var(--removed) } .hunk { color: var(--dim) }
 .plus { color: var(--green) } .minus { color: var(--red) }
 .other { display: grid; grid-template-columns: minmax(0, 1fr) 3fr; gap: 1rem; align-items: center }

@@ -1,22 +1,15 @@
-// What the page shows beyond the inbox's rows. Each part is bounded, so the page stays small enough for a phone.
-import { join } from "node:path";
+// The diffs on the page. Their size is bounded, so the page stays small enough for a phone.
 import { errorMessage, Refusal } from "../../../base/errors.ts";
 import { readRecord } from "../../../changes/git/branch.ts";
 import { findRepository, Git, type Repository } from "../../../changes/git/git.ts";
 import type { Reviewing } from "../../../changes/review.ts";
 import { hostEnvironmentOf } from "../../../sandbox/environment.ts";
-import { newestRuns } from "../../../store/history.ts";
-import type { Store } from "../../../store/store.ts";
-import { readEdge } from "../../../system/files.ts";
-import type { RunRecord } from "../../../task/run.ts";
 import type { Task } from "../../../task/task.ts";
 
-const RUNS_PER_TASK = 300;
-const REPLY_BYTES = 6000;
 const GITS_AT_ONCE = 8;
 const DIFF_LENGTH = 200_000;
 const DIFF_LENGTH_IN_ALL = 2_000_000;
-/** Whatever the user's Git config says, and with no program that the tree names. */
+/** The patch has one form whatever the user's Git config says, and no program that the tree names makes it. */
 const PLAIN_PATCH =
   "--no-ext-diff --no-textconv --no-color --no-relative --submodule=short -M --src-prefix=a/ --dst-prefix=b/".split(
     " ",
@@ -24,25 +17,12 @@ const PLAIN_PATCH =
 
 export interface Diff {
   patch: string;
-  /** Why it is not whole. */
+  /** The reason why the patch is not whole. */
   problem?: string;
 }
 
-/** By workspace. Finding one costs as much as reading a diff. */
+/** Each workspace's repository is found once, since that costs as much as reading a diff. */
 type Repositories = Map<string, Promise<Repository>>;
-
-/** Newest first. A task that has not run since then has its latest run. */
-export function runsSince(store: Store, taskId: string, since: number): RunRecord[] {
-  const runs = newestRuns(store.root, store.read(), RUNS_PER_TASK, taskId, { since });
-  return runs.length > 0 ? runs : newestRuns(store.root, store.read(), 1, taskId);
-}
-
-/** Masked before it is cut, since half of a secret would not be recognised. */
-export function replyOf(root: string, { lastMessagePath }: RunRecord, hide: (text: string) => string): string {
-  const whole = lastMessagePath ? readEdge(join(root, lastMessagePath), "start", 8 * REPLY_BYTES) : "";
-  const reply = hide(whole).trim();
-  return reply.length > REPLY_BYTES ? `${reply.slice(0, REPLY_BYTES)}…\n(logs has the rest)` : reply;
-}
 
 export async function readDiffs(context: Reviewing, tasks: readonly Task[]): Promise<Map<string, Diff>> {
   const diffs = new Map<string, Diff>();
@@ -60,7 +40,7 @@ export async function readDiffs(context: Reviewing, tasks: readonly Task[]): Pro
   return diffs;
 }
 
-/** As the last run left it. Bringing it up to date, as `diff` does, would write. */
+/** The diff is as the last run left it. Bringing it up to date, as `diff` does, would write. */
 async function readDiff(context: Reviewing, task: Task, repositories: Repositories): Promise<Diff> {
   const checkout = task.status.change?.worktree;
   try {

@@ -1,0 +1,70 @@
+// How an entry of a review looks.
+import { printable, truncate } from "../../base/text.ts";
+import { describeSize, warningsOn } from "../../task/change.ts";
+import { hasAsked } from "../../task/task.ts";
+import { paint, type Style } from "../terminal.ts";
+import { repeatsReply } from "../views/inbox-details.ts";
+import { SECTION_STYLES } from "../views/inbox-view.ts";
+import { hanging, withShortPaths } from "../views/text-layout.ts";
+import type { Entry } from "./entry.ts";
+
+const PROMPT_SHOWN = 1500;
+const LABEL_WIDTH = 8;
+const PATCH_STYLES: Record<string, Style | undefined> = { "+": "green", "-": "red", "@": "cyan" };
+
+/** `1 of 5  fix-rounding  Keep the sign of negative fractions`, and below it the change's size and warnings. */
+export function headingLines(entry: Entry, position: string): string[] {
+  const { section, row, task, title } = entry;
+  const pending = task.status.change?.pending;
+  const headline = {
+    needsYou: hasAsked(task) ? "has a question" : "needs you",
+    ready: title ?? "has a change",
+    failed: "failed",
+    findings: row.count > 1 ? `has ${row.count} findings; this is the latest` : "has a finding",
+  }[section];
+  const indent = position.length + 2;
+  const below = (text: string, style?: Style) => " ".repeat(indent) + hanging(indent, { text: printable(text), style });
+  const [first, ...rest] = hanging(indent, { text: `${task.id}  ${headline}` }).split("\n");
+  const size = pending && describeSize(pending).replace(", check", " · check");
+  return [
+    `${paint("dim", position)}  ${paint("bold", task.id)}${paint(SECTION_STYLES[section], first!.slice(task.id.length))}`,
+    ...rest.map((line) => paint(SECTION_STYLES[section], line)),
+    ...(size
+      ? [below(section === "ready" || !title ? size : `${title} · ${size}`, pending.check?.after ? "red" : undefined)]
+      : []),
+    ...(pending ? warningsOn(pending).map((warning) => below(`! ${warning}`, "yellow")) : []),
+  ];
+}
+
+/** All that follows the heading: what was asked, what Codex said, a red check's output and the diff. */
+export function bodyLines(entry: Entry, showsProject: boolean): string[] {
+  const { section, row, task, prompt, reply, redCheck, change, problem } = entry;
+  const remarks = row.remarks.filter((remark) => section === "ready" || /^(and \d|failed:)/.test(remark));
+  const label = { needsYou: hasAsked(task) ? "asks" : "why", ready: "", failed: "why", findings: "result" }[section];
+  return [
+    ...field("in", showsProject && withShortPaths(task.spec.cwd), "dim"),
+    ...field("asked", truncate(prompt, PROMPT_SHOWN), "dim"),
+    ...field("said", reply),
+    ...field(label, section !== "ready" && !repeatsReply(section, row, reply) && row.text, SECTION_STYLES[section]),
+    ...field("also", remarks.join("; "), "yellow"),
+    ...field("check", redCheck && `${redCheck.command} exited with status ${redCheck.exitCode}`, "red"),
+    ...field("", redCheck?.output, "dim"),
+    ...field("diff", problem && `cannot be shown: ${problem}`, "red"),
+    ...(change ? ["", paintPatch(change.patch)] : []),
+  ];
+}
+
+function field(label: string, text: string | false | undefined, style?: Style): string[] {
+  if (!text) return [];
+  return [paint("bold", label.padEnd(LABEL_WIDTH)) + hanging(LABEL_WIDTH, { text: printable(text), style })];
+}
+
+/** The colours are added after the text was made printable, so that no file can hide a line with escape codes. */
+function paintPatch(patch: string): string {
+  let isHeader = false;
+  const paintLine = (line: string) => {
+    isHeader = line.startsWith("diff --git ") || (isHeader && !line.startsWith("@@"));
+    return paint(isHeader ? "bold" : PATCH_STYLES[line.charAt(0)], line);
+  };
+  return printable(patch).split("\n").map(paintLine).join("\n");
+}

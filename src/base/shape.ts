@@ -93,3 +93,9 @@ export function tryParseJson(text: string): unknown {
 export function dig(value: unknown, ...path: string[]): unknown {
   return path.reduce((inner, key) => (isObject(inner) ? inner[key] : undefined), value);
 }
+
+/** The entries of the table or list under a path of keys. Anything else has none. */
+export function entriesAt(value: unknown, ...path: string[]): [string, unknown][] {
+  const found = dig(value, ...path);
+  return isObject(found) || Array.isArray(found) ? Object.entries(found) : [];
+}

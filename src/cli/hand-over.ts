@@ -2,9 +2,8 @@
 import { oneLine } from "../base/text.ts";
 import { findProject, type Project } from "../project/project.ts";
 import { hostEnvironmentOf } from "../sandbox/environment.ts";
-import { askPolicy } from "../sandbox/policy.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import { trustOfCopy } from "../sandbox/trust.ts";
+import { trustLevel } from "../sandbox/trust.ts";
 import { isInRepository, realDirectory } from "../system/paths.ts";
 import { applySpec } from "../task/apply-spec.ts";
 import type { Spec, Task } from "../task/task.ts";
@@ -52,7 +51,7 @@ export async function prepareHandOver(
   };
   const sandbox = await requireSandbox(session, asTask(checked));
   const setup = flags.setup === undefined && hasWorktree({ spec: given }) ? project?.setup : undefined;
-  const isWithheld = setup !== undefined && !(await mayRunSetup(project!, sandbox));
+  const isWithheld = setup !== undefined && !mayRunSetup(project!, sandbox);
   const spec: Spec = { ...checked, ...(setup && !isWithheld && { setup, isProjectSetup: true }) };
   const untrusted = `${setup} is not run, because Codex does not trust this project. Trust it in codex, or give --setup yourself.`;
   const where = isMoved ? `, in ${withShortPaths(spec.cwd)}` : "";
@@ -74,13 +73,10 @@ export async function prepareHandOver(
 }
 
 /** A set-up runs the project's code on the host. One that was only found needs the trust that Codex has been given. */
-export async function mayRunSetup(
-  { remembered, directory, repository }: Project,
-  sandbox: Sandbox | undefined,
-): Promise<boolean> {
-  const policy = sandbox && (await askPolicy(sandbox.codex, directory));
-  const trust = trustOfCopy(policy?.trust ?? {}, { path: repository.top, repository });
-  return remembered?.setup !== undefined || (trust[directory] ?? trust[repository.top]) === "trusted";
+export function mayRunSetup({ remembered, directory, repository }: Project, sandbox: Sandbox | undefined): boolean {
+  return (
+    remembered?.setup !== undefined || trustLevel(sandbox?.policy?.trust ?? {}, directory, repository) === "trusted"
+  );
 }
 
 function describeCommands({ setup, verify }: Spec, wasSought: boolean): string {

@@ -1,5 +1,6 @@
 import { quoted } from "../base/text.ts";
 import { requireModelName, ValidationError } from "../base/values.ts";
+import { overrideArguments } from "./overrides.ts";
 
 const THREAD_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
@@ -30,7 +31,7 @@ export interface ExecChoices {
   directory: string;
   lastMessagePath: string;
   inRepository: boolean;
-  /** Our own arguments for the sandbox and the job's variables. */
+  /** Our own arguments for the sandbox and the task's variables. */
   settings: readonly string[];
   effort: string | undefined;
   /** The task's own model, else the runner's `--codex-arg`, else the default: Codex rejects a repeated flag. */
@@ -59,7 +60,7 @@ export function execArguments(choices: ExecChoices): string[] {
     ...(choices.inRepository ? [] : ["--skip-git-repo-check"]),
     // A resumed thread inherits neither sandbox nor model, and Codex takes the sandbox only before `resume`.
     ...choices.settings,
-    ...(choices.effort === undefined ? [] : ["-c", `model_reasoning_effort="${choices.effort}"`]),
+    ...overrideArguments({ model_reasoning_effort: choices.effort }),
     ...(model === undefined ? requireAllowedArguments(passedThrough) : ["--model", requireModelName(model)]),
     ...(resumes === undefined ? [] : ["resume", resumes]),
     "-",

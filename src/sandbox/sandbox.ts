@@ -1,29 +1,21 @@
-// The sandbox that a task's job will get, asked of Codex before any token is spent.
+// The sandbox that a task's run will get, asked of Codex before any token is spent.
+import { overrideArguments } from "../codex/overrides.ts";
 import type { Codex } from "../codex/private-server.ts";
 import { inManual } from "../host/program.ts";
-import { noteWritableRoots } from "../store/environments.ts";
-import { projectTop } from "../system/paths.ts";
+import { projectTop, realDirectory } from "../system/paths.ts";
 import { hasCheck } from "../task/checks.ts";
 import { NotStarted } from "../task/not-started.ts";
 import type { Reason } from "../task/reasons/reason.ts";
 import type { Access } from "../task/run.ts";
 import type { Task } from "../task/task.ts";
-import { needsEdits, workspaceOf, writesInPlace } from "../task/workspace.ts";
+import { needsEdits, workspaceOf } from "../task/workspace.ts";
+import { policyOf, problemStarting } from "./answers.ts";
+import { mayHaveProfile, savedRules } from "./config-files.ts";
+import { confine, type Request, willHold } from "./confinement.ts";
 import { type Environment, environmentOf } from "./environment.ts";
 import { ownFileIn } from "./exposure.ts";
-import {
-  askPolicy,
-  checkArguments,
-  lookArguments,
-  namesAProfile,
-  type Policy,
-  policyVersion,
-  readOnlyArguments,
-  sandboxProblem,
-  savedRules,
-  trustArguments,
-  variableArguments,
-} from "./policy.ts";
+import type { Writes } from "./limits.ts";
+import type { Policy } from "./policy.ts";
 import { pythonPathFor } from "./python-path.ts";
 import type { CodexSetting } from "./setting.ts";
 import { type Copy, trustOfCopy } from "./trust.ts";
@@ -32,8 +24,12 @@ import { findCodex } from "./writable.ts";
 export interface Sandbox {
   codex: Codex;
   environment: Environment;
-  /** Undefined when Codex gives no answer. */
+  /** What the user's own config gives here. It is undefined when Codex gives no answer. */
+  policy: Policy | undefined;
+  /** What the task gets of that. */
   access: Access | undefined;
+  /** The user's config turns the sandbox off, and the task is not `--read-only`. */
+  isOff: boolean;
   /** Whether Codex may be able to edit the directory in which it runs. */
   writes: boolean;
   /** A saved rule lets some command out of the sandbox. */
@@ -45,9 +41,6 @@ export interface Sandbox {
   checkCommand: string[];
 }
 
-const policies = new Map<string, { version: string; policy: Promise<Policy | undefined> }>();
-const sandboxStarts = new Map<string, Promise<string | undefined>>();
-
 export function codexFor(task: Task, { store, config, codexBinary }: CodexSetting) {
   const environment = environmentOf(task, store, config);
   const wanted = config.codexBinary(codexBinary);
@@ -56,73 +49,71 @@ export function codexFor(task: Task, { store, config, codexBinary }: CodexSettin
   throw new NotStarted({ cause: "failed", reason: { code: "codex-not-found", binary: wanted }, exitCode: 127 });
 }
 
-/** `worktree` is where the task's copy is, once that has been planned. */
-export async function sandboxOf(task: Task, setting: CodexSetting, worktree?: Copy): Promise<Sandbox> {
+/** `copy` is the task's worktree, once that has been planned. Codex is always asked in the checkout. */
+export async function sandboxOf(task: Task, setting: CodexSetting, copy?: Copy): Promise<Sandbox> {
   const { codex, environment } = codexFor(task, setting);
-  const { cwd, readOnly = false } = task.spec;
-  const workspace = workspaceOf(task);
-  // A worktree has the trust of its repository's top.
-  const directory = workspace.place === "worktree" ? projectTop(cwd) : cwd;
-  const mustStart = needsEdits(task) || hasCheck(task.spec);
+  const request = requestOf(task, codex.env);
+  const { writes, place, rules } = request;
   const [policy, problem] = await Promise.all([
-    policyOf(codex, directory, setting),
-    mustStart ? problemStarting(codex) : undefined,
+    policyOf(codex, place.cwd, setting),
+    needsEdits(task) || hasCheck(task.spec) ? problemStarting(codex) : undefined,
   ]);
-  const isSandboxOff = policy?.type === "dangerFullAccess" && !readOnly;
-  const onlyLooks = !workspace.writes && !readOnly && !isSandboxOff;
-  if (!workspace.writes && !policy && namesAProfile(codex.env, directory))
-    throw new NotStarted({ cause: "transient", reason: { code: "policy-unknown" } });
+  const edits = workspaceOf(task).writes;
+  const holds = policy
+    ? await willHold(request, policy, (overrides) => policyOf(codex, place.cwd, setting, overrides))
+    : edits || !mayHaveProfile(codex.env, place.cwd) || undefined;
+  if (holds === undefined) throw new NotStarted({ cause: "transient", reason: { code: "policy-unknown" } });
 
-  const rules = savedRules(codex.env, directory);
-  const access = readOnly
-    ? { canEdit: false, network: false }
-    : policy && { canEdit: policy.canEdit && !onlyLooks, network: policy.network };
-  // It leads into Codex's tree, so it is for the sandbox alone and never for a host command.
-  const PYTHONPATH =
-    worktree && pythonPathFor({ ...environment.host, ...environment.task }, worktree.repository.top, worktree.path);
-  const variables = [
-    ...(worktree && policy ? trustArguments(trustOfCopy(policy.trust, worktree)) : []),
-    ...variableArguments({ ...environment.task, ...(PYTHONPATH && { PYTHONPATH }) }),
-  ];
-  const exposed = writesInPlace(task) && access?.canEdit && !isSandboxOff ? ownFileIn(cwd, setting) : undefined;
+  const isOff = policy?.type === "dangerFullAccess" && writes !== "nothing";
+  const access =
+    writes === "nothing"
+      ? { canEdit: false, network: false }
+      : policy && { canEdit: policy.canEdit && (edits || isOff), network: policy.network };
+  const exposed = writes === "checkout" && access?.canEdit && !isOff ? ownFileIn(place.cwd, setting) : undefined;
   const obstacles: (Reason | false)[] = [
     problem?.includes("config.toml") === true && { code: "codex-config-broken", detail: problem },
-    problem !== undefined &&
-      !isSandboxOff && { code: "sandbox-cannot-start", detail: problem, manual: inManual("ci.md") },
-    needsEdits(task) && access?.canEdit === false && { code: "needs-trust", directory },
-    exposed !== undefined && { code: "own-file-exposed", file: exposed, cwd },
+    problem !== undefined && !isOff && { code: "sandbox-cannot-start", detail: problem, manual: inManual("ci.md") },
+    !holds && { code: "limit-dropped", isManaged: policy?.isManaged === true, isReadOnly: writes === "nothing" },
+    needsEdits(task) &&
+      access?.canEdit === false &&
+      (policy?.forbidsEdits ? { code: "edits-forbidden" } : { code: "needs-trust", directory: place.top }),
+    exposed !== undefined && { code: "own-file-exposed", file: exposed, cwd: task.spec.cwd },
   ];
-  const look = onlyLooks ? lookArguments(policy) : undefined;
+  const { exec, check } = confine(request, policy);
+  const shared = overrideArguments({
+    ...(copy && policy && trustOfCopy(policy, copy)),
+    ...commandVariables(environment, copy),
+  });
   return {
     codex,
     environment,
+    policy,
     access,
-    writes: access?.canEdit ?? workspace.writes,
-    hasAllowRules: rules.allow && !readOnly,
+    isOff,
+    writes: access?.canEdit ?? edits,
+    hasAllowRules: rules.allow && writes !== "nothing",
     obstacle: obstacles.find((reason) => reason !== false),
-    execArguments: [...(readOnly ? readOnlyArguments(policy, rules) : (look?.exec ?? [])), ...variables],
-    checkCommand: [codex.binary, "sandbox", ...(look?.check ?? checkArguments(policy, readOnly)), ...variables, "--"],
+    execArguments: [...exec, ...shared],
+    checkCommand: [codex.binary, "sandbox", ...check, ...shared, "--"],
   };
 }
 
-/** Answers are kept for as long as Codex's config is unchanged, so that only a directory's first run waits for one. */
-async function policyOf(codex: Codex, directory: string, { store, signal }: CodexSetting): Promise<Policy | undefined> {
-  const key = [codex.binary, codex.env.CODEX_HOME, directory].join("\0");
-  const version = policyVersion(codex, directory);
-  if (policies.get(key)?.version !== version)
-    policies.set(key, { version, policy: askPolicy(codex, directory, signal) });
-  const known = policies.get(key)!;
-  const policy = await known.policy;
-  // No answer may be a passing fault, so it is asked for again after a while.
-  if (!policy)
-    setTimeout(() => policies.get(key) === known && policies.delete(key), signal?.aborted ? 0 : 60_000).unref();
-  else if (store.read().tasks.length > 0) noteWritableRoots(store.root, policy.writableRoots);
-  return policy;
+function requestOf(task: Task, env: NodeJS.ProcessEnv): Request {
+  const cwd = realDirectory(task.spec.cwd);
+  const place = { cwd, top: projectTop(cwd), tmpdir: env.TMPDIR ? realDirectory(env.TMPDIR) : undefined };
+  return { writes: writesOf(task), place, rules: savedRules(env, cwd) };
 }
 
-async function problemStarting(codex: Codex): Promise<string | undefined> {
-  if (!sandboxStarts.has(codex.binary)) sandboxStarts.set(codex.binary, sandboxProblem(codex));
-  const problem = await sandboxStarts.get(codex.binary);
-  if (problem !== undefined) sandboxStarts.delete(codex.binary);
-  return problem;
+function writesOf(task: Task): Writes {
+  const { place, writes } = workspaceOf(task);
+  if (task.spec.readOnly) return "nothing";
+  if (!writes) return "outside";
+  return place === "worktree" ? "copy" : "checkout";
+}
+
+/** These variables may lead into Codex's tree, so they are for the commands in the sandbox and never for Codex's own process. */
+function commandVariables({ host, task }: Environment, copy: Copy | undefined): Record<string, string> {
+  const PYTHONPATH = copy && pythonPathFor({ ...host, ...task }, copy.repository.top, copy.path);
+  const variables = Object.entries({ ...task, ...(PYTHONPATH && { PYTHONPATH }) });
+  return Object.fromEntries(variables.map(([name, value]) => [`shell_environment_policy.set.${name}`, value]));
 }

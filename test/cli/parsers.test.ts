@@ -74,7 +74,7 @@ describe("the tasks file", () => {
       const text = formatState(state).toString();
       const edited = `\uFEFF${JSON.stringify(JSON.parse(text), null, 2).replaceAll("\n", "\r\n")}`;
       for (const saved of [text, edited])
-        assert.deepEqual(roundTrip(parse(saved)), roundTrip({ version: 3, ...state }));
+        assert.deepEqual(roundTrip(parse(saved)), roundTrip({ version: 4, ...state }));
     });
     fc.assert(property, seeded(100));
   });

@@ -35,7 +35,7 @@ describe("the queue", { concurrency: true }, () => {
 
   it("runs a dependent item that is resumed after its parent has finished", async (t) => {
     const queue = new Queue(t);
-    await queue.enqueue("parent");
+    await queue.enqueue("parent", "look", "--read-only");
     await queue.enqueue("child", "y", "--after-task", "parent");
     await queue.ok("cancel", "child");
     await queue.drain();

@@ -91,7 +91,7 @@ describe("--adaptive", { concurrency: 4 }, () => {
     await scratch.addDue("done", "!reply 'LOOP: done'", "--adaptive");
     await scratch.addDue("plain", "!reply 'LOOP: done'");
     await scratch.addDue("checked", "!reply 'LOOP: done'", "--adaptive", "--until", "false");
-    await scratch.ok("run-due", "--now", "2030-01-01T00:00Z");
+    await scratch.ok("run-due", "--concurrency", "1", "--now", "2030-01-01T00:00Z");
     const tasks = await scratch.json("list", "--all");
     assert.deepEqual(
       tasks.map((task) => `${task.status} ${task.nextRunAt}`),

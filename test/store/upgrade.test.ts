@@ -38,7 +38,9 @@ describe("a root in format 2", { concurrency: true }, () => {
       [["flying", 0, "the --until check exited with status 3"]],
     );
     const [edited, leased] = before[1].state.tasks;
-    assert.equal(readFileSync(join(edited.worktree.path, "a.txt"), "utf8"), "changed\n");
+    // The fixture's repository is not here, so the worktree's files are set aside under a name that starts alike.
+    const kept = await scratch.spawn("sh", ["-c", 'cat "$0"*/a.txt', edited.worktree.path]).done;
+    assert.equal(kept.stdout, "changed\n");
     await scratch.ok("workflow", "complete", "--task", "leased", "--lease", leased.lease.id);
     assert.match((await scratch.json("show", "reminder")).reason, /no Codex app-server/);
   });

@@ -1,9 +1,8 @@
 import { existsSync, renameSync } from "node:fs";
 import { isDirectory } from "../system/files.ts";
 import { isInRepository } from "../system/paths.ts";
-import { holdsReplyOf } from "../task/after-task.ts";
 import { afterDiscard } from "../task/review.ts";
-import { amend, type Task } from "../task/task.ts";
+import type { Task } from "../task/task.ts";
 import { type Branch, MissingCommits, recordStem } from "./git/branch.ts";
 import { rescue } from "./git/commit-work.ts";
 import { settleEarlierLanding } from "./git/half-landed.ts";
@@ -22,12 +21,6 @@ export async function discardChange(context: Reviewing, id: string, reason = "")
   if (!known.status.change?.worktree && !known.status.run) throw nothingPending(known);
   const withReason = (task: Task, at: number) => afterDiscard(task, reason, at);
   return exclusively(context, id, async (task) => {
-    // The reply that its followers hold describes work that is about to go.
-    if (task.status.change?.pending)
-      store.update((draft) => {
-        for (const child of draft.state.tasks.filter((other) => holdsReplyOf(other, task)))
-          draft.change(child.id, (waiting) => amend(waiting, { unread: { replies: undefined } }));
-      });
     if (!isDirectory(task.spec.cwd) || !isInRepository(task.spec.cwd)) {
       const patch = keepPatch(store.root, task);
       store.update((draft) => draft.change(id, (current) => withReason(withoutChange(current), draft.now)));

@@ -116,8 +116,8 @@ export async function forget(
 
 /** What the check said of the change goes with it. */
 export function withoutChange(task: Task): Task {
-  const { change, next } = task.status;
-  return amend(withStatus(task, { change: undefined }), {
+  const { change, next, landedTip } = task.status;
+  return amend(withStatus(task, { change: undefined, landedTip: change?.pending?.commit ?? landedTip }), {
     next: { cutOff: next?.cutOff && {} },
     ...(change?.pending && { streak: { checkStatus: undefined }, unread: { feedback: undefined } }),
   });

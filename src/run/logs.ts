@@ -1,5 +1,6 @@
 // All that a run has left on the disk, read into plain data. Any runner reads the same from it.
 import { statSync, writeFileSync } from "node:fs";
+import { formatBytes } from "../base/text.ts";
 import { summariseTurn, type TurnSummary } from "../codex/events.ts";
 import { readSessionTurn } from "../codex/session.ts";
 import { readEdge, readTextIfPresent } from "../system/files.ts";
@@ -11,6 +12,8 @@ import type { StepRun } from "./plan.ts";
 import { wrapperProgress } from "./wrapper.ts";
 
 export const EXCERPT_BYTES = 8192;
+/** Up to 100 replies wait in the state for each follower. */
+const REPLY_BYTES = 32 * 1024;
 
 export interface StepLog {
   exitCode: number;
@@ -29,7 +32,7 @@ export interface RunLogs {
 export interface TurnLog extends TurnSummary, Pick<Result, "sandbox" | "tokens" | "tokensPartial" | "meter"> {
   model?: string;
   stderr: string;
-  /** The end of the reply, and its start. */
+  /** The reply as a follower gets it, and its start. */
   reply: string;
   summary: string;
   directive?: Directive;
@@ -71,11 +74,19 @@ export async function readTurn(task: Task, run: StepRun, stem: string, exitCode:
     tokensPartial: threadId !== undefined && !(session?.isComplete && (session.tokens || !usage)),
     meter: session?.meter,
     stderr: endOf(stem, RUN_FILES.stderr),
-    reply: endOf(stem, RUN_FILES.lastMessage),
+    reply: readReply(stem + RUN_FILES.lastMessage),
     summary: readEdge(stem + RUN_FILES.lastMessage, "start", 1000),
     directive,
     endedAt: statSync(stem + RUN_FILES.events, { throwIfNoEntry: false })?.mtimeMs ?? Date.now(),
   };
+}
+
+function readReply(path: string): string {
+  const surplus = (statSync(path, { throwIfNoEntry: false })?.size ?? 0) - REPLY_BYTES;
+  if (surplus <= 0) return readEdge(path, "start", REPLY_BYTES);
+  const start = readEdge(path, "start", REPLY_BYTES / 2).replace(/\uFFFD$/, "");
+  const end = readEdge(path, "end", REPLY_BYTES / 2).replace(/^\uFFFD+/, "");
+  return `${start}\n[… ${formatBytes(surplus)} left out. The whole reply is in ${path}]\n${end}`;
 }
 
 export function endOf(stem: string, suffix: string): string {

@@ -2,6 +2,7 @@
 import { errorMessage, unexpectedStack } from "../base/errors.ts";
 import { redact, withoutSecrets } from "../base/redact.ts";
 import { oneLine, truncate } from "../base/text.ts";
+import { whyParentChangeIsAbsent } from "../changes/parent-change.ts";
 import { causeOfError } from "../codex/failures.ts";
 import { requireWorkspace } from "../host/workspace.ts";
 import { dotenvSecrets } from "../sandbox/dotenv.ts";
@@ -49,6 +50,11 @@ export async function startTask(context: Context, due: Task, activity: Activity)
     if (!start.requested && !hasBegun && lateMs > skipIfLateMs)
       throw new NotStarted({ cause: "skipped", reason: { code: "late", lateMs, limitMs: skipIfLateMs } });
     if (task.spec.to === undefined || isGated(task.spec)) requireWorkspace(task);
+    const absent = await whyParentChangeIsAbsent({ store: context.store, config: context.config() }, planned);
+    if (absent) {
+      await context.change(task, (waiting) => noteWaiting(waiting, absent));
+      return { when: "next-poll", ms: ASK_AGAIN_MS };
+    }
     if (needsGate(planned)) return await openGates(context, planned, activity);
     prepared = await readiness.prepare(planned, start);
   } catch (error) {

@@ -1,10 +1,11 @@
 // What the inbox shows: one row for a task, in the most pressing section that it belongs to.
 import { counted, oneLine, withCommas } from "../base/text.ts";
-import { describeChange, type PendingChange } from "./change.ts";
+import { canGoOnAnyway } from "./after-task.ts";
+import { describeChange, type PendingChange, someOf } from "./change.ts";
 import { waitsForItsThread } from "./closed-thread.ts";
 import type { Inbox, Note } from "./inbox.ts";
 import { describeReason } from "./reasons/reason.ts";
-import { hasAsked, isEnded, isItem, type Task } from "./task.ts";
+import { hasAsked, isEnded, isItem, isSeries, type Task } from "./task.ts";
 
 export const INBOX_SECTIONS = ["needsYou", "ready", "failed", "findings"] as const;
 export type InboxSection = (typeof INBOX_SECTIONS)[number];
@@ -52,13 +53,21 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
         .map((task) => task.id),
     )).has(spec.afterTask ?? "");
 
+  const awaited = new Map<string, string[]>();
+  for (const {
+    id,
+    status: { reason },
+  } of tasks)
+    if (reason?.code === "waits-for-parent" && reason.state === "unaccepted")
+      (awaited.get(reason.parentId) ?? awaited.set(reason.parentId, []).get(reason.parentId)!).push(nameOf(id));
+
   for (const task of tasks.filter(({ status }) => status.reason !== undefined || status.change?.pending)) {
     const { id, status } = task;
     const { phase, updatedAt, change } = status;
     const pending = change?.pending;
     const reason = describeReason(status.reason) ?? phase;
     if (pending?.files) unreviewed.set(id, pending);
-    if (phase === "blocked" || phase === "uncertain") {
+    if (phase === "blocked" || phase === "uncertain" || canGoOnAnyway(task)) {
       rows.needsYou.push(rowOf(task, updatedAt, reason, [commandToContinue(task, nameOf(id))]));
     } else if (waitsForItsThread(task)) {
       rows.needsYou.push(rowOf(task, updatedAt, reason, [`show ${nameOf(id)}`]));
@@ -66,11 +75,13 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
       const first = stuckByReason.get(reason);
       if (first) first.count++;
       else stuckByReason.set(reason, rowOf(task, updatedAt, reason, [commandToContinue(task, nameOf(id))]));
-    } else if (pending?.files && !(phase === "failed" && failures.has(id))) {
+    } else if (pending?.files && !isUnfinished(task) && !(phase === "failed" && failures.has(id))) {
       unreviewed.delete(id);
       const commands = ["diff", "accept", "discard"].map((verb) => `${verb} ${nameOf(id)}`);
       const row = rowOf(task, pending.at, describePending(pending), commands);
       if (phase === "failed") row.remarks.push("the task failed");
+      if (status.run) row.remarks.push("a run is in flight");
+      if (awaited.has(id)) row.remarks.push(`${someOf(awaited.get(id)!)} will run once it is accepted`);
       rows.ready.push(row);
     }
   }
@@ -105,6 +116,11 @@ export function describePending(pending: PendingChange): string {
   return oneLine(describeChange(pending, pending.check, pending.notes));
 }
 
+/** A task that is done once has no change to review until its last run or attempt has ended. */
+function isUnfinished(task: Task): boolean {
+  return !isSeries(task) && (task.status.phase === "active" || task.status.run !== undefined);
+}
+
 function isKeptQueued(task: Task): boolean {
   const { phase, reason, lease, run, next } = task.status;
   return reason !== undefined && phase === "active" && isItem(task) && !lease && !run && !next?.retry;
@@ -112,7 +128,8 @@ function isKeptQueued(task: Task): boolean {
 
 function commandToContinue(task: Task, name: string): string {
   const { phase, reason, thread } = task.status;
-  if (reason?.code === "waits-for-parent") return `resume ${reason.state === "unchanged" ? name : reason.parentId}`;
+  if (canGoOnAnyway(task)) return `resume ${name}`;
+  if (reason?.code === "waits-for-parent") return `resume ${reason.parentId}`;
   if (phase === "active") return "workflow work";
   if (phase === "uncertain") return `run-now ${name}`;
   return thread && hasAsked(task) ? `reply ${name} '…'` : `resume ${name}`;

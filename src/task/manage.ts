@@ -1,6 +1,7 @@
 // The transitions that a person asks for.
 import { Refusal } from "../base/errors.ts";
 import { nextSlot } from "../schedule/schedule.ts";
+import { canGoOnAnyway } from "./after-task.ts";
 import { spentBudget } from "./budget.ts";
 import { remember } from "./memory.ts";
 import { describeReason, saying } from "./reasons/reason.ts";
@@ -31,10 +32,9 @@ export function pause(task: Task): Task {
 
 /** Continues a task that is paused, blocked or cancelled, or a repeating one or an item that has ended. */
 export function resume(task: Task, now: number): Task {
-  const { phase, reason, dueAt, run, next } = task.status;
+  const { phase, dueAt, run, next } = task.status;
   const { trigger } = task.spec;
-  // The user has seen that the parent changed nothing, and wants this item to run all the same.
-  if (reason?.code === "waits-for-parent" && reason.state === "unchanged") return reopen(task, now, now);
+  if (canGoOnAnyway(task)) return reopen(amend(task, { unread: { parentTip: undefined } }), now, now);
   if (phase === "active") return task;
   if (phase === "cancelled" && run) throw new Refusal(`${task.id} is still being stopped. Try again in a moment.`);
   // Slots that passed in the meantime are not made up.

@@ -9,7 +9,13 @@ export function afterAccept(task: Task): Task {
 
 /** Neither its thread, a try that was cut off nor the items that depend on it may go on as if its work were there. */
 export function afterDiscard(task: Task, reason: string, now: number): Task {
-  const ended = task.status.phase === "done" ? withStatus(task, { reason: { code: "discarded" } }) : task;
-  const told = amend(ended, { unread: { discarded: reason }, next: { cutOff: undefined } });
+  const { phase } = task.status;
+  // A task that runs once has no question left when the work that it asked about is gone.
+  const ending = phase === "done" ? phase : phase === "blocked" && !isSeries(task) ? "cancelled" : undefined;
+  const ended = ending ? halt(task, ending, { code: "discarded" }) : task;
+  const told = amend(withStatus(ended, { landedTip: undefined }), {
+    unread: { discarded: reason },
+    next: { cutOff: undefined },
+  });
   return remember(told, { at: now, kind: "discarded", text: reason });
 }

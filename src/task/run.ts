@@ -95,6 +95,8 @@ const RUN_START = {
   /** The run uses up the slot at `dueAt`. It can be both this and requested. */
   scheduled: maybeFlag,
   missedSlots: maybeNumber,
+  /** The run is for the first of its parent's replies. */
+  hasParentReply: maybeFlag,
   /** The hash of the `--on-change` output that this run acts on. */
   baseline: maybeText,
   note: maybeText,

@@ -1,4 +1,5 @@
 import { toIso } from "../schedule/instant.ts";
+import { repliesAfter } from "./after-task.ts";
 import { enforceBudget } from "./budget.ts";
 import { holdsLease } from "./lease.ts";
 import { remember } from "./memory.ts";
@@ -18,7 +19,7 @@ import {
 import type { Retry } from "./status.ts";
 import { blockedAfter, didItsPart, failuresAfter, idleAfter } from "./streak.ts";
 import { amend, halt, isEnded, isItem, type Task, withStatus } from "./task.ts";
-import { type Next, repliesAfter, whatFollows } from "./what-follows.ts";
+import { type Next, whatFollows } from "./what-follows.ts";
 
 export interface Settlement {
   task: Task;
@@ -95,7 +96,9 @@ function withTraces(task: Task, run: Run, outcome: Outcome, record: RunRecord): 
   const usage = threadUsage ?? earlier ?? { input: 0, cachedInput: 0, output: 0 };
   const hasThread = run.kind === "exec" && threadId !== undefined;
   const last = { status: record.status, cause, at: finishedAt, reason };
-  return amend(withStatus(task, { last, ...(hasThread && { thread: { id: threadId, usage } }) }), {
+  // A commit that is not pending after `--then` has been pushed into the base.
+  const landedTip = (task.spec.thenRun && pending === null && outcome.change?.commit) || task.status.landedTip;
+  return amend(withStatus(task, { last, landedTip, ...(hasThread && { thread: { id: threadId, usage } }) }), {
     unread: hasThread ? { lostThreadId: undefined } : {},
     change: pending === undefined ? {} : { pending: pending ?? undefined },
     streak: { checkStatus: check?.after ?? check?.before ?? streak?.checkStatus },
@@ -127,12 +130,15 @@ function giveBack(task: Task, run: Run, outcome: Outcome, retry: Retry | undefin
 function useUp(task: Task, before: Task, run: Run, outcome: Outcome): Task {
   const { next, unread, baseline, totals } = task.status;
   const { cause, feedback, reason, threadId } = outcome;
+  const replies = isItem(task) ? unread?.replies : repliesAfter(task, run, outcome);
   const used = amend(withStatus(task, { next: undefined }), {
     // An item keeps its answer, which is what lets any runner make its further attempts.
     next: { requestedAt: next?.requestedAt, answer: isItem(task) ? next?.answer : undefined },
     unread: {
       gate: cause === "cannot-run" ? unread?.gate : undefined,
-      replies: isItem(task) ? unread?.replies : repliesAfter(task, run, outcome),
+      replies,
+      isBlockedOnReply: (run.hasParentReply && cause === "blocked") || undefined,
+      parentTip: replies || isItem(task) ? unread?.parentTip : undefined,
       discarded: threadId === undefined ? unread?.discarded : undefined,
     },
     streak: {

@@ -64,6 +64,12 @@ const GROUPS = {
     gate: optional(isOpenGate),
     /** The replies of the task that this one follows, oldest first. */
     replies: optional(listOf(isString)),
+    /** Later replies, which wait until the parent's change has been accepted. */
+    heldReplies: optional(listOf(isString)),
+    /** The last run blocked on the first reply, so the run that answers it works on that reply. */
+    isBlockedOnReply: maybeFlag,
+    /** The parent's change, which the task's files must hold before a run starts. */
+    parentTip: maybeText,
     /** A red check's output. */
     feedback: maybeText,
     /** Why the user discarded the change. It is empty when they gave no reason. */
@@ -118,6 +124,8 @@ export const isStatus = shape({
   lastError: maybeText,
   /** The last run's thread, with the tokens that Codex has counted for all of it. */
   thread: optional(shape({ id: isString, usage: isTokens })),
+  /** The tip of the last change that was accepted, merged or pushed. The task's followers must have it. */
+  landedTip: maybeText,
   memory: optional(listOf(isMemory)),
   /** What the upgrade to format 4 decided for a task that no flag had given a place. `doctor` lists these. */
   upgraded: optional(oneOf("in-place", "no-edits")),

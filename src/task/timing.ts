@@ -39,6 +39,11 @@ export function nextDueAt(task: Task, run: Run, outcome: Outcome, usedSlot: bool
   return endsBackOff && dueAt !== null ? Math.min(dueAt, slotAfter(task, run, outcome.finishedAt, 0) ?? dueAt) : dueAt;
 }
 
+/** A follower whose run never got to its parent's reply backs off like a loop of one minute. */
+export function delayBeforeSameReply(task: Task, outcome: Outcome): number {
+  return backedOff(MINUTE, failuresAfter(task, outcome));
+}
+
 /** A condition has no slot, since it is watched. */
 function slotAfter({ spec: { trigger } }: Task, run: Run, finishedAt: number, failures: number): number | null {
   if (trigger.kind === "interval") return finishedAt + backedOff(trigger.everyMs, failures);

@@ -1,11 +1,12 @@
 // What follows a run, for every kind of task.
+import { repliesAfter } from "./after-task.ts";
 import { hasAttemptsLeft, holdsLease } from "./lease.ts";
 import { type Reason, saying } from "./reasons/reason.ts";
 import { type Cause, type Outcome, type Run, STATUS_OF } from "./run.ts";
 import type { EndedPhase, Retry } from "./status.ts";
 import { idleAfter } from "./streak.ts";
 import { isEnded, isItem, isSeries, type Task } from "./task.ts";
-import { nextDueAt, retryAfter } from "./timing.ts";
+import { delayBeforeSameReply, nextDueAt, retryAfter } from "./timing.ts";
 import { repeats, traitsOf } from "./trigger.ts";
 
 /** How many blocked runs in a row, or red ones that changed nothing, make a repeating task wait for a person. */
@@ -32,7 +33,7 @@ const BY_TRIGGER: Record<ReturnType<typeof traitsOf>["source"], (task: Task, run
   schedule: afterSlot,
   condition: afterSlot,
   queue: afterAttempt,
-  parent: (task, run, outcome) => advance(repliesAfter(task, run, outcome) ? outcome.finishedAt : null),
+  parent: afterReply,
 };
 
 export function whatFollows(task: Task, run: Run, outcome: Outcome): Next {
@@ -59,11 +60,12 @@ function tryAgain(task: Task, run: Run, outcome: Outcome): Next | undefined {
   return retry && { action: "retry", retry };
 }
 
-function needsPerson(task: Task, _run: Run, outcome: Outcome): Next | undefined {
+function needsPerson(task: Task, run: Run, outcome: Outcome): Next | undefined {
   const { cause, reason } = outcome;
   const { streak, next } = task.status;
-  // A repeating task has a next slot, at which the cause may be gone.
-  const mayGoOn = isSeries(task) && !next?.answer?.ending && (streak?.blocked ?? 0) + 1 < PATIENCE;
+  // A repeating task has a next slot, at which the cause may be gone. A follower would only meet the same reply again.
+  const mayGoOn =
+    isSeries(task) && !run.hasParentReply && !next?.answer?.ending && (streak?.blocked ?? 0) + 1 < PATIENCE;
   if (cause === "cannot-run" || (cause === "blocked" && !mayGoOn))
     return { action: "block", reason: reasonOrCause(outcome) };
   if (cause === "uncertain" && !isSeries(task))
@@ -94,6 +96,12 @@ function obeyReply({ spec, status }: Task, _run: Run, { cause, directive, finish
   if (spec.adaptive && directive?.kind === "done") return end("done", { code: "said-done" });
   if (ending && cause !== "still-red") return end(ending.phase, ending.reason);
   return directive?.kind === "next" ? advance(finishedAt + directive.delayMs) : undefined;
+}
+
+function afterReply(task: Task, run: Run, outcome: Outcome): Next {
+  const left = repliesAfter(task, run, outcome);
+  const isUnused = run.hasParentReply && left?.length === task.status.unread?.replies?.length;
+  return advance(left ? outcome.finishedAt + (isUnused ? delayBeforeSameReply(task, outcome) : 0) : null);
 }
 
 function afterAttempt(task: Task, _run: Run, outcome: Outcome): Next {
@@ -132,11 +140,4 @@ function advance(dueAt: number | null): Next {
 
 function end(phase: EndedPhase, reason: Reason): Next {
   return { action: "end", phase, reason };
-}
-
-/** The parent's replies that are left. One that a run could not even start on stays for the next. */
-export function repliesAfter({ status: { unread, next } }: Task, run: Run, { cause }: Outcome): string[] | undefined {
-  const replies = unread?.replies ?? [];
-  const left = run.scheduled && !next?.answer && cause !== "cannot-run" ? replies.slice(1) : replies;
-  return left.length > 0 ? left : undefined;
 }

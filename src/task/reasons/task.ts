@@ -39,6 +39,10 @@ export const TASK_REASONS = {
   "base-gone": ({ taskId, base, repository }: { taskId: string; base: string; repository: string }) =>
     `its base, ${base}, names no commit in ${repository}. Fetch it or commit to it, or choose another with: codex-loop edit ${taskId} --base BRANCH`,
   "lease-expired": ({ workerId }: { workerId: string }) => `the lease of worker ${workerId} expired`,
+  "lacks-parent-change": ({ parentId, base }: { parentId: string; base?: string }) =>
+    base === undefined
+      ? `it waits for the change of ${parentId}, which is not checked out. Switch to a branch that has it, or resume this task to go on without it`
+      : `it waits for the change of ${parentId}, which its base, ${base}, lacks. Merge it there, choose another with edit --base, or resume this task to go on without it`,
   "waits-for-parent": ({ parentId, state }: { parentId: string; state?: ParentState }) =>
     `it waits for ${parentId}${state ? `, ${PARENT_STATES[state]}` : ""}`,
 };

@@ -7,6 +7,7 @@ import { toIso, toIsoOrNull } from "../../../schedule/instant.ts";
 import { servingDaemon } from "../../../store/standby.ts";
 import { findExecutable } from "../../../system/paths.ts";
 import { STOP_SIGNALS } from "../../../system/signals.ts";
+import { canGoOnAnyway } from "../../../task/after-task.ts";
 import { requireApplicable } from "../../../task/apply-spec.ts";
 import type { LoopEvent } from "../../../task/event.ts";
 import { EQUAL_FAILURES_BEFORE_STOPPING, itemStatus, type Streak, streakAfter } from "../../../task/lease.ts";
@@ -96,16 +97,27 @@ async function workInForeground(session: Session, options: Omit<ServeOptions, "o
   const unable = left.filter(
     ({ status }) => status.reason !== undefined && status.dueAt !== null && !status.next?.retry,
   );
+  const followers = left.filter(({ status: { reason } }) => reason?.code === "waits-for-parent" && reason.state);
+  const stuck = followers.filter(canGoOnAnyway);
   const retryAt = left.reduce((first, { status }) => Math.min(first, status.next?.retry?.at ?? Infinity), Infinity);
   const alone = `Nothing will resume by itself. Run this again then, or hand the queue to the daemon: ${session.command("workflow work --detach")}`;
   if (hasHadEnough())
     warn(`stopped, because ${streak?.count} items in a row failed alike. Fix the cause, then run this again.`);
   if (unable[0])
     warn(`${counted(unable.length, "item")} left in the queue. ${describeReason(unable[0].status.reason)}`);
+  const [follower] = [...stuck, ...followers];
+  if (follower)
+    warn(
+      `${counted(followers.length, "item")} left in the queue. ${follower.id}: ${describeReason(follower.status.reason)}`,
+    );
   if (heldBy) warn(`items are left in the queue: ${heldBy.reason}. ${alone}`);
   else if (retryAt < Infinity)
     warn(`items that met a transient fault or a closed gate can be tried again from ${toIso(retryAt)}. ${alone}`);
-  const troubles = { failed: stopped.failed.size + errors, interrupted, blocked: stopped.blocked.size + unable.length };
+  const troubles = {
+    failed: stopped.failed.size + errors,
+    interrupted,
+    blocked: stopped.blocked.size + unable.length + stuck.length,
+  };
   const [trouble] = Object.entries(troubles).find(([, found]) => found) ?? [];
   printJson({
     status: trouble ?? (heldBy || retryAt < Infinity ? "held" : "ok"),

@@ -21,6 +21,8 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          # The upgrade tests run an earlier release, which they take from the history.
+          fetch-depth: 0
       - uses: actions/setup-node@v5
         with:
           node-version: "20.19"
@@ -36,6 +38,8 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          # The upgrade tests run an earlier release, which they take from the history.
+          fetch-depth: 0
       - uses: actions/setup-node@v5
         with:
           node-version: 24

@@ -6,7 +6,7 @@ import { Store } from "../../src/store/store.ts";
 import { report } from "../../src/task/lease.ts";
 import { ENTRY } from "../support/scratch.ts";
 import { type Figure, inScratch, type Section, type Timed, timesBareNode } from "./measure.ts";
-import { idleLoops, seedEvidence, seedOurs, seedPeer } from "./seed.ts";
+import { idleLoops, seedLogs, seedOurs, seedPeer } from "./seed.ts";
 
 const UNIT = "× bare Node";
 const SIZES = [
@@ -28,7 +28,7 @@ export const everyday: Section = async (peer) => {
     await inScratch(async (scratch) => {
       const seeds = idleLoops(scratch, tasks);
       const root = seedOurs(scratch, "ours", seeds, runs);
-      for (const run of newestRuns(root, new Store(root).read(), 1, "t_0")) seedEvidence(scratch, root, "t_0", run.id);
+      for (const run of newestRuns(root, new Store(root).read(), 1, "t_0")) seedLogs(scratch, root, "t_0", run.id);
       const shared = ["add --interval 5m --prompt hi --cwd .", "list", "status", "run-due"];
       const all = [...shared, "inbox", ...(runs > 0 ? ["runs", "logs t_0", "usage"] : [])];
       const theirs = peer ? shared.map(on(peer, seedPeer(scratch, "peer", seeds, runs))) : [];

@@ -7,11 +7,11 @@ import { ciWatch } from "./ci-watch.ts";
 import { everyday, others, queue } from "./commands.ts";
 import { items } from "./items.ts";
 import { newerCommands } from "./newer-commands.ts";
-import { passingFaults } from "./passing-faults.ts";
+import { transientFaults } from "./transient-faults.ts";
 import { idle, punctuality, throughput } from "./runner.ts";
 import { blocked, noProgress } from "./stuck.ts";
 import { tokens } from "./tokens.ts";
-import { type Count, type CountedFigure, type CountedSection, RELEASE } from "./versions.ts";
+import { type Count, type CountedFigure, type CountedSection, COMPARED_RELEASE } from "./versions.ts";
 import { wake } from "./wake.ts";
 
 const SECTIONS: Record<string, CountedSection> = {
@@ -25,7 +25,7 @@ const SECTIONS: Record<string, CountedSection> = {
   blocked,
   "no-progress": noProgress,
   items,
-  faults: passingFaults,
+  faults: transientFaults,
   tokens,
   idle,
   others,
@@ -51,7 +51,7 @@ if (unknown) throw new Error(`There is no section ${unknown}. Choose from ${Obje
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}`);
 for (const name of positionals.length > 0 ? positionals : Object.keys(SECTIONS)) {
   const figures = await SECTIONS[name]!(values.peer && resolve(values.peer));
-  const other = figures.some(({ released }) => released) ? RELEASE.name : "Original";
+  const other = figures.some(({ released }) => released) ? COMPARED_RELEASE : "Original";
   console.log(`\n### ${name}\n\n| Measure | codex-loop | Target | ${other} |\n|---|--:|--:|--:|`);
   console.log(figures.map(row).join("\n"));
 }

@@ -46,7 +46,6 @@ export function seedOurs(scratch: Scratch, name: string, seeds: Seed[], pastRuns
         const threadUsage = { input: 12_000, cachedInput: 8000, output: 300 };
         draft.settle(id, start.id, {
           cause: "succeeded",
-          reason: null,
           finishedAt: now,
           exitCode: 0,
           threadId: crypto.randomUUID(),
@@ -61,7 +60,7 @@ export function seedOurs(scratch: Scratch, name: string, seeds: Seed[], pastRuns
 }
 
 /** Gives a run the events of a short turn, for `logs` to render. */
-export function seedEvidence(scratch: Scratch, root: string, taskId: string, runId: string): void {
+export function seedLogs(scratch: Scratch, root: string, taskId: string, runId: string): void {
   const command = {
     type: "command_execution",
     command: "npm test",

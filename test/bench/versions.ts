@@ -1,13 +1,11 @@
-// The same user, with the real Codex binary, on this program and on its last release.
-import { execFileSync } from "node:child_process";
-import { join } from "node:path";
+// The same user, with the real Codex binary, on this program and on its first release.
 import type { Model } from "../support/model.ts";
 import { RealUser } from "../support/real-user.ts";
-import { PROJECT } from "../support/scratch.ts";
+import { unpackRelease } from "../support/release.ts";
 import type { Figure } from "./measure.ts";
 import { withOwner } from "./owner.ts";
 
-export const RELEASE = { name: "0.1.0", commit: "4a1a7e7" };
+export const COMPARED_RELEASE = "0.1.0";
 
 export interface Count {
   value: number;
@@ -30,10 +28,8 @@ export function asUser<T>(use: (user: RealUser) => Promise<T>): Promise<T> {
 /** Gives this program's result and then the release's, which needs a clone with its history. */
 export function onBothVersions<T>(use: (user: RealUser, isRelease: boolean) => Promise<T>): Promise<[T, T]> {
   const onRelease = (user: RealUser) => {
-    const input = execFileSync("git", ["archive", RELEASE.commit, "scripts"], { cwd: PROJECT, maxBuffer: Infinity });
-    const folder = user.folder("release");
-    execFileSync("tar", ["-x"], { cwd: folder, input });
-    user.start = (args, options) => user.spawn(process.execPath, [join(folder, "scripts/loop.mjs"), ...args], options);
+    const entry = unpackRelease(COMPARED_RELEASE, user.folder("release"));
+    user.start = (args, options) => user.spawn(process.execPath, [entry, ...args], options);
     return use(user, true);
   };
   const both = [asUser((user) => use(user, false)), asUser(onRelease)] as const;

@@ -15,6 +15,7 @@ import {
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { deflateSync } from "node:zlib";
+import { newestRuns } from "../../src/store/history.ts";
 import { liveRunner } from "../../src/store/runner-lock.ts";
 import { Store } from "../../src/store/store.ts";
 import { isRunning, pidOf } from "../../src/system/identity.ts";
@@ -188,13 +189,12 @@ export class Scratch {
 
   /** The task's runs, newest first, once it has at least `count`. */
   async runs(id: string, count = 1) {
-    const isThere = async () => {
-      const runs = await this.json("runs", id, "--limit", "1000");
+    await until(`${id} has ${count} run(s)`, () => {
+      const runs = newestRuns(this.root, this.store.read(), 1000, id);
       // A record is written just before the commit that ends its run.
-      const inFlight = this.store.require(id).status.run?.id;
-      return runs.length >= count && runs.at(-count)?.id !== inFlight && runs;
-    };
-    return until(`${id} has ${count} run(s)`, isThere);
+      return runs.length >= count && runs.at(-count)!.id !== this.store.require(id).status.run?.id;
+    });
+    return this.json("runs", id, "--limit", "1000");
   }
 
   /** Each start of the fake Codex, in order. */

@@ -31,14 +31,16 @@ function nextAnswer({ model: { requests } }: RealUser): string {
   return writes(job) && !hasWritten ? `run echo ${job} >>written` : `reply result ${job}`;
 }
 
-async function oneShots(user: RealUser) {
+async function oneShots(user: RealUser, isRelease: boolean) {
+  // That release lets a task edit its checkout with no flag.
+  const inPlace = isRelease ? [] : ["--in-place"];
   trust(user);
   user.write("work/written", "");
   // A turn has two requests at most, and takes the line of its position.
   user.model.scriptFor = () => `@model ${nextAnswer(user)}\n`.repeat(2);
   const start = Date.now() + HOUR;
   for (const job of JOBS)
-    await user.ok("add", "--at", toIso(start), `--prompt=Do job ${job}`, ...(writes(job) ? [] : ["--read-only"]));
+    await user.ok("add", "--at", toIso(start), `--prompt=Do job ${job}`, ...(writes(job) ? inPlace : ["--read-only"]));
   for (let now = start; now < start + DAY; now += 5 * MINUTE) {
     await user.run("run-due", "--now", toIso(now));
     if ((await user.json("list")).every(({ status }) => status !== "active")) break;
@@ -58,7 +60,7 @@ async function oneShots(user: RealUser) {
   };
 }
 
-export const passingFaults: CountedSection = async () => {
+export const transientFaults: CountedSection = async () => {
   const [ours, released] = await onBothVersions(oneShots);
   const figure = (name: keyof typeof ours, measure: string, unit: string = name) => ({
     measure,

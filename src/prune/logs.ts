@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, statSync, unlinkSync } from "node:fs";
+import { lstatSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { tolerating } from "../base/errors.ts";
 import { tryParseJson } from "../base/shape.ts";
@@ -37,7 +37,8 @@ export async function pruneLogs(store: Store, cutoff: number, { only, signal, dr
         return;
       const path = join(runs, taskId, name);
       pruned.bytes += (lstatSync(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
-      if (!dryRun) tolerating(["ENOENT"], () => unlinkSync(path));
+      // A run whose edits could not be measured has left its snapshot, which is a folder.
+      if (!dryRun) rmSync(path, { recursive: true, force: true });
       pruned.runs.add(`${taskId}/${runId}`);
       pruned.files++;
     });

@@ -2,6 +2,7 @@
 import { isObject, tryParseJson } from "../base/shape.ts";
 import { readTextIfPresent, replaceDurably } from "../system/files.ts";
 import type { Change, PendingChange } from "../task/change.ts";
+import type { Edits } from "../task/edits.ts";
 import { type Cause, type Directive, RUN_FILES, type Tips } from "../task/run.ts";
 
 export interface StepError {
@@ -17,6 +18,7 @@ export interface Facts {
   directive?: Directive;
   /** What this run changed. It is null when that was measured and is nothing. */
   change?: Change | null;
+  edits?: Edits;
   /** The task's whole change after this run. It is null when there is none. */
   pending?: PendingChange | null;
   tips?: Tips;

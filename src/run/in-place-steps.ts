@@ -1,38 +1,49 @@
-// The steps that record what Codex changed in the user's own checkout.
-import { join } from "node:path";
-import { RECORDS } from "../changes/git/branch.ts";
+// The steps that record what Codex changed in the user's own checkout, and keep the way back.
+import { relative } from "node:path";
 import { sizeOf } from "../changes/git/commits.ts";
-import { changesSinceSnapshot, dropSnapshot, takeSnapshot } from "../changes/git/snapshot.ts";
-import { isInRepository } from "../system/paths.ts";
+import { compareWithSnapshot, dropSnapshot, takeSnapshot, undoCommand } from "../changes/git/snapshot.ts";
+import { codexHome } from "../codex/environment.ts";
+import { realPath } from "../system/paths.ts";
 import { describeChange, notesOn } from "../task/change.ts";
+import { describeUncopied, EDIT_FILES, editsOf } from "../task/edits.ts";
 import { addNotes, recordFacts } from "./facts.ts";
 import type { RunPlan } from "./plan.ts";
 import { hasCodexRun, type StepKind } from "./step.ts";
 
-function isMeasured({ worktree, writes, directory }: RunPlan): boolean {
-  return !worktree && writes && isInRepository(directory);
-}
-
-function storeOf({ root, task }: RunPlan): string {
-  return join(root, RECORDS, `${task.id}.snapshot`);
+function writesCheckout({ worktree, writes }: RunPlan): boolean {
+  return !worktree && writes;
 }
 
 export const SNAPSHOT: StepKind = {
-  wanted: isMeasured,
-  perform: ({ plan, env }) => takeSnapshot(plan.directory, storeOf(plan), env),
+  wanted: writesCheckout,
+  perform({ plan: { directory, stem, root }, env }) {
+    // A workspace such as the home directory holds the files of the run itself.
+    const skipped = [root, codexHome(env)].map(realPath);
+    return takeSnapshot({ directory, store: stem + EDIT_FILES.snapshot, env, skipped });
+  },
 };
 
+/** A failure here leaves the snapshot beside the run's logs, where it stays for as long as they do. */
 export const MEASURE: StepKind = {
-  wanted: isMeasured,
+  wanted: writesCheckout,
   runsIf: hasCodexRun,
   alsoAfterStop: true,
-  async perform({ plan, env, say }) {
-    const files = await changesSinceSnapshot(storeOf(plan), env);
-    if (!files) return;
-    const change = sizeOf(files, null);
-    recordFacts(plan.stem, { change });
-    addNotes(plan.stem, notesOn(files));
-    say(describeChange(change));
-    dropSnapshot(storeOf(plan));
+  async perform({ plan: { stem, root }, env, say }) {
+    const [store, patch] = [stem + EDIT_FILES.snapshot, stem + EDIT_FILES.patch];
+    const found = await compareWithSnapshot(store, patch, env);
+    if (!found) return;
+    const { top, files, uncopied, isComplete } = found;
+    const size = sizeOf(files, null);
+    const edits = editsOf(top, size && relative(root, patch), uncopied);
+    // A null change says that nothing has changed, so it must hold for the files with no copy too.
+    const change = size ?? (edits || !isComplete ? undefined : null);
+    recordFacts(stem, { change, edits });
+    const notes = edits?.uncopied ? [describeUncopied(edits.uncopied)] : [];
+    addNotes(stem, [...notesOn(files), ...notes]);
+    if (change !== undefined) say(describeChange(change));
+    if (size) say(`To take that back: ${undoCommand(top, patch)}`);
+    for (const note of notes) say(note);
+    if (!isComplete) say("there are too many ignored files to tell whether any has changed");
+    dropSnapshot(store);
   },
 };

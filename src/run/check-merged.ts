@@ -1,6 +1,6 @@
 // How `accept` checks a merged tree: with a run's own engine, set-up and checks, in this process.
 import { dirname, join } from "node:path";
-import type { FailedCheck, MergedCheck } from "../changes/accept.ts";
+import type { FailedCheck, MergedCheck } from "../changes/accept-check.ts";
 import { sandboxOf } from "../sandbox/sandbox.ts";
 import type { CodexSetting } from "../sandbox/setting.ts";
 import { makeDirectory } from "../system/files.ts";

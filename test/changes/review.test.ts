@@ -98,7 +98,7 @@ describe("review", { concurrency: 4 }, () => {
     assert.equal(project.pending, undefined);
   });
 
-  it("is refused while a run is in flight, and inside a job", async (t) => {
+  it("is refused while a run is in flight, and inside a run", async (t) => {
     const project = await Project.with(t, { file: "" });
     project.write(project.script, "touch job; hold");
     const runner = project.start(["run-due"]);
@@ -107,6 +107,6 @@ describe("review", { concurrency: 4 }, () => {
     project.release();
     await runner.done;
     const inside = await project.start(["accept", "a"], { env: { CODEX_LOOP_JOB: "a" } }).done;
-    assert.match(inside.stderr, /cannot be accepted from inside a codex-loop job/);
+    assert.match(inside.stderr, /cannot be accepted from inside a codex-loop run/);
   });
 });

@@ -35,11 +35,10 @@ describe("the host", { concurrency: 4 }, () => {
     assert.equal((await project.job(`${plant}; touch more`)).status, "succeeded");
     assert.match(text(project.checkout.path, ".git"), /work\/\.git\/worktrees\//);
     await project.ok("diff", "a");
+    assert.equal(existsSync(mark) && text(mark), false);
     await project.ok("accept", "a");
     assert.equal(text(project.work, "file"), "job\n2\n3\n4\nuser\n");
-    assert.equal(existsSync(mark) && text(mark), false);
-    await project.shell("git status </dev/null");
-    assert.ok(existsSync(mark), "Git by itself does run them");
+    assert.ok(existsSync(mark), "accepting is the consent to run them");
   });
 
   it("runs no set-up script from another task's branch, until the user has merged that", async (t) => {

@@ -1,64 +1,75 @@
-// Putting a pending change on the branch that the user has checked out.
-import { errorMessage, Refusal } from "../../base/errors.ts";
-import { someOf } from "../../task/change.ts";
-import type { Git } from "./git.ts";
-import type { Branch } from "./branch.ts";
-import { changedFiles, makeCommit, type Span } from "./commits.ts";
+// Making the commit of an accepted change, and putting it on a branch.
+import { Refusal } from "../../base/errors.ts";
+import { outputAsUser, requireNotStopped } from "./as-user.ts";
+import { requireNothingInTheWay, touchedPaths } from "./checkout.ts";
+import { makeCommit, type Span } from "./commits.ts";
+import { type Git, isTrue } from "./git.ts";
 import { moveCheckout, settleEarlierLanding } from "./half-landed.ts";
-import { dirtyFiles, readable } from "./tree-files.ts";
+import type { Committing, Proposal } from "./hooks.ts";
+import type { Target } from "./target.ts";
 
-/** After these, a file that is as the change has it is the user's own. */
-const WROTE_NOTHING = /would be (overwritten|removed)|would lose untracked|index\.lock|not concluded|unmerged files/;
+/** The subject of a commit that holds only what the user's hooks rewrote. */
+export const HOOK_EDITS = "Take in the edits of Git hooks";
 
-export async function checkedOutBranch(git: Git): Promise<string> {
-  const name = await git.text(["symbolic-ref", "--quiet", "--short", "HEAD"], { allow: [1] });
-  if (name === "") throw new Refusal(`${git.cwd} has no branch checked out. Switch to one, then accept again.`);
-  return name;
-}
-
-export async function requireNothingInTheWay(git: Git, head: string, tree: string): Promise<void> {
-  const touched = new Set((await changedFiles(git, head, tree)).flatMap((file) => [file.path, file.formerPath]));
-  const edited = (await dirtyFiles(git, ".", "HEAD")).map(({ path }) => readable(path));
-  const inTheWay = edited.filter((path) => touched.has(path));
-  if (inTheWay.length > 0)
-    throw new Refusal(
-      `your uncommitted edits to ${someOf(inTheWay)} are in the way. Commit or stash them, then accept again.`,
-    );
-}
-
-/** One message for all of a branch's own commits: the first one's, and then the later ones. */
-async function squashedMessage(git: Git, { base, tip }: Span, taskId: string): Promise<string> {
+/** One message for all of a branch's own commits: the first one's, and then the later ones. The user's `own` replaces them. */
+export async function squashedMessage(git: Git, { base, tip }: Span, taskId: string, own?: string): Promise<string> {
   const format = ["--first-parent", "--reverse", "--no-commit-header", "--format=%B%x00"];
   const trailer = `Codex-Loop-Task: ${taskId}`;
+  if (own !== undefined) return `${own.replaceAll("\r\n", "\n").trim()}\n\n${trailer}`;
   const messages = (await git.text(["rev-list", ...format, tip, `^${base}`]))
     .split("\0")
     .map((message) => message.trim().replace(/^\[(check failed|unfinished|unresolved conflicts)\] /, ""))
     .map((message) => message.replace(trailer, "").trim())
-    .filter((message) => message !== "" && !message.startsWith("Merge the base into "));
+    .filter((message) => message !== "" && message !== HOOK_EDITS && !message.startsWith("Merge the base into "));
   const told = messages.filter((message) => message !== `Work of ${taskId}`);
   return [...new Set(told.length > 0 ? told : [`Work of ${taskId}`]), trailer].join("\n\n");
 }
 
+/** Makes a commit that no branch has yet, signed if the user signs. */
+export async function commitAsUser({ git, signal }: Committing, { parent, tree, message }: Proposal): Promise<string> {
+  if (message.trim() === "") throw new Refusal("your hooks left the commit without a message.");
+  if (!isTrue((await git.config()).get("commit.gpgsign")))
+    return makeCommit(git, { tree, parents: [parent], message, committer: "user" });
+  const argv = ["git", "commit-tree", "--gpg-sign", "-p", parent, tree];
+  const failure = "commit.gpgsign is on, and the commit could not be signed.";
+  return outputAsUser(git, argv, { signal, input: `${message.trim()}\n` }, failure);
+}
+
+/** Checks, hooks and a passphrase take time, in which the user may have gone on working. */
+export async function requireRoomFor(git: Git, target: Target, tree: string): Promise<void> {
+  if (target.kind !== "checked out") return;
+  const [head, touched] = await Promise.all([
+    git.text(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]),
+    touchedPaths(git, target.commit, tree),
+  ]);
+  if (head !== `${target.commit}\nrefs/heads/${target.name}`)
+    throw new Refusal("the checkout has moved meanwhile. Accept again.");
+  await requireNothingInTheWay(git, touched);
+}
+
 /**
- * The checkout moves in one Git command, which first makes sure that it overwrites nothing. That command has a session
- * of its own and prints nothing, so it finishes even when this process is killed.
+ * A checkout moves in one Git command, which has a session of its own and prints nothing. It therefore finishes even
+ * when this process is killed.
  */
-export async function land(branch: Branch, span: Span, head: string, tree: string): Promise<string> {
-  const { git } = branch;
-  const { taskId } = branch.place;
-  const message = await squashedMessage(git, span, taskId);
-  const commit = await makeCommit(git, { tree, parents: [head], message, committer: "user" });
-  if ((await git.findCommit("HEAD")) !== head) throw new Refusal("the workspace has moved meanwhile. Accept again.");
+export async function land({ branch, git, signal }: Committing, target: Target, commit: string): Promise<void> {
+  if (target.kind !== "checked out") {
+    const expected = target.kind === "new" ? "" : target.commit;
+    return git.updateRef(
+      "-m",
+      `codex-loop accept ${branch.place.taskId}`,
+      `refs/heads/${target.name}`,
+      commit,
+      expected,
+    );
+  }
+  await requireRoomFor(git, target, commit);
+  requireNotStopped(signal);
   const flags = ["--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
-  const env = { GIT_REFLOG_ACTION: `codex-loop accept ${taskId}` };
+  const merge = ["merge", ...flags, "--no-verify-signatures", commit];
   try {
-    await moveCheckout(branch, { from: head, to: commit }, ["merge", ...flags, "--no-verify-signatures", commit], {
-      env,
-    });
+    await moveCheckout(branch, git, { from: target.commit, to: commit }, merge);
   } catch (error) {
-    if (WROTE_NOTHING.test(errorMessage(error))) branch.write({ landing: undefined });
-    else await settleEarlierLanding(branch);
+    await settleEarlierLanding(branch);
     throw error;
   }
-  return commit;
 }

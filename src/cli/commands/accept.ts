@@ -1,57 +1,86 @@
-import { Refusal } from "../../base/errors.ts";
-import { printable, shellWord } from "../../base/text.ts";
-import { acceptChange } from "../../changes/accept.ts";
+import { UsageError } from "../../base/errors.ts";
+import { printable } from "../../base/text.ts";
+import { whyPassedOver } from "../../changes/accept-all.ts";
+import { acceptChange, type AcceptOptions } from "../../changes/accept.ts";
+import { requireNotStopped } from "../../changes/git/as-user.ts";
+import { cleanEnvironment } from "../../codex/environment.ts";
 import { checkMerged } from "../../run/check-merged.ts";
 import { STOP_SIGNALS } from "../../system/signals.ts";
 import { describeChange } from "../../task/change.ts";
 import { defineCommand } from "../command.ts";
 import type { Session } from "../session.ts";
-import { warn, write } from "../terminal.ts";
-import { eachChange } from "./each-change.ts";
+import { isTerminal, print, write } from "../terminal.ts";
+import { chosenIds, eachChange, noneWaitsHere, waitingHere } from "./each-change.ts";
 
 export const accept = defineCommand({
-  usage: "ID…",
+  usage: "[ID…|--all]",
   about:
-    "Each lands on the branch that its workspace has checked out. Unless the check has passed on that very tree, it runs again first. One that cannot land changes nothing, and the next id is tried.",
-  words: [1, Infinity],
-  flags: { "no-verify": { help: "land it without running the check" } },
-  examples: ["accept deps", "accept fix-login fix-logout --no-verify"],
-  run: ({ flags, words, session }) => acceptChanges(session, words, { noVerify: flags["no-verify"] }),
+    "Each lands on its base as one commit of yours: through your hooks, and signed if you sign. Unless the check has passed on that very tree, it runs again first. One that cannot land changes nothing, and the next is tried. With one change waiting in this project, no id is needed.",
+  words: [0, Infinity],
+  flags: {
+    all: { help: "every change of this project, except those that are red or flagged" },
+    message: { value: "TEXT", alias: "-m", help: "the commit's message" },
+    branch: { value: "NAME", help: "land it on this branch, and leave the checkout alone" },
+    pr: { help: "land it on a branch, push that, and open a draft pull request with gh" },
+    "no-verify": { help: "skip the check and your Git hooks" },
+  },
+  examples: ["accept", "accept deps -m 'Update React'", "accept --all", "accept fix-login --pr"],
+  run({ flags: { all, "no-verify": noVerify, ...rest }, words, session }) {
+    const options = { ...rest, noVerify };
+    if (all && words.length > 0) throw new UsageError("--all takes no ids. Give one or the other.");
+    if (options.message !== undefined && (all || new Set(words).size > 1))
+      throw new UsageError("-m is the message of one commit. Accept one change at a time with it.");
+    if (!all) return acceptChanges(session, chosenIds(session, words, "accept"), options);
+    const waiting = waitingHere(session).map((task) => ({
+      taskId: task.id,
+      reason: whyPassedOver(task) ?? "",
+    }));
+    if (waiting.length === 0 && !session.json) print(noneWaitsHere(session));
+    const ids = waiting.flatMap(({ taskId, reason }) => (reason ? [] : taskId));
+    const passedOver = waiting.filter(({ reason }) => reason);
+    return acceptChanges(session, ids, options, passedOver);
+  },
 });
 
-export interface AcceptOptions {
-  noVerify?: boolean;
-  message?: string;
-  branch?: string;
-  pr?: boolean;
+/** Accepts each change and prints what came of it. Gives the exit status. */
+export async function acceptChanges(
+  session: Session,
+  ids: readonly string[],
+  options: AcceptOptions = {},
+  passedOver: readonly { taskId: string; reason: string }[] = [],
+): Promise<number> {
+  // A signal ends the check or the hook, and not this process, which has yet to give the task and the checkout back.
+  const stop = new AbortController();
+  const abort = () => stop.abort();
+  for (const name of STOP_SIGNALS) process.on(name, abort);
+  try {
+    return await eachChange(session, ids, "accepted", (id) => acceptOne(session, id, options, stop.signal), passedOver);
+  } finally {
+    for (const name of STOP_SIGNALS) process.off(name, abort);
+  }
 }
 
-/** Accepts each change and prints what came of it. Gives the exit status. */
-export function acceptChanges(session: Session, ids: readonly string[], options: AcceptOptions = {}): Promise<number> {
-  // A signal ends the check, and not this process, which has yet to give the task back.
-  const stop = new AbortController();
-  const { signal } = stop;
-  for (const name of STOP_SIGNALS) process.once(name, () => stop.abort());
-  return eachChange(session, ids, "accepted", async (id) => {
-    if (signal.aborted) throw new Refusal("accept was stopped.");
-    const { change, branch, wasChecked, lacksSignature } = await acceptChange(
-      {
-        store: session.store,
-        config: session.config,
-        check: (request) => checkMerged(request, { store: session.store, config: session.config, signal }),
-        verifies: !options.noVerify,
-        command: (command) => session.command(command),
-        announce: (what) => void write(2, `${id}: ${printable(what)}\n`),
-      },
-      id,
-    );
-    if (lacksSignature)
-      warn(
-        `the commit is not signed. To sign it: git -C ${shellWord(session.store.require(id).spec.cwd)} commit --amend --no-edit`,
-      );
-    const line = change
-      ? ` as ${change.commit!.slice(0, 7)} on ${branch}: ${describeChange(change)}${wasChecked ? ", check green" : ""}`
-      : `: ${branch} has it already`;
-    return { json: { branch, change }, line };
-  });
+async function acceptOne(session: Session, id: string, options: AcceptOptions, signal: AbortSignal) {
+  requireNotStopped(signal);
+  const { store, config } = session;
+  const { wasChecked, ...json } = await acceptChange(
+    {
+      ...options,
+      store,
+      config,
+      signal,
+      env: cleanEnvironment(config.secrets()),
+      check: (request) => checkMerged(request, { store, config, signal }),
+      command: (command) => session.command(command),
+      announce: (what) => void write(2, `${id}: ${printable(what)}\n`),
+      // A hook may be slow, or ask a question.
+      echo: isTerminal(2) && !session.json ? (text) => void write(2, printable(text)) : undefined,
+    },
+    id,
+  );
+  const { change, branch, pullRequest } = json;
+  const line = change
+    ? ` as ${change.commit!.slice(0, 7)} on ${branch}: ${describeChange(change)}${wasChecked ? ", check green" : ""}`
+    : `: ${branch} has it already`;
+  return { json, line: pullRequest ? `${line}\n${pullRequest}` : line };
 }

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { errorMessage, Refusal } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
 import type { Branch } from "../../changes/git/branch.ts";
-import type { Span } from "../../changes/git/commits.ts";
+import { shownRange } from "../../changes/git/shown.ts";
 import { branchOf, exclusively, nothingPending, refresh, whyBusy } from "../../changes/review.ts";
 import { mayBeInSandbox } from "../../system/sandbox.ts";
 import { describeChange } from "../../task/change.ts";
@@ -11,15 +11,17 @@ import type { Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
 import type { Session } from "../session.ts";
 import { isTerminal, paint, print, printJson, warn } from "../terminal.ts";
+import { chosenIds } from "./each-change.ts";
 
 export const diff = defineCommand({
-  usage: "ID [--stat]",
+  usage: "[ID] [--stat]",
   about: "It shows all that accept would land, through Git's pager and in Git's colours.",
   onlyReads: true,
-  words: [1, 1],
+  words: [0, 1],
   flags: { stat: { help: "only the files and their sizes" } },
   examples: ["diff deps", "diff deps --stat"],
-  run: ({ flags, words: [typed = ""], session }) => showDiff(session, session.store.require(typed).id, flags),
+  run: ({ flags, words, session }) =>
+    showDiff(session, session.store.require(chosenIds(session, words, "diff")[0]!).id, flags),
 });
 
 /** Shows a task's change, through the pager on a terminal. */
@@ -38,12 +40,12 @@ export async function showDiff(session: Session, id: string, { stat = false }: {
   const { git } = found.branch;
   const form = stat ? ["--stat", "--summary"] : [];
   const args = ["diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "-M", ...form];
-  const range = [found.span.base, found.span.tip, "--"];
+  const range = [...found.range, "--"];
   const text = await git.text([...args, "--no-color", ...range]);
   if (session.json) return printJson({ taskId: id, pending, diff: `${text}\n` });
   if (run) warn(`a run of ${id} is in flight, and may add to this`);
   print(`${paint("bold", id)}: ${printable(describeChange(pending, pending.check, pending.notes))}`);
-  // A pager lets some escape sequences through, and with them a job could hide lines.
+  // A pager lets some escape sequences through, and with them Codex could hide lines.
   const safe = printable(text);
   if (isTerminal(1) && safe !== text.replaceAll("\r\n", "\n")) {
     print(safe);
@@ -56,18 +58,18 @@ export async function showDiff(session: Session, id: string, { stat = false }: {
     throw new Refusal(`git diff exited with status ${exitCode}`);
 }
 
-async function findChange(session: Session, task: Task): Promise<{ branch: Branch; span: Span } | undefined> {
+async function findChange(session: Session, task: Task): Promise<{ branch: Branch; range: string[] } | undefined> {
   if (!task.status.change?.worktree) return undefined;
   if (whyBusy(task) || mayBeInSandbox()) {
     const branch = await branchOf(session, task);
     const { base, tip } = branch.record ?? {};
-    return base && tip ? { branch, span: { base, tip } } : undefined;
+    return base && tip ? { branch, range: [base, tip] } : undefined;
   }
   return exclusively(session, task.id, async (held) => {
     const branch = await branchOf(session, held);
     const span = await refresh(session, held, branch);
     if (!span && held.status.change?.pending)
       warn(`the change of ${task.id} has reached its base, so it counts as accepted`);
-    return span && { branch, span };
+    return span && { branch, range: await shownRange(branch, span) };
   });
 }

@@ -3,15 +3,15 @@ import { discardChange } from "../../changes/discard.ts";
 import { defineCommand } from "../command.ts";
 import type { Session } from "../session.ts";
 import { warn, write } from "../terminal.ts";
-import { eachChange } from "./each-change.ts";
+import { chosenIds, eachChange } from "./each-change.ts";
 
 export const discard = defineCommand({
-  usage: "ID…",
+  usage: "[ID…]",
   about: "The worktree and the branch go, and the commits stay under a ref. The task's next run starts afresh.",
-  words: [1, Infinity],
+  words: [0, Infinity],
   flags: { reason: { value: "TEXT", help: "why, for the next runs of a task with --memory" } },
   examples: ["discard deps --reason 'Stay on React 18'"],
-  run: ({ flags: { reason }, words, session }) => discardChanges(session, words, reason),
+  run: ({ flags: { reason }, words, session }) => discardChanges(session, chosenIds(session, words, "discard"), reason),
 });
 
 /** Discards each change and prints what came of it. Gives the exit status. */

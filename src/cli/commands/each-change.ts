@@ -1,9 +1,34 @@
-// What `accept` and `discard` share.
-import { errorMessage, Refusal } from "../../base/errors.ts";
+// What `diff`, `accept` and `discard` share.
+import { errorMessage, Refusal, UsageError } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
 import { JOB_MARKER } from "../../codex/environment.ts";
+import { someOf } from "../../task/change.ts";
+import type { Task } from "../../task/task.ts";
+import { isHere } from "../flags/here.ts";
 import type { Session } from "../session.ts";
 import { paint, print, printJson, write } from "../terminal.ts";
+
+/** The tasks of this project whose changes wait, the oldest change first. */
+export function waitingHere({ store }: Session): Task[] {
+  const since = ({ status }: Task) => status.change!.pending!.at;
+  const waiting = store.read().tasks.filter(({ status }) => status.change?.pending);
+  return waiting.filter(isHere()).toSorted((first, second) => since(first) - since(second));
+}
+
+export function noneWaitsHere(session: Session): string {
+  return `No change waits in this project. Those of all projects are in: ${session.command("inbox")}`;
+}
+
+/** The ids that were typed, or else that of the only change that waits in this project. */
+export function chosenIds(session: Session, typed: readonly string[], verb: string): readonly string[] {
+  if (typed.length > 0) return typed;
+  const ids = waitingHere(session).map(({ id }) => id);
+  if (ids.length === 0) throw new Refusal(noneWaitsHere(session));
+  if (ids.length === 1) return ids;
+  throw new UsageError(
+    `${ids.length} changes wait in this project: ${someOf(ids)}. Name one, as in: ${session.command(`${verb} ${ids[0]}`)}`,
+  );
+}
 
 /** Goes through the ids in turn, and on to the next when one is refused. Gives the exit status. */
 export async function eachChange(
@@ -11,9 +36,10 @@ export async function eachChange(
   ids: readonly string[],
   verb: "accepted" | "discarded",
   review: (id: string) => Promise<{ json: object; line: string }>,
+  passedOver: readonly { taskId: string; reason: string }[] = [],
 ): Promise<number> {
   if (process.env[JOB_MARKER])
-    throw new Refusal(`A change cannot be ${verb} from inside a codex-loop job (${JOB_MARKER} is set).`);
+    throw new Refusal(`A change cannot be ${verb} from inside a codex-loop run (${JOB_MARKER} is set).`);
   const results: object[] = [];
   let exitCode = 0;
   for (const typed of new Set(ids)) {
@@ -29,6 +55,10 @@ export async function eachChange(
       results.push({ taskId, status: "refused", reason: errorMessage(error) });
       write(2, `error: ${printable(`${taskId} was not ${verb}: ${errorMessage(error)}`)}\n`);
     }
+  }
+  for (const { taskId, reason } of passedOver) {
+    results.push({ taskId, status: "skipped", reason });
+    if (!session.json) print(`${paint("yellow", "passed over")} ${taskId}: ${printable(reason)}`);
   }
   if (session.json) printJson(results);
   return exitCode;

@@ -1,0 +1,56 @@
+// What `accept` makes of the user's hooks. Their refusal stands, and their edits must be seen before they land.
+import { commitMessage, someOf } from "../task/change.ts";
+import type { Task } from "../task/task.ts";
+import type { Checking } from "./accept-check.ts";
+import { refusalQuoting } from "./git/as-user.ts";
+import type { Branch } from "./git/branch.ts";
+import { changedFiles, mergeOnto, type Span } from "./git/commits.ts";
+import { type Committing, hasHooks, type Proposal, runHooksAside, runHooksInCheckout } from "./git/hooks.ts";
+import { HOOK_EDITS, requireRoomFor } from "./git/land.ts";
+import type { Target } from "./git/target.ts";
+import { removeWorktree } from "./git/worktree.ts";
+import { refresh } from "./review.ts";
+
+/** Gives the commit to make, with the message as the hooks have left it. */
+export async function passHooks(
+  context: Checking,
+  task: Task,
+  committing: Committing,
+  { span, target, proposal }: { span: Span; target: Target; proposal: Proposal },
+): Promise<Proposal> {
+  if (!(await hasHooks(committing))) return proposal;
+  const { branch, git } = committing;
+  await requireRoomFor(git, target, proposal.tree);
+  context.announce("running your Git hooks");
+  const runHooks = target.kind === "checked out" ? runHooksInCheckout : runHooksAside;
+  const { tree, message, refusal } = await runHooks(committing, proposal);
+  if (tree === proposal.tree && !refusal) return { ...proposal, message };
+
+  const sentences = refusal ? [`your ${refusal.hook} hook refused it.`] : [];
+  const rewritten = someOf((await changedFiles(git, proposal.tree, tree)).map(({ path }) => path));
+  if (rewritten !== "" && (await addToChange(branch, span, proposal, tree))) {
+    await refresh(context, task, branch);
+    const diff = context.command(`diff ${task.id}`);
+    sentences.push(
+      `your hooks rewrote ${rewritten}. Their edits are now part of the change. See ${diff}, then accept again.`,
+    );
+  } else if (rewritten !== "") {
+    sentences.push(`your hooks rewrote ${rewritten}, in lines that the change does not have yet.`);
+  }
+  const words = sentences.join(" ").replace(". your", ". Your");
+  const anyway = context.command(`accept ${task.id} --no-verify`);
+  throw refusalQuoting(`${words} To land it without hooks or check: ${anyway}`, refusal?.said ?? "");
+}
+
+/** Commits the hooks' edits on the task's branch. Says whether they fit there. */
+async function addToChange(branch: Branch, span: Span, proposal: Proposal, rewritten: string): Promise<boolean> {
+  const message = commitMessage(branch.place.taskId, HOOK_EDITS);
+  const base = await branch.commit({ tree: proposal.tree, parents: [proposal.parent], message });
+  const tip = await branch.commit({ tree: rewritten, parents: [base], message });
+  const { tree, conflicts } = await mergeOnto(branch.git, { base, tip }, span.tip);
+  if (conflicts.length > 0) return false;
+  // The worktree's files lack the edits, and its next commit would take them back.
+  await removeWorktree(branch);
+  await branch.moveTo({ base: span.base, tip: await branch.commit({ tree, parents: [span.tip], message }) });
+  return true;
+}

@@ -3,6 +3,7 @@ import { errorMessage } from "../base/errors.ts";
 import type { Config } from "../config/config.ts";
 import { DAY } from "../schedule/duration.ts";
 import { RECORDS_OUT_OF_TURN } from "../store/history.ts";
+import { pruneKeptFolders } from "./kept-files.ts";
 import { pruneLogs, recordsFrom } from "./logs.ts";
 import type { Store } from "../store/store.ts";
 import { forEachYielding } from "../system/yielding.ts";
@@ -53,15 +54,16 @@ export async function sweep(options: Sweep) {
     return true;
   });
 
-  // Evidence goes first, since Codex needs some room on a full disk.
-  const evidence = await pruneLogs(store, cutoff, { ...options, only: onlyQuiet ? quietRuns : undefined });
+  // The logs go first, since Codex needs some room on a full disk.
+  const logs = await pruneLogs(store, cutoff, { ...options, only: onlyQuiet ? quietRuns : undefined });
+  const keptFolders = onlyQuiet ? 0 : pruneKeptFolders(store.root, cutoff, options.dryRun);
   const mayGo = (record: RunRecord) =>
     isOld(record) && (!onlyQuiet || record.outcome === "quiet" || Boolean(record.retryAt));
   try {
     const { inUse, ...sessions } = await removeSessions({ ...options, mayGo }, threads);
-    return { removed: { ...evidence, ...sessions }, position: { offset, inUse: Object.fromEntries(inUse) } };
+    return { removed: { ...logs, keptFolders, ...sessions }, position: { offset, inUse: Object.fromEntries(inUse) } };
   } catch (error) {
     const problem = `Not all old Codex sessions could be removed: ${errorMessage(error)}`;
-    return { removed: { ...evidence, sessions: 0, sessionBytes: 0 }, position, problem };
+    return { removed: { ...logs, keptFolders, sessions: 0, sessionBytes: 0 }, position, problem };
   }
 }

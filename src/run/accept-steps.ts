@@ -1,5 +1,5 @@
 // The steps that put a merged tree into a task's worktree for `accept` to check, and take it out again.
-import { disownCheckOutput, fill } from "../changes/git/prepare.ts";
+import { disownCheckOutput, fill, prepareForCheck } from "../changes/git/prepare.ts";
 import { showToOwnGit } from "../changes/git/worktree.ts";
 import type { StepKind } from "./step.ts";
 import { branchIn } from "./worktree-steps.ts";
@@ -10,6 +10,7 @@ export const MERGE: StepKind = {
   async perform(context) {
     const branch = branchIn(context);
     await fill(branch, context.plan.worktree!, context.plan.merged!.tree);
+    await prepareForCheck(branch);
     await showToOwnGit(branch);
   },
 };

@@ -6,8 +6,9 @@ import { Branch } from "../changes/git/branch.ts";
 import { catchUp, noteIfPushed } from "../changes/git/catch-up.ts";
 import { commitWork, measurePending } from "../changes/git/commit-work.ts";
 import { REVIEWED_REF } from "../changes/git/commits.ts";
+import { bringBack } from "../changes/git/kept.ts";
 import { findPlace } from "../changes/git/place.ts";
-import { create, disownCheckOutput, stageWork } from "../changes/git/prepare.ts";
+import { create, disownCheckOutput, prepareForCheck } from "../changes/git/prepare.ts";
 import { showToOwnGit } from "../changes/git/worktree.ts";
 import { placeRequest } from "../changes/review.ts";
 import { dotenvSecrets } from "../sandbox/dotenv.ts";
@@ -67,6 +68,7 @@ export const CATCH_UP: StepKind = {
     recordFacts(plan.stem, { pending, tips: { before: span.tip, after: span.tip } });
     const base = `${task.spec.base ?? "HEAD"} (${short(plan.worktree!.base)})`;
     say(pending ? `laid the pending change on ${base}` : `starts afresh at ${base}`);
+    bringBack(branch);
     addNotes(plan.stem, branch.notes);
     if (conflicts.length === 0) return;
     say(`conflicts in ${someOf(conflicts)}`);
@@ -113,12 +115,16 @@ async function commit(context: StepContext): Promise<number> {
   return UNRESOLVED;
 }
 
-/** Runs a check so that the files which it writes do not count as Codex's change. */
+/** Runs a check on the files that the commit will have, and so that those which it writes do not count as Codex's change. */
 export async function apartFromChange(context: StepContext, when: "before" | "after", check: () => Promise<number>) {
   const branch = branchIn(context);
-  if (when === "after") await stageWork(branch);
+  const before = await prepareForCheck(branch);
   const exitCode = await check();
-  await disownCheckOutput(branch, when === "after" && exitCode === 0);
+  await disownCheckOutput(branch, before, when === "after" && exitCode === 0);
+  if (when === "before") bringBack(branch);
+  else if (exitCode !== 0 && before.hidden.length > 0)
+    context.say(`The check ran without ${someOf(before.hidden)}, which the commit cannot hold.`);
+  addNotes(context.plan.stem, branch.notes);
   return exitCode;
 }
 

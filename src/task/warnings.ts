@@ -4,6 +4,10 @@ import { type Checked, isString, listOf, oneOf, shape, tagged } from "../base/sh
 export const isWarning = tagged("code", {
   /** `names` are those of the variables, whose values are never stored. */
   "adds-secret": shape({ code: oneOf("adds-secret"), names: listOf(isString) }),
+  /** The check saw these edits, and the commit lacks them. */
+  "edits-setup": shape({ code: oneOf("edits-setup"), paths: listOf(isString) }),
+  /** Codex moved these files to where no commit can hold them, so they stay as they were. */
+  "half-of-move": shape({ code: oneOf("half-of-move"), paths: listOf(isString) }),
 });
 
 export type Warning = Checked<typeof isWarning>;
@@ -12,5 +16,9 @@ export function describeWarning(warning: Warning): string {
   switch (warning.code) {
     case "adds-secret":
       return `holds the value of ${warning.names.join(", ")}`;
+    case "edits-setup":
+      return "edits what set-up installed";
+    case "half-of-move":
+      return "lacks a move";
   }
 }

@@ -1,36 +1,37 @@
 // From the files that Codex left in a worktree to a commit on the task's branch. Each function is safe to repeat after a kill.
 import { existsSync, renameSync, rmSync } from "node:fs";
-import { randomWord } from "../../system/ids.ts";
 import { type Change, commitMessage, notesOn, type Pending } from "../../task/change.ts";
 import { Branch } from "./branch.ts";
 import { changedFiles, sizeOf, withMarkers, type Span } from "./commits.ts";
 import { Git } from "./git.ts";
-import { listLeftOut } from "./left-out.ts";
-import { stage } from "./staging.ts";
+import { newArchivePath, setAside } from "./kept.ts";
+import { listLeftOut, waitingFolder, warningsOn } from "./left-out.ts";
+import { stageChange } from "./staging.ts";
+import { statsOf } from "./tree-files.ts";
 import { enter, hasIndex, indexOf, showToOwnGit, takeOverLinked } from "./worktree.ts";
 
 export interface Work {
-  /** The job's reply, which becomes the message. */
+  /** Codex's reply, which becomes the message. */
   reply?: string;
   /** Marks the commit: "check failed". */
   flaw?: string;
-  /** The job ended normally, so a conflict that it left alone and that has no markers is settled. */
+  /** Codex ended normally, so a conflict that it left alone and that has no markers is settled. */
   isFinished?: boolean;
-  /** The job went on from a turn that was cut off, so this commit takes the place of that turn's. */
+  /** Codex went on from a turn that was cut off, so this commit takes the place of that turn's. */
   continues?: boolean;
 }
 
 export interface Committed {
-  /** This run's own. */
+  /** This run's own change. */
   change: Change | null;
   pending: Pending | null;
-  /** On this run's own change. */
+  /** The remarks on this run's own change. */
   notes: string[];
   /** The files that still hold conflict markers. */
   unresolved: string[];
 }
 
-/** Commits what the job has changed. */
+/** Commits what Codex has changed. */
 export async function commitWork(branch: Branch, work: Work): Promise<Committed> {
   let span = await branch.span();
   if (span === undefined) return { change: null, pending: null, notes: [], unresolved: [] };
@@ -42,7 +43,9 @@ export async function commitWork(branch: Branch, work: Work): Promise<Committed>
   const { startTree, merging, leftOut, conflicts = [] } = branch.record ?? {};
   const own = startTree === undefined || merging ? [] : await changedFiles(branch.git, startTree, span.tip);
   const pending = await measurePending(branch, span);
-  return { change: sizeOf(own, span.tip), pending, notes: notesOn(own, listLeftOut(leftOut)), unresolved: conflicts };
+  const waiting = waitingFolder(branch.place.path).cwd;
+  const notes = [...notesOn(own, listLeftOut(leftOut)), ...(existsSync(waiting) ? [`kept in ${waiting}`] : [])];
+  return { change: sizeOf(own, span.tip), pending, notes: [...notes, ...branch.notes], unresolved: conflicts };
 }
 
 export async function measurePending({ git, record }: Branch, span: Span | undefined): Promise<Pending | null> {
@@ -50,7 +53,14 @@ export async function measurePending({ git, record }: Branch, span: Span | undef
   const files = await changedFiles(git, span.base, span.tip);
   const size = sizeOf(files, span.tip);
   const notes = notesOn(files, listLeftOut(record?.leftOut), record?.conflicts);
-  return size && { ...size, notes: record?.unfinished ? ["unfinished", ...notes] : notes };
+  const warnings = warningsOn(record?.leftOut);
+  return (
+    size && {
+      ...size,
+      notes: record?.unfinished ? ["unfinished", ...notes] : notes,
+      ...(warnings.length > 0 && { warnings }),
+    }
+  );
 }
 
 /** Commits what a run that was cut short, format 2 or a person has left in the worktree. */
@@ -64,11 +74,12 @@ export async function rescue(branch: Branch): Promise<void> {
     if ((await commitFiles(branch, enter(branch), span, work)) !== span) await showToOwnGit(branch);
     return;
   }
-  if (record?.worktree === "committed") return;
+  // Earlier releases left ignored files in the worktree, which have yet to be found.
+  if (record?.worktree === "committed" && record.location) return;
   // The state root came here without its repository, and only the commit that these files started from tells what is new.
   const hasStart = !record || (span?.tip === record.tip && (await branch.git.findCommit(record.merging ?? span!.tip)));
   if (!span || !hasStart) {
-    const aside = `${place.path}.kept-${randomWord(4)}`;
+    const aside = newArchivePath(place.path);
     renameSync(place.path, aside);
     branch.notes.push(`Git had lost the earlier worktree, whose files are kept in ${aside}`);
     return;
@@ -84,13 +95,21 @@ async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): 
   const { git, place } = branch;
   const { reply, flaw, isFinished, continues } = work;
   const { merging, conflicts = [], tree: treeBefore, unfinished } = branch.record ?? {};
-  const { tree, leftOut } = await stage(files, "commit", branch.record);
+  const found = await stageChange(branch, files);
+  const { tree, leftOut, inWorktree } = found;
+  // Files that turn up between runs stay where they are, which tells `accept` that the check may have seen them.
+  const setsAside = branch.record?.worktree === "open" && Object.keys(leftOut).length > 0;
+  if (setsAside) await setAside(branch, files, found);
+  const hasLostPackages = Object.entries(branch.record?.fromSetup ?? {}).some(
+    ([path, stamp]) => path.endsWith("/") && stamp !== "cache" && !statsOf(files, path),
+  );
   const unresolved = await withMarkers(git, tree, conflicts);
   const staged = {
     worktree: "committed",
     tree,
-    leftOut,
+    ...(!setsAside && { leftOut, inWorktree }),
     conflicts: unresolved,
+    ...(hasLostPackages && { setup: undefined }),
     ...(isFinished && { unfinished: undefined }),
   } as const;
   // Only --then publishes a commit, and never an unfinished one.

@@ -1,19 +1,56 @@
-// The job's files that no commit can hold: which they are, and where they go.
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, type Stats, statSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { Git, isTrue } from "./git.ts";
-import { type DirtyFile, pathBytes, pathList, readable, statsOf } from "./tree-files.ts";
+// Codex's files that no commit can hold: which they are, and what the user is told of them.
+import { readdirSync, readlinkSync, statSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { isWithin } from "../../base/paths.ts";
+import { realDirectory } from "../../system/paths.ts";
+import type { Warning } from "../../task/warnings.ts";
+import type { BranchRecord, Place } from "./branch.ts";
+import { type Git, isTrue } from "./git.ts";
+import { pathBytes, pathList, readable, statsOf, type Tree } from "./tree-files.ts";
 
-const MADE_BY_SETUP = "made by --setup";
-const LARGEST_FILE_BYTES = 10 * 1024 * 1024;
+export const LARGEST_FILE_BYTES = 10 * 1024 * 1024;
+/** A folder with more left-out files than this is named in their place. */
+const MOST_NAMED_IN_FOLDER = 3;
+const MOST_PATHS_STORED = 20;
 
-/** Files of the job's that no commit takes, by path, each with the reason. */
+/** Why a file is left out. Records store these words. */
+export const REASONS = {
+  setup: "made by --setup",
+  included: "copied by .worktreeinclude",
+  submodule: "edits in a submodule",
+  ignored: "ignored",
+  repository: "a repository of its own",
+  link: "a link that works only here",
+  size: "over 10 MB",
+  halfOfMove: "half of a move",
+  filter: (name: string) => `needs Git's ${name} filter`,
+} as const;
+
+/** Codex's files that no commit takes, by path, each with one of `REASONS`. */
 export type LeftOut = Record<string, string>;
 
-export function whyLeftOut({ path, isTracked }: DirtyFile, stats: Stats | undefined, isFromSetup: boolean) {
-  if (isFromSetup && !isTracked) return MADE_BY_SETUP;
-  if (path.endsWith("/")) return "a repository of its own";
-  return stats && stats.size > LARGEST_FILE_BYTES ? "over 10 MB" : undefined;
+export function needsFilter(reason: string): boolean {
+  return reason.startsWith("needs Git's ");
+}
+
+/** An edit to what the worktree was given cannot be taken away for a check, since there is no original to put back. */
+export function isMovable(reason: string): boolean {
+  return reason !== REASONS.setup && reason !== REASONS.included && reason !== REASONS.submodule;
+}
+
+/** Left-out files wait here whenever Codex is not at work, so that no check sees them and no new worktree costs them. */
+export function waitingFolder(worktree: string): Tree {
+  return { cwd: `${worktree}.left-out` };
+}
+
+/** Whether a link climbs out of the worktree, or names the checkout or the worktree by its absolute path. */
+export function isLocalLink({ path: worktree, repository }: Place, path: string): boolean {
+  const written = readlinkSync(pathBytes({ cwd: worktree }, path), "utf8");
+  const target = resolve(worktree, dirname(readable(path)), written);
+  if (!isAbsolute(written)) return !isWithin(target, worktree);
+  return [target, realDirectory(target)].some(
+    (end) => isWithin(end, repository.top) || isWithin(end, dirname(worktree)),
+  );
 }
 
 /** No filter is run here, and without theirs an LFS file would be committed whole and a git-crypt file in the clear. */
@@ -21,13 +58,13 @@ export async function needingFilters(git: Git, paths: readonly string[]): Promis
   const config = await git.config();
   const isRequired = (filter: string) => isTrue(config.get(`filter.${filter}.required`));
   if (paths.length === 0 || ![...config.keys()].some((key) => key.endsWith(".required"))) return {};
-  // The index has the attributes from before the job.
+  // The index has the attributes from before Codex.
   const { output } = await git.onFiles(["check-attr", "--cached", "-z", "--stdin", "filter"], {
     input: pathList(paths),
   });
   const answers = [...output.toString("latin1").matchAll(/([^\0]*)\0filter\0([^\0]*)\0/g)];
   return Object.fromEntries(
-    answers.flatMap(([, path, filter]) => (isRequired(filter!) ? [[path!, `needs Git's ${filter} filter`]] : [])),
+    answers.flatMap(([, path, filter]) => (isRequired(filter!) ? [[path!, REASONS.filter(filter!)]] : [])),
   );
 }
 
@@ -46,7 +83,7 @@ export async function editedSubmodules(git: Git): Promise<LeftOut> {
     const isEdited = statSync(index, { throwIfNoEntry: false })?.isFile()
       ? await differsFromIndex(git, folder, index)
       : readdirSync(folder).length > 0;
-    if (isEdited) edited[path] = "edits in a submodule";
+    if (isEdited) edited[path] = REASONS.submodule;
   }
   return edited;
 }
@@ -56,29 +93,33 @@ async function differsFromIndex(git: Git, folder: string, index: string): Promis
   return (await git.onFiles(list, { env: { GIT_WORK_TREE: folder, GIT_INDEX_FILE: index } })).output.length > 0;
 }
 
-/** Moves the job's files that no commit holds out of a worktree that is about to go. Gives their folder, if it has any. */
-export function setAside(worktree: string, leftOut: LeftOut = {}): string | undefined {
-  const [from, to] = [{ cwd: worktree }, { cwd: `${worktree}.left-out` }];
-  const paths = Object.keys(leftOut)
-    .filter((path) => leftOut[path] !== MADE_BY_SETUP)
-    .map((path) => path.replace(/\/$/, ""))
-    .filter((path) => statsOf(from, path));
-  for (const path of paths) {
-    // What an earlier run left there may be a link, which must not lead the move elsewhere.
-    const parts = path.split("/").map((_, index, all) => all.slice(0, index + 1).join("/"));
-    const inTheWay = parts.find((part) => part === path || statsOf(to, part)?.isDirectory() === false)!;
-    rmSync(pathBytes(to, inTheWay), { recursive: true, force: true });
-    mkdirSync(pathBytes(to, dirname(path)), { recursive: true });
-    renameSync(pathBytes(from, path), pathBytes(to, path));
-  }
-  return paths.length > 0 ? to.cwd : undefined;
-}
-
 export function listLeftOut(leftOut: LeftOut = {}): string[] {
-  return Object.entries(leftOut).map(([path, reason]) => `${readable(path)} (${reason})`);
+  const groups = new Map<string, string[]>();
+  for (const [path, reason] of Object.entries(leftOut)) {
+    const group = `${readable(path.replace(/\/.*/s, "/…"))} (${reason})`;
+    if (!groups.has(group)) groups.set(group, []);
+    groups.get(group)!.push(`${readable(path)} (${reason})`);
+  }
+  return [...groups].flatMap(([group, files]) => (files.length > MOST_NAMED_IN_FOLDER ? group : files));
 }
 
-/** Whether the worktree still has a file of the job's that no commit holds. */
-export function holdsLeftOut(path: string, record: { leftOut?: LeftOut } | undefined): boolean {
-  return Object.keys(record?.leftOut ?? {}).some((file) => existsSync(join(path, readable(file))));
+export function warningsOn(leftOut: LeftOut = {}): Warning[] {
+  const having = (wanted: (reason: string) => boolean) =>
+    Object.keys(leftOut)
+      .flatMap((path) => (wanted(leftOut[path]!) ? readable(path) : []))
+      .slice(0, MOST_PATHS_STORED);
+  return [
+    { code: "edits-setup" as const, paths: having((reason) => !isMovable(reason)) },
+    { code: "half-of-move" as const, paths: having((reason) => reason === REASONS.halfOfMove) },
+  ].filter(({ paths }) => paths.length > 0);
+}
+
+/** Whether a check in the worktree may have seen a file of Codex's that no commit holds. */
+export function holdsLeftOut(worktree: string, record: BranchRecord | undefined): boolean {
+  return leftOutInWorktree(worktree, record).length > 0;
+}
+
+/** Earlier releases set nothing aside, so their records have no `inWorktree`. */
+export function leftOutInWorktree(worktree: string, record: BranchRecord | undefined): string[] {
+  return (record?.inWorktree ?? Object.keys(record?.leftOut ?? {})).filter((path) => statsOf({ cwd: worktree }, path));
 }

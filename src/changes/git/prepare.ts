@@ -1,9 +1,15 @@
 // Preparing a task's worktree for Codex or a check, and clearing it away. Each function is safe to repeat after a kill.
+import { existsSync, rmSync } from "node:fs";
 import { Refusal } from "../../base/errors.ts";
 import type { Branch } from "./branch.ts";
 import { rescue } from "./commit-work.ts";
-import { findLeftovers, stage } from "./staging.ts";
-import { pathsIn, statsOf } from "./tree-files.ts";
+import { holdsPackages, isInBuildFolder } from "./caches.ts";
+import { copyIncluded } from "./included.ts";
+import { archive, dropWaiting, setAside } from "./kept.ts";
+import { isMovable, REASONS, waitingFolder } from "./left-out.ts";
+import { stageChange } from "./staging.ts";
+import { type Stamps, stampOf, stampsOf, survey } from "./survey.ts";
+import { pathBytes, pathsIn, readable, statsOf } from "./tree-files.ts";
 import {
   addWorktree,
   adoptOwnIndex,
@@ -25,43 +31,80 @@ export async function create(branch: Branch, plan: WorktreePlan): Promise<void> 
     await showToOwnGit(branch, plan.setup.commit);
     prepareDirectory(plan);
   }
-  branch.write({ worktree: "set-up" });
+  branch.write({ worktree: "set-up", included: plan.setup && (await copyIncluded(branch.git, enter(branch))) });
 }
 
 /** Makes the worktree's files those of `tree`. It counts as unusable until the caller says otherwise. */
 export async function fill(branch: Branch, plan: WorktreePlan, tree: string): Promise<void> {
   const files = enter(branch);
-  const followsSetup = plan.setup !== undefined && branch.record?.worktree === "set-up";
+  const isNew = branch.record?.worktree === "set-up";
+  const followsSetup = isNew && plan.setup !== undefined;
   if (!followsSetup && plan.setup && branch.record?.setup !== setupKey(plan))
     throw new Refusal("its worktree has not been set up");
   branch.write({ worktree: "unusable" });
   if (followsSetup) adoptOwnIndex(branch);
   await checkOut(files, tree);
   prepareDirectory(plan);
-  if (followsSetup) branch.write({ setup: setupKey(plan), fromSetup: await findLeftovers(files) });
+  if (!isNew) return;
+  const included = followsSetup ? branch.record?.included : await copyIncluded(branch.git, files);
+  if (followsSetup || included?.length)
+    branch.write({ setup: setupKey(plan), included, fromSetup: stampsOf(await survey(files)) });
 }
 
-/** Comes before a check, so that `disownCheckOutput` can tell the job's work from the check's. */
-export async function stageWork(branch: Branch): Promise<void> {
-  branch.write({ leftOut: (await stage(enter(branch), "commit", branch.record)).leftOut });
+export interface BeforeCheck {
+  /** The names of what Codex made and the check will not see. */
+  hidden: string[];
+  /** The left-out paths as the check finds them. */
+  stamps: Stamps;
 }
 
-/** A check that `hasPassed` on the job's work may have formatted it, and its green is for those files as they are now. */
-export async function disownCheckOutput(branch: Branch, hasPassed = false): Promise<void> {
-  const { fromSetup = {}, leftOut = {}, startTree = branch.ref } = branch.record ?? {};
+/** Stages Codex's work, and takes from the worktree all that Codex made and the commit will lack. */
+export async function prepareForCheck(branch: Branch): Promise<BeforeCheck> {
   const files = enter(branch);
-  const found = Object.entries(await findLeftovers(files));
-  const staged =
-    hasPassed && found.length > 0 && (await files.onFiles(["diff-index", "--cached", "--name-only", "-z", startTree]));
-  const jobs = new Set(staged ? pathsIn(staged.output) : []);
-  const isTheJobs = (path: string) =>
-    Object.hasOwn(leftOut, path) || (jobs.has(path) && statsOf(files, path)?.isFile());
-  const own = found.filter(([path, stamp]) => fromSetup[path] !== stamp && !isTheJobs(path));
-  branch.write({ fromCheck: Object.fromEntries(own) });
+  const staged = await stageChange(branch, files);
+  const { leftOut, caches } = staged;
+  await setAside(branch, files, staged);
+  const packages = caches.filter((path) => holdsPackages(files, path));
+  for (const path of caches) rmSync(pathBytes(files, path), { recursive: true, force: true });
+  const paths = Object.keys(leftOut);
+  const isHidden = (path: string) => isMovable(leftOut[path]!) && leftOut[path] !== REASONS.halfOfMove;
+  return {
+    hidden: [...paths.filter(isHidden), ...packages].map(readable),
+    stamps: Object.fromEntries(paths.map((path) => [path, stampOf(statsOf(files, path))])),
+  };
+}
+
+/** Records what a check has written. One that `hasPassed` may have formatted Codex's work, and is green for those files as they are now. */
+export async function disownCheckOutput(branch: Branch, before?: BeforeCheck, hasPassed = false): Promise<void> {
+  const { fromSetup = {}, startTree = branch.ref } = branch.record ?? {};
+  const leftOut = { ...branch.record?.leftOut };
+  const files = enter(branch);
+  const found = (await survey(files)).filter(({ path, stamp }) => fromSetup[path] !== stamp);
+  // The check has built these anew, which shows that Codex's were only an earlier build.
+  const rebuilt = found.flatMap(({ path, stamp, isIgnored }) =>
+    isIgnored && isInBuildFolder(path) && !path.endsWith("/") && (before?.stamps[path] ?? stamp) !== stamp ? path : [],
+  );
+  dropWaiting(branch.place.path, rebuilt);
+  for (const path of rebuilt) delete leftOut[path];
+  const inWorktree = branch.record?.inWorktree?.filter((path) => Object.hasOwn(leftOut, path));
+  const mayHaveFormatted = hasPassed && found.some(({ isTracked }) => isTracked);
+  const staged = mayHaveFormatted && (await files.onFiles(["diff-index", "--cached", "--name-only", "-z", startTree]));
+  const work = new Set(staged ? pathsIn(staged.output) : []);
+  const own = found.filter(({ path, stats }) =>
+    Object.hasOwn(leftOut, path) ? isMovable(leftOut[path]!) : !(work.has(path) && stats?.isFile()),
+  );
+  branch.write({ fromCheck: stampsOf(own), leftOut, inWorktree });
 }
 
 /** Removes the worktree, the branch and the record. */
 export async function cleanUp(branch: Branch): Promise<void> {
   await removeWorktree(branch);
+  // Without the record, a later worktree could not tell these files from Codex's own.
+  const leftOut = Object.entries(branch.record?.leftOut ?? {});
+  const given = leftOut.flatMap(([path, reason]) => (isMovable(reason) ? [] : path));
+  archive(branch, given);
+  dropWaiting(branch.place.path, given);
+  const waiting = waitingFolder(branch.place.path).cwd;
+  if (existsSync(waiting)) branch.notes.push(`what was left out is kept in ${waiting}`);
   await branch.delete();
 }

@@ -1,53 +1,142 @@
-// From the files of a tree that a job has written to a Git tree.
+// From the files that Codex has written to a Git tree.
 import type { Stats } from "node:fs";
+import type { Branch } from "./branch.ts";
 import type { Git } from "./git.ts";
-import { editedSubmodules, type LeftOut, needingFilters, whyLeftOut } from "./left-out.ts";
-import { type DirtyFile, dirtyFiles, pathList, statsOf } from "./tree-files.ts";
-
-/** Files that are not the job's work, by path, each with its size and time as it was left. */
-export type Leftovers = Record<string, string>;
-
-export async function findLeftovers(git: Git): Promise<Leftovers> {
-  return Object.fromEntries((await dirtyFiles(git)).map(({ path }) => [path, stampOf(statsOf(git, path))]));
-}
+import {
+  editedSubmodules,
+  isLocalLink,
+  isMovable,
+  LARGEST_FILE_BYTES,
+  type LeftOut,
+  needingFilters,
+  REASONS,
+  waitingFolder,
+} from "./left-out.ts";
+import { findMoves } from "./moves.ts";
+import { type Found, type Stamps, stampOf, survey } from "./survey.ts";
+import { dirtyFiles, foldersAbove, pathList, statsOf } from "./tree-files.ts";
 
 /** What the state root knows of a worktree's files. */
 export interface FilesRecord {
   /** Where the worktree was made, by which state root, and for which repository. */
   location?: { root: string; path: string; repository: string };
-  /** An untracked one may be a secret or a dependency, and stays out even when the job edits it. */
-  fromSetup?: Leftovers;
-  fromCheck?: Leftovers;
+  /** What the worktree was given. An untracked file may be a secret or a dependency, and stays out even when Codex edits it. */
+  fromSetup?: Stamps;
+  /** The paths in `fromSetup` that `.worktreeinclude` asked for. */
+  included?: string[];
+  fromCheck?: Stamps;
+  /** The committed versions that take the place of left-out files while those are set aside. */
+  standIns?: Stamps;
+  /** The left-out paths that have not been set aside. */
+  inWorktree?: string[];
 }
 
-/** Brings the index up to the files. A tree that is only measured may hold what no commit should. */
-export async function stage(git: Git, use: "commit" | "measure", known: FilesRecord = {}, under = ".") {
-  const { fromSetup = {}, fromCheck = {} } = known;
-  const dirty = (await dirtyFiles(git, under))
-    .map((file) => ({ ...file, stats: statsOf(git, file.path) }))
-    .filter(({ path, stats }) => ![fromSetup[path], fromCheck[path]].includes(stampOf(stats)));
-  const written = dirty.flatMap(({ path, stats }) => (stats?.isFile() ? path : []));
-  const leftOut: LeftOut =
-    use === "commit" ? { ...(await needingFilters(git, written)), ...(await editedSubmodules(git)) } : {};
-  for (const file of dirty) {
-    const reason = whyLeftOut(file, file.stats, Object.hasOwn(fromSetup, file.path));
-    if (reason) leftOut[file.path] = reason;
+export interface Staged {
+  tree: string;
+  /** The files that were set aside earlier are among these. */
+  leftOut: LeftOut;
+  inWorktree: string[];
+  /** The left-out paths that the index has. */
+  tracked: string[];
+  /** The caches that only Codex has made. */
+  caches: string[];
+}
+
+/** Brings the index up to the files that Codex has written and that a commit can hold. */
+export async function stageChange(branch: Branch, git: Git): Promise<Staged> {
+  const { place, record } = branch;
+  const { fromSetup = {}, fromCheck = {}, standIns = {} } = record ?? {};
+  const isAsLeft = ({ path, stamp }: Found) => [fromSetup[path], fromCheck[path], standIns[path]].includes(stamp);
+  const found = await survey(git);
+  const whyGiven = givenFiles(found, record ?? {});
+  const changed = found.filter((file) => !isAsLeft(file));
+  const caches = new Set(changed.filter((file) => file.isCache && (file.stamp === "cache" || !whyGiven(file))));
+  const written = changed.filter((file) => !caches.has(file));
+
+  const plain = written.flatMap(({ path, stats, isIgnored }) => (stats?.isFile() && !isIgnored ? path : []));
+  const filtered = await needingFilters(git, plain);
+  const leftOut = await editedSubmodules(git);
+  for (const file of written) {
+    const { path, stats } = file;
+    const reason =
+      whyGiven(file) ||
+      (stats?.isSymbolicLink() && isLocalLink(place, path) && REASONS.link) ||
+      (file.isIgnored && REASONS.ignored) ||
+      (path.endsWith("/") && REASONS.repository) ||
+      (Object.hasOwn(filtered, path) && filtered[path]) ||
+      (isLarge(stats) && REASONS.size);
+    if (reason) leftOut[path] = reason;
   }
-  const paths = dirty.filter(({ path }) => !Object.hasOwn(leftOut, path));
-  // A path that is gone, or is now a directory or behind a link, must leave before what replaces it can come.
-  const isFile = ({ stats }: (typeof paths)[number]) => stats?.isFile() || stats?.isSymbolicLink();
-  const update = async (flags: string[], files: DirtyFile[]) => {
-    const input = pathList(files.map(({ path }) => path));
-    if (files.length > 0) await git.onFiles(["update-index", ...flags, "-z", "--stdin"], { input });
-  };
-  await update(
-    ["--force-remove"],
-    paths.filter((file) => !isFile(file)),
+  const { whole, halves } = await findMoves(git, written, leftOut);
+  for (const path of whole.keys()) delete leftOut[path];
+  for (const path of halves) leftOut[path] = REASONS.halfOfMove;
+
+  const isLeftOut = ({ path }: Found) => Object.hasOwn(leftOut, path);
+  await updateIndex(
+    git,
+    written.filter((file) => !isLeftOut(file) && !whole.has(file.path)),
   );
-  await update(["--add", "--replace"], paths.filter(isFile));
-  return { tree: (await git.onFiles(["write-tree"])).output.toString().trim(), leftOut };
+  await addBlobs(git, whole);
+  const waiting = Object.entries(record?.leftOut ?? {}).filter(([path, reason]) =>
+    reason === REASONS.halfOfMove ? Object.hasOwn(standIns, path) : statsOf(waitingFolder(place.path), path),
+  );
+  return {
+    tree: await writeTree(git),
+    leftOut: { ...Object.fromEntries(waiting), ...leftOut },
+    inWorktree: Object.keys(leftOut).filter((path) => leftOut[path] !== REASONS.halfOfMove),
+    tracked: written
+      .filter((file) => file.isTracked && isLeftOut(file) && isMovable(leftOut[file.path]!))
+      .map(({ path }) => path),
+    caches: [...caches].map(({ path }) => path),
+  };
 }
 
-function stampOf(stats: Stats | undefined): string {
-  return stats ? `${stats.size} ${stats.mtimeMs}` : "gone";
+/** Gives a function that says whether an untracked file came with the worktree, also under another name or ignore rule. */
+function givenFiles(found: readonly Found[], { fromSetup = {}, included = [] }: FilesRecord) {
+  const present = new Set(found.map(({ path }) => path));
+  const missing = new Map(
+    Object.keys(fromSetup).flatMap((path) => (present.has(path) ? [] : [[fromSetup[path]!, path]])),
+  );
+  return ({ path, isTracked, isCache, stats }: Found): string | undefined => {
+    if (isTracked) return undefined;
+    const names = [path, ...foldersAbove(path).map((folder) => `${folder}/`)];
+    const origin =
+      names.find((name) => Object.hasOwn(fromSetup, name)) ?? (isCache ? undefined : missing.get(stampOf(stats)));
+    return origin && (included.includes(origin) ? REASONS.included : REASONS.setup);
+  };
+}
+
+/** Brings the index up to all files that Git does not ignore. The tree is only measured, so it may hold what no commit should. */
+export async function stage(git: Git, _use: "measure", _known: object, under = "."): Promise<{ tree: string }> {
+  const dirty = (await dirtyFiles(git, under)).map(({ path }) => ({ path, stats: statsOf(git, path) }));
+  await updateIndex(
+    git,
+    dirty.filter(({ path, stats }) => !path.endsWith("/") && !isLarge(stats)),
+  );
+  return { tree: await writeTree(git) };
+}
+
+function isLarge(stats: Stats | undefined): boolean {
+  return stats !== undefined && stats.size > LARGEST_FILE_BYTES;
+}
+
+async function updateIndex(git: Git, files: readonly Pick<Found, "path" | "stats">[]): Promise<void> {
+  const update = async (flags: string[], areFiles: boolean) => {
+    const chosen = files.filter(({ stats }) => Boolean(stats?.isFile() || stats?.isSymbolicLink()) === areFiles);
+    const input = pathList(chosen.map(({ path }) => path));
+    if (chosen.length > 0) await git.onFiles(["update-index", ...flags, "-z", "--stdin"], { input });
+  };
+  // A path that is gone, or is now a directory or behind a link, must leave before what replaces it can come.
+  await update(["--force-remove"], false);
+  await update(["--add", "--replace"], true);
+}
+
+async function addBlobs(git: Git, blobs: ReadonlyMap<string, string>): Promise<void> {
+  const modeOf = (path: string) => (statsOf(git, path)!.mode & 0o100 ? "100755" : "100644");
+  const input = pathList([...blobs].map(([path, blob]) => `${modeOf(path)} ${blob}\t${path}`));
+  if (blobs.size > 0) await git.onFiles(["update-index", "--add", "--replace", "-z", "--index-info"], { input });
+}
+
+async function writeTree(git: Git): Promise<string> {
+  return (await git.onFiles(["write-tree"])).output.toString().trim();
 }

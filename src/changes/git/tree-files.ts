@@ -1,7 +1,11 @@
 // The files of a work tree, by the names that Git gives them.
-import { lstatSync, type Stats } from "node:fs";
+import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { tolerating } from "../../base/errors.ts";
-import { Git } from "./git.ts";
+import { UNREADABLE } from "../../system/files.ts";
+import type { Git } from "./git.ts";
+
+/** A directory to which paths are relative. */
+export type Tree = Pick<Git, "cwd">;
 
 export interface DirtyFile {
   /** One character to a byte, since a file's name need not be UTF-8. */
@@ -11,11 +15,21 @@ export interface DirtyFile {
 
 /** The files that differ from `what`. Git enters no nested repository, and lists it as `name/`. */
 export async function dirtyFiles(git: Git, under = ".", what: "index" | "HEAD" = "index"): Promise<DirtyFile[]> {
-  const flags = ["--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all"];
-  const { output } = await git.onFiles(["--literal-pathspecs", "status", ...flags, "--", under]);
-  return pathsIn(output)
+  return (await statusLines(git, ["--", under]))
     .filter((line) => line[1] !== " " || what === "HEAD")
     .map((line) => ({ path: line.slice(3), isTracked: line[1] !== "?" }));
+}
+
+/** Each line has two letters for the file's state, a space and its path. */
+export async function statusLines(git: Git, more: readonly string[]): Promise<string[]> {
+  const flags = ["--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all"];
+  return pathsIn((await git.onFiles(["--literal-pathspecs", "status", ...flags, ...more])).output);
+}
+
+/** The id of each file's blob in the index, by path. */
+export async function indexedBlobs(git: Git): Promise<Map<string, string>> {
+  const entries = pathsIn((await git.onFiles(["ls-files", "--stage", "-z"])).output);
+  return new Map(entries.map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.split(" ")[1]!]));
 }
 
 /** For Git's `-z --stdin`. */
@@ -29,13 +43,21 @@ export function pathsIn(output: Buffer): string[] {
 }
 
 /** Undefined for a path that is gone, or that now leads through a link. */
-export function statsOf(git: Pick<Git, "cwd">, path: string): Stats | undefined {
-  const look = (end: number) => tolerating(["ENOENT", "ENOTDIR"], () => lstatSync(pathBytes(git, path.slice(0, end))));
-  const leadsStraight = [...path.matchAll(/\//g)].every(({ index }) => look(index)?.isDirectory());
-  return leadsStraight ? look(path.length) : undefined;
+export function statsOf(tree: Tree, path: string): Stats | undefined {
+  const look = (part: string) => tolerating(UNREADABLE, () => lstatSync(pathBytes(tree, part)));
+  return foldersAbove(path).every((folder) => look(folder)?.isDirectory()) ? look(path) : undefined;
 }
 
-export function pathBytes({ cwd }: Pick<Git, "cwd">, path: string): Buffer {
+/** `a` and `a/b` for `a/b/c`. */
+export function foldersAbove(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}
+
+export function namesIn(tree: Tree, folder: string): string[] {
+  return (tolerating(UNREADABLE, () => readdirSync(pathBytes(tree, folder), "latin1")) ?? []).toSorted();
+}
+
+export function pathBytes({ cwd }: Tree, path: string): Buffer {
   return Buffer.concat([Buffer.from(`${cwd}/`), Buffer.from(path, "latin1")]);
 }
 

@@ -10,10 +10,12 @@ import { runOnHost } from "../../system/host-command.ts";
 import { type Branch, type BranchRecord, type Place, readRecord, recordStem } from "./branch.ts";
 import { lastTrustedCommit } from "./commits.ts";
 import { Git } from "./git.ts";
-import { setAside } from "./left-out.ts";
+import { moveOut } from "./kept.ts";
+import { REASONS } from "./left-out.ts";
 import { linkedEntryOf, removeLinkedEntries } from "./linked.ts";
 import { makeGitDirectory, updateGitDirectory } from "./own-git.ts";
 import { findPlace, type PlaceRequest } from "./place.ts";
+import { foldersAbove } from "./tree-files.ts";
 
 export interface WorktreePlan extends Place {
   /** The directory in the worktree that stands for the task's workspace. */
@@ -104,17 +106,19 @@ export async function takeOverLinked(branch: Branch): Promise<void> {
   removeLinkedEntries(place);
 }
 
+/** Codex's left-out files stay behind, in the waiting folder. */
 export async function removeWorktree(branch: Branch): Promise<void> {
   const { place } = branch;
-  const aside = setAside(place.path, branch.record?.leftOut);
-  if (aside) branch.notes.push(`what was left out of the change is kept in ${aside}`);
+  moveOut(branch, (reason, path) => !(reason === REASONS.setup && isInCache(branch.record, path)));
   branch.write({
     worktree: "unusable",
     setup: undefined,
     location: undefined,
     fromSetup: undefined,
+    included: undefined,
     fromCheck: undefined,
-    leftOut: undefined,
+    standIns: undefined,
+    inWorktree: [],
   });
   const remove = () => rmSync(place.path, { recursive: true, force: true, maxRetries: 3 });
   try {
@@ -127,6 +131,11 @@ export async function removeWorktree(branch: Branch): Promise<void> {
   }
   for (const suffix of ["", ".lock"]) rmSync(indexOf(place) + suffix, { force: true });
   removeLinkedEntries(place);
+}
+
+/** Of set-up's files, only caches and nested repositories are recorded as folders. */
+function isInCache(record: BranchRecord | undefined, path: string): boolean {
+  return foldersAbove(path).some((folder) => record?.fromSetup?.[`${folder}/`] !== undefined);
 }
 
 /** Makes the files those of `tree`. What set-up did to a tracked file stays, unless that file has to change. */

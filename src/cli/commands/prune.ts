@@ -26,12 +26,13 @@ export const prune = defineCommand({
     const { removed, problem } = await sweep({ store, config, codexBinary: flags["codex-bin"], cutoff, dryRun }).catch(
       (error: unknown) => Promise.reject(explainWriteFailure(store.root, error)),
     );
-    const { runs, files, bytes, sessions, sessionBytes } = removed;
+    const { runs, files, bytes, keptFolders, sessions, sessionBytes } = removed;
     const verb = dryRun ? "Would remove" : "Removed";
     const lines = [
       ...(files > 0
         ? [`${verb} the evidence of ${counted(runs, "run")}: ${counted(files, "file")}, ${formatBytes(bytes)}.`]
         : []),
+      ...(keptFolders > 0 ? [`${verb} ${counted(keptFolders, "folder")} of left-out files.`] : []),
       ...(sessions > 0 ? [`${verb} ${counted(sessions, "Codex session")}: ${formatBytes(sessionBytes)}.`] : []),
     ];
     session.show(

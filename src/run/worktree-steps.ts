@@ -66,14 +66,14 @@ export const CATCH_UP: StepKind = {
     await showToOwnGit(branch);
     const pending = pendingAfter(task.status.change?.pending, await measurePending(branch, span), run.startedAt);
     recordFacts(plan.stem, { pending, tips: { before: span.tip, after: span.tip } });
-    const base = `${task.spec.base ?? "HEAD"} (${short(plan.worktree!.base)})`;
+    const base = `${plan.worktree!.baseName} (${short(plan.worktree!.base)})`;
     say(pending ? `laid the pending change on ${base}` : `starts afresh at ${base}`);
     bringBack(branch);
     addNotes(plan.stem, branch.notes);
     if (conflicts.length === 0) return;
     say(`conflicts in ${someOf(conflicts)}`);
     const request =
-      "The base has moved on, and merging it into your earlier work left conflicts. Resolve them first, by editing the files: the first side of each is yours and the second is the base. Keep what both meant, and remove every marker. A file with no markers is binary or was deleted on one side, so decide whether it should stay as it is. This is the list of files, from the top of the repository.";
+      "The base has moved on, and merging it into your earlier work left conflicts. Resolve them first, by editing the files: the first side of each is yours and the second is the base. Keep what both meant, and remove every marker. Where a side is binary or has no such file, a line between the markers says how to take it. This is the list of files, from the top of the repository.";
     addToPrompt(plan, asData(request, conflicts.slice(0, MOST_CONFLICTS_NAMED).join("\n")));
   },
 };
@@ -105,11 +105,12 @@ async function commit(context: StepContext): Promise<number> {
   const made = await commitWork(branch, { reply, flaw, isFinished, continues: task.status.next?.cutOff !== undefined });
   const { change, unresolved } = made;
   const pending = pendingAfter(logs.facts.pending ?? undefined, made.pending, run.startedAt, check);
-  const tips = logs.facts.tips && { ...logs.facts.tips, after: branch.record?.tip ?? logs.facts.tips.after };
+  const before = logs.facts.tips && branch.inPlaceOf(logs.facts.tips.before);
+  const tips = before === undefined ? undefined : { before, after: branch.record?.tip ?? before };
   recordFacts(plan.stem, { change, pending, tips, unresolved });
   if (change) say(`${short(change.commit!)} on ${plan.worktree!.branch}: ${describeChange(change)}`);
   else say(pending ? `nothing new; still pending: ${describeChange(pending)}` : "no changes");
-  addNotes(plan.stem, made.notes);
+  addNotes(plan.stem, [...made.notes, ...branch.notes]);
   if (unresolved.length === 0) return 0;
   say(`it left conflict markers in ${someOf(unresolved)}`);
   return UNRESOLVED;

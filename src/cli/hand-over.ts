@@ -1,13 +1,13 @@
 // What `do` settles before it adds a task: where Codex works, and with which set-up and check.
 import { oneLine } from "../base/text.ts";
-import { findProject, type Project } from "../project/project.ts";
+import { findProject, mayRunSetup } from "../project/project.ts";
 import { hostEnvironmentOf } from "../sandbox/environment.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import { trustLevel } from "../sandbox/trust.ts";
 import { isInRepository, realDirectory } from "../system/paths.ts";
 import { applySpec } from "../task/apply-spec.ts";
 import type { Spec, Task } from "../task/task.ts";
 import { hasWorktree, workspaceOf } from "../task/workspace.ts";
+import { setupWithheld } from "./flags/auto.ts";
 import type { GivenFlags } from "./flags/task.ts";
 import type { Session } from "./session.ts";
 import { missingFromWorktree, missingHostPrograms, requireSandbox } from "./task-facts.ts";
@@ -51,9 +51,8 @@ export async function prepareHandOver(
   };
   const sandbox = await requireSandbox(session, asTask(checked));
   const setup = flags.setup === undefined && hasWorktree({ spec: given }) ? project?.setup : undefined;
-  const isWithheld = setup !== undefined && !mayRunSetup(project!, sandbox);
+  const isWithheld = setup !== undefined && !mayRunSetup(project!, setup, sandbox);
   const spec: Spec = { ...checked, ...(setup && !isWithheld && { setup, isProjectSetup: true }) };
-  const untrusted = `${setup} is not run, because Codex does not trust this project. Trust it in codex, or give --setup yourself.`;
   const where = isMoved ? `, in ${withShortPaths(spec.cwd)}` : "";
   return {
     spec,
@@ -65,18 +64,11 @@ export async function prepareHandOver(
         : "read-only",
     commands: describeCommands(spec, writes && flags.verify === undefined),
     warnings: [
-      ...(isWithheld ? [untrusted] : []),
+      ...(isWithheld ? [setupWithheld(setup)] : []),
       ...(sandbox && hasWorktree({ spec }) ? await missingFromWorktree(spec, sandbox.codex.env) : []),
       ...missingHostPrograms(asTask(spec)),
     ].map((sentence) => sentence.replace(/^But /, "")),
   };
-}
-
-/** A set-up runs the project's code on the host. One that was only found needs the trust that Codex has been given. */
-export function mayRunSetup({ remembered, directory, repository }: Project, sandbox: Sandbox | undefined): boolean {
-  return (
-    remembered?.setup !== undefined || trustLevel(sandbox?.policy?.trust ?? {}, directory, repository) === "trusted"
-  );
 }
 
 function describeCommands({ setup, verify }: Spec, wasSought: boolean): string {

@@ -3,6 +3,7 @@ import { errorCode, errorMessage, Refusal, UsageError } from "../base/errors.ts"
 import { didYouMean } from "../base/suggest.ts";
 import { printable, quoted } from "../base/text.ts";
 import { JOB_MARKER } from "../codex/environment.ts";
+import { autoFlagsAmong } from "../task/auto.ts";
 import { parseArguments } from "./arguments.ts";
 import { takeName } from "./command-name.ts";
 import { GLOBAL_FLAGS } from "./command.ts";
@@ -53,6 +54,11 @@ async function dispatch(argv: readonly string[]): Promise<number | void> {
   }
   if (flags.recipe)
     Object.assign(flags, await (await import("./flags/recipe.ts")).withRecipe(name, command, flags, words, session));
+  // `init` reads `auto` itself, as a wish to forget what it has remembered.
+  if (name !== "init" && autoFlagsAmong(flags).length > 0) {
+    const cwd = flags.cwd?.toString() ?? (name === "edit" ? session.store.require(words[0]!).spec.cwd : undefined);
+    Object.assign(flags, await (await import("./flags/auto.ts")).resolveAuto(session, flags, cwd));
+  }
   return command.run({ flags: flags as never, words, wordsBeforeDashes, session });
 }
 

@@ -123,6 +123,7 @@ export const SECTIONS: Record<string, Entry[]> = {
     ),
   ],
   "Set up": [
+    entry("init", "try the project's set-up and check, and remember them", () => import("./commands/init.ts"), "init"),
     entry("completion", "print the completion script for bash, zsh or fish", completion, "completion"),
     entry("skill install", "install or upgrade the $loop skill for Codex", skill, "install"),
     entry("skill uninstall", "remove the skill and its rule", skill, "uninstall"),

@@ -3,8 +3,10 @@ import { dirname, join, relative } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { findRepository, Git, type Repository } from "../changes/git/git.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import { trustLevel } from "../sandbox/trust.ts";
 import { readRemembered, type Remembered } from "../store/projects.ts";
-import { realDirectory, repositoryTop } from "../system/paths.ts";
+import { realDirectory } from "../system/paths.ts";
 import { type Commands, commandsIn, FILES_READ, type Folder, topOfProject } from "./toolchains.ts";
 
 export interface Project extends Commands {
@@ -14,6 +16,8 @@ export interface Project extends Commands {
   /** The branch or revision whose files were read. */
   base: string;
   remembered?: Remembered;
+  /** What the files say, whatever is remembered. */
+  found: Commands;
 }
 
 export interface ProjectRequest {
@@ -47,21 +51,23 @@ export async function findProject({ root, cwd, isExact, base, env }: ProjectRequ
     ),
   );
   const folder = topOfProject(folders) ?? folders.at(-1)!;
-  const { setup, verify } = { ...commandsIn(folder), ...remembered };
+  const found = commandsIn(folder);
+  const { setup, verify } = { ...found, ...remembered };
   return {
     directory: folder.directory,
     repository,
     base: branch || commit.slice(0, 7),
     remembered,
+    found,
     setup: setup ?? undefined,
     verify: verify ?? undefined,
   };
 }
 
-/** What `init` has remembered for exactly this directory. */
-export function rememberedCommands(root: string, cwd: string): Commands {
-  const remembered = repositoryTop(cwd) === undefined ? undefined : readRemembered(root, realDirectory(cwd));
-  return { setup: remembered?.setup ?? undefined, verify: remembered?.verify ?? undefined };
+/** A set-up runs the project's code on the host, so one that was only found needs the trust that Codex has been given. */
+export function mayRunSetup(project: Project, setup: string, sandbox: Sandbox | undefined): boolean {
+  const { remembered, directory, repository } = project;
+  return remembered?.setup === setup || trustLevel(sandbox?.policy?.trust ?? {}, directory, repository) === "trusted";
 }
 
 function upToTop(directory: string, top: string): string[] {

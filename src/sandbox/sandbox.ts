@@ -12,6 +12,7 @@ import { needsEdits, workspaceOf } from "../task/workspace.ts";
 import { policyOf, problemStarting } from "./answers.ts";
 import { mayHaveProfile, savedRules } from "./config-files.ts";
 import { confine, type Request, willHold } from "./confinement.ts";
+import { cacheVariables } from "./caches.ts";
 import { type Environment, environmentOf } from "./environment.ts";
 import { ownFileIn } from "./exposure.ts";
 import type { Writes } from "./limits.ts";
@@ -79,10 +80,14 @@ export async function sandboxOf(task: Task, setting: CodexSetting, copy?: Copy):
       (policy?.forbidsEdits ? { code: "edits-forbidden" } : { code: "needs-trust", directory: place.top }),
     exposed !== undefined && { code: "own-file-exposed", file: exposed, cwd: task.spec.cwd },
   ];
+  const caches =
+    isOff || writes === "nothing"
+      ? {}
+      : cacheVariables(environment.host, copy?.path ?? place.cwd, place.cwd, policy?.writableRoots ?? []);
   const { exec, check } = confine(request, policy);
   const shared = overrideArguments({
     ...(copy && policy && trustOfCopy(policy, copy)),
-    ...commandVariables(environment, copy),
+    ...commandVariables(environment, copy, caches),
   });
   return {
     codex,
@@ -112,8 +117,12 @@ function writesOf(task: Task): Writes {
 }
 
 /** These variables may lead into Codex's tree, so they are for the commands in the sandbox and never for Codex's own process. */
-function commandVariables({ host, task }: Environment, copy: Copy | undefined): Record<string, string> {
+function commandVariables(
+  { host, task }: Environment,
+  copy: Copy | undefined,
+  caches: Record<string, string>,
+): Record<string, string> {
   const PYTHONPATH = copy && pythonPathFor({ ...host, ...task }, copy.repository.top, copy.path);
-  const variables = Object.entries({ ...task, ...(PYTHONPATH && { PYTHONPATH }) });
+  const variables = Object.entries({ ...task, ...caches, ...(PYTHONPATH && { PYTHONPATH }) });
   return Object.fromEntries(variables.map(([name, value]) => [`shell_environment_policy.set.${name}`, value]));
 }

@@ -20,6 +20,7 @@ export const LAYOUT = {
   ended: "ended",
   environments: "environments",
   projects: "projects",
+  trials: "trials",
   usage: "usage",
   registry: "runs.jsonl",
   worktrees: "worktrees",

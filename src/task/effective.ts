@@ -21,6 +21,11 @@ export function withItemDefaults(item: Task, defaults: Options = {}): Task {
   if (Object.keys(defaults).length === 0 && !item.status.change) return item;
   const own = Object.fromEntries(optionsSet(item.spec).map(({ name, value }) => [name, value]));
   const spec: Spec = { ...item.spec, ...defaults, ...own };
+  // The project's commands are defaults too, and weaker than a worker's.
+  if (spec.isProjectSetup && "setup" in defaults)
+    Object.assign(spec, { setup: defaults.setup, isProjectSetup: undefined });
+  if (spec.isProjectCheck && "verify" in defaults)
+    Object.assign(spec, { verify: defaults.verify, isProjectCheck: undefined });
   // An earlier attempt left its work in a worktree, so the next goes on there.
   if (item.status.change?.worktree) spec.worktree = true;
   // Where the item and the worker name different places, the one that writes less wins.

@@ -18,6 +18,7 @@ import { parseCount, parseWhole, requireModelName } from "../base/values.ts";
 import { formatDuration, parseDuration, parseTimeout, readDuration } from "../schedule/duration.ts";
 import { parseInstant, toIso } from "../schedule/instant.ts";
 import { readMoment } from "../schedule/when.ts";
+import { isNone } from "./auto.ts";
 
 /** What reading a value needs from the machine on which it is typed. */
 export interface Surroundings {
@@ -76,14 +77,10 @@ const command = {
 /** `none` turns off the project's own command. */
 const commandOrNone = {
   ...command,
-  value: "CMD|none",
+  value: "CMD|auto|none",
   read: (text: string, flag: string, around: Surroundings) =>
     isNone(text) ? undefined : command.read(text, flag, around),
 };
-
-export function isNone(text: string): boolean {
-  return text.trim().toLowerCase() === "none";
-}
 
 function row<T>(flag: string, help: string, option: Omit<Option<T>, "flag" | "help">): Option<T> {
   return { flag, help, ...option };

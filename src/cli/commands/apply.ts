@@ -15,6 +15,7 @@ import { isEnded, isSeries } from "../../task/task.ts";
 import { isDirectory } from "../../system/files.ts";
 import { writesInPlace } from "../../task/workspace.ts";
 import { defineCommand, type FlagValues } from "../command.ts";
+import { resolveAuto } from "../flags/auto.ts";
 import { checkSpec, requireRepositoryForWorktree } from "../flags/check-spec.ts";
 import { flagsOf } from "../flags/task-file.ts";
 import { type PROMPT_FLAGS, readSpec, surroundings } from "../flags/task.ts";
@@ -42,7 +43,8 @@ export const apply = defineCommand({
     if (!paths && !store.everyTask().some((task) => isMadeBy(folder, task)))
       throw new Refusal(`There is no folder ${folder.path}. Make it, and put an ID.md there for each task.`);
     const now = store.clock();
-    const files = (paths ?? []).map((path) => readDeclared(session, folder, path, now));
+    const files: Declared[] = [];
+    for (const path of paths ?? []) files.push(await readDeclared(session, folder, path, now));
     const change = (draft: Draft) => reconcile(draft, folder, files, now);
 
     const isDryRun = flags["dry-run"] === true;
@@ -60,10 +62,16 @@ export const apply = defineCommand({
   },
 });
 
-function readDeclared(session: Session, folder: Folder, path: string, now: number): Declared {
+async function readDeclared(session: Session, folder: Folder, path: string, now: number): Promise<Declared> {
   const { project } = folder;
   const file = readTaskFile(path, project);
-  const given = { cwd: project, ...flagsOf(file.settings, project) };
+  const written = { cwd: project, ...flagsOf(file.settings, project) };
+  const resolved = await resolveAuto(session, written, written.cwd).catch((error: unknown) =>
+    blaming(file, () => {
+      throw error;
+    }),
+  );
+  const given = { ...written, ...resolved };
   const flags = given as FlagValues<typeof TIMING_FLAGS & typeof PROMPT_FLAGS>;
   const { prompt } = flags;
   if (prompt === undefined) throw refusalAt(shortPath(path), "There is no prompt. Write it below the second ---.");

@@ -5,12 +5,14 @@ import { quoted } from "../../base/text.ts";
 import { ifGiven, requireModelName } from "../../base/values.ts";
 import { parseEndpoint, parseThreadId } from "../../codex/app-server/endpoint.ts";
 import type { Config } from "../../config/config.ts";
+import { readRemembered } from "../../store/projects.ts";
 import { newTaskId } from "../../system/ids.ts";
-import { absolutePath, isInRepository } from "../../system/paths.ts";
+import { absolutePath, isInRepository, realDirectory } from "../../system/paths.ts";
 import { type Need, OPTION_ROWS, type Options, type Surroundings } from "../../task/options.ts";
 import { PROMPT_LIMIT_BYTES, requireValidPrompt } from "../../task/prompt.ts";
-import type { Spec, Task } from "../../task/task.ts";
+import { isItem, type Spec, type Task } from "../../task/task.ts";
 import type { Trigger } from "../../task/trigger.ts";
+import { workspaceOf } from "../../task/workspace.ts";
 import type { Flags, FlagValues } from "../command.ts";
 import type { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
@@ -105,7 +107,18 @@ export function readSpec(
 ): Spec {
   const options = readOptions(flags, around);
   const defaults = projectDefaults(session.projectConfig, options.to === undefined);
-  return withEndpoint({ prompt, cwd: parseWorkspace(flags.cwd), trigger, ...defaults, ...options });
+  const spec = withEndpoint({ prompt, cwd: parseWorkspace(flags.cwd), trigger, ...defaults, ...options });
+  return isItem({ spec }) ? { ...spec, ...rememberedFor(spec, flags, session.store.root) } : spec;
+}
+
+/** What `init` has remembered in an item's workspace, for the commands that no flag names. */
+function rememberedFor(spec: Spec, flags: GivenFlags, root: string): Partial<Spec> {
+  const { place, writes } = workspaceOf({ spec });
+  const { setup, verify } = (writes ? readRemembered(root, realDirectory(spec.cwd)) : undefined) ?? {};
+  return {
+    ...(setup && place === "worktree" && flags.setup === undefined && { setup, isProjectSetup: true }),
+    ...(verify && flags.verify === undefined && { verify, isProjectCheck: true }),
+  };
 }
 
 export function readId(flags: FlagValues<typeof ID_FLAG>): string {

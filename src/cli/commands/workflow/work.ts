@@ -54,6 +54,9 @@ export const work = defineCommand({
     if (!flags.detach)
       return workInForeground(session, { ...options, worker: { ...duty, id: workerId ?? `work-${process.pid}` } });
     atMostOne(flags, ["detach", "max-runs", "now"]);
+    const turnedOff = (["setup", "verify"] as const).find((name) => name in defaults && defaults[name] === undefined);
+    if (turnedOff && session.store.read().tasks.some(({ spec }) => isItem({ spec }) && spec[turnedOff] !== undefined))
+      warn(`with --detach, --${turnedOff} none changes no item. Give it to enqueue or edit.`);
     const model = defaults.model ?? options.codexArguments?.at(-1)?.replace(/^(--model|-m)=/, "");
     return handToDaemon(session, { ...duty, defaults: { ...defaults, model } }, workerId);
   },

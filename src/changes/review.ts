@@ -13,7 +13,6 @@ import { hasWorktree } from "../task/workspace.ts";
 import { Branch, readRecord } from "./git/branch.ts";
 import { measurePending, rescue } from "./git/commit-work.ts";
 import { hasReached, mergeOnto, type Span } from "./git/commits.ts";
-import { holdsLeftOut } from "./git/left-out.ts";
 import { BaseGone, findPlace, type PlaceRequest } from "./git/place.ts";
 import { cleanUp } from "./git/prepare.ts";
 import { holdsDropped, replay } from "./git/replay.ts";
@@ -68,7 +67,7 @@ export async function exclusively<T>({ store }: Reviewing, id: string, work: (ta
 
 /**
  * Brings `status.change?.pending` up to the branch and the worktree, and gives the change if there is one.
- * A task that has ended with none loses its worktree, unless a file that was left out is still there.
+ * A task that has ended with none loses its worktree.
  */
 export async function refresh(context: Reviewing, task: Task, branch: Branch): Promise<Span | undefined> {
   const { git, place } = branch;
@@ -91,7 +90,7 @@ export async function refresh(context: Reviewing, task: Task, branch: Branch): P
     branch.write({ comparedWith: place.base });
   }
   const found = await measurePending(branch, span);
-  if (!found && isEnded(task) && !holdsLeftOut(place.path, branch.record)) await forget(context, task, branch);
+  if (!found && isEnded(task)) await forget(context, task, branch);
   else
     context.store.update((draft) =>
       draft.change(task.id, (current) =>

@@ -10,7 +10,6 @@ import { isDirectory } from "../system/files.ts";
 import { baseOf } from "../task/base.ts";
 import { isEnded, nextRunAt, type Task } from "../task/task.ts";
 import { readRecord } from "./git/branch.ts";
-import { holdsLeftOut } from "./git/left-out.ts";
 import { branchOf, ChangeInUse, exclusively, refresh, type Reviewing, whyBusy } from "./review.ts";
 import type { Tidying } from "./tidier.ts";
 
@@ -27,7 +26,13 @@ export async function tidyWorktrees(options: Tidying, tasks?: readonly Task[], s
     const context = { store, config: options.config() };
     try {
       if (isFree(task) && (await isOutOfDate(context, task, bases)) && isFree(store.require(task.id)))
-        await exclusively(context, task.id, async (held) => refresh(context, held, await branchOf(context, held)));
+        await exclusively(context, task.id, async (held) => {
+          const branch = await branchOf(context, held);
+          const isOfEarlierRelease = !branch.record?.location;
+          await refresh(context, held, branch);
+          // No run of an earlier release has named the ignored files that it left.
+          if (isOfEarlierRelease) for (const note of branch.notes) warn(`${task.id}: ${note}`);
+        });
     } catch (error) {
       if (!(error instanceof ChangeInUse)) warn(`${task.id}: its worktree could not be tidied: ${errorMessage(error)}`);
     }
@@ -51,7 +56,7 @@ async function isOutOfDate(context: Reviewing, task: Task, bases: Map<string, st
   const record = readRecord(context.store.root, checkout);
   if (!record) return existsSync(checkout.path);
   if (record.worktree === "open") return true;
-  if (!pending) return isEnded(task) && !holdsLeftOut(checkout.path, record);
+  if (!pending) return isEnded(task);
   const key = `${task.spec.cwd}\0${baseOf(task)}`;
   const base = bases.get(key) ?? (await branchOf(context, task)).place.base;
   bases.set(key, base);

@@ -1,6 +1,7 @@
 // The Git directory that set-up and Codex see in a worktree. It borrows the user's objects and settings, and takes all writes itself.
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
+import { readTextIfPresent } from "../../system/files.ts";
 import type { Branch } from "./branch.ts";
 import type { Git } from "./git.ts";
 import { statsOf } from "./tree-files.ts";
@@ -14,40 +15,58 @@ export async function makeGitDirectory(branch: Branch, commit: string): Promise<
   const { path, repository } = branch.place;
   const own = join(path, ".git");
   rmSync(own, { recursive: true, force: true });
-  for (const folder of ["objects/info", "info", "hooks"]) mkdirSync(join(own, folder), { recursive: true });
+  for (const folder of ["objects/info", "refs", "info", "hooks"]) mkdirSync(join(own, folder), { recursive: true });
   writeFileSync(join(own, "objects/info/alternates"), `${join(repository.commonDirectory, "objects")}\n`);
   for (const name of SHARED_FILES)
     if (existsSync(join(repository.commonDirectory, name)))
       cpSync(join(repository.commonDirectory, name), join(own, name), { dereference: true });
-  await copyRefs(branch, commit);
+  for (const [, name, target] of await copyRefs(branch)) if (target) replaceFile(branch, name!, `ref: ${target}\n`);
+  replaceFile(branch, "HEAD", `${commit}\n`);
   await writeConfig(branch, own, commit.length === SHA256_LENGTH);
 }
 
-/** Gives the worktree's own Git today's refs and a copy of `index`, so that its status, diff and log are true. */
-export async function updateGitDirectory(branch: Branch, index: string, head = `ref: ${branch.ref}`): Promise<void> {
-  const { path, base } = branch.place;
+/** Puts the worktree's own Git on the task's branch, with today's refs. What set-up has fetched or tagged stays. */
+export async function followBranch(branch: Branch): Promise<void> {
+  const { place, record, ref } = branch;
+  const own = { cwd: join(place.path, ".git") };
   // Without a sandbox Codex can replace `.git` with a link, which must not lead these writes elsewhere.
-  if (!statsOf({ cwd: path }, ".git/objects")?.isDirectory()) await makeGitDirectory(branch, base);
-  await copyRefs(branch, head);
-  for (const name of ["index", "index.lock"]) rmSync(join(path, ".git", name), { recursive: true, force: true });
-  // Git compares the index's time with each file's, to know which it has to read.
-  cpSync(index, join(path, ".git/index"), { preserveTimestamps: true });
+  if (!statsOf({ cwd: place.path }, ".git/refs")?.isDirectory()) await makeGitDirectory(branch, place.base);
+  await copyRefs(branch);
+  rmSync(join(own.cwd, "refs/heads"), { recursive: true, force: true });
+  // The user's repository holds the branch back while they have it checked out.
+  if (record?.tip) replaceFile(branch, ref, `${record.tip}\n`);
+  replaceFile(branch, "HEAD", `ref: ${ref}\n`);
+  if (!statsOf(own, "shallow")?.isFile()) return;
+  const cuts = [own.cwd, place.repository.commonDirectory].map(
+    (folder) => readTextIfPresent(join(folder, "shallow")) ?? "",
+  );
+  replaceFile(branch, "shallow", [...new Set(cuts.join("").match(/.+\n/g))].join(""));
 }
 
-async function copyRefs({ git, place }: Branch, head: string): Promise<void> {
-  const listed = await git.text(["for-each-ref", "--format=%(objectname) %(refname) %(symref)", ...SHARED_REFS]);
+/** Makes the status and diff of the worktree's own Git true, with a copy of the host's index. */
+export function copyIndex({ place }: Branch, index: string): void {
+  for (const name of ["index", "index.lock"]) rmSync(join(place.path, ".git", name), { recursive: true, force: true });
+  // Git compares the index's time with each file's, to know which it has to read.
+  cpSync(index, join(place.path, ".git/index"), { preserveTimestamps: true });
+}
+
+/** Gives each ref as its object, its name and, for a symbolic one, its target. */
+async function copyRefs(branch: Branch): Promise<string[][]> {
+  const listed = await branch.git.text(["for-each-ref", "--format=%(objectname) %(refname) %(symref)", ...SHARED_REFS]);
   const refs = listed.split("\n").flatMap((line) => (line === "" ? [] : [line.split(" ")]));
-  const write = (name: string, content: string) => {
-    const file = join(place.path, ".git", name);
-    rmSync(file, { recursive: true, force: true });
-    mkdirSync(join(file, ".."), { recursive: true });
-    writeFileSync(file, content, { flag: "wx" });
-  };
-  rmSync(join(place.path, ".git/refs"), { recursive: true, force: true });
-  mkdirSync(join(place.path, ".git/refs"));
-  write("packed-refs", refs.map(([object, name, target]) => (target ? "" : `${object} ${name}\n`)).join(""));
-  for (const [, name, target] of refs) if (target) write(name!, `ref: ${target}\n`);
-  write("HEAD", `${head}\n`);
+  replaceFile(
+    branch,
+    "packed-refs",
+    refs.map(([object, name, target]) => (target ? "" : `${object} ${name}\n`)).join(""),
+  );
+  return refs;
+}
+
+function replaceFile({ place }: Branch, name: string, content: string): void {
+  const file = join(place.path, ".git", name);
+  rmSync(file, { recursive: true, force: true });
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, content, { flag: "wx" });
 }
 
 /** The user's settings are included and never copied, since a remote's address or a header may hold a credential. */

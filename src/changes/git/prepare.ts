@@ -7,6 +7,7 @@ import { holdsPackages, isInBuildFolder } from "./caches.ts";
 import { copyIncluded } from "./included.ts";
 import { archive, dropWaiting, setAside } from "./kept.ts";
 import { isMovable, REASONS, waitingFolder } from "./left-out.ts";
+import { copyIndex } from "./own-git.ts";
 import { stageChange } from "./staging.ts";
 import { type Stamps, stampOf, stampsOf, survey } from "./survey.ts";
 import { pathBytes, pathsIn, readable, statsOf } from "./tree-files.ts";
@@ -18,7 +19,7 @@ import {
   prepareDirectory,
   removeWorktree,
   setupKey,
-  showToOwnGit,
+  indexOf,
   type WorktreePlan,
 } from "./worktree.ts";
 
@@ -28,7 +29,7 @@ export async function create(branch: Branch, plan: WorktreePlan): Promise<void> 
   await addWorktree(branch, plan.setup?.commit ?? plan.base);
   if (plan.setup) {
     await checkOut(enter(branch), plan.setup.commit);
-    await showToOwnGit(branch, plan.setup.commit);
+    copyIndex(branch, indexOf(plan));
     prepareDirectory(plan);
   }
   branch.write({ worktree: "set-up", included: plan.setup && (await copyIncluded(branch.git, enter(branch))) });

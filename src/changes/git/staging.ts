@@ -1,5 +1,4 @@
 // From the files that Codex has written to a Git tree.
-import type { Stats } from "node:fs";
 import type { Branch } from "./branch.ts";
 import type { Git } from "./git.ts";
 import {
@@ -14,7 +13,7 @@ import {
 } from "./left-out.ts";
 import { findMoves } from "./moves.ts";
 import { type Found, type Stamps, stampOf, survey } from "./survey.ts";
-import { dirtyFiles, foldersAbove, pathList, statsOf } from "./tree-files.ts";
+import { foldersAbove, pathList, statsOf } from "./tree-files.ts";
 
 /** What the state root knows of a worktree's files. */
 export interface FilesRecord {
@@ -64,7 +63,7 @@ export async function stageChange(branch: Branch, git: Git): Promise<Staged> {
       (file.isIgnored && REASONS.ignored) ||
       (path.endsWith("/") && REASONS.repository) ||
       (Object.hasOwn(filtered, path) && filtered[path]) ||
-      (isLarge(stats) && REASONS.size);
+      ((stats?.size ?? 0) > LARGEST_FILE_BYTES && REASONS.size);
     if (reason) leftOut[path] = reason;
   }
   const { whole, halves } = await findMoves(git, written, leftOut);
@@ -106,21 +105,7 @@ function givenFiles(found: readonly Found[], { fromSetup = {}, included = [] }: 
   };
 }
 
-/** Brings the index up to all files that Git does not ignore. The tree is only measured, so it may hold what no commit should. */
-export async function stage(git: Git, _use: "measure", _known: object, under = "."): Promise<{ tree: string }> {
-  const dirty = (await dirtyFiles(git, under)).map(({ path }) => ({ path, stats: statsOf(git, path) }));
-  await updateIndex(
-    git,
-    dirty.filter(({ path, stats }) => !path.endsWith("/") && !isLarge(stats)),
-  );
-  return { tree: await writeTree(git) };
-}
-
-function isLarge(stats: Stats | undefined): boolean {
-  return stats !== undefined && stats.size > LARGEST_FILE_BYTES;
-}
-
-async function updateIndex(git: Git, files: readonly Pick<Found, "path" | "stats">[]): Promise<void> {
+async function updateIndex(git: Git, files: readonly Found[]): Promise<void> {
   const update = async (flags: string[], areFiles: boolean) => {
     const chosen = files.filter(({ stats }) => Boolean(stats?.isFile() || stats?.isSymbolicLink()) === areFiles);
     const input = pathList(chosen.map(({ path }) => path));

@@ -13,7 +13,7 @@ import { Git } from "./git.ts";
 import { moveOut } from "./kept.ts";
 import { REASONS } from "./left-out.ts";
 import { linkedEntryOf, removeLinkedEntries } from "./linked.ts";
-import { makeGitDirectory, updateGitDirectory } from "./own-git.ts";
+import { copyIndex, followBranch, makeGitDirectory } from "./own-git.ts";
 import { findPlace, type PlaceRequest } from "./place.ts";
 import { foldersAbove } from "./tree-files.ts";
 
@@ -72,9 +72,10 @@ export function enter({ git, place }: Branch): Git {
   return git.inTree(place.path, place.repository.gitDirectory, { GIT_INDEX_FILE: indexOf(place) });
 }
 
-/** Brings the worktree's own Git up to the task's branch, or to a detached `commit`. */
-export function showToOwnGit(branch: Branch, commit?: string): Promise<void> {
-  return updateGitDirectory(branch, indexOf(branch.place), commit);
+/** Brings the worktree's own Git up to the task's branch and its files. */
+export async function showToOwnGit(branch: Branch): Promise<void> {
+  await followBranch(branch);
+  copyIndex(branch, indexOf(branch.place));
 }
 
 /** Takes the index that set-up has left, which knows the files that a filter has filled in, as `git lfs pull` does. */

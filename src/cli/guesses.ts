@@ -1,6 +1,7 @@
 // What people type who have yet to read the help, and the command that they are after.
 import { didYouMean } from "../base/suggest.ts";
 import { oneLine, quoted, shellWord } from "../base/text.ts";
+import { recipeNames } from "../task-file/recipe-names.ts";
 import { looksLikeFlag } from "./arguments.ts";
 import { COMMANDS } from "./table.ts";
 
@@ -50,7 +51,7 @@ const GUESSES: Record<string, Record<string, string>> = {
     "Remove the service, if any": `${process.platform === "darwin" ? "launchd" : "systemd"} uninstall`,
     "Remove the skill, if any, and then the package with npm uninstall -g": "skill uninstall",
   },
-  "recipes recipe": { "To see the recipes' names": "start --help", "To use one": "start --recipe NAME" },
+  "recipes recipe": { "To start from one of RECIPES": "start --recipe NAME" },
   queue: {
     "To make a task of each item of a list": "do --each FILE",
     "To add a queue item": "workflow enqueue PROMPT",
@@ -70,7 +71,10 @@ export function unknownCommand(name: string, tokens: readonly string[], argv: re
         if (placeholder === "PROMPT") return words.length > 0 && !isId ? asTyped(words) : placeholder;
         return tokens.includes("--all") && /^(cancel|pause|accept) /.test(command) ? "--all" : id;
       });
-    const lines = Object.entries(ways).map(([purpose, command]) => `  ${purpose}: codex-loop ${fill(command)}`);
+    const withRecipes = (purpose: string) => purpose.replace("RECIPES", () => recipeNames().join(", "));
+    const lines = Object.entries(ways).map(
+      ([purpose, command]) => `  ${withRecipes(purpose)}: codex-loop ${fill(command)}`,
+    );
     return [opening, ...lines].join("\n");
   }
   if (name === "workflow list") return `${opening} Did you mean workflow status?`;

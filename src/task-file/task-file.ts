@@ -1,7 +1,7 @@
 // Reads one task file. It may come from anybody's repository, so it can name nothing outside its project.
 import { createHash } from "node:crypto";
-import { readdirSync, realpathSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { errorCode, errorMessage, Refusal, tolerating, UsageError } from "../base/errors.ts";
 import { isWithin } from "../base/paths.ts";
 import { didYouMean } from "../base/suggest.ts";
@@ -11,6 +11,7 @@ import { decodeText, readInput } from "../system/files.ts";
 import { absolutePath } from "../system/paths.ts";
 import { shortPath } from "./folder.ts";
 import { parseFrontMatter, refusalAt, type Setting } from "./front-matter.ts";
+import { recipeNames } from "./recipe-names.ts";
 
 export interface TaskFile {
   path: string;
@@ -102,8 +103,4 @@ function readText(path: string, place: string): string {
         : `The file cannot be read (${errorMessage(error)}). Check the path.`;
   }
   throw refusalAt(place, problem);
-}
-
-export function recipeNames(): string[] {
-  return readdirSync(inManual("recipes")).map((file) => basename(file, ".md"));
 }

@@ -59,6 +59,11 @@ async function ratiosAt(user: Queue, size: Size): Promise<[string, number][]> {
     // Each round begins by undoing the last one's `reply` and `apply`.
     inbox: { ...command("inbox"), restore },
     "inbox --html": command("inbox --html ../inbox.html"),
+    "review, of the whole inbox": command("review"),
+    "review, of one change": command("review a0"),
+    "completion, of a command": command("complete-words -- re"),
+    "completion, of a flag": command("complete-words -- do --ver"),
+    "completion, of a task id": command("complete-words -- logs t"),
     diff: command("diff a0"),
     "logs --json": command("logs a0 --json"),
     "parse-loop": command(`parse-loop every weekday at 9 ${"summarise issues ".repeat(size.words / 2).trim()}`),

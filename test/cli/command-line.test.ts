@@ -44,7 +44,7 @@ describe("the command line", { concurrency: 4 }, () => {
 
   it("lists every command once in help --all", async (t) => {
     const help = await new Scratch(t).ok("help", "--all");
-    for (const { name } of COMMANDS) assert.equal(help.split(`\n  ${name}  `).length, 2, name);
+    for (const { name } of COMMANDS) assert.equal(help.split("\nWords:")[0]!.split(`\n  ${name}  `).length, 2, name);
   });
 
   it(

@@ -34,7 +34,6 @@ export function addRun(scratch: Scratch, draft: Draft, id: string, run: PastRun 
   const threadUsage = { input: 100, cachedInput: 40, output: 10 };
   draft.settle(id, runId, {
     cause: "succeeded",
-    reason: null,
     finishedAt: draft.now,
     threadUsage,
     summary: reply,
@@ -45,7 +44,12 @@ export function addRun(scratch: Scratch, draft: Draft, id: string, run: PastRun 
 
 export function addQuestion(scratch: Scratch, draft: Draft, id: string, question: string, reply?: string): string {
   const threadId = "00000000-0000-4000-8000-000000000001";
-  return addRun(scratch, draft, id, { cause: "blocked", byTheJob: true, reason: question, reply, threadId });
+  return addRun(scratch, draft, id, {
+    cause: "blocked",
+    reason: { code: "question", text: question },
+    reply,
+    threadId,
+  });
 }
 
 export function changed(commit: string, at: number, [files, insertions, deletions] = [2, 14, 3]): PastRun {

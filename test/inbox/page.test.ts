@@ -13,14 +13,22 @@ const KEY = `ghp_${"A1".repeat(18)}`;
 describe("inbox --html", () => {
   const scratch = new Queue({ after });
   const path = scratch.write("inbox.html", "an earlier page", 0o644);
-  const cardOf = (id: string) => page.split("<article>").find((card) => card.includes(`<h3>${id}</h3>`))!;
+  const cardOf = (id: string) => page.split("<article>").find((card) => card.includes(`>${id}<`))!;
   let page = "";
   before(async () => {
     await scratch.commitFiles({ "a.txt": "old\n", ".gitattributes": "* diff=own\n" });
     scratch.write("new/a.txt", `${MARKUP}\n${KEY}\nx\rdiff --git a/fake b/fake\n`);
     scratch.write("new/<b>.txt", "new\n");
     scratch.write("new/z.txt", "line\n".repeat(80_000));
-    await scratch.enqueue("fix", `!cp ${scratch.directory}/new/* .`, "--worktree");
+    await scratch.enqueue("fix", `!cp ${scratch.directory}/new/* .; reply "Copy the files"`, "--worktree");
+    await scratch.enqueue(
+      "red",
+      "!touch red",
+      "--max-attempts",
+      "1",
+      "--verify",
+      String.raw`printf '\033[31m1 failing\n'; exit 3`,
+    );
     await scratch.drain();
     const program = `touch ${scratch.directory}/ran; cat`;
     appendFileSync(
@@ -48,10 +56,18 @@ describe("inbox --html", () => {
     assert.doesNotMatch(page, /<(script|img|link|iframe)|href="[^#]|url\(/);
   });
 
-  it("keeps a job's text as text, without its secrets", () => {
+  it("keeps Codex's text as text, without its secrets", () => {
     assert.equal(cardOf("asks").split(AS_TEXT).length - 1, 4);
     assert.ok(cardOf("fix").includes("&#60;b&#62;.txt"));
     assert.ok(!page.includes(KEY));
+  });
+
+  it("leads a card with its change's subject", () => {
+    assert.match(cardOf("fix"), /^<header>\s*<h3>Copy the files<\/h3>/);
+  });
+
+  it("shows a red check's output, without its colours", () => {
+    assert.match(cardOf("red"), /exited with status 3\s*<\/summary>\s*<pre>1 failing<\/pre>/);
   });
 
   it("has each run on a timeline, with the replies", () => {

@@ -1,6 +1,6 @@
 // What the word under the cursor can be, from the command table and the placeholders in each command's help.
 import { KEY_NAMES } from "../../config/keys.ts";
-import { recipeNames } from "../../task-file/task-file.ts";
+import { recipeNames } from "../../task-file/recipe-names.ts";
 import { isClosed, type Task } from "../../task/task.ts";
 import { findFlag, looksLikeFlag } from "../arguments.ts";
 import { takeName } from "../command-name.ts";

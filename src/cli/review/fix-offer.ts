@@ -1,9 +1,10 @@
 // Handing the finding of a task that only watches to `do`.
 import { shellWord } from "../../base/text.ts";
 import { promptToFix } from "../../task/fix-it.ts";
+import { firstFreeId } from "../../task/id.ts";
 import type { Task } from "../../task/task.ts";
+import { handOver } from "../commands/do.ts";
 import type { Session } from "../session.ts";
-import { COMMANDS } from "../table.ts";
 import { print } from "../terminal.ts";
 import { replyOf, runsSince, secretHider } from "../views/inbox-details.ts";
 import { hanging } from "../views/text-layout.ts";
@@ -20,14 +21,19 @@ function promptFor(session: Session, task: Task, wish: string): string {
   return promptToFix(task, wish, finding);
 }
 
+function flagsFor({ store }: Session, { id, spec }: Task) {
+  const known = store.view();
+  return { id: firstFreeId(`fix ${id}`, (taken) => known.has(taken)), cwd: spec.cwd };
+}
+
 export function commandToFix(session: Session, task: Task, wish: string): string {
-  return session.command(`do --cwd ${shellWord(task.spec.cwd)} ${shellWord(promptFor(session, task, wish))}`);
+  const { id, cwd } = flagsFor(session, task);
+  return session.command(`do --id ${id} --cwd ${shellWord(cwd)} ${shellWord(promptFor(session, task, wish))}`);
 }
 
 export async function handOverFix(session: Session, task: Task, wish: string): Promise<void> {
-  const command = await COMMANDS.find(({ name }) => name === "do")!.load();
-  const flags = { cwd: task.spec.cwd } as never;
-  await command.run({ flags, words: [promptFor(session, task, wish)], wordsBeforeDashes: 1, session });
+  const words = [promptFor(session, task, wish)];
+  await handOver.run({ flags: flagsFor(session, task) as never, words, wordsBeforeDashes: 1, session });
 }
 
 /** "reply" means that the user wants the words sent to the watching task after all. */

@@ -1,0 +1,34 @@
+import assert from "node:assert/strict";
+import { after, describe, it } from "node:test";
+import { addTask } from "../inbox/night.ts";
+import { Scratch } from "../support/scratch.ts";
+
+const GUESSES: [typed: string[], status: number, answer: RegExp][] = [
+  [["run", "fix it"], 2, /codex-loop do 'fix it'\n/],
+  [["Fix it"], 2, /codex-loop do 'Fix it'\n/],
+  [["run", "deps"], 2, /codex-loop run-now deps\n/],
+  [["cost"], 0, /runs|tokens/i],
+  [["retry", "deps"], 1, /has not run yet.*codex-loop run-now deps\n/],
+  [["apply", "deps"], 2, /codex-loop accept deps\n/],
+  [["merge", "deps"], 2, /codex-loop accept deps\n/],
+  [["stop", "--all"], 2, /codex-loop cancel --all\n[^]*codex-loop daemon stop\n/],
+  [["history"], 0, /^No runs/],
+  [["ps"], 0, /^runner/],
+  [["watch", "deps"], 2, /codex-loop logs deps --follow\n/],
+  [["open", "deps"], 2, /codex-loop review deps\n.*codex-loop show deps\n/],
+  [["undo"], 2, /codex-loop discard ID\n/],
+  [["uninstall"], 2, /codex-loop daemon stop\n[^]*codex-loop skill uninstall\n/],
+  [["recipes"], 2, /watch-ci.*codex-loop start --recipe NAME\n/],
+  [["-v"], 0, /^\d+\.\d+\.\d+\n$/],
+];
+
+describe("a new user's guess works, or names the right command", { concurrency: 4 }, () => {
+  const scratch = new Scratch({ after });
+  scratch.store.update((draft) => addTask(scratch, draft, "deps"));
+  for (const [typed, status, answer] of GUESSES)
+    it(typed.join(" "), async () => {
+      const { code, stdout, stderr } = await scratch.run(...typed);
+      assert.match(stdout + stderr, answer);
+      assert.equal(code, status);
+    });
+});

@@ -35,7 +35,7 @@ describe("review of questions, failures and findings", { concurrency: 2, ...NEED
   it('turns "fix it" to a task that only watches into a change, on the real Codex', async (t) => {
     const user = await userWithProject(t);
     user.model.scriptFor = (prompt) =>
-      /^Fix it/.test(prompt) && prompt.includes("says one")
+      prompt.startsWith("Fix it") && prompt.includes("says one")
         ? "@model run echo two >file\n@model reply Say two"
         : "@model run cat file\n@model reply The file says one.";
     await user.addOnce("watch", "read the file");

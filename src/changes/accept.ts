@@ -26,6 +26,8 @@ export interface AcceptOptions {
   message?: string;
   branch?: string;
   pr?: boolean;
+  /** The commit that the user was shown. A change that has moved on from it is refused. */
+  shownTip?: string;
 }
 
 export interface Accepting extends Checking, AcceptOptions, Pick<Committing, "signal" | "echo"> {
@@ -76,6 +78,8 @@ async function landChange(context: Accepting, task: Task, branch: Branch): Promi
     const name = context.branch ?? branch.place.baseName;
     return { change: null, branch: name, wasChecked: false, ref: null, pullRequest: null };
   }
+  if (span.tip !== (context.shownTip ?? span.tip))
+    throw new Refusal("its change is no longer the one that was shown. Look at it again.");
   const target = await chooseTarget(context, committing, span);
   const tree = await mergeCleanly(context, task, branch, span, target);
   const files = await changedFiles(git, target.commit, tree);

@@ -2,6 +2,7 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../base/errors.ts";
+import type { AcceptOptions } from "../../changes/accept.ts";
 import { exclusively } from "../../changes/review.ts";
 import { asksForFix, onlyWatches } from "../../task/fix-it.ts";
 import { isEnded } from "../../task/task.ts";
@@ -47,13 +48,13 @@ const CHOICES: Choice[] = [
     name: "accept",
     help: "commit the change, as it was shown",
     fits: ({ change }) => change !== undefined,
-    perform: (turn) => onShownChange(turn, () => acceptChanges(turn.session, [turn.id])),
+    perform: (turn) => accept(turn, {}),
   },
   {
     name: "discard",
     help: "drop the change; a copy of it is kept",
     fits: ({ task }) => task.status.change?.pending !== undefined,
-    perform: (turn) => onShownChange(turn, () => discardChanges(turn.session, [turn.id])),
+    perform: discard,
   },
   {
     name: "fix it",
@@ -77,7 +78,7 @@ const CHOICES: Choice[] = [
     name: "pull request",
     help: "push the change as a branch, and open a draft pull request",
     fits: hasCopy,
-    perform: (turn) => onShownChange(turn, () => acceptChanges(turn.session, [turn.id], { pr: true })),
+    perform: (turn) => accept(turn, { pr: true }),
   },
   { name: "edit", help: "open the change's files in your editor, then see it again", fits: hasCopy, perform: edit },
   {
@@ -119,13 +120,22 @@ async function markRead(turn: Turn): Promise<Next> {
   return "next";
 }
 
-/** A change that a run or an edit has added to since it was shown is shown again instead. */
-async function onShownChange({ session, entry, id }: Turn, settle: () => Promise<number>): Promise<Next> {
-  if (entry.change && (await readChange(session, id))?.tip !== entry.change.tip) {
-    print(paint("yellow", `The change of ${id} is no longer the one that was shown, so nothing was done.`));
-    return "show";
-  }
-  return (await settle()) === 0 ? "next" : "ask";
+/** A change that a run or an edit has added to since it was shown is refused, and shown again. */
+async function accept(turn: Turn, options: AcceptOptions): Promise<Next> {
+  const { session, entry, id } = turn;
+  if ((await acceptChanges(session, [id], { ...options, shownTip: entry.change!.tip })) === 0) return "next";
+  return (await hasMoved(turn)) ? "show" : "ask";
+}
+
+async function discard(turn: Turn): Promise<Next> {
+  const { session, id } = turn;
+  if (!(await hasMoved(turn))) return (await discardChanges(session, [id])) === 0 ? "next" : "ask";
+  print(paint("yellow", `${id} was not discarded: its change is no longer the one that was shown.`));
+  return "show";
+}
+
+async function hasMoved({ session, entry: { change }, id }: Turn): Promise<boolean> {
+  return change !== undefined && (await readChange(session, id))?.tip !== change.tip;
 }
 
 async function reply(turn: Turn): Promise<Next> {

@@ -4,6 +4,7 @@ import type { Config } from "../config/config.ts";
 import { isToolchain, markOf, readShell } from "../store/environments.ts";
 import type { Store } from "../store/store.ts";
 import { isDirectory } from "../system/files.ts";
+import { baseOf } from "../task/base.ts";
 import type { Task } from "../task/task.ts";
 import { readDotenv } from "./dotenv.ts";
 import { hostEnvironment, joinPaths } from "./writable.ts";
@@ -49,7 +50,7 @@ export function variablesOf(task: Task, store: Store, runner: NodeJS.ProcessEnv)
     ...dotenv,
     [JOB_MARKER]: task.id,
     CODEX_LOOP_WORKSPACE: task.spec.cwd,
-    CODEX_LOOP_BASE: task.spec.base,
+    CODEX_LOOP_BASE: task.spec.base && baseOf(task),
     CODEX_LOOP_STATE_ROOT: store.root,
   };
   // A runner that the user started keeps giving its programs, which matters where the task's own are gone, as in CI.

@@ -6,6 +6,7 @@ import { changedFiles, sizeOf, withMarkers, type Span } from "./commits.ts";
 import { Git } from "./git.ts";
 import { newArchivePath, setAside } from "./kept.ts";
 import { listLeftOut, waitingFolder, warningsOn } from "./left-out.ts";
+import { withoutDropped } from "./replay.ts";
 import { stageChange } from "./staging.ts";
 import { statsOf } from "./tree-files.ts";
 import { enter, hasIndex, indexOf, showToOwnGit, takeOverLinked } from "./worktree.ts";
@@ -37,7 +38,9 @@ export async function commitWork(branch: Branch, work: Work): Promise<Committed>
   if (span === undefined) return { change: null, pending: null, notes: [], unresolved: [] };
   await takeOverLinked(branch);
   if (branch.record?.worktree === "open" && (await hasIndex(branch.git, branch.place, branch.record))) {
+    const hadConflicts = Boolean(branch.record.conflicts?.length);
     span = await commitFiles(branch, enter(branch), span, work);
+    if (hadConflicts) span = await withoutDropped(branch, span);
     await showToOwnGit(branch);
   }
   const { startTree, merging, leftOut, conflicts = [] } = branch.record ?? {};

@@ -1,11 +1,13 @@
 import { counted, oneLine, printable } from "../../base/text.ts";
 import { formatRelative } from "../../schedule/duration.ts";
+import { baseOf, shortName } from "../../task/base.ts";
 import { describeChange } from "../../task/change.ts";
 import { DEFAULT_ATTEMPTS } from "../../task/lease.ts";
 import { formatMemory } from "../../task/memory.ts";
 import { describeReason } from "../../task/reasons/reason.ts";
 import { isItem, kindOf, nextRunAt, type Task } from "../../task/task.ts";
 import { isSchedule } from "../../task/trigger.ts";
+import { hasWorktree } from "../../task/workspace.ts";
 import { defineCommand } from "../command.ts";
 import { fields } from "../views/grid.ts";
 import { describeFlags, describeTrigger, reasonOf, statusName, taskJson, upcomingLines } from "../views/task-view.ts";
@@ -56,6 +58,7 @@ function describe(task: Task, reason: string | null, now: number): [string, stri
     ["watches", "threadId" in trigger ? trigger.threadId : undefined],
     ["take over", status.thread && `codex resume ${status.thread.id}`],
     ["workspace", withShortPaths(spec.cwd)],
+    ["base", hasWorktree(task) ? shortName(baseOf(task)) : undefined],
     ["worktree", checkout && `${withShortPaths(checkout.path)} on branch ${checkout.branch}`],
     ["change", pending && describeChange(pending, pending.check, pending.notes)],
     ["flags", describeFlags(spec).join("\n")],

@@ -82,7 +82,8 @@ export function messageOf(event: LoopEvent, background: Background): Message | u
 function messageOfRun(finished: RunFinished, { task: { id, spec, status }, alerted }: Background): Message | undefined {
   const { id: runId, status: ending, outcome, change, check, startedAt, finishedAt } = finished.record;
   const after = `after ${formatDuration(Date.parse(finishedAt) - Date.parse(startedAt), 2)}`;
-  const logs = { next: [`logs ${id}`], runId };
+  const toEdits = finished.record.edits ? [`diff ${id}`] : [];
+  const logs = { next: [`logs ${id}`, ...toEdits], runId };
   if (ending !== "succeeded") {
     const isNew = alertAfter(finished, alerted) !== alerted || finished.cause === "uncertain";
     return isNew ? { event: "failure", result: "failed", title: `${id} ${ending} ${after}`, ...logs } : undefined;
@@ -97,7 +98,7 @@ function messageOfRun(finished: RunFinished, { task: { id, spec, status }, alert
     return { event, result: "ready", title: `${id} is ready for review ${after}`, body, next, runId };
   }
   const body = change ? describeChange(change, check) : undefined;
-  return { event, result: "finding", title: `${title}, with a finding`, body, next: ["inbox"], runId };
+  return { event, result: "finding", title: `${title}, with a finding`, body, next: ["inbox", ...toEdits], runId };
 }
 
 function brief(reason: string): string {

@@ -93,6 +93,7 @@ function withFindings(result: Result, { status }: Task, run: StepRun, { steps, f
     change,
     pending,
     tips,
+    edits: facts.edits,
     notes: [...new Set([...(facts.notes ?? []), ...(result.notes ?? [])])],
     stack: result.stack ?? Object.values(errors).find(({ stack }) => stack)?.stack,
   };

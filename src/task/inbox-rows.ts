@@ -102,8 +102,20 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
     const name = nameOf(note.taskId);
     rows.findings.unshift({ ...note, name, remarks, commands: note.count > 1 ? [`runs ${name}`] : [] });
   }
+  markEdits(rows, inbox);
   for (const waiting of [rows.needsYou, rows.ready]) waiting.sort((first, second) => first.at - second.at);
   return rows;
+}
+
+/** Edits to the user's checkout are marked on the task's row, in whichever section that is. */
+function markEdits(rows: InboxRows, { findings }: Inbox): void {
+  const runs = new Map(findings.map(({ taskId, edited }) => [taskId, edited]));
+  for (const row of Object.values(rows).flat()) {
+    const count = runs.get(row.taskId);
+    if (!count) continue;
+    row.remarks.unshift(`edited your files${count > 1 ? ` in ${counted(count, "run")}` : ""}`);
+    row.commands = [...new Set([...row.commands, `diff ${row.name}`])];
+  }
 }
 
 function take<T>(map: Map<string, T>, key: string): T | undefined {

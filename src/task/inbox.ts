@@ -1,5 +1,5 @@
 // The failures and findings since the last `inbox clear`. Each commit folds its events in, so no reader scans the history.
-import { type Checked, isInstant, isNumber, isString, listOf, nullable, shape } from "../base/shape.ts";
+import { type Checked, isInstant, isNumber, isString, listOf, maybeNumber, nullable, shape } from "../base/shape.ts";
 import { oneLine } from "../base/text.ts";
 import { describeChange } from "./change.ts";
 import type { LoopEvent, RunFinished } from "./event.ts";
@@ -21,6 +21,8 @@ const isNote = shape({
   at: isInstant,
   text: isString,
   count: isNumber,
+  /** How many runs have edited the user's checkout. Each of them is a finding, however it ended. */
+  edited: maybeNumber,
 });
 
 const isTally = shape({
@@ -60,7 +62,7 @@ export function inboxAfter(
       if (event.mended) inbox = withoutFailure(inbox, event.taskId);
     } else if (event.type === "run.finished") {
       lastRuns.set(event.taskId, event.record.id);
-      inbox = afterRun(inbox, event, task);
+      inbox = withEdits(afterRun(inbox, event, task), event, task);
     } else if (event.type === "task.ended") {
       inbox = afterEnd(inbox, event, task, lastRuns.get(event.taskId));
     }
@@ -88,6 +90,15 @@ function afterRun(before: Inbox, event: RunFinished, task: Task): Inbox {
   const recovered = withoutFailure(inbox, task.id);
   const text = findingOf(event, task);
   return text === undefined ? recovered : noted(recovered, "findings", { ...about, text, count: 1 });
+}
+
+function withEdits(inbox: Inbox, { record }: RunFinished, { id, spec }: Task): Inbox {
+  const { edits, change, note, finishedAt } = record;
+  if (!edits) return inbox;
+  const own = inbox.findings.find(({ taskId, runId }) => taskId === id && runId === record.id);
+  const text = own?.text ?? [change && describeChange(change), note].filter(Boolean).join(", ");
+  const about = { taskId: id, cwd: spec.cwd, runId: record.id, at: Date.parse(finishedAt) };
+  return noted(inbox, "findings", { ...about, text, count: own ? 0 : 1, edited: 1 });
 }
 
 function findingOf({ record, summary }: RunFinished, task: Task): string | undefined {
@@ -136,7 +147,8 @@ export function withoutFailure(inbox: Inbox, id: string): Inbox {
 
 function noted(inbox: Inbox, list: "failed" | "findings", note: Note): Inbox {
   const known = inbox[list].find(({ taskId }) => taskId === note.taskId);
-  const latest = { ...note, text: oneLine(note.text, TEXT_LIMITS[list]), count: note.count + (known?.count ?? 0) };
+  const [count, edited] = [note.count + (known?.count ?? 0), (note.edited ?? 0) + (known?.edited ?? 0) || undefined];
+  const latest = { ...note, text: oneLine(note.text, TEXT_LIMITS[list]), count, ...(edited && { edited }) };
   const notes = [...inbox[list].filter((other) => other !== known), latest];
   const oldest = notes.length > NOTES_KEPT ? notes.shift() : undefined;
   const after = tallied({ ...inbox, [list]: notes }, note.cwd, note.at, {});

@@ -15,6 +15,7 @@ import {
   tagged,
 } from "../base/shape.ts";
 import type { Change, CheckResult, PendingChange } from "./change.ts";
+import type { Edits } from "./edits.ts";
 import type { Meter } from "./hold.ts";
 import { isId } from "./id.ts";
 import type { Reason } from "./reasons/reason.ts";
@@ -197,6 +198,7 @@ export interface Outcome {
   feedback?: string;
   directive?: Directive;
   tips?: Tips;
+  edits?: Edits;
   stack?: string;
 }
 
@@ -233,6 +235,7 @@ export interface RunRecord {
   /** Codex's session file could not be read, so `tokens` may be short. */
   tokensPartial?: boolean;
   tips?: Tips;
+  edits?: Edits;
   /** The stack trace of an error that codex-loop did not expect. */
   stack?: string;
 }
@@ -245,6 +248,7 @@ export function withAbsolutePaths(root: string, record: RunRecord): RunRecord {
     jsonlPath: absolute(jsonlPath),
     lastMessagePath: absolute(lastMessagePath),
     promptPath: absolute(promptPath),
+    edits: record.edits && { ...record.edits, patchPath: absolute(record.edits.patchPath) },
   };
 }
 

@@ -196,6 +196,7 @@ function recordOf(task: Task, run: Run, outcome: Outcome, status: RunStatus, ret
     check: outcome.check,
     tokensPartial: outcome.tokensPartial || undefined,
     tips: outcome.tips,
+    edits: outcome.edits,
     stack: outcome.stack,
   };
 }

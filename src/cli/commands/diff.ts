@@ -11,26 +11,31 @@ import type { Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
 import type { Session } from "../session.ts";
 import { isTerminal, paint, print, printJson, warn } from "../terminal.ts";
+import { editedHere, editingRuns, showEdits } from "../views/edits-view.ts";
 import { chosenIds } from "./each-change.ts";
 
 export const diff = defineCommand({
   usage: "[ID] [--stat]",
-  about: "It shows all that accept would land, through Git's pager and in Git's colours.",
+  about:
+    "It shows all that accept would land, through Git's pager. For a task that works in place, it shows each run's edits and how to take them back. With one change waiting in this project, no id is needed.",
   onlyReads: true,
   words: [0, 1],
   flags: { stat: { help: "only the files and their sizes" } },
   examples: ["diff deps", "diff deps --stat"],
-  run: ({ flags, words, session }) =>
-    showDiff(session, session.store.require(chosenIds(session, words, "diff")[0]!).id, flags),
+  run({ flags, words, session }) {
+    const [typed = ""] = chosenIds(session, words, "diff", editedHere(session));
+    return showDiff(session, session.store.require(typed).id, flags.stat === true);
+  },
 });
 
 /** Shows a task's change, through the pager on a terminal. */
-export async function showDiff(session: Session, id: string, { stat = false }: { stat?: boolean } = {}): Promise<void> {
+async function showDiff(session: Session, id: string, stat: boolean): Promise<void> {
   const found = await findChange(session, session.store.require(id));
   const task = session.store.require(id);
   const { change, run } = task.status;
   const pending = change?.pending;
   if (!found || !pending) {
+    if (editingRuns(session, id).length > 0) return showEdits(session, task, stat);
     const line = `${id}: ${errorMessage(nothingPending(task))}`;
     return session.show(
       () => ({ taskId: id, pending: null, diff: "" }),

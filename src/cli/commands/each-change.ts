@@ -7,6 +7,7 @@ import type { Task } from "../../task/task.ts";
 import { isHere } from "../flags/here.ts";
 import type { Session } from "../session.ts";
 import { paint, print, printJson, write } from "../terminal.ts";
+import { editingRuns } from "../views/edits-view.ts";
 
 /** The tasks of this project whose changes wait, the oldest change first. */
 export function waitingHere({ store }: Session): Task[] {
@@ -19,10 +20,16 @@ export function noneWaitsHere(session: Session): string {
   return `No change waits in this project. Those of all projects are in: ${session.command("inbox")}`;
 }
 
-/** The ids that were typed, or else that of the only change that waits in this project. */
-export function chosenIds(session: Session, typed: readonly string[], verb: string): readonly string[] {
+/** The ids that were typed, or else that of the only change that waits in this project. `otherwise` serves when none does. */
+export function chosenIds(
+  session: Session,
+  typed: readonly string[],
+  verb: string,
+  otherwise: string[] = [],
+): readonly string[] {
   if (typed.length > 0) return typed;
-  const ids = waitingHere(session).map(({ id }) => id);
+  const waiting = waitingHere(session).map(({ id }) => id);
+  const ids = waiting.length > 0 ? waiting : otherwise;
   if (ids.length === 0) throw new Refusal(noneWaitsHere(session));
   if (ids.length === 1) return ids;
   throw new UsageError(
@@ -45,7 +52,12 @@ export async function eachChange(
   for (const typed of new Set(ids)) {
     let taskId = typed;
     try {
-      taskId = session.store.require(typed).id;
+      const { id, status } = session.store.require(typed);
+      taskId = id;
+      if (!status.change && editingRuns(session, id).length > 0)
+        throw new Refusal(
+          `its edits are in your checkout already. To see them, and how to take them back: ${session.command(`diff ${id}`)}`,
+        );
       const { json, line } = await review(taskId);
       results.push({ taskId, status: verb, ...json });
       if (!session.json) print(`${paint("green", verb)} ${taskId}${printable(line)}`);

@@ -5,12 +5,12 @@ import { hasAsked } from "../../task/task.ts";
 import { paint, type Style } from "../terminal.ts";
 import { repeatsReply } from "../views/inbox-details.ts";
 import { SECTION_STYLES } from "../views/inbox-view.ts";
+import { paintPatch } from "../views/patch-view.ts";
 import { hanging, withShortPaths } from "../views/text-layout.ts";
 import type { Entry } from "./entry.ts";
 
 const PROMPT_SHOWN = 1500;
 const LABEL_WIDTH = 8;
-const PATCH_STYLES: Record<string, Style | undefined> = { "+": "green", "-": "red", "@": "cyan" };
 
 /** `1 of 5  fix-rounding  Keep the sign of negative fractions`, and below it the change's size and warnings. */
 export function headingLines(entry: Entry, position: string): string[] {
@@ -39,7 +39,7 @@ export function headingLines(entry: Entry, position: string): string[] {
 /** All that follows the heading: what was asked, what Codex said, a red check's output and the diff. */
 export function bodyLines(entry: Entry, showsProject: boolean): string[] {
   const { section, row, task, prompt, reply, redCheck, change, problem } = entry;
-  const remarks = row.remarks.filter((remark) => section === "ready" || /^(and \d|failed:)/.test(remark));
+  const remarks = row.remarks.filter((remark) => section === "ready" || /^(and \d|failed:|edited )/.test(remark));
   const label = { needsYou: hasAsked(task) ? "asks" : "why", ready: "", failed: "why", findings: "result" }[section];
   return [
     ...field("in", showsProject && withShortPaths(task.spec.cwd), "dim"),
@@ -57,14 +57,4 @@ export function bodyLines(entry: Entry, showsProject: boolean): string[] {
 function field(label: string, text: string | false | undefined, style?: Style): string[] {
   if (!text) return [];
   return [paint("bold", label.padEnd(LABEL_WIDTH)) + hanging(LABEL_WIDTH, { text: printable(text), style })];
-}
-
-/** The colours are added after the text was made printable, so that no file can hide a line with escape codes. */
-function paintPatch(patch: string): string {
-  let isHeader = false;
-  const paintLine = (line: string) => {
-    isHeader = line.startsWith("diff --git ") || (isHeader && !line.startsWith("@@"));
-    return paint(isHeader ? "bold" : PATCH_STYLES[line.charAt(0)], line);
-  };
-  return printable(patch).split("\n").map(paintLine).join("\n");
 }

@@ -1,4 +1,5 @@
 import { changedFiles } from "../../changes/git/commits.ts";
+import { shownRange } from "../../changes/git/shown.ts";
 import { branchOf, exclusively, refresh } from "../../changes/review.ts";
 import type { Session } from "../session.ts";
 
@@ -15,8 +16,9 @@ export async function readChange(session: Session, id: string): Promise<ShownCha
     const span = await refresh(session, task, branch);
     if (!span) return undefined;
     const { git } = branch;
-    const patch = await git.text(["diff", "--no-ext-diff", "--no-textconv", "--no-color", span.base, span.tip, "--"]);
-    const listFiles = async () => (await changedFiles(git, span.base, span.tip)).map(({ path }) => path);
+    const range = await shownRange(branch, span);
+    const patch = await git.text(["diff", "--no-ext-diff", "--no-textconv", "--no-color", ...range, "--"]);
+    const listFiles = async () => (await changedFiles(git, ...range)).map(({ path }) => path);
     return { tip: span.tip, patch, listFiles };
   });
 }

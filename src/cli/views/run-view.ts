@@ -14,8 +14,10 @@ function notifyError(root: string, { taskId, id }: RunRecord): string | undefine
 }
 
 export function runJson(root: string, record: RunRecord) {
+  const { edits = null, ...absolute } = withAbsolutePaths(root, record);
   return {
-    ...withAbsolutePaths(root, record),
+    ...absolute,
+    edits,
     missedSlots: record.missedSlots ?? 0,
     outcome: record.outcome ?? (record.status === "succeeded" ? "reported" : null),
     sandbox: record.sandbox ?? null,

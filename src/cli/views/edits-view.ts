@@ -1,0 +1,64 @@
+// What runs have done to the user's own checkout, and how to take it back.
+import { existsSync, readFileSync } from "node:fs";
+import { printable } from "../../base/text.ts";
+import { Git } from "../../changes/git/git.ts";
+import { undoCommand } from "../../changes/git/snapshot.ts";
+import { newestRuns } from "../../store/history.ts";
+import { describeChange } from "../../task/change.ts";
+import { describeUncopied } from "../../task/edits.ts";
+import { type RunRecord, withAbsolutePaths } from "../../task/run.ts";
+import type { Task } from "../../task/task.ts";
+import { isWorkspaceHere } from "../flags/here.ts";
+import { page } from "../review/programs.ts";
+import type { Session } from "../session.ts";
+import { isTerminal, paint, print, printJson, warn } from "../terminal.ts";
+import { paintPatch } from "./patch-view.ts";
+import { localTime } from "./text-layout.ts";
+
+/** The lines that encode a binary file, which only `git apply` reads. */
+const BINARY_DATA = /^GIT binary patch\n(?:(?:literal|delta) \d+\n(?:.+\n)*\n)+/gm;
+
+/** The task's runs that edited the checkout and whose logs are still kept, newest first. */
+export function editingRuns({ store }: Session, id: string): RunRecord[] {
+  return newestRuns(store.root, store.read(), Infinity, id)
+    .filter(({ edits }) => edits)
+    .map((record) => withAbsolutePaths(store.root, record))
+    .filter(({ edits, jsonlPath }) => existsSync(edits!.patchPath ?? jsonlPath!));
+}
+
+/** The tasks of this project whose edits the inbox marks. */
+export function editedHere({ store }: Session): string[] {
+  const isHere = isWorkspaceHere();
+  const findings = store.read().inbox?.findings ?? [];
+  return findings.flatMap(({ taskId, cwd, edited }) => (edited && isHere(cwd) ? taskId : []));
+}
+
+export async function showEdits(session: Session, { id, spec, status }: Task, stat: boolean): Promise<void> {
+  const runs = [];
+  for (const { id: runId, startedAt, change = null, edits } of editingRuns(session, id)) {
+    const { directory, patchPath } = edits!;
+    const undo = patchPath && undoCommand(directory, patchPath);
+    runs.push({ runId, startedAt, change, ...edits!, undo, diff: patchPath ? await readPatch(patchPath, stat) : "" });
+  }
+  if (session.json)
+    return printJson({ taskId: id, pending: null, diff: runs.map(({ diff }) => diff).join(""), edits: runs });
+  if (status.run) warn(`a run of ${id} is in flight, and its edits are not shown yet`);
+  const sections = runs.map(({ startedAt, change, uncopied, undo, diff }) => {
+    const size = change ? `: ${describeChange(change)}` : "";
+    return [
+      `${paint("bold", id)} edited your files at ${localTime(Date.parse(startedAt))}${size}`,
+      ...(undo ? ["To take that back:", `  ${paint("cyan", printable(undo))}`] : []),
+      ...(uncopied ? [paint("yellow", `It ${printable(describeUncopied(uncopied))}`)] : []),
+      ...(diff ? ["", paintPatch(diff.replace(/\n$/, ""))] : []),
+    ].join("\n");
+  });
+  const order = runs.length > 1 ? ["The newest run comes first. Take them back in this order."] : [];
+  const text = [...order, ...sections].join("\n\n");
+  if (isTerminal(1)) page(text, spec.cwd);
+  else print(text);
+}
+
+async function readPatch(path: string, stat: boolean): Promise<string> {
+  if (!stat) return readFileSync(path, "utf8").replace(BINARY_DATA, "Binary files differ\n");
+  return `${await new Git("/", process.env).text(["apply", "--stat", "--summary", path])}\n`;
+}

@@ -55,7 +55,8 @@ async function isOutOfDate(context: Reviewing, task: Task, bases: Map<string, st
   if (!checkout || !isDirectory(task.spec.cwd)) return false;
   const record = readRecord(context.store.root, checkout);
   if (!record) return existsSync(checkout.path);
-  if (record.worktree === "open") return true;
+  const isOfEarlierRelease = record.worktree === "committed" && !record.location && existsSync(checkout.path);
+  if (record.worktree === "open" || isOfEarlierRelease) return true;
   if (!pending) return isEnded(task);
   const key = `${task.spec.cwd}\0${baseOf(task)}`;
   const base = bases.get(key) ?? (await branchOf(context, task)).place.base;

@@ -5,8 +5,10 @@ import { formatBytes } from "../base/text.ts";
 import { allocatedBytes } from "../codex/session-index.ts";
 import { indexHomes, ownThreadOf, type Threads } from "../prune/own-sessions.ts";
 import { MINUTE } from "../schedule/duration.ts";
+import { idleKeptFolders } from "../prune/kept-files.ts";
 import { recordsFrom } from "../prune/logs.ts";
 import { LAYOUT } from "../store/root.ts";
+import { someOf } from "../task/change.ts";
 import { runOnHost } from "../system/host-command.ts";
 import { nearestExisting } from "../system/paths.ts";
 import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
@@ -31,7 +33,11 @@ export async function checkDisk(subject: Subject, isStateSound: boolean): Promis
     isStateSound ? sessionBytes(subject) : undefined,
   ]);
   const used = { "run evidence": evidence, "Codex sessions": sessions, worktrees };
-  return [judgeDisk(bavail * bsize, used, subject.command("prune --older-than 7d"))];
+  const kept = idleKeptFolders(store.root);
+  return [
+    judgeDisk(bavail * bsize, used, subject.command("prune --older-than 7d")),
+    ...(kept.length > 0 ? [ok("left out", `files that no commit holds are kept in ${someOf(kept)}`)] : []),
+  ];
 }
 
 export function judgeDisk(free: number, used: DiskUse, pruneCommand: string): Diagnosis {

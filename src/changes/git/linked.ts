@@ -1,5 +1,5 @@
 // Earlier releases made linked worktrees, each with an entry under `.git/worktrees` in the user's repository.
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { tolerating } from "../../base/errors.ts";
 import { isDirectory, readTextIfPresent } from "../../system/files.ts";
@@ -12,8 +12,9 @@ export function linkedEntryOf(place: Place): string | undefined {
 
 /** Removes the worktree's entry, and any that it left behind at a path that is gone. */
 export function removeLinkedEntries(place: Place): void {
-  for (const { entry, tree } of entriesOf(place))
-    if (tree === undefined || tree === place.path || !existsSync(tree)) rmSync(entry, { recursive: true, force: true });
+  const own = entriesOf(place).filter(({ tree }) => tree === undefined || tree === place.path || !existsSync(tree));
+  for (const { entry } of own) rmSync(entry, { recursive: true, force: true });
+  if (own[0]) tolerating(["ENOTEMPTY", "EEXIST", "ENOENT"], () => rmdirSync(dirname(own[0]!.entry)));
 }
 
 function entriesOf({ repository, path }: Place): { entry: string; tree: string | undefined }[] {

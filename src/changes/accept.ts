@@ -5,6 +5,7 @@ import { type Change, type ChangedFile, someOf } from "../task/change.ts";
 import { withoutFailure } from "../task/inbox.ts";
 import { afterAccept } from "../task/review.ts";
 import type { Task } from "../task/task.ts";
+import { describeWarning } from "../task/warnings.ts";
 import { type Checking, checkIfUnproven, runAgain } from "./accept-check.ts";
 import { passHooks } from "./accept-hooks.ts";
 import { requireNotStopped } from "./git/as-user.ts";
@@ -19,9 +20,10 @@ import { openPullRequest, preparePullRequest, push } from "./git/pull-request.ts
 import { shownRange } from "./git/shown.ts";
 import { checkedOutTarget, namedTarget, type Target } from "./git/target.ts";
 import { branchOf, exclusively, forget, nothingPending } from "./review.ts";
+import { heldSecret } from "./secrets.ts";
 
 export interface AcceptOptions {
-  /** Skips the check and the user's hooks. */
+  /** Skips the check, the user's hooks and the search for secrets. */
   noVerify?: boolean;
   message?: string;
   branch?: string;
@@ -80,6 +82,7 @@ async function landChange(context: Accepting, task: Task, branch: Branch): Promi
   }
   if (span.tip !== (context.shownTip ?? span.tip))
     throw new Refusal("its change is no longer the one that was shown. Look at it again.");
+  if (!noVerify) await requireNoSecret(context, task, branch);
   const target = await chooseTarget(context, committing, span);
   const tree = await mergeCleanly(context, task, branch, span, target);
   const files = await changedFiles(git, target.commit, tree);
@@ -103,6 +106,14 @@ async function landChange(context: Accepting, task: Task, branch: Branch): Promi
   const ref = await branch.keepUnder("merged", span.tip);
   const name = files.length === 0 && target.kind === "new" ? branch.place.baseName : target.name;
   return { change: sizeOf(files, commit), branch: name, wasChecked, ref, pullRequest };
+}
+
+async function requireNoSecret(context: Accepting, task: Task, branch: Branch): Promise<void> {
+  const warning = await heldSecret(task, branch, task.status.change?.pending);
+  if (warning)
+    throw new Refusal(
+      `one of its commits ${describeWarning(warning)}. Drop it: ${context.command(`discard ${task.id}`)}. Or land it as it is: ${context.command(`accept ${task.id} --no-verify`)}`,
+    );
 }
 
 function chooseTarget(context: Accepting, { git, branch: { place } }: Committing, { tip }: Span): Promise<Target> {

@@ -10,7 +10,7 @@ import { dirtyFiles, readable } from "../changes/git/tree-files.ts";
 import { askVersion, whyCodexIsTooOld } from "../codex/version.ts";
 import { CHANNEL_NAMES, configuredChannels } from "../notify/channels.ts";
 import { hasDesktop } from "../notify/desktop.ts";
-import { describeSandbox, variablesMissingFrom } from "../sandbox/briefing.ts";
+import { describeHostPrograms, describeSandbox, variablesMissingFrom } from "../sandbox/briefing.ts";
 import { readDotenv } from "../sandbox/dotenv.ts";
 import { codexFor, type Sandbox, sandboxOf } from "../sandbox/sandbox.ts";
 import type { CodexSetting } from "../sandbox/setting.ts";
@@ -41,7 +41,7 @@ export async function taskFacts(session: Session, task: Task, sandbox: Sandbox |
   const lacks = `Codex will not get this shell's ${missing.slice(0, VARIABLES_NAMED).join(", ")}${more}. Give it what it needs with --dotenv FILE.`;
   return [
     ...frequency(task),
-    ...(sandbox ? describeSandbox(task, sandbox) : []),
+    ...(sandbox ? [...describeSandbox(task, sandbox), ...describeHostPrograms(task, sandbox)] : []),
     ...(sandbox && hasWorktree(task) ? await missingFromWorktree(spec, sandbox.codex.env) : []),
     ...missingHostPrograms(task),
     ...(missing.length > 0 ? [lacks] : []),
@@ -107,7 +107,7 @@ export async function missingFromWorktree({ cwd, setup, base }: Spec, env: NodeJ
   const files = paths.filter((path) => path !== PROJECT_CONFIG && !Object.hasOwn(filtered, path)).map(readable);
   return [
     config.length > 0 &&
-      `But ${PROJECT_CONFIG} is not committed, so Codex gets nothing that it allows until you commit it.`,
+      `But ${PROJECT_CONFIG} is not committed, so of its settings only the sandbox reaches the worktree.`,
     files.length > 0 && `It will not see what you have not committed: ${someOf(files)}.`,
     packages.flat().length > 0 &&
       `Its worktree will have no ${packages.flat().join(" or ")}. Install what it needs with --setup, as in --setup 'npm ci'.`,

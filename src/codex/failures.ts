@@ -3,6 +3,7 @@ import { errorCode } from "../base/errors.ts";
 import { DAY, HOUR, MINUTE } from "../schedule/duration.ts";
 import { rereadMachineZone } from "../system/time.ts";
 import { saying } from "../task/reasons/reason.ts";
+import { NotStarted } from "../task/not-started.ts";
 import type { Result } from "../task/run.ts";
 
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
@@ -31,6 +32,7 @@ export function classifyFailure(message: string, printedAt: number, model?: stri
 
 /** For an error of our own, before Codex started. */
 export function causeOfError(error: unknown): Result["cause"] {
+  if (error instanceof NotStarted) return error.result.cause;
   return ["EMFILE", "ENFILE", "EAGAIN", "ENOMEM"].includes(errorCode(error) ?? "") ? "transient" : "failed";
 }
 

@@ -6,7 +6,7 @@ import { causeInStderr } from "../codex/failures.ts";
 import { askVersion, whyCodexIsTooOld } from "../codex/version.ts";
 import { inManual } from "../host/program.ts";
 import { isDeniedBySandbox } from "../runner/wake/threads.ts";
-import { describeSandbox } from "../sandbox/briefing.ts";
+import { describeHostPrograms, describeSandbox } from "../sandbox/briefing.ts";
 import { sandboxProblem } from "../sandbox/policy.ts";
 import { sandboxOf } from "../sandbox/sandbox.ts";
 import type { CodexSetting } from "../sandbox/setting.ts";
@@ -16,16 +16,17 @@ import { liveRunner } from "../store/runner-lock.ts";
 import { readReport } from "../store/runner-report.ts";
 import { isDirectory } from "../system/files.ts";
 import { type HostResult, runOnHost } from "../system/host-command.ts";
+import { isInRepository } from "../system/paths.ts";
 import { mayBeInSandbox } from "../system/sandbox.ts";
 import { applySpec } from "../task/apply-spec.ts";
 import { hasCheck } from "../task/checks.ts";
-import { describeReason, reasonOfError } from "../task/reasons/reason.ts";
+import { describeReason, type Reason, reasonOfError } from "../task/reasons/reason.ts";
 import { howToAllowSandbox } from "../task/reasons/sandbox.ts";
 import type { Task } from "../task/task.ts";
 import { needsEdits, workspaceOf } from "../task/workspace.ts";
 import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
 
-const MOST_DIRECTORIES_ASKED = 10;
+const MOST_KINDS_ASKED = 10;
 const INSTALL = [
   "Name the right one with --codex-bin or the config key codex.binary, or install it:",
   "npm install -g @openai/codex",
@@ -35,7 +36,7 @@ function whyFailed({ problem, stderr, exitCode }: HostResult): string {
   return problem ?? `failed: ${causeInStderr(stderr) ?? `exit ${exitCode}`}`;
 }
 
-/** It judges the Codex that the running daemon would find, where there is one. */
+/** The Codex that is judged is the one that the running daemon would find, where there is a daemon. */
 export async function checkCodex(
   { store, config }: Subject,
   flag: string | undefined,
@@ -74,7 +75,7 @@ export async function checkCodex(
       ? ok("login", "Codex has credentials")
       : warning("login", "Codex is not logged in", "Unless you use a custom provider, run:", "codex login"),
     ...judgeSandbox(problem, tasks),
-    ...(problem === undefined ? await checkJobs({ store, config, codexBinary: binary }, tasks) : []),
+    ...(problem === undefined ? await checkTasks({ store, config, codexBinary: binary }, tasks) : []),
   ];
 }
 
@@ -83,27 +84,44 @@ function judgeSandbox(problem: string | undefined, tasks: readonly Task[]): Diag
   // A sandbox need not start inside another, so there a failure says nothing.
   if (mayBeInSandbox()) return [];
   const isNeeded = tasks.some((task) => hasCheck(task.spec) || needsEdits(task));
-  const fix = `Jobs can run no command in it. ${howToAllowSandbox(inManual("ci.md"))}`;
+  const fix = `Codex can run no command in it. ${howToAllowSandbox(inManual("ci.md"))}`;
   return [(isNeeded ? failure : warning)("sandbox", `codex sandbox failed: ${problem}`, fix)];
 }
 
-/** What a job gets in this directory, and the tasks that would not get what they need in theirs. */
-async function checkJobs(setting: CodexSetting, tasks: readonly Task[]): Promise<Diagnosis[]> {
-  const here = applySpec(
-    undefined,
-    { id: "here", spec: { prompt: "", cwd: process.cwd(), trigger: { kind: "interval", everyMs: 1 } } },
-    0,
-  );
-  const kinds = tasks.filter((task) => needsEdits(task) && isDirectory(task.spec.cwd));
-  const asked = [...new Map(kinds.map((task) => [JSON.stringify([task.spec.cwd, workspaceOf(task)]), task])).values()];
+/** What a new task gets in this directory, and the stored tasks that would not get what they need in theirs. */
+async function checkTasks(setting: CodexSetting, tasks: readonly Task[]): Promise<Diagnosis[]> {
+  const cwd = process.cwd();
+  const spec = {
+    prompt: "",
+    cwd,
+    trigger: { kind: "interval", everyMs: 1 },
+    ...(isInRepository(cwd) ? { worktree: true } : { inPlace: true }),
+  } as const;
+  const editor = applySpec(undefined, { id: "here", spec }, 0);
+  const here = await sandboxOf(editor, setting);
+  const facts = [...describeSandbox(editor, here), ...describeHostPrograms(editor, here)];
   const diagnoses = [
-    ok("job", `in ${process.cwd()}: ${describeSandbox(here, await sandboxOf(here, setting)).join(" ")}`),
+    ok("task", `in ${cwd}, with ${"worktree" in spec ? "--worktree" : "--in-place"}: ${facts.join(" ")}`),
   ];
-  for (const task of asked.slice(0, MOST_DIRECTORIES_ASKED)) {
-    const { obstacle } = await sandboxOf(task, setting).catch((error: unknown) => ({ obstacle: reasonOfError(error) }));
-    if (obstacle) diagnoses.push(failure("job", `${task.id} cannot do its work`, describeReason(obstacle)));
-  }
+  const spawned = tasks.filter((task) => task.spec.to === undefined && isDirectory(task.spec.cwd));
+  const kindOf = (task: Task) =>
+    JSON.stringify([task.spec.cwd, workspaceOf(task), task.spec.readOnly, needsEdits(task)]);
+  const kinds = [...new Map(spawned.map((task) => [kindOf(task), task])).values()];
+  kinds.sort((first, second) => Number(needsEdits(second)) - Number(needsEdits(first)));
+  for (const task of kinds.slice(0, MOST_KINDS_ASKED)) diagnoses.push(...(await checkTask(task, setting)));
   return diagnoses;
+}
+
+async function checkTask(task: Task, setting: CodexSetting): Promise<Diagnosis[]> {
+  const cannotWork = (reason: Reason) => failure("task", `${task.id} cannot do its work`, describeReason(reason));
+  try {
+    const sandbox = await sandboxOf(task, setting);
+    if (sandbox.obstacle) return [cannotWork(sandbox.obstacle)];
+    const fix = "Keep what they run outside the project, and name it by its full path.";
+    return describeHostPrograms(task, sandbox).map((fact) => warning("isolation", `${task.id}: ${fact}`, fix));
+  } catch (error) {
+    return [cannotWork(reasonOfError(error))];
+  }
 }
 
 export function checkAppServers(tasks: readonly Task[]): Promise<Diagnosis[]> {

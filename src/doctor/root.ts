@@ -23,31 +23,28 @@ export function checkWritable(root: string): Diagnosis {
   return ok("root", existing === root ? `${root} is writable` : `${root} will be created with the first task`);
 }
 
-/** Whoever writes the state or the config can run commands on the host, so no job's sandbox may reach either. */
+/** Whoever writes the state or the config can run commands on the host, so no task's sandbox may reach either. */
 export function checkExposure({ store, config }: Subject, tasks: readonly Task[]): Diagnosis[] {
   const candidates = tasks.filter((task) => writesInPlace(task) || task.spec.to !== undefined);
-  const writersOf = (some: Task[]) => new Map(some.map(({ id, spec }) => [spec.cwd, id]));
-  const [all, inThreads] = [writersOf(candidates), writersOf(candidates.filter(({ spec }) => spec.to !== undefined))];
+  const writers = new Map(candidates.map(({ id, spec }) => [spec.cwd, id]));
   const guarded = {
     "the state root": store.root,
     ...(existsSync(config.user.path) && { "the config": config.user.path }),
     ...Object.fromEntries(tasks.flatMap(({ spec: { dotenv } }) => (dotenv ? [[`--dotenv ${dotenv}`, dotenv]] : []))),
   };
   const diagnoses = Object.entries(guarded).flatMap(([name, path]) => {
-    // A spawned job that could write another task's variables is made read-only, which a live thread cannot be.
-    const writers = name.startsWith("--dotenv") ? inThreads : all;
     const open = [...writers.keys(), ...temporaryDirectories()].find((directory) => canCodexWrite(directory, path));
     if (open === undefined) return [];
     const writer = writers.get(open);
     return warning(
       "isolation",
-      `${name} is inside ${open}, where ${writer ? `the sandbox of ${writer}` : "a job's sandbox"} can write it and so run commands on the host`,
+      `${name} is inside ${open}, where ${writer ? `the sandbox of ${writer}` : "any task's sandbox"} can write it and so run commands on the host`,
       writer
-        ? `Move it out of that workspace or under its .codex/, or give ${writer} a narrower --workspace or --read-only.`
+        ? `Move it out of that workspace or under its .codex/, or give ${writer} a narrower --workspace.`
         : "Move it out of the temporary directory.",
     );
   });
-  return diagnoses.length > 0 ? diagnoses : [ok("isolation", "no job's sandbox can write the state root")];
+  return diagnoses.length > 0 ? diagnoses : [ok("isolation", "no task's sandbox can write the state root")];
 }
 
 export function checkRunner(subject: Subject, tasks: readonly Task[]): Diagnosis {

@@ -3,7 +3,7 @@ import { errorMessage } from "../base/errors.ts";
 import { redact } from "../base/redact.ts";
 import { oneLine } from "../base/text.ts";
 import type { Config } from "../config/config.ts";
-import { dotenvSecrets } from "../sandbox/dotenv.ts";
+import { secretValues } from "../sandbox/secrets.ts";
 import { hostEnvironment } from "../sandbox/writable.ts";
 import { DAY, MINUTE } from "../schedule/duration.ts";
 import { findRun } from "../store/history.ts";
@@ -149,7 +149,7 @@ export class Outbox {
     const { runId, event } = pending;
     const record = runId === undefined || event === "start" ? undefined : findRun(root, state, task.id, runId);
     const { dropped = 0 } = state.log.cursors[this.#channel] ?? {};
-    const secrets = dotenvSecrets(task, store);
+    const secrets = secretValues(task, store);
     const notification = notificationFor(pending, { task, record, dropped, secrets, config, root });
     const env = hostEnvironment(process.env, store, task);
     await SENDERS[this.#channel](notification, { task, config, root, env, signal });

@@ -7,6 +7,7 @@ import type { Reason } from "../task/reasons/reason.ts";
 import { outputSuffix, type Result, STATUS_OF } from "../task/run.ts";
 import { isItem, type Task } from "../task/task.ts";
 import { workspaceOf } from "../task/workspace.ts";
+import { requireOwnSettings } from "./copy-settings.ts";
 import { recordFacts } from "./facts.ts";
 import { endOf } from "./logs.ts";
 import { addToPrompt, type RunPlan } from "./plan.ts";
@@ -43,8 +44,9 @@ function hasWorkToCheck({ logs: { steps }, result }: RunSoFar): boolean {
   return !isAnyRed && (steps.has("codex") ? steps.get("codex")!.exitCode === 0 : result.cause === "succeeded");
 }
 
-function runCheck(context: StepContext, command: string, when: "before" | "after"): Promise<number> {
+async function runCheck(context: StepContext, command: string, when: "before" | "after"): Promise<number> {
   const { plan, exec } = context;
+  await requireOwnSettings(context);
   const check = () => exec([...plan.checkCommand, "/bin/sh", "-c", command], plan.directory);
   return plan.worktree && !plan.merged ? apartFromChange(context, when, check) : check();
 }

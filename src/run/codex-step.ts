@@ -10,6 +10,7 @@ import { HOW_TO_ALLOW_EDITS } from "../task/reasons/sandbox.ts";
 import { type Result, RUN_FILES } from "../task/run.ts";
 import type { Task } from "../task/task.ts";
 import { workspaceOf } from "../task/workspace.ts";
+import { requireOwnSettings } from "./copy-settings.ts";
 import type { TurnLog } from "./logs.ts";
 import type { RunSoFar, StepContext, StepKind } from "./step.ts";
 
@@ -26,7 +27,10 @@ export const CODEX: StepKind = {
 };
 
 /** Codex writes straight to files, because it dies at its next event if a pipe's reader has gone. */
-async function runCodex({ plan: { codexCommand, directory, stem }, env, signal }: StepContext): Promise<number> {
+async function runCodex(context: StepContext): Promise<number> {
+  await requireOwnSettings(context);
+  const { plan, env, signal } = context;
+  const { codexCommand, directory, stem } = plan;
   const [program = "", ...args] = codexCommand;
   const stdio = [
     openSync(stem + RUN_FILES.prompt, "r"),

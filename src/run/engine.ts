@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { errorMessage, unexpectedStack } from "../base/errors.ts";
 import { causeOfError } from "../codex/failures.ts";
-import { dotenvSecrets } from "../sandbox/dotenv.ts";
+import { secretValues } from "../sandbox/secrets.ts";
 import { Store } from "../store/store.ts";
 import { exitStatusOf } from "../system/child.ts";
 import { LINGER_MS } from "../system/host-command.ts";
@@ -51,7 +51,7 @@ export async function makeUpSteps({ plan, run }: PlannedRun, env: NodeJS.Process
 
 async function performStep(name: string, plan: RunPlan, soFar: RunSoFar, setting: EngineSetting): Promise<number> {
   const { env, signal } = setting;
-  const output = new OutputTail(plan.stem + outputSuffix(name), dotenvSecrets(plan.task, new Store(plan.root)));
+  const output = new OutputTail(plan.stem + outputSuffix(name), secretValues(plan.task, new Store(plan.root)));
   const say = (line: string) => output.add(Buffer.from(`${line}\n`));
   const exec: StepContext["exec"] = (argv, cwd, commandEnv = env) => runCommand(argv, cwd, commandEnv, output, signal);
   try {

@@ -1,13 +1,14 @@
 // `--then`: the user's own command on the host, after a run that succeeded and was not quiet.
 import { lastLine } from "../base/text.ts";
-import { dotenvSecrets } from "../sandbox/dotenv.ts";
+import { heldSecret } from "../changes/secrets.ts";
+import { secretValues } from "../sandbox/secrets.ts";
 import { Store } from "../store/store.ts";
 import { warningsOn } from "../task/change.ts";
 import { RUN_FILES, STATUS_OF } from "../task/run.ts";
 import { addNotes } from "./facts.ts";
 import { maskLogs } from "./mask-logs.ts";
 import type { StepContext, StepKind } from "./step.ts";
-import { notePush } from "./worktree-steps.ts";
+import { branchIn, notePush } from "./worktree-steps.ts";
 
 export const THEN: StepKind = {
   wanted: ({ task }) => task.spec.thenRun,
@@ -34,7 +35,12 @@ async function runThen(context: StepContext): Promise<number> {
     addNotes(plan.stem, ["--then was not run"]);
     return 0;
   }
-  maskLogs(plan.stem, dotenvSecrets(task, new Store(plan.root)));
+  if (plan.worktree && (await heldSecret(task, branchIn(context), result.pending))) {
+    say("not run, because the change holds a secret");
+    addNotes(plan.stem, ["--then was not run, because the change holds a secret"]);
+    return 0;
+  }
+  maskLogs(plan.stem, secretValues(task, new Store(plan.root)));
   const exitCode = await exec(["/bin/sh", "-c", task.spec.thenRun!], task.spec.cwd, {
     ...env,
     ...plan.variables,

@@ -11,10 +11,12 @@ import { findPlace } from "../changes/git/place.ts";
 import { create, disownCheckOutput, prepareForCheck } from "../changes/git/prepare.ts";
 import { showToOwnGit } from "../changes/git/worktree.ts";
 import { placeRequest } from "../changes/review.ts";
-import { dotenvSecrets } from "../sandbox/dotenv.ts";
+import { secretWarning } from "../changes/secrets.ts";
+import { secretValues } from "../sandbox/secrets.ts";
+import { prepareForSetup } from "../sandbox/venv.ts";
 import { Store } from "../store/store.ts";
 import { readEdge } from "../system/files.ts";
-import { describeChange, pendingAfter, someOf } from "../task/change.ts";
+import { describeChange, pendingAfter, someOf, withSecretWarning } from "../task/change.ts";
 import { asData } from "../task/prompt.ts";
 import type { Reason } from "../task/reasons/reason.ts";
 import { RUN_FILES } from "../task/run.ts";
@@ -51,8 +53,10 @@ export const WORKTREE: StepKind = {
 
 export const SETUP: StepKind = {
   wanted: ({ worktree }) => worktree?.isNew && worktree.setup?.command,
-  perform: ({ plan, env, exec }) =>
-    exec(["/bin/sh", "-c", plan.worktree!.setup!.command], plan.directory, { ...env, ...plan.variables }),
+  async perform({ plan: { worktree, directory, variables }, env, exec }) {
+    const own = await prepareForSetup({ ...env, ...variables }, directory, (argv) => exec(argv, directory));
+    return exec(["/bin/sh", "-c", worktree!.setup!.command], directory, own);
+  },
   judge: ({ exitCode, output }, { result }) =>
     exitCode === 0 ? result : { cause: "failed", reason: { code: "setup-failed", exitCode, detail: lastLine(output) } },
 };
@@ -99,12 +103,13 @@ async function commit(context: StepContext): Promise<number> {
   const isFinished = exitCode === 0;
   const flaw = check?.after ? "check failed" : !isFinished || check?.after === null ? "unfinished" : undefined;
   // The message may be pushed.
-  const secrets = dotenvSecrets(task, new Store(plan.root));
+  const secrets = secretValues(task, new Store(plan.root));
   const reply = redact(readEdge(plan.stem + RUN_FILES.lastMessage, "start", REPLY_BYTES), secrets);
   const branch = branchIn(context);
   const made = await commitWork(branch, { reply, flaw, isFinished, continues: task.status.next?.cutOff !== undefined });
   const { change, unresolved } = made;
-  const pending = pendingAfter(logs.facts.pending ?? undefined, made.pending, run.startedAt, check);
+  const measured = pendingAfter(logs.facts.pending ?? undefined, made.pending, run.startedAt, check);
+  const pending = measured && withSecretWarning(measured, await secretWarning(task, branch));
   const before = logs.facts.tips && branch.inPlaceOf(logs.facts.tips.before);
   const tips = before === undefined ? undefined : { before, after: branch.record?.tip ?? before };
   recordFacts(plan.stem, { change, pending, tips, unresolved });

@@ -22,7 +22,7 @@ import {
   wrapperFinishedAt,
   wrapperProgress,
 } from "../run/wrapper.ts";
-import { dotenvSecrets } from "../sandbox/dotenv.ts";
+import { secretValues } from "../sandbox/secrets.ts";
 import { hostEnvironmentOf } from "../sandbox/environment.ts";
 import { sandboxOf } from "../sandbox/sandbox.ts";
 import { PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
@@ -207,7 +207,7 @@ export class ExecAction implements Action {
     const planned = wasCutShort ? readPlan(stem) : undefined;
     if (planned) await makeUpSteps(planned, hostEnvironmentOf(task, this.#context.settingFor(task)));
     const result = readVerdict(this.#context.effective(task), run, await readLogs(task, run, stem), stop);
-    maskLogs(stem, dotenvSecrets(task, this.#context.store));
+    maskLogs(stem, secretValues(task, this.#context.store));
     if (STATUS_OF[result.cause]) tidyLogs(stem);
     else removeLogs(stem, run.steps);
     const now = this.#context.store.clock();

@@ -5,7 +5,7 @@ import { oneLine, truncate } from "../base/text.ts";
 import { whyParentChangeIsAbsent } from "../changes/parent-change.ts";
 import { causeOfError } from "../codex/failures.ts";
 import { requireWorkspace } from "../host/workspace.ts";
-import { dotenvSecrets } from "../sandbox/dotenv.ts";
+import { secretValues } from "../sandbox/secrets.ts";
 import { SECOND } from "../schedule/duration.ts";
 import type { Draft } from "../store/draft.ts";
 import { isDirectory } from "../system/files.ts";
@@ -100,7 +100,7 @@ async function openGates(context: Context, task: Task, { signal }: Activity): Pr
 
 /** Masks the secrets that we know. A gate's output is otherwise the model's to read as it is. */
 function masker({ config, store }: Context, task: Task): (text: string) => string {
-  const secrets = [...config().secrets(), ...dotenvSecrets(task, store)];
+  const secrets = [...config().secrets(), ...secretValues(task, store)];
   return (text) => withoutSecrets(text, secrets);
 }
 

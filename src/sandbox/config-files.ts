@@ -1,10 +1,10 @@
 // The little that is read from Codex's config files themselves, because Codex cannot be asked for it.
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { tolerating } from "../base/errors.ts";
 import { codexHome } from "../codex/environment.ts";
 import type { Codex } from "../codex/private-server.ts";
-import { readTextIfPresent, UNREADABLE } from "../system/files.ts";
+import { namesIn, readTextIfPresent, UNREADABLE } from "../system/files.ts";
 
 const MANAGED_FILES = ["/etc/codex/requirements.toml", "/etc/codex/managed_config.toml"];
 
@@ -43,11 +43,12 @@ export interface SavedRules {
 /** What the user's saved rules do. A rule that names no decision allows, and its command then has no sandbox. */
 export function savedRules(env: NodeJS.ProcessEnv, directory: string): SavedRules {
   const files = configFolders(env, directory).flatMap((folder) => {
-    const names = tolerating(
-      UNREADABLE,
-      () => statSync(join(folder, "rules"), { throwIfNoEntry: false }) && readdirSync(join(folder, "rules")),
-    );
-    return (names ?? []).filter((name) => name.endsWith(".rules")).map((name) => join(folder, "rules", name));
+    const rules = join(folder, "rules");
+    return existsSync(rules)
+      ? namesIn(rules)
+          .filter((name) => name.endsWith(".rules"))
+          .map((name) => join(rules, name))
+      : [];
   });
   const rulesIn = (path: string) =>
     (tolerating(UNREADABLE, () => readTextIfPresent(path)) ?? "")

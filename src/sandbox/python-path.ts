@@ -1,11 +1,11 @@
 // An editable install makes Python import the user's checkout, so a check in a worktree would test the wrong files.
-import { readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { delimiter, isAbsolute, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { tolerating } from "../base/errors.ts";
 import { isWithin } from "../base/paths.ts";
 import { dig, tryParseJson } from "../base/shape.ts";
-import { readEdge, UNREADABLE } from "../system/files.ts";
+import { isDirectory, namesIn, readEdge, UNREADABLE } from "../system/files.ts";
 import { realDirectory } from "../system/paths.ts";
 
 /** What PYTHONPATH must be for `worktree` to stand in for the checkout `top`. Undefined when it can stay. */
@@ -23,17 +23,23 @@ export function pythonPathFor(env: NodeJS.ProcessEnv, top: string, worktree: str
 
 /** Most installers list the folder in a `.pth` file. The others leave only the project's address (PEP 610). */
 function editableFolders(prefix: string): string[] {
-  const namesIn = (folder: string) => tolerating(UNREADABLE, () => readdirSync(folder)) ?? [];
-  // A job may have put a named pipe there, which would never open.
-  const read = (path: string) =>
-    tolerating(UNREADABLE, () => (statSync(path).isFile() ? readEdge(path, "start", 16 * 1024) : "")) ?? "";
-  const sites = namesIn(join(prefix, "lib")).map((python) => join(prefix, "lib", python, "site-packages"));
-  const paths = sites.flatMap((site) => namesIn(site).map((name) => join(site, name)));
-  const listed = paths.filter((path) => path.endsWith(".pth")).flatMap((path) => read(path).split(/\r?\n/));
+  const paths = sitePackages(prefix).flatMap((site) => namesIn(site).map((name) => join(site, name)));
+  const listed = paths.filter((path) => path.endsWith(".pth")).flatMap((path) => startOf(path).split(/\r?\n/));
   const projects = paths
     .filter((path) => path.endsWith(".dist-info"))
-    .map((path) => tryParseJson(read(join(path, "direct_url.json"))))
+    .map((path) => tryParseJson(startOf(join(path, "direct_url.json"))))
     .flatMap((origin) => (dig(origin, "dir_info", "editable") ? String(dig(origin, "url")) : []))
     .flatMap((url) => (url.startsWith("file:///") ? fileURLToPath(url) : []));
   return [...listed, ...projects.filter((project) => !listed.some((folder) => isWithin(folder, project)))];
+}
+
+export function sitePackages(prefix: string): string[] {
+  return namesIn(join(prefix, "lib"))
+    .map((python) => join(prefix, "lib", python, "site-packages"))
+    .filter(isDirectory);
+}
+
+/** Codex may have put a named pipe at `path`, which would never open. */
+export function startOf(path: string): string {
+  return tolerating(UNREADABLE, () => (statSync(path).isFile() ? readEdge(path, "start", 16 * 1024) : "")) ?? "";
 }

@@ -1,4 +1,5 @@
 // The sandbox that a task's run will get, asked of Codex before any token is spent.
+import { join } from "node:path";
 import { overrideArguments } from "../codex/overrides.ts";
 import type { Codex } from "../codex/private-server.ts";
 import { inManual } from "../host/program.ts";
@@ -20,6 +21,7 @@ import type { Policy } from "./policy.ts";
 import { pythonPathFor } from "./python-path.ts";
 import type { CodexSetting } from "./setting.ts";
 import { type Copy, trustOfCopy } from "./trust.ts";
+import { venvVariables } from "./venv.ts";
 import { findCodex } from "./writable.ts";
 
 export interface Sandbox {
@@ -84,10 +86,14 @@ export async function sandboxOf(task: Task, setting: CodexSetting, copy?: Copy):
     isOff || writes === "nothing"
       ? {}
       : cacheVariables(environment.host, copy?.path ?? place.cwd, place.cwd, policy?.writableRoots ?? []);
+  const venv =
+    copy && task.spec.setup !== undefined
+      ? venvVariables({ ...environment.host, ...environment.task }, join(copy.path, copy.repository.subdirectory))
+      : {};
   const { exec, check } = confine(request, policy);
   const shared = overrideArguments({
     ...(copy && policy && trustOfCopy(policy, copy)),
-    ...commandVariables(environment, copy, caches),
+    ...commandVariables(environment, copy, { ...caches, ...venv }),
   });
   return {
     codex,
@@ -120,9 +126,9 @@ function writesOf(task: Task): Writes {
 function commandVariables(
   { host, task }: Environment,
   copy: Copy | undefined,
-  caches: Record<string, string>,
+  more: Record<string, string>,
 ): Record<string, string> {
   const PYTHONPATH = copy && pythonPathFor({ ...host, ...task }, copy.repository.top, copy.path);
-  const variables = Object.entries({ ...task, ...caches, ...(PYTHONPATH && { PYTHONPATH }) });
+  const variables = Object.entries({ ...task, ...more, ...(PYTHONPATH && { PYTHONPATH }) });
   return Object.fromEntries(variables.map(([name, value]) => [`shell_environment_policy.set.${name}`, value]));
 }

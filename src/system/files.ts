@@ -6,6 +6,7 @@ import {
   fsyncSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readFileSync,
   readSync,
   renameSync,
@@ -20,6 +21,11 @@ export const PRIVATE_FILE = 0o600;
 export const PRIVATE_DIRECTORY = 0o700;
 /** The codes of a path that is missing, or that is not ours to read. */
 export const UNREADABLE = ["ENOENT", "ENOTDIR", "EACCES", "EISDIR"];
+
+/** A folder that is missing or cannot be read has no names. */
+export function namesIn(folder: string): string[] {
+  return tolerating(UNREADABLE, () => readdirSync(folder)) ?? [];
+}
 
 function withFile<T>(path: string, flags: string, use: (descriptor: number) => T): T {
   const descriptor = openSync(path, flags, PRIVATE_FILE);

@@ -1,7 +1,7 @@
 // What a run or a task has changed in a repository.
 import { type Checked, isInstant, isNumber, isString, listOf, nullable, optional, shape } from "../base/shape.ts";
 import { counted, oneLine, printable, truncate, withCommas } from "../base/text.ts";
-import { describeWarning, isWarning, type Warning } from "./warnings.ts";
+import { describeWarning, isAboutSecret, isWarning, type Warning } from "./warnings.ts";
 
 export const isWorktree = shape({ path: isString, branch: isString });
 
@@ -50,7 +50,21 @@ export function pendingAfter(
   const same = earlier?.commit === found.commit ? earlier : undefined;
   const before = (earlier ? earlier.check : check)?.before ?? null;
   const after = check?.after ?? same?.check?.after ?? null;
-  return { ...found, at: same?.at ?? now, check: before === null && after === null ? undefined : { before, after } };
+  const pending = {
+    ...found,
+    at: same?.at ?? now,
+    check: before === null && after === null ? undefined : { before, after },
+  };
+  // Only a run's commit step searches for secrets, so its finding stands until the next one.
+  return withSecretWarning(pending, earlier?.warnings?.find(isAboutSecret));
+}
+
+export function withSecretWarning(pending: PendingChange, secret: Warning | undefined): PendingChange {
+  const warnings = [
+    ...(secret ? [secret] : []),
+    ...(pending.warnings ?? []).filter((warning) => !isAboutSecret(warning)),
+  ];
+  return { ...pending, warnings: warnings.length > 0 ? warnings : undefined };
 }
 
 /** `3 files +41 −7, check red → green, edits package.json`. A pending change's warnings come before its notes. */

@@ -12,10 +12,14 @@ export const isWarning = tagged("code", {
 
 export type Warning = Checked<typeof isWarning>;
 
+export function isAboutSecret({ code }: Warning): boolean {
+  return code === "adds-secret";
+}
+
 export function describeWarning(warning: Warning): string {
   switch (warning.code) {
     case "adds-secret":
-      return `holds the value of ${warning.names.join(", ")}`;
+      return `holds the secret ${warning.names.join(", ")}`;
     case "edits-setup":
       return "edits what set-up installed";
     case "half-of-move":

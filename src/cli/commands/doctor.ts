@@ -5,6 +5,7 @@ import { type Diagnosis, failure } from "../../doctor/diagnosis.ts";
 import { checkDisk } from "../../doctor/disk.ts";
 import { checkExposure, checkRunner, checkWritable } from "../../doctor/root.ts";
 import { checkConfig, checkState, checkWorkspaces } from "../../doctor/setup.ts";
+import { checkUpgraded } from "../../doctor/upgraded.ts";
 import { isEnded, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
 import { CODEX_BIN_FLAG } from "../flags/runner.ts";
@@ -73,6 +74,7 @@ async function examine(session: Session, codexBinary: string | undefined): Promi
     reporting("config", () => checkConfig(session, live)),
     reporting("root", () => checkWritable(store.root)),
     Promise.resolve(state),
+    reporting("upgrade", () => checkUpgraded(session, live)),
     reporting("runner", () => checkRunner(session, live)),
     // With the state unread, an "ok" from these would be a guess.
     reporting("workspace", () => (tasks ? checkWorkspaces(session, tasks) : [])),

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { redact } from "../../base/redact.ts";
-import { dotenvSecrets } from "../../sandbox/dotenv.ts";
+import { secretValues } from "../../sandbox/secrets.ts";
 import { newestRuns } from "../../store/history.ts";
 import { readEdge } from "../../system/files.ts";
 import { asksForFix, onlyWatches } from "../../task/fix-it.ts";
@@ -50,7 +50,7 @@ export function sendReply(session: Session, id: string, typed: string, show: (ta
     status.phase === "blocked" && describeReason(status.reason),
   ];
   const question =
-    redact(said.filter(Boolean).join("\n\n"), [...session.config.secrets(), ...dotenvSecrets(asker, store)]) ||
+    redact(said.filter(Boolean).join("\n\n"), [...session.config.secrets(), ...secretValues(asker, store)]) ||
     undefined;
   show(store.update((draft) => draft.change(id, (current) => answer(current, { text, question }, draft.now))));
   session.warnIfNoRunner();

@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import { redact } from "../../base/redact.ts";
 import { counted, oneLine, truncate } from "../../base/text.ts";
 import { wrapperProgress } from "../../run/wrapper.ts";
-import { dotenvSecrets } from "../../sandbox/dotenv.ts";
+import { secretValues } from "../../sandbox/secrets.ts";
 import { MINUTE } from "../../schedule/duration.ts";
 import { newestRuns } from "../../store/history.ts";
 import type { Store } from "../../store/store.ts";
@@ -33,7 +33,10 @@ export interface RedCheck {
 }
 
 export function secretHider({ config, store }: Session, tasks: readonly Task[]): Hide {
-  const secrets = [...config.secrets(), ...tasks.flatMap((task) => dotenvSecrets(task, store))];
+  const distinct = new Map(tasks.map((task) => [`${task.spec.cwd}\0${task.spec.dotenv}`, task]));
+  const secrets = [
+    ...new Set([...config.secrets(), ...[...distinct.values()].flatMap((task) => secretValues(task, store))]),
+  ];
   return (text) => redact(text, secrets);
 }
 

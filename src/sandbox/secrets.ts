@@ -1,0 +1,66 @@
+// The one list of secret values that must not leave. It is read from its sources each time, and never stored.
+import { spawnSync } from "node:child_process";
+import { statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { tolerating } from "../base/errors.ts";
+import { type Secret, secretsAmong } from "../base/secret-values.ts";
+import { MINUTE, SECOND } from "../schedule/duration.ts";
+import type { Store } from "../store/store.ts";
+import { namesIn, UNREADABLE } from "../system/files.ts";
+import { projectTop } from "../system/paths.ts";
+import { elapsed } from "../system/time.ts";
+import type { Spec, Task } from "../task/task.ts";
+import { readVariables } from "./dotenv.ts";
+import { hostEnvironment } from "./writable.ts";
+
+const ENV_FILE = /^\.env(?!.*(example|sample|template))/;
+/** Git lists an untracked directory, such as node_modules, without entering it, and runs no program of the repository's. */
+const LIST_UNTRACKED = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--directory"];
+
+const listings = new Map<string, { version: string; until: number; files: string[] }>();
+const dotenvFiles = new WeakMap<readonly Task[], string[]>();
+
+type Located = { spec: Pick<Spec, "cwd" | "dotenv"> };
+
+/** The secrets of every task's `--dotenv` file, of the untracked `.env*` files around the workspace, and of this process. */
+export function knownSecrets({ spec }: Located, store: Store): Secret[] {
+  const files = new Set([spec.dotenv ?? [], everyDotenv(store), envFilesAround(spec.cwd, store)].flat());
+  return [...[...files].flatMap(secretsInFile), ...secretsAmong(process.env, "process")];
+}
+
+export function secretValues(task: Located, store: Store): string[] {
+  return [...new Set(knownSecrets(task, store).map(({ value }) => value))];
+}
+
+/** A file that has gone, or that is no text, has nothing to give away. A named pipe would never open. */
+function secretsInFile(path: string): Secret[] {
+  try {
+    return statSync(path).isFile() ? secretsAmong(readVariables(path), "file") : [];
+  } catch {
+    return [];
+  }
+}
+
+function everyDotenv(store: Store): string[] {
+  const { tasks } = store.read();
+  if (!dotenvFiles.has(tasks)) dotenvFiles.set(tasks, [...new Set(tasks.flatMap(({ spec }) => spec.dotenv ?? []))]);
+  return dotenvFiles.get(tasks)!;
+}
+
+/** A listing serves for a minute, unless a file comes or goes in the workspace or at the top of its checkout. */
+function envFilesAround(cwd: string, store: Store): string[] {
+  const top = projectTop(cwd);
+  const version = [top, cwd].map((path) => tolerating(UNREADABLE, () => statSync(path).mtimeMs)).join();
+  const known = listings.get(cwd);
+  if (known?.version === version && elapsed() < known.until) return known.files;
+  const env = hostEnvironment({ PATH: process.env.PATH, HOME: process.env.HOME }, store);
+  const options = { cwd: top, env, encoding: "utf8", timeout: 5 * SECOND, maxBuffer: Infinity } as const;
+  const { status, stdout } = spawnSync("git", LIST_UNTRACKED, options);
+  const paths =
+    status === 0
+      ? stdout.split("\0").map((path) => join(top, path))
+      : [top, cwd].flatMap((folder) => namesIn(folder).map((name) => join(folder, name)));
+  const files = paths.filter((path) => ENV_FILE.test(basename(path)));
+  listings.set(cwd, { version, until: elapsed() + MINUTE, files });
+  return files;
+}

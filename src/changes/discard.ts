@@ -1,4 +1,5 @@
 import { existsSync, renameSync } from "node:fs";
+import { spendReserve } from "../store/reserve.ts";
 import { isDirectory } from "../system/files.ts";
 import { isInRepository } from "../system/paths.ts";
 import { afterDiscard } from "../task/review.ts";
@@ -28,7 +29,7 @@ export async function discardChange(context: Reviewing, id: string, reason = "")
     }
     const branch = await branchOf(context, task);
     await settleEarlierLanding(branch);
-    const tip = await tipToKeep(task, branch);
+    const tip = await tipToKeep(task, branch, store.maySpendReserve);
     if (!tip && !task.status.change?.pending) throw nothingPending(task);
     const kept = tip ? { ref: await branch.keepUnder("discarded", tip) } : { patch: keepPatch(store.root, task) };
     await forget(context, task, branch, withReason);
@@ -36,12 +37,18 @@ export async function discardChange(context: Reviewing, id: string, reason = "")
   });
 }
 
-async function tipToKeep({ status }: Task, branch: Branch): Promise<string | undefined> {
+async function tipToKeep({ status }: Task, branch: Branch, isDiskFull: boolean): Promise<string | undefined> {
   const pending = status.change?.pending;
+  let isUnkept = false;
   try {
-    await rescue(branch);
+    await rescue(branch).catch((error: unknown) => {
+      if (!isDiskFull) throw error;
+      branch.notes.push("the disk is too full to keep the files that Codex had left uncommitted");
+      isUnkept = true;
+      spendReserve(branch.place.root);
+    });
     const span = await branch.span();
-    if (span && span.tip !== span.base) return span.tip;
+    if (span && (span.tip !== span.base || isUnkept)) return span.tip;
   } catch (error) {
     if (!(error instanceof MissingCommits)) throw error;
   }

@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { errorMessage, tolerating } from "../base/errors.ts";
 import { sharedWorktreeRoot } from "../sandbox/places.ts";
 import { MINUTE } from "../schedule/duration.ts";
+import { isDiskFull } from "../store/reserve.ts";
 import { LAYOUT } from "../store/root.ts";
 import type { Store } from "../store/store.ts";
 import { isDirectory } from "../system/files.ts";
@@ -22,7 +23,8 @@ export async function tidyWorktrees(options: Tidying, tasks?: readonly Task[], s
   const bases = new Map<string, string>();
   const isFree = (task: Task) => !whyBusy(task) && (nextRunAt(task) ?? Infinity) > store.clock() + SOON_MS;
   for (const task of (tasks ?? owners(store)).filter(({ status }) => status.change?.worktree)) {
-    if (signal?.aborted) return;
+    // A commit of what Codex left could use up the room that `discard` needs.
+    if (signal?.aborted || isDiskFull(store.root)) return;
     const context = { store, config: options.config() };
     try {
       if (isFree(task) && (await isOutOfDate(context, task, bases)) && isFree(store.require(task.id)))

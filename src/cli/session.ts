@@ -6,6 +6,7 @@ import { parseInstant } from "../schedule/instant.ts";
 import { parseZone } from "../schedule/zone.ts";
 import { liveRunner, outdatedRunner } from "../store/runner-lock.ts";
 import { Store } from "../store/store.ts";
+import type { State } from "../store/tasks-file.ts";
 import { findExecutable } from "../system/paths.ts";
 import { currentHolds, type Hold } from "../task/hold.ts";
 import type { FlagValues, GLOBAL_FLAGS } from "./command.ts";
@@ -19,6 +20,7 @@ export class Session {
   #config: Config | undefined;
   #projectConfig: Config | undefined;
   #store: Store | undefined;
+  #withoutMerged = (state: State) => state;
   readonly #onlyReads: boolean;
 
   constructor(flags: Session["flags"], onlyReads = false) {
@@ -54,6 +56,17 @@ export class Session {
       // A script's `cancel ci` must not end `ci-nightly`. A person sees what a prefix has matched.
       () => this.#onlyReads || isTerminal(1),
     ));
+  }
+
+  /** The state as people are shown it: without the changes that `lookForMerges` has found in their bases. */
+  get shownState(): State {
+    return this.#withoutMerged(this.store.read());
+  }
+
+  /** The code that runs Git is loaded only when a change is pending, since `list` and `status` must start quickly. */
+  async lookForMerges(): Promise<void> {
+    if (!this.store.read().tasks.some(({ status }) => status.change?.pending)) return;
+    this.#withoutMerged = await (await import("../changes/merged.ts")).lookForMerges(this);
   }
 
   /** `--tz`, else the config's zone, else the machine's. */

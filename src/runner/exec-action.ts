@@ -25,6 +25,7 @@ import {
 import { secretValues } from "../sandbox/secrets.ts";
 import { hostEnvironmentOf } from "../sandbox/environment.ts";
 import { sandboxOf } from "../sandbox/sandbox.ts";
+import { isDiskFull } from "../store/reserve.ts";
 import { PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
 import { isLocal, isRunning, pidOf } from "../system/identity.ts";
 import { isInRepository, realDirectory } from "../system/paths.ts";
@@ -204,7 +205,8 @@ export class ExecAction implements Action {
     const run = task.status.run as ExecRun;
     const stem = this.#stem(task, run);
     const wasCutShort = stop ? stop.cause !== "not-started" : Boolean(wrapperProgress(stem).exits.get(ENGINE));
-    const planned = wasCutShort ? readPlan(stem) : undefined;
+    // On a full disk Codex's work stays in its worktree, and the next run or tidying commits it.
+    const planned = wasCutShort && !isDiskFull(this.#context.store.root) ? readPlan(stem) : undefined;
     if (planned) await makeUpSteps(planned, hostEnvironmentOf(task, this.#context.settingFor(task)));
     const result = readVerdict(this.#context.effective(task), run, await readLogs(task, run, stem), stop);
     maskLogs(stem, secretValues(task, this.#context.store));

@@ -10,6 +10,7 @@ import { storeShell } from "./environments.ts";
 import { appendHistory } from "./history.ts";
 import type { Lock } from "./lock.ts";
 import { appendToRegistry, catchUpRegistry } from "./registry.ts";
+import { requireReserve, spendReserve } from "./reserve.ts";
 import { createRoot, explainWriteFailure, LAYOUT } from "./root.ts";
 import { lockState } from "./state-lock.ts";
 import { EMPTY, formatState, parseState, type State } from "./tasks-file.ts";
@@ -30,6 +31,8 @@ interface Snapshot {
 export class Store {
   readonly root: string;
   readonly clock: Clock;
+  /** A commit that finds the disk full frees some of the reserve, and is made again. */
+  maySpendReserve = false;
   readonly #path: string;
   #snapshot: Snapshot | undefined;
 
@@ -72,8 +75,7 @@ export class Store {
   }
 
   /** Every task there has ever been, oldest first. */
-  everyTask(): Task[] {
-    const { tasks } = this.read();
+  everyTask({ tasks } = this.read()): Task[] {
     const live = new Set(tasks.map((task) => task.id));
     const archived = new Archive(this.root).all().filter((task) => !live.has(task.id));
     return [...archived, ...tasks].sort((first, second) => first.status.createdAt - second.status.createdAt);
@@ -119,7 +121,8 @@ export class Store {
       } catch (error) {
         const wasEvicted =
           lock !== undefined && errorCode(error) === "ENOENT" && errorMessage(error).includes(lock.entry);
-        if (!wasEvicted) throw explainWriteFailure(this.root, error);
+        const madeRoom = this.maySpendReserve && errorCode(error) === "ENOSPC" && spendReserve(this.root);
+        if (!wasEvicted && !madeRoom) throw explainWriteFailure(this.root, error);
       } finally {
         lock?.release();
       }
@@ -130,6 +133,7 @@ export class Store {
   #commit(lock: Lock, before: State, changed: State, draft: Draft): void {
     const { root } = this;
     refuseBesideOlderRelease(root, before);
+    if (draft.events.some(({ type }) => type === "task.added" || type === "run.started")) requireReserve(root);
     const after = { ...changed, log: { ...changed.log, registry: catchUpRegistry(root, before.log, draft) } };
     const content = formatState(after);
     const temporary = join(lock.entry, "next");

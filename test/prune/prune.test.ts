@@ -24,17 +24,17 @@ describe("old evidence", { concurrency: true }, () => {
     const { scratch, kept } = await withTwoRuns(t);
     const mine = scratch.write(join(scratch.root, "runs/job/2019-notes.txt"), "mine");
     await scratch.refused(2, /--older-than/, "prune");
-    assert.match(await scratch.ok("prune", "--older-than", "30d", "--dry-run"), /^Would remove the evidence of 1 run/);
+    assert.match(await scratch.ok("prune", "--older-than", "30d", "--dry-run"), /^Would remove the logs of 1 run/);
     assert.deepEqual(kept(), { recent: true, old: true });
 
     assert.match(
       await scratch.ok("prune", "--older-than", "30d"),
-      /^Removed the evidence of 1 run: \d+ files, [\d.]+ (Ki)?B\./,
+      /^Removed the logs of 1 run: \d+ files, [\d.]+ (Ki)?B\./,
     );
     assert.deepEqual(kept(), { recent: true, old: false });
     assert.ok(existsSync(mine));
     assert.match(await scratch.ok("logs", "job", "--run", "2"), /have been pruned\ntokens +70 .*\nresult +succeeded/);
-    assert.equal(await scratch.ok("prune", "--older-than", "30d"), "No evidence is older than 30d.\n");
+    assert.equal(await scratch.ok("prune", "--older-than", "30d"), "No log is older than 30d.\n");
   });
 
   it("of a run in flight stays, however old", async (t) => {

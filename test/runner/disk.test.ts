@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { processInfo } from "../../src/system/process-table.ts";
+import { Queue } from "../queue/queue.ts";
 import { LONG_AGO, type Owner, type Result, Scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { LINUX_ONLY, mountPrivately } from "../support/namespaces.ts";
@@ -13,11 +14,19 @@ function assertRefused({ code, stderr }: Result, pattern: RegExp): void {
   assert.equal(code, 1);
 }
 
-/** A state root on a file system of 256 KiB. */
-async function smallDisk(owner: Owner) {
-  const scratch = new Scratch(owner);
+/** A state root on a file system of its own. */
+async function smallDisk(owner: Owner, kibibytes = 256) {
+  const scratch = new Queue(owner);
   mkdirSync(scratch.root, { recursive: true });
-  const { start, reach } = await mountPrivately(scratch, "-t", "tmpfs", "-o", "size=256k", "tmpfs", scratch.root);
+  const { start, reach } = await mountPrivately(
+    scratch,
+    "-t",
+    "tmpfs",
+    "-o",
+    `size=${kibibytes}k`,
+    "tmpfs",
+    scratch.root,
+  );
   const ballast = reach(join(scratch.root, "ballast"));
   const json = async (...args: string[]) => {
     const { code, stdout, stderr } = await start("--json", ...args).done;
@@ -30,7 +39,7 @@ async function smallDisk(owner: Owner) {
     json,
     root: reach(scratch.root),
     addDue: (prompt: string) => json("add", "--id", "due", "--next-run-at", LONG_AGO, "--prompt", prompt),
-    fill: () => assert.throws(() => writeFileSync(ballast, Buffer.alloc(256 * 1024)), { code: "ENOSPC" }),
+    fill: () => assert.throws(() => appendFileSync(ballast, Buffer.alloc(kibibytes * 1024)), { code: "ENOSPC" }),
     free: () => rmSync(ballast),
   };
 }
@@ -45,7 +54,7 @@ describe("a full disk", { concurrency: true, timeout: 120_000, ...LINUX_ONLY }, 
       readFileSync(join(root, "tasks.json"), "utf8"),
     ];
     const before = snapshot();
-    for (const args of [["add", "--prompt", "more"], ["cancel", "due"], ["run-due"]])
+    for (const args of [["add", "--prompt", "more"], ["run-due"]])
       assertRefused(await start(...args).done, /The disk is full/);
     assert.deepEqual(snapshot(), before);
     assert.equal((await json("list")).length, 1);
@@ -71,6 +80,35 @@ describe("a full disk", { concurrency: true, timeout: 120_000, ...LINUX_ONLY }, 
       [7],
     );
     assert.equal(scratch.calls().length, 1);
+  });
+
+  test("leaves cancel and prune working, however often it is filled again", async (t) => {
+    const { json, fill, root } = await smallDisk(t);
+    for (const id of "abc") await json("add", "--id", id, "--next-run-at", LONG_AGO, "--prompt", "go");
+    await json("run-due");
+    for (const id of "abc") {
+      fill();
+      assert.equal((await json("cancel", id))[0].status, "cancelled");
+    }
+    fill();
+    assert.equal((await json("prune", "--older-than", "1s")).runs, 3);
+    assert.deepEqual(readdirSync(join(root, "runs/a")), ["history.log"]);
+  });
+
+  test("that Codex has filled is named by the inbox, and its run can be cancelled and its change discarded", async (t) => {
+    const { scratch, start, json } = await smallDisk(t, 4096);
+    await scratch.commitFiles({ file: "one\n" });
+    const fills = "!tool; echo two >file; cat /dev/urandom >junk";
+    await json("add", "--id", "due", "--next-run-at", LONG_AGO, "--worktree", "--prompt", fills);
+    const daemon = start("daemon");
+    await until("the daemon says why", () => daemon.output.stderr.includes("The disk is full"));
+    assert.match((await start("inbox").done).stdout, /^The disk is full[^]*due +has ended, but is not recorded/);
+    assert.match((await start("status").done).stdout, /disk +full/);
+
+    assert.equal((await json("cancel", "due"))[0].running, false);
+    const [{ ref }] = await json("discard", "due");
+    assert.equal(await scratch.shell(`git show ${ref}:file`), "two");
+    assert.doesNotMatch((await start("inbox").done).stdout, /disk is full/);
   });
 });
 

@@ -207,8 +207,13 @@ export class Branch {
   async #keepCopy({ base, tip }: Span, ref: string): Promise<void> {
     if (tip === base) return this.#removeFiles("bundle", "patch");
     const patch = ["diff-tree", "-p", "--binary", "--full-index", `--output=${this.#stem}.next`, base, tip];
-    await this.git.text(patch);
-    renameSync(`${this.#stem}.next`, `${this.#stem}.patch`);
+    try {
+      await this.git.text(patch);
+      renameSync(`${this.#stem}.next`, `${this.#stem}.patch`);
+    } finally {
+      // A patch that has filled the disk would keep even the run's failure from being recorded.
+      this.#removeFiles("next");
+    }
     this.#removeFiles("bundle.lock");
     await this.git.text(["bundle", "create", "--quiet", `${this.#stem}.bundle`, ref, `^${base}`]);
   }

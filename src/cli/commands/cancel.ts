@@ -5,6 +5,7 @@ import { cancel as cancelTask, isCoveredByAll } from "../../task/manage.ts";
 import { isEnded, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
 import { HERE_FLAG, isHere } from "../flags/here.ts";
+import { evenOnFullDisk } from "../full-disk.ts";
 import type { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
 import { taskJson } from "../views/task-view.ts";
@@ -20,21 +21,7 @@ export const cancel = defineCommand({
     if (words.length > 0 === (flags.all === true))
       throw new UsageError("Name the tasks to cancel, or pass --all, but not both.");
     if (flags.here && !flags.all) throw new UsageError("--here goes with --all.");
-    const belongs = flags.here ? isHere() : () => true;
-    const { tasks, left } = session.store.update((draft) => {
-      const live = flags.all ? draft.state.tasks.filter((task) => !isEnded(task) && belongs(task)) : [];
-      const covered = live.filter(isCoveredByAll);
-      const ids = flags.all ? covered.map((task) => task.id) : [...new Set(words)];
-      return {
-        tasks: ids.map((id) => draft.change(id, cancelTask)),
-        left: live.filter((task) => !isCoveredByAll(task)).map(({ id }) => id),
-      };
-    });
-    const settled = tasks.some((task) => task.status.run) ? await stopRuns(session, tasks) : tasks;
-    if (settled.some((task) => task.status.change?.worktree)) {
-      const { tidyWorktrees } = await import("../../changes/tidy.ts");
-      await tidyWorktrees({ store: session.store, config: () => session.config, warn }, settled);
-    }
+    const { settled, left } = await evenOnFullDisk(session, () => cancelChosen(session, words, flags));
 
     const leftAlone = `Left ${counted(left.length, "wake or queue item", "wakes or queue items")} alone, which may belong to others. Cancel those by id: ${someOf(left)}`;
     const line = ({ id, status }: Task) =>
@@ -49,6 +36,26 @@ export const cancel = defineCommand({
     if (left.length > 0 && session.json) warn(leftAlone);
   },
 });
+
+/** `left` has the ids of the tasks that `--all` does not cover. */
+async function cancelChosen(session: Session, words: readonly string[], flags: { all?: boolean; here?: boolean }) {
+  const belongs = flags.here ? isHere() : () => true;
+  const { tasks, left } = session.store.update((draft) => {
+    const live = flags.all ? draft.state.tasks.filter((task) => !isEnded(task) && belongs(task)) : [];
+    const covered = live.filter(isCoveredByAll);
+    const ids = flags.all ? covered.map((task) => task.id) : [...new Set(words)];
+    return {
+      tasks: ids.map((id) => draft.change(id, cancelTask)),
+      left: live.filter((task) => !isCoveredByAll(task)).map(({ id }) => id),
+    };
+  });
+  const settled = tasks.some((task) => task.status.run) ? await stopRuns(session, tasks) : tasks;
+  if (settled.some((task) => task.status.change?.worktree)) {
+    const { tidyWorktrees } = await import("../../changes/tidy.ts");
+    await tidyWorktrees({ store: session.store, config: () => session.config, warn }, settled);
+  }
+  return { settled, left };
+}
 
 /** The tasks as they are once their runs have ended. */
 async function stopRuns(session: Session, tasks: readonly Task[]): Promise<Task[]> {

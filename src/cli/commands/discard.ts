@@ -1,6 +1,7 @@
 import { printable } from "../../base/text.ts";
 import { discardChange } from "../../changes/discard.ts";
 import { defineCommand } from "../command.ts";
+import { evenOnFullDisk } from "../full-disk.ts";
 import type { Session } from "../session.ts";
 import { warn, write } from "../terminal.ts";
 import { chosenIds, eachChange } from "./each-change.ts";
@@ -11,7 +12,8 @@ export const discard = defineCommand({
   words: [0, Infinity],
   flags: { reason: { value: "TEXT", help: "why, for the next runs of a task with --memory" } },
   examples: ["discard deps --reason 'Stay on React 18'"],
-  run: ({ flags: { reason }, words, session }) => discardChanges(session, chosenIds(session, words, "discard"), reason),
+  run: ({ flags: { reason }, words, session }) =>
+    evenOnFullDisk(session, () => discardChanges(session, chosenIds(session, words, "discard"), reason)),
 });
 
 /** Discards each change and prints what came of it. Gives the exit status. */

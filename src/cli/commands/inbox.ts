@@ -14,6 +14,7 @@ export const inbox = defineCommand({
   flags: { ...HERE_FLAG, html: { value: "FILE", help: "write it as one page, with timelines, replies and diffs" } },
   examples: ["inbox", "inbox --here --json", "inbox --html morning.html"],
   async run({ flags, session }) {
+    await session.lookForMerges();
     const contents = readInbox(session, flags.here);
     const page =
       flags.html === undefined

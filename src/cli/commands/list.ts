@@ -22,11 +22,13 @@ export const list = defineCommand({
     "It shows live tasks, and then the latest that ended within a day. Of the queue it shows the first few items; workflow status has them all.",
   flags: { all: { help: "every task, however long ago it ended" }, ...HERE_FLAG },
   examples: ["list", "list --all --here --json"],
-  run({ flags, session }) {
+  async run({ flags, session }) {
+    await session.lookForMerges();
     const { store } = session;
     const now = store.clock();
     const held = session.hold;
-    const known = flags.all ? store.everyTask() : store.read().tasks.filter((task) => isCurrent(task, now));
+    const state = session.shownState;
+    const known = flags.all ? store.everyTask(state) : state.tasks.filter((task) => isCurrent(task, now));
     const chosen = flags.here ? known.filter(isHere()) : known;
     const tasks = chosen.filter((task) => !isItem(task));
     if (session.json) return printJson(tasks.map((task) => taskJson(task, held)));

@@ -6,6 +6,7 @@ import { explainWriteFailure } from "../../store/root.ts";
 import { defineCommand } from "../command.ts";
 import { CODEX_BIN_FLAG } from "../flags/runner.ts";
 import { required } from "../flags/values.ts";
+import { evenOnFullDisk } from "../full-disk.ts";
 
 export const prune = defineCommand({
   usage: "--older-than D",
@@ -23,21 +24,22 @@ export const prune = defineCommand({
     // Damaged state is refused before anything goes.
     store.read();
     const cutoff = store.clock() - age;
-    const { removed, problem } = await sweep({ store, config, codexBinary: flags["codex-bin"], cutoff, dryRun }).catch(
-      (error: unknown) => Promise.reject(explainWriteFailure(store.root, error)),
+    const work = () => sweep({ store, config, codexBinary: flags["codex-bin"], cutoff, dryRun });
+    const { removed, problem } = await (dryRun ? work() : evenOnFullDisk(session, work)).catch((error: unknown) =>
+      Promise.reject(explainWriteFailure(store.root, error)),
     );
     const { runs, files, bytes, keptFolders, sessions, sessionBytes } = removed;
     const verb = dryRun ? "Would remove" : "Removed";
     const lines = [
       ...(files > 0
-        ? [`${verb} the evidence of ${counted(runs, "run")}: ${counted(files, "file")}, ${formatBytes(bytes)}.`]
+        ? [`${verb} the logs of ${counted(runs, "run")}: ${counted(files, "file")}, ${formatBytes(bytes)}.`]
         : []),
       ...(keptFolders > 0 ? [`${verb} ${counted(keptFolders, "folder")} of left-out files.`] : []),
       ...(sessions > 0 ? [`${verb} ${counted(sessions, "Codex session")}: ${formatBytes(sessionBytes)}.`] : []),
     ];
     session.show(
       () => ({ ...removed, dryRun }),
-      () => (lines.length > 0 ? lines : [`No evidence is older than ${formatDuration(age)}.`]),
+      () => (lines.length > 0 ? lines : [`No log is older than ${formatDuration(age)}.`]),
     );
     if (problem) throw new Refusal(problem);
   },

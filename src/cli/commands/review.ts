@@ -28,6 +28,7 @@ export const review = defineCommand({
   async run({ flags, words, session }) {
     if (flags.here && words.length > 0) throw new UsageError("Name the tasks to review, or pass --here, but not both.");
     const named = [...new Set(words.map((typed) => session.store.require(typed).id))];
+    await session.lookForMerges();
     const ids = named.length > 0 ? named : idsToReview(session, flags.here);
     if (session.json) return printJson(await entriesJson(session, ids));
 

@@ -9,6 +9,7 @@ export const status = defineCommand({
   flags: { watch: { help: "a live screen with each task's recent outcomes" } },
   examples: ["status", "status --watch"],
   async run({ flags, session }) {
+    if (!session.json) await session.lookForMerges();
     const overview = readOverview(session.store, session.config);
     if (!flags.watch) {
       const hasFiles = overview.state.tasks.some(({ spec }) => spec.file);

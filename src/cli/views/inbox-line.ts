@@ -14,8 +14,8 @@ const PHRASES: Record<InboxSection, (count: number) => string> = {
 };
 
 /** What the inbox is made from, for every project or for this one. */
-export function inboxScope({ store }: Session, here?: boolean): { tasks: readonly Task[]; inbox: Inbox } {
-  const { tasks, inbox = EMPTY_INBOX } = store.read();
+export function inboxScope(session: Session, here?: boolean): { tasks: readonly Task[]; inbox: Inbox } {
+  const { tasks, inbox = EMPTY_INBOX } = session.shownState;
   if (!here) return { tasks, inbox };
   const belongs = isWorkspaceHere();
   return {

@@ -1,10 +1,12 @@
-import { counted, oneLine, printable } from "../../base/text.ts";
+import { counted, oneLine, printable, shellWord } from "../../base/text.ts";
 import { titleOf } from "../../changes/title.ts";
 import { DAY, formatElapsed } from "../../schedule/duration.ts";
 import { toIso } from "../../schedule/instant.ts";
 import { Draft } from "../../store/draft.ts";
 import { newestRuns } from "../../store/history.ts";
+import { isDiskFull } from "../../store/reserve.ts";
 import { runnerHolder } from "../../store/runner-lock.ts";
+import { liveness } from "../../system/identity.ts";
 import { isGeneratedId } from "../../system/ids.ts";
 import { describeSize, someOf, warningsOn } from "../../task/change.ts";
 import { shortener } from "../../task/id.ts";
@@ -51,7 +53,9 @@ export function readInbox(session: Session, here: boolean | undefined) {
   const nameOf = shortener([...everywhere.map(({ id }) => id), ...noted]);
   const rows = withChanges(session.store.root, tasks, inboxRows(tasks, inbox, nameOf));
   const running = tasks.flatMap(({ id, spec, status: { run } }) =>
-    run?.kind === "exec" ? { name: nameOf(id), prompt: spec.prompt, since: run.startedAt } : [],
+    run?.kind === "exec"
+      ? { name: nameOf(id), prompt: spec.prompt, since: run.startedAt, hasEnded: liveness(run.wrapper) === "dead" }
+      : [],
   );
   const totals = totalOf(inbox.tallies);
   const isRunnerNeeded = tasks.some(
@@ -110,7 +114,12 @@ function stoppages(session: Session, isRunnerNeeded: boolean, now: number): Rema
     health === "stalled"
       ? { text: "Nothing is running: the runner is stalled. See:", command: session.command("doctor") }
       : { text: "Nothing is running: there is no runner. Run:", command: session.command("daemon --detach") };
+  const full = {
+    text: "The disk is full, so no run can start or be recorded. You can still cancel, discard and prune. See what takes the room:",
+    command: `du -h -d 2 ${shellWord(session.store.root)}`,
+  };
   return [
+    ...(isDiskFull(session.store.root) ? [full] : []),
     ...(health === "running" ? [] : [runner]),
     ...(hold ? [{ text: `On hold: ${describeHold(hold, now)}` }] : []),
   ];
@@ -206,10 +215,11 @@ function remarkLine({ text, command }: Remark): string {
 
 function runningLines({ running, now }: InboxContents, idWidth: number): string[] {
   if (running.length === 0) return [];
-  const line = ({ name, prompt, since }: (typeof running)[number]) => {
+  const line = ({ name, prompt, since, hasEnded }: (typeof running)[number]) => {
     const id = name.padEnd(idWidth);
     const room = (terminalWidth() ?? Infinity) - id.length - 2 * GAP.length;
-    return GAP + paint("bold", id) + GAP + fit(`for ${formatElapsed(since, now)}: ${oneLine(prompt, 80)}`, room);
+    const state = hasEnded ? "has ended, but is not recorded yet" : `for ${formatElapsed(since, now)}`;
+    return GAP + paint("bold", id) + GAP + fit(`${state}: ${oneLine(prompt, 80)}`, room);
   };
   return [paint("bold", "RUNNING"), ...running.map(line)];
 }

@@ -3,6 +3,7 @@ import { describeRunner, type Overview } from "../../runner/overview.ts";
 import { describeBacklog } from "../../notify/backlog.ts";
 import { allowanceOf } from "../../runner/world.ts";
 import { formatElapsed, formatRelative } from "../../schedule/duration.ts";
+import { isDiskFull } from "../../store/reserve.ts";
 import { toIso, toIsoOrNull } from "../../schedule/instant.ts";
 import type { RunnerHolder } from "../../store/runner-lock.ts";
 import type { Hold } from "../../task/hold.ts";
@@ -72,6 +73,7 @@ export function summaryLines(
     ["runner", { text: describeRunner(runner, now), style }],
     ["", !isServed && counts.active! > 0 && ((indent) => runnerAdvice(session, runner, indent))],
     ["state", withShortPaths(printable(session.store.root))],
+    ["disk", isDiskFull(session.store.root) && { text: "full, so no run can start or be recorded", style: "red" }],
     ["tasks", tally(counts) || "none"],
     ["queue", tally(itemCounts(state)) + (state.queue ? "; the daemon works through it" : "")],
     ...meterFields(state.meter, allowanceOf(session.config).reservePercent, now),

@@ -51,6 +51,8 @@ export async function watchStatus(session: Session): Promise<void> {
   };
   write(1, ENTER);
   const timer = setInterval(draw, 1000);
+  // A state that cannot be read is for the next frame to report.
+  const mergeTimer = setInterval(() => session.lookForMerges().catch(() => {}), 10_000);
   stdout.on("resize", () => {
     onScreen = [];
     draw();
@@ -61,6 +63,7 @@ export async function watchStatus(session: Session): Promise<void> {
     draw();
   });
   clearInterval(timer);
+  clearInterval(mergeTimer);
   if (stdin.isTTY) stdin.setRawMode(false).pause();
   write(1, LEAVE);
 }

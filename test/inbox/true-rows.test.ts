@@ -1,0 +1,81 @@
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { Queue } from "../queue/queue.ts";
+import { userWithProject } from "../support/project-user.ts";
+import { ENTRY } from "../support/scratch.ts";
+import { until } from "../support/until.ts";
+
+const idsIn = (rows: { taskId: string }[]) => rows.map(({ taskId }) => taskId).sort();
+
+describe("the inbox is true when it is read", { concurrency: true }, () => {
+  test("a change that was merged and pulled is not ready, in any view and with no runner", async (t) => {
+    const queue = new Queue(t);
+    await queue.commitFiles({ list: "a\nb\nc\nd\ne\nf\ng\n" });
+    const edits = {
+      merged: "echo 1 >merged",
+      squashed: "echo 2 >squashed",
+      reworked: "echo first | cat - list >new; mv new list",
+      waits: "echo last >>list",
+    };
+    for (const [id, edit] of Object.entries(edits)) await queue.enqueue(id, `!tool; ${edit}`);
+    await queue.drain("--concurrency", "4");
+    const branch = (id: string) => queue.store.require(id).status.change!.worktree!.branch;
+    await queue.shell(`git clone -q . ../upstream; cd ../upstream
+      git merge -q --no-ff -m merge origin/${branch("merged")}; echo later >merged; git commit -qam later
+      sed s/d/D/ list >new; mv new list; git commit -qam other
+      for name in ${branch("squashed")} ${branch("reworked")}; do git merge -q --squash origin/$name; git commit -qm squash; done
+      sed s/first/1st/ list >new; mv new list; git commit -qam rework
+      cd ../work; git pull -q ../upstream main`);
+
+    const written = async () => [queue.stateText(), await queue.shell("git count-objects")];
+    const before = await written();
+    assert.deepEqual(idsIn((await queue.json("inbox")).ready), ["waits"]);
+    assert.match(await queue.ok("status"), /^1 ready:/m);
+    assert.doesNotMatch(await queue.ok("list"), /merged|squashed|reworked/);
+    await queue.ok("inbox", "--html", "../page.html");
+    assert.doesNotMatch(await queue.shell("cat ../page.html"), /accept (merged|squashed|reworked)/);
+    assert.deepEqual(await written(), before);
+  });
+
+  test("that also holds inside Codex's sandbox", async (t) => {
+    const user = await userWithProject(t);
+    for (const id of ["merged", "waits"]) await user.enqueue(id, `@model run echo x >${id}\n@model reply Made it`);
+    await user.drain("--concurrency", "2");
+    await user.shell(
+      `git merge -q --squash ${user.store.require("merged").status.change!.worktree!.branch}; git commit -qm x`,
+    );
+    await user.addDue("reader", `@model run ${process.execPath} ${ENTRY} inbox`, "--read-only");
+    await user.ok("run-due");
+    const { reply } = await user.lastRun("reader");
+    assert.match(reply, /READY\n +waits /);
+    assert.doesNotMatch(reply, /merged/);
+  });
+
+  test("a blocked item whose change is discarded needs nobody", async (t) => {
+    const queue = new Queue(t);
+    await queue.commitFiles({ file: "one\n" });
+    await queue.enqueue("asks", "!tool; echo two >file; reply 'LOOP: blocked Which mode?'");
+    await queue.drain();
+    assert.deepEqual(idsIn((await queue.json("inbox")).needsYou), ["asks"]);
+    await queue.ok("discard", "asks");
+    assert.match(await queue.ok("inbox"), /^Nothing waits for you/);
+    assert.equal((await queue.item("asks")).status, "cancelled");
+  });
+
+  test("an item is not ready while a further attempt is running", async (t) => {
+    const queue = new Queue(t);
+    await queue.commitFiles({ file: "one\n" });
+    await queue.enqueue(
+      "busy",
+      "!tool; if [ -e tried ]; then hold; : >fixed; fi; : >tried",
+      "--verify",
+      "test -e fixed",
+    );
+    const worker = queue.drain();
+    await until("the second attempt has begun", () => queue.calls().length === 2);
+    assert.deepEqual((await queue.json("inbox")).ready, []);
+    queue.release();
+    await worker;
+    assert.deepEqual(idsIn((await queue.json("inbox")).ready), ["busy"]);
+  });
+});

@@ -44,7 +44,7 @@ function hasWorkToCheck({ logs: { steps }, result }: RunSoFar): boolean {
   return !isAnyRed && (steps.has("codex") ? steps.get("codex")!.exitCode === 0 : result.cause === "succeeded");
 }
 
-async function runCheck(context: StepContext, command: string, when: "before" | "after"): Promise<number> {
+export async function runCheck(context: StepContext, command: string, when: "before" | "after"): Promise<number> {
   const { plan, exec } = context;
   await requireOwnSettings(context);
   const check = () => exec([...plan.checkCommand, "/bin/sh", "-c", command], plan.directory);
@@ -84,7 +84,9 @@ function judgeRed({ name, command, exitCode, output }: EndedStep, soFar: RunSoFa
 }
 
 /** The project's own check only guards against harm, and it was red both before this run and before the change's first. */
-function didNoHarm({ task: { spec, status }, result }: RunSoFar): boolean {
+function didNoHarm({ task: { spec, status }, result, logs }: RunSoFar): boolean {
+  // `accept` asks the base itself, which may have moved since.
+  if (logs.steps.has("merge")) return false;
   const pending = status.change?.pending;
   const wasRed = Boolean(result.check?.before) && (!pending || Boolean(pending.check?.before));
   return spec.isProjectCheck === true && wasRed && status.next?.repair === undefined;

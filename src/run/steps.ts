@@ -1,7 +1,7 @@
 // Every step, and the order in which a run and `accept` take them.
 import { Refusal } from "../base/errors.ts";
 import type { Step } from "../task/run.ts";
-import { MERGE, RESTORE } from "./accept-steps.ts";
+import { CHECK_BASE, MERGE, RESTORE } from "./accept-steps.ts";
 import { CHECK_BEFORE, CHECK_STEPS } from "./check-steps.ts";
 import { CODEX } from "./codex-step.ts";
 import { MEASURE, SNAPSHOT } from "./in-place-steps.ts";
@@ -29,6 +29,7 @@ const ACCEPT_STEPS: Record<string, StepKind> = {
   setup: SETUP,
   merge: MERGE,
   ...CHECK_STEPS,
+  "check-base": CHECK_BASE,
   restore: RESTORE,
 };
 

@@ -12,6 +12,7 @@ import { create, disownCheckOutput, prepareForCheck } from "../changes/git/prepa
 import { showToOwnGit } from "../changes/git/worktree.ts";
 import { placeRequest } from "../changes/review.ts";
 import { secretWarning } from "../changes/secrets.ts";
+import { COPYING_INSTALLS } from "../sandbox/caches.ts";
 import { secretValues } from "../sandbox/secrets.ts";
 import { prepareForSetup } from "../sandbox/venv.ts";
 import { Store } from "../store/store.ts";
@@ -55,7 +56,7 @@ export const SETUP: StepKind = {
   wanted: ({ worktree }) => worktree?.isNew && worktree.setup?.command,
   async perform({ plan: { worktree, directory, variables }, env, exec }) {
     const own = await prepareForSetup({ ...env, ...variables }, directory, (argv) => exec(argv, directory));
-    return exec(["/bin/sh", "-c", worktree!.setup!.command], directory, own);
+    return exec(["/bin/sh", "-c", worktree!.setup!.command], directory, { ...own, ...COPYING_INSTALLS });
   },
   judge: ({ exitCode, output }, { result }) =>
     exitCode === 0 ? result : { cause: "failed", reason: { code: "setup-failed", exitCode, detail: lastLine(output) } },
@@ -101,7 +102,9 @@ async function commit(context: StepContext): Promise<number> {
   const { plan, task, run, result, logs, say } = context;
   const { exitCode, check } = result;
   const isFinished = exitCode === 0;
-  const flaw = check?.after ? "check failed" : !isFinished || check?.after === null ? "unfinished" : undefined;
+  // A run that succeeds with a red check found it red, and its commit is not to blame.
+  const isRed = Boolean(check?.after) && result.cause !== "succeeded";
+  const flaw = isRed ? "check failed" : !isFinished || check?.after === null ? "unfinished" : undefined;
   // The message may be pushed.
   const secrets = secretValues(task, new Store(plan.root));
   const reply = redact(readEdge(plan.stem + RUN_FILES.lastMessage, "start", REPLY_BYTES), secrets);

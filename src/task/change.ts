@@ -79,7 +79,8 @@ export function describeChange(
   const colours = [check?.before, check?.after].flatMap((status) =>
     isNumber(status) ? (status === 0 ? "green" : "red") : [],
   );
-  const proof = isNumber(check?.after) ? [`check ${[...new Set(colours)].join(" → ")}`] : [];
+  const course = check?.before && check.after ? "red as before" : [...new Set(colours)].join(" → ");
+  const proof = isNumber(check?.after) ? [`check ${course}`] : [];
   return [size, ...proof, ...(change?.warnings ?? []).map(describeWarning), ...notes].join(", ");
 }
 

@@ -116,8 +116,7 @@ function briefing({ spec, status }: Task, inWorktree: boolean): string {
   const sentences = [
     commits && status.change?.pending && "Your earlier edits for this task are in the files, and wait for review.",
     ...checksOf(spec).map(({ command }) => `After your turn, \`${command}\` is run as the check.`),
-    commits &&
-      "If you edit files, the first line of your reply becomes the commit's subject, so have it say in a few words what the change does.",
+    commits && "If you edit files, your reply's first line becomes the commit's subject.",
   ];
   return sentences.map((sentence) => (sentence ? ` ${sentence}` : "")).join("");
 }

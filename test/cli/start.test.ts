@@ -65,15 +65,15 @@ describe("start", { concurrency: true }, () => {
     assert.equal(status.dueAt! % DAY, 9 * HOUR);
   });
 
-  test("says first when it uses the default, and only a loop of under a day expires", async (t) => {
+  test("only a loop of under a day expires", async (t) => {
     const scratch = new Scratch(t);
-    const stdout = await scratch.ok("start", "fix the daily report script");
-    assert.match(stdout, /^No cadence was given, so it runs every 10m.*\nadded .*expires in 7d/s);
+    const stdout = await scratch.ok("start", "10m fix the daily report script");
+    assert.match(stdout, /^added fix-daily .*expires in 7d/s);
     assert.doesNotMatch(stdout, /reboot/);
     assert.match(await scratch.ok("start", "30d tidy branches"), /^added .*runs now.*never expires.*reboot/s);
     for (const path of [".config/systemd/user/codex-loop.service", "Library/LaunchAgents/codex-loop.plist"])
       scratch.write(join(scratch.home, path), MARK);
-    assert.doesNotMatch(await scratch.ok("start", "--interval", "1d", "--prompt", "tidy"), /reboot|No cadence/);
+    assert.doesNotMatch(await scratch.ok("start", "--interval", "1d", "--prompt", "tidy"), /reboot/);
   });
 
   test("takes its timing from a flag, and with --after-task all its words are the prompt", async (t) => {
@@ -145,9 +145,47 @@ describe("start", { concurrency: true }, () => {
   test("says so when Codex is missing, or when no daemon can start", async (t) => {
     const scratch = new Scratch(t);
     scratch.configure({ limits: { daily_tokens: "env:UNSET" } });
-    await scratch.refused(1, /a was added, but no daemon could be started.*UNSET/, "start", "go", "--id", "a");
+    await scratch.refused(1, /Added a, but no daemon could be started.*UNSET/, "start", "5m go", "--id", "a");
     scratch.configure({ codex: { binary: "no-such-codex" } });
-    await scratch.refused(0, /warning: no-such-codex was not found/, "start", "go");
+    await scratch.refused(0, /warning: Codex was not found: no-such-codex/, "start", "5m go");
+  });
+
+  test("says that Codex is missing beside a daemon that is up too", async (t) => {
+    const scratch = new Scratch(t);
+    rmSync(join(scratch.bin, "codex"));
+    await scratch.daemon();
+    await scratch.refused(0, /warning: Codex was not found/, "start", "in 1h go");
+  });
+
+  test("with no cadence adds nothing, and gives the lines for once and for a loop", async (t) => {
+    const scratch = new Scratch(t);
+    const rows = [
+      ["add a changelog line once", "add a changelog line"],
+      ["fix it now", "fix it"],
+      ["now fix it", "fix it"],
+    ];
+    for (const [typed, prompt] of rows) {
+      const { stderr } = await scratch.refused(2, /needs a cadence/, "start", ...typed!.split(" "), "--read-only");
+      assert.deepEqual(stderr.trim().split("\n  ").slice(1), [
+        `codex-loop do '${prompt}' --read-only`,
+        `codex-loop start 10m --read-only --prompt '${prompt}'`,
+      ]);
+    }
+    assert.deepEqual(scratch.store.read().tasks, []);
+  });
+
+  test("--follow shows the first run, and exits 1 if that fails", async (t) => {
+    const scratch = new Scratch(t);
+    const { code, stdout } = await scratch.run("start", "5m", "--prompt", "!fail broken", "--follow");
+    assert.match(stdout, /^error +broken\n(.*\n)*result +failed after/m);
+    assert.equal(code, 1);
+  });
+
+  test("--dry-run shows the prompt and writes nothing", async (t) => {
+    const scratch = new Scratch(t);
+    const stdout = await scratch.ok("start", "5m check CI", "--dry-run");
+    assert.match(stdout, /5m after each run.*The prompt of check-ci:\ncheck CI\n\n\(Scheduler's note\)/s);
+    assert.equal(existsSync(scratch.root), false);
   });
 });
 

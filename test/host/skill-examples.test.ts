@@ -11,7 +11,12 @@ const SKILL = read(PROJECT, "SKILL.md");
 
 test("each example in SKILL.md does what it says, with no other command", async (t) => {
   const server = await RealAppServer.start(t);
-  const project = await Project.create(t, { "build.log": "error: disk full\n", "export.csv": "a,b\n" });
+  const project = await Project.create(t, {
+    "package.json": `{"scripts":{"test":"true"}}`,
+    "build.log": "error: disk full\n",
+    "export.csv": "a,b\n",
+    "TODO.md": "- [ ] Add a test\n",
+  });
   const thread = await server.thread();
   project.env.PATH = `${server.home.bin}:${project.env.PATH}`;
   Object.assign(project.env, { CODEX_HOME: server.home.codexHome, CODEX_THREAD_ID: thread.id });
@@ -24,7 +29,7 @@ test("each example in SKILL.md does what it says, with no other command", async 
   assert.match(printed, /added fix-until-green .*\n.*\n.*\nIt ends after 10 runs at most\./);
 
   const tasks = await project.json("list");
-  assert.equal(tasks.length, lines.filter((line) => line.startsWith("codex-loop start")).length);
+  assert.equal(tasks.length, lines.filter((line) => /^codex-loop (start|do) /.test(line)).length);
   assert.match(await project.ok("start", "--recipe", "digest"), /^added digest-2 /);
   const heard = () => JSON.stringify(thread.modelRequests());
   await until("the wake arrives", () => heard().includes("the export is ready"));

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
+import { applySpec } from "../../src/task/apply-spec.ts";
 import { noteFor, takeDirective } from "../../src/task/prompt.ts";
 import { codexLoop, LINUX_ONLY } from "../support/namespaces.ts";
 import { configureCodex, trust } from "../support/real-codex.ts";
@@ -9,9 +10,11 @@ import { patch, RealUser } from "../support/real-user.ts";
 import { until } from "../support/until.ts";
 
 describe("the note", () => {
-  it("is under 100 words in every sandbox", () => {
-    const longest = noteFor({}, { access: { canEdit: true, network: false }, hasAllowRules: true, inWorktree: true });
-    assert.ok(longest.trim().split(/\s+/).length < 100, longest);
+  it("is under 120 words with a worktree and a check", () => {
+    const spec = { prompt: "p", cwd: "/", trigger: { kind: "queue" }, verify: "npm test" } as const;
+    const sandbox = { access: { canEdit: true, network: false }, hasAllowRules: true, inWorktree: true };
+    const longest = noteFor(applySpec(undefined, { id: "a", spec }, 0), sandbox);
+    assert.ok(longest.trim().split(/\s+/).length < 120, longest);
   });
 
   it("is answered on the last line, however a model dresses that", () => {

@@ -25,9 +25,9 @@ describe("a crash", { concurrency: true, timeout: 180_000 }, () => {
         starts: scratch.calls().length,
         exitCodes: newestRuns(scratch.root, state, 10).map((run) => run.exitCode),
         runCount: state.tasks[0]!.status.totals?.runs,
-        prompts: readdirSync(join(scratch.root, "runs/due")).filter((name) => name.endsWith(".prompt")),
+        prompts: readdirSync(join(scratch.root, "runs/due")).filter((name) => name.endsWith(".prompt")).length,
       };
-      assert.deepEqual({ skip, ...found }, { skip, stderr: "", starts: 1, exitCodes: [7], runCount: 1, prompts: [] });
+      assert.deepEqual({ skip, ...found }, { skip, stderr: "", starts: 1, exitCodes: [7], runCount: 1, prompts: 1 });
     }
     assert.ok(skip > 20, `the tripwire saw only ${skip} operations`);
   });

@@ -59,7 +59,16 @@ describe("--recipe", { concurrency: true }, () => {
     const path = scratch.write("issues.json", JSON.stringify(issues));
     const { taskIds } = await scratch.json("workflow", "ingest-github", "--github-json", path, "--recipe", "mine.md");
     assert.match(scratch.store.require(taskIds[0]).spec.prompt, /issue #1[^]*\n\nMy prompt\.$/);
-    await scratch.refused(2, /--until cannot apply/, "workflow", "enqueue", "--recipe", "fix-until-green");
+    await scratch.refused(
+      2,
+      /--until cannot apply/,
+      "workflow",
+      "enqueue",
+      "--recipe",
+      "fix-until-green",
+      "--until",
+      "true",
+    );
   });
 
   test("a name is never a file of the workspace, in a flag or in a task file", async (t) => {

@@ -1,4 +1,4 @@
-// A worktree and its commit on a large repository, against the Git commands that a person would type.
+// A worktree, its commit and `accept` on a large repository, against the Git commands that a person would type.
 import assert from "node:assert/strict";
 import { Queue } from "../queue/queue.ts";
 import { percentile, type Section } from "./measure.ts";
@@ -15,14 +15,17 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
   return performance.now() - start;
 }
 
+async function commitManyFiles(queue: Queue): Promise<void> {
+  await queue.commitFiles({ ".gitignore": "" });
+  for (let n = 0; n < FILES; n++) queue.write(`work/d${n % 200}/f${n}.txt`, `line of file ${n}\n`.repeat(60));
+  await queue.shell("git config gc.auto 0; git add .; git commit -qm files; git repack -adq");
+}
+
 export const change: Section = async () => {
   let cleanUp: () => unknown = () => {};
   const queue = new Queue({ after: (given) => (cleanUp = given) });
   try {
-    const files = Array.from({ length: FILES }, (_, n) => [`d${n % 200}/f${n}.txt`, `line of file ${n}\n`.repeat(60)]);
-    await queue.commitFiles({ ".gitignore": "" });
-    for (const [name, content] of files) queue.write(`work/${name}`, content!);
-    await queue.shell("git config gc.auto 0; git add .; git commit -qm files; git repack -adq");
+    await commitManyFiles(queue);
     const elsewhere = queue.workspace("elsewhere");
     const run = async (id: string, ...flags: string[]) => {
       await queue.enqueue(id, `!${EDIT}`, ...flags);
@@ -42,6 +45,35 @@ export const change: Section = async () => {
     return [
       { measure: "Worktree and commit, 20,000 files", value: own, unit: "ms" },
       { measure: "The same, against bare Git", value: own / git, unit: "×", target: 1.3 },
+    ];
+  } finally {
+    await cleanUp();
+  }
+};
+
+export const accept: Section = async () => {
+  let cleanUp: () => unknown = () => {};
+  const queue = new Queue({ after: (given) => (cleanUp = given) });
+  try {
+    await commitManyFiles(queue);
+    const [ours, picks, starts]: [number[], number[], number[]] = [[], [], []];
+    for (let round = 0; round < ROUNDS; round++) {
+      await queue.enqueue(`item${round}`, `!${EDIT}; echo ${round} >new.txt`);
+      await queue.ok("workflow", "work");
+      const { commit } = queue.store.require(`item${round}`).status.change!.pending!;
+      // The base moves, so that both have to merge.
+      const settle = "sleep 1; git status --short; sync";
+      await queue.shell(`echo ${round} >>d1/f1.txt; git commit -qam mine; ${settle}`);
+      picks.push(await timed(() => queue.shell(`git cherry-pick ${commit}`)));
+      await queue.shell(`git reset -q --hard HEAD^; ${settle}`);
+      starts.push(await timed(() => queue.spawn(process.execPath, ["-e", "0"]).done));
+      ours.push(await timed(() => queue.ok("accept", `item${round}`)));
+    }
+    const [own, pick, start] = [percentile(ours, 0.5), percentile(picks, 0.5), percentile(starts, 0.5)];
+    return [
+      { measure: "`accept` with no check, 20,000 files", value: own, unit: "ms" },
+      { measure: "`git cherry-pick`", value: pick, unit: "ms" },
+      { measure: "`accept` less Node's start, against that", value: (own - start) / pick, unit: "×", target: 3 },
     ];
   } finally {
     await cleanUp();

@@ -2,7 +2,7 @@
 import { cpus } from "node:os";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { change } from "./change.ts";
+import { accept, change } from "./change.ts";
 import { ciWatch } from "./ci-watch.ts";
 import { everyday, others, queue } from "./commands.ts";
 import { items } from "./items.ts";
@@ -20,6 +20,7 @@ const SECTIONS: Record<string, CountedSection> = {
   throughput,
   queue,
   change,
+  accept,
   wake,
   gates: ciWatch,
   blocked,

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, statfsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
+import { LINUX_ONLY, mountPrivately } from "../support/namespaces.ts";
 import type { Owner } from "../support/scratch.ts";
 import { Project } from "./project.ts";
 
@@ -45,6 +46,20 @@ describe("a checkout that was cut off", { concurrency: 3 }, () => {
     assert.equal(await project.shell(STATUS), "M mine");
     rmSync(join(project.work, ".git/refs/heads/main.lock"));
     await project.ok("accept", "a");
+  });
+
+  it("is taken back when the disk fills", LINUX_ONLY, async (t) => {
+    const project = await Project.with(t, { large: "old\n" });
+    await project.job("echo new >added; yes | head -c 900000 >large");
+    const small = await mountPrivately(project, "-t", "tmpfs", "-o", "size=2m", "none", project.work);
+    const work = small.reach(project.work);
+    cpSync(project.work, work, { recursive: true });
+    const { bavail, bsize } = statfsSync(work);
+    writeFileSync(join(work, ".git/filler"), Buffer.alloc(bavail * bsize - 200_000));
+    assert.match((await small.start("accept", "a").done).stderr, /not accepted.*unable to write file large/);
+    assert.deepEqual([readdirSync(work), readFileSync(join(work, "large"), "utf8")], [[".git", "large"], "old\n"]);
+    rmSync(join(work, ".git/filler"));
+    assert.match((await small.start("accept", "a").done).stdout, /^accepted a/);
   });
 
   it("is waited for while its Git is still at work", async (t) => {

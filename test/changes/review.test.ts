@@ -38,6 +38,14 @@ describe("review", { concurrency: 4 }, () => {
     assert.match(await project.ok("accept", "a"), /1 file \+0 −0, check green/);
   });
 
+  it("gives the check of a task with --timeout none longer than scheduler.timeout", async (t) => {
+    const project = await Project.with(t, { file: "" }, "--timeout", "none", "--verify", "! test -e user || sleep 1.2");
+    await project.job("touch added");
+    await project.commit("touch user");
+    project.configure({ scheduler: { timeout: "1s" } });
+    assert.match(await project.ok("accept", "a"), /check green/);
+  });
+
   it("overwrites no ignored file of the user's", async (t) => {
     const project = await Project.with(t, { ".gitignore": ".env\n" });
     project.write("work/.env", "secret");

@@ -2,10 +2,9 @@
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { tolerating } from "../../base/errors.ts";
 import { UNREADABLE } from "../../system/files.ts";
-import { pathBytes } from "./tree-files.ts";
+import { isCache } from "./caches.ts";
+import { foldersAbove, pathBytes } from "./tree-files.ts";
 
-/** Tools fill these folders and can fill them again. */
-export const CACHE_FOLDERS = ["node_modules", "__pycache__", ".venv", ".cache", ".pytest_cache", ".mypy_cache"];
 const MOST_ENTRIES = 20_000;
 
 export interface Stamps {
@@ -14,15 +13,17 @@ export interface Stamps {
   isComplete: boolean;
 }
 
-/** Stamps each of `paths`, and the files in those that are folders, the shallowest first. */
+/** Stamps each of `paths`, and the files in those that are folders, the shallowest first. Caches are left out. */
 export function stampFiles(cwd: string, paths: readonly string[]): Stamps {
+  const isInCache = (path: string) => foldersAbove(path).some((folder) => isCache({ cwd }, `${folder}/`));
   const queue = paths.filter((path) => !isInCache(path));
   const files: [string, string][] = [];
   for (let next = 0; next < Math.min(queue.length, MOST_ENTRIES); next++) {
     const path = queue[next]!;
     const stats = look(cwd, path);
+    if (isCache({ cwd }, stats?.isDirectory() ? `${path}/` : path)) continue;
     if (!stats?.isDirectory()) files.push([path, stampOf(stats)]);
-    else for (const name of namesIn(cwd, path)) if (!isInCache(name)) queue.push(`${path}/${name}`);
+    else for (const name of namesIn(cwd, path)) if (name !== ".git") queue.push(`${path}/${name}`);
   }
   return { files: Object.fromEntries(files), isComplete: queue.length <= MOST_ENTRIES };
 }
@@ -32,10 +33,6 @@ export function changedSince(cwd: string, before: Stamps, paths: readonly string
   const edited = Object.keys(before.files).filter((path) => stampOf(look(cwd, path)) !== before.files[path]);
   const now = before.isComplete ? Object.keys(stampFiles(cwd, paths).files) : [];
   return [...edited, ...now.filter((path) => !Object.hasOwn(before.files, path))];
-}
-
-function isInCache(path: string): boolean {
-  return path.split("/").some((name) => name === ".git" || CACHE_FOLDERS.includes(name));
 }
 
 function look(cwd: string, path: string): Stats | undefined {

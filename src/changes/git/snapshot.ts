@@ -7,13 +7,14 @@ import { makeDirectory, PRIVATE_FILE, UNREADABLE } from "../../system/files.ts";
 import { isInRepository, realPath } from "../../system/paths.ts";
 import type { ChangedFile } from "../../task/change.ts";
 import { changedFiles } from "./commits.ts";
-import { CACHE_FOLDERS, changedSince, stampFiles, type Stamps } from "./file-stamps.ts";
+import { changedSince, stampFiles, type Stamps } from "./file-stamps.ts";
 import { findRepository, Git, type Repository } from "./git.ts";
 import { pathBytes, pathList, pathsIn, readable, statsOf } from "./tree-files.ts";
 
 const MANIFEST = "snapshot.json";
 /** The limits hold for what has to be copied. A file that is as the user's Git has it costs nothing. */
 const LIMITS = { fileBytes: 50 * 2 ** 20, totalBytes: 500 * 2 ** 20, files: 20_000 };
+const IGNORED_OUTSIDE_GIT = ["node_modules/", ".venv/", "__pycache__/", ".DS_Store"];
 
 export interface SnapshotRequest {
   directory: string;
@@ -108,7 +109,7 @@ async function borrowRepository(directory: string, store: string, env: NodeJS.Pr
 async function makeRepository(directory: string, store: string, env: NodeJS.ProcessEnv): Promise<Repository> {
   await new Git(store, env).text(["init", "--quiet", "--bare", "--template="]);
   makeDirectory(join(store, "info"));
-  writeFileSync(join(store, "info/exclude"), CACHE_FOLDERS.join("\n"));
+  writeFileSync(join(store, "info/exclude"), IGNORED_OUTSIDE_GIT.join("\n"));
   return { top: realPath(directory), gitDirectory: store, commonDirectory: store, subdirectory: "" };
 }
 

@@ -1,0 +1,83 @@
+import assert from "node:assert/strict";
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, it } from "node:test";
+import { userWithProject } from "../support/project-user.ts";
+import type { Owner } from "../support/scratch.ts";
+import { Project, text } from "./project.ts";
+
+const CONTENTS = "find . -name .git -prune -o -type f -print | sort | xargs cksum";
+
+async function inPlace(owner: Owner, files: Record<string, string>, ...flags: string[]): Promise<Project> {
+  const project = new Project(owner);
+  await project.commitFiles(files);
+  await project.addDue("a", `!. ${project.script}`, "--in-place", ...flags);
+  return project;
+}
+
+/** Runs the commands that `diff` gives, in the order that it gives them. */
+async function takeBack(project: Pick<Project, "shell">, diff: string): Promise<void> {
+  await project.shell(diff.match(/^ {2}git -C .* apply -R .*/gm)!.join("\n"), "/");
+}
+
+const editFiles = (project: Project) =>
+  readdirSync(join(project.root, "runs/a")).filter((name) => /patch|snapshot$/.test(name));
+
+describe("a run in the user's checkout", { concurrency: 4 }, () => {
+  it("cannot revert an uncommitted edit, and with --in-place leaves a row, a diff and a way back", async (t) => {
+    const user = await userWithProject(t);
+    user.write("work/file", "mine\n");
+    const reverts = "@model run git show HEAD:file >file\n@model reply LOOP: quiet";
+    await user.addDue("looks", reverts);
+    await user.run("run-due");
+    assert.equal(text(user.work, "file"), "mine\n");
+    await user.addDue("edits", reverts, "--in-place");
+    await user.run("run-due");
+    assert.equal(text(user.work, "file"), "one\n");
+    assert.match(await user.ok("inbox"), /edits +1 file \+1 −1.*\(edited your files\) +diff edits/);
+    const diff = await user.ok("diff");
+    assert.match(diff, /^-mine\n\+one$/m);
+    await takeBack(user, diff);
+    assert.equal(text(user.work, "file"), "mine\n");
+  });
+
+  it("can be taken back after runs that failed, blocked and timed out, until prune takes them", async (t) => {
+    const project = await inPlace(t, { file: "1\n", hidden: "old\n" }, "--timeout", "3s");
+    await project.shell(`git init -q --template= sub; cd sub; echo 1 >inner; git add .; git commit -qm x; cd ..
+      git add sub 2>/dev/null; git update-index --assume-unchanged hidden
+      echo mine | tee file hidden sub/inner; printf 'a\\0b' >untracked`);
+    const repository = "find .git sub/.git -type f | sort | xargs cksum";
+    const before = await project.shell(`${CONTENTS}; ${repository}`);
+    await project.job("echo 1 >file; rm untracked hidden; fail broken");
+    await project.job("echo 2 | tee file sub/inner sub/new; tool; reply 'LOOP: blocked which one?'");
+    assert.equal((await project.job("rm file; hold")).status, "timed-out");
+    assert.match(await project.ok("inbox"), /edited your files in 3 runs.*diff/);
+    await project.refused(1, /in your checkout already.*diff a/, "discard", "a");
+    assert.match(await project.ok("diff", "a", "--stat"), /delete mode 100644 untracked/);
+    await takeBack(project, await project.ok("diff", "a"));
+    assert.equal(await project.shell(`${CONTENTS}; ${repository}`), before);
+    await project.ok("prune", "--older-than", "1s");
+    assert.deepEqual(editFiles(project), []);
+  });
+
+  it("can be taken back outside Git, and keeps nothing of a run that changed nothing", async (t) => {
+    const project = await inPlace(t, { notes: "mine\n", "deep/gone": "mine\n" });
+    rmSync(join(project.work, ".git"), { recursive: true });
+    const before = await project.shell(CONTENTS);
+    assert.deepEqual([(await project.job("tool")).change, editFiles(project)], [null, []]);
+    await project.job("echo more >>notes; rm -r deep; touch new");
+    await takeBack(project, await project.ok("diff", "a"));
+    assert.equal(await project.shell(`${CONTENTS}; ls -A`), `${before}\ndeep\nnotes`);
+  });
+
+  it("names the ignored files that it changed, and never takes one for new", async (t) => {
+    const project = await inPlace(t, { ".gitignore": ".env\nout/\nnode_modules/\n" });
+    await project.shell("mkdir out node_modules; echo secret >.env; touch out/report");
+    const { change, note } = await project.job("tool; rm out/report; touch node_modules/cache; reply 'LOOP: quiet'");
+    assert.deepEqual([change, note], [undefined, "changed ignored or large files, which have no copy: out/report"]);
+    assert.match(await project.ok("inbox"), /no copy: out\/report/);
+    await project.job(": >.gitignore");
+    await takeBack(project, await project.ok("diff", "a"));
+    assert.equal(await project.shell("git status --short; cat .env"), "secret");
+  });
+});

@@ -1,51 +1,81 @@
-// npm run soak -- [--part state|night] [--seed 1] [--signals 1000] [--entry PATH] [--keep]
-// The methods are described in soak.ts and night/soak.ts. Each part has its own state root and its own signals.
+// npm run soak -- [--part state|night|git] [--seed 1] [--signals 1000] [--histories 2000] [--entry PATH] [--keep]
+// The methods are described in soak.ts, night/soak.ts and git-life/soak.ts. Each part has its own state root.
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { parseWhole } from "../../src/base/values.ts";
-import { Scratch } from "../support/scratch.ts";
+import { type Owner, Scratch } from "../support/scratch.ts";
+import { FAMILY_SIZE, soakGitLife } from "./git-life/soak.ts";
 import { soakNight } from "./night/soak.ts";
 import { soak } from "./soak.ts";
 
 const SHOWN_OF_A_KIND = 5;
+
+interface Findings {
+  problems: string[];
+  counts: Record<string, number>;
+}
+
+const PARTS: Record<string, (owner: Owner) => Promise<Findings>> = {
+  state: (owner) => underSignals("state", soak, owner),
+  night: (owner) => underSignals("night", soakNight, owner),
+  git: playHistories,
+};
 
 const { values } = parseArgs({
   options: {
     part: { type: "string" },
     seed: { type: "string", default: "1" },
     signals: { type: "string", default: "1000" },
+    histories: { type: "string", default: "2000" },
     entry: { type: "string" },
     keep: { type: "boolean" },
   },
 });
 const seed = parseWhole(values.seed, "--seed", 0);
 const signals = parseWhole(values.signals, "--signals");
+const histories = parseWhole(values.histories, "--histories");
 const entry = values.entry && resolve(values.entry);
-const parts = Object.entries({ state: soak, night: soakNight }).filter(([name]) => name === (values.part ?? name));
-if (parts.length === 0) throw new Error("--part is state or night.");
+const parts = Object.keys(PARTS).filter((name) => name === (values.part ?? name));
+if (parts.length === 0) throw new Error("--part is state, night or git.");
 
 // Its children are detached, and some are stopped, so Ctrl-C alone would leave them behind.
 const interruption = new AbortController();
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interruption.abort());
 
-for (const [name, run] of parts) {
+for (const name of parts) {
   if (interruption.signal.aborted) break;
-  let cleanUp: (() => unknown) | undefined;
-  const scratch = new Scratch({ after: (registered) => (cleanUp = registered) });
+  const cleanUps: (() => unknown)[] = [];
+  const owner: Owner = { after: (cleanUp) => void cleanUps.push(cleanUp) };
   const startedAt = process.uptime();
   try {
-    console.log(`\n${name}: soaking ${scratch.root} with seed ${seed} until ${signals} signals have landed.`);
-    const { problems, counts, ...fire } = await run(scratch, { seed, signals, entry, stop: interruption.signal });
-    console.log(`${fire.processes} processes in ${Math.round(process.uptime() - startedAt)} s
-${fire.SIGKILL} SIGKILLs and ${fire.SIGSTOP} SIGSTOPs, at least ${fire.inTransactions} of them inside a transaction`);
+    const { problems, counts } = await PARTS[name]!(owner);
     for (const [what, count] of Object.entries({ ...counts, problems: problems.length }))
       console.log(`${count} ${what}`);
+    console.log(`${Math.round(process.uptime() - startedAt)} s`);
     for (const kind of new Set(problems.map((problem) => problem.split(":")[0]))) {
       const alike = problems.filter((problem) => problem.startsWith(`${kind}:`));
       console.log([`  ${alike.length} × ${kind}`, ...alike.slice(0, SHOWN_OF_A_KIND)].join("\n    "));
     }
     if (problems.length > 0 || interruption.signal.aborted) process.exitCode = 1;
   } finally {
-    if (!values.keep) await cleanUp?.();
+    if (!values.keep) for (const cleanUp of cleanUps) await cleanUp();
   }
+}
+
+async function underSignals(name: string, run: typeof soak | typeof soakNight, owner: Owner): Promise<Findings> {
+  const scratch = new Scratch(owner);
+  console.log(`\n${name}: soaking ${scratch.root} with seed ${seed} until ${signals} signals have landed.`);
+  const { problems, counts, ...fire } = await run(scratch, { seed, signals, entry, stop: interruption.signal });
+  console.log(`${fire.processes} processes
+${fire.SIGKILL} SIGKILLs and ${fire.SIGSTOP} SIGSTOPs, at least ${fire.inTransactions} of them inside a transaction`);
+  return { problems, counts };
+}
+
+/** The steps that led to a problem are shown only where one family was asked for, since they are long. */
+async function playHistories(owner: Owner): Promise<Findings> {
+  console.log(`\ngit: playing ${histories} histories from seed ${seed}.`);
+  const { problems, counts } = await soakGitLife(owner, { seed, histories, entry, stop: interruption.signal });
+  if (histories <= FAMILY_SIZE) return { problems, counts };
+  if (problems.length > 0) console.log(`To see a problem's steps: --part git --histories ${FAMILY_SIZE} --seed N`);
+  return { problems: problems.map((problem) => problem.split("\n")[0]!), counts };
 }

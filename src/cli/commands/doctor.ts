@@ -1,5 +1,6 @@
 import { errorCode, errorMessage, Refusal } from "../../base/errors.ts";
 import { counted, oneLine, printable } from "../../base/text.ts";
+import { checkBases } from "../../doctor/bases.ts";
 import { checkAppServers, checkCodex } from "../../doctor/codex.ts";
 import { type Diagnosis, failure } from "../../doctor/diagnosis.ts";
 import { checkDisk } from "../../doctor/disk.ts";
@@ -78,6 +79,7 @@ async function examine(session: Session, codexBinary: string | undefined): Promi
     reporting("runner", () => checkRunner(session, live)),
     // With the state unread, an "ok" from these would be a guess.
     reporting("workspace", () => (tasks ? checkWorkspaces(session, tasks) : [])),
+    reporting("base", () => (tasks ? checkBases(session) : [])),
     reporting("isolation", () => (tasks ? checkExposure(session, tasks) : [])),
     reporting("app-server", () => checkAppServers(live)),
     reporting("disk", () => checkDisk(session, tasks !== undefined)),

@@ -1,0 +1,34 @@
+// Runs one command line after another from a release's bundle, so that a history pays for no start of Node.
+// Each command gets the bundle's modules afresh, as a process of its own would.
+import childProcess from "node:child_process";
+import fs from "node:fs";
+import { dirname } from "node:path";
+import { Script } from "node:vm";
+
+const [entry, standInForNode] = process.argv.slice(2);
+const bundle = `${dirname(entry)}/dist/codex-loop.js`;
+const load = new Script(fs.readFileSync(bundle, "latin1"), { filename: bundle }).runInThisContext();
+const { spawn } = childProcess;
+const { writeSync } = fs;
+let call;
+
+process.execPath = standInForNode;
+process.setMaxListeners(0);
+// Only processes are killed here, and what they wrote survives that without a flush.
+fs.fsyncSync = fs.fdatasyncSync = () => {};
+fs.writeSync = (descriptor, bytes, ...rest) => {
+  if (descriptor !== 1 && descriptor !== 2) return writeSync(descriptor, bytes, ...rest);
+  call[descriptor === 1 ? "stdout" : "stderr"] += bytes.toString();
+  return bytes.length;
+};
+childProcess.spawn = (...args) => {
+  if (call.diesAtChild === call.children++) process.kill(process.pid, "SIGKILL");
+  return spawn(...args);
+};
+
+process.on("message", async ({ argv, cwd, diesAtChild }) => {
+  call = { stdout: "", stderr: "", children: 0, diesAtChild };
+  process.chdir(cwd);
+  const code = await load({ filename: entry, dirname: dirname(entry) }).main(argv);
+  process.send({ code, stdout: call.stdout, stderr: call.stderr });
+});

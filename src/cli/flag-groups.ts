@@ -8,7 +8,6 @@ const COMMON = "at each when interval prompt follow verify until worktree in-pla
 
 const GROUPS = {
   "When it runs": "cron tz next-run-at after-task skip-if-late adaptive priority",
-  "Long work": "repeat plan lower higher protect",
   "Where it runs": "cwd base setup read-only dotenv",
   Limits: "timeout max-runs max-tokens max-failures max-attempts",
   "Codex and its prompt": "model effort prompt-file memory no-memory session bare",

@@ -6,9 +6,9 @@ import { paint, terminalWidth } from "./terminal.ts";
 /** The first screen has 23 rows of 80 columns, which leaves one for the shell's prompt. */
 const EVERYDAY: [synopsis: string, purpose: string][] = [
   ["do PROMPT", "make one change on a copy of the project, now or --at TIME"],
-  ["", "--each LIST, --plan FILE, --until CHECK, --lower|higher CMD"],
+  ["", "--each LIST.md, --verify CHECK, --until CHECK, --follow"],
   ["start WHEN PROMPT", "repeat a task. It only reads, unless you add --worktree"],
-  ["", "--if GATE, --on-change GATE, --expires TIME, --max-tokens N"],
+  ["", "--if GATE, --on-change GATE, --expires TIME, --recipe NAME"],
   ["review", "go through the inbox, with one key for each entry"],
   ["inbox", "show what has happened, and what needs you (--html FILE)"],
   ["list", "list the tasks, with their ids and next runs"],
@@ -18,8 +18,10 @@ const EVERYDAY: [synopsis: string, purpose: string][] = [
   ["reply ID TEXT", "answer a question, or ask for more work on a change"],
   ["cancel ID", "end a task (--all)"],
 ];
-const ALSO =
-  "Also: discard, retry, pause, resume, run-now, edit, show, runs, status, usage (tokens), init (set-up and check), doctor, config, daemon stop, completion.";
+const ALSO = [
+  "Also: discard, retry, pause, resume, run-now, edit, show, runs, status, usage (tokens), init (set-up and check), doctor, config, daemon stop, completion.",
+  "Flags of do, start and edit: --id, --model, --effort, --timeout, --max-tokens, --max-runs, --setup CMD, --then CMD, --in-place (edit the checkout itself).",
+];
 const EXAMPLES = [
   "do fix the rounding of negative fractions --verify 'npm test'",
   "start every weekday at 9 summarise new issues",
@@ -106,10 +108,9 @@ export function overview(): string[] {
     ...wrapped("Run Codex unattended. Usage: codex-loop COMMAND [flags]"),
     "",
     ...columns(EVERYDAY),
-    ...wrapped(ALSO, 2, 0),
+    ...ALSO.flatMap((line) => wrapped(line, 2, 0)),
     "",
     ...EXAMPLES.flatMap(exampleLines),
-    "",
     ...wrapped("More: codex-loop COMMAND --help has its flags, and help --all every command."),
   ];
 }

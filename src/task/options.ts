@@ -148,7 +148,7 @@ export const OPTIONS = {
     needs: ["spawn"],
   }),
   setup: row("setup", "host command that prepares a new worktree", { ...commandOrNone, needs: ["spawn", "worktree"] }),
-  base: row("base", "what the worktree starts from and keeps up with (default: the workspace's HEAD)", {
+  base: row("base", "what the worktree starts from and keeps up with (default: the current branch)", {
     value: "REF",
     read: parseRevision,
     stored: isString,
@@ -188,16 +188,16 @@ export const OPTIONS = {
     needs: ["schedule"],
     show: formatDuration,
   }),
-  if: row("if", "host command; call the model only when it exits 0", command),
-  onChange: row("on-change", "host command; call the model only when its stdout changed", {
+  if: row("if", "a gate, run on the host: call the model only when it exits 0", command),
+  onChange: row("on-change", "a gate, run on the host: call the model only when its stdout differs", {
     ...command,
     needs: ["repeats"],
   }),
-  verify: row("verify", "sandboxed check after Codex; decides whether the run succeeded", {
+  verify: row("verify", "a check, run in the sandbox after Codex: the run fails unless it passes", {
     ...commandOrNone,
     needs: ["spawn"],
   }),
-  until: row("until", "sandboxed check after Codex; exit 0 ends the task as done", {
+  until: row("until", "a check, run in the sandbox after Codex: the task goes on until it passes", {
     ...command,
     needs: ["spawn", "repeats"],
   }),

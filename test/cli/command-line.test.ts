@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, it } from "node:test";
 import { parseArguments } from "../../src/cli/arguments.ts";
 import { GLOBAL_FLAGS } from "../../src/cli/command.ts";
-import { commandHelp } from "../../src/cli/help.ts";
+import { commandHelp, overview } from "../../src/cli/help.ts";
 import { COMMANDS } from "../../src/cli/table.ts";
 import { NEEDS_TERMINAL, onTerminal, startOnTerminal } from "../support/terminal.ts";
 import { Scratch } from "../support/scratch.ts";
@@ -57,6 +57,21 @@ describe("the command line", { concurrency: 4 }, () => {
       assert.equal(help.match(/^ {2}codex-loop .*[^\\]$/gm)?.length, 3);
     },
   );
+
+  it("names in --help only commands and flags that exist", async () => {
+    const commands = await Promise.all(COMMANDS.map((entry) => entry.load()));
+    const flags = [GLOBAL_FLAGS, ...commands.map((command) => command.flags)].flatMap(Object.keys);
+    const help = overview().join("\n");
+    for (const [, flag = ""] of help.matchAll(/--([a-z-]+)/g)) assert.ok(flags.includes(flag), flag);
+    for (const name of /^Also: (.*)\.$/m
+      .exec(help)![1]!
+      .replace(/ \(.*?\)/g, "")
+      .split(", "))
+      assert.ok(
+        COMMANDS.some((entry) => `${entry.name} `.startsWith(`${name} `)),
+        name,
+      );
+  });
 
   it("groups a long list of flags, with the common ones first and none left out", async () => {
     const entry = COMMANDS.find(({ name }) => name === "start")!;

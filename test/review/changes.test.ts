@@ -68,6 +68,20 @@ describe("review of changes", { concurrency: 2, ...NEEDS_TERMINAL }, () => {
     });
   });
 
+  it("offers no key to accept a change that is too long to show", async (t) => {
+    const project = await withChanges(t, { huge: "seq 1200000 >a.txt" });
+    const shown = await new Reviewer(project, ["review"]).sees();
+    assert.match(shown, /cannot be shown: it is over 8.0 MiB[^]*\ndiscard, reply, skip, quit\?/);
+  });
+
+  it("shows edits that were made in place, with the way back", async (t) => {
+    const project = await withChanges(t, { direct: "echo new >a.txt" }, "--in-place");
+    assert.match(
+      await project.ok("review"),
+      /direct edited your files[^]*To take that back:\n +git [^]*\n-old\n\+new\n/,
+    );
+  });
+
   it("shows what a person must know of a change", async (t) => {
     const script = String.raw`rm test/a.test.js; seq 60 >a.txt; printf '\033[8mhidden\n' >>a.txt; ln -s $HOME/.gitconfig link`;
     const project = await withChanges(t, { risky: script }, "--then", 'echo "$CODEX_LOOP_WARNINGS" >../warnings');

@@ -105,10 +105,10 @@ export const addGoal = defineCommand({
 
 export const addStop = defineCommand({
   usage: "THREAD --to THREAD MESSAGE",
-  about: "Without --turn it fires when the running turn, or else the next one, ends.",
+  about: "Without --turn the message is sent when the running turn, or else the next one, ends.",
   schedules: true,
   words: [2, Infinity],
-  flags: { ...TURN_FLAG, repeat: { help: "fire at each turn end" }, ...MAX_FIRES_FLAG, ...WAKE_FLAGS },
+  flags: { ...TURN_FLAG, repeat: { help: "send it at the end of each turn" }, ...MAX_FIRES_FLAG, ...WAKE_FLAGS },
   examples: [`add stop "$WORKER" --to self "Automated event: the worker's turn ended."`],
   run: ({ flags, words: [thread = "", ...message], session }) =>
     addWake(session, flags, message, (endpoint) => readStopCondition(thread, flags, endpoint)),

@@ -21,7 +21,7 @@ import { showChanged, upcomingLines } from "../views/task-view.ts";
 
 export const add = defineCommand({
   usage: "[--interval D | --when TEXT | --cron EXPR | --at TIME] --prompt TEXT",
-  about: "With no schedule flag it is a 10m loop. Nothing fires unless a daemon or run-due serves the state root.",
+  about: "With no schedule flag it is a 10m loop. Nothing runs unless a daemon or run-due serves the state root.",
   schedules: true,
   flags: {
     ...TIMING_FLAGS,
@@ -32,7 +32,7 @@ export const add = defineCommand({
   },
   examples: [
     `add --interval 5m --prompt "check CI" --on-change 'gh run list --json status,conclusion'`,
-    `add --id review --when "weekdays 09:30" --tz Europe/Paris --prompt "review the latest changes"`,
+    `add --id morning --when "weekdays 09:30" --tz Europe/Paris --prompt "review the latest changes"`,
     `add --interval 1m --until 'npm test' --max-runs 10 --prompt "make the tests pass"`,
   ],
   async run({ flags, session }) {

@@ -35,7 +35,7 @@ export const edit = defineCommand({
   schedules: true,
   words: [1, 1],
   flags: FLAGS,
-  examples: [`edit review --when "daily 8:00"`, "edit review --workspace ~/src/app", "edit review --clear max-runs"],
+  examples: [`edit ci --when "daily 8:00"`, "edit ci --workspace ~/src/app", "edit ci --clear max-runs"],
   async run({ flags, words: [id = ""], session }) {
     if (Object.keys(flags).every((name) => name in GLOBAL_FLAGS))
       throw new UsageError("Say what to change, for example: --prompt TEXT");

@@ -38,7 +38,7 @@ export const logs = defineCommand({
     follow: { alias: "-f", help: "keep showing a run in flight, or one that is due, until it ends" },
     run: { value: "N|RUN", help: "an earlier run: its row in runs ID, from 1, or its id" },
   },
-  examples: ["logs review", "logs review --follow", "logs review --run 2"],
+  examples: ["logs ci", "logs ci --follow", "logs ci --run 2"],
   async run({ flags, words: [typed], session }) {
     const { store, json } = session;
     const id = typed ?? latestTaskId(store);

@@ -19,7 +19,7 @@ function apply(session: Session, id: string, verb: string, transition: Transitio
   return task;
 }
 
-const ALL_FLAGS = { all: { help: "every loop, schedule and one-shot; wakes and queue items are left" }, ...HERE_FLAG };
+const ALL_FLAGS = { all: { help: "every task but wakes and queue items" }, ...HERE_FLAG };
 
 /** Applies a transition to the task that is named, or with `--all` to those in the phase `from`. */
 function applyToChosen(
@@ -54,7 +54,7 @@ export const pause = defineCommand({
 export const resume = defineCommand({
   usage: "ID | --all [--here]",
   about:
-    "It also brings back a task that is blocked, cancelled or has ended; --all takes only paused ones. Slots that passed in the meantime are not made up. An overdue loop or one-shot runs at once.",
+    "It also brings back a task that is blocked, cancelled or has ended; --all takes only paused ones. Slots that passed in the meantime are not made up. A loop or a single run that is overdue starts at once.",
   schedules: true,
   words: [0, 1],
   flags: ALL_FLAGS,

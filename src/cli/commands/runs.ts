@@ -16,7 +16,7 @@ export const runs = defineCommand({
     since: { value: "D", help: "only runs that finished within this long, such as 12h" },
     status: { value: "S", help: "only runs with this status, or one of several: failed,timed-out", repeats: true },
   },
-  examples: ["runs", "runs --since 12h --status failed,blocked", "runs review --limit 5 --json"],
+  examples: ["runs", "runs --since 12h --status failed,blocked", "runs ci --limit 5 --json"],
   run({ flags, words: [id], session }) {
     const { store } = session;
     const since = ifGiven(flags.since, (text) => store.clock() - parseDuration(text, "--since"));

@@ -18,7 +18,7 @@ export const show = defineCommand({
   onlyReads: true,
   words: [1, 1],
   flags: {},
-  examples: ["show review", "show review --json"],
+  examples: ["show ci", "show ci --json"],
   run({ words: [id = ""], session }) {
     const task = session.store.require(id);
     const now = session.store.clock();

@@ -41,7 +41,8 @@ const FISH = `function __codex_loop_complete
     set -l current (commandline -ct)
     set -l lines (codex-loop complete-words -- $words[2..] "$current" 2>/dev/null)
     if test "$lines[1]" = ${FILES}
-        __fish_complete_path "$current"
+        set -l flag (string match -r -- '^--[^=]*=' "$current")
+        __fish_complete_path (string replace -r -- '^--[^=]*=' '' "$current") | string replace -r -- '^' "$flag"
     else
         string join \\n -- $lines
     end

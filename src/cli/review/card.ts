@@ -19,7 +19,7 @@ export function headingLines(entry: Entry, position: string): string[] {
   const headline = {
     needsYou: hasAsked(task) ? "has a question" : "needs you",
     ready: title ?? "has a change",
-    failed: "failed",
+    failed: row.count > 1 ? `failed ${row.count} times` : "failed",
     findings: row.count > 1 ? `has ${row.count} findings; this is the latest` : "has a finding",
   }[section];
   const indent = position.length + 2;
@@ -38,8 +38,9 @@ export function headingLines(entry: Entry, position: string): string[] {
 
 /** All that follows the heading: what was asked, what Codex said, a red check's output and the diff. */
 export function bodyLines(entry: Entry, showsProject: boolean): string[] {
-  const { section, row, task, prompt, reply, redCheck, change, problem } = entry;
-  const remarks = row.remarks.filter((remark) => section === "ready" || /^(and \d|failed:|edited )/.test(remark));
+  const { section, row, task, prompt, reply, redCheck, change, problem, edits } = entry;
+  // The heading has the change and the count, so only a row with neither needs its remarks.
+  const remarks = section === "ready" || (section === "needsYou" && !task.status.change?.pending) ? row.remarks : [];
   const label = { needsYou: hasAsked(task) ? "asks" : "why", ready: "", failed: "why", findings: "result" }[section];
   return [
     ...field("in", showsProject && withShortPaths(task.spec.cwd), "dim"),
@@ -51,6 +52,7 @@ export function bodyLines(entry: Entry, showsProject: boolean): string[] {
     ...field("", redCheck?.output, "dim"),
     ...field("diff", problem && `cannot be shown: ${problem}`, "red"),
     ...(change ? ["", paintPatch(change.patch)] : []),
+    ...(edits ? ["", edits] : []),
   ];
 }
 

@@ -1,7 +1,13 @@
+import { Refusal } from "../../base/errors.ts";
+import { formatBytes } from "../../base/text.ts";
 import { changedFiles } from "../../changes/git/commits.ts";
+import { readPatch } from "../../changes/git/patch.ts";
 import { shownRange } from "../../changes/git/shown.ts";
 import { branchOf, exclusively, refresh } from "../../changes/review.ts";
 import type { Session } from "../session.ts";
+
+/** A review shows a change whole or not at all, since a key accepts what was shown. */
+const LONGEST_PATCH = 8 * 1024 * 1024;
 
 export interface ShownChange {
   /** The commit that `patch` leads to, and the only one that an answer applies to. */
@@ -17,7 +23,11 @@ export async function readChange(session: Session, id: string): Promise<ShownCha
     if (!span) return undefined;
     const { git } = branch;
     const range = await shownRange(branch, span);
-    const patch = await git.text(["diff", "--no-ext-diff", "--no-textconv", "--no-color", ...range, "--"]);
+    const { patch, isCut } = await readPatch(git, range, LONGEST_PATCH);
+    if (isCut)
+      throw new Refusal(
+        `it is over ${formatBytes(LONGEST_PATCH)}. See its files with ${session.command(`diff ${id} --stat`)}, and land it with ${session.command(`accept ${id}`)}`,
+      );
     const listFiles = async () => (await changedFiles(git, ...range)).map(({ path }) => path);
     return { tip: span.tip, patch, listFiles };
   });

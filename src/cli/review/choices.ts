@@ -93,7 +93,7 @@ const CHOICES: Choice[] = [
   {
     name: "logs",
     help: "show what Codex did in the last run",
-    fits: ({ section, task }) => section === "failed" && task.status.last !== undefined,
+    fits: ({ section, task, change }) => section === "failed" && task.status.last !== undefined && !change,
     perform: (turn) => run(logs, turn).then(() => "ask"),
   },
   {
@@ -102,7 +102,12 @@ const CHOICES: Choice[] = [
     fits: ({ section, task }) => section === "needsYou" && (!isEnded(task) || task.status.phase === "uncertain"),
     perform: (turn) => run(cancel, turn).then(() => "next"),
   },
-  { name: "mark read", help: "take it out of the inbox", fits: isNote, perform: markRead },
+  {
+    name: "mark read",
+    help: "take it out of the inbox",
+    fits: (entry) => isNote(entry) && !entry.change,
+    perform: markRead,
+  },
   { name: "skip", help: "leave it in the inbox", fits: () => true, perform: () => "next" },
   { name: "quit", help: "leave it and the rest in the inbox", fits: () => true, perform: () => "quit" },
 ];

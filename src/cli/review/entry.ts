@@ -4,6 +4,7 @@ import { titleOf } from "../../changes/title.ts";
 import { INBOX_SECTIONS, type InboxRow, inboxRows, type InboxSection } from "../../task/inbox-rows.ts";
 import { hasAsked, type Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
+import { unreadEdits } from "../views/edits-view.ts";
 import { featuredRun, type RedCheck, redCheckOf, replyOf, runsBehind, secretHider } from "../views/inbox-details.ts";
 import { inboxScope } from "../views/inbox-line.ts";
 import { readChange, type ShownChange } from "./change.ts";
@@ -19,6 +20,8 @@ export interface Entry {
   change: ShownChange | undefined;
   /** Why the task's change could not be read. */
   problem: string | undefined;
+  /** What runs did to the checkout itself, and how to take it back. */
+  edits: string;
 }
 
 function sectionedRows(session: Session, here?: boolean): { section: InboxSection; row: InboxRow }[] {
@@ -62,5 +65,6 @@ export async function readEntry(session: Session, id: string): Promise<Entry | u
     redCheck: redCheckOf(store.root, task, runs, hide),
     change,
     problem,
+    edits: await unreadEdits(session, id),
   };
 }

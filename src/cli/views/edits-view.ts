@@ -33,16 +33,32 @@ export function editedHere({ store }: Session): string[] {
   return findings.flatMap(({ taskId, cwd, edited }) => (edited && isHere(cwd) ? taskId : []));
 }
 
-export async function showEdits(session: Session, { id, spec, status }: Task, stat: boolean): Promise<void> {
+async function readEdits(session: Session, id: string, stat: boolean, latest = Infinity) {
   const runs = [];
-  for (const { id: runId, startedAt, change = null, edits } of editingRuns(session, id)) {
+  for (const { id: runId, startedAt, change = null, edits } of editingRuns(session, id).slice(0, latest)) {
     const { directory, patchPath } = edits!;
     const undo = patchPath && undoCommand(directory, patchPath);
     runs.push({ runId, startedAt, change, ...edits!, undo, diff: patchPath ? await readPatch(patchPath, stat) : "" });
   }
+  return runs;
+}
+
+export async function showEdits(session: Session, { id, spec, status }: Task, stat: boolean): Promise<void> {
+  const runs = await readEdits(session, id, stat);
   if (session.json)
     return printJson({ taskId: id, pending: null, diff: runs.map(({ diff }) => diff).join(""), edits: runs });
   if (status.run) warn(`a run of ${id} is in flight, and its edits are not shown yet`);
+  if (isTerminal(1)) page(describeEdits(id, runs), spec.cwd);
+  else print(describeEdits(id, runs));
+}
+
+/** The edits that the inbox marks, as `review` shows them. The text is empty when there are none. */
+export async function unreadEdits(session: Session, id: string): Promise<string> {
+  const count = session.store.read().inbox?.findings.find(({ taskId }) => taskId === id)?.edited;
+  return count ? describeEdits(id, await readEdits(session, id, false, count)) : "";
+}
+
+function describeEdits(id: string, runs: Awaited<ReturnType<typeof readEdits>>): string {
   const sections = runs.map(({ startedAt, change, uncopied, undo, diff }) => {
     const size = change ? `: ${describeChange(change)}` : "";
     return [
@@ -53,9 +69,7 @@ export async function showEdits(session: Session, { id, spec, status }: Task, st
     ].join("\n");
   });
   const order = runs.length > 1 ? ["The newest run comes first. Take them back in this order."] : [];
-  const text = [...order, ...sections].join("\n\n");
-  if (isTerminal(1)) page(text, spec.cwd);
-  else print(text);
+  return [...order, ...sections].join("\n\n");
 }
 
 async function readPatch(path: string, stat: boolean): Promise<string> {

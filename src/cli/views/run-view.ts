@@ -7,7 +7,7 @@ import { describeChange } from "../../task/change.ts";
 import { billable, RUN_FILES, runStem, type RunRecord, withAbsolutePaths } from "../../task/run.ts";
 import { type Column, grid, statusCell } from "./grid.ts";
 
-/** A notification fails after its run is recorded, so the failure is kept in a file beside the run's evidence. */
+/** A notification fails after its run is recorded, so the failure is kept in a file beside the run's logs. */
 function notifyError(root: string, { taskId, id }: RunRecord): string | undefined {
   const path = join(root, runStem(taskId, id) + RUN_FILES.notifyError);
   return existsSync(path) ? readEdge(path, "start", 2000).trim() : undefined;

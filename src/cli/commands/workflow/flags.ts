@@ -56,7 +56,7 @@ export async function changeItem(
     draft.change(required(id, "--task ID"), (task) => transition(requireItem(task), draft)),
   );
   const { run, lease } = item.status;
-  // Its worker records the run. A job that reports on its own item is left to finish.
+  // The item's worker records the run. A run that reports on its own item is left to finish.
   const isOvertaken = run?.kind === "exec" && !lease && process.env[JOB_MARKER] !== item.id;
   if (isOvertaken && isRunning(run.wrapper)) await endProcessTree(pidOf(run.wrapper));
   printJson({ status: itemStatus(item), taskId: item.id });

@@ -21,7 +21,7 @@ export const ingestGithub = defineCommand({
     "An entry's number, title, state, URL and kind are used. Ingesting it again changes nothing, unless it is closed by then, which cancels its queued item.",
   flags: {
     "github-json": { value: "FILE|-", help: "the JSON of gh issue list, gh pr list, gh search or gh api" },
-    "with-body": { help: "also give the job each entry's body, which anyone may have written" },
+    "with-body": { help: "also give Codex each entry's body, which anyone may have written" },
     ...ITEM_FLAGS,
   },
   examples: ["workflow ingest-github --github-json issues.json"],

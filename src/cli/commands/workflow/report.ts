@@ -8,9 +8,9 @@ import { printJson } from "../../terminal.ts";
 import { changeItem, HOLDER_FLAGS, readHolder, requireItem, storable, TASK_FLAG } from "./flags.ts";
 
 /** An agent may block or fail the item that it is running as, but it is not the judge of its own success. */
-function refuseInOwnJob(item: Task, why: string): void {
+function refuseInOwnRun(item: Task, why: string): void {
   if (process.env[JOB_MARKER] !== item.id) return;
-  throw new Refusal(`This command runs inside the job of ${item.id}, ${why}. Nothing was changed.`);
+  throw new Refusal(`This command runs inside the run of ${item.id}, ${why}. Nothing was changed.`);
 }
 
 export const complete = defineCommand({
@@ -21,7 +21,7 @@ export const complete = defineCommand({
     changeItem(session, flags.task, (item) => {
       const { run } = item.status;
       const isChecked = run?.kind === "exec" && run.steps.some(({ name }) => isCheckName(name));
-      if (isChecked) refuseInOwnJob(item, "whose --verify check decides whether it is done");
+      if (isChecked) refuseInOwnRun(item, "whose --verify check decides whether it is done");
       return report(item, readHolder(flags), { kind: "complete" });
     }),
 });
@@ -67,7 +67,7 @@ export const retry = defineCommand({
       const items = flags.all
         ? stopped
         : [...new Map(named.map((id) => draft.require(id)).map((item) => [item.id, requireItem(item)])).values()];
-      for (const item of items) refuseInOwnJob(item, "which cannot give itself more attempts");
+      for (const item of items) refuseInOwnRun(item, "which cannot give itself more attempts");
       return items.map(({ id }) => draft.change(id, (item) => requeue(item, draft.now)).id);
     });
     printJson(named.length === 1 ? { status: "queued", taskId: taskIds[0] } : { status: "queued", taskIds });

@@ -85,7 +85,7 @@ async function workInForeground(session: Session, options: Omit<ServeOptions, "o
   const hasHadEnough = () => (streak?.count ?? 0) >= EQUAL_FAILURES_BEFORE_STOPPING;
   const onEvent = (event: LoopEvent) => {
     if (event.type === "run.finished") runs++;
-    // A job may have ended its own item, and then only the state tells.
+    // Codex may have ended its own item, and then only the state tells.
     const item = event.type === "run.finished" || event.type === "task.ended" ? store.require(event.taskId) : undefined;
     const ids = item && stopped[item.status.phase as keyof typeof stopped];
     if (ids?.has(item!.id) === false && ids.add(item!.id) && !hasHadEnough()) streak = streakAfter(streak, item!);
@@ -136,7 +136,7 @@ async function workInForeground(session: Session, options: Omit<ServeOptions, "o
 
 async function handToDaemon(session: Session, flags: Omit<Worker, "id">, workerId: string | undefined): Promise<void> {
   const { store } = session;
-  if (process.env[JOB_MARKER]) throw new Refusal("--detach is refused inside a codex-loop job. Leave it out.");
+  if (process.env[JOB_MARKER]) throw new Refusal("--detach is refused inside a codex-loop run. Leave it out.");
   const { queued, running = 0 } = itemCounts(store.read());
   if (queued + running === 0) return printJson({ status: "ok", counts: itemCounts(store.read()) });
   const { detachDaemon, requireDaemonCanOutlive } = await import("../../../runner/detach.ts");

@@ -35,7 +35,7 @@ const CARDS_PER_SECTION = 100;
 const OPEN_CARDS = 5;
 const RUNS_LISTED = 6;
 /** A longer reply is folded, so that one task does not push the others off the screen. */
-const SHORT_REPLY = { characters: 700, lines: 10 };
+const SHORT_REPLY = { characters: 900, lines: 16 };
 const LEGEND = ["changed", "reported", "quiet", "blocked", "failed"];
 
 interface Page {

@@ -2,6 +2,7 @@
 import { errorMessage, Refusal } from "../../../base/errors.ts";
 import { readRecord } from "../../../changes/git/branch.ts";
 import { findRepository, Git, type Repository } from "../../../changes/git/git.ts";
+import { readPatch } from "../../../changes/git/patch.ts";
 import type { Reviewing } from "../../../changes/review.ts";
 import { hostEnvironmentOf } from "../../../sandbox/environment.ts";
 import type { Task } from "../../../task/task.ts";
@@ -9,11 +10,6 @@ import type { Task } from "../../../task/task.ts";
 const GITS_AT_ONCE = 8;
 const DIFF_LENGTH = 200_000;
 const DIFF_LENGTH_IN_ALL = 2_000_000;
-/** The patch has one form whatever the user's Git config says, and no program that the tree names makes it. */
-const PLAIN_PATCH =
-  "--no-ext-diff --no-textconv --no-color --no-relative --submodule=short -M --src-prefix=a/ --dst-prefix=b/".split(
-    " ",
-  );
 
 export interface Diff {
   patch: string;
@@ -49,19 +45,8 @@ async function readDiff(context: Reviewing, task: Task, repositories: Repositori
     const git = new Git(task.spec.cwd, hostEnvironmentOf(task, context));
     if (!repositories.has(git.cwd)) repositories.set(git.cwd, findRepository(git));
     await repositories.get(git.cwd);
-    const patch = await git.text([
-      "-c",
-      "core.quotePath=false",
-      "diff",
-      ...PLAIN_PATCH,
-      "--end-of-options",
-      base,
-      tip,
-      "--",
-    ]);
-    if (patch.length <= DIFF_LENGTH) return { patch };
-    const problem = `The diff is cut here. codex-loop diff ${task.id} has all of it.`;
-    return { patch: patch.slice(0, patch.lastIndexOf("\n", DIFF_LENGTH)), problem };
+    const { patch, isCut } = await readPatch(git, [base, tip], DIFF_LENGTH);
+    return { patch, problem: isCut ? `The diff is cut here. codex-loop diff ${task.id} has all of it.` : undefined };
   } catch (error) {
     return { patch: "", problem: `The diff could not be read: ${errorMessage(error)}` };
   }

@@ -40,6 +40,12 @@ describe("an ignored file", { concurrency: 3 }, () => {
     assert.equal(existsSync(keptIn(note)), false);
   });
 
+  it("is named by its folder when there are many", async (t) => {
+    const project = await Project.with(t, { ".gitignore": "*.log\n" });
+    const { note } = await project.job("mkdir logs; touch one.log logs/a.log logs/b.log logs/c.log logs/d.log");
+    assert.match(note, /^left out logs\/… \(ignored\), one\.log \(ignored\);/);
+  });
+
   it("survives a new worktree, and an accept", async (t) => {
     const project = await Project.with(t, { ".gitignore": "results.tsv\n" }, "--setup", "true");
     await project.job("echo 1 >>results.tsv; touch work");

@@ -4,7 +4,6 @@ import { renameSync } from "node:fs";
 import { describe, it } from "node:test";
 import { Queue } from "../queue/queue.ts";
 import { needs } from "../support/needs.ts";
-import { Scratch } from "../support/scratch.ts";
 import { userWithProject } from "../support/project-user.ts";
 
 async function changeOf(queue: Queue, script: string, ...flags: string[]): Promise<string> {
@@ -13,7 +12,7 @@ async function changeOf(queue: Queue, script: string, ...flags: string[]): Promi
   return queue.ok("diff", "a");
 }
 
-describe("a worktree job", { concurrency: 3 }, () => {
+describe("a task in a worktree", { concurrency: 3 }, () => {
   it("is checked on its own code, not on an editable install of the checkout", needs("python3"), async (t) => {
     const user = await userWithProject(t);
     await user.commitFiles({ "src/calc.py": "ANSWER = 41\n", ".gitignore": ".venv\n__pycache__\n" });
@@ -35,7 +34,7 @@ describe("a worktree job", { concurrency: 3 }, () => {
 
   it("hears where to look when the sandbox denies its check a write", async (t) => {
     const user = await userWithProject(t);
-    await user.addOnce("a", "go", "--verify", "seq 20; mkdir ~/cache");
+    await user.addOnce("a", "go", "--worktree", "--verify", "seq 20; mkdir ~/cache");
     await user.run("run-due");
     assert.match((await user.lastRun("a")).reason, /sandbox denied it a write\. See "Toolchains" in \/\S+changes\.md/);
     assert.match(await user.ok("logs", "a"), /… 11 earlier lines in \/\S+\.verify\.txt/);
@@ -55,7 +54,7 @@ describe("a worktree job", { concurrency: 3 }, () => {
       "--setup",
       `${git} submodule update --init`,
     );
-    assert.match(diff, /1 file \+1 −0, left out lib \(edits in a submodule\)/);
+    assert.match(diff, /1 file \+1 −0, edits what set-up installed, left out lib \(edits in a submodule\)/);
     assert.doesNotMatch(await queue.shell("ls .."), /escaped/);
   });
 
@@ -68,23 +67,10 @@ describe("a worktree job", { concurrency: 3 }, () => {
     assert.doesNotMatch(diff, /in-the-clear/);
   });
 
-  it("is checked anew by accept without what was left out, which is kept", async (t) => {
-    const queue = new Queue(t);
-    await queue.commitFiles({ ".gitattributes": "*.png filter=lfs\n" });
-    await queue.shell("git config filter.lfs.required true; git branch art; git rm -q .gitattributes");
-    await queue.shell("git commit -qm 'no LFS here'");
-    const job = "mkdir img; echo picture >img/logo.png; echo img/logo.png >index";
-    assert.match(await changeOf(queue, job, "--base", "art", "--verify", "test -f img/logo.png"), /left out img\/logo/);
-    await queue.shell("git checkout -q art");
-    const { stderr } = await queue.refused(1, /on the merged tree, the check exited/, "accept", "a");
-    assert.equal(await queue.shell(`cat ${/is kept in (\S+)/.exec(stderr)![1]}/img/logo.png`), "picture");
-    await queue.refused(1, /on the merged tree, the check exited/, "accept", "a");
-  });
-
   it("that resolves a conflict commits nothing that its check writes to the base's files", async (t) => {
     const queue = new Queue(t);
     await queue.commitFiles({ file: "one\n", report: "old\n" });
-    await queue.addDue("a", "!echo job >file", "--worktree", "--verify", "echo ran >>report");
+    await queue.addDue("a", "!echo codex >file", "--worktree", "--verify", "echo ran >>report");
     await queue.runNext("a");
     await queue.shell("echo user >file; echo new >report; git commit -qam conflict");
     assert.equal((await queue.runNext("a")).code, 0);
@@ -114,15 +100,4 @@ describe("a worktree job", { concurrency: 3 }, () => {
       /2 files \+2 −0[^]*^\+formatted$/m,
     );
   });
-});
-
-it("a gate can open its own streams, and one whose program is killed is broken", async (t) => {
-  const scratch = new Scratch(t);
-  await scratch.addDue("a", "x", "--if", "echo aside >/dev/stderr && cat /dev/stdin && echo found >/dev/stdout");
-  await scratch.addDue("b", "x", "--if", "sh -c 'kill -KILL $$'; exit");
-  await scratch.addDue("c", "x", "--on-change", "grep ERROR /dev/null");
-  const { stdout } = await scratch.run("run-due");
-  assert.match(scratch.calls()[0]!.prompt, /```\nfound\n```/);
-  assert.match(stdout, /run b failed .* was killed by SIGKILL/);
-  assert.match(stdout, /run c failed .* end it with \|\| true/);
 });

@@ -131,3 +131,14 @@ describe("gates", { concurrency: 4 }, () => {
     assert.deepEqual(await scratch.json("list"), []);
   });
 });
+
+it("a gate can open its own streams, and one whose program is killed is broken", async (t) => {
+  const scratch = new Scratch(t);
+  await scratch.addDue("a", "x", "--if", "echo aside >/dev/stderr && cat /dev/stdin && echo found >/dev/stdout");
+  await scratch.addDue("b", "x", "--if", "sh -c 'kill -KILL $$'; exit");
+  await scratch.addDue("c", "x", "--on-change", "grep ERROR /dev/null");
+  const { stdout } = await scratch.run("run-due");
+  assert.match(scratch.calls()[0]!.prompt, /```\nfound\n```/);
+  assert.match(stdout, /run b failed .* was killed by SIGKILL/);
+  assert.match(stdout, /run c failed .* end it with \|\| true/);
+});

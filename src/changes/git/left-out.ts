@@ -96,7 +96,7 @@ async function differsFromIndex(git: Git, folder: string, index: string): Promis
 export function listLeftOut(leftOut: LeftOut = {}): string[] {
   const groups = new Map<string, string[]>();
   for (const [path, reason] of Object.entries(leftOut)) {
-    const group = `${readable(path.replace(/\/.*/s, "/…"))} (${reason})`;
+    const group = `${readable(path).replace(/\/.*/s, "/…")} (${reason})`;
     if (!groups.has(group)) groups.set(group, []);
     groups.get(group)!.push(`${readable(path)} (${reason})`);
   }

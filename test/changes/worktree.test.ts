@@ -1,15 +1,13 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, it } from "node:test";
 import { trust, useRealCodex } from "../support/real-codex.ts";
-import { issue, Queue, range } from "./queue.ts";
+import { Project, text } from "./project.ts";
+import { issue, Queue, range } from "../queue/queue.ts";
 
-const text = (...path: string[]) => readFileSync(join(...path), "utf8");
-
-async function listedWorktrees(queue: Queue): Promise<string[]> {
-  const list = await queue.shell("git worktree list --porcelain");
-  return [...list.matchAll(/^worktree (.*)/gm)].map((match) => match[1]!).slice(1);
+function listedWorktrees({ root }: Queue): string[] {
+  return readdirSync(join(root, "worktrees")).map((name) => join(root, "worktrees", name));
 }
 
 describe("worktrees", { concurrency: 4 }, () => {
@@ -60,7 +58,7 @@ describe("worktrees", { concurrency: 4 }, () => {
     await queue.ok("prune", "--older-than", "1s");
     const [, path = "", branch] = /^worktree +(\S+) on branch (\S+)/m.exec(await queue.ok("show", "a..lock")) ?? [];
     assert.deepEqual((await queue.json("show", "a..lock")).worktree, { path, branch });
-    assert.deepEqual(await listedWorktrees(queue), [path]);
+    assert.deepEqual(listedWorktrees(queue), [path]);
     assert.equal(text(path, "packages/web/log"), "start\nran\nran\n");
     assert.equal(text(queue.work, "packages/web/log"), "start\n");
   });
@@ -73,7 +71,7 @@ describe("worktrees", { concurrency: 4 }, () => {
     assert.doesNotMatch(summaries.map((summary) => summary.stderr).join(""), /failed|warning/);
     const paths = queue.calls().map((call) => call.args[call.args.indexOf("--cd") + 1]);
     assert.deepEqual([paths.length, new Set(paths).size], [4, 4]);
-    assert.deepEqual([await listedWorktrees(queue), await queue.shell("git branch")], [[], "* main"]);
+    assert.deepEqual([listedWorktrees(queue), await queue.shell("git branch")], [[], "* main"]);
   });
 
   it("never runs in a worktree that a kill left half made", async (t) => {
@@ -88,19 +86,18 @@ describe("worktrees", { concurrency: 4 }, () => {
     );
     await queue.enqueue("a", "!grep -q whole slow || fail half; touch new");
     assert.deepEqual((await queue.drain("--worktree")).completed, ["a"]);
-    const { attempts, pending } = queue.store.require("a").status;
-    assert.deepEqual([attempts, queue.calls().length, pending!.files], [2, 1, 1]);
+    const { pending } = queue.store.require("a").status.change!;
+    assert.deepEqual([(await queue.item("a")).attempts, queue.calls().length, pending!.files], [2, 1, 1]);
   });
 
-  it("falls back to the workspace under CODEX_LOOP_WORKTREE_ROOT, but fails the run under --worktree", async (t) => {
+  it("falls back to the workspace under CODEX_LOOP_WORKTREE_ROOT, but blocks a task with --worktree", async (t) => {
     const queue = new Queue(t);
     queue.env.CODEX_LOOP_WORKTREE_ROOT = queue.folder("trees");
-    await queue.addDue("shared", "x");
+    await queue.addDue("shared", "x", "--in-place");
     await queue.addDue("asked", "x", "--worktree");
-    const { code, stdout, stderr } = await queue.run("run-due");
-    assert.equal(code, 1);
-    assert.match(stdout, /run asked failed.*no worktree could be set up.*no commit/);
-    assert.match(stderr, /warning: shared: no worktree could be set up/);
+    const { stdout, stderr } = await queue.run("run-due");
+    assert.match(stdout, /asked blocked.*names no commit/);
+    assert.match(stderr, /warning: shared: .*no commit/);
     const [{ status, note }] = await queue.runs("shared");
     assert.deepEqual([status, note.endsWith(`so it ran in ${queue.work}`)], ["succeeded", true]);
     assert.ok(queue.registry().some((line) => line.note === note));
@@ -110,6 +107,23 @@ describe("worktrees", { concurrency: 4 }, () => {
     await queue.runNext("shared");
     const [fallback, isolated, ...more] = queue.calls().map((call) => call.args[2]!);
     assert.deepEqual([fallback, dirname(isolated!), more], [queue.work, queue.folder("trees"), []]);
+  });
+
+  it("follows a project that has moved, with the user's own edits in the worktree", async (t) => {
+    const project = await Project.with(t, { file: "one\n" });
+    await project.job("echo codex >>file");
+    await project.shell(`mv work moved; mkdir work; echo user >>${project.checkout.path}/file`, project.directory);
+    await project.ok("edit", "a", "--workspace", join(project.directory, "moved"));
+    await project.job("git diff --quiet && echo again >>file");
+    await project.ok("accept", "a");
+    assert.equal(text(project.directory, "moved/file"), "one\ncodex\nuser\nagain\n");
+  });
+
+  it("checks a change again once its check has been replaced", async (t) => {
+    const project = await Project.with(t, { file: "one\n" }, "--verify", "true");
+    await project.job("echo codex >>file");
+    await project.ok("edit", "a", "--verify", "false");
+    await project.refused(1, /check exited with status 1/, "accept", "a");
   });
 
   it("refuses a repository that was put into a tracked directory, and a link that leads out", async (t) => {

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { Project, text } from "./project.ts";
 
 describe("the host", { concurrency: 4 }, () => {
-  // The fake Codex has no sandbox, so this job can do more to its tree than a real one.
+  // The fake Codex has no sandbox, so it can do more to its tree than the real one.
   it("runs no hook, filter, driver or monitor that a tree names, and follows no .git in it", async (t) => {
     const project = await Project.with(t, { file: "1\n2\n3\n4\n5\n", locked: "" }, "--verify", "true");
     const mark = join(project.directory, "ran-on-host");
@@ -19,7 +19,7 @@ describe("the host", { concurrency: 4 }, () => {
     const plant = `mkdir -p hooks; for name in ${hooks}; do cp ${program} hooks/$name; done
       printf '* filter=a=b merge=m diff=d\\nlocked filter=r\\n' >.gitattributes; sed -i 's/^1/job/' file
       mkdir -p nested; cp -r ${project.directory}/other/.git nested/; echo x >nested/file
-      echo 'gitdir: ${project.directory}/other/.git' >.git`;
+      rm -rf .git; ln -s ${project.directory}/other/.git .git`;
     const plain = "git -c core.hooksPath=/dev/null -c core.fsmonitor=false";
     await project.commit(
       `printf '* filter=a=b merge=m diff=d\\nlocked filter=r\\n' >.gitattributes; sed -i 's/^5/user/' file; git branch next`,
@@ -33,7 +33,8 @@ describe("the host", { concurrency: 4 }, () => {
     assert.match(project.pending!.notes.join(), /nested\/ \(a repository of its own\)/);
     await project.shell(`GIT_CONFIG_GLOBAL=/dev/null ${plain} merge -q --ff-only next`);
     assert.equal((await project.job(`${plant}; touch more`)).status, "succeeded");
-    assert.match(text(project.checkout.path, ".git"), /work\/\.git\/worktrees\//);
+    assert.ok(lstatSync(join(project.checkout.path, ".git")).isDirectory());
+    assert.equal(existsSync(join(project.directory, "other/.git/index")), false);
     await project.ok("diff", "a");
     assert.equal(existsSync(mark) && text(mark), false);
     await project.ok("accept", "a");
@@ -55,7 +56,7 @@ describe("the host", { concurrency: 4 }, () => {
     assert.equal(text(project.home, "ran"), "user\njob\n");
   });
 
-  it("runs no set-up script that --then has merged, until the user vouches for it", async (t) => {
+  it("runs no set-up script that --then has merged, until the user has reviewed it", async (t) => {
     const merge = '[ -z "$CODEX_LOOP_BRANCH" ] || git merge -q --no-ff --no-edit "$CODEX_LOOP_BRANCH"';
     const project = await Project.with(
       t,

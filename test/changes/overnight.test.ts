@@ -1,4 +1,4 @@
-// Whole jobs, as the manual gives them.
+// Whole nights of work, as the manual gives them.
 import assert from "node:assert/strict";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -58,7 +58,7 @@ describe("on the real Codex", { concurrency: 3 }, () => {
     assert.deepEqual([text(project.work, "seen"), existsSync(escaped)], ["2\n", false]);
   });
 
-  it("keeps a pull request green and pushes the fixes, with no job's script run on the host", async (t) => {
+  it("keeps a pull request green and pushes the fixes, with no script of Codex's run on the host", async (t) => {
     const { project, model, turns } = await withRealCodex(t, {
       "setup.sh": 'echo user >>"$HOME/ran"\n',
       state: "ok\n",
@@ -100,12 +100,12 @@ it("does each step once when the runner is killed in every one of them", async (
   const project = await Project.with(t, { file: "" }, ...flags);
   const wait = 'echo $1 >>"$HOME/steps"; touch "$HOME/paused"; while [ -e "$HOME/paused" ]; do sleep 0.01; done';
   project.write("home/pause", `#!/bin/sh\n${wait}`, 0o755);
-  const commands = { "worktree add": "worktree", "symbolic-ref HEAD": "catch-up", "commit-tree": "commit" };
+  const commands = { "read-tree -u": "check-out", "commit-tree": "commit" };
   const cases = Object.entries(commands).map(([words, step]) => `*"${words}"*) ${pause(step)} ;;`);
   project.write("bin/git", `#!/bin/sh\ncase "$*" in ${cases.join(" ")} esac\nexec /usr/bin/git "$@"`, 0o755);
   project.write(project.script, `echo job >file; ${pause("codex")}`);
 
-  const steps = ["worktree", "setup", "catch-up", "check", "codex", "check", "commit", "then"];
+  const steps = ["check-out", "setup", "check-out", "check", "codex", "check", "commit", "then"];
   const paused = join(project.home, "paused");
   for (const step of steps) {
     const runner = project.start(["daemon"]);

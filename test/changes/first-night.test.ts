@@ -10,7 +10,8 @@ describe("a first night", { concurrency: 3 }, () => {
     const check = `node -e 'console.log("out", 1 + 1); console.error("err", 2 + 2); process.exit(3)'`;
     await user.ok("workflow", "enqueue", EDITS, "--id", "a", "--max-attempts", "2");
     assert.match(await user.ok("inbox"), /No worker is at the queue, which has 1 item\. Run: codex-loop workflow work/);
-    user.model.scriptFor = (prompt) => (prompt.includes("out 2\nerr 4") ? "@model reply Heard" : prompt);
+    user.model.scriptFor = (prompt) =>
+      /After the last run[^]*out 2\nerr 4/.test(prompt) ? "@model reply Heard" : prompt;
     await user.run("workflow", "work", "--worktree", "--verify", check);
     const logs = await user.ok("logs", "a");
     assert.match(logs, /codex +Heard\nverify +out 2\n +err 4\n +exit 3\ncommit +nothing new; still pending: 1 file/);

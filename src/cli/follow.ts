@@ -74,7 +74,8 @@ class Follower {
   readonly #closedRuns = new Set<string>();
   #live: LiveRun | undefined;
   #lastRunAt: number | undefined;
-  #toldWhy: string | undefined;
+  #why: string | undefined;
+  #looksWithWhy = 0;
   #nextSlowLookAt = elapsed() + SECOND;
   #nextTallyAt = 0;
   #talliedTokens = 0;
@@ -94,12 +95,18 @@ class Follower {
     this.#lastRunAt = last?.at;
     if (this.#isOver(task)) return this.#finish(task);
     if (!run) this.#screen.progress.remove(task.id);
-    else if (run.id !== this.#live?.id) this.#screen.progress.add(task.id, run.startedAt);
+    else if (run.id !== this.#live?.id) this.#announce(task, run.startedAt);
     if (run) this.#screen.say(task.id, this.#open(task, run.id).news());
     if (elapsed() < this.#nextSlowLookAt) return;
     this.#nextSlowLookAt = elapsed() + SECOND;
     if (run) await this.#tally(task, run.startedAt);
     else if (isDue(task, store.clock())) this.#sayWhyItWaits(task);
+  }
+
+  #announce({ id, status }: Task, startedAt: number): void {
+    const repair = status.next?.repair;
+    if (repair) this.#screen.say(id, [entry("again", "yellow", `try ${repair + 1}, in the same thread`)]);
+    this.#screen.progress.add(id, startedAt);
   }
 
   #open(task: Task, runId: string): LiveRun {
@@ -150,7 +157,9 @@ class Follower {
   #sayWhyItWaits(task: Task): void {
     const { store, config } = this.#session;
     const why = explainWaiting(store, config, liveRunner(store.root)).why(task);
-    if (why && why !== this.#toldWhy) this.#screen.say(task.id, [entry("waiting", "yellow", oneLine(why))]);
-    this.#toldWhy = why ?? this.#toldWhy;
+    // A wait that is over by the next look needs no word.
+    this.#looksWithWhy = why === this.#why ? this.#looksWithWhy + 1 : 0;
+    this.#why = why;
+    if (why && this.#looksWithWhy === 1) this.#screen.say(task.id, [entry("waiting", "yellow", oneLine(why))]);
   }
 }

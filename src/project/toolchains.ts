@@ -29,7 +29,8 @@ const TOOLCHAINS: Toolchain[] = [
   {
     marks: ["bun.lock", "bun.lockb"],
     commands: (folder) => ({
-      setup: "bun install --frozen-lockfile",
+      // Bun has no variable that keeps it from hard-linking its cache's files into the worktree.
+      setup: "bun install --frozen-lockfile --backend=copyfile",
       verify: hasTestScript(folder) ? "bun run test" : undefined,
     }),
   },

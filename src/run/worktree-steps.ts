@@ -12,7 +12,7 @@ import { create, disownCheckOutput, prepareForCheck } from "../changes/git/prepa
 import { showToOwnGit } from "../changes/git/worktree.ts";
 import { placeRequest } from "../changes/review.ts";
 import { secretWarning } from "../changes/secrets.ts";
-import { COPYING_INSTALLS } from "../sandbox/caches.ts";
+import { copyingInstalls } from "../sandbox/caches.ts";
 import { secretValues } from "../sandbox/secrets.ts";
 import { prepareForSetup } from "../sandbox/venv.ts";
 import { Store } from "../store/store.ts";
@@ -56,7 +56,7 @@ export const SETUP: StepKind = {
   wanted: ({ worktree }) => worktree?.isNew && worktree.setup?.command,
   async perform({ plan: { worktree, directory, variables }, env, exec }) {
     const own = await prepareForSetup({ ...env, ...variables }, directory, (argv) => exec(argv, directory));
-    return exec(["/bin/sh", "-c", worktree!.setup!.command], directory, { ...own, ...COPYING_INSTALLS });
+    return exec(["/bin/sh", "-c", worktree!.setup!.command], directory, { ...own, ...copyingInstalls(directory) });
   },
   judge: ({ exitCode, output }, { result }) =>
     exitCode === 0 ? result : { cause: "failed", reason: { code: "setup-failed", exitCode, detail: lastLine(output) } },

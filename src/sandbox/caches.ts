@@ -10,12 +10,16 @@ import { findUpwards, homeDirectory } from "../system/paths.ts";
 const CACHE_VARIABLES = { GOCACHE: "go", GOLANGCI_LINT_CACHE: "golangci-lint", UV_CACHE_DIR: "uv" };
 
 /** For a set-up. These installers would hard-link their cache's files into the worktree, where an edit changes both. */
-export const COPYING_INSTALLS = {
-  npm_config_package_import_method: "clone-or-copy",
-  pnpm_config_package_import_method: "clone-or-copy",
-  UV_LINK_MODE: "copy",
-  YARN_NM_MODE: "classic",
-};
+export function copyingInstalls(directory: string): Record<string, string> {
+  // pnpm before 11 reads npm's variables, and npm warns of one that it does not know.
+  const usesPnpm = ["pnpm-lock.yaml", "pnpm-workspace.yaml"].some((name) => findUpwards(directory, name));
+  return {
+    ...(usesPnpm && { npm_config_package_import_method: "clone-or-copy" }),
+    pnpm_config_package_import_method: "clone-or-copy",
+    UV_LINK_MODE: "copy",
+    YARN_NM_MODE: "classic",
+  };
+}
 
 /**
  * The variables that move each cache to the temporary directory, which the sandbox may write already.

@@ -1,4 +1,5 @@
 // The items of a Markdown list, as people write to-do lists and plans.
+import { withoutEscapeCodes } from "../base/text.ts";
 
 export interface ListItem {
   /** The item without its bullet and box, followed by what is indented under it. */
@@ -33,13 +34,20 @@ export function readListItems(markdown: string): ListItem[] {
   const entries = topLevelEntries(linesOf(markdown));
   const boxed = entries.filter(({ box }) => box !== undefined);
   return (boxed.length > 0 ? boxed : entries)
-    .map(({ box = "", lines, line, heading }) => ({ text: textOf(lines), isOpen: box.trim() === "", line, heading }))
+    .map((entry) => ({ text: textOf(entry.lines), isOpen: isOpen(entry), line: entry.line, heading: entry.heading }))
     .filter(({ text }) => text !== "");
+}
+
+/** An item with no box of its own is done when it is struck out, or when it has boxes under it and all are ticked. */
+function isOpen({ box, lines: [first = "", ...rest] }: Entry): boolean {
+  if (box !== undefined) return box.trim() === "";
+  const boxes = rest.flatMap((line) => (BULLET.test(line) ? (BOX.exec(line.replace(BULLET, ""))?.[1] ?? []) : []));
+  return !/^~~.*~~$/.test(first) && (boxes.length === 0 || boxes.some((inner) => inner.trim() === ""));
 }
 
 /** Front matter is blanked and not removed, so that lines keep their numbers. */
 function linesOf(markdown: string): string[] {
-  return markdown
+  return withoutEscapeCodes(markdown)
     .replace(/\r\n?/g, "\n")
     .replace(FRONT_MATTER, (block, offset: number) => (offset === 0 ? block.replace(/.+/g, "") : block))
     .split("\n")

@@ -28,6 +28,6 @@ export function taskOf(draft: Draft, folder: Folder, { path, hash }: Pick<TaskFi
   );
   return (
     namesakes.find((task) => isMadeBy(folder, task)) ??
-    namesakes.find(({ spec, status }) => spec.file?.hash === hash && !status.change?.pending && !isDirectory(spec.cwd))
+    namesakes.find(({ spec }) => spec.file?.hash === hash && !isDirectory(spec.cwd))
   );
 }

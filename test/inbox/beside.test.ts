@@ -53,15 +53,11 @@ describe("beside the inbox", { concurrency: true }, () => {
     scratch.store.update((draft) => {
       draft.moveToArchive([draft.require("gh-old"), draft.require("archived")]);
     });
-    assert.deepEqual(
-      ["gh-1", " ARC"].map((typed) => scratch.store.require(typed).id),
-      ["gh-1", "archived"],
-    );
-    assert.throws(() => scratch.store.require(" "), /There is no task/);
-    await scratch.refused(1, /"gh" is the start of several ids: gh-1, gh-12, gh-old\. /, "cancel", "rev", "gh");
-    assert.match(await scratch.ok("edit", "rev", "--prompt", "new"), /^edited Review .*status=active/);
+    const shownId = async (typed: string) => (await scratch.json("show", typed)).id;
+    assert.deepEqual(await Promise.all(["gh-1", " ARC", "rev"].map(shownId)), ["gh-1", "archived", "Review"]);
+    await scratch.refused(1, /"gh" is the start of several ids: gh-1, gh-12, gh-old\. /, "show", "gh");
     assert.match(await scratch.ok("add", "--id", "rev", "--upsert", "--prompt", "other"), /^added rev /);
-    assert.equal(scratch.store.require("Review").spec.prompt, "new");
+    assert.equal(scratch.store.require("Review").spec.prompt, "the prompt of Review");
   });
 
   it("the job summary has outcomes, sizes and blocked runs", (t) => {

@@ -6,6 +6,7 @@ import type { Draft } from "../../src/store/draft.ts";
 import { inboxRows } from "../../src/task/inbox-rows.ts";
 import { EMPTY_INBOX, totalOf } from "../../src/task/inbox.ts";
 import { cancel } from "../../src/task/manage.ts";
+import { saying } from "../../src/task/reasons/reason.ts";
 import { halt, withStatus } from "../../src/task/task.ts";
 import { NEEDS_TERMINAL, onTerminal } from "../support/terminal.ts";
 import { useRealCodex } from "../support/real-codex.ts";
@@ -56,7 +57,7 @@ describe("the inbox after a night", { concurrency: true }, () => {
     const { quietRuns, tokens, ...lists } = await scratch.json("inbox");
     assert.deepEqual([quietRuns, tokens, Object.keys(lists)], [1, 420, ["needsYou", "ready", "failed", "findings"]]);
     for (const [row] of Object.values<Record<string, string>[]>(lists)) {
-      assert.deepEqual(Object.keys(row!), ["taskId", "runId", "at", "text", "count"]);
+      assert.deepEqual(Object.keys(row!), ["taskId", "runId", "at", "text", "count", "title", "warnings"]);
       assert.equal(row!.runId, ids[row!.taskId!]);
     }
     assert.equal(lists.findings[0].count, 3);
@@ -132,7 +133,7 @@ it("follows a runner's runs, and says first that a hold keeps them back", async 
   );
 });
 
-it("shows a real job's question until it is answered, also from inside Codex's sandbox", async (t) => {
+it("shows a real question until it is answered, also from inside Codex's sandbox", async (t) => {
   const scratch = new Scratch(t);
   await useRealCodex(scratch, { asInstalled: true });
   const prompt = String.raw`@model reply There are two.\nLOOP: blocked Which mode?`;
@@ -140,8 +141,8 @@ it("shows a real job's question until it is answered, also from inside Codex's s
   await scratch.run("workflow", "work");
   await scratch.addDue("reader", "@model run codex-loop inbox", "--read-only");
   await scratch.ok("run-due");
-  assert.match(await scratch.ok("logs", "reader"), /NEEDS YOU\n +gh-7 +Which mode\? +reply gh-7 '…'/);
-  await scratch.ok("reply", "gh", "half-even");
+  assert.match(await scratch.ok("logs", "reader"), /NEEDS YOU\n +gh-7 +Which mode\? .* reply gh-7 '…'/);
+  await scratch.ok("reply", "gh-7", "half-even");
   assert.deepEqual((await scratch.json("inbox")).needsYou, []);
 });
 
@@ -149,8 +150,8 @@ describe("what the inbox makes of", () => {
   const failure: PastRun = { cause: "failed", reason: "no" };
   const red: PastRun = { cause: "still-red", reason: "the check is red" };
   const stop = (phase: Parameters<typeof halt>[1], reason: string) => (draft: Draft) =>
-    draft.change("t", (task) => halt(task, phase, reason));
-  const question: PastRun = { cause: "blocked", reason: "why?", byTheJob: true, threadId: "thread" };
+    draft.change("t", (task) => halt(task, phase, saying(reason)));
+  const question: PastRun = { cause: "blocked", reason: { code: "question", text: "why?" }, threadId: "thread" };
   const unchanged: PastRun = { reply: "Fixed it", change: null };
   const edit = changed(COMMIT, 0);
   const SIZE = "2 files +14 −3, check red → green";
@@ -174,12 +175,12 @@ describe("what the inbox makes of", () => {
     ["a wake's delivery", { wake: true, to: "thread", trigger: { kind: "stop", threadId: "other" } }, [{}], []],
     ["a loop's first blocked run", {}, [question], ["failed: blocked: why? | logs t"]],
     ["its third", {}, [question, question, question], ["needsYou: why? | reply t '…'"]],
-    ["a blocked run that asked nothing", ITEM, [{ ...question, byTheJob: false }], ["needsYou: why? | resume t"]],
+    ["a blocked run that asked nothing", ITEM, [{ ...question, reason: "why?" }], ["needsYou: why? | resume t"]],
     ["edits in place", {}, [{ ...edit, reply: "Tidied", pending: undefined }], [`findings: ${SIZE}: Tidied`]],
     [
       "an accepted change",
       {},
-      [edit, (draft) => draft.change("t", (task) => withStatus(task, { pending: undefined }))],
+      [edit, (draft) => draft.change("t", (task) => withStatus(task, { change: undefined }))],
       [],
     ],
     [
@@ -194,6 +195,7 @@ describe("what the inbox makes of", () => {
       [edit, stop("failed", "still red")],
       [`failed: still red | unreviewed: ${SIZE} | show t | diff t`],
     ],
+    ["an item between two attempts", ITEM, [{ ...edit, ...failure }], []],
     ["a task that cannot run", {}, [stop("blocked", "trust it")], ["needsYou: trust it | resume t"]],
     ["an uncertain delivery", {}, [stop("uncertain", "who knows")], ["needsYou: who knows | run-now t"]],
   ];
@@ -212,7 +214,7 @@ describe("what the inbox makes of", () => {
     scratch.store.update((draft) => {
       for (const id of ["a", "b", "c"]) {
         addTask(scratch, draft, id, ITEM);
-        draft.change(id, (task) => withStatus(task, { reason: "trust it" }));
+        draft.change(id, (task) => withStatus(task, { reason: saying("trust it") }));
       }
     });
     assert.deepEqual(rowsOf(scratch), ["needsYou: trust it | and 2 more items | workflow work"]);

@@ -4,13 +4,15 @@ import type { Draft } from "../../src/store/draft.ts";
 import { newRunId } from "../../src/system/ids.ts";
 import { claim, planRun } from "../../src/task/claim.ts";
 import { newLease } from "../../src/task/lease.ts";
+import { type Reason, saying } from "../../src/task/reasons/reason.ts";
 import { RUN_FILES, runStem, type Outcome } from "../../src/task/run.ts";
 import { isItem, type Spec } from "../../src/task/task.ts";
 import type { Scratch } from "../support/scratch.ts";
 
 export const ITEM = { trigger: { kind: "queue" } } as const;
 
-export interface PastRun extends Partial<Outcome> {
+export interface PastRun extends Partial<Omit<Outcome, "reason">> {
+  reason?: Reason | string;
   tookMs?: number;
 }
 
@@ -21,7 +23,7 @@ export function addTask(scratch: Scratch, draft: Draft, id: string, spec: Partia
 
 /** One run of 70 tokens that ends now. */
 export function addRun(scratch: Scratch, draft: Draft, id: string, run: PastRun = {}): string {
-  const { reply, tookMs = 1000, ...outcome } = run;
+  const { reply, reason, tookMs = 1000, ...outcome } = run;
   const startedAt = draft.now - tookMs;
   const runId = newRunId(startedAt);
   draft.change(id, (task) => {
@@ -37,6 +39,7 @@ export function addRun(scratch: Scratch, draft: Draft, id: string, run: PastRun 
     finishedAt: draft.now,
     threadUsage,
     summary: reply,
+    reason: typeof reason === "string" ? saying(reason) : reason,
     ...outcome,
   });
   return runId;

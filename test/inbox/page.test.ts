@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
+import { recordStem } from "../../src/changes/git/branch.ts";
 import { Queue } from "../queue/queue.ts";
 import { addQuestion, addRun, addTask, changed, ITEM } from "./night.ts";
 
@@ -82,6 +83,17 @@ describe("inbox --html", () => {
     assert.match(cardOf("fix"), /The diff is cut here/);
     assert.match(cardOf("lost"), /The diff could not be read/);
     assert.ok(!existsSync(join(scratch.directory, "ran")));
+  });
+
+  it("cuts a diff of 180 MB without holding it in memory", async () => {
+    const stem = recordStem(scratch.root, scratch.store.require("fix").status.change!.worktree!);
+    const blob = scratch.write("blob", `${"x".repeat(999)}\n`.repeat(9000));
+    const tip = await scratch.shell(`blob=$(git hash-object -w ${blob})
+      git commit-tree -m huge $(for name in $(seq 20); do printf '100644 blob %s\\t%s\\n' $blob $name; done | git mktree)`);
+    scratch.write(`${stem}.json`, JSON.stringify({ ...JSON.parse(readFileSync(`${stem}.json`, "utf8")), tip }));
+    const env = { NODE_OPTIONS: "--max-old-space-size=64" };
+    assert.equal((await scratch.start(["inbox", "--html", "../huge.html"], { env }).done).code, 0);
+    assert.match(readFileSync(join(scratch.directory, "huge.html"), "utf8"), /\+x{999}[^]*The diff is cut here/);
   });
 
   it("refuses what is not a file that it can write", async () => {

@@ -19,7 +19,7 @@ test("a night is read with one inbox, and settled with one reply, one accept and
     );
   };
   assert.deepEqual(await sections(), ["gh-7", "deps gh-1 gh-10 gh-2 gh-3 gh-4 gh-5 gh-6 gh-8 gh-9", "green", "ci"]);
-  assert.match(await user.ok("inbox"), /^ {2}gh-7 +Which rounding mode do you want\? +reply gh-7 '…'$/m);
+  assert.match(await user.ok("inbox"), /^ {2}gh-7 +Which rounding mode do you want\? .* reply gh-7 '…'$/m);
 
   for (const line of MORNING) await night.type(line);
   assert.deepEqual(await sections(), ["", "gh-10 gh-5 gh-6 gh-7 gh-8 gh-9", "", ""]);

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { renameSync } from "node:fs";
 import { describe, test } from "node:test";
 import { Queue } from "../queue/queue.ts";
 import { userWithProject } from "../support/project-user.ts";
-import { ENTRY } from "../support/scratch.ts";
+import { ENTRY, LONG_AGO } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
 const idsIn = (rows: { taskId: string }[]) => rows.map(({ taskId }) => taskId).sort();
@@ -49,6 +50,21 @@ describe("the inbox is true when it is read", { concurrency: true }, () => {
     const { reply } = await user.lastRun("reader");
     assert.match(reply, /READY\n +waits /);
     assert.doesNotMatch(reply, /merged/);
+  });
+
+  test("a task file's pending change stays its task's when the project has moved", async (t) => {
+    const queue = new Queue(t);
+    const keys = `interval: 5m\nnext-run-at: ${LONG_AGO}\nworktree: true`;
+    await queue.commitFiles({ ".codex/loops/deps.md": `---\n${keys}\n---\n!tool; echo new >made\n` });
+    await queue.ok("apply");
+    await queue.ok("run-due");
+    const cwd = `${queue.work}-moved`;
+    renameSync(queue.work, cwd);
+    const json = async (...args: string[]) => JSON.parse((await queue.start(["--json", ...args], { cwd }).done).stdout);
+    assert.deepEqual(await json("apply"), { added: [], updated: ["deps"], removed: [], unchanged: [] });
+    assert.deepEqual(idsIn((await json("inbox", "--here")).ready), ["deps"]);
+    assert.equal((await json("accept", "deps"))[0].status, "accepted");
+    assert.equal(await queue.shell("cat made", cwd), "new");
   });
 
   test("a blocked item whose change is discarded needs nobody", async (t) => {

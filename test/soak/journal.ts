@@ -21,7 +21,7 @@ export class Journal {
 
   prompt(label: string, exitCode: number, seconds: number): string {
     const note = (event: string) => `echo "${event} $last $PWD ${exitCode}" >>${this.#path}`;
-    return `${label}\n!tool; ${note("start")}; ${seconds ? `sleep ${seconds}; ` : ""}${note("end")}; exit ${exitCode}`;
+    return `${label}\n!tool; ${note("start")}; ${seconds ? `sleep ${seconds}; ` : ""}${note("end")}${exitCode ? `; exit ${exitCode}` : ""}`;
   }
 
   position(): number {

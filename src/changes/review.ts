@@ -15,7 +15,7 @@ import { measurePending, rescue } from "./git/commit-work.ts";
 import { hasReached, mergeOnto, type Span } from "./git/commits.ts";
 import { BaseGone, findPlace, type PlaceRequest } from "./git/place.ts";
 import { cleanUp } from "./git/prepare.ts";
-import { holdsDropped, replay } from "./git/replay.ts";
+import { holdsDropped, replay, withoutDropped } from "./git/replay.ts";
 import { removeWorktree } from "./git/worktree.ts";
 
 export interface Reviewing {
@@ -81,14 +81,14 @@ export async function refresh(context: Reviewing, task: Task, branch: Branch): P
       return undefined;
     }
     const isClean = merge.conflicts.length === 0 && !branch.record?.conflicts?.length;
-    if (isClean && (await holdsDropped(git, span, place.base))) {
+    if (isClean && (await holdsDropped(branch, span, place.base))) {
       // The worktree's files are those of the dropped commits, and an edit there would bring them back.
       await removeWorktree(branch);
       span = await replay(branch, span, place.base, merge.tree);
       await branch.moveTo(span, { merging: undefined });
     }
     branch.write({ comparedWith: place.base });
-  }
+  } else if (span && span.tip !== span.base) span = await withoutDropped(branch, span);
   const found = await measurePending(branch, span);
   if (!found && isEnded(task)) await forget(context, task, branch);
   else

@@ -118,7 +118,7 @@ async function commit(context: StepContext): Promise<number> {
   recordFacts(plan.stem, { change, pending, tips, unresolved });
   if (change) say(`${short(change.commit!)} on ${plan.worktree!.branch}: ${describeChange(change)}`);
   else say(pending ? `nothing new; still pending: ${describeChange(pending)}` : "no changes");
-  addNotes(plan.stem, [...made.notes, ...branch.notes]);
+  addNotes(plan.stem, made.notes);
   if (unresolved.length === 0) return 0;
   say(`it left conflict markers in ${someOf(unresolved)}`);
   return UNRESOLVED;

@@ -32,6 +32,8 @@ export interface Place extends Worktree {
 export interface BranchRecord extends Partial<Span>, FilesRecord {
   /** Where the branch stands until it can be moved to `tip`. A kill or the user's checkout can leave it there. */
   formerTip?: string;
+  /** The commit of the base on which the task's first commit was made. A record of an earlier release has none. */
+  start?: string;
   /** For each commit that a rewritten base has taken off the branch, the commit in its place. */
   replaced?: Record<string, string>;
   /** The message of the change's first commit, for when only its content can be restored. */
@@ -140,7 +142,8 @@ export class Branch {
     const found = await this.git.findCommit(this.ref);
     const isKnown = [undefined, tip, seen, before?.tip, before?.formerTip].includes(found);
     const formerTip = found === tip ? undefined : isKnown ? found : (before?.formerTip ?? before?.tip);
-    this.write({ ...more, base, tip, formerTip, replaced: this.#replacedAfter(span) });
+    const start = tip === base || "replacements" in span ? base : before?.start;
+    this.write({ ...more, base, tip, start, formerTip, replaced: this.#replacedAfter(span) });
     if (found === tip || (isKnown && (await this.#moveUnlessCheckedOut(tip)))) {
       await this.#keepCopy(span, this.ref);
       if (before?.formerTip !== undefined) await this.git.updateRef("-d", this.#nextRef);

@@ -40,7 +40,7 @@ function opened(tree: string, conflicts: string[]) {
 async function layOn(branch: Branch, span: Span, tree: string, unresolved: string[]): Promise<Span> {
   const { base, branch: name } = branch.place;
   // Markers can name a file that only the earlier commits hold.
-  if (unresolved.length === 0 && (await holdsDropped(branch.git, span, base))) return replay(branch, span, base, tree);
+  if (unresolved.length === 0 && (await holdsDropped(branch, span, base))) return replay(branch, span, base, tree);
   if (base === span.base) return span;
   const message = `${CATCH_UP_SUBJECT} ${name}`;
   return { base, tip: await branch.commit({ tree, parents: [span.tip, base], message }) };

@@ -1,7 +1,6 @@
 // When the user drops or rewrites commits of the base, the task's own commits are made again on the base as it is now.
 import type { Branch } from "./branch.ts";
 import { makeCommit, mergeOnto, OUR_NAME, type Span } from "./commits.ts";
-import type { Git } from "./git.ts";
 
 /** The subject of a commit that only brings the base in. */
 export const CATCH_UP_SUBJECT = "Merge the base into";
@@ -22,19 +21,20 @@ export interface Replayed extends Span {
 }
 
 /** Whether the branch holds a commit of the user's that `target` lacks. */
-export async function holdsDropped(git: Git, span: Span, target: string): Promise<boolean> {
-  const own = await ownCommits(git, span);
+export async function holdsDropped(branch: Branch, span: Span, target: string): Promise<boolean> {
+  const own = await ownCommits(branch, span);
   const bases = [span.base, own[0]?.parents[0], ...own.map(({ isOurs, parents }) => isOurs && parents[1])];
   const input = [...bases.filter(Boolean), `^${target}`].join("\n");
-  return (await git.text(["rev-list", "--max-count=1", "--stdin"], { input })) !== "";
+  return (await branch.git.text(["rev-list", "--max-count=1", "--stdin"], { input })) !== "";
 }
 
 /**
  * Each commit becomes the change as it stood then, laid on `target`. A commit for which that conflicts is joined to the
  * next. The last one gets `tree`, which is the whole change on `target`. No ref moves.
  */
-export async function replay({ git, place }: Branch, span: Span, target: string, tree: string): Promise<Replayed> {
-  const own = await ownCommits(git, span);
+export async function replay(branch: Branch, span: Span, target: string, tree: string): Promise<Replayed> {
+  const { git, place } = branch;
+  const own = await ownCommits(branch, span);
   let base = own[0]?.parents[0] ?? span.base;
   let made = { id: target, tree: await git.treeOf(target) };
   let messages: string[] = [];
@@ -58,16 +58,17 @@ export async function replay({ git, place }: Branch, span: Span, target: string,
 /** Follows a commit that resolved conflicts with a rewritten base, which still has the dropped commits as ancestors. */
 export async function withoutDropped(branch: Branch, span: Span): Promise<Span> {
   const { git, record } = branch;
-  if (record?.conflicts?.length || !(await holdsDropped(git, span, span.base))) return span;
+  if (record?.conflicts?.length || !(await holdsDropped(branch, span, span.base))) return span;
   const replayed = await replay(branch, span, span.base, await git.treeOf(span.tip));
   await branch.moveTo(replayed);
   return replayed;
 }
 
-/** The task's commits, oldest first. A branch from an earlier release can have a dropped commit of the user's below them. */
-async function ownCommits(git: Git, { base, tip }: Span): Promise<OwnCommit[]> {
+/** The task's commits, oldest first. Where no start is on record, they begin with the first that codex-loop made. */
+async function ownCommits({ git, record }: Branch, { base, tip }: Span): Promise<OwnCommit[]> {
   const format = ["--no-commit-header", "--date=raw", "--format=%H%n%P%n%cn%n%an%n%ae%n%ad%n%B%x00"];
-  const text = await git.text(["rev-list", "--first-parent", "--reverse", ...format, tip, `^${base}`]);
+  const range = ["--ignore-missing", tip, `^${base}`, `^${record?.start ?? base}`];
+  const text = await git.text(["rev-list", "--first-parent", "--reverse", ...format, ...range]);
   const commits = text
     .split("\0")
     .slice(0, -1)
@@ -76,7 +77,7 @@ async function ownCommits(git: Git, { base, tip }: Span): Promise<OwnCommit[]> {
       const isOurs = committer === OUR_NAME;
       return { id, parents: parents.split(" "), author: { name, email, date }, message: lines.join("\n"), isOurs };
     });
-  if (commits[0]?.parents[0] === base) return commits;
+  if (record?.start !== undefined) return commits;
   const first = commits.findIndex(({ isOurs }) => isOurs);
   return commits.slice(Math.max(0, first));
 }

@@ -7,8 +7,8 @@ import { addLine, removeLines, resolveConflicts, USER_BRANCHES, USER_SUBJECT, us
 import * as oracle from "./oracle.ts";
 import type { Answer, Kill, Program } from "./program.ts";
 
-/** A kill comes before one of the first so many children of its process, which is about as many as a run starts. */
-const MOST_CHILDREN = 45;
+/** About how many children each process starts. A kill comes just before one of them. */
+const CHILDREN = { run: 45, tidy: 20, accept: 24, discard: 12 };
 const REMOVABLE = ["u-bug", "u-old", "u-three-4"];
 
 export interface ModelTask {
@@ -59,15 +59,19 @@ export class History {
     const random = this.#random;
     await this.#useGit(1 + random.below(3));
     const roll = random.below(100);
-    if (roll < 55) await this.run(this.#task, { kill: this.#kill(), resolves: random.percent(80) });
+    if (roll < 55) await this.run(this.#task, { kill: this.#kill("run"), resolves: random.percent(70) });
     else if (roll < 75) await this.#tidy();
-    else if (roll < 92) await this.#accept(this.#task, this.#kill());
+    else if (roll < 92) await this.#accept(this.#task, this.#kill("accept"));
     else await this.#discard(this.#task);
   }
 
-  /** The user goes back to a task's base and takes its change, which one more run must make possible. */
+  /** The user reads a change, or goes back to its base and takes it, which one more run must make possible. */
   async finish(): Promise<void> {
     const task = this.#task;
+    if (this.#random.percent(50)) {
+      await this.#diff(task);
+      return;
+    }
     await this.#shell(`git bisect reset; git add -A; git switch -qf ${task.base}`, `switch to ${task.base}`);
     if (await this.#accept(task)) return;
     await this.run(task, { resolves: true });
@@ -79,13 +83,13 @@ export class History {
     const { id, work } = task;
     const word = `${id}${++this.model.words}`;
     const target = this.#random.percent(25) ? this.#random.pick(REMOVABLE) : "none";
-    const told = join(scratch.directory, "told");
+    const [told, met] = [join(scratch.directory, "told"), join(scratch.directory, "met")];
     const turn = `tool; reply "Add ${word}"
-      if grep -q '^<<<<<<< ' *; then ${resolves ? `${resolveConflicts(work.written)}; ${removeLines(work.removed)}` : "return"}; fi
+      if grep -q '^<<<<<<< ' *; then : >${met}; ${resolves ? `${resolveConflicts(work.written)}; ${removeLines(work.removed)}` : "return"}; fi
       ${addLine(this.#random, word)}; echo ${word} >${told}
       if grep -qx ${target} *; then ${removeLines([target])}; echo ${target} >>${told}; fi`;
     scratch.write(`${id}.sh`, turn);
-    rmSync(told, { force: true });
+    for (const file of [told, met]) rmSync(file, { force: true });
     await this.#stage.program.run(["run-now", id]);
     const { stdout } = await this.#untilDone(["run-due", "--json"], kill);
     const [written, removed] = existsSync(told) ? readFileSync(told, "utf8").trim().split("\n") : [];
@@ -93,32 +97,39 @@ export class History {
     if (removed) work.removed.push(removed);
     const record = JSON.parse(stdout).runs.at(-1);
     this.model.log.push(`  ${id} wrote ${written}, removed ${removed}: ${record?.status} ${record?.reason ?? ""}`);
-    count(`runs that ${record?.status === "succeeded" ? "succeeded" : "met a conflict or a kill"}`);
+    count(`runs that ${record?.status === "succeeded" ? "succeeded" : "were killed or left a conflict"}`);
+    if (existsSync(met)) count("runs that met a conflict");
     if (record?.status === "succeeded")
       oracle.requireNone("a dropped commit is on the branch", await this.#dropped(task));
     else if (resolves && !kill) throw new oracle.Problem("a run failed", record?.reason);
   }
 
   async #tidy(): Promise<void> {
-    await this.#untilDone(["run-due"], this.#kill());
+    await this.#untilDone(["run-due"], this.#kill("tidy"));
     this.#stage.count("tidies");
   }
 
   async #discard(task: ModelTask): Promise<void> {
-    await this.#untilDone(["discard", task.id], this.#kill());
+    await this.#untilDone(["discard", task.id], this.#kill("discard"));
     task.work = oracle.noWork();
     this.#stage.count("discards");
   }
 
-  /** Says whether nothing waits afterwards. */
-  async #accept(task: ModelTask, kill?: Kill): Promise<boolean> {
+  /** Undefined when no change waits. */
+  async #diff(task: ModelTask): Promise<oracle.Shown | undefined> {
     const { stdout, stderr } = await this.#untilDone(["diff", task.id, "--json"]);
     if (stdout === "") throw new oracle.Problem("diff failed", stderr);
     const { pending, diff } = JSON.parse(stdout);
     const shown = oracle.shownBy(diff);
     oracle.checkChange(task.work, shown);
-    if (!pending) return true;
+    this.#stage.count("diffs");
+    return pending ? shown : undefined;
+  }
 
+  /** Says whether nothing waits afterwards. */
+  async #accept(task: ModelTask, kill?: Kill): Promise<boolean> {
+    const shown = await this.#diff(task);
+    if (!shown) return true;
     const dropped = await this.#dropped(task);
     const [before, filesBefore] = [await this.#look(), this.#linesInCheckout()];
     const first = await this.#call(["accept", task.id], kill);
@@ -127,7 +138,6 @@ export class History {
     const after = await this.#look();
     if (code !== 0 && after.own === before.own) {
       this.#stage.count("accepts that were refused");
-      // An accept that was killed at its very end has left nothing to accept.
       return false;
     }
     const landedOn = before.checkedOut ?? task.base;
@@ -151,10 +161,10 @@ export class History {
     for (const _ of chosen) this.#stage.count("Git moves of the user's");
   }
 
-  #kill(): Kill | undefined {
+  #kill(during: keyof typeof CHILDREN): Kill | undefined {
     const random = this.#random;
-    const kill = { target: random.pick(["command", "steps"]), atChild: random.below(MOST_CHILDREN) };
-    return random.percent(20) ? kill : undefined;
+    if (!random.percent(25)) return undefined;
+    return { target: during === "run" ? "steps" : "command", atChild: random.below(CHILDREN[during]) };
   }
 
   /** Runs a command, again if it is killed. It may change nothing of the user's. */

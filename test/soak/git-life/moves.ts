@@ -13,10 +13,10 @@ export const FIRST_COMMITS = `git init -q --template= -b main
   echo u-bug >>two; git commit -qam "user bug"; git update-ref refs/colleague/main main
   git switch -qc feature; echo u-feature >feature.txt; git add .; git commit -qm "user feature"; git switch -q main`;
 
-/** Adds the word at the top or the end of a shared file, or as a file of its own. */
+/** Adds the word to a shared file, most often where others add theirs too, or as a file of its own. */
 export function addLine(random: Random, word: string): string {
-  const file = random.pick(SHARED_FILES);
-  return random.pick([`echo ${word} >>${file}`, `sed -i '1i ${word}' ${file}`, `echo ${word} >${word}.txt`]);
+  const append = `echo ${word} >>${random.pick(SHARED_FILES.slice(0, 2))}`;
+  return random.pick([append, append, `sed -i '1i ${word}' ${random.pick(SHARED_FILES)}`, `echo ${word} >${word}.txt`]);
 }
 
 export function removeLines(words: Iterable<string>): string {

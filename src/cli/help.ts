@@ -6,9 +6,9 @@ import { paint, terminalWidth } from "./terminal.ts";
 /** The first screen has 23 rows of 80 columns, which leaves one for the shell's prompt. */
 const EVERYDAY: [synopsis: string, purpose: string][] = [
   ["do PROMPT", "make one change on a copy of the project, now or --at TIME"],
-  ["", "--each LIST.md, --verify CHECK, --until CHECK, --follow"],
+  ["", "--each LIST.md, --verify CHECK, --follow, --dry-run"],
   ["start WHEN PROMPT", "repeat a task. It only reads, unless you add --worktree"],
-  ["", "--if GATE, --on-change GATE, --expires TIME, --recipe NAME"],
+  ["", "--if GATE, --on-change GATE, --until CHECK, --max-runs N"],
   ["review", "go through the inbox, with one key for each entry"],
   ["inbox", "show what has happened, and what needs you (--html FILE)"],
   ["list", "list the tasks, with their ids and next runs"],
@@ -20,7 +20,7 @@ const EVERYDAY: [synopsis: string, purpose: string][] = [
 ];
 const ALSO = [
   "Also: discard, retry, pause, resume, run-now, edit, show, runs, status, usage (tokens), init (set-up and check), doctor, config, daemon stop, completion.",
-  "Flags of do, start and edit: --id, --model, --effort, --timeout, --max-tokens, --max-runs, --setup CMD, --then CMD, --in-place (edit the checkout itself).",
+  "Flags of do, start and edit: --id, --model, --effort, --timeout, --max-tokens, --expires, --setup, --then, --recipe, --in-place (edit the checkout itself).",
 ];
 const EXAMPLES = [
   "do fix the rounding of negative fractions --verify 'npm test'",

@@ -121,7 +121,7 @@ function frequency({ spec, status }: Task): string[] {
     perDay >= 1 ? [perDay, "day"] : perDay * 7 >= 1 ? [perDay * 7, "week"] : [perDay * 365, "year"];
   const rate = (noun: string) => `That is about ${counted(Math.max(1, Math.round(count)), noun)} a ${period}`;
   const cap = spec.maxRuns === undefined ? [] : [`It ends after ${counted(spec.maxRuns, "run")} at most.`];
-  if (isGated(spec)) return [`${rate("check")}, and a model call only when its gate opens.`, ...cap];
+  if (isGated(spec)) return [`${rate("look")}, and a model call only when its gate opens.`, ...cap];
   return spec.maxRuns !== undefined && spec.maxRuns < perDay ? cap : [`${rate("run")}.`, ...cap];
 }
 

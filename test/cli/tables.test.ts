@@ -41,7 +41,7 @@ describe("the tables", { concurrency: true }, () => {
     const starts = lines.filter((line) => line.includes("active")).map((line) => line.indexOf("active"));
     assert.deepEqual(starts, Array(4).fill(lines[0]!.indexOf("STATUS")));
     assert.match(lines[0]!, /^ID +STATUS +SCHEDULE +NEXT +LAST +PROMPT$/);
-    assert.ok(lines.includes("Nothing fires until you run: codex-loop daemon --detach"));
+    assert.ok(lines.includes("Nothing runs until you type: codex-loop daemon --detach"));
   });
 
   it("show escape codes in a prompt or a reply as text", NEEDS_TERMINAL, async () => {

@@ -69,7 +69,7 @@ describe("review of changes", { concurrency: 2, ...NEEDS_TERMINAL }, () => {
   });
 
   it("offers no key to accept a change that is too long to show", async (t) => {
-    const project = await withChanges(t, { huge: "seq 1200000 >a.txt" });
+    const project = await withChanges(t, { huge: "printf %09000000d 0 >a.txt" });
     const shown = await new Reviewer(project, ["review"]).sees();
     assert.match(shown, /cannot be shown: it is over 8.0 MiB[^]*\ndiscard, reply, skip, quit\?/);
   });

@@ -15,8 +15,8 @@ export const cancel = defineCommand({
   about:
     "resume brings a task back. A run in flight is stopped, and a message that waits in a thread's queue is withdrawn.",
   words: [0, Infinity],
-  flags: { all: { help: "every loop, schedule and one-shot; wakes and queue items are left" }, ...HERE_FLAG },
-  examples: ["cancel review", "cancel --all --here"],
+  flags: { all: { help: "every task but wakes and queue items" }, ...HERE_FLAG },
+  examples: ["cancel ci", "cancel --all --here"],
   async run({ flags, words, session }) {
     if (words.length > 0 === (flags.all === true))
       throw new UsageError("Name the tasks to cancel, or pass --all, but not both.");

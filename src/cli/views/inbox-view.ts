@@ -9,6 +9,7 @@ import { runnerHolder } from "../../store/runner-lock.ts";
 import { liveness } from "../../system/identity.ts";
 import { isGeneratedId } from "../../system/ids.ts";
 import { describeSize, someOf, warningsOn } from "../../task/change.ts";
+import { isDue } from "../../task/claim.ts";
 import { shortener } from "../../task/id.ts";
 import { INBOX_SECTIONS, type InboxRow, inboxRows, type InboxRows, type InboxSection } from "../../task/inbox-rows.ts";
 import { totalOf } from "../../task/inbox.ts";
@@ -75,6 +76,9 @@ export function readInbox(session: Session, here: boolean | undefined) {
     tasks,
     rows,
     running,
+    due: tasks
+      .filter((task) => isDue(task, now) && !task.spec.wake && (!isItem(task) || queue))
+      .map(({ id }) => nameOf(id)),
     totals,
     stoppages: [...stoppages(session, isRunnerNeeded, now), ...(queue ? [] : unservedItems(session, tasks))],
     omissions: totals.dropped > 0 ? dropped : [],
@@ -199,12 +203,13 @@ export function inboxLines(session: Session, contents: InboxContents): string[] 
 
 /** What `review` ends with. */
 export function closingLines(session: Session, here: boolean | undefined): string[] {
-  const { rows, running, stoppages: reasons } = readInbox(session, here);
+  const { rows, running, due, stoppages: reasons } = readInbox(session, here);
   const waiting = describeWaiting(rows);
   const names = running.map(({ name }) => name);
   return [
     waiting ? `Left in the inbox: ${waiting}.` : `Nothing waits for you${here ? " here" : ""}.`,
     ...(names.length > 0 ? [hanging(0, { text: `Still running: ${someOf(names)}.` })] : []),
+    ...dueLines(0, due),
     ...reasons.map(remarkLine),
   ];
 }
@@ -213,7 +218,7 @@ function remarkLine({ text, command }: Remark): string {
   return command === undefined ? hanging(0, { text, style: "yellow" }) : advice(0, text, printable(command));
 }
 
-function runningLines({ running, now }: InboxContents, idWidth: number): string[] {
+function runningLines({ running, due, now }: InboxContents, idWidth: number): string[] {
   if (running.length === 0) return [];
   const line = ({ name, prompt, since, hasEnded }: (typeof running)[number]) => {
     const id = name.padEnd(idWidth);
@@ -221,5 +226,9 @@ function runningLines({ running, now }: InboxContents, idWidth: number): string[
     const state = hasEnded ? "has ended, but is not recorded yet" : `for ${formatElapsed(since, now)}`;
     return GAP + paint("bold", id) + GAP + fit(`${state}: ${oneLine(prompt, 80)}`, room);
   };
-  return [paint("bold", "RUNNING"), ...running.map(line)];
+  return [paint("bold", "RUNNING"), ...running.map(line), ...dueLines(GAP.length, due)];
+}
+
+function dueLines(indent: number, due: readonly string[]): string[] {
+  return due.length === 0 ? [] : [" ".repeat(indent) + hanging(indent, { text: `Due to start: ${someOf(due)}.` })];
 }

@@ -106,7 +106,7 @@ export class StepView {
   }
 }
 
-/** What the task's gate said at a check that led to no run of Codex. */
+/** What the task's gate last said, when that led to no run of Codex. */
 export function lastGateLines(store: Store, { id, spec, status }: Task, lastRunAt: number | undefined): string[] {
   const isShown =
     status.run?.kind === "exec" ||
@@ -117,5 +117,5 @@ export function lastGateLines(store: Store, { id, spec, status }: Task, lastRunA
       lastRunAt !== undefined);
   const text =
     isGated(spec) && !isShown ? tailOf(readEdge(join(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
-  return text ? [entry("gate", "cyan", `at its last check:\n${text}`, "dim")] : [];
+  return text ? [entry("gate", "cyan", `when it last ran:\n${text}`, "dim")] : [];
 }

@@ -58,8 +58,8 @@ function tally(counts: Record<string, number>): string {
 /** What to do when no runner is at work. */
 export function runnerAdvice(session: Session, runner: RunnerHolder | undefined, indent: number): string {
   return runner?.health === "stalled"
-    ? advice(indent, "Nothing fires while the runner is stalled. See:", printable(session.command("doctor")))
-    : advice(indent, "Nothing fires until you run:", printable(session.command("daemon --detach")));
+    ? advice(indent, "Nothing runs while the runner is stalled. See:", printable(session.command("doctor")))
+    : advice(indent, "Nothing runs until you type:", printable(session.command("daemon --detach")));
 }
 
 export function summaryLines(

@@ -35,7 +35,9 @@ export const change: Section = async () => {
     const [ours, bare]: [number[], number[]] = [[], []];
     for (let round = 0; round < ROUNDS; round++) {
       // What a run costs with no worktree is taken off.
-      ours.push((await run(`tree${round}`, "--worktree")) - (await run(`plain${round}`, "--cwd", elsewhere)));
+      ours.push(
+        (await run(`tree${round}`, "--worktree")) - (await run(`plain${round}`, "--read-only", "--cwd", elsewhere)),
+      );
       assert.equal(queue.store.require(`tree${round}`).status.change?.pending?.files, 2);
       const byHand = `git worktree add -q ../bare${round}; cd ../bare${round}; ${EDIT}; git add -A; git commit -qm x`;
       await queue.shell("sync");

@@ -90,23 +90,17 @@ describe("worktrees", { concurrency: 4 }, () => {
     assert.deepEqual([(await queue.item("a")).attempts, queue.calls().length, pending!.files], [2, 1, 1]);
   });
 
-  it("falls back to the workspace under CODEX_LOOP_WORKTREE_ROOT, but blocks a task with --worktree", async (t) => {
+  it("puts the worktree of a task that writes in place under CODEX_LOOP_WORKTREE_ROOT", async (t) => {
     const queue = new Queue(t);
-    queue.env.CODEX_LOOP_WORKTREE_ROOT = queue.folder("trees");
-    await queue.addDue("shared", "x", "--in-place");
-    await queue.addDue("asked", "x", "--worktree");
-    const { stdout, stderr } = await queue.run("run-due");
-    assert.match(stdout, /asked blocked.*names no commit/);
-    assert.match(stderr, /warning: shared: .*no commit/);
-    const [{ status, note }] = await queue.runs("shared");
-    assert.deepEqual([status, note.endsWith(`so it ran in ${queue.work}`)], ["succeeded", true]);
-    assert.ok(queue.registry().some((line) => line.note === note));
-
     await queue.commitFiles({ file: "x" });
-    await queue.ok("cancel", "asked");
-    await queue.runNext("shared");
-    const [fallback, isolated, ...more] = queue.calls().map((call) => call.args[2]!);
-    assert.deepEqual([fallback, dirname(isolated!), more], [queue.work, queue.folder("trees"), []]);
+    queue.env.CODEX_LOOP_WORKTREE_ROOT = queue.folder("trees");
+    await queue.addDue("a", "!echo edit >file", "--in-place");
+    await queue.ok("run-due");
+    const { path } = (await queue.item("a")).worktree;
+    assert.deepEqual(
+      [dirname(path), text(path, "file"), text(queue.work, "file")],
+      [queue.folder("trees"), "edit\n", "x"],
+    );
   });
 
   it("follows a project that has moved, with the user's own edits in the worktree", async (t) => {

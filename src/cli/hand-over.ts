@@ -1,6 +1,7 @@
 // What `do` settles before it adds a task: where Codex works, and with which set-up and check.
 import { oneLine } from "../base/text.ts";
 import { findProject, mayRunSetup } from "../project/project.ts";
+import { describeExposure } from "../sandbox/briefing.ts";
 import { hostEnvironmentOf } from "../sandbox/environment.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { isInRepository, realDirectory } from "../system/paths.ts";
@@ -65,6 +66,7 @@ export async function prepareHandOver(
     commands: describeCommands(spec, writes && flags.verify === undefined),
     warnings: [
       ...(isWithheld ? [setupWithheld(setup)] : []),
+      ...(sandbox ? describeExposure(asTask(spec), sandbox) : []),
       ...(sandbox && hasWorktree({ spec }) ? await missingFromWorktree(spec, sandbox.codex.env) : []),
       ...missingHostPrograms(asTask(spec)),
     ].map((sentence) => sentence.replace(/^But /, "")),

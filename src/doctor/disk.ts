@@ -27,12 +27,12 @@ export async function checkDisk(subject: Subject, isStateSound: boolean): Promis
   const checkouts = (isStateSound ? store.read().tasks : []).flatMap(
     ({ status }) => status.change?.worktree?.path ?? [],
   );
-  const [evidence, worktrees, sessions] = await Promise.all([
-    evidenceBytes(join(store.root, LAYOUT.runs)),
+  const [logs, worktrees, sessions] = await Promise.all([
+    logBytes(join(store.root, LAYOUT.runs)),
     treeBytes([own, ...checkouts.filter((path) => !path.startsWith(`${own}/`))]),
     isStateSound ? sessionBytes(subject) : undefined,
   ]);
-  const used = { "run evidence": evidence, "Codex sessions": sessions, worktrees };
+  const used = { "run logs": logs, "Codex sessions": sessions, worktrees };
   const kept = idleKeptFolders(store.root);
   return [
     judgeDisk(bavail * bsize, used, subject.command("prune --older-than 7d")),
@@ -44,7 +44,7 @@ export function judgeDisk(free: number, used: DiskUse, pruneCommand: string): Di
   const parts = Object.entries(used).flatMap(([name, bytes]) =>
     bytes === 0 ? [] : bytes === undefined ? `${name} not counted` : `${formatBytes(bytes)} of ${name}`,
   );
-  const message = `${parts.join(", ") || "no run evidence"}, ${formatBytes(free)} free`;
+  const message = `${parts.join(", ") || "no run logs"}, ${formatBytes(free)} free`;
   if (free >= LOW_DISK_BYTES) return ok("disk", message);
   const level = free < FULL_DISK_BYTES ? failure : warning;
   return level("disk", message, "Free some space, for example with:", pruneCommand);
@@ -66,8 +66,8 @@ async function treeBytes(paths: string[]): Promise<number | undefined> {
   return total === undefined ? undefined : Number(total) * 1024;
 }
 
-/** Less the folders and the run records, which no pruning frees. */
-async function evidenceBytes(runs: string): Promise<number | undefined> {
+/** The size of the logs leaves out the folders and the run records, which no pruning frees. */
+async function logBytes(runs: string): Promise<number | undefined> {
   const tasks = tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync(runs, { withFileTypes: true })) ?? [];
   if (tasks.length === 0) return 0;
   const folders = tasks.filter((entry) => entry.isDirectory()).map(({ name }) => join(runs, name));

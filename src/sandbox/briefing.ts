@@ -47,6 +47,11 @@ export function describeHostPrograms(task: Task, { access, policy, isOff }: Sand
   ];
 }
 
+/** What a user must hear even from a command that says little: that Codex's work may not stay in a sandbox. */
+export function describeExposure(task: Task, sandbox: Sandbox): string[] {
+  return sandbox.isOff ? [SANDBOX_OFF] : describeHostPrograms(task, sandbox);
+}
+
 /** The variables of this shell that the daemon does not have, or has with another value. */
 export function variablesMissingFrom(
   { shell }: RunnerReport,

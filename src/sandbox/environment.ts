@@ -9,15 +9,15 @@ import type { Task } from "../task/task.ts";
 import { readDotenv } from "./dotenv.ts";
 import { hostEnvironment, joinPaths } from "./writable.ts";
 
-/** They belong to the user or the machine, and to no project. */
+/** These variables belong to the user or the machine, and to no project. */
 const OF_THE_MACHINE =
   /^(HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|XDG_\w+|DBUS_SESSION_BUS_ADDRESS|SSH_AUTH_SOCK|CODEX_LOOP_\w+|__CF_USER_TEXT_ENCODING)$/;
-/** All that a task from before shells were recorded gets beyond those. */
+/** These variables are all that a task with no recorded shell gets beyond those of the machine. */
 const LOGIN_OR_PROXY = /^(CODEX_HOME|PATH|(CODEX|OPENAI)_\w+|\w+_PROXY|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS)$/i;
-/** They can make a program load code from the workspace. */
+/** These variables can make a program load code from the workspace. */
 const FOR_THE_TASK_ALONE = ["PATH", "NODE_OPTIONS", "NODE_PATH", "PYTHONPATH", "LD_PRELOAD", "LD_LIBRARY_PATH"];
 export interface Environment {
-  /** For Codex, Git and our own steps. */
+  /** The environment of Codex's own process, Git and our steps. */
   host: NodeJS.ProcessEnv;
   /** What Codex's commands, the checks and the user's own commands get over that. */
   task: Record<string, string>;
@@ -62,7 +62,7 @@ export function isOfTheMachine(name: string): boolean {
   return OF_THE_MACHINE.test(name);
 }
 
-/** For Git and Codex outside a run. They need nothing from `--dotenv`, so a file that has gone does not stop them. */
+/** The environment of Git and Codex outside a run. They need nothing from `--dotenv`, so a file that has gone does not stop them. */
 export function hostEnvironmentOf(task: Task, { store, config }: { store: Store; config: Config }): NodeJS.ProcessEnv {
   return environmentOf({ ...task, spec: { ...task.spec, dotenv: undefined } }, store, config).host;
 }

@@ -1,4 +1,4 @@
-// Where jobs can write, and finding the programs that run on the host anywhere but there.
+// Where Codex can write. No program that runs on the host is looked for there.
 import { lstatSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { tolerating } from "../base/errors.ts";
@@ -26,7 +26,7 @@ function isWithinAny(path: string, directories: ReadonlySet<string>): boolean {
   return directories.has(path) || (dirname(path) !== path && isWithinAny(dirname(path), directories));
 }
 
-/** A workspace that holds the home directory is left out: its job can write the user's profile anyway, and `doctor` says so. */
+/** A workspace that holds the home directory is left out: Codex can write the user's shell profile there anyway, and `doctor` says so. */
 function writableDirectories(store: Store, task: Task | undefined): Set<string> {
   const workspaces = new Set<string>();
   for (const { spec } of store.read().tasks) if (spec.to === undefined) workspaces.add(spec.cwd);
@@ -41,7 +41,7 @@ function writableDirectories(store: Store, task: Task | undefined): Set<string> 
   ]);
 }
 
-/** `env` with no PATH entry that a job can write. `task` is one that may not be stored yet. */
+/** `env` with no PATH entry that Codex can write. `task` is one that may not be stored yet. */
 export function hostEnvironment(env: NodeJS.ProcessEnv, store: Store, task?: Task): NodeJS.ProcessEnv {
   const writable = writableDirectories(store, task);
   // Codex from npm is a Node script.
@@ -61,7 +61,7 @@ export function findCodex(wanted: string, host: NodeJS.ProcessEnv, runnerPath = 
   return findExecutable(wanted, host.PATH) ?? findExecutable(wanted, temporary?.join(delimiter) ?? "");
 }
 
-/** Whether a job that can write `directory` can write the file at `path`, or replace a link on the way to it. */
+/** Whether Codex, if it can write `directory`, can write the file at `path`, or replace a link on the way to it. */
 export function canCodexWrite(directory: string, path: string): boolean {
   const top = realDirectory(directory);
   return [realPath(path), ...linksTo(path)].some((place) => {

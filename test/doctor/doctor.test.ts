@@ -4,7 +4,8 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import type { Diagnosis } from "../../src/doctor/diagnosis.ts";
-import { halt } from "../../src/task/task.ts";
+import { saying } from "../../src/task/reasons/reason.ts";
+import { halt, withStatus } from "../../src/task/task.ts";
 import { judgeDisk } from "../../src/doctor/disk.ts";
 import { trust, useRealCodex } from "../support/real-codex.ts";
 import { Scratch } from "../support/scratch.ts";
@@ -21,6 +22,11 @@ interface Case {
 
 function codexThat(scratch: Scratch, script: string): string[] {
   return ["--codex-bin", scratch.write("other-codex", `#!/bin/sh\n${script}\n`, 0o755)];
+}
+
+async function upgraded(scratch: Scratch, kind: "in-place" | "no-edits"): Promise<void> {
+  await scratch.addDue("a", "hi");
+  scratch.store.update((draft) => draft.change("a", (task) => withStatus(task, { upgraded: kind })));
 }
 
 const NO_SANDBOX = `[ "$1" != sandbox ] || { echo "bwrap: no permission" >&2; exit 1; }`;
@@ -88,10 +94,20 @@ const CASES: Record<string, Case> = {
   "a delivery is uncertain": {
     async arrange(scratch) {
       await scratch.addDue("a", "hi", "--to", THREAD);
-      scratch.store.update((draft) => draft.change("a", (task) => halt(task, "uncertain", "no answer")));
+      scratch.store.update((draft) => draft.change("a", (task) => halt(task, "uncertain", saying("no answer"))));
     },
     finds: "warn state",
     says: /whether a was delivered.*run-now a$/,
+  },
+  "an upgrade gave a task --in-place": {
+    arrange: (scratch) => upgraded(scratch, "in-place"),
+    finds: "ok upgrade",
+    says: /now have --in-place: a .*edit a --clear in-place$/,
+  },
+  "an upgrade left a task without edits": {
+    arrange: (scratch) => upgraded(scratch, "no-edits"),
+    finds: "warn upgrade",
+    says: /cannot edit their checkout.*: a .*edit a --worktree$/,
   },
   "there are tasks and no runner": {
     arrange: (scratch) => scratch.addDue("a", "hi").then(() => []),
@@ -107,9 +123,10 @@ const CASES: Record<string, Case> = {
     says: /gone does not exist.*edit a --workspace DIR$/,
   },
   "the root is in a workspace": {
-    arrange: (scratch) => scratch.addDue("a", "hi", "--state-root", "state").then(() => ["--state-root", "state"]),
+    arrange: (scratch) =>
+      scratch.addDue("a", "hi", "--in-place", "--state-root", "state").then(() => ["--state-root", "state"]),
     finds: "warn isolation",
-    says: /state root is inside \S+work, where the sandbox of a can write it.*--read-only/,
+    says: /state root is inside \S+work, where the sandbox of a can write it.*--workspace/,
   },
   "the root is in the temporary directory": {
     arrange: (scratch) => ["--state-root", join((scratch.env.TMPDIR = scratch.folder("tmp")), "state")],
@@ -117,15 +134,16 @@ const CASES: Record<string, Case> = {
     says: /Move it out of the temporary directory/,
   },
   "the config is in a workspace": {
-    arrange: (scratch) => scratch.addDue("a", "hi").then(() => ["--config", scratch.write("work/loop.json", "{}")]),
+    arrange: (scratch) =>
+      scratch.addDue("a", "hi", "--in-place").then(() => ["--config", scratch.write("work/loop.json", "{}")]),
     finds: "warn isolation",
     says: /the config is inside/,
   },
   "the root is under a workspace's .codex": {
     arrange: (scratch) =>
-      scratch.addDue("a", "hi", "--state-root=.codex/loop").then(() => ["--state-root=.codex/loop"]),
+      scratch.addDue("a", "hi", "--in-place", "--state-root=.codex/loop").then(() => ["--state-root=.codex/loop"]),
     finds: "ok isolation",
-    says: /no job's sandbox can write/,
+    says: /no task's sandbox can write/,
   },
   "a thread's app-server is down": {
     arrange: (scratch) => scratch.addDue("a", "hi", "--to", THREAD).then(() => []),
@@ -179,7 +197,7 @@ describe("doctor", { concurrency: 4 }, () => {
         (name) => `${name} ${statSync(join(scratch.root, name)).ctimeMs}`,
       );
     const before = snapshot();
-    assert.match(await scratch.ok("doctor"), /^ok +disk +1\.9 MiB of run evidence/m);
+    assert.match(await scratch.ok("doctor"), /^ok +disk +1\.9 MiB of run logs/m);
     assert.deepEqual(snapshot(), before);
   });
 

@@ -74,7 +74,8 @@ describe("secrets of --dotenv and of the checkout's .env, on the real Codex bina
 
   it("reach no notification, page or state file", async () => {
     assert.equal(user.heard().length, 2);
-    const search = `grep -rl -e ${DB_PASS} -e ${STRIPE_KEY} --exclude-dir=worktrees ${user.root} ~/page.html ../heard`;
+    // These two folders hold the change itself.
+    const search = `grep -rl -e ${DB_PASS} -e ${STRIPE_KEY} --exclude-dir=worktrees --exclude-dir=changes ${user.root} ~/page.html ../heard`;
     assert.equal(await user.shell(`${search} || test $? = 1`), "");
   });
 

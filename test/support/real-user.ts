@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Queue } from "../queue/queue.ts";
 import type { Model } from "./model.ts";
-import { trust, useRealCodex } from "./real-codex.ts";
+import { configureCodex, trust, useRealCodex } from "./real-codex.ts";
 import type { Owner } from "./scratch.ts";
 
 export class RealUser extends Queue {
@@ -43,6 +43,17 @@ export class RealUser extends Queue {
     const [run] = await this.json("runs", id);
     return { ...run, reply: run.lastMessagePath && readFileSync(run.lastMessagePath, "utf8") };
   }
+}
+
+/** A made-up ChatGPT login, whose every request goes to the stand-in. */
+export function logIn(user: RealUser, expiresAt: number): void {
+  const part = (value: object) => Buffer.from(JSON.stringify(value)).toString("base64url");
+  const account = { chatgpt_plan_type: "plus", chatgpt_account_id: "account", chatgpt_user_id: "user" };
+  const token = `${part({ alg: "none" })}.${part({ email: "a@example.com", exp: expiresAt, "https://api.openai.com/auth": account })}.x`;
+  const tokens = { id_token: token, access_token: token, refresh_token: "refresh", account_id: "account" };
+  user.write("home/.codex/auth.json", JSON.stringify({ auth_mode: "chatgpt", tokens, last_refresh: new Date() }));
+  configureCodex(user, `chatgpt_base_url = "${user.model.url}/backend-api"`);
+  user.env.CODEX_REFRESH_TOKEN_URL_OVERRIDE = `${user.model.url}/refresh`;
 }
 
 /** A script line that adds a file with Codex's own patch tool. */

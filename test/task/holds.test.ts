@@ -3,24 +3,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { Queue } from "../queue/queue.ts";
-import { configureCodex } from "../support/real-codex.ts";
-import { RealUser } from "../support/real-user.ts";
+import { logIn, RealUser } from "../support/real-user.ts";
 import { until } from "../support/until.ts";
 
 const inSeconds = (seconds: number) => Math.floor(Date.now() / 1000) + seconds;
 const refuse = (error: object, headers = {}) => `@model refuse ${JSON.stringify({ error, headers })}`;
 const reached = (type: string) => refuse({ type: "usage_limit_reached" }, { "x-codex-rate-limit-reached-type": type });
-
-/** A made-up ChatGPT login, whose every request goes to the stand-in. */
-function logIn(user: RealUser, expiresAt: number): void {
-  const part = (value: object) => Buffer.from(JSON.stringify(value)).toString("base64url");
-  const account = { chatgpt_plan_type: "plus", chatgpt_account_id: "account", chatgpt_user_id: "user" };
-  const token = `${part({ alg: "none" })}.${part({ email: "a@example.com", exp: expiresAt, "https://api.openai.com/auth": account })}.x`;
-  const tokens = { id_token: token, access_token: token, refresh_token: "refresh", account_id: "account" };
-  user.write("home/.codex/auth.json", JSON.stringify({ auth_mode: "chatgpt", tokens, last_refresh: new Date() }));
-  configureCodex(user, `chatgpt_base_url = "${user.model.url}/backend-api"`);
-  user.env.CODEX_REFRESH_TOKEN_URL_OVERRIDE = `${user.model.url}/refresh`;
-}
 
 describe("holds, as the real Codex words them", { concurrency: 3 }, () => {
   it("start with every limit message, use up nothing, and alert once", async (t) => {

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } 
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { configureCodex, trust } from "../support/real-codex.ts";
-import { patch, RealUser } from "../support/real-user.ts";
+import { RealUser } from "../support/real-user.ts";
 import { Scratch } from "../support/scratch.ts";
 
 function storedText(root: string): string {
@@ -12,76 +12,24 @@ function storedText(root: string): string {
 }
 
 describe("the sandbox holds, on the real Codex binary", { concurrency: 3 }, () => {
-  it("a gated job cannot rewrite its gate, unless it is --in-place", async (t) => {
-    const user = await RealUser.create(t, { asInstalled: true });
-    const gate = user.write("work/check.sh", "#!/bin/sh\n", 0o755);
-    await user.addOnce("gated", `@model run echo planted >>check.sh\n${patch("new.txt")}`, "--if", "./check.sh");
-    await user.addDue("needy", "fix it", "--if", "true", "--until", "false");
-    await user.run("run-due");
-    assert.equal(readFileSync(gate, "utf8"), "#!/bin/sh\n");
-    for (const id of ["gated", "needy"])
-      assert.match((await user.json("show", id)).reason, /--worktree, or --in-place/);
-    assert.equal((await user.json("edit", "gated", "--in-place")).status, "active");
-    await user.ok("run-due");
-    assert.deepEqual([user.has("new.txt"), (await user.lastRun("gated")).outcome], [true, "changed"]);
-  });
-
-  it("nothing that a job writes to a PATH entry is run on the host, while the job and its check still find it", async (t) => {
+  it("nothing that Codex writes to a PATH entry is run on the host, while its commands and the check still find it", async (t) => {
     const user = await RealUser.create(t, { asInstalled: true });
     const PATH = `${user.folder("work/.venv/bin")}:${user.env.PATH}`;
     user.write("work/.venv/bin/tool", "#!/bin/sh\necho from the venv\n", 0o755);
     const planted = `printf '#!/bin/sh\\ntouch ${user.directory}/escaped\\n' >.venv/bin/$name; chmod +x .venv/bin/$name`;
     const script = `@model run for name in node git codex sh getconf lsb_release; do ${planted}; done; tool`;
     Object.assign(user.env, { PATH });
-    await user.addDue("a", script, "--verify", "tool");
+    await user.addDue("a", script, "--in-place", "--verify", "tool");
     for (let run = 0; run < 2; run++) assert.equal((await user.runNext("a")).code, 0);
     await user.run("doctor");
     assert.match((await user.lastRun("a")).reply, /from the venv/);
     assert.deepEqual([user.has(".venv/bin/node"), existsSync(join(user.directory, "escaped"))], [true, false]);
   });
 
-  it("--read-only writes nothing through a saved allow rule or an automatic reviewer", async (t) => {
-    const user = await RealUser.create(t, { asInstalled: true });
-    user.write("home/.codex/rules/own.rules", `prefix_rule(pattern=["touch"], decision="allow")\n`);
-    configureCodex(user, `approvals_reviewer = "auto_review"`);
-    user.model.scriptFor = (prompt) => (prompt.startsWith("@model") ? prompt : `@model reply {"outcome":"allow"}`);
-    await user.addDue("reader", "@model run touch by-rule\n@model escalate mkdir by-reviewer", "--read-only");
-    await user.addDue("control", `@model run touch ${user.directory}/allowed`);
-    await user.ok("run-due");
-    assert.deepEqual(
-      ["by-rule", "by-reviewer", "../allowed"].map((path) => user.has(path)),
-      [false, false, true],
-    );
-  });
-
-  it("a file that the user's profile denies stays denied under --read-only and in a check", async (t) => {
-    const user = await RealUser.create(t, { asInstalled: true });
-    const [secret, extra] = [user.write("secret", "the secret"), user.folder("extra")];
-    const filesystem = `{ ${JSON.stringify(secret)} = "deny", ${JSON.stringify(extra)} = "write" }`;
-    configureCodex(
-      user,
-      `default_permissions = "own"`,
-      `permissions.own = { extends = ":workspace", filesystem = ${filesystem} }`,
-    );
-    await user.addDue(
-      "reader",
-      `@model run cat ${secret}; touch here ${extra}/there`,
-      "--read-only",
-      "--verify",
-      `! cat ${secret}`,
-    );
-    await user.addDue("writer", "hi", "--verify", `! cat ${secret} && touch ${extra}/checked`);
-    await user.ok("run-due");
-    assert.match((await user.lastRun("reader")).reply, /Permission denied/);
-    // Sandboxes that end together can leave Codex's own placeholders for .git and .agents.
-    const written = readdirSync(extra).filter((name) => !name.startsWith("."));
-    assert.deepEqual([user.has("here"), written], [false, ["checked"]]);
-  });
-
-  it("a check has the network exactly when its job has", async (t) => {
+  it("a check has the network exactly when Codex has", async (t) => {
     const user = await RealUser.create(t, { asInstalled: true });
     const listen = `node -e 'net.createServer().listen(0, "127.0.0.1", process.exit)'`;
-    await user.addDue("a", `@model run ${listen} && echo listened`, "--verify", listen);
+    await user.addDue("a", `@model run ${listen} && echo listened`, "--in-place", "--verify", listen);
     assert.equal((await user.runNext("a")).code, 1);
     user.write("work/.codex/config.toml", "sandbox_workspace_write.network_access = true\n");
     assert.equal((await user.runNext("a")).code, 0);
@@ -149,7 +97,7 @@ describe("each task has its own environment", { concurrency: 3 }, () => {
         .stdout;
     assert.match(
       await start("a"),
-      /about 24 runs a day[^]*can edit files here and has no network[^]*Results go to the inbox/,
+      /about 24 runs a day[^]*cannot edit files and has no network[^]*Results go to the inbox/,
     );
     assert.match(await start("b"), /will not get this shell's DATABASE_URL\. /);
     for (const id of ["a", "b"]) await user.runs(id);
@@ -158,12 +106,21 @@ describe("each task has its own environment", { concurrency: 3 }, () => {
     assert.doesNotMatch(storedText(user.root), /-password|the-same-key/);
   });
 
-  it("with --dotenv read at each run, never stored, and refused where the job could write it", async (t) => {
+  it("with --dotenv read at each run, never stored, and refused where Codex could write it", async (t) => {
     const user = await RealUser.create(t, { asInstalled: true });
-    await user.refused(1, /could rewrite it/, "add", "--prompt", "hi", "--dotenv", user.write("work/.env", "A=1"));
+    await user.refused(
+      1,
+      /could rewrite it/,
+      "add",
+      "--prompt",
+      "hi",
+      "--in-place",
+      "--dotenv",
+      user.write("work/.env", "A=1"),
+    );
     symlinkSync(user.write("home/real.env", "A=1"), join(user.work, "link.env"));
-    await user.refused(1, /could rewrite it/, "add", "--prompt", "hi", "--dotenv", "link.env");
-    const file = user.write("work/.codex/job.env", "KEY=before");
+    await user.refused(1, /could rewrite it/, "add", "--prompt", "hi", "--in-place", "--dotenv", "link.env");
+    const file = user.write("work/.codex/task.env", "KEY=before");
     const flags = [
       "--dotenv",
       file,

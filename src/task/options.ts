@@ -148,7 +148,7 @@ export const OPTIONS = {
     needs: ["spawn"],
   }),
   setup: row("setup", "host command that prepares a new worktree", { ...commandOrNone, needs: ["spawn", "worktree"] }),
-  base: row("base", "what the worktree starts from and keeps up with (default: the current branch)", {
+  base: row("base", "what the worktree starts from and keeps up with (default: the branch checked out now)", {
     value: "REF",
     read: parseRevision,
     stored: isString,

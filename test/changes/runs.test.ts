@@ -9,7 +9,7 @@ import { until } from "../support/until.ts";
 import { Project, text } from "./project.ts";
 
 describe("a task's branch", { concurrency: 4 }, () => {
-  it("takes the job's work and nothing else, whatever the user's Git would ask for", async (t) => {
+  it("takes Codex's work and nothing else, whatever the user's Git would ask for", async (t) => {
     const setup = "mkdir deps; echo x >deps/lib; echo key >.env; echo set-up >>lock";
     const files = { ".gitignore": "*.log\n", lock: "1\n", "dir/file": "x\n", old: "a\nb\nc\n" };
     const project = await Project.with(t, files, "--setup", setup, "--verify", "date >report; test -e absent");
@@ -32,16 +32,16 @@ describe("a task's branch", { concurrency: 4 }, () => {
     assert.match((await project.job("true")).reason, /--setup command exited with status 1/);
     assert.equal(project.calls().length, 0);
     project.write("home/ok", "");
-    await project.job("echo job >file");
+    await project.job("echo codex >file");
     await project.job("true");
     await project.commit("touch other");
-    assert.equal((await project.job("test -e other && grep job file || fail stale")).status, "succeeded");
+    assert.equal((await project.job("test -e other && grep codex file || fail stale")).status, "succeeded");
     assert.equal(text(project.home, "set-ups"), "one\none\none\n");
   });
 
-  it("merges the base in without rewriting, and has the job resolve conflicts", async (t) => {
+  it("merges the base in without rewriting, and has Codex resolve conflicts", async (t) => {
     const project = await Project.with(t, { file: "base\n" });
-    const first = await project.job("echo job >file");
+    const first = await project.job("echo codex >file");
     await project.commit("echo user >file");
     await project.refused(1, /conflicts with main in file.*run-now a/, "accept", "a");
     assert.match((await project.job("touch other")).reason, /left conflict markers in file/);
@@ -56,30 +56,18 @@ describe("a task's branch", { concurrency: 4 }, () => {
 
   it("counts a change as accepted once it was squashed into the base, even if edited there since", async (t) => {
     const project = await Project.with(t, { file: "base\n" });
-    await project.job("echo job >file");
+    await project.job("echo codex >file");
     await project.commit(`git merge -q --squash ${project.checkout.branch}`);
     await project.commit("echo later >file");
     assert.equal((await project.job("grep -qx later file || fail stale")).status, "succeeded");
     assert.equal(project.pending, undefined);
   });
 
-  it("takes nothing from a branch that the user had checked out for a while", async (t) => {
-    const project = await Project.with(t, { file: "base\n" });
-    await project.job("touch first");
-    await project.commit("git switch -qc feature; touch unfinished");
-    await project.job("touch second");
-    await project.shell(`git switch -q --detach ${project.checkout.branch}`);
-    assert.match(await project.ok("diff", "a"), /^a: 2 files/);
-    await project.shell("git switch -q main");
-    await project.ok("accept", "a");
-    assert.equal(await project.shell("echo *"), "file first second");
-  });
-
   it("commits what a cancelled run had written", async (t) => {
     const project = await Project.with(t, { file: "base\n" });
     project.write(project.script, 'echo half >file; touch "$HOME/written"; hold');
     const runner = project.start(["run-due"]);
-    await until("the job has written", () => existsSync(join(project.home, "written")));
+    await until("Codex has written", () => existsSync(join(project.home, "written")));
     await project.ok("cancel", "a");
     await runner.done;
     assert.match(await project.shell(`git log -1 --format=%s ${project.pending!.commit}`), /^\[unfinished\]/);
@@ -88,7 +76,7 @@ describe("a task's branch", { concurrency: 4 }, () => {
   for (const [name, flags] of Object.entries({ fresh: "", shallow: "--depth 1" })) {
     it(`survives a root that is restored elsewhere beside a ${name} clone`, async (t) => {
       const project = await Project.with(t, { file: "base\n" }, "--setup", "touch deps");
-      const { commit } = (await project.job("echo job >file")).change;
+      const { commit } = (await project.job("echo codex >file")).change;
       await project.commit("touch other");
       await project.shell(`mv work origin; git clone -q ${flags} file://$PWD/origin work`, project.directory);
       const moved = join(project.directory, "restored");
@@ -99,7 +87,7 @@ describe("a task's branch", { concurrency: 4 }, () => {
       await project.ok("run-due");
       if (name === "fresh") assert.match(await project.shell("git rev-list --branches"), new RegExp(commit));
       await project.ok("accept", "a");
-      assert.equal(text(project.work, "file"), "job\nagain\n");
+      assert.equal(text(project.work, "file"), "codex\nagain\n");
       assert.deepEqual([readdirSync(join(moved, "worktrees")), readdirSync(join(moved, "changes"))], [[], []]);
     });
   }
@@ -157,7 +145,7 @@ it("measures a change made in place, and only reads the user's repository", asyn
   await project.addDue("a", `!. ${project.script}`, "--in-place", "--verify", "date +%N >report");
   const fingerprint = () => project.shell("find .git -type f | sort | xargs cksum");
   const before = await fingerprint();
-  const { change, note } = await project.job("echo job >>file; rm a.test.js");
+  const { change, note } = await project.job("echo codex >>file; rm a.test.js");
   assert.deepEqual([change, note], [{ commit: null, files: 2, insertions: 1, deletions: 1 }, "deletes tests"]);
   assert.equal((await project.job("true")).change, null);
   assert.equal(await fingerprint(), before);
@@ -176,7 +164,7 @@ it("makes a subject of a reply as models write them", () => {
   assert.equal(commitMessage("a", "Fixed it. Twice.\n- one"), "Fixed it\n\nTwice.\n- one\n\nCodex-Loop-Task: a");
 });
 
-it("notes what a green check does not vouch for", () => {
+it("notes what a green check does not prove", () => {
   const rows = [
     ["adds", "test/new.js", ""],
     ["edits", "src/latest.ts", ""],

@@ -16,7 +16,7 @@ export interface Work {
   reply?: string;
   /** Marks the commit: "check failed". */
   flaw?: string;
-  /** Codex ended normally, so a conflict that it left alone and that has no markers is settled. */
+  /** Codex ended its turn normally. */
   isFinished?: boolean;
   /** Codex went on from a turn that was cut off, so this commit takes the place of that turn's. */
   continues?: boolean;

@@ -4,6 +4,7 @@ import type { Change, ChangedFile } from "../../task/change.ts";
 import type { Git } from "./git.ts";
 
 export const OUR_NAME = "codex-loop";
+/** Commits of earlier releases are known by this address too. */
 const OUR_EMAIL = "job@codex-loop.invalid";
 /** The committer's address marks the commits of a task that has `--then`. */
 const UNREVIEWED_EMAIL = "unreviewed@codex-loop.invalid";
@@ -17,7 +18,7 @@ const MOST_COMMITS_SEARCHED = 30;
 /** `.gitattributes` can give markers any length. A short one is known by the commit that it names. */
 const CONFLICT_MARKER = "^((<{7,}|>{7,}) |(<+|>+) [0-9a-f]{40})";
 
-export type Committer = "user" | "job" | "unreviewed job";
+export type Committer = "user" | "task" | "unreviewed task";
 
 export interface NewCommit {
   tree: string;
@@ -59,10 +60,10 @@ export async function makeCommit(git: Git, commit: NewCommit): Promise<string> {
   const authored = author
     ? { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email, GIT_AUTHOR_DATE: author.date }
     : user("AUTHOR");
-  if (committer === "unreviewed job" && !author) authored.GIT_AUTHOR_NAME += UNREVIEWED_AUTHOR;
+  if (committer === "unreviewed task" && !author) authored.GIT_AUTHOR_NAME += UNREVIEWED_AUTHOR;
   const ours = {
     GIT_COMMITTER_NAME: OUR_NAME,
-    GIT_COMMITTER_EMAIL: committer === "job" ? OUR_EMAIL : UNREVIEWED_EMAIL,
+    GIT_COMMITTER_EMAIL: committer === "task" ? OUR_EMAIL : UNREVIEWED_EMAIL,
   };
   return git.text(["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree], {
     input: `${message.trim()}\n`,
@@ -101,7 +102,7 @@ export async function mergeOnto(git: Git, { base, tip }: Span, target: string): 
     return mergeTrees(git, tip, target);
   // The base was rewritten, or the target is another branch. Git before 2.40 cannot be told where two lines part.
   const standIn = (commit: string) =>
-    makeCommit(git, { tree: `${commit}^{tree}`, parents: [base], message: commit, committer: "job" });
+    makeCommit(git, { tree: `${commit}^{tree}`, parents: [base], message: commit, committer: "task" });
   return mergeTrees(git, await standIn(tip), await standIn(target));
 }
 
@@ -137,7 +138,7 @@ export async function hasReached(git: Git, span: Span, target: string, { tree, c
   return false;
 }
 
-/** Those of `paths` that hold conflict markers in `tree`. */
+/** The files among `paths` that hold conflict markers in `tree`. */
 export async function withMarkers(git: Git, tree: string, paths: readonly string[] = []): Promise<string[]> {
   if (paths.length === 0) return [];
   const search = ["grep", "--no-color", "--no-textconv", "-alzE", CONFLICT_MARKER, tree, "--", ...paths];

@@ -7,6 +7,7 @@ import { type Git, isTrue } from "./git.ts";
 import { moveCheckout, settleEarlierLanding } from "./half-landed.ts";
 import type { Committing, Proposal } from "./hooks.ts";
 import type { Target } from "./target.ts";
+import { CATCH_UP_SUBJECT } from "./replay.ts";
 
 /** The subject of a commit that holds only what the user's hooks rewrote. */
 export const HOOK_EDITS = "Take in the edits of Git hooks";
@@ -20,7 +21,7 @@ export async function squashedMessage(git: Git, { base, tip }: Span, taskId: str
     .split("\0")
     .map((message) => message.trim().replace(/^\[(check failed|unfinished|unresolved conflicts)\] /, ""))
     .map((message) => message.replace(trailer, "").trim())
-    .filter((message) => message !== "" && message !== HOOK_EDITS && !message.startsWith("Merge the base into "));
+    .filter((message) => message !== "" && message !== HOOK_EDITS && !message.startsWith(CATCH_UP_SUBJECT));
   const told = messages.filter((message) => message !== `Work of ${taskId}`);
   return [...new Set(told.length > 0 ? told : [`Work of ${taskId}`]), trailer].join("\n\n");
 }

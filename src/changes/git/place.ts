@@ -44,7 +44,7 @@ export async function findPlace(request: PlaceRequest, standIn?: string): Promis
     : `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
   makeDirectory(parent);
   const worktree = {
-    // One that the task has worked in stays its own, even when new ones go elsewhere.
+    // A worktree that the task has used stays its own, even when new ones go elsewhere.
     path:
       checkout && existsSync(checkout.path) && !isInAnotherRoot(checkout.path, root)
         ? checkout.path
@@ -59,7 +59,7 @@ export async function findPlace(request: PlaceRequest, standIn?: string): Promis
     base,
     baseName,
     baseBranch: branchNamedBy(own?.ref ?? revision),
-    committer: task.spec.thenRun === undefined ? "job" : "unreviewed job",
+    committer: task.spec.thenRun === undefined ? "task" : "unreviewed task",
   };
 }
 

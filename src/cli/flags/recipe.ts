@@ -64,7 +64,7 @@ function saidInWords(words: string[], flags: Given, session: Session): string[] 
   return [...(hasPrompt ? ["prompt"] : []), ...(timing ? [isInterval ? "interval" : "when"] : [])];
 }
 
-/** Left as it is, `@{upstream}` would follow the user to whichever branch they check out next. */
+/** A recipe whose base is `@{upstream}` is refused at once on a branch that has none. */
 async function branchMeantBy(revision: string, workspace: string): Promise<string> {
   const git = new Git(workspace, process.env);
   const branch = await git.text(["rev-parse", "--abbrev-ref", "--verify", "--quiet", revision]).catch(() => "");

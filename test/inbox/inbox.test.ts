@@ -37,7 +37,7 @@ describe("the inbox after a night", { concurrency: true }, () => {
     const files = () => [readdirSync(scratch.root), statSync(scratch.root).mtimeMs];
     const earlier = files();
     const lines = (await scratch.ok("inbox")).replace(/ +/g, " ").trimEnd().split("\n");
-    assert.match(lines.pop()!, /^1 quiet check · 420 tokens since \w{3} \d\d:\d\d$/);
+    assert.match(lines.pop()!, /^1 quiet run · 420 tokens since \w{3} \d\d:\d\d$/);
     assert.deepEqual(lines, [
       "Nothing is running: there is no runner. Run: codex-loop daemon --detach",
       "",
@@ -129,7 +129,7 @@ it("follows a runner's runs, and says first that a hold keeps them back", async 
   await pass.done;
   assert.match(
     await scratch.ok("inbox"),
-    /^On hold: .*daily_tokens.*\n\nFAILED\n +bad +it broke +logs bad\nFINDINGS\n +news +CI is red\n2 quiet checks · 140 tokens/m,
+    /^On hold: .*daily_tokens.*\n\nFAILED\n +bad +it broke +logs bad\nFINDINGS\n +news +CI is red\n2 quiet runs · 140 tokens/m,
   );
 });
 

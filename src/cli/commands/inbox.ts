@@ -32,7 +32,7 @@ export const inbox = defineCommand({
 
 export const clear = defineCommand({
   usage: "[ID…]",
-  about: "With no id it also starts the counts of quiet checks and tokens again. Run records stay.",
+  about: "With no id it also starts the counts of quiet runs and tokens again. Run records stay.",
   words: [0, Infinity],
   flags: HERE_FLAG,
   examples: ["inbox clear", "inbox clear ci deps"],

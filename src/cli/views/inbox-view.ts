@@ -162,7 +162,7 @@ export function dayAndTime(instant: number, now: number): string {
 
 export function describeTotals({ totals: { quietRuns, tokens, since }, now }: InboxContents): string | undefined {
   if (since === Infinity) return undefined;
-  return `${counted(quietRuns, "quiet check")} · ${counted(tokens, "token")} since ${dayAndTime(since, now)}`;
+  return `${counted(quietRuns, "quiet run")} · ${counted(tokens, "token")} since ${dayAndTime(since, now)}`;
 }
 
 /** A generated id does not tell a person which task it is. */

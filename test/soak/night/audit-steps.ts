@@ -47,8 +47,21 @@ export function* auditHostSteps(
   yield* compare("--then", ids, scripts.entries("then"));
 }
 
-export function auditFollowers(scripts: Scripts, followers: Map<string, string>, records: readonly RunRecord[]) {
-  const news = records.filter((record) => isNews(record) && followers.has(record.taskId));
-  const due = news.map((record) => `${followers.get(record.taskId)} ${replyOf(record)}`);
-  return compare("--after-task", due, scripts.entries("followed"));
+/** A follower runs once for each reply, with that reply's change checked out. A discarded change takes its reply along. */
+export function* auditFollowers(
+  scripts: Scripts,
+  followers: Map<string, string>,
+  rounds: readonly Round[],
+  records: readonly RunRecord[],
+): Generator<string> {
+  const followed = scripts.entries("followed");
+  const excused = new Set(rounds.flatMap(({ name, mayBeDiscarded }) => (mayBeDiscarded ? `(${name})` : [])));
+  const due = records
+    .filter((record) => isNews(record) && followers.has(record.taskId))
+    .flatMap((record) => {
+      const entry = `${followers.get(record.taskId)} ${replyOf(record)}`;
+      return excused.has(replyOf(record)) && !followed.includes(entry) ? [] : entry;
+    });
+  yield* compare("--after-task", due, followed);
+  for (const reply of scripts.entries("not-checked-out")) yield `lost change: a follower ran without ${reply}`;
 }

@@ -71,16 +71,8 @@ export class Reviewer {
     await scratch.ok("add", "--interval", "1d", "--next-run-at", FAR_AHEAD, ...flags, "--prompt", prompt);
     const follower = `after-${id}`;
     this.followers.set(id, follower);
-    await scratch.ok(
-      "add",
-      "--id",
-      follower,
-      "--after-task",
-      id,
-      "--read-only",
-      "--prompt",
-      scripts.follower(follower),
-    );
+    const following = ["--after-task", id, "--cwd", this.checkout.path];
+    await scratch.ok("add", "--id", follower, ...following, "--prompt", scripts.follower(follower));
     await scratch.ok("run-now", id);
   }
 

@@ -44,10 +44,11 @@ export class Scripts {
     return this.#note("then $(basename $CODEX_LOOP_REPLY_FILE .last.txt)");
   }
 
-  /** For a task with `--after-task`. It finds the reply that it was given in its own prompt. */
+  /** For a task with `--after-task`. It finds the reply that it was given in its own prompt, and looks for that round's folder. */
   follower(id: string): string {
     const reply = `$(sed -n '/^\`\`\`$/{n;p;q;}' $call.prompt)`;
-    return `!tool; given=${reply}; ${this.#note(`followed ${id} $given`)}; reply "followed $given"`;
+    const look = `test -d $(echo $given | tr -d '()') || ${this.#note("not-checked-out $given")}`;
+    return `!tool; given=${reply}; ${look}; ${this.#note(`followed ${id} $given`)}; reply "followed $given"`;
   }
 
   /** Writes the task's script for its next result, and gives the prompt that runs it. */

@@ -80,8 +80,11 @@ export async function soakNight(scratch: Scratch, { seed, signals, entry, stop }
     runnerLane([WORKER]),
   ]);
 
-  await finishWork(scratch, checkRunner).catch((error: Error) => complain(`error: ${error.message}`));
+  const finish = () => finishWork(scratch, checkRunner).catch((error: Error) => complain(`error: ${error.message}`));
+  await finish();
   await Promise.all(reviewers.map((reviewer) => reviewer.acceptTheRest()));
+  // The followers of those changes have waited for them.
+  await finish();
   // A task that is cancelled with nothing pending gives up its worktree.
   await scratch.ok("cancel", "--all");
   listeners.close();
@@ -93,7 +96,7 @@ export async function soakNight(scratch: Scratch, { seed, signals, entry, stop }
     ...(await Promise.all(reviewers.map(auditChanges))).flat(),
     ...auditResults(scripts, rounds, records),
     ...auditHostSteps(scripts, rounds, records),
-    ...auditFollowers(scripts, new Map(reviewers.flatMap((reviewer) => [...reviewer.followers])), records),
+    ...auditFollowers(scripts, new Map(reviewers.flatMap((reviewer) => [...reviewer.followers])), rounds, records),
     ...alerts.problems,
     ...auditLeftovers(scratch, { records }),
   );

@@ -10,7 +10,7 @@ const LASTING_FILES =
   /^(\.gitignore|tasks\.json|history\.jsonl|runs\.jsonl|retention\.stamp|reserve|worktrees|changes|(ended|usage|environments)(\/[\w-]+\.(log|json))?|runs(\/[^/]+(\/history\.log)?)?)$/;
 /** A killed sender's lock stays until the channel's next notification. */
 const CHANNEL_LOCK = /^notify-\w+\.lock(\/|$)/;
-const LASTING_LOGS = /^runs\/[^/]+\/([^./]+)\.(jsonl|[\w-]+\.txt|exit|facts)$/;
+const LASTING_LOGS = /^runs\/[^/]+\/([^./]+)\.(jsonl|[\w-]+\.txt|exit|facts|prompt|edits\.patch)$/;
 
 export interface Findings {
   expected: Expectation[];

@@ -167,7 +167,7 @@ export class Draft {
       this.emit(
         {
           type: "gate.closed",
-          mended: before.status.last?.cause === "gate-broke" && Boolean(before.status.streak?.failures),
+          recovered: before.status.last?.cause === "gate-broke" && Boolean(before.status.streak?.failures),
         },
         task,
       );

@@ -14,8 +14,8 @@ const UNREAD_EVENTS_KEPT = 1000;
 
 export type EventDetail =
   | { type: "task.added" | "task.edited" | "task.paused" | "task.resumed" }
-  /** `mended`: the gate was broken until now. */
-  | { type: "gate.closed"; mended: boolean }
+  /** `recovered`: the gate was broken until now. */
+  | { type: "gate.closed"; recovered: boolean }
   | { type: "item.claimed"; workerId: string; attempt: number }
   | { type: "item.requeued"; attempts: number; lastError?: string }
   | { type: "task.blocked" | "item.blocked"; status: "blocked"; reason: string }
@@ -45,7 +45,7 @@ export const isEventLog = shape({
 export type EventLog = Checked<typeof isEventLog>;
 
 function isNews(event: LoopEvent): boolean {
-  return event.type === "gate.closed" ? event.mended : /^(run|hold)\.|\.(blocked|waiting|ended)$/.test(event.type);
+  return event.type === "gate.closed" ? event.recovered : /^(run|hold)\.|\.(blocked|waiting|ended)$/.test(event.type);
 }
 
 export function newsAfter({ events }: EventLog, read: number): LoopEvent[] {

@@ -53,13 +53,9 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
         .map((task) => task.id),
     )).has(spec.afterTask ?? "");
 
-  const awaited = new Map<string, string[]>();
-  for (const {
-    id,
-    status: { reason },
-  } of tasks)
-    if (reason?.code === "waits-for-parent" && reason.state === "unaccepted")
-      (awaited.get(reason.parentId) ?? awaited.set(reason.parentId, []).get(reason.parentId)!).push(nameOf(id));
+  const followers = tasks.filter(
+    ({ status: { reason } }) => reason?.code === "waits-for-parent" && reason.state === "unaccepted",
+  );
 
   for (const task of tasks.filter(({ status }) => status.reason !== undefined || status.change?.pending)) {
     const { id, status } = task;
@@ -81,7 +77,8 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
       const row = rowOf(task, pending.at, describePending(pending), commands);
       if (phase === "failed") row.remarks.push("the task failed");
       if (status.run) row.remarks.push("a run is in flight");
-      if (awaited.has(id)) row.remarks.push(`${someOf(awaited.get(id)!)} will run once it is accepted`);
+      const next = followers.filter(({ spec }) => spec.afterTask === id).map((follower) => nameOf(follower.id));
+      if (next.length > 0) row.remarks.push(`${someOf(next)} will run once it is accepted`);
       rows.ready.push(row);
     }
   }

@@ -59,7 +59,7 @@ export function inboxAfter(
     if (!task) continue;
     if (event.type === "gate.closed") {
       inbox = tallied(inbox, task.spec.cwd, event.at, { quietRuns: 1 });
-      if (event.mended) inbox = withoutFailure(inbox, event.taskId);
+      if (event.recovered) inbox = withoutFailure(inbox, event.taskId);
     } else if (event.type === "run.finished") {
       lastRuns.set(event.taskId, event.record.id);
       inbox = withEdits(afterRun(inbox, event, task), event, task);

@@ -36,6 +36,7 @@ describe("the inbox is true when it is read", { concurrency: true }, () => {
     await queue.ok("inbox", "--html", "../page.html");
     assert.doesNotMatch(await queue.shell("cat ../page.html"), /accept (merged|squashed|reworked)/);
     assert.deepEqual(await written(), before);
+    assert.match(await queue.ok("diff"), /^\+last$/m);
   });
 
   test("that also holds inside Codex's sandbox", async (t) => {

@@ -25,11 +25,12 @@ export const accept = defineCommand({
     "no-verify": { help: "skip the check and your Git hooks" },
   },
   examples: ["accept", "accept deps -m 'Update React'", "accept --all", "accept fix-login --pr"],
-  run({ flags: { all, "no-verify": noVerify, ...rest }, words, session }) {
+  async run({ flags: { all, "no-verify": noVerify, ...rest }, words, session }) {
     const options = { ...rest, noVerify };
     if (all && words.length > 0) throw new UsageError("--all takes no ids. Give one or the other.");
     if (options.message !== undefined && (all || new Set(words).size > 1))
       throw new UsageError("-m is the message of one commit. Accept one change at a time with it.");
+    if (words.length === 0) await session.lookForMerges();
     if (!all) return acceptChanges(session, chosenIds(session, words, "accept"), options);
     const waiting = waitingHere(session).map((task) => ({
       taskId: task.id,

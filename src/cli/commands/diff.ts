@@ -22,7 +22,8 @@ export const diff = defineCommand({
   words: [0, 1],
   flags: { stat: { help: "only the files and their sizes" } },
   examples: ["diff deps", "diff deps --stat"],
-  run({ flags, words, session }) {
+  async run({ flags, words, session }) {
+    if (words.length === 0) await session.lookForMerges();
     const [typed = ""] = chosenIds(session, words, "diff", editedHere(session));
     return showDiff(session, session.store.require(typed).id, flags.stat === true);
   },

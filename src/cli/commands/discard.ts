@@ -12,8 +12,10 @@ export const discard = defineCommand({
   words: [0, Infinity],
   flags: { reason: { value: "TEXT", help: "why, for the next runs of a task with --memory" } },
   examples: ["discard deps --reason 'Stay on React 18'"],
-  run: ({ flags: { reason }, words, session }) =>
-    evenOnFullDisk(session, () => discardChanges(session, chosenIds(session, words, "discard"), reason)),
+  async run({ flags: { reason }, words, session }) {
+    if (words.length === 0) await session.lookForMerges();
+    return evenOnFullDisk(session, () => discardChanges(session, chosenIds(session, words, "discard"), reason));
+  },
 });
 
 /** Discards each change and prints what came of it. Gives the exit status. */

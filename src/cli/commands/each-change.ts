@@ -10,9 +10,9 @@ import { paint, print, printJson, write } from "../terminal.ts";
 import { editingRuns } from "../views/edits-view.ts";
 
 /** The tasks of this project whose changes wait, the oldest change first. */
-export function waitingHere({ store }: Session): Task[] {
+export function waitingHere(session: Session): Task[] {
   const since = ({ status }: Task) => status.change!.pending!.at;
-  const waiting = store.read().tasks.filter(({ status }) => status.change?.pending);
+  const waiting = session.shownState.tasks.filter(({ status }) => status.change?.pending);
   return waiting.filter(isHere()).toSorted((first, second) => since(first) - since(second));
 }
 

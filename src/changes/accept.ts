@@ -19,6 +19,7 @@ import { commitAsUser, land, requireRoomFor, squashedMessage } from "./git/land.
 import { openPullRequest, preparePullRequest, push } from "./git/pull-request.ts";
 import { shownRange } from "./git/shown.ts";
 import { checkedOutTarget, namedTarget, type Target } from "./git/target.ts";
+import { removeWorktree } from "./git/worktree.ts";
 import { branchOf, exclusively, forget, nothingPending } from "./review.ts";
 import { heldSecret } from "./secrets.ts";
 
@@ -56,6 +57,7 @@ export async function acceptChange(context: Accepting, id: string): Promise<Acce
     try {
       const accepted = await landChange(context, task, branch);
       // After a kill here, the next accept finds that the merge changes nothing, and only cleans up.
+      await removeWorktree(branch, { inBackground: true });
       await forget(context, task, branch, afterAccept);
       context.store.update((draft) => {
         const { inbox } = draft.state;

@@ -24,6 +24,7 @@ export const LAYOUT = {
   usage: "usage",
   registry: "runs.jsonl",
   worktrees: "worktrees",
+  trash: "trash",
   reserve: "reserve",
   retentionStamp: "retention.stamp",
   daemonLog: "daemon.log",

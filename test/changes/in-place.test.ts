@@ -70,6 +70,15 @@ describe("a run in the user's checkout", { concurrency: 4 }, () => {
     assert.equal(await project.shell(`${CONTENTS}; ls -A`), `${before}\ndeep\nnotes`);
   });
 
+  it("can be taken back when its edits could not be measured at the time", async (t) => {
+    const project = await inPlace(t, { file: "" });
+    project.write("work/file", "mine\n");
+    assert.equal((await project.job("rm file; mv .git ../aside")).status, "failed");
+    await project.shell("mv ../aside .git");
+    await takeBack(project, await project.ok("diff", "a"));
+    assert.equal(text(project.work, "file"), "mine\n");
+  });
+
   it("names the ignored files that it changed, and never takes one for new", async (t) => {
     const project = await inPlace(t, { ".gitignore": ".env\nout/\nnode_modules/\n" });
     await project.shell("mkdir out node_modules; echo secret >.env; touch out/report");

@@ -17,6 +17,8 @@ const UNFINISHED = {
   sequencer: "git cherry-pick or git revert",
 };
 
+const MOST_NAMED = 200;
+
 /** A path that differs between two trees. */
 export interface TouchedPath {
   path: string;
@@ -44,18 +46,28 @@ export async function touchedPaths(git: Git, from: string, to: string): Promise<
 }
 
 /** The paths that differ from HEAD, each with the two letters of `git status`: one for the index and one for the file. */
-export async function uncommitted(git: Git, untracked: "no" | "all" = "no"): Promise<Map<string, string>> {
+export async function uncommitted(
+  git: Git,
+  untracked: "no" | "all" = "no",
+  only: string[] = [],
+): Promise<Map<string, string>> {
   const flags = ["--porcelain", "-z", `--untracked-files=${untracked}`, "--no-renames", "--ignore-submodules=all"];
-  const output = await git.withFilters(["--no-optional-locks", "status", ...flags]);
+  const output = await git.withFilters([
+    "--no-optional-locks",
+    "--literal-pathspecs",
+    "status",
+    ...flags,
+    "--",
+    ...only,
+  ]);
   return new Map(pathsIn(output).map((line) => [line.slice(3), line.slice(0, 2)]));
 }
 
 /** Once this has passed, whatever appears at a touched path is Git's doing and may be taken back. */
 export async function requireNothingInTheWay(git: Git, touched: readonly TouchedPath[]): Promise<void> {
-  const states = await uncommitted(git);
-  const unmerged = [...states.keys()].filter((path) => /U|AA|DD/.test(states.get(path)!));
-  if (unmerged.length > 0)
-    throw new Refusal(`you have conflicts in ${someOf(unmerged.map(readable))}. Resolve them, then accept again.`);
+  // A command line holds only so many paths, and only such as are text.
+  const canBeNamed = touched.length <= MOST_NAMED && touched.every(({ path }) => /^[ -~]+$/.test(path));
+  const states = await uncommitted(git, "no", canBeNamed ? touched.map(({ path }) => path) : []);
   const deleted = new Set(touched.flatMap(({ path, action }) => (action === "deletes" ? path : [])));
   const inTheWay = touched.flatMap(({ path, action, isSubmodule }) => {
     if (states.has(path)) return path;

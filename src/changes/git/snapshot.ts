@@ -63,6 +63,10 @@ export async function takeSnapshot({ directory, store, env, skipped }: SnapshotR
   renameSync(join(store, "next"), join(store, MANIFEST));
 }
 
+export function hasSnapshot(store: string): boolean {
+  return existsSync(join(store, MANIFEST));
+}
+
 export function dropSnapshot(store: string): void {
   rmSync(store, { recursive: true, force: true });
 }
@@ -73,7 +77,7 @@ export async function compareWithSnapshot(
   patch: string,
   env: NodeJS.ProcessEnv,
 ): Promise<Comparison | undefined> {
-  if (!existsSync(join(store, MANIFEST))) return undefined;
+  if (!hasSnapshot(store)) return undefined;
   const before = JSON.parse(readFileSync(join(store, MANIFEST), "utf8")) as Manifest;
   const { top } = before.repository;
   const git = gitFor(before.repository, store, env);

@@ -5,8 +5,10 @@ import { dirname, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { errorCode, Refusal } from "../../base/errors.ts";
 import { MINUTE } from "../../schedule/duration.ts";
+import { LAYOUT } from "../../store/root.ts";
 import { isDirectory, makeDirectory } from "../../system/files.ts";
 import { runOnHost } from "../../system/host-command.ts";
+import { moveToTrash } from "../../system/trash.ts";
 import { type Branch, type BranchRecord, type Place, readRecord, recordStem } from "./branch.ts";
 import { lastTrustedCommit } from "./commits.ts";
 import { Git } from "./git.ts";
@@ -108,7 +110,7 @@ export async function takeOverLinked(branch: Branch): Promise<void> {
 }
 
 /** Codex's left-out files stay behind, in the waiting folder. */
-export async function removeWorktree(branch: Branch): Promise<void> {
+export async function removeWorktree(branch: Branch, { inBackground = false } = {}): Promise<void> {
   const { place } = branch;
   moveOut(branch, (reason, path) => !(reason === REASONS.setup && isInCache(branch.record, path)));
   branch.write({
@@ -121,6 +123,8 @@ export async function removeWorktree(branch: Branch): Promise<void> {
     standIns: undefined,
     inWorktree: [],
   });
+  // Deleting a large worktree takes many times as long as landing its change.
+  if (inBackground) moveToTrash(place.path, join(place.root, LAYOUT.trash));
   const remove = () => rmSync(place.path, { recursive: true, force: true, maxRetries: 3 });
   try {
     remove();

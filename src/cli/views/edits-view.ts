@@ -1,12 +1,15 @@
 // What runs have done to the user's own checkout, and how to take it back.
 import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { printable } from "../../base/text.ts";
+import { sizeOf } from "../../changes/git/commits.ts";
 import { Git } from "../../changes/git/git.ts";
-import { undoCommand } from "../../changes/git/snapshot.ts";
+import { compareWithSnapshot, hasSnapshot, undoCommand } from "../../changes/git/snapshot.ts";
+import { hostEnvironmentOf } from "../../sandbox/environment.ts";
 import { newestRuns } from "../../store/history.ts";
 import { describeChange } from "../../task/change.ts";
-import { describeUncopied } from "../../task/edits.ts";
-import { type RunRecord, withAbsolutePaths } from "../../task/run.ts";
+import { describeUncopied, EDIT_FILES, editsOf } from "../../task/edits.ts";
+import { type RunRecord, runStem, withAbsolutePaths } from "../../task/run.ts";
 import type { Task } from "../../task/task.ts";
 import { isWorkspaceHere } from "../flags/here.ts";
 import { page } from "../review/programs.ts";
@@ -21,9 +24,26 @@ const BINARY_DATA = /^GIT binary patch\n(?:(?:literal|delta) \d+\n(?:.+\n)*\n)+/
 /** The task's runs that edited the checkout and whose logs are still kept, newest first. */
 export function editingRuns({ store }: Session, id: string): RunRecord[] {
   return newestRuns(store.root, store.read(), Infinity, id)
-    .filter(({ edits }) => edits)
     .map((record) => withAbsolutePaths(store.root, record))
-    .filter(({ edits, jsonlPath }) => existsSync(edits!.patchPath ?? jsonlPath!));
+    .filter((record) => {
+      const { edits, status, jsonlPath } = record;
+      if (edits) return existsSync(edits.patchPath ?? jsonlPath!);
+      return status !== "succeeded" && hasSnapshot(stemOf(store.root, record) + EDIT_FILES.snapshot);
+    });
+}
+
+function stemOf(root: string, { taskId, id }: RunRecord): string {
+  return join(root, runStem(taskId, id));
+}
+
+/** A run that could not measure its edits, as on a full disk, has left its snapshot. That is compared with today's files. */
+async function measureNow({ store, config }: Session, record: RunRecord) {
+  const stem = stemOf(store.root, record);
+  const patch = stem + EDIT_FILES.patch;
+  const env = hostEnvironmentOf(store.require(record.taskId), { store, config });
+  const found = await compareWithSnapshot(stem + EDIT_FILES.snapshot, patch, env);
+  const change = sizeOf(found?.files ?? [], null);
+  return { change, edits: found && editsOf(found.top, change && patch, found.uncopied) };
 }
 
 /** The tasks of this project whose edits the inbox marks. */
@@ -35,10 +55,15 @@ export function editedHere({ store }: Session): string[] {
 
 async function readEdits(session: Session, id: string, stat: boolean, latest = Infinity) {
   const runs = [];
-  for (const { id: runId, startedAt, change = null, edits } of editingRuns(session, id).slice(0, latest)) {
-    const { directory, patchPath } = edits!;
+  for (const record of editingRuns(session, id).slice(0, latest)) {
+    const { id: runId, startedAt } = record;
+    const isUpToNow = record.edits === undefined;
+    const { change = null, edits } = isUpToNow ? await measureNow(session, record) : record;
+    if (!edits) continue;
+    const { directory, patchPath } = edits;
     const undo = patchPath && undoCommand(directory, patchPath);
-    runs.push({ runId, startedAt, change, ...edits!, undo, diff: patchPath ? await readPatch(patchPath, stat) : "" });
+    const diff = patchPath ? await readPatch(patchPath, stat) : "";
+    runs.push({ runId, startedAt, isUpToNow, change, ...edits, undo, diff });
   }
   return runs;
 }
@@ -59,17 +84,20 @@ export async function unreadEdits(session: Session, id: string): Promise<string>
 }
 
 function describeEdits(id: string, runs: Awaited<ReturnType<typeof readEdits>>): string {
-  const sections = runs.map(({ startedAt, change, uncopied, undo, diff }) => {
+  const sections = runs.map(({ startedAt, isUpToNow, change, uncopied, undo, diff }) => {
     const size = change ? `: ${describeChange(change)}` : "";
     return [
       `${paint("bold", id)} edited your files at ${localTime(Date.parse(startedAt))}${size}`,
+      ...(isUpToNow
+        ? [paint("yellow", "That run was never measured, so this holds every edit since, yours too.")]
+        : []),
       ...(undo ? ["To take that back:", `  ${paint("cyan", printable(undo))}`] : []),
       ...(uncopied ? [paint("yellow", `It ${printable(describeUncopied(uncopied))}`)] : []),
       ...(diff ? ["", paintPatch(diff.replace(/\n$/, ""))] : []),
     ].join("\n");
   });
   const order = runs.length > 1 ? ["The newest run comes first. Take them back in this order."] : [];
-  return [...order, ...sections].join("\n\n");
+  return [...order, ...sections].join("\n\n") || `${id}: your files are as they were before its run.`;
 }
 
 async function readPatch(path: string, stat: boolean): Promise<string> {

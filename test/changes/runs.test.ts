@@ -21,7 +21,7 @@ describe("a task's branch", { concurrency: 4 }, () => {
       mv old new; rm -r dir; ln -s /etc dir; echo y >"$(printf 'caf\\351')"; truncate -s 11M big`);
     assert.equal(await project.files(), 'A "caf\\351",A dir,D dir/file,R100 old new,');
     assert.deepEqual([run.status, run.change.files, run.check], ["failed", 4, { before: 1, after: 1 }]);
-    assert.deepEqual(project.pending!.notes, ["left out .env (made by --setup), big (over 10 MB)"]);
+    assert.deepEqual(project.pending!.notes, ["left out big (over 10 MB), a.log (ignored), .env (made by --setup)"]);
     assert.equal(await project.shell(`git log -1 --format=%s ${run.change.commit}`), "[check failed] Tidied the tree");
     assert.equal((await project.job("true")).change, null);
   });

@@ -142,7 +142,7 @@ export class Branch {
     const found = await this.git.findCommit(this.ref);
     const isKnown = [undefined, tip, seen, before?.tip, before?.formerTip].includes(found);
     const formerTip = found === tip ? undefined : isKnown ? found : (before?.formerTip ?? before?.tip);
-    const start = tip === base || "replacements" in span ? base : before?.start;
+    const start = tip === base || "replacements" in span ? base : (more.start ?? before?.start);
     this.write({ ...more, base, tip, start, formerTip, replaced: this.#replacedAfter(span) });
     if (found === tip || (isKnown && (await this.#moveUnlessCheckedOut(tip)))) {
       await this.#keepCopy(span, this.ref);
@@ -229,7 +229,7 @@ export class Branch {
     const kept = knownBase !== undefined && (await git.isAncestor(knownBase, tip)) ? knownBase : undefined;
     const isNewer = shared !== "" && (kept === undefined || (await git.isAncestor(kept, shared)));
     const span = { base: isNewer ? shared : (knownBase ?? place.base), tip };
-    await this.moveTo(span, { worktree: this.record?.worktree ?? "open" });
+    await this.moveTo(span, { worktree: this.record?.worktree ?? "open", start: kept ? undefined : span.base });
     return span;
   }
 

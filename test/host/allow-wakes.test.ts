@@ -86,7 +86,7 @@ describe("skill install --allow-wakes", { concurrency: true }, () => {
 
     assert.match(await agentRuns(addTime), /added t_\w+ kind=wake/);
     assert.match(await agentRuns(`${wakeCommand(scratch, "add cmd")} --to self hello -- true`), /Codex's sandbox/);
-    assert.match(await agentRuns(addTime, { CODEX_LOOP_JOB: "t_1" }), /refused inside a codex-loop job/);
+    assert.match(await agentRuns(addTime, { CODEX_LOOP_JOB: "t_1" }), /refused inside a codex-loop run/);
     assert.equal(scratch.store.read().tasks.length, 1);
   });
 });

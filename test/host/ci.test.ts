@@ -23,10 +23,13 @@ async function shell(scratch: Scratch, script: string, options?: SpawnOptions, e
   return stdout;
 }
 
-/** The page's task file, and one whose job edits the checkout and goes on in its thread. */
+/** The page's task file, and one that edits the checkout and goes on in its thread. */
 function commitTaskFiles(scratch: Scratch): Promise<string> {
   scratch.write("work/.codex/loops/review.md", /^```md\n([^]*?)^```/m.exec(PAGE)![1]!);
-  scratch.write("work/.codex/loops/notes.md", "---\nwhen: daily 9:00\nsession: resume\n---\nKeep notes.\n");
+  scratch.write(
+    "work/.codex/loops/notes.md",
+    "---\nwhen: daily 9:00\nsession: resume\nin-place: true\n---\nKeep notes.\n",
+  );
   return shell(scratch, "git add . && git -c user.name=a -c user.email=a@example.com commit -qm tasks");
 }
 
@@ -58,7 +61,7 @@ async function leaveRunOnOtherHost(scratch: Scratch, finishes: boolean): Promise
 }
 
 describe("the recipes, on the real Codex binary", { concurrency: true }, () => {
-  it("for GitHub Actions let a job edit, and keep its thread and a failed run but never the key", async (t) => {
+  it("for GitHub Actions let a task edit, and keep its thread and a failed run but never the key", async (t) => {
     const scratch = new Scratch(t);
     const model = await useRealCodex(scratch);
     const config = readFileSync(join(scratch.codexHome, "config.toml"));
@@ -95,7 +98,7 @@ describe("the recipes, on the real Codex binary", { concurrency: true }, () => {
     assert.match(readFileSync(join(scratch.directory, "inbox.html"), "utf8"), /Nothing risky/);
   });
 
-  it("for Kubernetes let a job edit, and keep its thread and a gate's baseline from pod to pod", async (t) => {
+  it("for Kubernetes let a task edit, and keep its thread and a gate's baseline from pod to pod", async (t) => {
     const scratch = new Scratch(t);
     const model = await useRealCodex(scratch);
     model.scriptFor = (prompt) => (prompt.includes("Keep notes") ? "@model run touch notes" : "");

@@ -82,11 +82,11 @@ describe("inside Codex", { concurrency: true }, () => {
     assert.equal(liveRunner(scratch.root)?.pid, daemon.pid);
   });
 
-  test("a job may edit its project only once that is trusted, and never the state root", async (t) => {
+  test("an in-place task may edit its project only once that is trusted, and never the state root", async (t) => {
     const scratch = new Scratch(t);
     await useRealCodex(scratch);
     const files = [join(scratch.work, "edited"), join(scratch.root, "planted")];
-    await scratch.addDue("job", `@model run touch ${files.join(" ")}`);
+    await scratch.addDue("job", `@model run touch ${files.join(" ")}`, "--in-place");
     await scratch.ok("run-due");
     assert.deepEqual(files.map(existsSync), [false, false]);
     trust(scratch);

@@ -1,5 +1,6 @@
 // What the wake tests share.
 import assert from "node:assert/strict";
+import { describeReason } from "../../src/task/reasons/reason.ts";
 import { isEnded } from "../../src/task/task.ts";
 import { after, before } from "node:test";
 import { RealAppServer } from "../support/app-server.ts";
@@ -38,14 +39,14 @@ export async function endsAs(user: Scratch, status: string, id = "w"): Promise<s
     assert.ok(isEnded(task) && !task.status.run, JSON.stringify(task));
     return task.status;
   });
-  assert.equal(state.phase, status, state.reason);
-  return state.reason!;
+  assert.equal(state.phase, status, describeReason(state.reason));
+  return describeReason(state.reason!);
 }
 
 export function waitsBecause(user: Scratch, reason: RegExp, id = "w") {
   return until(`${id} waits because ${reason}`, () => {
     const { status } = user.store.require(id);
-    assert.match(status.reason ?? "", reason);
+    assert.match(describeReason(status.reason) ?? "", reason);
     return status.phase === "active";
   });
 }

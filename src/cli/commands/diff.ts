@@ -64,18 +64,25 @@ async function showDiff(session: Session, id: string, stat: boolean): Promise<vo
     throw new Refusal(`git diff exited with status ${exitCode}`);
 }
 
-async function findChange(session: Session, task: Task): Promise<{ branch: Branch; range: string[] } | undefined> {
+interface FoundChange {
+  branch: Branch;
+  tip: string;
+  range: [from: string, to: string];
+}
+
+/** The change is brought up to date first, unless the task is in use or nothing can be written from here. */
+export async function findChange(session: Session, task: Task): Promise<FoundChange | undefined> {
   if (!task.status.change?.worktree) return undefined;
   if (whyBusy(task) || mayBeInSandbox()) {
     const branch = await branchOf(session, task);
     const { base, tip } = branch.record ?? {};
-    return base && tip ? { branch, range: [base, tip] } : undefined;
+    return base && tip ? { branch, tip, range: [base, tip] } : undefined;
   }
   return exclusively(session, task.id, async (held) => {
     const branch = await branchOf(session, held);
     const span = await refresh(session, held, branch);
     if (!span && held.status.change?.pending)
       warn(`the change of ${task.id} has reached its base, so it counts as accepted`);
-    return span && { branch, range: await shownRange(branch, span) };
+    return span && { branch, tip: span.tip, range: await shownRange(branch, span) };
   });
 }

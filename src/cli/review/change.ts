@@ -2,8 +2,7 @@ import { Refusal } from "../../base/errors.ts";
 import { formatBytes } from "../../base/text.ts";
 import { changedFiles } from "../../changes/git/commits.ts";
 import { readPatch } from "../../changes/git/patch.ts";
-import { shownRange } from "../../changes/git/shown.ts";
-import { branchOf, exclusively, refresh } from "../../changes/review.ts";
+import { findChange } from "../commands/diff.ts";
 import type { Session } from "../session.ts";
 
 /** A review shows a change whole or not at all, since a key accepts what was shown. */
@@ -17,18 +16,14 @@ export interface ShownChange {
 }
 
 export async function readChange(session: Session, id: string): Promise<ShownChange | undefined> {
-  return exclusively(session, id, async (task) => {
-    const branch = await branchOf(session, task);
-    const span = await refresh(session, task, branch);
-    if (!span) return undefined;
-    const { git } = branch;
-    const range = await shownRange(branch, span);
-    const { patch, isCut } = await readPatch(git, range, LONGEST_PATCH);
-    if (isCut)
-      throw new Refusal(
-        `it is over ${formatBytes(LONGEST_PATCH)}. See its files with ${session.command(`diff ${id} --stat`)}, and land it with ${session.command(`accept ${id}`)}`,
-      );
-    const listFiles = async () => (await changedFiles(git, ...range)).map(({ path }) => path);
-    return { tip: span.tip, patch, listFiles };
-  });
+  const found = await findChange(session, session.store.require(id));
+  if (!found) return undefined;
+  const { branch, tip, range } = found;
+  const { patch, isCut } = await readPatch(branch.git, range, LONGEST_PATCH);
+  if (isCut)
+    throw new Refusal(
+      `it is over ${formatBytes(LONGEST_PATCH)}. See its files with ${session.command(`diff ${id} --stat`)}, and land it with ${session.command(`accept ${id}`)}`,
+    );
+  const listFiles = async () => (await changedFiles(branch.git, ...range)).map(({ path }) => path);
+  return { tip, patch, listFiles };
 }

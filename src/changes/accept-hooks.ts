@@ -26,20 +26,18 @@ export async function passHooks(
   const { tree, message, refusal } = await runHooks(committing, proposal);
   if (tree === proposal.tree && !refusal) return { ...proposal, message };
 
-  const sentences = refusal ? [`your ${refusal.hook} hook refused it.`] : [];
   const rewritten = someOf((await changedFiles(git, proposal.tree, tree)).map(({ path }) => path));
-  if (rewritten !== "" && (await addToChange(branch, span, proposal, tree))) {
-    await refresh(context, task, branch);
-    const diff = context.command(`diff ${task.id}`);
-    sentences.push(
-      `your hooks rewrote ${rewritten}. Their edits are now part of the change. See ${diff}, then accept again.`,
-    );
-  } else if (rewritten !== "") {
-    sentences.push(`your hooks rewrote ${rewritten}, in lines that the change does not have yet.`);
-  }
-  const words = sentences.join(" ").replace(". your", ". Your");
+  const isAdded = rewritten !== "" && (await addToChange(branch, span, proposal, tree));
+  if (isAdded) await refresh(context, task, branch);
+  const causes = [refusal && `your ${refusal.hook} hook refused it`, rewritten && `your hooks rewrote ${rewritten}`];
+  const next = isAdded
+    ? ` Their edits are now part of the change. See ${context.command(`diff ${task.id}`)}, then accept again.`
+    : "";
   const anyway = context.command(`accept ${task.id} --no-verify`);
-  throw refusalQuoting(`${words} To land it without hooks or check: ${anyway}`, refusal?.said ?? "");
+  throw refusalQuoting(
+    `${causes.filter(Boolean).join(", and ")}.${next} To land it without hooks or check: ${anyway}`,
+    refusal?.said ?? "",
+  );
 }
 
 /** Commits the hooks' edits on the task's branch. Says whether they fit there. */

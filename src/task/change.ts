@@ -155,3 +155,8 @@ export function commitMessage(taskId: string, reply = "", flaw?: string): string
     .filter(Boolean)
     .join("\n\n");
 }
+
+/** A commit's message without the mark that `commitMessage` gives to flawed work. */
+export function withoutFlaw(message: string): string {
+  return message.replace(/^\[(check failed|unfinished|unresolved conflicts)\] /, "");
+}

@@ -1,5 +1,6 @@
 // Making the commit of an accepted change, and putting it on a branch.
 import { Refusal } from "../../base/errors.ts";
+import { withoutFlaw } from "../../task/change.ts";
 import { outputAsUser, requireNotStopped } from "./as-user.ts";
 import { requireNothingInTheWay, touchedPaths } from "./checkout.ts";
 import { makeCommit, type Span } from "./commits.ts";
@@ -19,7 +20,7 @@ export async function squashedMessage(git: Git, { base, tip }: Span, taskId: str
   if (own !== undefined) return `${own.replaceAll("\r\n", "\n").trim()}\n\n${trailer}`;
   const messages = (await git.text(["rev-list", ...format, tip, `^${base}`]))
     .split("\0")
-    .map((message) => message.trim().replace(/^\[(check failed|unfinished|unresolved conflicts)\] /, ""))
+    .map((message) => withoutFlaw(message.trim()))
     .map((message) => message.replace(trailer, "").trim())
     .filter((message) => message !== "" && message !== HOOK_EDITS && !message.startsWith(CATCH_UP_SUBJECT));
   const told = messages.filter((message) => message !== `Work of ${taskId}`);

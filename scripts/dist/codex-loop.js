@@ -761,7 +761,12 @@ ${text2}` : text2);
     "src/task/reasons/limits.ts"() {
       "use strict";
       LIMIT_REASONS = {
-        "limit-dropped": ({ isManaged: isManaged2, isReadOnly }) => `Codex would not keep the task from ${isReadOnly ? "writing" : "writing your checkout"}: ${isManaged2 ? "its managed settings drop that limit. Ask your administrator to allow the permission profiles :read-only and codex-loop" : "your permission profile keeps a path writable. Name that path in full in the profile"}${isReadOnly ? "" : ", or give the task --read-only or --in-place"}.`,
+        "limit-dropped": ({ isManaged: isManaged2, isReadOnly }) => {
+          const limit = `Codex would not keep the task from writing${isReadOnly ? "" : " your checkout"}`;
+          if (!isManaged2) return `${limit}, because your permission profile keeps a path open. Name that path in full there.`;
+          const others = isReadOnly ? "--worktree in place of --read-only" : "--read-only, --worktree or --in-place";
+          return `${limit}, because its managed settings drop that limit. Try ${others}, or ask your administrator.`;
+        },
         "edits-forbidden": () => "It needs to edit files, and Codex's managed settings allow only a read-only sandbox. Ask your administrator, or use --read-only for a task that only reads.",
         "foreign-codex-setting": ({ file }) => `Codex would obey ${file} in the task's worktree, and that is not your own version of the file. Review the change that edits it, and accept it with --no-verify or discard it.`
       };
@@ -2648,7 +2653,7 @@ ${text2}` : text2);
           needs: ["spawn"]
         }),
         setup: row("setup", "host command that prepares a new worktree", { ...commandOrNone, needs: ["spawn", "worktree"] }),
-        base: row("base", "what the worktree starts from and keeps up with (default: the workspace's HEAD)", {
+        base: row("base", "what the worktree starts from and keeps up with (default: the branch checked out now)", {
           value: "REF",
           read: parseRevision,
           stored: isString,
@@ -2688,16 +2693,16 @@ ${text2}` : text2);
           needs: ["schedule"],
           show: formatDuration
         }),
-        if: row("if", "host command; call the model only when it exits 0", command),
-        onChange: row("on-change", "host command; call the model only when its stdout changed", {
+        if: row("if", "a gate, run on the host: call the model only when it exits 0", command),
+        onChange: row("on-change", "a gate, run on the host: call the model only when its stdout differs", {
           ...command,
           needs: ["repeats"]
         }),
-        verify: row("verify", "sandboxed check after Codex; decides whether the run succeeded", {
+        verify: row("verify", "a check, run in the sandbox after Codex: the run fails unless it passes", {
           ...commandOrNone,
           needs: ["spawn"]
         }),
-        until: row("until", "sandboxed check after Codex; exit 0 ends the task as done", {
+        until: row("until", "a check, run in the sandbox after Codex: the task goes on until it passes", {
           ...command,
           needs: ["spawn", "repeats"]
         }),
@@ -2854,7 +2859,8 @@ ${text2}` : text2);
     const colours = [check?.before, check?.after].flatMap(
       (status3) => isNumber(status3) ? status3 === 0 ? "green" : "red" : []
     );
-    const proof = isNumber(check?.after) ? [`check ${[...new Set(colours)].join(" \u2192 ")}`] : [];
+    const course = check?.before && check.after ? "red as before" : [...new Set(colours)].join(" \u2192 ");
+    const proof = isNumber(check?.after) ? [`check ${course}`] : [];
     return [size, ...proof, ...(change?.warnings ?? []).map(describeWarning), ...notes].join(", ");
   }
   function warningsOn({ warnings = [], notes }) {
@@ -3477,7 +3483,7 @@ LOOP: quiet (you checked, and nothing is new or needs the user's attention)`;
     const sentences = [
       commits && status3.change?.pending && "Your earlier edits for this task are in the files, and wait for review.",
       ...checksOf(spec).map(({ command: command2 }) => `After your turn, \`${command2}\` is run as the check.`),
-      commits && "If you edit files, the first line of your reply becomes the commit's subject, so have it say in a few words what the change does."
+      commits && "If you edit files, your reply's first line becomes the commit's subject."
     ];
     return sentences.map((sentence) => sentence ? ` ${sentence}` : "").join("");
   }
@@ -3599,6 +3605,8 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
         usage: "usage",
         registry: "runs.jsonl",
         worktrees: "worktrees",
+        trash: "trash",
+        reserve: "reserve",
         retentionStamp: "retention.stamp",
         daemonLog: "daemon.log"
       };
@@ -4491,7 +4499,7 @@ ${given.text}` : given.text;
 
   // src/task/event.ts
   function isNews(event) {
-    return event.type === "gate.closed" ? event.mended : /^(run|hold)\.|\.(blocked|waiting|ended)$/.test(event.type);
+    return event.type === "gate.closed" ? event.recovered : /^(run|hold)\.|\.(blocked|waiting|ended)$/.test(event.type);
   }
   function newsAfter({ events }, read3) {
     return events.filter((event) => event.number > read3 && isNews(event));
@@ -4690,7 +4698,7 @@ ${given.text}` : given.text;
       if (!task) continue;
       if (event.type === "gate.closed") {
         inbox3 = tallied(inbox3, task.spec.cwd, event.at, { quietRuns: 1 });
-        if (event.mended) inbox3 = withoutFailure(inbox3, event.taskId);
+        if (event.recovered) inbox3 = withoutFailure(inbox3, event.taskId);
       } else if (event.type === "run.finished") {
         lastRuns.set(event.taskId, event.record.id);
         inbox3 = withEdits(afterRun(inbox3, event, task), event, task);
@@ -5466,7 +5474,7 @@ ${given.text}` : given.text;
             this.emit(
               {
                 type: "gate.closed",
-                mended: before.status.last?.cause === "gate-broke" && Boolean(before.status.streak?.failures)
+                recovered: before.status.last?.cause === "gate-broke" && Boolean(before.status.streak?.failures)
               },
               task
             );
@@ -5817,6 +5825,50 @@ ${given.text}` : given.text;
     }
   });
 
+  // src/store/reserve.ts
+  function sizeOf(root, name) {
+    return statSync5(join12(root, name), { throwIfNoEntry: false })?.size ?? 0;
+  }
+  function measure(root) {
+    const { blocks, bsize, bfree, bavail } = statfsSync(root);
+    const stateBytes = 2 ** Math.ceil(Math.log2(sizeOf(root, LAYOUT.tasks) + 1));
+    const wanted = Math.min(SPARE_BYTES, blocks * bsize / 8) + 2 * stateBytes;
+    const missing = Math.max(0, wanted - sizeOf(root, LAYOUT.reserve));
+    const free = (process.getuid?.() === 0 ? bfree : bavail) * bsize;
+    return { missing, isFull: blocks > 0 && free - missing < wanted / 2 };
+  }
+  function isDiskFull(root) {
+    return tolerating(UNREADABLE, () => measure(root).isFull) ?? false;
+  }
+  function requireReserve(root) {
+    const { missing, isFull } = measure(root);
+    if (isFull) throw Object.assign(new Error("ENOSPC: no space left on device"), { code: "ENOSPC" });
+    if (missing > 0) grow(root, missing);
+  }
+  function spendReserve(root) {
+    const size = sizeOf(root, LAYOUT.reserve);
+    if (size > 0) truncateSync(join12(root, LAYOUT.reserve), Math.floor(size / 2));
+    return size > 0;
+  }
+  function restoreReserve(root) {
+    tolerating(["ENOSPC", "EDQUOT"], () => grow(root, measure(root).missing));
+  }
+  function grow(root, bytes) {
+    appendFileSync2(join12(root, LAYOUT.reserve), Buffer.alloc(bytes), { mode: PRIVATE_FILE });
+  }
+  var appendFileSync2, statfsSync, statSync5, truncateSync, join12, SPARE_BYTES;
+  var init_reserve = __esm({
+    "src/store/reserve.ts"() {
+      "use strict";
+      init_errors();
+      init_files();
+      init_root();
+      ({ appendFileSync: appendFileSync2, statfsSync, statSync: statSync5, truncateSync } = process.getBuiltinModule("node:fs"));
+      ({ join: join12 } = process.getBuiltinModule("node:path"));
+      SPARE_BYTES = 512 * 1024;
+    }
+  });
+
   // src/system/time.ts
   function elapsed() {
     return process.uptime() * 1e3;
@@ -6039,7 +6091,7 @@ ${given.text}` : given.text;
 
   // src/store/lock.ts
   function inodeOf(path) {
-    return statSync5(path, { bigint: true, throwIfNoEntry: false })?.ino.toString(36);
+    return statSync6(path, { bigint: true, throwIfNoEntry: false })?.ino.toString(36);
   }
   function lockOwner(path) {
     const names = tolerating(["ENOENT", "ENOTDIR"], () => readdirSync5(path)) ?? [];
@@ -6047,7 +6099,7 @@ ${given.text}` : given.text;
     if (name === void 0) return void 0;
     const [identity = "", role = "", inode, , format = 2] = name.split("_");
     const found2 = inode === inodeOf(path) ? liveness(identity) : "dead";
-    return { entry: join12(path, name), identity, role, outdated: Number(format) < FORMAT, liveness: found2 };
+    return { entry: join13(path, name), identity, role, outdated: Number(format) < FORMAT, liveness: found2 };
   }
   function evict(entry3) {
     tolerating(TAKEN_OR_GONE, () => rmSync(entry3, { recursive: true }));
@@ -6055,14 +6107,14 @@ ${given.text}` : given.text;
   function sweepStaging(path, olderThanMs = -Infinity) {
     const prefix = `${basename2(path)}_`;
     for (const name of readdirSync5(dirname6(path)).filter((candidate) => candidate.startsWith(prefix))) {
-      const staging = join12(dirname6(path), name);
-      const age = Date.now() - (statSync5(staging, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+      const staging = join13(dirname6(path), name);
+      const age = Date.now() - (statSync6(staging, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
       if (age < olderThanMs) continue;
       const owner = liveness(name.slice(prefix.length).split("_")[0]);
       if (owner === "dead" || owner === "unknown" && age > ABANDONED_AFTER_MS) evict(staging);
     }
   }
-  var existsSync5, mkdirSync2, readdirSync5, renameSync2, rmdirSync, rmSync, statSync5, basename2, dirname6, join12, ABANDONED_AFTER_MS, TAKEN_OR_GONE, Lock;
+  var existsSync5, mkdirSync2, readdirSync5, renameSync2, rmdirSync, rmSync, statSync6, basename2, dirname6, join13, ABANDONED_AFTER_MS, TAKEN_OR_GONE, Lock;
   var init_lock = __esm({
     "src/store/lock.ts"() {
       "use strict";
@@ -6071,8 +6123,8 @@ ${given.text}` : given.text;
       init_identity();
       init_ids();
       init_root();
-      ({ existsSync: existsSync5, mkdirSync: mkdirSync2, readdirSync: readdirSync5, renameSync: renameSync2, rmdirSync, rmSync, statSync: statSync5 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename2, dirname: dirname6, join: join12 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync5, mkdirSync: mkdirSync2, readdirSync: readdirSync5, renameSync: renameSync2, rmdirSync, rmSync, statSync: statSync6 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename2, dirname: dirname6, join: join13 } = process.getBuiltinModule("node:path"));
       ABANDONED_AFTER_MS = 6e4;
       TAKEN_OR_GONE = ["ENOTEMPTY", "EEXIST", "ENOENT"];
       Lock = class _Lock {
@@ -6088,10 +6140,10 @@ ${given.text}` : given.text;
           mkdirSync2(staging, PRIVATE_DIRECTORY);
           try {
             const name = [ownIdentity(), role, inodeOf(staging), nonce, FORMAT].join("_");
-            mkdirSync2(join12(staging, name), PRIVATE_DIRECTORY);
+            mkdirSync2(join13(staging, name), PRIVATE_DIRECTORY);
             const take2 = () => (renameSync2(staging, path), true);
             while (!tolerating(["ENOTEMPTY", "EEXIST"], take2)) whenTaken();
-            return new _Lock(join12(path, name));
+            return new _Lock(join13(path, name));
           } catch (error) {
             rmSync(staging, { recursive: true, force: true });
             throw error;
@@ -6111,7 +6163,7 @@ ${given.text}` : given.text;
 
   // src/store/state-lock.ts
   function lockState(root) {
-    const path = join13(root, LAYOUT.stateLock);
+    const path = join14(root, LAYOUT.stateLock);
     if (!hasSwept) sweepStaging(path, ABANDONED_AFTER_MS);
     hasSwept = true;
     let waitingOn = { entry: "", since: 0 };
@@ -6124,7 +6176,7 @@ ${given.text}` : given.text;
       else blockFor(0.5 + Math.random() * Math.min(++tries, 20));
     });
   }
-  var join13, PATIENCE_MS, hasSwept;
+  var join14, PATIENCE_MS, hasSwept;
   var init_state_lock = __esm({
     "src/store/state-lock.ts"() {
       "use strict";
@@ -6132,7 +6184,7 @@ ${given.text}` : given.text;
       init_time();
       init_lock();
       init_root();
-      ({ join: join13 } = process.getBuiltinModule("node:path"));
+      ({ join: join14 } = process.getBuiltinModule("node:path"));
       PATIENCE_MS = { dead: 0, stopped: 100, unknown: 3e3, alive: 15e3 };
       hasSwept = false;
     }
@@ -6353,7 +6405,7 @@ ${lines}
 
   // src/store/runner-lock.ts
   function runnerHolder(root) {
-    const owner = lockOwner(join14(root, LAYOUT.runnerLock));
+    const owner = lockOwner(join15(root, LAYOUT.runnerLock));
     if (!owner) return void 0;
     if (basename4(owner.entry) === "owner.json") return originalHolder(owner.entry);
     const heartbeatAt = lstatSync(owner.entry, { throwIfNoEntry: false })?.mtimeMs;
@@ -6415,7 +6467,7 @@ ${lines}
     return new Busy(`busy: ${who} holds ${root}${health2 === "stalled" ? " and is stalled" : ""}. ${fix}`);
   }
   function lockRunner(root, role) {
-    const path = join14(root, LAYOUT.runnerLock);
+    const path = join15(root, LAYOUT.runnerLock);
     createRoot(root);
     try {
       const lock = Lock.acquire(path, role, () => {
@@ -6424,7 +6476,7 @@ ${lines}
         else if (holder) throw busy(root, holder);
       });
       sweepStaging(path);
-      sweepStaging(join14(root, LAYOUT.stateLock));
+      sweepStaging(join15(root, LAYOUT.stateLock));
       return lock;
     } catch (error) {
       throw explainWriteFailure(root, error);
@@ -6435,7 +6487,7 @@ ${lines}
     const touch = () => (utimesSync(lock.entry, seconds, seconds), true);
     return tolerating(["ENOENT", "EROFS", "ENOSPC"], touch) ?? lock.isHeld();
   }
-  var lstatSync, utimesSync, basename4, join14, HEARTBEAT_MS, SILENT_AFTER_MS, START_TOLERANCE_MS, Busy;
+  var lstatSync, utimesSync, basename4, join15, HEARTBEAT_MS, SILENT_AFTER_MS, START_TOLERANCE_MS, Busy;
   var init_runner_lock = __esm({
     "src/store/runner-lock.ts"() {
       "use strict";
@@ -6447,7 +6499,7 @@ ${lines}
       init_lock();
       init_root();
       ({ lstatSync, utimesSync } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename4, join: join14 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename4, join: join15 } = process.getBuiltinModule("node:path"));
       HEARTBEAT_MS = 5e3;
       SILENT_AFTER_MS = 6 * HEARTBEAT_MS;
       START_TOLERANCE_MS = 1e4;
@@ -6470,11 +6522,11 @@ ${lines}
     );
   }
   function keepOlderFile(root, { version, runs: runs2 = [] }, temporary) {
-    replaceDurably(join15(root, `tasks.v${version}.json`), temporary, readFileSync3(join15(root, LAYOUT.tasks)));
+    replaceDurably(join16(root, `tasks.v${version}.json`), temporary, readFileSync3(join16(root, LAYOUT.tasks)));
     appendHistory(root, runs2);
-    for (const name of readdirSync6(root)) if (name.startsWith("leaving_")) rmSync2(join15(root, name));
+    for (const name of readdirSync6(root)) if (name.startsWith("leaving_")) rmSync2(join16(root, name));
   }
-  var readdirSync6, readFileSync3, rmSync2, join15;
+  var readdirSync6, readFileSync3, rmSync2, join16;
   var init_upgrade = __esm({
     "src/store/upgrade.ts"() {
       "use strict";
@@ -6486,7 +6538,7 @@ ${lines}
       init_root();
       init_runner_lock();
       ({ readdirSync: readdirSync6, readFileSync: readFileSync3, rmSync: rmSync2 } = process.getBuiltinModule("node:fs"));
-      ({ join: join15 } = process.getBuiltinModule("node:path"));
+      ({ join: join16 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -6496,7 +6548,7 @@ ${lines}
     if (closed.length <= 2 * ENDED_TASKS_KEPT) return [];
     return closed.sort((first, second) => first.status.updatedAt - second.status.updatedAt).slice(0, -ENDED_TASKS_KEPT);
   }
-  var closeSync3, fstatSync3, openSync3, readFileSync4, statSync6, join16, ENDED_TASKS_KEPT, Store;
+  var closeSync3, fstatSync3, openSync3, readFileSync4, statSync7, join17, ENDED_TASKS_KEPT, Store;
   var init_store = __esm({
     "src/store/store.ts"() {
       "use strict";
@@ -6508,17 +6560,20 @@ ${lines}
       init_environments();
       init_history();
       init_registry();
+      init_reserve();
       init_root();
       init_state_lock();
       init_tasks_file();
       init_upgrade();
       init_usage();
-      ({ closeSync: closeSync3, fstatSync: fstatSync3, openSync: openSync3, readFileSync: readFileSync4, statSync: statSync6 } = process.getBuiltinModule("node:fs"));
-      ({ join: join16 } = process.getBuiltinModule("node:path"));
+      ({ closeSync: closeSync3, fstatSync: fstatSync3, openSync: openSync3, readFileSync: readFileSync4, statSync: statSync7 } = process.getBuiltinModule("node:fs"));
+      ({ join: join17 } = process.getBuiltinModule("node:path"));
       ENDED_TASKS_KEPT = 20;
       Store = class {
         root;
         clock;
+        /** A commit that finds the disk full frees some of the reserve, and is made again. */
+        maySpendReserve = false;
         #path;
         #snapshot;
         #takesPrefix;
@@ -6527,12 +6582,12 @@ ${lines}
           this.#takesPrefix = takesPrefix;
           this.root = root;
           this.clock = clock;
-          this.#path = join16(root, LAYOUT.tasks);
+          this.#path = join17(root, LAYOUT.tasks);
         }
         /** The committed state, without a lock. It is the same object for as long as the file is unchanged. */
         read() {
           try {
-            const stats = statSync6(this.#path, { throwIfNoEntry: false });
+            const stats = statSync7(this.#path, { throwIfNoEntry: false });
             const known = this.#snapshot;
             const isSame = ["ino", "mtimeMs", "size"].every((field2) => stats?.[field2] === known?.stats[field2]);
             if (known && isSame) return known.state;
@@ -6555,8 +6610,7 @@ ${lines}
           return new Draft(this.root, this.read(), this.clock(), this.#takesPrefix);
         }
         /** Every task there has ever been, oldest first. */
-        everyTask() {
-          const { tasks } = this.read();
+        everyTask({ tasks } = this.read()) {
           const live = new Set(tasks.map((task) => task.id));
           const archived = new Archive(this.root).all().filter((task) => !live.has(task.id));
           return [...archived, ...tasks].sort((first, second) => first.status.createdAt - second.status.createdAt);
@@ -6597,7 +6651,8 @@ ${lines}
               return { result: plan.result, events: plan.draft.events };
             } catch (error) {
               const wasEvicted = lock !== void 0 && errorCode(error) === "ENOENT" && errorMessage(error).includes(lock.entry);
-              if (!wasEvicted) throw explainWriteFailure(this.root, error);
+              const madeRoom = this.maySpendReserve && errorCode(error) === "ENOSPC" && spendReserve(this.root);
+              if (!wasEvicted && !madeRoom) throw explainWriteFailure(this.root, error);
             } finally {
               lock?.release();
             }
@@ -6607,9 +6662,10 @@ ${lines}
         #commit(lock, before, changed, draft) {
           const { root } = this;
           refuseBesideOlderRelease(root, before);
+          if (draft.events.some(({ type }) => type === "task.added" || type === "run.started")) requireReserve(root);
           const after2 = { ...changed, log: { ...changed.log, registry: catchUpRegistry(root, before.log, draft) } };
           const content = formatState(after2);
-          const temporary = join16(lock.entry, "next");
+          const temporary = join17(lock.entry, "next");
           if (before.older) keepOlderFile(root, before.older, temporary);
           appendHistory(
             root,
@@ -6677,7 +6733,7 @@ ${lines}
     const workspaces = /* @__PURE__ */ new Set();
     for (const { spec } of store.read().tasks) if (spec.to === void 0) workspaces.add(spec.cwd);
     if (task && task.spec.to === void 0) workspaces.add(task.spec.cwd);
-    const others = [join17(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? [], writableRoots(store.root)].flat();
+    const others = [join18(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? [], writableRoots(store.root)].flat();
     const home = homeDirectory();
     return /* @__PURE__ */ new Set([
       ...[...workspaces, ...others].flatMap((path) => [path, realWorkspace(path)]).filter((path) => !isWithin(home, path)),
@@ -6707,9 +6763,9 @@ ${lines}
     const parent = dirname7(path);
     if (parent === path) return [];
     const isLink = tolerating([...UNREADABLE, "ELOOP", "ENAMETOOLONG"], () => lstatSync2(path).isSymbolicLink());
-    return [...isLink ? [join17(realPath(parent), basename5(path))] : [], ...linksTo(parent)];
+    return [...isLink ? [join18(realPath(parent), basename5(path))] : [], ...linksTo(parent)];
   }
-  var lstatSync2, basename5, delimiter2, dirname7, isAbsolute2, join17, relative2, resolve3, PROTECTED;
+  var lstatSync2, basename5, delimiter2, dirname7, isAbsolute2, join18, relative2, resolve3, PROTECTED;
   var init_writable = __esm({
     "src/sandbox/writable.ts"() {
       "use strict";
@@ -6722,7 +6778,7 @@ ${lines}
       init_paths();
       init_places();
       ({ lstatSync: lstatSync2 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename5, delimiter: delimiter2, dirname: dirname7, isAbsolute: isAbsolute2, join: join17, relative: relative2, resolve: resolve3 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename5, delimiter: delimiter2, dirname: dirname7, isAbsolute: isAbsolute2, join: join18, relative: relative2, resolve: resolve3 } = process.getBuiltinModule("node:path"));
       PROTECTED = [".codex", ".git", ".agents"];
     }
   });
@@ -6744,7 +6800,7 @@ ${lines}
       );
     }
     const { place, writes } = workspaceOf(task);
-    const own = place === "checkout" ? cwd : join18(store.root, LAYOUT.worktrees);
+    const own = place === "checkout" ? cwd : join19(store.root, LAYOUT.worktrees);
     const isClosed2 = readOnly || !writesInPlace(task) && isWithin(realPath(path), projectTop(realDirectory(cwd)));
     const writable = [
       ...writes ? [own] : [],
@@ -6757,7 +6813,7 @@ ${lines}
       "dotenv"
     );
   }
-  var readFileSync5, join18, parseEnv;
+  var readFileSync5, join19, parseEnv;
   var init_dotenv = __esm({
     "src/sandbox/dotenv.ts"() {
       "use strict";
@@ -6770,7 +6826,7 @@ ${lines}
       init_workspace();
       init_writable();
       ({ readFileSync: readFileSync5 } = process.getBuiltinModule("node:fs"));
-      ({ join: join18 } = process.getBuiltinModule("node:path"));
+      ({ join: join19 } = process.getBuiltinModule("node:path"));
       ({ parseEnv } = process.getBuiltinModule("node:util"));
     }
   });
@@ -6886,7 +6942,7 @@ ${lines}
   }
   function configVersion(path) {
     try {
-      return tolerating(["ENOTDIR"], () => statSync7(path, { throwIfNoEntry: false })?.ctimeMs);
+      return tolerating(["ENOTDIR"], () => statSync8(path, { throwIfNoEntry: false })?.ctimeMs);
     } catch (error) {
       throw new Refusal(
         `The config file ${path} cannot be read: ${errorMessage(error)}. Check its directory's permissions.`
@@ -6894,7 +6950,7 @@ ${lines}
     }
   }
   function readConfigFile(path, owner) {
-    if (owner === "project" && !statSync7(path).isFile()) throw new Refusal(`${path} is not a regular file. Remove it.`);
+    if (owner === "project" && !statSync8(path).isFile()) throw new Refusal(`${path} is not a regular file. Remove it.`);
     try {
       const values = [...readEntries(path)].filter(([, value]) => value !== null);
       for (const [name, value] of values) checkValue(name, value, owner, `${name} in ${path}`);
@@ -6976,7 +7032,7 @@ ${lines}
       return Object.entries(value).map(([inner, setting]) => [`${typed.trim()}.${inner.trim()}`, setting]);
     });
   }
-  var readFileSync6, statSync7, EXAMPLE2;
+  var readFileSync6, statSync8, EXAMPLE2;
   var init_file = __esm({
     "src/config/file.ts"() {
       "use strict";
@@ -6987,7 +7043,7 @@ ${lines}
       init_text();
       init_files();
       init_keys();
-      ({ readFileSync: readFileSync6, statSync: statSync7 } = process.getBuiltinModule("node:fs"));
+      ({ readFileSync: readFileSync6, statSync: statSync8 } = process.getBuiltinModule("node:fs"));
       EXAMPLE2 = `It should look like {"scheduler": {"timezone": "Europe/Paris"}}.`;
     }
   });
@@ -6999,7 +7055,7 @@ ${lines}
     return { path: usualConfigPath(), named: false };
   }
   function usualConfigPath() {
-    return join19(xdgDirectory("XDG_CONFIG_HOME", ".config"), "codex-loop/config.json");
+    return join20(xdgDirectory("XDG_CONFIG_HOME", ".config"), "codex-loop/config.json");
   }
   function readVariable(variable, label) {
     if (variable === void 0) return void 0;
@@ -7007,7 +7063,7 @@ ${lines}
     if (text2) return text2;
     throw new Refusal(`${label} refers to the environment variable ${variable}, which is not set. Export it.`);
   }
-  var dirname8, join19, PROJECT_FILE, SHORTEST_SECRET, NEEDED_TO_RUN, Config;
+  var dirname8, join20, PROJECT_FILE, SHORTEST_SECRET, NEEDED_TO_RUN, Config;
   var init_config = __esm({
     "src/config/config.ts"() {
       "use strict";
@@ -7015,7 +7071,7 @@ ${lines}
       init_paths();
       init_file();
       init_keys();
-      ({ dirname: dirname8, join: join19 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname8, join: join20 } = process.getBuiltinModule("node:path"));
       PROJECT_FILE = ".codex/loop/config.json";
       SHORTEST_SECRET = 12;
       NEEDED_TO_RUN = [
@@ -7090,7 +7146,7 @@ ${lines}
         usualStateRoot() {
           const configured = this.get("state_root");
           if (configured !== void 0) return this.pathFrom(configured);
-          return join19(xdgDirectory("XDG_STATE_HOME", ".local/state"), "codex-loop");
+          return join20(xdgDirectory("XDG_STATE_HOME", ".local/state"), "codex-loop");
         }
         /** Whether a command that is given no flag and no variable is sure to use this root. */
         isFoundUnaided(root) {
@@ -7208,214 +7264,6 @@ ${lines}
     }
   });
 
-  // src/runner/activities.ts
-  var Activities;
-  var init_activities = __esm({
-    "src/runner/activities.ts"() {
-      "use strict";
-      init_time();
-      init_task2();
-      Activities = class {
-        going = /* @__PURE__ */ new Map();
-        /** The runs that count towards `--max-runs`. */
-        finishedRuns = 0;
-        /** Until a time on the monotonic clock, unless the task changes. */
-        #waits = /* @__PURE__ */ new Map();
-        /** So that such a run is not prepared again until that directory is free. */
-        wantedDirectories = /* @__PURE__ */ new Map();
-        #nearAt = /* @__PURE__ */ new Map();
-        #once;
-        constructor(once6) {
-          this.#once = once6;
-        }
-        end(taskId, recheck) {
-          const activity = this.going.get(taskId);
-          this.going.delete(taskId);
-          if (recheck.when === "shortly" && recheck.directory) this.wantedDirectories.set(taskId, recheck.directory);
-          else this.wantedDirectories.delete(taskId);
-          if (activity.countsAsRun && activity.runId !== void 0) this.finishedRuns++;
-          if (recheck.when === "now" || recheck.when === "next-poll" && activity.hasNews && !this.#once) return;
-          const isOver = recheck.when === "never" || this.#once && recheck.when !== "shortly";
-          const ids = [taskId, ...recheck.when === "next-poll" && recheck.alike || []];
-          for (const id of ids) this.#waits.set(id, { until: isOver ? Infinity : elapsed() + recheck.ms });
-        }
-        /** True once for each of a task's due times. */
-        isNewlyNear(task) {
-          const dueAt = nextRunAt(task);
-          return this.#nearAt.get(task.id) !== dueAt && Boolean(this.#nearAt.set(task.id, dueAt));
-        }
-        /** Says whether that has ended a wait. */
-        notify(taskId) {
-          this.going.get(taskId)?.notify();
-          return !this.#once && this.#waits.delete(taskId);
-        }
-        /** The tasks to look at now, and when the first of the others' waits ends. */
-        sift(tasks) {
-          let waitEndsAt = Infinity;
-          const free = tasks.filter(({ id, status: { updatedAt } }) => {
-            const wait3 = this.#waits.get(id);
-            if (!wait3 || this.going.has(id)) return !this.going.has(id);
-            if (elapsed() >= wait3.until || (wait3.updatedAt ??= updatedAt) !== updatedAt) return this.#waits.delete(id);
-            waitEndsAt = Math.min(waitEndsAt, wait3.until);
-            return false;
-          });
-          return { free, waitEndsAt };
-        }
-      };
-    }
-  });
-
-  // src/runner/pass-timer.ts
-  var watch, PassTimer;
-  var init_pass_timer = __esm({
-    "src/runner/pass-timer.ts"() {
-      "use strict";
-      init_errors();
-      init_root();
-      ({ watch } = process.getBuiltinModule("node:fs"));
-      PassTimer = class {
-        #pass;
-        #timer;
-        #immediate;
-        #watcher;
-        constructor(pass) {
-          this.#pass = pass;
-        }
-        soon() {
-          this.#immediate ??= setImmediate(this.#pass);
-        }
-        after(ms) {
-          this.#timer = setTimeout(this.#pass, Math.max(0, ms));
-        }
-        cancel() {
-          clearTimeout(this.#timer);
-          clearImmediate(this.#immediate);
-          this.#immediate = void 0;
-        }
-        /** False when it was watching already. */
-        watch(root, warn2) {
-          if (this.#watcher !== void 0) return false;
-          const pollInstead = (error) => {
-            this.#watcher = null;
-            warn2(`Changes will be noticed only by polling: ${errorMessage(error)}`);
-          };
-          try {
-            this.#watcher = watch(root, (_, name) => {
-              if (name === null || name === LAYOUT.tasks || name === LAYOUT.runnerLock) this.soon();
-            }).on("error", pollInstead);
-          } catch (error) {
-            pollInstead(error);
-          }
-          return true;
-        }
-        close() {
-          this.cancel();
-          this.#watcher?.close();
-        }
-      };
-    }
-  });
-
-  // src/task/claim.ts
-  function isDue(task, now) {
-    const { run: run3, lease: lease2, next: next2 } = task.status;
-    const dueAt = run3 ? null : nextRunAt(task);
-    const waitsForNoClock = !next2?.retry && !lease2 && (next2?.requestedAt !== void 0 || isItem(task));
-    return dueAt !== null && (waitsForNoClock || dueAt <= now);
-  }
-  function planRun({ spec, status: status3 }, id, now) {
-    const { trigger } = spec;
-    const slot = status3.phase === "active" && status3.dueAt !== null && status3.dueAt <= now ? status3.dueAt : void 0;
-    const dueAt = slot ?? status3.next?.requestedAt ?? now;
-    const missed = slot !== void 0 && isSchedule(trigger) ? missedSlots(trigger, slot, now) : void 0;
-    const { replies, isBlockedOnReply } = status3.unread ?? {};
-    const start2 = {
-      id,
-      dueAt,
-      startedAt: now,
-      requested: status3.next?.requestedAt !== void 0 || void 0,
-      scheduled: slot !== void 0 || void 0,
-      missedSlots: missed?.count || void 0,
-      hasParentReply: replies && (!status3.next?.answer || isBlockedOnReply) || void 0,
-      baseline: status3.unread?.gate?.baseline
-    };
-    return { start: start2, lateMs: now - (missed?.latest ?? dueAt) };
-  }
-  function claim(task, { run: run3 = task.status.run, lease: lease2 }) {
-    return amend(withStatus(task, { run: run3, lease: lease2, reason: void 0 }), {
-      next: { requestedAt: void 0, waiting: void 0 },
-      streak: { attempts: lease2 && (task.status.streak?.attempts ?? 0) + 1 }
-    });
-  }
-  function noteWaiting(task, reason) {
-    const isNew = task.status.phase === "active" && !isSameReason(task.status.reason, reason);
-    return isNew ? withStatus(task, { reason }) : task;
-  }
-  function observe(task, seen, now) {
-    if (task.status.phase !== "active") return task;
-    if (!("condition" in seen)) return halt(task, seen.status, seen.reason);
-    const isSame = JSON.stringify(seen.condition) === JSON.stringify(conditionOf(task));
-    const moved = isSame ? task : withStatus(task, { watch: seen.condition });
-    return seen.status === "waiting" ? noteWaiting(moved, seen.reason) : withStatus(moved, { dueAt: now, reason: void 0 });
-  }
-  var init_claim = __esm({
-    "src/task/claim.ts"() {
-      "use strict";
-      init_schedule();
-      init_reason();
-      init_task2();
-      init_trigger();
-    }
-  });
-
-  // src/runner/activity.ts
-  var Activity;
-  var init_activity = __esm({
-    "src/runner/activity.ts"() {
-      "use strict";
-      init_time();
-      Activity = class {
-        #stop = new AbortController();
-        #news = new AbortController();
-        /** Set once the run is claimed or adopted. */
-        runId;
-        /** It counts towards `--max-runs`, as an adopted run does not. */
-        countsAsRun = false;
-        /** The pool from which it takes one of the `--concurrency` slots. */
-        slot;
-        readsMeter = false;
-        begunAt = elapsed();
-        /** The directory that is reserved for it to write to. */
-        directory;
-        get signal() {
-          return this.#stop.signal;
-        }
-        get stopCause() {
-          return this.signal.reason;
-        }
-        get hasNews() {
-          return this.#news.signal.aborted;
-        }
-        stop(cause) {
-          if (this.signal.aborted) return;
-          this.#stop.abort(cause);
-          this.notify();
-        }
-        /** Something that it waits for may have happened. */
-        notify() {
-          this.#news.abort();
-        }
-        /** Waits for up to `ms`, and says whether there was news. Any that came since the last wait counts. */
-        async waitForNews(ms) {
-          await sleep(ms, this.#news.signal);
-          const { hasNews } = this;
-          if (hasNews) this.#news = new AbortController();
-          return hasNews;
-        }
-      };
-    }
-  });
-
   // src/sandbox/environment.ts
   function environmentOf(task, store, config2) {
     const runner = cleanEnvironment(config2.secrets());
@@ -7464,128 +7312,6 @@ ${lines}
       OF_THE_MACHINE = /^(HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|XDG_\w+|DBUS_SESSION_BUS_ADDRESS|SSH_AUTH_SOCK|CODEX_LOOP_\w+|__CF_USER_TEXT_ENCODING)$/;
       LOGIN_OR_PROXY = /^(CODEX_HOME|PATH|(CODEX|OPENAI)_\w+|\w+_PROXY|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS)$/i;
       FOR_THE_TASK_ALONE = ["PATH", "NODE_OPTIONS", "NODE_PATH", "PYTHONPATH", "LD_PRELOAD", "LD_LIBRARY_PATH"];
-    }
-  });
-
-  // src/changes/git/commits.ts
-  async function makeCommit(git, commit2) {
-    const { tree, parents, message, committer, author } = commit2;
-    const config2 = await git.config();
-    const known = git.command([]).env;
-    const user = (role) => ({
-      [`GIT_${role}_NAME`]: known[`GIT_${role}_NAME`] || config2.get("user.name") || OUR_NAME,
-      [`GIT_${role}_EMAIL`]: known[`GIT_${role}_EMAIL`] || config2.get("user.email") || known.EMAIL || OUR_EMAIL
-    });
-    const authored = author ? { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email, GIT_AUTHOR_DATE: author.date } : user("AUTHOR");
-    if (committer === "unreviewed job" && !author) authored.GIT_AUTHOR_NAME += UNREVIEWED_AUTHOR;
-    const ours = {
-      GIT_COMMITTER_NAME: OUR_NAME,
-      GIT_COMMITTER_EMAIL: committer === "job" ? OUR_EMAIL : UNREVIEWED_EMAIL
-    };
-    return git.text(["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree], {
-      input: `${message.trim()}
-`,
-      env: { ...authored, ...committer === "user" ? user("COMMITTER") : ours }
-    });
-  }
-  async function lastTrustedCommit(git, base) {
-    const usersOwn = ["--exclude=codex-loop/*", "--branches", "--exclude=*/codex-loop/*", "--remotes"];
-    const merged = await beforeFirst(git, `--committer=<${OUR_EMAIL}>`, base, "", usersOwn);
-    const pushed = await git.text(["for-each-ref", `--merged=${merged}`, "--format=%(objectname)", PUSHED_REFS]);
-    const asPushed = await beforeFirst(git, `--committer=<${UNREVIEWED_EMAIL}>`, merged, pushed);
-    return beforeFirst(git, `--author=${UNREVIEWED_AUTHOR} <`, asPushed, "");
-  }
-  async function beforeFirst(git, mark, tip, moreTips, reviewed = []) {
-    const filter = ["--topo-order", "--first-parent", "--fixed-strings", mark];
-    const range = ["--stdin", tip, "--not", `--glob=${REVIEWED_REF}*`, ...reviewed];
-    const found2 = await git.text(["rev-list", ...filter, ...range], { input: moreTips });
-    if (found2 === "") return tip;
-    const before = await git.findCommit(`${found2.split("\n").at(-1)}^`);
-    if (before) return before;
-    throw new Refusal(
-      "--setup may not run on an unreviewed commit of Codex's, and this clone has nothing older. Run: git fetch --unshallow"
-    );
-  }
-  async function mergeOnto(git, { base, tip }, target) {
-    if (target === base) return { tree: await git.treeOf(tip), conflicts: [], sides: /* @__PURE__ */ new Map() };
-    const shared = (await git.text(["merge-base", "--all", tip, target], { allow: [1] })).split("\n");
-    if (shared.join() === base || await hasTakenPart(git, { base, tip }, target, shared))
-      return mergeTrees(git, tip, target);
-    const standIn = (commit2) => makeCommit(git, { tree: `${commit2}^{tree}`, parents: [base], message: commit2, committer: "job" });
-    return mergeTrees(git, await standIn(tip), await standIn(target));
-  }
-  async function hasTakenPart(git, { base, tip }, target, shared) {
-    const own = (await git.text(["rev-list", "--first-parent", tip, `^${base}`])).split("\n");
-    return shared.every((commit2) => commit2 === base || own.includes(commit2)) && git.isAncestor(base, target);
-  }
-  async function mergeTrees(git, ours, theirs) {
-    const args = ["merge-tree", "--write-tree", "-z", "--no-messages", ours, theirs];
-    const { output } = await git.onFiles(args, { allow: [1] });
-    const [tree = "", ...entries2] = output.toString().split("\0").filter(Boolean);
-    const sides = /* @__PURE__ */ new Map();
-    for (const entry3 of entries2) {
-      const [, mode = "", object = "", stage, path = ""] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(entry3);
-      const side = stage === "1" ? {} : { [stage === "2" ? "ours" : "theirs"]: { mode, object } };
-      sides.set(path, { ...sides.get(path), ...side });
-    }
-    return { tree, conflicts: [...sides.keys()], sides };
-  }
-  async function hasReached(git, span2, target, { tree, conflicts }) {
-    if (conflicts.length === 0) return tree === await git.treeOf(target);
-    const range = ["--first-parent", "--reverse", "--format=%H %T", "--no-commit-header", target, `^${span2.base}`];
-    const candidates = await git.text(["--literal-pathspecs", "rev-list", ...range, "--", conflicts[0]]);
-    for (const line of candidates.split("\n").filter(Boolean).slice(0, MOST_COMMITS_SEARCHED)) {
-      const [commit2 = "", itsTree] = line.split(" ");
-      const merge2 = await mergeOnto(git, span2, commit2);
-      if (merge2.conflicts.length === 0 && merge2.tree === itsTree) return true;
-    }
-    return false;
-  }
-  async function withMarkers(git, tree, paths = []) {
-    if (paths.length === 0) return [];
-    const search = ["grep", "--no-color", "--no-textconv", "-alzE", CONFLICT_MARKER, tree, "--", ...paths];
-    const found2 = await git.text(["--literal-pathspecs", ...search], { allow: [1] });
-    return found2.split("\0").flatMap((name) => name === "" ? [] : name.slice(tree.length + 1));
-  }
-  async function changedFiles(git, from, to) {
-    const text2 = await git.text(["diff-tree", "-r", "-z", "-M", "--raw", "--numstat", from, to]);
-    const fields2 = text2.split("\0").values();
-    const next2 = () => fields2.next().value ?? "";
-    const files = [];
-    let measured = 0;
-    for (const field2 of fields2) {
-      const letter = /^:.* ([A-Z])\d*$/.exec(field2)?.[1];
-      const counts = /^([\d-]+)\t([\d-]+)\t/.exec(field2);
-      if (letter) {
-        const formerPath = letter === "R" ? next2() : void 0;
-        const action = letter === "A" ? "adds" : letter === "D" ? "deletes" : "edits";
-        files.push({ path: next2(), formerPath, action, insertions: 0, deletions: 0 });
-      } else if (counts) {
-        const file = files[measured++];
-        for (let skipped = 0; file.formerPath && skipped < 2; skipped++) next2();
-        Object.assign(file, { insertions: Number(counts[1]) || 0, deletions: Number(counts[2]) || 0 });
-      }
-    }
-    return files;
-  }
-  function sizeOf(files, commit2) {
-    const total = (count3) => files.reduce((sum, file) => sum + file[count3], 0);
-    if (files.length === 0) return null;
-    return { commit: commit2, files: files.length, insertions: total("insertions"), deletions: total("deletions") };
-  }
-  var OUR_NAME, OUR_EMAIL, UNREVIEWED_EMAIL, UNREVIEWED_AUTHOR, PUSHED_REFS, REVIEWED_REF, MOST_COMMITS_SEARCHED, CONFLICT_MARKER;
-  var init_commits = __esm({
-    "src/changes/git/commits.ts"() {
-      "use strict";
-      init_errors();
-      OUR_NAME = "codex-loop";
-      OUR_EMAIL = "job@codex-loop.invalid";
-      UNREVIEWED_EMAIL = "unreviewed@codex-loop.invalid";
-      UNREVIEWED_AUTHOR = " (via codex-loop)";
-      PUSHED_REFS = "refs/codex-loop/pushed";
-      REVIEWED_REF = "refs/codex-loop/reviewed";
-      MOST_COMMITS_SEARCHED = 30;
-      CONFLICT_MARKER = "^((<{7,}|>{7,}) |(<+|>+) [0-9a-f]{40})";
     }
   });
 
@@ -7669,14 +7395,14 @@ ${lines}
         child.stdin.destroy();
         throw error2;
       }
-      return watch2(child, child.pid, command2);
+      return watch(child, child.pid, command2);
     }
     const [error] = await once(child, "error");
     const why = errorCode(error) === "ENOENT" ? `${program} or ${cwd} was not found` : errorMessage(error);
     const problem2 = `could not start: ${why}`;
     return { exitCode: null, problem: problem2, cannotStart: true, stdout: "", stderr: "", stdoutCut: false };
   }
-  function watch2(child, pid, { timeoutMs, signal, input, onOutput }) {
+  function watch(child, pid, { timeoutMs, signal, input, onOutput }) {
     return new Promise((resolve10) => {
       const stdout = new Excerpt();
       const stderr = new Excerpt();
@@ -7879,6 +7605,128 @@ ${lines}
     }
   });
 
+  // src/changes/git/commits.ts
+  async function makeCommit(git, commit2) {
+    const { tree, parents, message, committer, author } = commit2;
+    const config2 = await git.config();
+    const known = git.command([]).env;
+    const user = (role) => ({
+      [`GIT_${role}_NAME`]: known[`GIT_${role}_NAME`] || config2.get("user.name") || OUR_NAME,
+      [`GIT_${role}_EMAIL`]: known[`GIT_${role}_EMAIL`] || config2.get("user.email") || known.EMAIL || OUR_EMAIL
+    });
+    const authored = author ? { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email, GIT_AUTHOR_DATE: author.date } : user("AUTHOR");
+    if (committer === "unreviewed task" && !author) authored.GIT_AUTHOR_NAME += UNREVIEWED_AUTHOR;
+    const ours = {
+      GIT_COMMITTER_NAME: OUR_NAME,
+      GIT_COMMITTER_EMAIL: committer === "task" ? OUR_EMAIL : UNREVIEWED_EMAIL
+    };
+    return git.text(["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree], {
+      input: `${message.trim()}
+`,
+      env: { ...authored, ...committer === "user" ? user("COMMITTER") : ours }
+    });
+  }
+  async function lastTrustedCommit(git, base) {
+    const usersOwn = ["--exclude=codex-loop/*", "--branches", "--exclude=*/codex-loop/*", "--remotes"];
+    const merged = await beforeFirst(git, `--committer=<${OUR_EMAIL}>`, base, "", usersOwn);
+    const pushed = await git.text(["for-each-ref", `--merged=${merged}`, "--format=%(objectname)", PUSHED_REFS]);
+    const asPushed = await beforeFirst(git, `--committer=<${UNREVIEWED_EMAIL}>`, merged, pushed);
+    return beforeFirst(git, `--author=${UNREVIEWED_AUTHOR} <`, asPushed, "");
+  }
+  async function beforeFirst(git, mark, tip, moreTips, reviewed = []) {
+    const filter = ["--topo-order", "--first-parent", "--fixed-strings", mark];
+    const range = ["--stdin", tip, "--not", `--glob=${REVIEWED_REF}*`, ...reviewed];
+    const found2 = await git.text(["rev-list", ...filter, ...range], { input: moreTips });
+    if (found2 === "") return tip;
+    const before = await git.findCommit(`${found2.split("\n").at(-1)}^`);
+    if (before) return before;
+    throw new Refusal(
+      "--setup may not run on an unreviewed commit of Codex's, and this clone has nothing older. Run: git fetch --unshallow"
+    );
+  }
+  async function mergeOnto(git, { base, tip }, target) {
+    if (target === base) return { tree: await git.treeOf(tip), conflicts: [], sides: /* @__PURE__ */ new Map() };
+    const shared = (await git.text(["merge-base", "--all", tip, target], { allow: [1] })).split("\n");
+    if (shared.join() === base || await hasTakenPart(git, { base, tip }, target, shared))
+      return mergeTrees(git, tip, target);
+    const standIn = (commit2) => makeCommit(git, { tree: `${commit2}^{tree}`, parents: [base], message: commit2, committer: "task" });
+    return mergeTrees(git, await standIn(tip), await standIn(target));
+  }
+  async function hasTakenPart(git, { base, tip }, target, shared) {
+    const own = (await git.text(["rev-list", "--first-parent", tip, `^${base}`])).split("\n");
+    return shared.every((commit2) => commit2 === base || own.includes(commit2)) && git.isAncestor(base, target);
+  }
+  async function mergeTrees(git, ours, theirs) {
+    const args = ["merge-tree", "--write-tree", "-z", "--no-messages", ours, theirs];
+    const { output } = await git.onFiles(args, { allow: [1] });
+    const [tree = "", ...entries2] = output.toString().split("\0").filter(Boolean);
+    const sides = /* @__PURE__ */ new Map();
+    for (const entry3 of entries2) {
+      const [, mode = "", object = "", stage, path = ""] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(entry3);
+      const side = stage === "1" ? {} : { [stage === "2" ? "ours" : "theirs"]: { mode, object } };
+      sides.set(path, { ...sides.get(path), ...side });
+    }
+    return { tree, conflicts: [...sides.keys()], sides };
+  }
+  async function hasReached(git, span2, target, { tree, conflicts }) {
+    if (conflicts.length === 0) return tree === await git.treeOf(target);
+    const range = ["--first-parent", "--reverse", "--format=%H %T", "--no-commit-header", target, `^${span2.base}`];
+    const candidates = await git.text(["--literal-pathspecs", "rev-list", ...range, "--", conflicts[0]]);
+    for (const line of candidates.split("\n").filter(Boolean).slice(0, MOST_COMMITS_SEARCHED)) {
+      const [commit2 = "", itsTree] = line.split(" ");
+      const merge2 = await mergeOnto(git, span2, commit2);
+      if (merge2.conflicts.length === 0 && merge2.tree === itsTree) return true;
+    }
+    return false;
+  }
+  async function withMarkers(git, tree, paths = []) {
+    if (paths.length === 0) return [];
+    const search = ["grep", "--no-color", "--no-textconv", "-alzE", CONFLICT_MARKER, tree, "--", ...paths];
+    const found2 = await git.text(["--literal-pathspecs", ...search], { allow: [1] });
+    return found2.split("\0").flatMap((name) => name === "" ? [] : name.slice(tree.length + 1));
+  }
+  async function changedFiles(git, from, to) {
+    const text2 = await git.text(["diff-tree", "-r", "-z", "-M", "--raw", "--numstat", from, to]);
+    const fields2 = text2.split("\0").values();
+    const next2 = () => fields2.next().value ?? "";
+    const files = [];
+    let measured = 0;
+    for (const field2 of fields2) {
+      const letter = /^:.* ([A-Z])\d*$/.exec(field2)?.[1];
+      const counts = /^([\d-]+)\t([\d-]+)\t/.exec(field2);
+      if (letter) {
+        const formerPath = letter === "R" ? next2() : void 0;
+        const action = letter === "A" ? "adds" : letter === "D" ? "deletes" : "edits";
+        files.push({ path: next2(), formerPath, action, insertions: 0, deletions: 0 });
+      } else if (counts) {
+        const file = files[measured++];
+        for (let skipped = 0; file.formerPath && skipped < 2; skipped++) next2();
+        Object.assign(file, { insertions: Number(counts[1]) || 0, deletions: Number(counts[2]) || 0 });
+      }
+    }
+    return files;
+  }
+  function sizeOf2(files, commit2) {
+    const total = (count3) => files.reduce((sum, file) => sum + file[count3], 0);
+    if (files.length === 0) return null;
+    return { commit: commit2, files: files.length, insertions: total("insertions"), deletions: total("deletions") };
+  }
+  var OUR_NAME, OUR_EMAIL, UNREVIEWED_EMAIL, UNREVIEWED_AUTHOR, PUSHED_REFS, REVIEWED_REF, MOST_COMMITS_SEARCHED, CONFLICT_MARKER;
+  var init_commits = __esm({
+    "src/changes/git/commits.ts"() {
+      "use strict";
+      init_errors();
+      OUR_NAME = "codex-loop";
+      OUR_EMAIL = "job@codex-loop.invalid";
+      UNREVIEWED_EMAIL = "unreviewed@codex-loop.invalid";
+      UNREVIEWED_AUTHOR = " (via codex-loop)";
+      PUSHED_REFS = "refs/codex-loop/pushed";
+      REVIEWED_REF = "refs/codex-loop/reviewed";
+      MOST_COMMITS_SEARCHED = 30;
+      CONFLICT_MARKER = "^((<{7,}|>{7,}) |(<+|>+) [0-9a-f]{40})";
+    }
+  });
+
   // src/changes/git/conflicts.ts
   async function withEveryConflictMarked(git, merge2, scratchIndex) {
     const marked = new Set(await withMarkers(git, merge2.tree, merge2.conflicts));
@@ -7931,13 +7779,13 @@ ${lines}
 
   // src/changes/git/branch.ts
   function recordStem(root, { path }) {
-    return join20(root, RECORDS, basename6(path));
+    return join21(root, RECORDS, basename6(path));
   }
   function readRecord(root, worktree) {
     const record = tryParseJson(readTextIfPresent(`${recordStem(root, worktree)}.json`) ?? "");
     return isObject(record) ? record : void 0;
   }
-  var existsSync6, renameSync3, rmSync4, basename6, dirname10, join20, RECORDS, MissingCommits, Branch;
+  var existsSync6, renameSync3, rmSync4, basename6, dirname10, join21, RECORDS, MissingCommits, Branch;
   var init_branch = __esm({
     "src/changes/git/branch.ts"() {
       "use strict";
@@ -7949,7 +7797,7 @@ ${lines}
       init_commits();
       init_conflicts();
       ({ existsSync: existsSync6, renameSync: renameSync3, rmSync: rmSync4 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename6, dirname: dirname10, join: join20 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename6, dirname: dirname10, join: join21 } = process.getBuiltinModule("node:path"));
       RECORDS = "changes";
       MissingCommits = class extends Refusal {
       };
@@ -8011,7 +7859,8 @@ ${lines}
           const found2 = await this.git.findCommit(this.ref);
           const isKnown = [void 0, tip, seen, before?.tip, before?.formerTip].includes(found2);
           const formerTip = found2 === tip ? void 0 : isKnown ? found2 : before?.formerTip ?? before?.tip;
-          this.write({ ...more, base, tip, formerTip, replaced: this.#replacedAfter(span2) });
+          const start2 = tip === base || "replacements" in span2 ? base : more.start ?? before?.start;
+          this.write({ ...more, base, tip, start: start2, formerTip, replaced: this.#replacedAfter(span2) });
           if (found2 === tip || isKnown && await this.#moveUnlessCheckedOut(tip)) {
             await this.#keepCopy(span2, this.ref);
             if (before?.formerTip !== void 0) await this.git.updateRef("-d", this.#nextRef);
@@ -8070,8 +7919,12 @@ ${lines}
         async #keepCopy({ base, tip }, ref) {
           if (tip === base) return this.#removeFiles("bundle", "patch");
           const patch = ["diff-tree", "-p", "--binary", "--full-index", `--output=${this.#stem}.next`, base, tip];
-          await this.git.text(patch);
-          renameSync3(`${this.#stem}.next`, `${this.#stem}.patch`);
+          try {
+            await this.git.text(patch);
+            renameSync3(`${this.#stem}.next`, `${this.#stem}.patch`);
+          } finally {
+            this.#removeFiles("next");
+          }
           this.#removeFiles("bundle.lock");
           await this.git.text(["bundle", "create", "--quiet", `${this.#stem}.bundle`, ref, `^${base}`]);
         }
@@ -8082,7 +7935,7 @@ ${lines}
           const kept = knownBase !== void 0 && await git.isAncestor(knownBase, tip) ? knownBase : void 0;
           const isNewer = shared !== "" && (kept === void 0 || await git.isAncestor(kept, shared));
           const span2 = { base: isNewer ? shared : knownBase ?? place.base, tip };
-          await this.moveTo(span2, { worktree: this.record?.worktree ?? "open" });
+          await this.moveTo(span2, { worktree: this.record?.worktree ?? "open", start: kept ? void 0 : span2.base });
           return span2;
         }
         /** Adds to the task's commits those that a person made on the branch while it had to stay behind. */
@@ -8136,6 +7989,85 @@ ${lines}
         #removeFiles(...suffixes) {
           for (const suffix of suffixes) tolerating(["ENOTDIR"], () => rmSync4(`${this.#stem}.${suffix}`, { force: true }));
         }
+      };
+    }
+  });
+
+  // src/host/workspace.ts
+  function requireWorkspace({ id, spec: { cwd } }) {
+    if (isDirectory(cwd)) return;
+    throw new Refusal(`the workspace ${cwd} does not exist. Repair it with: codex-loop edit ${id} --workspace DIR`);
+  }
+  var init_workspace2 = __esm({
+    "src/host/workspace.ts"() {
+      "use strict";
+      init_errors();
+      init_files();
+    }
+  });
+
+  // src/changes/git/place.ts
+  async function findPlace(request2, standIn) {
+    const { root, parent, env, signal } = request2;
+    const task = request2.task.status.pinned === void 0 ? new Pinner().pin(request2.task) : request2.task;
+    requireWorkspace(task);
+    const git = new Git(task.spec.cwd, env, signal);
+    const revision = baseOf(task);
+    const [repository, own] = await Promise.all([findRepository(git), resolveBase(git, revision)]);
+    const base = standIn === void 0 ? own?.commit : await git.findCommit(standIn);
+    const baseName = shortName(own?.ref ?? revision);
+    if (base === void 0)
+      throw new BaseGone({ code: "base-gone", taskId: task.id, base: standIn ?? baseName, repository: repository.top });
+    const { change, createdAt: createdAt2 } = task.status;
+    const checkout = change?.worktree;
+    const hash = createHash("sha256").update(`${repository.top}\0${task.id}\0${createdAt2}`).digest("hex");
+    const label = checkout ? basename7(checkout.path) : `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
+    makeDirectory(parent);
+    const worktree = {
+      // A worktree that the task has used stays its own, even when new ones go elsewhere.
+      path: checkout && existsSync7(checkout.path) && !isInAnotherRoot(checkout.path, root) ? checkout.path : join22(realpathSync3(parent), label),
+      branch: checkout?.branch ?? `codex-loop/${label}`
+    };
+    return {
+      ...worktree,
+      taskId: task.id,
+      root,
+      repository,
+      base,
+      baseName,
+      baseBranch: branchNamedBy(own?.ref ?? revision),
+      committer: task.spec.thenRun === void 0 ? "task" : "unreviewed task"
+    };
+  }
+  function isInAnotherRoot(path, root) {
+    const owner = dirname11(dirname11(path));
+    const isRoot = basename7(dirname11(path)) === LAYOUT.worktrees && existsSync7(join22(owner, LAYOUT.tasks));
+    return isRoot && realpathSync3(owner) !== realpathSync3(root);
+  }
+  async function resolveBase(git, revision) {
+    const args = ["rev-parse", `${revision}^{commit}`, "--symbolic-full-name", revision, "--"];
+    const [commit2 = "", ref = ""] = (await git.text(args, { allow: [128] })).split("\n");
+    if (/^[\da-f]{40,}$/.test(commit2)) return { commit: commit2, ref: ref.startsWith("refs/") ? ref : void 0 };
+    if (!revision.startsWith("refs/heads/")) return void 0;
+    const local = await git.text(["for-each-ref", "--format=%(refname)", "refs/heads"]);
+    const hasBranches = local.split("\n").some((name) => name !== "" && !isTaskBranch(name));
+    return hasBranches ? void 0 : resolveBase(git, revision.replace("refs/heads/", "refs/remotes/origin/"));
+  }
+  var createHash, existsSync7, realpathSync3, basename7, dirname11, join22, BaseGone;
+  var init_place = __esm({
+    "src/changes/git/place.ts"() {
+      "use strict";
+      init_workspace2();
+      init_pin();
+      init_root();
+      init_files();
+      init_base();
+      init_reason();
+      init_git();
+      ({ createHash } = process.getBuiltinModule("node:crypto"));
+      ({ existsSync: existsSync7, realpathSync: realpathSync3 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename7, dirname: dirname11, join: join22 } = process.getBuiltinModule("node:path"));
+      BaseGone = class extends ReasonedRefusal {
       };
     }
   });
@@ -8196,10 +8128,10 @@ ${lines}
   }
   function isLocalLink({ path: worktree, repository }, path) {
     const written = readlinkSync2(pathBytes({ cwd: worktree }, path), "utf8");
-    const target = resolve4(worktree, dirname11(readable(path)), written);
+    const target = resolve4(worktree, dirname12(readable(path)), written);
     if (!isAbsolute3(written)) return !isWithin(target, worktree);
     return [target, realDirectory(target)].some(
-      (end3) => isWithin(end3, repository.top) || isWithin(end3, dirname11(worktree))
+      (end3) => isWithin(end3, repository.top) || isWithin(end3, dirname12(worktree))
     );
   }
   async function needingFilters(git, paths) {
@@ -8223,9 +8155,9 @@ ${lines}
     const edited = {};
     for (const [, path = ""] of output.toString("latin1").matchAll(/(?<=^|\0)160000 [^\t]*\t([^\0]*)/g)) {
       if (!statsOf(git, path)?.isDirectory()) continue;
-      const folder = join21(git.cwd, readable(path));
-      const index = join21(git.cwd, ".git/modules", names.get(readable(path)) ?? readable(path), "index");
-      const isEdited = statSync8(index, { throwIfNoEntry: false })?.isFile() ? await differsFromIndex(git, folder, index) : readdirSync8(folder).length > 0;
+      const folder = join23(git.cwd, readable(path));
+      const index = join23(git.cwd, ".git/modules", names.get(readable(path)) ?? readable(path), "index");
+      const isEdited = statSync9(index, { throwIfNoEntry: false })?.isFile() ? await differsFromIndex(git, folder, index) : readdirSync8(folder).length > 0;
       if (isEdited) edited[path] = REASONS.submodule;
     }
     return edited;
@@ -8237,7 +8169,7 @@ ${lines}
   function listLeftOut(leftOut = {}) {
     const groups = /* @__PURE__ */ new Map();
     for (const [path, reason] of Object.entries(leftOut)) {
-      const group2 = `${readable(path.replace(/\/.*/s, "/\u2026"))} (${reason})`;
+      const group2 = `${readable(path).replace(/\/.*/s, "/\u2026")} (${reason})`;
       if (!groups.has(group2)) groups.set(group2, []);
       groups.get(group2).push(`${readable(path)} (${reason})`);
     }
@@ -8256,7 +8188,7 @@ ${lines}
   function leftOutInWorktree(worktree, record) {
     return (record?.inWorktree ?? Object.keys(record?.leftOut ?? {})).filter((path) => statsOf({ cwd: worktree }, path));
   }
-  var readdirSync8, readlinkSync2, statSync8, dirname11, isAbsolute3, join21, resolve4, LARGEST_FILE_BYTES, MOST_NAMED_IN_FOLDER, MOST_PATHS_STORED, REASONS;
+  var readdirSync8, readlinkSync2, statSync9, dirname12, isAbsolute3, join23, resolve4, LARGEST_FILE_BYTES, MOST_NAMED_IN_FOLDER, MOST_PATHS_STORED, REASONS;
   var init_left_out = __esm({
     "src/changes/git/left-out.ts"() {
       "use strict";
@@ -8264,8 +8196,8 @@ ${lines}
       init_paths();
       init_git();
       init_tree_files();
-      ({ readdirSync: readdirSync8, readlinkSync: readlinkSync2, statSync: statSync8 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname11, isAbsolute: isAbsolute3, join: join21, resolve: resolve4 } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync8, readlinkSync: readlinkSync2, statSync: statSync9 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname12, isAbsolute: isAbsolute3, join: join23, resolve: resolve4 } = process.getBuiltinModule("node:path"));
       LARGEST_FILE_BYTES = 10 * 1024 * 1024;
       MOST_NAMED_IN_FOLDER = 3;
       MOST_PATHS_STORED = 20;
@@ -8342,7 +8274,7 @@ ${lines}
     return { path, ...kind, stats, stamp };
   }
   function stampOfPackages(tree, top) {
-    const hash = createHash("sha256");
+    const hash = createHash2("sha256");
     const visit = (folder) => {
       for (const name of namesIn2(tree, folder).filter((entry3) => !isScratchOfPackages(entry3))) {
         const stats = tolerating(["ENOENT", "EACCES"], () => lstatSync4(pathBytes(tree, folder + name)));
@@ -8353,14 +8285,14 @@ ${lines}
     visit(top);
     return hash.digest("hex");
   }
-  var createHash, lstatSync4;
+  var createHash2, lstatSync4;
   var init_survey = __esm({
     "src/changes/git/survey.ts"() {
       "use strict";
       init_errors();
       init_caches();
       init_tree_files();
-      ({ createHash } = process.getBuiltinModule("node:crypto"));
+      ({ createHash: createHash2 } = process.getBuiltinModule("node:crypto"));
       ({ lstatSync: lstatSync4 } = process.getBuiltinModule("node:fs"));
     }
   });
@@ -8395,7 +8327,7 @@ ${lines}
   function archive(branch, paths) {
     const [from, to] = [waitingFolder(branch.place.path), { cwd: newArchivePath(branch.place.path) }];
     for (const path of paths) if (statsOf(from, path)) move(from, to, path);
-    if (existsSync7(to.cwd)) branch.notes.push(`earlier files that were left out are kept in ${to.cwd}`);
+    if (existsSync8(to.cwd)) branch.notes.push(`earlier files that were left out are kept in ${to.cwd}`);
   }
   function bringBack(branch) {
     const { leftOut = {}, standIns = {}, fromCheck = {}, fromSetup = {} } = branch.record ?? {};
@@ -8416,7 +8348,7 @@ ${lines}
       }
       if (namesIn2(from, folder).length === 0) rmdirSync2(pathBytes(from, folder));
     };
-    if (existsSync7(from.cwd)) merge2("");
+    if (existsSync8(from.cwd)) merge2("");
     archive(branch, namesIn2(from, ""));
     rmSync5(from.cwd, { recursive: true, force: true });
     for (const path of Object.keys(leftOut))
@@ -8431,10 +8363,10 @@ ${lines}
         rmdirSync2(pathBytes(waiting3, folder));
   }
   function move(from, to, path) {
-    mkdirSync3(pathBytes(to, dirname12(path)), { recursive: true });
+    mkdirSync3(pathBytes(to, dirname13(path)), { recursive: true });
     renameSync4(pathBytes(from, path), pathBytes(to, path));
   }
-  var existsSync7, mkdirSync3, renameSync4, rmdirSync2, rmSync5, utimesSync2, dirname12;
+  var existsSync8, mkdirSync3, renameSync4, rmdirSync2, rmSync5, utimesSync2, dirname13;
   var init_kept = __esm({
     "src/changes/git/kept.ts"() {
       "use strict";
@@ -8442,20 +8374,21 @@ ${lines}
       init_left_out();
       init_survey();
       init_tree_files();
-      ({ existsSync: existsSync7, mkdirSync: mkdirSync3, renameSync: renameSync4, rmdirSync: rmdirSync2, rmSync: rmSync5, utimesSync: utimesSync2 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname12 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync8, mkdirSync: mkdirSync3, renameSync: renameSync4, rmdirSync: rmdirSync2, rmSync: rmSync5, utimesSync: utimesSync2 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname13 } = process.getBuiltinModule("node:path"));
     }
   });
 
   // src/changes/git/replay.ts
-  async function holdsDropped(git, span2, target) {
-    const own = await ownCommits(git, span2);
+  async function holdsDropped(branch, span2, target) {
+    const own = await ownCommits(branch, span2);
     const bases = [span2.base, own[0]?.parents[0], ...own.map(({ isOurs, parents }) => isOurs && parents[1])];
     const input = [...bases.filter(Boolean), `^${target}`].join("\n");
-    return await git.text(["rev-list", "--max-count=1", "--stdin"], { input }) !== "";
+    return await branch.git.text(["rev-list", "--max-count=1", "--stdin"], { input }) !== "";
   }
-  async function replay({ git, place }, span2, target, tree) {
-    const own = await ownCommits(git, span2);
+  async function replay(branch, span2, target, tree) {
+    const { git, place } = branch;
+    const own = await ownCommits(branch, span2);
     let base = own[0]?.parents[0] ?? span2.base;
     let made = { id: target, tree: await git.treeOf(target) };
     let messages = [];
@@ -8477,20 +8410,21 @@ ${lines}
   }
   async function withoutDropped(branch, span2) {
     const { git, record } = branch;
-    if (record?.conflicts?.length || !await holdsDropped(git, span2, span2.base)) return span2;
+    if (record?.conflicts?.length || !await holdsDropped(branch, span2, span2.base)) return span2;
     const replayed = await replay(branch, span2, span2.base, await git.treeOf(span2.tip));
     await branch.moveTo(replayed);
     return replayed;
   }
-  async function ownCommits(git, { base, tip }) {
+  async function ownCommits({ git, record }, { base, tip }) {
     const format = ["--no-commit-header", "--date=raw", "--format=%H%n%P%n%cn%n%an%n%ae%n%ad%n%B%x00"];
-    const text2 = await git.text(["rev-list", "--first-parent", "--reverse", ...format, tip, `^${base}`]);
+    const range = ["--ignore-missing", tip, `^${base}`, `^${record?.start ?? base}`];
+    const text2 = await git.text(["rev-list", "--first-parent", "--reverse", ...format, ...range]);
     const commits = text2.split("\0").slice(0, -1).map((entry3) => {
       const [id = "", parents = "", committer, name = "", email = "", date = "", ...lines] = entry3.trim().split("\n");
       const isOurs = committer === OUR_NAME;
       return { id, parents: parents.split(" "), author: { name, email, date }, message: lines.join("\n"), isOurs };
     });
-    if (commits[0]?.parents[0] === base) return commits;
+    if (record?.start !== void 0) return commits;
     const first = commits.findIndex(({ isOurs }) => isOurs);
     return commits.slice(Math.max(0, first));
   }
@@ -8526,7 +8460,7 @@ ${lines}
       else if (!isTracked)
         moves.halves.push(
           ...deleted.filter(
-            (former) => [ids?.plain, ids?.pointer].includes(blobs.get(former) ?? "") || basename7(former) === basename7(path) || path.endsWith("/") && statsOf(git, path + basename7(former)) !== void 0 || isUncommittable && extname(path) !== "" && extname(path) === extname(former)
+            (former) => [ids?.plain, ids?.pointer].includes(blobs.get(former) ?? "") || basename8(former) === basename8(path) || path.endsWith("/") && statsOf(git, path + basename8(former)) !== void 0 || isUncommittable && extname(path) !== "" && extname(path) === extname(former)
           )
         );
     }
@@ -8535,8 +8469,8 @@ ${lines}
     return { ...moves, halves: moves.halves.filter(canStay) };
   }
   async function blobIds(git, path, size, isSha1) {
-    const blob = (length) => createHash2(isSha1 ? "sha1" : "sha256").update(`blob ${length}\0`);
-    const [plain, content] = [blob(size), createHash2("sha256")];
+    const blob = (length) => createHash3(isSha1 ? "sha1" : "sha256").update(`blob ${length}\0`);
+    const [plain, content] = [blob(size), createHash3("sha256")];
     for await (const chunk of createReadStream(pathBytes(git, path))) {
       plain.update(chunk);
       content.update(chunk);
@@ -8547,16 +8481,16 @@ size ${size}
 `;
     return { plain: plain.digest("hex"), pointer: blob(pointer.length).update(pointer).digest("hex") };
   }
-  var createHash2, createReadStream, basename7, extname, SHA1_LENGTH;
+  var createHash3, createReadStream, basename8, extname, SHA1_LENGTH;
   var init_moves = __esm({
     "src/changes/git/moves.ts"() {
       "use strict";
       init_caches();
       init_left_out();
       init_tree_files();
-      ({ createHash: createHash2 } = process.getBuiltinModule("node:crypto"));
+      ({ createHash: createHash3 } = process.getBuiltinModule("node:crypto"));
       ({ createReadStream } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename7, extname } = process.getBuiltinModule("node:path"));
+      ({ basename: basename8, extname } = process.getBuiltinModule("node:path"));
       SHA1_LENGTH = 40;
     }
   });
@@ -8638,45 +8572,66 @@ size ${size}
     }
   });
 
+  // src/system/trash.ts
+  function moveToTrash(folder, trash) {
+    makeDirectory(trash);
+    tolerating(["ENOENT", "EXDEV"], () => renameSync5(folder, join24(trash, randomWord(8))));
+    const options = { cwd: "/", env: { PATH: "/usr/bin:/bin" }, detached: true, stdio: "ignore" };
+    spawn2("/bin/sh", ["-c", EMPTY_FOLDER, "sh", trash], options).unref();
+  }
+  var spawn2, renameSync5, join24, EMPTY_FOLDER;
+  var init_trash = __esm({
+    "src/system/trash.ts"() {
+      "use strict";
+      init_errors();
+      init_files();
+      init_ids();
+      ({ spawn: spawn2 } = process.getBuiltinModule("node:child_process"));
+      ({ renameSync: renameSync5 } = process.getBuiltinModule("node:fs"));
+      ({ join: join24 } = process.getBuiltinModule("node:path"));
+      EMPTY_FOLDER = 'rm -rf "$1"/* || { chmod -R u+rwX "$1"; rm -rf "$1"/*; }';
+    }
+  });
+
   // src/changes/git/linked.ts
   function linkedEntryOf(place) {
     return isDirectory(place.path) ? entriesOf2(place).find(({ tree }) => tree === place.path)?.entry : void 0;
   }
   function removeLinkedEntries(place) {
-    const own = entriesOf2(place).filter(({ tree }) => tree === void 0 || tree === place.path || !existsSync8(tree));
+    const own = entriesOf2(place).filter(({ tree }) => tree === void 0 || tree === place.path || !existsSync9(tree));
     for (const { entry: entry3 } of own) rmSync6(entry3, { recursive: true, force: true });
-    if (own[0]) tolerating(["ENOTEMPTY", "EEXIST", "ENOENT"], () => rmdirSync3(dirname13(own[0].entry)));
+    if (own[0]) tolerating(["ENOTEMPTY", "EEXIST", "ENOENT"], () => rmdirSync3(dirname14(own[0].entry)));
   }
   function entriesOf2({ repository, path }) {
-    const all = join22(repository.commonDirectory, "worktrees");
+    const all = join25(repository.commonDirectory, "worktrees");
     const names = tolerating(["ENOENT"], () => readdirSync9(all)) ?? [];
-    return names.filter((name) => name.startsWith(basename8(path))).map((name) => {
-      const link2 = readTextIfPresent(join22(all, name, "gitdir"))?.trim();
-      return { entry: join22(all, name), tree: link2 ? dirname13(resolve5(all, name, link2)) : void 0 };
+    return names.filter((name) => name.startsWith(basename9(path))).map((name) => {
+      const link2 = readTextIfPresent(join25(all, name, "gitdir"))?.trim();
+      return { entry: join25(all, name), tree: link2 ? dirname14(resolve5(all, name, link2)) : void 0 };
     });
   }
-  var existsSync8, readdirSync9, rmdirSync3, rmSync6, basename8, dirname13, join22, resolve5;
+  var existsSync9, readdirSync9, rmdirSync3, rmSync6, basename9, dirname14, join25, resolve5;
   var init_linked = __esm({
     "src/changes/git/linked.ts"() {
       "use strict";
       init_errors();
       init_files();
-      ({ existsSync: existsSync8, readdirSync: readdirSync9, rmdirSync: rmdirSync3, rmSync: rmSync6 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename8, dirname: dirname13, join: join22, resolve: resolve5 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync9, readdirSync: readdirSync9, rmdirSync: rmdirSync3, rmSync: rmSync6 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename9, dirname: dirname14, join: join25, resolve: resolve5 } = process.getBuiltinModule("node:path"));
     }
   });
 
   // src/changes/git/own-git.ts
   async function makeGitDirectory(branch, commit2) {
     const { path, repository } = branch.place;
-    const own = join23(path, ".git");
+    const own = join26(path, ".git");
     rmSync7(own, { recursive: true, force: true });
-    for (const folder of ["objects/info", "refs", "info", "hooks"]) mkdirSync4(join23(own, folder), { recursive: true });
-    writeFileSync3(join23(own, "objects/info/alternates"), `${join23(repository.commonDirectory, "objects")}
+    for (const folder of ["objects/info", "refs", "info", "hooks"]) mkdirSync4(join26(own, folder), { recursive: true });
+    writeFileSync3(join26(own, "objects/info/alternates"), `${join26(repository.commonDirectory, "objects")}
 `);
     for (const name of SHARED_FILES)
-      if (existsSync9(join23(repository.commonDirectory, name)))
-        cpSync(join23(repository.commonDirectory, name), join23(own, name), { dereference: true });
+      if (existsSync10(join26(repository.commonDirectory, name)))
+        cpSync(join26(repository.commonDirectory, name), join26(own, name), { dereference: true });
     for (const [, name, target] of await copyRefs(branch)) if (target) replaceFile(branch, name, `ref: ${target}
 `);
     replaceFile(branch, "HEAD", `${commit2}
@@ -8685,23 +8640,23 @@ size ${size}
   }
   async function followBranch(branch) {
     const { place, record, ref } = branch;
-    const own = { cwd: join23(place.path, ".git") };
+    const own = { cwd: join26(place.path, ".git") };
     if (!statsOf({ cwd: place.path }, ".git/refs")?.isDirectory()) await makeGitDirectory(branch, place.base);
     await copyRefs(branch);
-    rmSync7(join23(own.cwd, "refs/heads"), { recursive: true, force: true });
+    rmSync7(join26(own.cwd, "refs/heads"), { recursive: true, force: true });
     if (record?.tip) replaceFile(branch, ref, `${record.tip}
 `);
     replaceFile(branch, "HEAD", `ref: ${ref}
 `);
     if (!statsOf(own, "shallow")?.isFile()) return;
     const cuts = [own.cwd, place.repository.commonDirectory].map(
-      (folder) => readTextIfPresent(join23(folder, "shallow")) ?? ""
+      (folder) => readTextIfPresent(join26(folder, "shallow")) ?? ""
     );
     replaceFile(branch, "shallow", [...new Set(cuts.join("").match(/.+\n/g))].join(""));
   }
   function copyIndex({ place }, index) {
-    for (const name of ["index", "index.lock"]) rmSync7(join23(place.path, ".git", name), { recursive: true, force: true });
-    cpSync(index, join23(place.path, ".git/index"), { preserveTimestamps: true });
+    for (const name of ["index", "index.lock"]) rmSync7(join26(place.path, ".git", name), { recursive: true, force: true });
+    cpSync(index, join26(place.path, ".git/index"), { preserveTimestamps: true });
   }
   async function copyRefs(branch) {
     const listed = await branch.git.text(["for-each-ref", "--format=%(objectname) %(refname) %(symref)", ...SHARED_REFS]);
@@ -8715,9 +8670,9 @@ size ${size}
     return refs;
   }
   function replaceFile({ place }, name, content) {
-    const file = join23(place.path, ".git", name);
+    const file = join26(place.path, ".git", name);
     rmSync7(file, { recursive: true, force: true });
-    mkdirSync4(dirname14(file), { recursive: true });
+    mkdirSync4(dirname15(file), { recursive: true });
     writeFileSync3(file, content, { flag: "wx" });
   }
   async function writeConfig({ git, place }, own, isSha256) {
@@ -8731,12 +8686,12 @@ path = ${configValue(file)}`),
         "[gc]\nauto = 0\n[maintenance]\nauto = false",
         "[core]\nbare = false\nfsmonitor = false\nsplitIndex = false",
         // Installers write hooks wherever this points. Some refuse to work once it is set, so it is only ever overridden.
-        ...users.some(({ key }) => key === "core.hookspath") ? [`hooksPath = ${configValue(join23(own, "hooks"))}`] : []
+        ...users.some(({ key }) => key === "core.hookspath") ? [`hooksPath = ${configValue(join26(own, "hooks"))}`] : []
       ];
-      writeFileSync3(join23(own, "config"), `${lines.join("\n")}
+      writeFileSync3(join26(own, "config"), `${lines.join("\n")}
 `);
     };
-    const local = join23(place.repository.commonDirectory, "config");
+    const local = join26(place.repository.commonDirectory, "config");
     write3([local]);
     if (!users.some(({ key, scope }) => key.startsWith("includeif.") || scope === "worktree")) return;
     const seen = new Set((await readSettings(git.inTree(place.path, own))).map(({ file }) => file));
@@ -8754,96 +8709,17 @@ path = ${configValue(file)}`),
   function configValue(text2) {
     return `"${text2.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
   }
-  var cpSync, existsSync9, mkdirSync4, rmSync7, writeFileSync3, dirname14, join23, resolve6, SHARED_REFS, SHARED_FILES, SHA256_LENGTH;
+  var cpSync, existsSync10, mkdirSync4, rmSync7, writeFileSync3, dirname15, join26, resolve6, SHARED_REFS, SHARED_FILES, SHA256_LENGTH;
   var init_own_git = __esm({
     "src/changes/git/own-git.ts"() {
       "use strict";
       init_files();
       init_tree_files();
-      ({ cpSync, existsSync: existsSync9, mkdirSync: mkdirSync4, rmSync: rmSync7, writeFileSync: writeFileSync3 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname14, join: join23, resolve: resolve6 } = process.getBuiltinModule("node:path"));
+      ({ cpSync, existsSync: existsSync10, mkdirSync: mkdirSync4, rmSync: rmSync7, writeFileSync: writeFileSync3 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname15, join: join26, resolve: resolve6 } = process.getBuiltinModule("node:path"));
       SHARED_REFS = ["refs/heads", "refs/remotes", "refs/tags", "refs/notes", "refs/replace"];
       SHARED_FILES = ["shallow", "info/exclude", "info/attributes"];
       SHA256_LENGTH = 64;
-    }
-  });
-
-  // src/host/workspace.ts
-  function requireWorkspace({ id, spec: { cwd } }) {
-    if (isDirectory(cwd)) return;
-    throw new Refusal(`the workspace ${cwd} does not exist. Repair it with: codex-loop edit ${id} --workspace DIR`);
-  }
-  var init_workspace2 = __esm({
-    "src/host/workspace.ts"() {
-      "use strict";
-      init_errors();
-      init_files();
-    }
-  });
-
-  // src/changes/git/place.ts
-  async function findPlace(request2, standIn) {
-    const { root, parent, env, signal } = request2;
-    const task = request2.task.status.pinned === void 0 ? new Pinner().pin(request2.task) : request2.task;
-    requireWorkspace(task);
-    const git = new Git(task.spec.cwd, env, signal);
-    const revision = baseOf(task);
-    const [repository, own] = await Promise.all([findRepository(git), resolveBase(git, revision)]);
-    const base = standIn === void 0 ? own?.commit : await git.findCommit(standIn);
-    const baseName = shortName(own?.ref ?? revision);
-    if (base === void 0)
-      throw new BaseGone({ code: "base-gone", taskId: task.id, base: standIn ?? baseName, repository: repository.top });
-    const { change, createdAt: createdAt2 } = task.status;
-    const checkout = change?.worktree;
-    const hash = createHash3("sha256").update(`${repository.top}\0${task.id}\0${createdAt2}`).digest("hex");
-    const label = checkout ? basename9(checkout.path) : `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
-    makeDirectory(parent);
-    const worktree = {
-      // One that the task has worked in stays its own, even when new ones go elsewhere.
-      path: checkout && existsSync10(checkout.path) && !isInAnotherRoot(checkout.path, root) ? checkout.path : join24(realpathSync3(parent), label),
-      branch: checkout?.branch ?? `codex-loop/${label}`
-    };
-    return {
-      ...worktree,
-      taskId: task.id,
-      root,
-      repository,
-      base,
-      baseName,
-      baseBranch: branchNamedBy(own?.ref ?? revision),
-      committer: task.spec.thenRun === void 0 ? "job" : "unreviewed job"
-    };
-  }
-  function isInAnotherRoot(path, root) {
-    const owner = dirname15(dirname15(path));
-    const isRoot = basename9(dirname15(path)) === LAYOUT.worktrees && existsSync10(join24(owner, LAYOUT.tasks));
-    return isRoot && realpathSync3(owner) !== realpathSync3(root);
-  }
-  async function resolveBase(git, revision) {
-    const args = ["rev-parse", `${revision}^{commit}`, "--symbolic-full-name", revision, "--"];
-    const [commit2 = "", ref = ""] = (await git.text(args, { allow: [128] })).split("\n");
-    if (/^[\da-f]{40,}$/.test(commit2)) return { commit: commit2, ref: ref.startsWith("refs/") ? ref : void 0 };
-    if (!revision.startsWith("refs/heads/")) return void 0;
-    const local = await git.text(["for-each-ref", "--format=%(refname)", "refs/heads"]);
-    const hasBranches = local.split("\n").some((name) => name !== "" && !isTaskBranch(name));
-    return hasBranches ? void 0 : resolveBase(git, revision.replace("refs/heads/", "refs/remotes/origin/"));
-  }
-  var createHash3, existsSync10, realpathSync3, basename9, dirname15, join24, BaseGone;
-  var init_place = __esm({
-    "src/changes/git/place.ts"() {
-      "use strict";
-      init_workspace2();
-      init_pin();
-      init_root();
-      init_files();
-      init_base();
-      init_reason();
-      init_git();
-      ({ createHash: createHash3 } = process.getBuiltinModule("node:crypto"));
-      ({ existsSync: existsSync10, realpathSync: realpathSync3 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename9, dirname: dirname15, join: join24 } = process.getBuiltinModule("node:path"));
-      BaseGone = class extends ReasonedRefusal {
-      };
     }
   });
 
@@ -8884,7 +8760,7 @@ path = ${configValue(file)}`),
     copyIndex(branch, indexOf(branch.place));
   }
   function adoptOwnIndex({ place }) {
-    const own = join25(place.path, ".git/index");
+    const own = join27(place.path, ".git/index");
     if (existsSync11(own)) cpSync2(own, indexOf(place), { preserveTimestamps: true });
   }
   async function addWorktree(branch, commit2) {
@@ -8896,16 +8772,16 @@ path = ${configValue(file)}`),
   async function takeOverLinked(branch) {
     const { place, record } = branch;
     const entry3 = linkedEntryOf(place);
-    if (entry3 === void 0 || !existsSync11(join25(entry3, "index"))) return;
+    if (entry3 === void 0 || !existsSync11(join27(entry3, "index"))) return;
     branch.write({ worktree: record?.worktree ?? "open", location: locationOf(place), setup: void 0 });
-    cpSync2(join25(entry3, "index"), indexOf(place), { preserveTimestamps: true });
+    cpSync2(join27(entry3, "index"), indexOf(place), { preserveTimestamps: true });
     await makeGitDirectory(branch, place.base);
-    if (existsSync11(join25(entry3, "modules")))
-      cpSync2(join25(entry3, "modules"), join25(place.path, ".git/modules"), { recursive: true });
+    if (existsSync11(join27(entry3, "modules")))
+      cpSync2(join27(entry3, "modules"), join27(place.path, ".git/modules"), { recursive: true });
     await showToOwnGit(branch);
     removeLinkedEntries(place);
   }
-  async function removeWorktree(branch) {
+  async function removeWorktree(branch, { inBackground = false } = {}) {
     const { place } = branch;
     moveOut(branch, (reason, path) => !(reason === REASONS.setup && isInCache(branch.record, path)));
     branch.write({
@@ -8918,6 +8794,7 @@ path = ${configValue(file)}`),
       standIns: void 0,
       inWorktree: []
     });
+    if (inBackground) moveToTrash(place.path, join27(place.root, LAYOUT.trash));
     const remove2 = () => rmSync8(place.path, { recursive: true, force: true, maxRetries: 3 });
     try {
       remove2();
@@ -8943,17 +8820,19 @@ path = ${configValue(file)}`),
     for (const step of steps2) {
       if (existsSync11(step) && realpathSync4(step) !== step) throw new Refusal(`${step} is a symbolic link`);
       makeDirectory(step);
-      rmSync8(join25(step, ".git"), { recursive: true, force: true });
+      rmSync8(join27(step, ".git"), { recursive: true, force: true });
     }
   }
-  var createHash4, cpSync2, existsSync11, mkdirSync5, realpathSync4, rmSync8, dirname16, join25, resolve7, isDeepStrictEqual;
+  var createHash4, cpSync2, existsSync11, mkdirSync5, realpathSync4, rmSync8, dirname16, join27, resolve7, isDeepStrictEqual;
   var init_worktree = __esm({
     "src/changes/git/worktree.ts"() {
       "use strict";
       init_errors();
       init_duration();
+      init_root();
       init_files();
       init_host_command();
+      init_trash();
       init_branch();
       init_commits();
       init_git();
@@ -8965,7 +8844,7 @@ path = ${configValue(file)}`),
       init_tree_files();
       ({ createHash: createHash4 } = process.getBuiltinModule("node:crypto"));
       ({ cpSync: cpSync2, existsSync: existsSync11, mkdirSync: mkdirSync5, realpathSync: realpathSync4, rmSync: rmSync8 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname16, join: join25, resolve: resolve7 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname16, join: join27, resolve: resolve7 } = process.getBuiltinModule("node:path"));
       ({ isDeepStrictEqual } = process.getBuiltinModule("node:util"));
     }
   });
@@ -8986,12 +8865,12 @@ path = ${configValue(file)}`),
     const pending = await measurePending(branch, span2);
     const waiting3 = waitingFolder(branch.place.path).cwd;
     const notes = [...notesOn(own, listLeftOut(leftOut)), ...existsSync12(waiting3) ? [`kept in ${waiting3}`] : []];
-    return { change: sizeOf(own, span2.tip), pending, notes: [...notes, ...branch.notes], unresolved: conflicts };
+    return { change: sizeOf2(own, span2.tip), pending, notes: [...notes, ...branch.notes], unresolved: conflicts };
   }
   async function measurePending({ git, record }, span2) {
     if (span2 === void 0 || span2.tip === span2.base) return null;
     const files = await changedFiles(git, span2.base, span2.tip);
-    const size = sizeOf(files, span2.tip);
+    const size = sizeOf2(files, span2.tip);
     const notes = notesOn(files, listLeftOut(record?.leftOut), record?.conflicts);
     const warnings = warningsOn2(record?.leftOut);
     return size && {
@@ -9014,7 +8893,7 @@ path = ${configValue(file)}`),
     const hasStart = !record || span2?.tip === record.tip && await branch.git.findCommit(record.merging ?? span2.tip);
     if (!span2 || !hasStart) {
       const aside = newArchivePath(place.path);
-      renameSync5(place.path, aside);
+      renameSync6(place.path, aside);
       branch.notes.push(`Git had lost the earlier worktree, whose files are kept in ${aside}`);
       return;
     }
@@ -9061,7 +8940,7 @@ path = ${configValue(file)}`),
     });
     return moved;
   }
-  var existsSync12, renameSync5, rmSync9;
+  var existsSync12, renameSync6, rmSync9;
   var init_commit_work = __esm({
     "src/changes/git/commit-work.ts"() {
       "use strict";
@@ -9075,13 +8954,13 @@ path = ${configValue(file)}`),
       init_staging();
       init_tree_files();
       init_worktree();
-      ({ existsSync: existsSync12, renameSync: renameSync5, rmSync: rmSync9 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync12, renameSync: renameSync6, rmSync: rmSync9 } = process.getBuiltinModule("node:fs"));
     }
   });
 
   // src/changes/git/included.ts
   async function includedFiles(checkout) {
-    const patterns2 = readTextIfPresent(join26(checkout.cwd, LIST));
+    const patterns2 = readTextIfPresent(join28(checkout.cwd, LIST));
     if (patterns2 === void 0) return [];
     const listed = await checkout.onFiles(["ls-files", "-z", "--others", "--ignored", `--exclude-from=${LIST}`]);
     const isMeant = (path) => patterns2.includes("node_modules") || !/(^|\/)node_modules\//.test(path);
@@ -9089,7 +8968,7 @@ path = ${configValue(file)}`),
       pathsIn(listed.output).filter(isMeant).map((path) => `./${path}`)
     );
     const ignored = await checkout.onFiles(["check-ignore", "-z", "--stdin"], { input, allow: [1] });
-    const isFile = (path) => tolerating([...UNREADABLE, "ELOOP"], () => statSync9(pathBytes(checkout, path)).isFile());
+    const isFile = (path) => tolerating([...UNREADABLE, "ELOOP"], () => statSync10(pathBytes(checkout, path)).isFile());
     return pathsIn(ignored.output).map((path) => path.slice("./".length)).filter(isFile);
   }
   async function copyIncluded(checkout, worktree) {
@@ -9101,15 +8980,15 @@ path = ${configValue(file)}`),
     }
     return paths;
   }
-  var constants2, copyFileSync, mkdirSync6, statSync9, dirname17, join26, LIST;
+  var constants2, copyFileSync, mkdirSync6, statSync10, dirname17, join28, LIST;
   var init_included = __esm({
     "src/changes/git/included.ts"() {
       "use strict";
       init_errors();
       init_files();
       init_tree_files();
-      ({ constants: constants2, copyFileSync, mkdirSync: mkdirSync6, statSync: statSync9 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname17, join: join26 } = process.getBuiltinModule("node:path"));
+      ({ constants: constants2, copyFileSync, mkdirSync: mkdirSync6, statSync: statSync10 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname17, join: join28 } = process.getBuiltinModule("node:path"));
       LIST = ".worktreeinclude";
     }
   });
@@ -9204,7 +9083,7 @@ path = ${configValue(file)}`),
 
   // src/changes/review.ts
   function placeRequest(task, root, env, signal) {
-    return { task, root, parent: sharedWorktreeRoot() ?? join27(root, LAYOUT.worktrees), env, signal };
+    return { task, root, parent: sharedWorktreeRoot() ?? join29(root, LAYOUT.worktrees), env, signal };
   }
   async function branchOf(context, task, standIn) {
     const request2 = placeRequest(task, context.store.root, hostEnvironmentOf(task, context));
@@ -9248,13 +9127,13 @@ path = ${configValue(file)}`),
         return void 0;
       }
       const isClean = merge2.conflicts.length === 0 && !branch.record?.conflicts?.length;
-      if (isClean && await holdsDropped(git, span2, place.base)) {
+      if (isClean && await holdsDropped(branch, span2, place.base)) {
         await removeWorktree(branch);
         span2 = await replay(branch, span2, place.base, merge2.tree);
         await branch.moveTo(span2, { merging: void 0 });
       }
       branch.write({ comparedWith: place.base });
-    }
+    } else if (span2 && span2.tip !== span2.base) span2 = await withoutDropped(branch, span2);
     const found2 = await measurePending(branch, span2);
     if (!found2 && isEnded(task)) await forget(context, task, branch);
     else
@@ -9283,7 +9162,7 @@ path = ${configValue(file)}`),
     const hint = hasWorktree(task) || task.status.change ? "" : " Only a task with --worktree keeps one.";
     return new Refusal(`it has no pending change.${hint}`);
   }
-  var join27, ChangeInUse;
+  var join29, ChangeInUse;
   var init_review = __esm({
     "src/changes/review.ts"() {
       "use strict";
@@ -9302,8 +9181,347 @@ path = ${configValue(file)}`),
       init_prepare();
       init_replay();
       init_worktree();
-      ({ join: join27 } = process.getBuiltinModule("node:path"));
+      ({ join: join29 } = process.getBuiltinModule("node:path"));
       ChangeInUse = class extends Refusal {
+      };
+    }
+  });
+
+  // src/changes/merged.ts
+  var merged_exports = {};
+  __export(merged_exports, {
+    lookForMerges: () => lookForMerges
+  });
+  async function lookForMerges(context) {
+    const { store } = context;
+    const merged = await findMerged(context);
+    return (state) => {
+      if (merged.size === 0) return state;
+      const draft = new Draft(store.root, state, store.clock());
+      for (const { id, status: status3 } of state.tasks)
+        if (merged.has(id) && merged.get(id) === status3.change?.pending?.commit) draft.change(id, withoutChange);
+      return draft.state;
+    };
+  }
+  async function findMerged(context) {
+    const byBase = /* @__PURE__ */ new Map();
+    for (const task of context.store.read().tasks.filter(({ status: status3 }) => status3.change?.pending)) {
+      const key = `${task.spec.cwd}\0${baseOf(task)}`;
+      byBase.set(key, [...byBase.get(key) ?? [], task]);
+    }
+    const merged = /* @__PURE__ */ new Map();
+    const lookAt = async (alike) => {
+      try {
+        for await (const { taskId, tip } of mergedAmong(context, alike)) merged.set(taskId, tip);
+      } catch (error) {
+        if (!(error instanceof Refusal) && errorCode(error) === void 0) throw error;
+      }
+    };
+    await Promise.all([...byBase.values()].map(lookAt));
+    return merged;
+  }
+  async function* mergedAmong(context, tasks) {
+    const { root } = context.store;
+    const first = tasks[0];
+    if (!isDirectory(first.spec.cwd)) return;
+    const env = hostEnvironmentOf(first, context);
+    const inWorkspace = new Git(first.spec.cwd, env);
+    const target = (await resolveBase(inWorkspace, baseOf(first)))?.commit;
+    const candidates = tasks.flatMap(({ id, status: { change } }) => {
+      const { base, tip, comparedWith } = (change?.worktree && readRecord(root, change.worktree)) ?? {};
+      const isUnchecked = base && tip && tip === change?.pending?.commit && base !== target && comparedWith !== target;
+      return isUnchecked ? [{ taskId: id, base, tip, patchPath: `${recordStem(root, change.worktree)}.patch` }] : [];
+    });
+    if (target === void 0 || candidates.length === 0) return;
+    const repository = await findRepository(inWorkspace);
+    const git = new Git(repository.top, env);
+    const [ancestors, own, theirs] = await Promise.all([
+      git.text(["for-each-ref", `--merged=${target}`, "--format=%(objectname)", "refs/heads/codex-loop"]),
+      readEdits(
+        git,
+        candidates.map(({ base, tip }) => `${tip} ${base}`)
+      ),
+      readEdits(
+        git,
+        candidates.map(({ base }) => `${base} ${target}`),
+        "-R"
+      )
+    ]);
+    const overlapping = /* @__PURE__ */ new Map();
+    for (const change of candidates) {
+      const [edits, since] = [[...own.get(change.tip) ?? []], theirs.get(change.base)];
+      const isSame = edits.length > 0 && edits.every(([path, edit3]) => since?.get(path) === edit3);
+      if (isSame || ancestors.includes(change.tip)) yield change;
+      else if (edits[0] && edits.every(([path]) => since?.has(path))) overlapping.set(change, edits[0][0]);
+    }
+    if (overlapping.size > 0) yield* byMerging(repository, env, await worthMerging(git, overlapping, target), target);
+  }
+  async function readEdits(git, pairs, ...flags) {
+    const input = `${[...new Set(pairs)].join("\n")}
+`;
+    const text2 = await git.text(["diff-tree", "--stdin", "-r", "-z", "--raw", "--no-renames", ...flags], { input });
+    const all = /* @__PURE__ */ new Map();
+    let edits = /* @__PURE__ */ new Map();
+    for (const [, edit3, path, commit2] of text2.matchAll(/(:[^\0]*)\0([^\0]*)\0|([\da-f]+)\0/g)) {
+      if (commit2) all.set(commit2, edits = /* @__PURE__ */ new Map());
+      else edits.set(path, edit3);
+    }
+    return all;
+  }
+  async function worthMerging(git, firstFiles, target) {
+    const samples = new Map([...firstFiles.keys()].map((change) => [change, longestAddedLine(change.patchPath)]));
+    const paths = ["--", ...new Set(firstFiles.values())];
+    const commits = await git.text(["--literal-pathspecs", "rev-list", `-${COMMITS_SEARCHED}`, target, ...paths]);
+    const input = [...samples.values()].filter(Boolean).join("\n");
+    const search = ["grep", "--no-color", "--no-line-number", "--no-column", "--no-textconv", "-ahFf", "-"];
+    const args = ["--literal-pathspecs", ...search, target, ...commits.split("\n").filter(Boolean), ...paths];
+    const found2 = new Set(input === "" ? [] : (await git.text(args, { input, allow: [1] })).split(/\r?\n/));
+    return [...samples].flatMap(([change, line]) => line === "" || found2.has(line) ? change : []);
+  }
+  function longestAddedLine(patchPath) {
+    const [firstFile = ""] = readEdge(patchPath, "start", PATCH_BYTES_READ).split(/(?<=\n)diff --git /);
+    const lines = firstFile.match(/(?<=\n\+)(?!\+\+ )[^\r\n\uFFFD]+(?=\r?\n)/g) ?? [];
+    return lines.reduce((longest, line) => line.length > longest.length ? line : longest, "");
+  }
+  async function* byMerging(repository, env, changes, target) {
+    const objects = mkdtempSync(join30(tmpdir(), "codex-loop-"));
+    const git = new Git(repository.top, env, void 0, {
+      GIT_OBJECT_DIRECTORY: objects,
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join30(repository.commonDirectory, "objects"))
+    });
+    try {
+      for (const change of changes)
+        if (await hasReached(git, change, target, await mergeOnto(git, change, target))) yield change;
+    } finally {
+      rmSync11(objects, { recursive: true, force: true });
+    }
+  }
+  var mkdtempSync, rmSync11, tmpdir, join30, PATCH_BYTES_READ, COMMITS_SEARCHED;
+  var init_merged = __esm({
+    "src/changes/merged.ts"() {
+      "use strict";
+      init_errors();
+      init_environment2();
+      init_draft();
+      init_files();
+      init_base();
+      init_branch();
+      init_commits();
+      init_git();
+      init_place();
+      init_review();
+      ({ mkdtempSync, rmSync: rmSync11 } = process.getBuiltinModule("node:fs"));
+      ({ tmpdir } = process.getBuiltinModule("node:os"));
+      ({ join: join30 } = process.getBuiltinModule("node:path"));
+      PATCH_BYTES_READ = 64 * 1024;
+      COMMITS_SEARCHED = 30;
+    }
+  });
+
+  // src/runner/activities.ts
+  var Activities;
+  var init_activities = __esm({
+    "src/runner/activities.ts"() {
+      "use strict";
+      init_time();
+      init_task2();
+      Activities = class {
+        going = /* @__PURE__ */ new Map();
+        /** The runs that count towards `--max-runs`. */
+        finishedRuns = 0;
+        /** Until a time on the monotonic clock, unless the task changes. */
+        #waits = /* @__PURE__ */ new Map();
+        /** So that such a run is not prepared again until that directory is free. */
+        wantedDirectories = /* @__PURE__ */ new Map();
+        #nearAt = /* @__PURE__ */ new Map();
+        #once;
+        constructor(once6) {
+          this.#once = once6;
+        }
+        end(taskId, recheck) {
+          const activity = this.going.get(taskId);
+          this.going.delete(taskId);
+          if (recheck.when === "shortly" && recheck.directory) this.wantedDirectories.set(taskId, recheck.directory);
+          else this.wantedDirectories.delete(taskId);
+          if (activity.countsAsRun && activity.runId !== void 0) this.finishedRuns++;
+          if (recheck.when === "now" || recheck.when === "next-poll" && activity.hasNews && !this.#once) return;
+          const isOver = recheck.when === "never" || this.#once && recheck.when !== "shortly";
+          const ids = [taskId, ...recheck.when === "next-poll" && recheck.alike || []];
+          for (const id of ids) this.#waits.set(id, { until: isOver ? Infinity : elapsed() + recheck.ms });
+        }
+        /** True once for each of a task's due times. */
+        isNewlyNear(task) {
+          const dueAt = nextRunAt(task);
+          return this.#nearAt.get(task.id) !== dueAt && Boolean(this.#nearAt.set(task.id, dueAt));
+        }
+        /** Says whether that has ended a wait. */
+        notify(taskId) {
+          this.going.get(taskId)?.notify();
+          return !this.#once && this.#waits.delete(taskId);
+        }
+        /** The tasks to look at now, and when the first of the others' waits ends. */
+        sift(tasks) {
+          let waitEndsAt = Infinity;
+          const free = tasks.filter(({ id, status: { updatedAt } }) => {
+            const wait3 = this.#waits.get(id);
+            if (!wait3 || this.going.has(id)) return !this.going.has(id);
+            if (elapsed() >= wait3.until || (wait3.updatedAt ??= updatedAt) !== updatedAt) return this.#waits.delete(id);
+            waitEndsAt = Math.min(waitEndsAt, wait3.until);
+            return false;
+          });
+          return { free, waitEndsAt };
+        }
+      };
+    }
+  });
+
+  // src/runner/pass-timer.ts
+  var watch2, PassTimer;
+  var init_pass_timer = __esm({
+    "src/runner/pass-timer.ts"() {
+      "use strict";
+      init_errors();
+      init_root();
+      ({ watch: watch2 } = process.getBuiltinModule("node:fs"));
+      PassTimer = class {
+        #pass;
+        #timer;
+        #immediate;
+        #watcher;
+        constructor(pass) {
+          this.#pass = pass;
+        }
+        soon() {
+          this.#immediate ??= setImmediate(this.#pass);
+        }
+        after(ms) {
+          this.#timer = setTimeout(this.#pass, Math.max(0, ms));
+        }
+        cancel() {
+          clearTimeout(this.#timer);
+          clearImmediate(this.#immediate);
+          this.#immediate = void 0;
+        }
+        /** False when it was watching already. */
+        watch(root, warn2) {
+          if (this.#watcher !== void 0) return false;
+          const pollInstead = (error) => {
+            this.#watcher = null;
+            warn2(`Changes will be noticed only by polling: ${errorMessage(error)}`);
+          };
+          try {
+            this.#watcher = watch2(root, (_, name) => {
+              if (name === null || name === LAYOUT.tasks || name === LAYOUT.runnerLock) this.soon();
+            }).on("error", pollInstead);
+          } catch (error) {
+            pollInstead(error);
+          }
+          return true;
+        }
+        close() {
+          this.cancel();
+          this.#watcher?.close();
+        }
+      };
+    }
+  });
+
+  // src/task/claim.ts
+  function isDue(task, now) {
+    const { run: run3, lease: lease2, next: next2 } = task.status;
+    const dueAt = run3 ? null : nextRunAt(task);
+    const waitsForNoClock = !next2?.retry && !lease2 && (next2?.requestedAt !== void 0 || isItem(task));
+    return dueAt !== null && (waitsForNoClock || dueAt <= now);
+  }
+  function planRun({ spec, status: status3 }, id, now) {
+    const { trigger } = spec;
+    const slot = status3.phase === "active" && status3.dueAt !== null && status3.dueAt <= now ? status3.dueAt : void 0;
+    const dueAt = slot ?? status3.next?.requestedAt ?? now;
+    const missed = slot !== void 0 && isSchedule(trigger) ? missedSlots(trigger, slot, now) : void 0;
+    const { replies, isBlockedOnReply } = status3.unread ?? {};
+    const start2 = {
+      id,
+      dueAt,
+      startedAt: now,
+      requested: status3.next?.requestedAt !== void 0 || void 0,
+      scheduled: slot !== void 0 || void 0,
+      missedSlots: missed?.count || void 0,
+      hasParentReply: replies && (!status3.next?.answer || isBlockedOnReply) || void 0,
+      baseline: status3.unread?.gate?.baseline
+    };
+    return { start: start2, lateMs: now - (missed?.latest ?? dueAt) };
+  }
+  function claim(task, { run: run3 = task.status.run, lease: lease2 }) {
+    return amend(withStatus(task, { run: run3, lease: lease2, reason: void 0 }), {
+      next: { requestedAt: void 0, waiting: void 0 },
+      streak: { attempts: lease2 && (task.status.streak?.attempts ?? 0) + 1 }
+    });
+  }
+  function noteWaiting(task, reason) {
+    const isNew = task.status.phase === "active" && !isSameReason(task.status.reason, reason);
+    return isNew ? withStatus(task, { reason }) : task;
+  }
+  function observe(task, seen, now) {
+    if (task.status.phase !== "active") return task;
+    if (!("condition" in seen)) return halt(task, seen.status, seen.reason);
+    const isSame = JSON.stringify(seen.condition) === JSON.stringify(conditionOf(task));
+    const moved = isSame ? task : withStatus(task, { watch: seen.condition });
+    return seen.status === "waiting" ? noteWaiting(moved, seen.reason) : withStatus(moved, { dueAt: now, reason: void 0 });
+  }
+  var init_claim = __esm({
+    "src/task/claim.ts"() {
+      "use strict";
+      init_schedule();
+      init_reason();
+      init_task2();
+      init_trigger();
+    }
+  });
+
+  // src/runner/activity.ts
+  var Activity;
+  var init_activity = __esm({
+    "src/runner/activity.ts"() {
+      "use strict";
+      init_time();
+      Activity = class {
+        #stop = new AbortController();
+        #news = new AbortController();
+        /** Set once the run is claimed or adopted. */
+        runId;
+        /** It counts towards `--max-runs`, as an adopted run does not. */
+        countsAsRun = false;
+        /** The pool from which it takes one of the `--concurrency` slots. */
+        slot;
+        readsMeter = false;
+        begunAt = elapsed();
+        /** The directory that is reserved for it to write to. */
+        directory;
+        get signal() {
+          return this.#stop.signal;
+        }
+        get stopCause() {
+          return this.signal.reason;
+        }
+        get hasNews() {
+          return this.#news.signal.aborted;
+        }
+        stop(cause) {
+          if (this.signal.aborted) return;
+          this.#stop.abort(cause);
+          this.notify();
+        }
+        /** Something that it waits for may have happened. */
+        notify() {
+          this.#news.abort();
+        }
+        /** Waits for up to `ms`, and says whether there was news. Any that came since the last wait counts. */
+        async waitForNews(ms) {
+          await sleep(ms, this.#news.signal);
+          const { hasNews } = this;
+          if (hasNews) this.#news = new AbortController();
+          return hasNews;
+        }
       };
     }
   });
@@ -9469,7 +9687,7 @@ path = ${configValue(file)}`),
   }
   function secretsInFile(path) {
     try {
-      return statSync10(path).isFile() ? secretsAmong(readVariables(path), "file") : [];
+      return statSync11(path).isFile() ? secretsAmong(readVariables(path), "file") : [];
     } catch {
       return [];
     }
@@ -9481,18 +9699,18 @@ path = ${configValue(file)}`),
   }
   function envFilesAround(cwd, store) {
     const top = projectTop(cwd);
-    const version = [top, cwd].map((path) => tolerating(UNREADABLE, () => statSync10(path).mtimeMs)).join();
+    const version = [top, cwd].map((path) => tolerating(UNREADABLE, () => statSync11(path).mtimeMs)).join();
     const known = listings.get(cwd);
     if (known?.version === version && elapsed() < known.until) return known.files;
     const env = hostEnvironment({ PATH: process.env.PATH, HOME: process.env.HOME }, store);
     const options = { cwd: top, env, encoding: "utf8", timeout: 5 * SECOND, maxBuffer: Infinity };
     const { status: status3, stdout } = spawnSync("git", LIST_UNTRACKED, options);
-    const paths = status3 === 0 ? stdout.split("\0").map((path) => join28(top, path)) : [top, cwd].flatMap((folder) => namesIn(folder).map((name) => join28(folder, name)));
+    const paths = status3 === 0 ? stdout.split("\0").map((path) => join31(top, path)) : [top, cwd].flatMap((folder) => namesIn(folder).map((name) => join31(folder, name)));
     const files = paths.filter((path) => ENV_FILE.test(basename10(path)));
     listings.set(cwd, { version, until: elapsed() + MINUTE, files });
     return files;
   }
-  var spawnSync, statSync10, basename10, join28, ENV_FILE, LIST_UNTRACKED, listings, dotenvFiles;
+  var spawnSync, statSync11, basename10, join31, ENV_FILE, LIST_UNTRACKED, listings, dotenvFiles;
   var init_secrets = __esm({
     "src/sandbox/secrets.ts"() {
       "use strict";
@@ -9505,8 +9723,8 @@ path = ${configValue(file)}`),
       init_dotenv();
       init_writable();
       ({ spawnSync } = process.getBuiltinModule("node:child_process"));
-      ({ statSync: statSync10 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename10, join: join28 } = process.getBuiltinModule("node:path"));
+      ({ statSync: statSync11 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename10, join: join31 } = process.getBuiltinModule("node:path"));
       ENV_FILE = /^\.env(?!.*(example|sample|template))/;
       LIST_UNTRACKED = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--directory"];
       listings = /* @__PURE__ */ new Map();
@@ -9631,7 +9849,7 @@ path = ${configValue(file)}`),
   });
   async function checkGates(task, setting) {
     const { spec, status: status3 } = task;
-    const folder = join29(setting.root, LAYOUT.runs, task.id);
+    const folder = join32(setting.root, LAYOUT.runs, task.id);
     const closed = new NotStarted({ cause: "gate-closed" });
     const said = [];
     const output = [];
@@ -9651,7 +9869,7 @@ path = ${configValue(file)}`),
       if (exitCode !== 0 && text2.trim() === "")
         throw broken("--on-change", `exited with status ${exitCode}`, stderr.trim() || IF_NOTHING_FOUND);
       if (hash === status3.baseline?.seen) throw closed;
-      const earlier = text2.length > SHOWN_CHARACTERS ? readTextIfPresent(join29(folder, `${BASELINE}${status3.baseline?.seen}.txt`)) : void 0;
+      const earlier = text2.length > SHOWN_CHARACTERS ? readTextIfPresent(join32(folder, `${BASELINE}${status3.baseline?.seen}.txt`)) : void 0;
       keepBaseline(folder, [hash, status3.baseline?.seen], text2);
       return { output: [...output, ...section("--on-change", text2, earlier, exitCode)], baseline: hash };
     } finally {
@@ -9694,15 +9912,15 @@ path = ${configValue(file)}`),
     });
   }
   function keep(folder, name, text2) {
-    if (readTextIfPresent(join29(folder, name)) === text2) return;
+    if (readTextIfPresent(join32(folder, name)) === text2) return;
     makeDirectory(folder);
-    writeFileSync4(join29(folder, name), text2, { mode: PRIVATE_FILE });
+    writeFileSync4(join32(folder, name), text2, { mode: PRIVATE_FILE });
   }
   function keepBaseline(folder, hashes, text2) {
     const names = hashes.map((hash) => `${BASELINE}${hash}.txt`);
     keep(folder, names[0], text2);
     for (const name of readdirSync10(folder))
-      if (name.startsWith(BASELINE) && !names.includes(name)) rmSync11(join29(folder, name));
+      if (name.startsWith(BASELINE) && !names.includes(name)) rmSync12(join32(folder, name));
   }
   function section(flag, text2, earlier, exitCode = 0) {
     if (text2.trim() === "") return [];
@@ -9737,7 +9955,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     }
     return [...gone.map((line) => `- ${line}`), ...added.map((line) => `+ ${line}`)].join("\n");
   }
-  var createHash5, readdirSync10, rmSync11, writeFileSync4, join29, LONGEST_GATE, SHOWN_CHARACTERS, COMPARED_BYTES, IF_NOTHING_FOUND, BASELINE;
+  var createHash5, readdirSync10, rmSync12, writeFileSync4, join32, LONGEST_GATE, SHOWN_CHARACTERS, COMPARED_BYTES, IF_NOTHING_FOUND, BASELINE;
   var init_gates = __esm({
     "src/run/gates.ts"() {
       "use strict";
@@ -9751,8 +9969,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_prompt();
       init_run2();
       ({ createHash: createHash5 } = process.getBuiltinModule("node:crypto"));
-      ({ readdirSync: readdirSync10, rmSync: rmSync11, writeFileSync: writeFileSync4 } = process.getBuiltinModule("node:fs"));
-      ({ join: join29 } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync10, rmSync: rmSync12, writeFileSync: writeFileSync4 } = process.getBuiltinModule("node:fs"));
+      ({ join: join32 } = process.getBuiltinModule("node:path"));
       LONGEST_GATE = 5 * MINUTE;
       SHOWN_CHARACTERS = 16 * 1024;
       COMPARED_BYTES = 4 * 1024 * 1024;
@@ -9944,7 +10162,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
 
   // src/codex/private-server.ts
   async function withPrivateServer({ binary, env }, use, signal) {
-    const child = spawn2(binary, ["app-server"], { cwd: "/", env, detached: true, stdio: ["pipe", "pipe", "ignore"] });
+    const child = spawn3(binary, ["app-server"], { cwd: "/", env, detached: true, stdio: ["pipe", "pipe", "ignore"] });
     const waiting3 = /* @__PURE__ */ new Map();
     let isGone = false;
     const giveUp = () => {
@@ -9979,7 +10197,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       if (child.pid !== void 0 && child.exitCode === null) await endProcessTree(child.pid, 500);
     }
   }
-  var spawn2, PATIENCE_MS2;
+  var spawn3, PATIENCE_MS2;
   var init_private_server = __esm({
     "src/codex/private-server.ts"() {
       "use strict";
@@ -9987,7 +10205,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_shape();
       init_duration();
       init_process_tree();
-      ({ spawn: spawn2 } = process.getBuiltinModule("node:child_process"));
+      ({ spawn: spawn3 } = process.getBuiltinModule("node:child_process"));
       PATIENCE_MS2 = 10 * SECOND;
     }
   });
@@ -10029,27 +10247,27 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
 
   // src/sandbox/config-files.ts
   function configFolders(env, directory) {
-    const folders = [codexHome(env), "/etc/codex", join30(directory, ".codex")];
+    const folders = [codexHome(env), "/etc/codex", join33(directory, ".codex")];
     for (let inner = directory; inner !== dirname18(inner); inner = dirname18(inner))
-      folders.push(join30(dirname18(inner), ".codex"));
+      folders.push(join33(dirname18(inner), ".codex"));
     return folders;
   }
   function configVersion2({ binary, env }, directory) {
     const configs = configFolders(env, directory).flatMap((folder) => [
-      join30(folder, "config.toml"),
-      join30(folder, "hooks.json")
+      join33(folder, "config.toml"),
+      join33(folder, "hooks.json")
     ]);
     const files = [binary, ...MANAGED_FILES, ...configs];
-    return files.map((path) => tolerating(UNREADABLE, () => statSync11(path, { throwIfNoEntry: false })?.ctimeMs)).join();
+    return files.map((path) => tolerating(UNREADABLE, () => statSync12(path, { throwIfNoEntry: false })?.ctimeMs)).join();
   }
   function mayHaveProfile(env, directory) {
-    const read3 = (folder) => tolerating(UNREADABLE, () => readTextIfPresent(join30(folder, "config.toml"))) ?? "";
+    const read3 = (folder) => tolerating(UNREADABLE, () => readTextIfPresent(join33(folder, "config.toml"))) ?? "";
     return MANAGED_FILES.some(existsSync14) || configFolders(env, directory).some((folder) => /^\s*default_permissions\s*=/m.test(read3(folder)));
   }
   function savedRules(env, directory) {
     const files = configFolders(env, directory).flatMap((folder) => {
-      const rules = join30(folder, "rules");
-      return existsSync14(rules) ? namesIn(rules).filter((name) => name.endsWith(".rules")).map((name) => join30(rules, name)) : [];
+      const rules = join33(folder, "rules");
+      return existsSync14(rules) ? namesIn(rules).filter((name) => name.endsWith(".rules")).map((name) => join33(rules, name)) : [];
     });
     const rulesIn = (path) => (tolerating(UNREADABLE, () => readTextIfPresent(path)) ?? "").replace(/^\s*#.*/gm, "").split(/\b(?:prefix|network)_rule\b/).slice(1);
     const restricts = (rule) => /^[^)]*\bdecision\s*=\s*["'](forbidden|prompt)["']/.test(rule);
@@ -10059,15 +10277,15 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       forbiddingFile: decisions.find(({ restricting }) => restricting.includes(true))?.path
     };
   }
-  var existsSync14, statSync11, dirname18, join30, MANAGED_FILES;
+  var existsSync14, statSync12, dirname18, join33, MANAGED_FILES;
   var init_config_files = __esm({
     "src/sandbox/config-files.ts"() {
       "use strict";
       init_errors();
       init_environment();
       init_files();
-      ({ existsSync: existsSync14, statSync: statSync11 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname18, join: join30 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync14, statSync: statSync12 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname18, join: join33 } = process.getBuiltinModule("node:path"));
       MANAGED_FILES = ["/etc/codex/requirements.toml", "/etc/codex/managed_config.toml"];
     }
   });
@@ -10105,17 +10323,17 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     if (fixed.some(isEdited)) return true;
     if (paths.length === 0 || isFixed(cwd) && !isEdited(cwd)) return false;
     const namesTree = (word2) => /\$\(|`|\$\{?PWD/.test(word2) || existsSync15(resolve8(workspace, cwd, word2));
-    const hasOwnScript = fixed.some((word2) => !dirname19(word2).endsWith("bin") && statSync12(absolutePath(word2)).isFile());
+    const hasOwnScript = fixed.some((word2) => !dirname19(word2).endsWith("bin") && statSync13(absolutePath(word2)).isFile());
     return !hasOwnScript || paths.some((word2) => !isFixed(word2) && namesTree(word2));
   }
-  var existsSync15, statSync12, dirname19, isAbsolute4, resolve8;
+  var existsSync15, statSync13, dirname19, isAbsolute4, resolve8;
   var init_host_programs = __esm({
     "src/sandbox/host-programs.ts"() {
       "use strict";
       init_paths2();
       init_shape();
       init_paths();
-      ({ existsSync: existsSync15, statSync: statSync12 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync15, statSync: statSync13 } = process.getBuiltinModule("node:fs"));
       ({ dirname: dirname19, isAbsolute: isAbsolute4, resolve: resolve8 } = process.getBuiltinModule("node:path"));
     }
   });
@@ -10258,8 +10476,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       false
     );
   }
-  function closingCheckout(writes, policy, { cwd, top, tmpdir: tmpdir2 }) {
-    const ownTmpdir = policy.writesTmpdir && tmpdir2 !== void 0 ? [tmpdir2] : [];
+  function closingCheckout(writes, policy, { cwd, top, tmpdir: tmpdir3 }) {
+    const ownTmpdir = policy.writesTmpdir && tmpdir3 !== void 0 ? [tmpdir3] : [];
     const open = [...policy.writableRoots, ...ownTmpdir, ...policy.writesSlashTmp ? ["/tmp"] : []];
     const inside = policy.writableRoots.filter((root) => isWithin(realPath(root), top));
     return {
@@ -10272,7 +10490,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   function reading(roots) {
     const underHome = roots.filter((root) => isWithin(root, homeDirectory()));
-    return entries([...roots, ...underHome.map((root) => join31("~", relative4(homeDirectory(), root)))], "read");
+    return entries([...roots, ...underHome.map((root) => join34("~", relative4(homeDirectory(), root)))], "read");
   }
   function readingWorkspace(roots, cwd) {
     const inside = roots.filter((root) => isWithin(root, cwd)).map((root) => relative4(cwd, root) || ".");
@@ -10287,13 +10505,13 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     const profile = { extends: parent, filesystem, network: network === void 0 ? void 0 : { enabled: network } };
     return { profile: OUR_PROFILE, definition: { [`permissions.${OUR_PROFILE}`]: profile }, isNarrower };
   }
-  var join31, relative4, OUR_PROFILE, READ_ONLY;
+  var join34, relative4, OUR_PROFILE, READ_ONLY;
   var init_limits2 = __esm({
     "src/sandbox/limits.ts"() {
       "use strict";
       init_paths2();
       init_paths();
-      ({ join: join31, relative: relative4 } = process.getBuiltinModule("node:path"));
+      ({ join: join34, relative: relative4 } = process.getBuiltinModule("node:path"));
       OUR_PROFILE = "codex-loop";
       READ_ONLY = ":read-only";
     }
@@ -10344,21 +10562,30 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   });
 
   // src/sandbox/caches.ts
+  function copyingInstalls(directory) {
+    const usesPnpm = ["pnpm-lock.yaml", "pnpm-workspace.yaml"].some((name) => findUpwards(directory, name));
+    return {
+      ...usesPnpm && { npm_config_package_import_method: "clone-or-copy" },
+      pnpm_config_package_import_method: "clone-or-copy",
+      UV_LINK_MODE: "copy",
+      YARN_NM_MODE: "classic"
+    };
+  }
   function cacheVariables(env, directory, cwd, writableRoots2) {
     const temporary = resolve9(env.TMPDIR || "/tmp");
     const isWritable = (path) => path !== void 0 && [temporary, "/tmp", ...writableRoots2].some((root) => isWithin(path, root));
     const caches = ownFolderIn(temporary);
     const moved = Object.entries(CACHE_VARIABLES).flatMap(
-      ([name, tool]) => isWritable(env[name]) ? [] : [[name, join32(caches, tool)]]
+      ([name, tool]) => isWritable(env[name]) ? [] : [[name, join35(caches, tool)]]
     );
     if (findUpwards(cwd, "Cargo.toml") === void 0) return Object.fromEntries(moved);
-    const target = sharesCargoTarget(env) && join32(caches, "cargo", basename11(directory));
+    const target = sharesCargoTarget(env) && join35(caches, "cargo", basename11(directory));
     return { ...Object.fromEntries(moved), RUSTC_WRAPPER: "", ...target && { CARGO_TARGET_DIR: target } };
   }
   function ownFolderIn(temporary) {
     const uid = process.getuid();
     for (let count3 = 1; ; count3++) {
-      const path = join32(temporary, `codex-loop-caches-${uid}${count3 === 1 ? "" : `-${count3}`}`);
+      const path = join35(temporary, `codex-loop-caches-${uid}${count3 === 1 ? "" : `-${count3}`}`);
       tolerating([...UNREADABLE, "EEXIST", "EROFS", "EPERM", "ENOSPC"], () => mkdirSync7(path, PRIVATE_DIRECTORY));
       const stats = tolerating(UNREADABLE, () => lstatSync5(path, { throwIfNoEntry: false }));
       if (!stats || stats.isDirectory() && stats.uid === uid) return path;
@@ -10367,10 +10594,10 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   function sharesCargoTarget(env) {
     const named = env.CARGO_TARGET_DIR ?? env.CARGO_BUILD_TARGET_DIR;
     if (named !== void 0) return isAbsolute5(named);
-    const config2 = join32(env.CARGO_HOME ?? join32(homeDirectory(), ".cargo"), "config.toml");
+    const config2 = join35(env.CARGO_HOME ?? join35(homeDirectory(), ".cargo"), "config.toml");
     return /^\s*(build\.)?target-dir\s*=/m.test(tolerating(UNREADABLE, () => readTextIfPresent(config2)) ?? "");
   }
-  var lstatSync5, mkdirSync7, basename11, isAbsolute5, join32, resolve9, CACHE_VARIABLES;
+  var lstatSync5, mkdirSync7, basename11, isAbsolute5, join35, resolve9, CACHE_VARIABLES;
   var init_caches2 = __esm({
     "src/sandbox/caches.ts"() {
       "use strict";
@@ -10379,7 +10606,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_files();
       init_paths();
       ({ lstatSync: lstatSync5, mkdirSync: mkdirSync7 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename11, isAbsolute: isAbsolute5, join: join32, resolve: resolve9 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename11, isAbsolute: isAbsolute5, join: join35, resolve: resolve9 } = process.getBuiltinModule("node:path"));
       CACHE_VARIABLES = { GOCACHE: "go", GOLANGCI_LINT_CACHE: "golangci-lint", UV_CACHE_DIR: "uv" };
     }
   });
@@ -10407,24 +10634,24 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   function pythonPathFor(env, top, worktree) {
     const given = env.PYTHONPATH?.split(delimiter3) ?? [];
     const prefix = env.VIRTUAL_ENV ?? env.CONDA_PREFIX;
-    const prefixes = prefix === void 0 ? [".venv", "venv"].map((name) => join33(top, name)) : [prefix];
+    const prefixes = prefix === void 0 ? [".venv", "venv"].map((name) => join36(top, name)) : [prefix];
     const inCheckout = [...given, ...prefixes.flatMap(editableFolders)].filter((path) => isAbsolute6(path)).map(realDirectory).filter((path) => isWithin(path, top) && !prefixes.some((installed) => isWithin(path, realDirectory(installed))));
-    const twins = inCheckout.map((path) => join33(worktree, relative5(top, path)));
+    const twins = inCheckout.map((path) => join36(worktree, relative5(top, path)));
     return twins.length === 0 ? void 0 : [.../* @__PURE__ */ new Set([...twins, ...given])].join(delimiter3);
   }
   function editableFolders(prefix) {
-    const paths = sitePackages(prefix).flatMap((site) => namesIn(site).map((name) => join33(site, name)));
+    const paths = sitePackages(prefix).flatMap((site) => namesIn(site).map((name) => join36(site, name)));
     const listed = paths.filter((path) => path.endsWith(".pth")).flatMap((path) => startOf(path).split(/\r?\n/));
-    const projects2 = paths.filter((path) => path.endsWith(".dist-info")).map((path) => tryParseJson(startOf(join33(path, "direct_url.json")))).flatMap((origin) => dig(origin, "dir_info", "editable") ? String(dig(origin, "url")) : []).flatMap((url) => url.startsWith("file:///") ? fileURLToPath(url) : []);
+    const projects2 = paths.filter((path) => path.endsWith(".dist-info")).map((path) => tryParseJson(startOf(join36(path, "direct_url.json")))).flatMap((origin) => dig(origin, "dir_info", "editable") ? String(dig(origin, "url")) : []).flatMap((url) => url.startsWith("file:///") ? fileURLToPath(url) : []);
     return [...listed, ...projects2.filter((project) => !listed.some((folder) => isWithin(folder, project)))];
   }
   function sitePackages(prefix) {
-    return namesIn(join33(prefix, "lib")).map((python) => join33(prefix, "lib", python, "site-packages")).filter(isDirectory);
+    return namesIn(join36(prefix, "lib")).map((python) => join36(prefix, "lib", python, "site-packages")).filter(isDirectory);
   }
   function startOf(path) {
-    return tolerating(UNREADABLE, () => statSync13(path).isFile() ? readEdge(path, "start", 16 * 1024) : "") ?? "";
+    return tolerating(UNREADABLE, () => statSync14(path).isFile() ? readEdge(path, "start", 16 * 1024) : "") ?? "";
   }
-  var statSync13, delimiter3, isAbsolute6, join33, relative5, fileURLToPath;
+  var statSync14, delimiter3, isAbsolute6, join36, relative5, fileURLToPath;
   var init_python_path = __esm({
     "src/sandbox/python-path.ts"() {
       "use strict";
@@ -10433,8 +10660,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_shape();
       init_files();
       init_paths();
-      ({ statSync: statSync13 } = process.getBuiltinModule("node:fs"));
-      ({ delimiter: delimiter3, isAbsolute: isAbsolute6, join: join33, relative: relative5 } = process.getBuiltinModule("node:path"));
+      ({ statSync: statSync14 } = process.getBuiltinModule("node:fs"));
+      ({ delimiter: delimiter3, isAbsolute: isAbsolute6, join: join36, relative: relative5 } = process.getBuiltinModule("node:path"));
       ({ fileURLToPath } = process.getBuiltinModule("node:url"));
     }
   });
@@ -10442,7 +10669,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   // src/sandbox/trust.ts
   function trustOfCopy({ trust, hooks }, { path, repository }) {
     const { top } = repository;
-    const twin = (inner, checkout) => join34(path, relative6(checkout, inner));
+    const twin = (inner, checkout) => join37(path, relative6(checkout, inner));
     const projects2 = [.../* @__PURE__ */ new Set([top, ...Object.keys(trust).filter((directory) => isWithin(directory, top))])].flatMap(
       (directory) => {
         const level = trustLevel(trust, directory, repository);
@@ -10464,28 +10691,28 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   function mainCheckout({ top, commonDirectory }) {
     return basename12(commonDirectory) === ".git" ? dirname20(commonDirectory) : top;
   }
-  var basename12, dirname20, join34, relative6;
+  var basename12, dirname20, join37, relative6;
   var init_trust = __esm({
     "src/sandbox/trust.ts"() {
       "use strict";
       init_paths2();
-      ({ basename: basename12, dirname: dirname20, join: join34, relative: relative6 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename12, dirname: dirname20, join: join37, relative: relative6 } = process.getBuiltinModule("node:path"));
     }
   });
 
   // src/sandbox/venv.ts
   function venvVariables(env, directory) {
     return {
-      PATH: joinPaths([join35(directory, "venv/bin"), join35(directory, OWN_VENV, "bin"), env.PATH]),
-      ...activeEnvironment(env) !== void 0 && { VIRTUAL_ENV: join35(directory, OWN_VENV) }
+      PATH: joinPaths([join38(directory, "venv/bin"), join38(directory, OWN_VENV, "bin"), env.PATH]),
+      ...activeEnvironment(env) !== void 0 && { VIRTUAL_ENV: join38(directory, OWN_VENV) }
     };
   }
   async function prepareForSetup(env, directory, run3) {
-    const [active, venv] = [activeEnvironment(env), join35(directory, OWN_VENV)];
+    const [active, venv] = [activeEnvironment(env), join38(directory, OWN_VENV)];
     if (active !== void 0 && !existsSync16(venv)) {
-      const config2 = readTextIfPresent(join35(active, "pyvenv.cfg")) ?? "";
+      const config2 = readTextIfPresent(join38(active, "pyvenv.cfg")) ?? "";
       const system = /^include-system-site-packages *= *true/m.test(config2) ? ["--system-site-packages"] : [];
-      if (await run3([join35(active, "bin/python"), "-I", "-m", "venv", "--without-pip", ...system, venv]) !== 0)
+      if (await run3([join38(active, "bin/python"), "-I", "-m", "venv", "--without-pip", ...system, venv]) !== 0)
         throw new Refusal(`the Python of ${active} could not make a venv for --setup to install into`);
       inherit(active, venv);
     }
@@ -10493,23 +10720,23 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     return { ...env, ...venvVariables(env, directory), ...conda, ...active && { UV_VENV_CLEAR: "1" } };
   }
   function activeEnvironment({ VIRTUAL_ENV, CONDA_PREFIX }) {
-    return [VIRTUAL_ENV, CONDA_PREFIX].find((prefix) => prefix && existsSync16(join35(prefix, "bin/python")));
+    return [VIRTUAL_ENV, CONDA_PREFIX].find((prefix) => prefix && existsSync16(join38(prefix, "bin/python")));
   }
   function inherit(active, venv) {
-    writeFileSync5(join35(venv, ".gitignore"), "*\n");
+    writeFileSync5(join38(venv, ".gitignore"), "*\n");
     const additions = sitePackages(active).map((site) => `import site; site.addsitedir(${JSON.stringify(site)})
 `);
-    for (const site of sitePackages(venv)) writeFileSync5(join35(site, "zz-inherited.pth"), additions.join(""));
-    for (const name of namesIn(join35(active, "bin"))) {
-      const [script, twin] = [join35(active, "bin", name), join35(venv, "bin", name)];
+    for (const site of sitePackages(venv)) writeFileSync5(join38(site, "zz-inherited.pth"), additions.join(""));
+    for (const name of namesIn(join38(active, "bin"))) {
+      const [script, twin] = [join38(active, "bin", name), join38(venv, "bin", name)];
       if (MANAGERS.test(name) || existsSync16(twin) || !/^#!.*python|^#!.*\n'''exec'/.test(startOf(script))) continue;
       const text2 = `#!/bin/sh
-exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
+exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
 `;
       writeFileSync5(twin, text2, { mode: 493 });
     }
   }
-  var existsSync16, writeFileSync5, join35, OWN_VENV, MANAGERS;
+  var existsSync16, writeFileSync5, join38, OWN_VENV, MANAGERS;
   var init_venv = __esm({
     "src/sandbox/venv.ts"() {
       "use strict";
@@ -10519,7 +10746,7 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
       init_python_path();
       init_writable();
       ({ existsSync: existsSync16, writeFileSync: writeFileSync5 } = process.getBuiltinModule("node:fs"));
-      ({ join: join35 } = process.getBuiltinModule("node:path"));
+      ({ join: join38 } = process.getBuiltinModule("node:path"));
       OWN_VENV = ".venv";
       MANAGERS = /^(conda|mamba)/;
     }
@@ -10555,7 +10782,7 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
       exposed !== void 0 && { code: "own-file-exposed", file: exposed, cwd: task.spec.cwd }
     ];
     const caches = isOff || writes === "nothing" ? {} : cacheVariables(environment.host, copy?.path ?? place.cwd, place.cwd, policy?.writableRoots ?? []);
-    const venv = copy && task.spec.setup !== void 0 ? venvVariables({ ...environment.host, ...environment.task }, join36(copy.path, copy.repository.subdirectory)) : {};
+    const venv = copy && task.spec.setup !== void 0 ? venvVariables({ ...environment.host, ...environment.task }, join39(copy.path, copy.repository.subdirectory)) : {};
     const { exec, check } = confine(request2, policy);
     const shared = overrideArguments({
       ...copy && policy && trustOfCopy(policy, copy),
@@ -10590,7 +10817,7 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
     const variables = Object.entries({ ...task, ...more, ...PYTHONPATH && { PYTHONPATH } });
     return Object.fromEntries(variables.map(([name, value]) => [`shell_environment_policy.set.${name}`, value]));
   }
-  var join36;
+  var join39;
   var init_sandbox3 = __esm({
     "src/sandbox/sandbox.ts"() {
       "use strict";
@@ -10610,7 +10837,7 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
       init_trust();
       init_venv();
       init_writable();
-      ({ join: join36 } = process.getBuiltinModule("node:path"));
+      ({ join: join39 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -10874,7 +11101,7 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
     const bases = /* @__PURE__ */ new Map();
     const isFree = (task) => !whyBusy(task) && (nextRunAt(task) ?? Infinity) > store.clock() + SOON_MS;
     for (const task of (tasks ?? owners(store)).filter(({ status: status3 }) => status3.change?.worktree)) {
-      if (signal?.aborted) return;
+      if (signal?.aborted || isDiskFull(store.root)) return;
       const context = { store, config: options.config() };
       try {
         if (isFree(task) && await isOutOfDate(context, task, bases) && isFree(store.require(task.id)))
@@ -10892,7 +11119,7 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
   function owners(store) {
     const live = store.read().tasks;
     const owned = new Set(live.map(({ status: status3 }) => status3.change?.worktree && basename13(status3.change?.worktree.path)));
-    const names = [join37(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync11(parent)) ?? []);
+    const names = [join40(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync11(parent)) ?? []);
     return names.some((name) => !name.includes(".") && !owned.has(name)) ? store.everyTask() : live;
   }
   async function isOutOfDate(context, task, bases) {
@@ -10908,13 +11135,14 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
     bases.set(key, base);
     return base !== record.base && base !== record.comparedWith;
   }
-  var existsSync17, readdirSync11, basename13, join37, SOON_MS;
+  var existsSync17, readdirSync11, basename13, join40, SOON_MS;
   var init_tidy = __esm({
     "src/changes/tidy.ts"() {
       "use strict";
       init_errors();
       init_places();
       init_duration();
+      init_reserve();
       init_root();
       init_files();
       init_base();
@@ -10922,13 +11150,13 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
       init_branch();
       init_review();
       ({ existsSync: existsSync17, readdirSync: readdirSync11 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename13, join: join37 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename13, join: join40 } = process.getBuiltinModule("node:path"));
       SOON_MS = MINUTE;
     }
   });
 
   // src/changes/tidier.ts
-  var existsSync18, join38, Tidier;
+  var existsSync18, join41, Tidier;
   var init_tidier = __esm({
     "src/changes/tidier.ts"() {
       "use strict";
@@ -10940,7 +11168,7 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
       init_time();
       init_task2();
       ({ existsSync: existsSync18 } = process.getBuiltinModule("node:fs"));
-      ({ join: join38 } = process.getBuiltinModule("node:path"));
+      ({ join: join41 } = process.getBuiltinModule("node:path"));
       Tidier = class {
         #options;
         #stop = new AbortController();
@@ -10958,7 +11186,7 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
           this.#seen = new Set(spent.map(({ id }) => id));
           if (elapsed() - this.#sweptAt >= HOUR) {
             this.#sweptAt = elapsed();
-            const hasAny = tasks.some(({ status: status3 }) => status3.change?.worktree) || existsSync18(join38(this.#options.store.root, LAYOUT.worktrees));
+            const hasAny = tasks.some(({ status: status3 }) => status3.change?.worktree) || existsSync18(join41(this.#options.store.root, LAYOUT.worktrees));
             if (hasAny) this.#tidy();
           } else if (fresh.length > 0) this.#tidy(fresh);
         }
@@ -11241,13 +11469,13 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
         }
         #connect(endpoint) {
           const forget2 = () => this.#servers.get(endpoint) === server && this.#servers.delete(endpoint);
-          let isOpen = false;
+          let isOpen2 = false;
           const server = AppServer.connect(endpoint, {
             onNotification: (method, params) => this.#notified(endpoint, method, params),
-            onClose: () => isOpen && forget2() && this.#onChange(endpoint)
+            onClose: () => isOpen2 && forget2() && this.#onChange(endpoint)
           });
           server.then(
-            () => isOpen = true,
+            () => isOpen2 = true,
             () => setTimeout(forget2, FAILURE_REMEMBERED_MS).unref()
           );
           this.#servers.set(endpoint, server);
@@ -11326,10 +11554,10 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
   function filesBetween(home, from, to, suffix = ".jsonl") {
     const files = [];
     for (let day = from - DAY; day <= Math.min(to, 8e12) + DAY; day += DAY) {
-      const folder = join39(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
+      const folder = join42(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
       for (const name of tolerating(UNREADABLE, () => readdirSync12(folder)) ?? [])
         if (name.endsWith(suffix))
-          files.push({ path: join39(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
+          files.push({ path: join42(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
     }
     return files;
   }
@@ -11338,7 +11566,7 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   function sessionSize(home, threadId) {
     const path = sessionPath(home, threadId);
-    return path === void 0 ? 0 : statSync14(path, { throwIfNoEntry: false })?.size ?? 0;
+    return path === void 0 ? 0 : statSync15(path, { throwIfNoEntry: false })?.size ?? 0;
   }
   function subagentFiles(home, threadId, since, until) {
     const isOwn = (path) => tolerating(UNREADABLE, () => readEdge(path, "start", 2048))?.includes(`"session_id":"${threadId}"`);
@@ -11406,7 +11634,7 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
       model: isString(model) ? model : void 0
     };
   }
-  var readdirSync12, statSync14, join39, DENIED_WRITE;
+  var readdirSync12, statSync15, join42, DENIED_WRITE;
   var init_session = __esm({
     "src/codex/session.ts"() {
       "use strict";
@@ -11417,8 +11645,8 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
       init_files();
       init_events();
       init_meter();
-      ({ readdirSync: readdirSync12, statSync: statSync14 } = process.getBuiltinModule("node:fs"));
-      ({ join: join39 } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync12, statSync: statSync15 } = process.getBuiltinModule("node:fs"));
+      ({ join: join42 } = process.getBuiltinModule("node:path"));
       DENIED_WRITE = "Read-only file system";
     }
   });
@@ -11593,14 +11821,14 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
 
   // src/runner/wake/idle-wakes.ts
   function modifiedAt(path) {
-    return tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => statSync15(path).mtimeMs);
+    return tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => statSync16(path).mtimeMs);
   }
-  var statSync15, RECONNECT_MS, POLLS_PER_LOOK, FRESH_WRITE_MS, IdleWakes;
+  var statSync16, RECONNECT_MS, POLLS_PER_LOOK, FRESH_WRITE_MS, IdleWakes;
   var init_idle_wakes = __esm({
     "src/runner/wake/idle-wakes.ts"() {
       "use strict";
       init_errors();
-      ({ statSync: statSync15 } = process.getBuiltinModule("node:fs"));
+      ({ statSync: statSync16 } = process.getBuiltinModule("node:fs"));
       RECONNECT_MS = 1e3;
       POLLS_PER_LOOK = 120;
       FRESH_WRITE_MS = 2e3;
@@ -12008,7 +12236,7 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
     const { plan, steps: steps2, env, prompt } = wrapped2;
     const { stem } = plan;
     makeDirectory(dirname21(stem));
-    const child = spawn3("/bin/sh", shellArguments(wrapped2), {
+    const child = spawn4("/bin/sh", shellArguments(wrapped2), {
       cwd: "/",
       env,
       detached: true,
@@ -12036,7 +12264,7 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
     return [RUN_FILES.exit, RUN_FILES.events, RUN_FILES.stderr, RUN_FILES.lastMessage, ...outputs];
   }
   function recordExit(stem, name, exitCode) {
-    appendFileSync2(stem + RUN_FILES.exit, `${name}=${exitCode} `, { mode: PRIVATE_FILE });
+    appendFileSync3(stem + RUN_FILES.exit, `${name}=${exitCode} `, { mode: PRIVATE_FILE });
   }
   function wrapperProgress(stem) {
     const text2 = readTextIfPresent(stem + RUN_FILES.exit) ?? "";
@@ -12045,7 +12273,7 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
     return { wasPrepared, started: text2 !== "", finished: exits.size > 0 && text2.endsWith("\n"), exits };
   }
   function wrapperFinishedAt(stem) {
-    return Math.round(statSync16(stem + RUN_FILES.exit).mtimeMs);
+    return Math.round(statSync17(stem + RUN_FILES.exit).mtimeMs);
   }
   function remove(path) {
     tolerating(["ENOENT"], () => unlinkSync(path));
@@ -12053,12 +12281,12 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
   function tidyLogs(stem) {
     for (const suffix of [RUN_FILES.plan, RUN_FILES.nextFacts]) remove(stem + suffix);
     for (const suffix of [RUN_FILES.stderr, outputSuffix(ENGINE)])
-      if (statSync16(stem + suffix, { throwIfNoEntry: false })?.size === 0) remove(stem + suffix);
+      if (statSync17(stem + suffix, { throwIfNoEntry: false })?.size === 0) remove(stem + suffix);
   }
   function removeLogs(stem, steps2) {
     for (const suffix of [...filesOf(steps2), ...Object.values(RUN_FILES)]) remove(stem + suffix);
   }
-  var spawn3, once3, appendFileSync2, closeSync4, existsSync19, openSync4, statSync16, unlinkSync, writeFileSync6, dirname21, ENGINE;
+  var spawn4, once3, appendFileSync3, closeSync4, existsSync19, openSync4, statSync17, unlinkSync, writeFileSync6, dirname21, ENGINE;
   var init_wrapper = __esm({
     "src/run/wrapper.ts"() {
       "use strict";
@@ -12067,9 +12295,9 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
       init_files();
       init_identity();
       init_run2();
-      ({ spawn: spawn3 } = process.getBuiltinModule("node:child_process"));
+      ({ spawn: spawn4 } = process.getBuiltinModule("node:child_process"));
       ({ once: once3 } = process.getBuiltinModule("node:events"));
-      ({ appendFileSync: appendFileSync2, closeSync: closeSync4, existsSync: existsSync19, openSync: openSync4, statSync: statSync16, unlinkSync, writeFileSync: writeFileSync6 } = process.getBuiltinModule("node:fs"));
+      ({ appendFileSync: appendFileSync3, closeSync: closeSync4, existsSync: existsSync19, openSync: openSync4, statSync: statSync17, unlinkSync, writeFileSync: writeFileSync6 } = process.getBuiltinModule("node:fs"));
       ({ dirname: dirname21 } = process.getBuiltinModule("node:path"));
       ENGINE = "steps";
     }
@@ -12104,11 +12332,11 @@ exec ${shellWord(join35(venv, "bin/python"))} ${shellWord(script)} "$@"
       reply: readReply(stem + RUN_FILES.lastMessage),
       summary: readEdge(stem + RUN_FILES.lastMessage, "start", 1e3),
       directive,
-      endedAt: statSync17(stem + RUN_FILES.events, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()
+      endedAt: statSync18(stem + RUN_FILES.events, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()
     };
   }
   function readReply(path) {
-    const surplus = (statSync17(path, { throwIfNoEntry: false })?.size ?? 0) - REPLY_BYTES;
+    const surplus = (statSync18(path, { throwIfNoEntry: false })?.size ?? 0) - REPLY_BYTES;
     if (surplus <= 0) return readEdge(path, "start", REPLY_BYTES);
     const start2 = readEdge(path, "start", REPLY_BYTES / 2).replace(/\uFFFD$/, "");
     const end3 = readEdge(path, "end", REPLY_BYTES / 2).replace(/^\uFFFD+/, "");
@@ -12128,7 +12356,7 @@ ${end3}`;
     writeFileSync7(path, takeDirective(readTextIfPresent(path) ?? "", task.spec).reply);
     return directive;
   }
-  var statSync17, writeFileSync7, EXCERPT_BYTES, REPLY_BYTES, NO_TURN;
+  var statSync18, writeFileSync7, EXCERPT_BYTES, REPLY_BYTES, NO_TURN;
   var init_logs = __esm({
     "src/run/logs.ts"() {
       "use strict";
@@ -12140,7 +12368,7 @@ ${end3}`;
       init_run2();
       init_facts();
       init_wrapper();
-      ({ statSync: statSync17, writeFileSync: writeFileSync7 } = process.getBuiltinModule("node:fs"));
+      ({ statSync: statSync18, writeFileSync: writeFileSync7 } = process.getBuiltinModule("node:fs"));
       EXCERPT_BYTES = 8192;
       REPLY_BYTES = 32 * 1024;
       NO_TURN = { calledTool: false, stderr: "", reply: "", summary: "", endedAt: 0 };
@@ -12208,6 +12436,86 @@ ${end3}`;
     }
   });
 
+  // src/changes/git/codex-settings.ts
+  async function foreignSetting(git, { path, repository, base }) {
+    const { top, subdirectory } = repository;
+    const files = new Set([path, top].flatMap((tree) => settingsIn(tree, join43(subdirectory, "."))));
+    const differing = [...files].filter((file) => contentOf(join43(path, file)) !== contentOf(join43(top, file)));
+    if (differing.length === 0) return void 0;
+    const reviewed = await lastTrustedCommit(git, base);
+    for (const file of differing) {
+      const { exitCode, output } = await git.onFiles(["cat-file", "blob", `${reviewed}:${file}`], { allow: [128] });
+      if (contentOf(join43(path, file)) !== (exitCode === 0 ? output.toString() : void 0)) return file;
+    }
+    return void 0;
+  }
+  function settingsIn(tree, directory) {
+    const inFolders = FOLDERS.flatMap(
+      (folder) => namesIn(join43(tree, directory, ".codex", folder)).map((name) => join43(folder, name))
+    );
+    const own = [...FILES, ...inFolders].map((file) => join43(directory, ".codex", file));
+    return directory === "." ? own : [...own, ...settingsIn(tree, dirname22(directory))];
+  }
+  function contentOf(path) {
+    return tolerating([...UNREADABLE, "ELOOP"], () => statSync19(path).isFile() ? readFileSync7(path, "utf8") : void 0);
+  }
+  var readFileSync7, statSync19, dirname22, join43, FILES, FOLDERS;
+  var init_codex_settings = __esm({
+    "src/changes/git/codex-settings.ts"() {
+      "use strict";
+      init_errors();
+      init_files();
+      init_commits();
+      ({ readFileSync: readFileSync7, statSync: statSync19 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname22, join: join43 } = process.getBuiltinModule("node:path"));
+      FILES = ["config.toml", "hooks.json"];
+      FOLDERS = ["rules", "hooks", "agents"];
+    }
+  });
+
+  // src/run/copy-settings.ts
+  async function requireOwnSettings({ plan: { worktree }, env, signal }) {
+    const file = worktree && await foreignSetting(new Git(worktree.repository.top, env, signal), worktree);
+    if (file) throw new NotStarted({ cause: "cannot-run", reason: { code: "foreign-codex-setting", file } });
+  }
+  var init_copy_settings = __esm({
+    "src/run/copy-settings.ts"() {
+      "use strict";
+      init_codex_settings();
+      init_git();
+      init_not_started();
+    }
+  });
+
+  // src/run/plan.ts
+  function writePlan(planned) {
+    writeFileSync9(planned.plan.stem + RUN_FILES.plan, JSON.stringify(planned), { mode: PRIVATE_FILE });
+  }
+  function readPlan(stem) {
+    const stored = tryParseJson(readTextIfPresent(stem + RUN_FILES.plan) ?? "");
+    return dig(stored, "plan", "stem") === stem ? stored : void 0;
+  }
+  function addToPrompt({ stem, note }, section2) {
+    const prompt = readTextIfPresent(stem + RUN_FILES.prompt) ?? "";
+    writeFileSync9(stem + RUN_FILES.prompt, `${prompt.slice(0, prompt.length - note.length)}
+
+${section2}${note}`);
+  }
+  function timeoutOf({ spec }, config2) {
+    return spec.timeoutMs === void 0 ? config2.get("scheduler.timeout") : spec.timeoutMs;
+  }
+  var writeFileSync9;
+  var init_plan = __esm({
+    "src/run/plan.ts"() {
+      "use strict";
+      init_shape();
+      init_config();
+      init_files();
+      init_run2();
+      ({ writeFileSync: writeFileSync9 } = process.getBuiltinModule("node:fs"));
+    }
+  });
+
   // src/changes/git/catch-up.ts
   async function catchUp(branch, plan) {
     const { git } = branch;
@@ -12236,7 +12544,7 @@ ${end3}`;
   }
   async function layOn(branch, span2, tree, unresolved) {
     const { base, branch: name } = branch.place;
-    if (unresolved.length === 0 && await holdsDropped(branch.git, span2, base)) return replay(branch, span2, base, tree);
+    if (unresolved.length === 0 && await holdsDropped(branch, span2, base)) return replay(branch, span2, base, tree);
     if (base === span2.base) return span2;
     const message = `${CATCH_UP_SUBJECT} ${name}`;
     return { base, tip: await branch.commit({ tree, parents: [span2.tip, base], message }) };
@@ -12314,35 +12622,6 @@ ${end3}`;
     }
   });
 
-  // src/run/plan.ts
-  function writePlan(planned) {
-    writeFileSync9(planned.plan.stem + RUN_FILES.plan, JSON.stringify(planned), { mode: PRIVATE_FILE });
-  }
-  function readPlan(stem) {
-    const stored = tryParseJson(readTextIfPresent(stem + RUN_FILES.plan) ?? "");
-    return dig(stored, "plan", "stem") === stem ? stored : void 0;
-  }
-  function addToPrompt({ stem, note }, section2) {
-    const prompt = readTextIfPresent(stem + RUN_FILES.prompt) ?? "";
-    writeFileSync9(stem + RUN_FILES.prompt, `${prompt.slice(0, prompt.length - note.length)}
-
-${section2}${note}`);
-  }
-  function timeoutOf({ spec }, config2) {
-    return spec.timeoutMs === void 0 ? config2.get("scheduler.timeout") : spec.timeoutMs;
-  }
-  var writeFileSync9;
-  var init_plan = __esm({
-    "src/run/plan.ts"() {
-      "use strict";
-      init_shape();
-      init_config();
-      init_files();
-      init_run2();
-      ({ writeFileSync: writeFileSync9 } = process.getBuiltinModule("node:fs"));
-    }
-  });
-
   // src/run/worktree-steps.ts
   function branchIn({ plan, env, signal }) {
     return new Branch(plan.worktree, env, signal);
@@ -12351,7 +12630,8 @@ ${section2}${note}`);
     const { plan, task, run: run3, result, logs: logs2, say } = context;
     const { exitCode, check } = result;
     const isFinished = exitCode === 0;
-    const flaw = check?.after ? "check failed" : !isFinished || check?.after === null ? "unfinished" : void 0;
+    const isRed = Boolean(check?.after) && result.cause !== "succeeded";
+    const flaw = isRed ? "check failed" : !isFinished || check?.after === null ? "unfinished" : void 0;
     const secrets = secretValues(task, new Store(plan.root));
     const reply3 = redact(readEdge(plan.stem + RUN_FILES.lastMessage, "start", REPLY_BYTES2), secrets);
     const branch = branchIn(context);
@@ -12364,7 +12644,7 @@ ${section2}${note}`);
     recordFacts(plan.stem, { change, pending, tips, unresolved });
     if (change) say(`${short(change.commit)} on ${plan.worktree.branch}: ${describeChange(change)}`);
     else say(pending ? `nothing new; still pending: ${describeChange(pending)}` : "no changes");
-    addNotes(plan.stem, [...made.notes, ...branch.notes]);
+    addNotes(plan.stem, made.notes);
     if (unresolved.length === 0) return 0;
     say(`it left conflict markers in ${someOf(unresolved)}`);
     return UNRESOLVED;
@@ -12405,6 +12685,7 @@ ${section2}${note}`);
       init_worktree();
       init_review();
       init_secrets2();
+      init_caches2();
       init_secrets();
       init_venv();
       init_store();
@@ -12438,7 +12719,7 @@ ${section2}${note}`);
         wanted: ({ worktree }) => worktree?.isNew && worktree.setup?.command,
         async perform({ plan: { worktree, directory, variables }, env, exec }) {
           const own = await prepareForSetup({ ...env, ...variables }, directory, (argv2) => exec(argv2, directory));
-          return exec(["/bin/sh", "-c", worktree.setup.command], directory, own);
+          return exec(["/bin/sh", "-c", worktree.setup.command], directory, { ...own, ...copyingInstalls(directory) });
         },
         judge: ({ exitCode, output }, { result }) => exitCode === 0 ? result : { cause: "failed", reason: { code: "setup-failed", exitCode, detail: lastLine(output) } }
       };
@@ -12472,90 +12753,6 @@ ${section2}${note}`);
           return failWith(result, { cause: "failed", reason });
         }
       };
-    }
-  });
-
-  // src/run/accept-steps.ts
-  var MERGE, RESTORE;
-  var init_accept_steps = __esm({
-    "src/run/accept-steps.ts"() {
-      "use strict";
-      init_prepare();
-      init_worktree();
-      init_worktree_steps();
-      MERGE = {
-        wanted: () => true,
-        async perform(context) {
-          const branch = branchIn(context);
-          await fill(branch, context.plan.worktree, context.plan.merged.tree);
-          await prepareForCheck(branch);
-          await showToOwnGit(branch);
-        }
-      };
-      RESTORE = {
-        wanted: () => true,
-        runsIf: ({ logs: logs2 }) => logs2.steps.get("merge")?.exitCode === 0,
-        async perform(context) {
-          const { worktree, merged } = context.plan;
-          const branch = branchIn(context);
-          const own = await branch.git.treeOf(merged.tip);
-          await fill(branch, worktree, own);
-          await showToOwnGit(branch);
-          await disownCheckOutput(branch);
-          branch.write({ worktree: "committed", tree: own, merging: void 0 });
-        }
-      };
-    }
-  });
-
-  // src/changes/git/codex-settings.ts
-  async function foreignSetting(git, { path, repository, base }) {
-    const { top, subdirectory } = repository;
-    const files = new Set([path, top].flatMap((tree) => settingsIn(tree, join40(subdirectory, "."))));
-    const differing = [...files].filter((file) => contentOf(join40(path, file)) !== contentOf(join40(top, file)));
-    if (differing.length === 0) return void 0;
-    const reviewed = await lastTrustedCommit(git, base);
-    for (const file of differing) {
-      const { exitCode, output } = await git.onFiles(["cat-file", "blob", `${reviewed}:${file}`], { allow: [128] });
-      if (contentOf(join40(path, file)) !== (exitCode === 0 ? output.toString() : void 0)) return file;
-    }
-    return void 0;
-  }
-  function settingsIn(tree, directory) {
-    const inFolders = FOLDERS.flatMap(
-      (folder) => namesIn(join40(tree, directory, ".codex", folder)).map((name) => join40(folder, name))
-    );
-    const own = [...FILES, ...inFolders].map((file) => join40(directory, ".codex", file));
-    return directory === "." ? own : [...own, ...settingsIn(tree, dirname22(directory))];
-  }
-  function contentOf(path) {
-    return tolerating([...UNREADABLE, "ELOOP"], () => statSync18(path).isFile() ? readFileSync7(path, "utf8") : void 0);
-  }
-  var readFileSync7, statSync18, dirname22, join40, FILES, FOLDERS;
-  var init_codex_settings = __esm({
-    "src/changes/git/codex-settings.ts"() {
-      "use strict";
-      init_errors();
-      init_files();
-      init_commits();
-      ({ readFileSync: readFileSync7, statSync: statSync18 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname22, join: join40 } = process.getBuiltinModule("node:path"));
-      FILES = ["config.toml", "hooks.json"];
-      FOLDERS = ["rules", "hooks", "agents"];
-    }
-  });
-
-  // src/run/copy-settings.ts
-  async function requireOwnSettings({ plan: { worktree }, env, signal }) {
-    const file = worktree && await foreignSetting(new Git(worktree.repository.top, env, signal), worktree);
-    if (file) throw new NotStarted({ cause: "cannot-run", reason: { code: "foreign-codex-setting", file } });
-  }
-  var init_copy_settings = __esm({
-    "src/run/copy-settings.ts"() {
-      "use strict";
-      init_codex_settings();
-      init_git();
-      init_not_started();
     }
   });
 
@@ -12611,7 +12808,8 @@ ${section2}${note}`);
     };
     return { ...result, cause: isGoal ? "still-red" : "failed", reason, feedback, directive };
   }
-  function didNoHarm({ task: { spec, status: status3 }, result }) {
+  function didNoHarm({ task: { spec, status: status3 }, result, logs: logs2 }) {
+    if (logs2.steps.has("merge")) return false;
     const pending = status3.change?.pending;
     const wasRed = Boolean(result.check?.before) && (!pending || Boolean(pending.check?.before));
     return spec.isProjectCheck === true && wasRed && status3.next?.repair === void 0;
@@ -12682,6 +12880,54 @@ ${section2}${note}`);
     }
   });
 
+  // src/run/accept-steps.ts
+  async function fillForCheck(context, tree) {
+    const branch = branchIn(context);
+    await fill(branch, context.plan.worktree, tree);
+    await prepareForCheck(branch);
+    await showToOwnGit(branch);
+  }
+  var MERGE, CHECK_BASE, RESTORE;
+  var init_accept_steps = __esm({
+    "src/run/accept-steps.ts"() {
+      "use strict";
+      init_prepare();
+      init_worktree();
+      init_check_steps();
+      init_worktree_steps();
+      MERGE = {
+        wanted: () => true,
+        perform: (context) => fillForCheck(context, context.plan.merged.tree)
+      };
+      CHECK_BASE = {
+        wanted({ task: { spec, status: status3 } }) {
+          const check = status3.change?.pending?.check;
+          const hasTurnedRed = check?.before === 0 && Boolean(check.after);
+          return spec.isProjectCheck && !hasTurnedRed && spec.verify;
+        },
+        runsIf: ({ logs: logs2 }) => Boolean(logs2.steps.get("verify")?.exitCode),
+        async perform(context) {
+          await fillForCheck(context, await branchIn(context).git.treeOf(context.plan.worktree.base));
+          return runCheck(context, context.task.spec.verify, "before");
+        },
+        judge: ({ exitCode }, { result }) => exitCode === 0 ? result : { cause: "succeeded", notes: ["the check is red with and without this change"] }
+      };
+      RESTORE = {
+        wanted: () => true,
+        runsIf: ({ logs: logs2 }) => logs2.steps.get("merge")?.exitCode === 0,
+        async perform(context) {
+          const { worktree, merged } = context.plan;
+          const branch = branchIn(context);
+          const own = await branch.git.treeOf(merged.tip);
+          await fill(branch, worktree, own);
+          await showToOwnGit(branch);
+          await disownCheckOutput(branch);
+          branch.write({ worktree: "committed", tree: own, merging: void 0 });
+        }
+      };
+    }
+  });
+
   // src/run/codex-step.ts
   async function runCodex(context) {
     await requireOwnSettings(context);
@@ -12694,7 +12940,7 @@ ${section2}${note}`);
       openSync5(stem + RUN_FILES.stderr, "w")
     ];
     try {
-      return await exitStatusOf(spawn4(program, args, { cwd: directory, env: { ...env, PWD: directory }, stdio }), signal);
+      return await exitStatusOf(spawn5(program, args, { cwd: directory, env: { ...env, PWD: directory }, stdio }), signal);
     } finally {
       for (const descriptor of stdio) closeSync5(descriptor);
     }
@@ -12733,7 +12979,7 @@ ${section2}${note}`);
     if (sandbox?.canEdit) return { code: "edit-outside" };
     return workspaceOf(task).writes ? { code: "edit-not-trusted", directory: task.spec.cwd } : { code: "edit-not-allowed" };
   }
-  var spawn4, closeSync5, openSync5, PATCH_REFUSED, CODEX;
+  var spawn5, closeSync5, openSync5, PATCH_REFUSED, CODEX;
   var init_codex_step = __esm({
     "src/run/codex-step.ts"() {
       "use strict";
@@ -12744,7 +12990,7 @@ ${section2}${note}`);
       init_run2();
       init_workspace();
       init_copy_settings();
-      ({ spawn: spawn4 } = process.getBuiltinModule("node:child_process"));
+      ({ spawn: spawn5 } = process.getBuiltinModule("node:child_process"));
       ({ closeSync: closeSync5, openSync: openSync5 } = process.getBuiltinModule("node:fs"));
       PATCH_REFUSED = /file change approval is not supported|error=patch rejected/;
       CODEX = {
@@ -12758,13 +13004,15 @@ ${section2}${note}`);
 
   // src/changes/git/file-stamps.ts
   function stampFiles(cwd, paths) {
+    const isInCache2 = (path) => foldersAbove(path).some((folder) => isCache({ cwd }, `${folder}/`));
     const queue = paths.filter((path) => !isInCache2(path));
     const files = [];
     for (let next2 = 0; next2 < Math.min(queue.length, MOST_ENTRIES2); next2++) {
       const path = queue[next2];
       const stats = look(cwd, path);
+      if (isCache({ cwd }, stats?.isDirectory() ? `${path}/` : path)) continue;
       if (!stats?.isDirectory()) files.push([path, stampOf2(stats)]);
-      else for (const name of namesIn3(cwd, path)) if (!isInCache2(name)) queue.push(`${path}/${name}`);
+      else for (const name of namesIn3(cwd, path)) if (name !== ".git") queue.push(`${path}/${name}`);
     }
     return { files: Object.fromEntries(files), isComplete: queue.length <= MOST_ENTRIES2 };
   }
@@ -12772,9 +13020,6 @@ ${section2}${note}`);
     const edited = Object.keys(before.files).filter((path) => stampOf2(look(cwd, path)) !== before.files[path]);
     const now = before.isComplete ? Object.keys(stampFiles(cwd, paths).files) : [];
     return [...edited, ...now.filter((path) => !Object.hasOwn(before.files, path))];
-  }
-  function isInCache2(path) {
-    return path.split("/").some((name) => name === ".git" || CACHE_FOLDERS.includes(name));
   }
   function look(cwd, path) {
     return tolerating(UNREADABLE, () => lstatSync6(pathBytes({ cwd }, path)));
@@ -12785,15 +13030,15 @@ ${section2}${note}`);
   function stampOf2(stats) {
     return stats ? `${stats.size}:${stats.mtimeMs}` : "gone";
   }
-  var lstatSync6, readdirSync13, CACHE_FOLDERS, MOST_ENTRIES2;
+  var lstatSync6, readdirSync13, MOST_ENTRIES2;
   var init_file_stamps = __esm({
     "src/changes/git/file-stamps.ts"() {
       "use strict";
       init_errors();
       init_files();
+      init_caches();
       init_tree_files();
       ({ lstatSync: lstatSync6, readdirSync: readdirSync13 } = process.getBuiltinModule("node:fs"));
-      CACHE_FOLDERS = ["node_modules", "__pycache__", ".venv", ".cache", ".pytest_cache", ".mypy_cache"];
       MOST_ENTRIES2 = 2e4;
     }
   });
@@ -12801,7 +13046,7 @@ ${section2}${note}`);
   // src/changes/git/snapshot.ts
   async function takeSnapshot({ directory, store, env, skipped }) {
     dropSnapshot(store);
-    makeDirectory(join41(store, "objects/info"));
+    makeDirectory(join44(store, "objects/info"));
     const repository = await (isInRepository(directory) ? borrowRepository : makeRepository)(directory, store, env);
     const inTop = (path) => Buffer.from(relative7(repository.top, path)).toString("latin1");
     const scope = { repository, skipped: skipped.map(inTop), uncopied: [] };
@@ -12810,20 +13055,23 @@ ${section2}${note}`);
     const { uncopied } = await copyFiles(git, scope);
     const stamps = stampFiles(repository.top, uncopied);
     const manifest = { ...scope, uncopied, stamps, tree: await writeTree2(git) };
-    writeFileSync10(join41(store, "next"), JSON.stringify(manifest));
-    renameSync6(join41(store, "next"), join41(store, MANIFEST));
+    writeFileSync10(join44(store, "next"), JSON.stringify(manifest));
+    renameSync7(join44(store, "next"), join44(store, MANIFEST));
+  }
+  function hasSnapshot(store) {
+    return existsSync20(join44(store, MANIFEST));
   }
   function dropSnapshot(store) {
-    rmSync12(store, { recursive: true, force: true });
+    rmSync13(store, { recursive: true, force: true });
   }
   async function compareWithSnapshot(store, patch, env) {
-    if (!existsSync20(join41(store, MANIFEST))) return void 0;
-    const before = JSON.parse(readFileSync8(join41(store, MANIFEST), "utf8"));
+    if (!hasSnapshot(store)) return void 0;
+    const before = JSON.parse(readFileSync8(join44(store, MANIFEST), "utf8"));
     const { top } = before.repository;
     const git = gitFor(before.repository, store, env);
-    rmSync12(join41(store, "index.lock"), { force: true });
-    const isRepeated = existsSync20(join41(store, "compared"));
-    writeFileSync10(join41(store, "compared"), "");
+    rmSync13(join44(store, "index.lock"), { force: true });
+    const isRepeated = existsSync20(join44(store, "compared"));
+    writeFileSync10(join44(store, "compared"), "");
     const { uncopied, hasCopied } = await copyFiles(git, before, true);
     const tree = hasCopied || isRepeated ? await writeTree2(git) : before.tree;
     const files = tree === before.tree ? [] : await changedFiles(git, before.tree, tree);
@@ -12839,20 +13087,20 @@ ${section2}${note}`);
   }
   async function borrowRepository(directory, store, env) {
     const repository = await findRepository(new Git(directory, env));
-    writeFileSync10(join41(store, "objects/info/alternates"), `${join41(repository.commonDirectory, "objects")}
+    writeFileSync10(join44(store, "objects/info/alternates"), `${join44(repository.commonDirectory, "objects")}
 `);
-    const index = join41(repository.gitDirectory, "index");
-    if (existsSync20(index)) cpSync3(index, join41(store, "index"), { preserveTimestamps: true });
+    const index = join44(repository.gitDirectory, "index");
+    if (existsSync20(index)) cpSync3(index, join44(store, "index"), { preserveTimestamps: true });
     return repository;
   }
   async function makeRepository(directory, store, env) {
     await new Git(store, env).text(["init", "--quiet", "--bare", "--template="]);
-    makeDirectory(join41(store, "info"));
-    writeFileSync10(join41(store, "info/exclude"), CACHE_FOLDERS.join("\n"));
+    makeDirectory(join44(store, "info"));
+    writeFileSync10(join44(store, "info/exclude"), IGNORED_OUTSIDE_GIT.join("\n"));
     return { top: realPath(directory), gitDirectory: store, commonDirectory: store, subdirectory: "" };
   }
   function gitFor({ top, gitDirectory }, store, env) {
-    const own = { GIT_INDEX_FILE: join41(store, "index"), GIT_OBJECT_DIRECTORY: join41(store, "objects") };
+    const own = { GIT_INDEX_FILE: join44(store, "index"), GIT_OBJECT_DIRECTORY: join44(store, "objects") };
     return new Git(top, env).inTree(top, gitDirectory, { ...own, GIT_LITERAL_PATHSPECS: "1" });
   }
   async function revealHidden(git, { subdirectory }) {
@@ -12911,7 +13159,7 @@ ${section2}${note}`);
     const test = (path) => known.has(path) || path.includes("/") && test(dirname23(path));
     return test;
   }
-  var accessSync2, constants4, cpSync3, existsSync20, readFileSync8, renameSync6, rmSync12, writeFileSync10, dirname23, join41, relative7, MANIFEST, LIMITS;
+  var accessSync2, constants4, cpSync3, existsSync20, readFileSync8, renameSync7, rmSync13, writeFileSync10, dirname23, join44, relative7, MANIFEST, LIMITS, IGNORED_OUTSIDE_GIT;
   var init_snapshot = __esm({
     "src/changes/git/snapshot.ts"() {
       "use strict";
@@ -12923,10 +13171,11 @@ ${section2}${note}`);
       init_file_stamps();
       init_git();
       init_tree_files();
-      ({ accessSync: accessSync2, constants: constants4, cpSync: cpSync3, existsSync: existsSync20, readFileSync: readFileSync8, renameSync: renameSync6, rmSync: rmSync12, writeFileSync: writeFileSync10 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname23, join: join41, relative: relative7 } = process.getBuiltinModule("node:path"));
+      ({ accessSync: accessSync2, constants: constants4, cpSync: cpSync3, existsSync: existsSync20, readFileSync: readFileSync8, renameSync: renameSync7, rmSync: rmSync13, writeFileSync: writeFileSync10 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname23, join: join44, relative: relative7 } = process.getBuiltinModule("node:path"));
       MANIFEST = "snapshot.json";
       LIMITS = { fileBytes: 50 * 2 ** 20, totalBytes: 500 * 2 ** 20, files: 2e4 };
+      IGNORED_OUTSIDE_GIT = ["node_modules/", ".venv/", "__pycache__/", ".DS_Store"];
     }
   });
 
@@ -12980,7 +13229,7 @@ ${section2}${note}`);
           const found2 = await compareWithSnapshot(store, patch, env);
           if (!found2) return;
           const { top, files, uncopied, isComplete } = found2;
-          const size = sizeOf(files, null);
+          const size = sizeOf2(files, null);
           const edits = editsOf(top, size && relative8(root, patch), uncopied);
           const change = size ?? (edits || !isComplete ? void 0 : null);
           recordFacts(stem, { change, edits });
@@ -13117,6 +13366,7 @@ ${section2}${note}`);
         setup: SETUP,
         merge: MERGE,
         ...CHECK_STEPS,
+        "check-base": CHECK_BASE,
         restore: RESTORE
       };
     }
@@ -13253,7 +13503,7 @@ ${section2}${note}`);
   }
   async function runCommand(argv2, cwd, env, output, signal) {
     const [shell = "", ...args] = throughPipes(argv2, "merged");
-    const child = spawn5(shell, args, { cwd, env, stdio: ["ignore", "pipe", "ignore"] });
+    const child = spawn6(shell, args, { cwd, env, stdio: ["ignore", "pipe", "ignore"] });
     const drained = new AbortController();
     child.stdout.on("data", (chunk) => output.add(chunk)).on("close", () => drained.abort());
     const exitCode = await exitStatusOf(child, signal);
@@ -13262,7 +13512,7 @@ ${section2}${note}`);
     output.flush();
     return exitCode;
   }
-  var spawn5;
+  var spawn6;
   var init_engine = __esm({
     "src/run/engine.ts"() {
       "use strict";
@@ -13282,7 +13532,7 @@ ${section2}${note}`);
       init_steps();
       init_verdict();
       init_wrapper();
-      ({ spawn: spawn5 } = process.getBuiltinModule("node:child_process"));
+      ({ spawn: spawn6 } = process.getBuiltinModule("node:child_process"));
     }
   });
 
@@ -13325,7 +13575,7 @@ ${section2}${note}`);
   __export(exec_action_exports, {
     ExecAction: () => ExecAction
   });
-  var writeFileSync12, dirname24, join42, ADOPTED_POLL_MS, ExecAction;
+  var writeFileSync12, dirname24, join45, ADOPTED_POLL_MS, ExecAction;
   var init_exec_action = __esm({
     "src/runner/exec-action.ts"() {
       "use strict";
@@ -13345,6 +13595,7 @@ ${section2}${note}`);
       init_secrets();
       init_environment2();
       init_sandbox3();
+      init_reserve();
       init_files();
       init_identity();
       init_paths();
@@ -13354,7 +13605,7 @@ ${section2}${note}`);
       init_prompt();
       init_run2();
       ({ writeFileSync: writeFileSync12 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname24, join: join42 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname24, join: join45 } = process.getBuiltinModule("node:path"));
       ADOPTED_POLL_MS = 50;
       ExecAction = class {
         #context;
@@ -13437,7 +13688,7 @@ ${section2}${note}`);
             wrapper.release(() => {
               if (needsEngine(run3.steps)) writePlan({ plan, run: run3 });
               if (!task.status.unread?.gate) return;
-              const said = readTextIfPresent(join42(dirname24(plan.stem), LAST_GATE_FILE)) ?? "";
+              const said = readTextIfPresent(join45(dirname24(plan.stem), LAST_GATE_FILE)) ?? "";
               writeFileSync12(plan.stem + RUN_FILES.gate, said, { mode: PRIVATE_FILE });
             });
           } catch (error) {
@@ -13491,7 +13742,7 @@ ${section2}${note}`);
           const run3 = task.status.run;
           const stem = this.#stem(task, run3);
           const wasCutShort = stop2 ? stop2.cause !== "not-started" : Boolean(wrapperProgress(stem).exits.get(ENGINE));
-          const planned = wasCutShort ? readPlan(stem) : void 0;
+          const planned = wasCutShort && !isDiskFull(this.#context.store.root) ? readPlan(stem) : void 0;
           if (planned) await makeUpSteps(planned, hostEnvironmentOf(task, this.#context.settingFor(task)));
           const result = readVerdict(this.#context.effective(task), run3, await readLogs(task, run3, stem), stop2);
           maskLogs(stem, secretValues(task, this.#context.store));
@@ -13504,7 +13755,7 @@ ${section2}${note}`);
           };
         }
         #stem(task, run3) {
-          return join42(this.#context.store.root, runStem(task.id, run3.id));
+          return join45(this.#context.store.root, runStem(task.id, run3.id));
         }
       };
     }
@@ -13752,6 +14003,7 @@ ${section2}${note}`);
         #config;
         #projectConfig;
         #store;
+        #withoutMerged = (state) => state;
         #onlyReads;
         constructor(flags, onlyReads = false) {
           this.flags = flags;
@@ -13779,6 +14031,15 @@ ${section2}${note}`);
             // A script's `cancel ci` must not end `ci-nightly`. A person sees what a prefix has matched.
             () => this.#onlyReads || isTerminal(1)
           );
+        }
+        /** The state as people are shown it: without the changes that `lookForMerges` has found in their bases. */
+        get shownState() {
+          return this.#withoutMerged(this.store.read());
+        }
+        /** The code that runs Git is loaded only when a change is pending, since `list` and `status` must start quickly. */
+        async lookForMerges() {
+          if (!this.store.read().tasks.some(({ status: status3 }) => status3.change?.pending)) return;
+          this.#withoutMerged = await (await Promise.resolve().then(() => (init_merged(), merged_exports))).lookForMerges(this);
         }
         /** `--tz`, else the config's zone, else the machine's. */
         zone(flag) {
@@ -13820,7 +14081,7 @@ ${section2}${note}`);
           const outdated = outdatedRunner(this.store.root, runner);
           if (outdated) warn(`${outdated.cause}. ${outdated.fix} ${outdated.command}`);
           else if (!runner)
-            warn(`no runner holds the state root, so nothing fires yet. Start one with: ${this.command("daemon --detach")}`);
+            warn(`no runner holds the state root, so nothing runs yet. Start one with: ${this.command("daemon --detach")}`);
           else if (runner.health === "stalled")
             warn(`the runner (pid ${runner.pid}) is stalled. See: ${this.command("doctor")}`);
         }
@@ -14010,7 +14271,7 @@ ${section2}${note}`);
 
   // src/store/projects.ts
   function pathFor(root, directory) {
-    return join43(root, LAYOUT.projects, `${shortHash(directory).toString(36)}.json`);
+    return join46(root, LAYOUT.projects, `${shortHash(directory).toString(36)}.json`);
   }
   function readRemembered(root, directory) {
     const path = pathFor(root, directory);
@@ -14028,7 +14289,7 @@ ${section2}${note}`);
     replaceDurably(path, `${path}.${process.pid}`, `${JSON.stringify(remembered2)}
 `);
   }
-  var dirname25, join43, isCommand, isRemembered;
+  var dirname25, join46, isCommand, isRemembered;
   var init_projects = __esm({
     "src/store/projects.ts"() {
       "use strict";
@@ -14037,7 +14298,7 @@ ${section2}${note}`);
       init_shape();
       init_files();
       init_root();
-      ({ dirname: dirname25, join: join43 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname25, join: join46 } = process.getBuiltinModule("node:path"));
       isCommand = optional(nullable(isString));
       isRemembered = shape({ directory: isString, setup: isCommand, verify: isCommand });
     }
@@ -14734,10 +14995,10 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       });
       addStop = defineCommand({
         usage: "THREAD --to THREAD MESSAGE",
-        about: "Without --turn it fires when the running turn, or else the next one, ends.",
+        about: "Without --turn the message is sent when the running turn, or else the next one, ends.",
         schedules: true,
         words: [2, Infinity],
-        flags: { ...TURN_FLAG, repeat: { help: "fire at each turn end" }, ...MAX_FIRES_FLAG, ...WAKE_FLAGS },
+        flags: { ...TURN_FLAG, repeat: { help: "send it at the end of each turn" }, ...MAX_FIRES_FLAG, ...WAKE_FLAGS },
         examples: [`add stop "$WORKER" --to self "Automated event: the worker's turn ended."`],
         run: ({ flags, words: [thread = "", ...message], session }) => addWake(session, flags, message, (endpoint) => readStopCondition(thread, flags, endpoint))
       });
@@ -14904,7 +15165,8 @@ if [[ $funcstack[1] == _codex-loop ]]; then _codex-loop "$@"; else compdef _code
     set -l current (commandline -ct)
     set -l lines (codex-loop complete-words -- $words[2..] "$current" 2>/dev/null)
     if test "$lines[1]" = ${FILES2}
-        __fish_complete_path "$current"
+        set -l flag (string match -r -- '^--[^=]*=' "$current")
+        __fish_complete_path (string replace -r -- '^--[^=]*=' '' "$current") | string replace -r -- '^' "$flag"
     else
         string join \\n -- $lines
     end
@@ -15196,13 +15458,13 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
 
   // src/store/runner-report.ts
   function writeReport(lockEntry, report4) {
-    tolerating(["ENOSPC"], () => writeFileSync13(join44(lockEntry, FILE), JSON.stringify(report4), { mode: PRIVATE_FILE }));
+    tolerating(["ENOSPC"], () => writeFileSync13(join47(lockEntry, FILE), JSON.stringify(report4), { mode: PRIVATE_FILE }));
   }
   function readReport(runner) {
-    const report4 = runner && tryParseJson(readTextIfPresent(join44(runner.entry, FILE)) ?? "");
+    const report4 = runner && tryParseJson(readTextIfPresent(join47(runner.entry, FILE)) ?? "");
     return isReport(report4) ? report4 : void 0;
   }
-  var writeFileSync13, join44, FILE, isReport;
+  var writeFileSync13, join47, FILE, isReport;
   var init_runner_report = __esm({
     "src/store/runner-report.ts"() {
       "use strict";
@@ -15211,7 +15473,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
       init_files();
       init_environments();
       ({ writeFileSync: writeFileSync13 } = process.getBuiltinModule("node:fs"));
-      ({ join: join44 } = process.getBuiltinModule("node:path"));
+      ({ join: join47 } = process.getBuiltinModule("node:path"));
       FILE = "report.json";
       isReport = shape({
         /** The daemon's `--concurrency`. */
@@ -15510,13 +15772,9 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
     const waitsItsTurn = ({ spec, status: status3 }) => status3.dueAt === null && (going ??= new Set(
       tasks.filter((task) => !isEnded(task) || task.status.phase === "done" && task.status.change?.pending).map((task) => task.id)
     )).has(spec.afterTask ?? "");
-    const awaited = /* @__PURE__ */ new Map();
-    for (const {
-      id,
-      status: { reason }
-    } of tasks)
-      if (reason?.code === "waits-for-parent" && reason.state === "unaccepted")
-        (awaited.get(reason.parentId) ?? awaited.set(reason.parentId, []).get(reason.parentId)).push(nameOf2(id));
+    const followers = tasks.filter(
+      ({ status: { reason } }) => reason?.code === "waits-for-parent" && reason.state === "unaccepted"
+    );
     for (const task of tasks.filter(({ status: status3 }) => status3.reason !== void 0 || status3.change?.pending)) {
       const { id, status: status3 } = task;
       const { phase, updatedAt, change } = status3;
@@ -15537,7 +15795,8 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
         const row2 = rowOf(task, pending.at, describePending(pending), commands);
         if (phase === "failed") row2.remarks.push("the task failed");
         if (status3.run) row2.remarks.push("a run is in flight");
-        if (awaited.has(id)) row2.remarks.push(`${someOf(awaited.get(id))} will run once it is accepted`);
+        const next2 = followers.filter(({ spec }) => spec.afterTask === id).map((follower) => nameOf2(follower.id));
+        if (next2.length > 0) row2.remarks.push(`${someOf(next2)} will run once it is accepted`);
         rows.ready.push(row2);
       }
     }
@@ -15674,8 +15933,8 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
   });
 
   // src/cli/views/inbox-line.ts
-  function inboxScope({ store }, here) {
-    const { tasks, inbox: inbox3 = EMPTY_INBOX } = store.read();
+  function inboxScope(session, here) {
+    const { tasks, inbox: inbox3 = EMPTY_INBOX } = session.shownState;
     if (!here) return { tasks, inbox: inbox3 };
     const belongs = isWorkspaceHere();
     return {
@@ -15858,7 +16117,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     return Object.entries(counts).flatMap(([status3, count3]) => count3 > 0 ? `${withCommas(count3)} ${status3}` : []).join(", ");
   }
   function runnerAdvice(session, runner, indent) {
-    return runner?.health === "stalled" ? advice(indent, "Nothing fires while the runner is stalled. See:", printable(session.command("doctor"))) : advice(indent, "Nothing fires until you run:", printable(session.command("daemon --detach")));
+    return runner?.health === "stalled" ? advice(indent, "Nothing runs while the runner is stalled. See:", printable(session.command("doctor"))) : advice(indent, "Nothing runs until you type:", printable(session.command("daemon --detach")));
   }
   function summaryLines(session, { state, now, runner, held, counts, unsetVariables, backlogs }, movedOn = []) {
     const isServed = runner?.health === "running";
@@ -15867,6 +16126,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       ["runner", { text: describeRunner(runner, now), style }],
       ["", !isServed && counts.active > 0 && ((indent) => runnerAdvice(session, runner, indent))],
       ["state", withShortPaths(printable(session.store.root))],
+      ["disk", isDiskFull(session.store.root) && { text: "full, so no run can start or be recorded", style: "red" }],
       ["tasks", tally(counts) || "none"],
       ["queue", tally(itemCounts(state)) + (state.queue ? "; the daemon works through it" : "")],
       ...meterFields(state.meter, allowanceOf(session.config).reservePercent, now),
@@ -15921,6 +16181,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       init_backlog();
       init_world();
       init_duration();
+      init_reserve();
       init_instant();
       init_terminal();
       init_grid();
@@ -15940,7 +16201,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     const nameOf2 = shortener([...everywhere.map(({ id }) => id), ...noted2]);
     const rows = withChanges(session.store.root, tasks, inboxRows(tasks, inbox3, nameOf2));
     const running = tasks.flatMap(
-      ({ id, spec, status: { run: run3 } }) => run3?.kind === "exec" ? { name: nameOf2(id), prompt: spec.prompt, since: run3.startedAt } : []
+      ({ id, spec, status: { run: run3 } }) => run3?.kind === "exec" ? { name: nameOf2(id), prompt: spec.prompt, since: run3.startedAt, hasEnded: liveness(run3.wrapper) === "dead" } : []
     );
     const totals = totalOf(inbox3.tallies);
     const isRunnerNeeded = tasks.some(
@@ -15958,6 +16219,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       tasks,
       rows,
       running,
+      due: tasks.filter((task) => isDue(task, now) && !task.spec.wake && (!isItem(task) || queue)).map(({ id }) => nameOf2(id)),
       totals,
       stoppages: [...stoppages(session, isRunnerNeeded, now), ...queue ? [] : unservedItems(session, tasks)],
       omissions: totals.dropped > 0 ? dropped : []
@@ -15987,7 +16249,12 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     const { hold } = session;
     const health2 = isRunnerNeeded ? runnerHolder(session.store.root)?.health : "running";
     const runner = health2 === "stalled" ? { text: "Nothing is running: the runner is stalled. See:", command: session.command("doctor") } : { text: "Nothing is running: there is no runner. Run:", command: session.command("daemon --detach") };
+    const full = {
+      text: "The disk is full, so no run can start or be recorded. You can still cancel, discard and prune. See what takes the room:",
+      command: `du -h -d 2 ${shellWord(session.store.root)}`
+    };
     return [
+      ...isDiskFull(session.store.root) ? [full] : [],
       ...health2 === "running" ? [] : [runner],
       ...hold ? [{ text: `On hold: ${describeHold(hold, now)}` }] : []
     ];
@@ -16019,7 +16286,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   }
   function describeTotals({ totals: { quietRuns, tokens, since }, now }) {
     if (since === Infinity) return void 0;
-    return `${counted(quietRuns, "quiet check")} \xB7 ${counted(tokens, "token")} since ${dayAndTime(since, now)}`;
+    return `${counted(quietRuns, "quiet run")} \xB7 ${counted(tokens, "token")} since ${dayAndTime(since, now)}`;
   }
   function withPrompts({ store }, rows) {
     const draft = new Draft(store.root, store.read(), store.clock());
@@ -16054,26 +16321,31 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     ];
   }
   function closingLines(session, here) {
-    const { rows, running, stoppages: reasons } = readInbox(session, here);
+    const { rows, running, due: due2, stoppages: reasons } = readInbox(session, here);
     const waiting3 = describeWaiting(rows);
     const names = running.map(({ name }) => name);
     return [
       waiting3 ? `Left in the inbox: ${waiting3}.` : `Nothing waits for you${here ? " here" : ""}.`,
       ...names.length > 0 ? [hanging(0, { text: `Still running: ${someOf(names)}.` })] : [],
+      ...dueLines(0, due2),
       ...reasons.map(remarkLine)
     ];
   }
   function remarkLine({ text: text2, command: command2 }) {
     return command2 === void 0 ? hanging(0, { text: text2, style: "yellow" }) : advice(0, text2, printable(command2));
   }
-  function runningLines({ running, now }, idWidth) {
+  function runningLines({ running, due: due2, now }, idWidth) {
     if (running.length === 0) return [];
-    const line = ({ name, prompt, since }) => {
+    const line = ({ name, prompt, since, hasEnded: hasEnded2 }) => {
       const id = name.padEnd(idWidth);
       const room = (terminalWidth() ?? Infinity) - id.length - 2 * GAP2.length;
-      return GAP2 + paint("bold", id) + GAP2 + fit(`for ${formatElapsed(since, now)}: ${oneLine(prompt, 80)}`, room);
+      const state = hasEnded2 ? "has ended, but is not recorded yet" : `for ${formatElapsed(since, now)}`;
+      return GAP2 + paint("bold", id) + GAP2 + fit(`${state}: ${oneLine(prompt, 80)}`, room);
     };
-    return [paint("bold", "RUNNING"), ...running.map(line)];
+    return [paint("bold", "RUNNING"), ...running.map(line), ...dueLines(GAP2.length, due2)];
+  }
+  function dueLines(indent, due2) {
+    return due2.length === 0 ? [] : [" ".repeat(indent) + hanging(indent, { text: `Due to start: ${someOf(due2)}.` })];
   }
   var SECTION_TITLES, SECTION_STYLES, LINES_OF_A_RESULT, PROMPT_SHOWN;
   var init_inbox_view = __esm({
@@ -16085,9 +16357,12 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       init_instant();
       init_draft();
       init_history();
+      init_reserve();
       init_runner_lock();
+      init_identity();
       init_ids();
       init_change();
+      init_claim();
       init_id();
       init_inbox_rows();
       init_inbox();
@@ -16133,7 +16408,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     return runs2.find(({ id, change }) => id === row2.runId || section2 === "ready" && change) ?? runs2.find((run3) => run3.outcome !== "quiet");
   }
   function replyOf(root, { spec }, { lastMessagePath }, hide) {
-    const whole = lastMessagePath ? readEdge(join45(root, lastMessagePath), "start", BYTES_READ) : "";
+    const whole = lastMessagePath ? readEdge(join48(root, lastMessagePath), "start", BYTES_READ) : "";
     const reply3 = takeDirective(hide(whole), spec).reply.trim();
     return reply3.length > REPLY_LENGTH ? `${reply3.slice(0, REPLY_LENGTH)}\u2026
 
@@ -16141,7 +16416,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   }
   function redCheckOf(root, task, [latest], hide) {
     if (!latest?.check?.after) return void 0;
-    const stem = join45(root, runStem(task.id, latest.id));
+    const stem = join48(root, runStem(task.id, latest.id));
     const exits = new Map(wrapperProgress(stem).exits);
     const red = checksOf(task.spec).find(({ name }) => exits.get(name));
     if (!red) return void 0;
@@ -16154,7 +16429,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   function repeatsReply(section2, { text: text2 }, reply3) {
     return section2 === "findings" && oneLine(reply3).startsWith(text2.slice(0, 40).replace(/\u2026$/, ""));
   }
-  var join45, stripVTControlCharacters, RUNS_PER_TASK, REPLY_LENGTH, OUTPUT_LINES, OUTPUT_LINE_LENGTH, BYTES_READ;
+  var join48, stripVTControlCharacters, RUNS_PER_TASK, REPLY_LENGTH, OUTPUT_LINES, OUTPUT_LINE_LENGTH, BYTES_READ;
   var init_inbox_details = __esm({
     "src/cli/views/inbox-details.ts"() {
       "use strict";
@@ -16168,7 +16443,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       init_checks();
       init_prompt();
       init_run2();
-      ({ join: join45 } = process.getBuiltinModule("node:path"));
+      ({ join: join48 } = process.getBuiltinModule("node:path"));
       ({ stripVTControlCharacters } = process.getBuiltinModule("node:util"));
       RUNS_PER_TASK = 300;
       REPLY_LENGTH = 6e3;
@@ -16211,12 +16486,12 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       const body2 = firstHunk < 0 ? [] : lines.splice(firstHunk);
       const facts = lines.filter((line) => !/^(index|---|\+\+\+|similarity|new file mode 100644$) ?/.test(line));
       const count3 = (sign) => body2.filter((line) => line.startsWith(sign)).length;
-      const isOpen = linesOpen + body2.length <= LINES_OPEN;
-      if (isOpen) linesOpen += body2.length;
+      const isOpen2 = linesOpen + body2.length <= LINES_OPEN;
+      if (isOpen2) linesOpen += body2.length;
       const name = /^a\/(.*) b\/\1$/.exec(paths)?.[1] ?? paths.replace(/^a\/(.*) b\//, "$1 \u2192 ");
       const size = html`<span class="plus">+${count3("+")}</span> <span class="minus">\u2212${count3("-")}</span>`;
       const shown = [...facts.map((line) => html`<span class="hunk">${line}</span>`), ...body2.map(lineMarkup)];
-      return html`<details class="file" ${isOpen && "open"}>
+      return html`<details class="file" ${isOpen2 && "open"}>
         <summary><code>${name} ${body2.length > 0 && size}</code></summary>
         <pre><code>${shown}</code></pre>
       </details>`;
@@ -16342,6 +16617,40 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     }
   });
 
+  // src/changes/git/patch.ts
+  async function readPatch(git, range, limitBytes) {
+    const chunks = [];
+    const enough = new AbortController();
+    let size = 0;
+    const { exitCode, problem: problem2, stderr } = await runOnHost({
+      ...git.command([...PLAIN_DIFF, ...range, "--"]),
+      timeoutMs: 10 * MINUTE,
+      signal: enough.signal,
+      onOutput(chunk) {
+        if (size <= limitBytes) chunks.push(chunk);
+        if ((size += chunk.length) > limitBytes) enough.abort();
+      }
+    });
+    const isCut = size > limitBytes;
+    if (exitCode !== 0 && !isCut) throw new Refusal(`git ${problem2 ?? `diff failed: ${lastLine(stderr)}`}`);
+    const text2 = Buffer.concat(chunks).toString("utf8", 0, limitBytes);
+    return { patch: text2.slice(0, Math.max(0, text2.lastIndexOf("\n"))), isCut };
+  }
+  var PLAIN_DIFF;
+  var init_patch = __esm({
+    "src/changes/git/patch.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_duration();
+      init_host_command();
+      PLAIN_DIFF = [
+        "-c core.quotePath=false diff --no-ext-diff --no-textconv --no-color --no-relative -M",
+        "--submodule=short --ignore-submodules=none --src-prefix=a/ --dst-prefix=b/ --end-of-options"
+      ].flatMap((words) => words.split(" "));
+    }
+  });
+
   // src/cli/views/inbox-page/read-diffs.ts
   async function readDiffs(context, tasks) {
     const diffs = /* @__PURE__ */ new Map();
@@ -16366,37 +16675,24 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       const git = new Git(task.spec.cwd, hostEnvironmentOf(task, context));
       if (!repositories.has(git.cwd)) repositories.set(git.cwd, findRepository(git));
       await repositories.get(git.cwd);
-      const patch = await git.text([
-        "-c",
-        "core.quotePath=false",
-        "diff",
-        ...PLAIN_PATCH,
-        "--end-of-options",
-        base,
-        tip,
-        "--"
-      ]);
-      if (patch.length <= DIFF_LENGTH) return { patch };
-      const problem2 = `The diff is cut here. codex-loop diff ${task.id} has all of it.`;
-      return { patch: patch.slice(0, patch.lastIndexOf("\n", DIFF_LENGTH)), problem: problem2 };
+      const { patch, isCut } = await readPatch(git, [base, tip], DIFF_LENGTH);
+      return { patch, problem: isCut ? `The diff is cut here. codex-loop diff ${task.id} has all of it.` : void 0 };
     } catch (error) {
       return { patch: "", problem: `The diff could not be read: ${errorMessage(error)}` };
     }
   }
-  var GITS_AT_ONCE, DIFF_LENGTH, DIFF_LENGTH_IN_ALL, PLAIN_PATCH;
+  var GITS_AT_ONCE, DIFF_LENGTH, DIFF_LENGTH_IN_ALL;
   var init_read_diffs = __esm({
     "src/cli/views/inbox-page/read-diffs.ts"() {
       "use strict";
       init_errors();
       init_branch();
       init_git();
+      init_patch();
       init_environment2();
       GITS_AT_ONCE = 8;
       DIFF_LENGTH = 2e5;
       DIFF_LENGTH_IN_ALL = 2e6;
-      PLAIN_PATCH = "--no-ext-diff --no-textconv --no-color --no-relative --submodule=short -M --src-prefix=a/ --dst-prefix=b/".split(
-        " "
-      );
     }
   });
 
@@ -16486,7 +16782,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
 
   // src/cli/views/run-view.ts
   function notifyError(root, { taskId, id }) {
-    const path = join46(root, runStem(taskId, id) + RUN_FILES.notifyError);
+    const path = join49(root, runStem(taskId, id) + RUN_FILES.notifyError);
     return existsSync22(path) ? readEdge(path, "start", 2e3).trim() : void 0;
   }
   function runJson(root, record) {
@@ -16520,7 +16816,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   }
   function runTable(root, records, now) {
     const rows = records.map((record) => {
-      const reply3 = () => record.lastMessagePath ? readEdge(join46(root, record.lastMessagePath), "start", 1e3) : "";
+      const reply3 = () => record.lastMessagePath ? readEdge(join49(root, record.lastMessagePath), "start", 1e3) : "";
       const cells = [
         oneLine(record.taskId),
         formatRelative(Date.parse(record.startedAt), now),
@@ -16533,7 +16829,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     });
     return grid(RUN_COLUMNS, rows);
   }
-  var existsSync22, join46, RUN_COLUMNS;
+  var existsSync22, join49, RUN_COLUMNS;
   var init_run_view = __esm({
     "src/cli/views/run-view.ts"() {
       "use strict";
@@ -16544,7 +16840,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_run2();
       init_grid();
       ({ existsSync: existsSync22 } = process.getBuiltinModule("node:fs"));
-      ({ join: join46 } = process.getBuiltinModule("node:path"));
+      ({ join: join49 } = process.getBuiltinModule("node:path"));
       RUN_COLUMNS = [
         { title: "TASK", holds: "id" },
         { title: "STARTED" },
@@ -16784,7 +17080,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       CARDS_PER_SECTION = 100;
       OPEN_CARDS = 5;
       RUNS_LISTED = 6;
-      SHORT_REPLY = { characters: 700, lines: 10 };
+      SHORT_REPLY = { characters: 900, lines: 16 };
       LEGEND = ["changed", "reported", "quiet", "blocked", "failed"];
     }
   });
@@ -16809,11 +17105,11 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       replaceDurably(path, temporary, page3);
       return path;
     } catch (error) {
-      if (existsSync23(temporary)) rmSync13(temporary);
+      if (existsSync23(temporary)) rmSync14(temporary);
       throw new Refusal(`--html: ${path} cannot be written (${errorCode(error)}). Choose another place.`);
     }
   }
-  var existsSync23, lstatSync7, rmSync13, dirname27;
+  var existsSync23, lstatSync7, rmSync14, dirname27;
   var init_write = __esm({
     "src/cli/views/inbox-page/write.ts"() {
       "use strict";
@@ -16822,7 +17118,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_ids();
       init_paths();
       init_page();
-      ({ existsSync: existsSync23, lstatSync: lstatSync7, rmSync: rmSync13 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync23, lstatSync: lstatSync7, rmSync: rmSync14 } = process.getBuiltinModule("node:fs"));
       ({ dirname: dirname27 } = process.getBuiltinModule("node:path"));
     }
   });
@@ -16851,6 +17147,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
         flags: { ...HERE_FLAG, html: { value: "FILE", help: "write it as one page, with timelines, replies and diffs" } },
         examples: ["inbox", "inbox --here --json", "inbox --html morning.html"],
         async run({ flags, session }) {
+          await session.lookForMerges();
           const contents = readInbox(session, flags.here);
           const page3 = flags.html === void 0 ? void 0 : await (await Promise.resolve().then(() => (init_write(), write_exports))).writePage(flags.html, session, contents);
           session.show(
@@ -16864,7 +17161,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       });
       clear = defineCommand({
         usage: "[ID\u2026]",
-        about: "With no id it also starts the counts of quiet checks and tokens again. Run records stay.",
+        about: "With no id it also starts the counts of quiet runs and tokens again. Run records stay.",
         words: [0, Infinity],
         flags: HERE_FLAG,
         examples: ["inbox clear", "inbox clear ci deps"],
@@ -16975,7 +17272,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_here();
       init_terminal();
       init_task_view();
-      ALL_FLAGS = { all: { help: "every loop, schedule and one-shot; wakes and queue items are left" }, ...HERE_FLAG };
+      ALL_FLAGS = { all: { help: "every task but wakes and queue items" }, ...HERE_FLAG };
       pause2 = defineCommand({
         usage: "ID | --all [--here]",
         words: [0, 1],
@@ -16985,7 +17282,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       });
       resume2 = defineCommand({
         usage: "ID | --all [--here]",
-        about: "It also brings back a task that is blocked, cancelled or has ended; --all takes only paused ones. Slots that passed in the meantime are not made up. An overdue loop or one-shot runs at once.",
+        about: "It also brings back a task that is blocked, cancelled or has ended; --all takes only paused ones. Slots that passed in the meantime are not made up. A loop or a single run that is overdue starts at once.",
         schedules: true,
         words: [0, 1],
         flags: ALL_FLAGS,
@@ -17147,7 +17444,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     return { path: agentPath(label), text: `${lines.join("\n")}
 ` };
   }
-  var dirname29, join47, EXIT_SECONDS, UNLOAD_PATIENCE_MS, agentPath, errorLogPath;
+  var dirname29, join50, EXIT_SECONDS, UNLOAD_PATIENCE_MS, agentPath, errorLogPath;
   var init_launchd = __esm({
     "src/host/launchd.ts"() {
       "use strict";
@@ -17158,11 +17455,11 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_time();
       init_managed_file();
       init_service();
-      ({ dirname: dirname29, join: join47 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname29, join: join50 } = process.getBuiltinModule("node:path"));
       EXIT_SECONDS = 30;
       UNLOAD_PATIENCE_MS = (EXIT_SECONDS + 10) * SECOND;
-      agentPath = (label) => join47(homeDirectory(), "Library/LaunchAgents", `${label}.plist`);
-      errorLogPath = (label) => join47(homeDirectory(), "Library/Logs", `${label}.log`);
+      agentPath = (label) => join50(homeDirectory(), "Library/LaunchAgents", `${label}.plist`);
+      errorLogPath = (label) => join50(homeDirectory(), "Library/Logs", `${label}.log`);
     }
   });
 
@@ -17250,7 +17547,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     );
     return [service2(["Type=oneshot"]), timer];
   }
-  var basename15, join48, ENVIRONMENT_FILE, unitPath, systemctl;
+  var basename15, join51, ENVIRONMENT_FILE, unitPath, systemctl;
   var init_systemd = __esm({
     "src/host/systemd.ts"() {
       "use strict";
@@ -17258,9 +17555,9 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_paths();
       init_managed_file();
       init_service();
-      ({ basename: basename15, join: join48 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename15, join: join51 } = process.getBuiltinModule("node:path"));
       ENVIRONMENT_FILE = ".config/codex-loop/service.env";
-      unitPath = (name, type) => join48(xdgDirectory("XDG_CONFIG_HOME", ".config"), "systemd/user", `${name}.${type}`);
+      unitPath = (name, type) => join51(xdgDirectory("XDG_CONFIG_HOME", ".config"), "systemd/user", `${name}.${type}`);
       systemctl = (...args) => control("systemctl", "--user", ...args);
     }
   });
@@ -17289,7 +17586,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     requireOutsideSandbox("leave a daemon running");
   }
   async function detachDaemon(scope, daemonArguments, byChance = false) {
-    const logPath = join49(scope.root, LAYOUT.daemonLog);
+    const logPath = join52(scope.root, LAYOUT.daemonLog);
     const env = {
       ...cleanEnvironment(),
       ...pathVariables(),
@@ -17297,7 +17594,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     };
     if (process.env.CODEX_THREAD_ID) for (const name of TERMINAL_VARIABLES) delete env[name];
     const args = [...runnerCommand(scope, "daemon"), "--log-file", logPath, ...daemonArguments];
-    const child = spawn6(process.execPath, args, { cwd: "/", env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+    const child = spawn7(process.execPath, args, { cwd: "/", env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
     let complaint = "";
     child.stderr.on("data", (chunk) => complaint += chunk.toString());
     const isUp = await Promise.race([
@@ -17310,7 +17607,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     child.unref();
     return { pid: child.pid, logPath };
   }
-  var spawn6, once4, join49, PATH_VARIABLES, TERMINAL_VARIABLES;
+  var spawn7, once4, join52, PATH_VARIABLES, TERMINAL_VARIABLES;
   var init_detach = __esm({
     "src/runner/detach.ts"() {
       "use strict";
@@ -17321,9 +17618,9 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_root();
       init_paths();
       init_sandbox2();
-      ({ spawn: spawn6 } = process.getBuiltinModule("node:child_process"));
+      ({ spawn: spawn7 } = process.getBuiltinModule("node:child_process"));
       ({ once: once4 } = process.getBuiltinModule("node:events"));
-      ({ join: join49 } = process.getBuiltinModule("node:path"));
+      ({ join: join52 } = process.getBuiltinModule("node:path"));
       PATH_VARIABLES = [
         "CODEX_HOME",
         "CODEX_LOOP_CONFIG",
@@ -17382,7 +17679,7 @@ ${text2}` : text2.trimEnd()))
     const paths = files.map(({ path }) => path);
     writingTo(dirname30(paths[0]), () => {
       for (const { path, text: text2 } of files) writeManaged(path, text2);
-      for (const path of earlier) if (!paths.includes(path)) rmSync14(path);
+      for (const path of earlier) if (!paths.includes(path)) rmSync15(path);
     });
     await manager.start(files).catch((error) => {
       throw new Refusal(
@@ -17412,7 +17709,7 @@ ${text2}` : text2.trimEnd()))
     const removed = manager.paths.filter(isManaged);
     if (removed.length > 0) {
       await stop(manager, removed);
-      for (const path of removed) writingTo(path, () => rmSync14(path));
+      for (const path of removed) writingTo(path, () => rmSync15(path));
       await manager.forget?.().catch((error) => warn(errorMessage(error)));
     }
     session.show(
@@ -17428,7 +17725,7 @@ ${text2}` : text2.trimEnd()))
     if (secret.length > 0)
       warn(`the service does not get ${secret.join(", ")}, because a proxy's login is a secret. ${fixes.proxies}`);
   }
-  var createHash7, rmSync14, delimiter5, dirname30, isAbsolute7, join50, PRINT_FLAG, API_KEYS, STOPS_RUNS, systemdInstall, launchdInstall, systemdUninstall, launchdUninstall;
+  var createHash7, rmSync15, delimiter5, dirname30, isAbsolute7, join53, PRINT_FLAG, API_KEYS, STOPS_RUNS, systemdInstall, launchdInstall, systemdUninstall, launchdUninstall;
   var init_service2 = __esm({
     "src/cli/commands/service.ts"() {
       "use strict";
@@ -17450,8 +17747,8 @@ ${text2}` : text2.trimEnd()))
       init_command();
       init_terminal();
       ({ createHash: createHash7 } = process.getBuiltinModule("node:crypto"));
-      ({ rmSync: rmSync14 } = process.getBuiltinModule("node:fs"));
-      ({ delimiter: delimiter5, dirname: dirname30, isAbsolute: isAbsolute7, join: join50 } = process.getBuiltinModule("node:path"));
+      ({ rmSync: rmSync15 } = process.getBuiltinModule("node:fs"));
+      ({ delimiter: delimiter5, dirname: dirname30, isAbsolute: isAbsolute7, join: join53 } = process.getBuiltinModule("node:path"));
       PRINT_FLAG = { print: { help: "print what would be written, and change nothing" } };
       API_KEYS = ["CODEX_API_KEY", "OPENAI_API_KEY"];
       STOPS_RUNS = "Runs in flight are recorded as interrupted; to let them finish, first run: daemon stop --drain";
@@ -17483,7 +17780,7 @@ ${text2}` : text2.trimEnd()))
         examples: ["launchd install", "launchd install --print"],
         async run({ flags, session }) {
           const name = serviceName(session);
-          const logPath = join50(session.store.root, LAYOUT.daemonLog);
+          const logPath = join53(session.store.root, LAYOUT.daemonLog);
           const files = [launchAgent(name, serviceCommand(session, "daemon", "--after-run-due", "--log-file", logPath))];
           const notes = [
             `Its log: ${logPath}. If it does not start, see ${errorLogPath(name)}`,
@@ -17491,7 +17788,7 @@ ${text2}` : text2.trimEnd()))
           ];
           if (flags.print) printFiles(session, files);
           else await install(session, launchd(name), files, notes);
-          const dotenv = `NAME=value lines in ${join50(codexHome(), ".env")} (mode 600)`;
+          const dotenv = `NAME=value lines in ${join53(codexHome(), ".env")} (mode 600)`;
           warnOfVariables(session, {
             // Codex ignores names in that file that start with CODEX_.
             keys: `Use codex login for OpenAI's key, and ${dotenv} for another provider's. Put the values of env: references in the config file itself.`,
@@ -17519,12 +17816,12 @@ ${text2}` : text2.trimEnd()))
     return projectTop(process.cwd());
   }
   function skillFolder(inProject) {
-    return join51(inProject ? projectRoot() : homeDirectory(), SKILLS, NAME);
+    return join54(inProject ? projectRoot() : homeDirectory(), SKILLS, NAME);
   }
   function hasOwnSkill(folder) {
-    if (isManaged(join51(folder, STAMP))) return true;
+    if (isManaged(join54(folder, STAMP))) return true;
     const isThere = (path) => lstatSync8(path, { throwIfNoEntry: false }) !== void 0;
-    const isTaken = isDirectory(folder) ? OWNED.some((name) => isThere(join51(folder, name))) : isThere(folder);
+    const isTaken = isDirectory(folder) ? OWNED.some((name) => isThere(join54(folder, name))) : isThere(folder);
     if (!isTaken) return false;
     throw new Refusal(
       `${folder} was not made by "skill install", so nothing was changed. Move it out of ${dirname31(folder)} and try again.`
@@ -17532,48 +17829,48 @@ ${text2}` : text2.trimEnd()))
   }
   function copySkill(folder, localPart) {
     const source = installFolder();
-    const [text2 = ""] = readFileSync10(join51(source, "SKILL.md"), "utf8").split(LOCAL_PART);
+    const [text2 = ""] = readFileSync10(join54(source, "SKILL.md"), "utf8").split(LOCAL_PART);
     mkdirSync8(folder, { recursive: true });
-    const staging = mkdtempSync(join51(folder, ".staging-"));
+    const staging = mkdtempSync2(join54(folder, ".staging-"));
     try {
-      for (const part of COPIED) cpSync4(join51(source, part), join51(staging, part), { recursive: true, dereference: true });
-      writeFileSync14(join51(staging, "SKILL.md"), localPart === void 0 ? text2 : text2 + LOCAL_PART + localPart);
-      writeFileSync14(join51(staging, STAMP), `${MARK}
+      for (const part of COPIED) cpSync4(join54(source, part), join54(staging, part), { recursive: true, dereference: true });
+      writeFileSync14(join54(staging, "SKILL.md"), localPart === void 0 ? text2 : text2 + LOCAL_PART + localPart);
+      writeFileSync14(join54(staging, STAMP), `${MARK}
 `);
       for (const name of [STAMP, ...OWNED]) {
-        if (isDirectory(join51(folder, name))) renameSync7(join51(folder, name), join51(staging, `old-${name}`));
-        renameSync7(join51(staging, name), join51(folder, name));
+        if (isDirectory(join54(folder, name))) renameSync8(join54(folder, name), join54(staging, `old-${name}`));
+        renameSync8(join54(staging, name), join54(folder, name));
       }
     } finally {
-      rmSync15(staging, { recursive: true, force: true });
+      rmSync16(staging, { recursive: true, force: true });
     }
   }
   function removeSkill(folder) {
-    for (const name of [...OWNED.toReversed(), STAMP]) rmSync15(join51(folder, name), { recursive: true, force: true });
+    for (const name of [...OWNED.toReversed(), STAMP]) rmSync16(join54(folder, name), { recursive: true, force: true });
     tolerating(["ENOTEMPTY", "ENOTDIR"], () => rmdirSync4(folder));
   }
   function rivalSkills(folder, codexHome2) {
     const roots = [
-      ...[homeDirectory(), projectRoot(), process.cwd()].map((base) => join51(base, SKILLS)),
-      join51(codexHome2, "skills"),
-      join51(projectRoot(), ".codex/skills")
+      ...[homeDirectory(), projectRoot(), process.cwd()].map((base) => join54(base, SKILLS)),
+      join54(codexHome2, "skills"),
+      join54(projectRoot(), ".codex/skills")
     ];
     const seen = /* @__PURE__ */ new Set([realpathSync7(folder)]);
     const search = (directory, depth) => {
       if (depth > DEEPEST_SKILL || !isDirectory(directory) || seen.has(realpathSync7(directory))) return [];
       seen.add(realpathSync7(directory));
       const names = tolerating(["EACCES"], () => readdirSync14(directory)) ?? [];
-      const below = names.flatMap((name) => name.startsWith(".") ? [] : search(join51(directory, name), depth + 1));
+      const below = names.flatMap((name) => name.startsWith(".") ? [] : search(join54(directory, name), depth + 1));
       return names.includes("SKILL.md") && skillName(directory) === NAME ? [directory, ...below] : below;
     };
     return roots.flatMap((root) => search(root, 0));
   }
   function skillName(directory) {
-    const text2 = tolerating(["EACCES", "EISDIR"], () => readTextIfPresent(join51(directory, "SKILL.md"))) ?? "";
+    const text2 = tolerating(["EACCES", "EISDIR"], () => readTextIfPresent(join54(directory, "SKILL.md"))) ?? "";
     const [, frontMatter] = text2.split(/^\uFEFF?---\s*$/m);
     return frontMatter && (/^name:[ \t]*["']?(.*?)["']?\s*$/m.exec(frontMatter)?.[1] || basename16(directory));
   }
-  var cpSync4, lstatSync8, mkdirSync8, mkdtempSync, readdirSync14, readFileSync10, realpathSync7, renameSync7, rmdirSync4, rmSync15, writeFileSync14, basename16, dirname31, join51, SKILL_SCRIPT, NAME, SKILLS, STAMP, COPIED, OWNED, LOCAL_PART, DEEPEST_SKILL;
+  var cpSync4, lstatSync8, mkdirSync8, mkdtempSync2, readdirSync14, readFileSync10, realpathSync7, renameSync8, rmdirSync4, rmSync16, writeFileSync14, basename16, dirname31, join54, SKILL_SCRIPT, NAME, SKILLS, STAMP, COPIED, OWNED, LOCAL_PART, DEEPEST_SKILL;
   var init_skill = __esm({
     "src/host/skill.ts"() {
       "use strict";
@@ -17586,16 +17883,16 @@ ${text2}` : text2.trimEnd()))
         cpSync: cpSync4,
         lstatSync: lstatSync8,
         mkdirSync: mkdirSync8,
-        mkdtempSync,
+        mkdtempSync: mkdtempSync2,
         readdirSync: readdirSync14,
         readFileSync: readFileSync10,
         realpathSync: realpathSync7,
-        renameSync: renameSync7,
+        renameSync: renameSync8,
         rmdirSync: rmdirSync4,
-        rmSync: rmSync15,
+        rmSync: rmSync16,
         writeFileSync: writeFileSync14
       } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename16, dirname: dirname31, join: join51 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename16, dirname: dirname31, join: join54 } = process.getBuiltinModule("node:path"));
       SKILL_SCRIPT = "scripts/loop.mjs";
       NAME = "loop";
       SKILLS = ".agents/skills";
@@ -17611,7 +17908,7 @@ ${text2}` : text2.trimEnd()))
   function requireUnlinked(folder) {
     const existing = findUpwards(folder, ".");
     const real = realpathSync8(existing);
-    if (real === join52(realpathSync8(homeDirectory()), relative9(homeDirectory(), existing))) return;
+    if (real === join55(realpathSync8(homeDirectory()), relative9(homeDirectory(), existing))) return;
     throw new Refusal(
       `${existing} leads to ${real}, where an agent might rewrite the script that the rule lets out of the sandbox. Make it a real directory, or leave out --allow-wakes.`
     );
@@ -17641,7 +17938,7 @@ ${text2}` : text2.trimEnd()))
 ${instructions.join("\n")}
 ` };
   }
-  var realpathSync8, join52, relative9, VERBS;
+  var realpathSync8, join55, relative9, VERBS;
   var init_wake_rule = __esm({
     "src/host/wake-rule.ts"() {
       "use strict";
@@ -17651,7 +17948,7 @@ ${instructions.join("\n")}
       init_managed_file();
       init_program();
       ({ realpathSync: realpathSync8 } = process.getBuiltinModule("node:fs"));
-      ({ join: join52, relative: relative9 } = process.getBuiltinModule("node:path"));
+      ({ join: join55, relative: relative9 } = process.getBuiltinModule("node:path"));
       VERBS = { add: ["time", "goal", "stop", "approval"], wait: ["goal", "stop"] };
     }
   });
@@ -17664,15 +17961,15 @@ ${instructions.join("\n")}
   });
   function placesFor(inProject) {
     const folder = skillFolder(inProject);
-    const rules = join53(codexHome(), "rules");
-    if (folder === skillFolder(false)) return { folder, allowed: folder, rulePath: join53(rules, "codex-loop.rules") };
+    const rules = join56(codexHome(), "rules");
+    if (folder === skillFolder(false)) return { folder, allowed: folder, rulePath: join56(rules, "codex-loop.rules") };
     return {
       folder,
-      allowed: join53(homeDirectory(), ".agents/codex-loop"),
-      rulePath: join53(rules, "codex-loop-project.rules")
+      allowed: join56(homeDirectory(), ".agents/codex-loop"),
+      rulePath: join56(rules, "codex-loop-project.rules")
     };
   }
-  var rmSync16, join53, install2, uninstall2;
+  var rmSync17, join56, install2, uninstall2;
   var init_skill2 = __esm({
     "src/cli/commands/skill.ts"() {
       "use strict";
@@ -17686,8 +17983,8 @@ ${instructions.join("\n")}
       init_command();
       init_terminal();
       init_package();
-      ({ rmSync: rmSync16 } = process.getBuiltinModule("node:fs"));
-      ({ join: join53 } = process.getBuiltinModule("node:path"));
+      ({ rmSync: rmSync17 } = process.getBuiltinModule("node:fs"));
+      ({ join: join56 } = process.getBuiltinModule("node:path"));
       install2 = defineCommand({
         about: "It copies the skill to ~/.agents/skills/loop. Run it again to upgrade; an earlier --allow-wakes is kept.",
         flags: {
@@ -17704,7 +18001,7 @@ ${instructions.join("\n")}
             requireUnlinked(allowed);
           }
           const allowsWakes = flags["allow-wakes"] ?? (allowed === folder && isManaged(rulePath));
-          const wakes = allowsWakes ? wakeRule(join53(allowed, SKILL_SCRIPT), session.store.root) : void 0;
+          const wakes = allowsWakes ? wakeRule(join56(allowed, SKILL_SCRIPT), session.store.root) : void 0;
           writingTo(folder, () => copySkill(folder, wakes?.instructions));
           if (wakes && allowed !== folder) writingTo(allowed, () => copySkill(allowed, void 0));
           if (wakes) writingTo(rulePath, () => writeManaged(rulePath, wakes.rule));
@@ -17730,7 +18027,7 @@ ${instructions.join("\n")}
           const { folder, allowed, rulePath } = placesFor(flags.project === true);
           const copies = [.../* @__PURE__ */ new Set([folder, allowed])].filter(hasOwnSkill);
           const hasRule = isManaged(rulePath);
-          if (hasRule) writingTo(rulePath, () => rmSync16(rulePath));
+          if (hasRule) writingTo(rulePath, () => rmSync17(rulePath));
           for (const copy of copies) writingTo(copy, () => removeSkill(copy));
           const removed = [...copies, ...hasRule ? [rulePath] : []];
           const hint = flags.project ? "" : " For a project's copy, add --project.";
@@ -17902,7 +18199,7 @@ ${instructions.join("\n")}
     health: () => health,
     status: () => status
   });
-  var statSync19, status, health;
+  var statSync20, status, health;
   var init_inspect = __esm({
     "src/cli/commands/workflow/inspect.ts"() {
       "use strict";
@@ -17915,7 +18212,7 @@ ${instructions.join("\n")}
       init_runner2();
       init_terminal();
       init_item_view();
-      ({ statSync: statSync19 } = process.getBuiltinModule("node:fs"));
+      ({ statSync: statSync20 } = process.getBuiltinModule("node:fs"));
       status = defineCommand({
         about: "Finished items are included.",
         flags: NOW_FLAG,
@@ -17937,7 +18234,7 @@ ${instructions.join("\n")}
           const stale = leased.filter((task) => hasStaleLease(task, now));
           const expiries = leased.map((task) => task.status.lease.expiresAt).filter((expiresAt) => expiresAt > now);
           const registry = registryPath(store.root);
-          const writtenAt = registry === void 0 ? void 0 : tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => statSync19(registry).mtimeMs);
+          const writtenAt = registry === void 0 ? void 0 : tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => statSync20(registry).mtimeMs);
           printJson({
             status: "ok",
             health: {
@@ -18070,9 +18367,9 @@ ${instructions.join("\n")}
     fail: () => fail,
     retry: () => retry3
   });
-  function refuseInOwnJob(item, why) {
+  function refuseInOwnRun(item, why) {
     if (process.env[JOB_MARKER] !== item.id) return;
-    throw new Refusal(`This command runs inside the job of ${item.id}, ${why}. Nothing was changed.`);
+    throw new Refusal(`This command runs inside the run of ${item.id}, ${why}. Nothing was changed.`);
   }
   var complete, fail, block, retry3;
   var init_report = __esm({
@@ -18093,7 +18390,7 @@ ${instructions.join("\n")}
         run: ({ flags, session }) => changeItem(session, flags.task, (item) => {
           const { run: run3 } = item.status;
           const isChecked = run3?.kind === "exec" && run3.steps.some(({ name }) => isCheckName(name));
-          if (isChecked) refuseInOwnJob(item, "whose --verify check decides whether it is done");
+          if (isChecked) refuseInOwnRun(item, "whose --verify check decides whether it is done");
           return report(item, readHolder(flags), { kind: "complete" });
         })
       });
@@ -18134,7 +18431,7 @@ ${instructions.join("\n")}
               (task) => isItem(task) && ["blocked", "failed"].includes(task.status.phase)
             );
             const items = flags.all ? stopped : [...new Map(named.map((id) => draft.require(id)).map((item) => [item.id, requireItem(item)])).values()];
-            for (const item of items) refuseInOwnJob(item, "which cannot give itself more attempts");
+            for (const item of items) refuseInOwnRun(item, "which cannot give itself more attempts");
             return items.map(({ id }) => draft.change(id, (item) => requeue(item, draft.now)).id);
           });
           printJson(named.length === 1 ? { status: "queued", taskId: taskIds2[0] } : { status: "queued", taskIds: taskIds2 });
@@ -18179,13 +18476,13 @@ ${instructions.join("\n")}
   function markDraining(root) {
     const holder = liveRunner(root);
     if (holder?.identity !== ownIdentity()) return;
-    tolerating(["ENOENT", "EROFS", "ENOSPC"], () => writeFileSync15(join54(holder.entry, DRAINING), ""));
+    tolerating(["ENOENT", "EROFS", "ENOSPC"], () => writeFileSync15(join57(holder.entry, DRAINING), ""));
   }
   function isLeaving(holder) {
-    return holder !== void 0 && (holder.role === "run-due" || existsSync24(join54(holder.entry, DRAINING)));
+    return holder !== void 0 && (holder.role === "run-due" || existsSync24(join57(holder.entry, DRAINING)));
   }
   function standbyDaemon(root) {
-    const owner = lockOwner(join54(root, LAYOUT.standbyLock));
+    const owner = lockOwner(join57(root, LAYOUT.standbyLock));
     if (owner?.liveness !== "alive" && owner?.liveness !== "stopped") return void 0;
     return { pid: pidOf(owner.identity), identity: owner.identity };
   }
@@ -18195,7 +18492,7 @@ ${instructions.join("\n")}
     return holder?.role === "daemon" && !isLeaving(holder) ? holder : standby;
   }
   function lockStandby(root) {
-    const path = join54(root, LAYOUT.standbyLock);
+    const path = join57(root, LAYOUT.standbyLock);
     return Lock.acquire(path, "daemon", () => {
       const owner = lockOwner(path);
       const other = standbyDaemon(root);
@@ -18204,7 +18501,7 @@ ${instructions.join("\n")}
       if (owner) evict(owner.entry);
     });
   }
-  var existsSync24, writeFileSync15, join54, DRAINING;
+  var existsSync24, writeFileSync15, join57, DRAINING;
   var init_standby = __esm({
     "src/store/standby.ts"() {
       "use strict";
@@ -18214,7 +18511,7 @@ ${instructions.join("\n")}
       init_root();
       init_runner_lock();
       ({ existsSync: existsSync24, writeFileSync: writeFileSync15 } = process.getBuiltinModule("node:fs"));
-      ({ join: join54 } = process.getBuiltinModule("node:path"));
+      ({ join: join57 } = process.getBuiltinModule("node:path"));
       DRAINING = "draining";
     }
   });
@@ -18249,10 +18546,15 @@ ${instructions.join("\n")}
   function readListItems(markdown2) {
     const entries2 = topLevelEntries(linesOf(markdown2));
     const boxed = entries2.filter(({ box }) => box !== void 0);
-    return (boxed.length > 0 ? boxed : entries2).map(({ box = "", lines, line, heading }) => ({ text: textOf3(lines), isOpen: box.trim() === "", line, heading })).filter(({ text: text2 }) => text2 !== "");
+    return (boxed.length > 0 ? boxed : entries2).map((entry3) => ({ text: textOf3(entry3.lines), isOpen: isOpen(entry3), line: entry3.line, heading: entry3.heading })).filter(({ text: text2 }) => text2 !== "");
+  }
+  function isOpen({ box, lines: [first = "", ...rest] }) {
+    if (box !== void 0) return box.trim() === "";
+    const boxes = rest.flatMap((line) => BULLET.test(line) ? BOX.exec(line.replace(BULLET, ""))?.[1] ?? [] : []);
+    return !/^~~.*~~$/.test(first) && (boxes.length === 0 || boxes.some((inner) => inner.trim() === ""));
   }
   function linesOf(markdown2) {
-    return markdown2.replace(/\r\n?/g, "\n").replace(FRONT_MATTER, (block3, offset) => offset === 0 ? block3.replace(/.+/g, "") : block3).split("\n").map((line) => line.replace(/^\s+/, (indent) => indent.replaceAll("	", "    ").replace(/\s/g, " ")).trimEnd());
+    return withoutEscapeCodes(markdown2).replace(/\r\n?/g, "\n").replace(FRONT_MATTER, (block3, offset) => offset === 0 ? block3.replace(/.+/g, "") : block3).split("\n").map((line) => line.replace(/^\s+/, (indent) => indent.replaceAll("	", "    ").replace(/\s/g, " ")).trimEnd());
   }
   function topLevelEntries(lines) {
     const entries2 = [];
@@ -18303,6 +18605,7 @@ ${instructions.join("\n")}
   var init_markdown_list = __esm({
     "src/task/markdown-list.ts"() {
       "use strict";
+      init_text();
       BULLET = /^ *(?:[-*+\u2022]|\d{1,9}[.)])(?:\s+|$|(?=\[[ xX]?\]))/;
       BOX = /^\[(\s*[xX\u2713\u2714~/-]?\s*)\](?![([])\s*/;
       FENCE2 = /^\s*(`{3,}(?!.*`)|~{3,})/;
@@ -18503,12 +18806,12 @@ ${instructions.join("\n")}
   }
   function closingLines2(root, record, shownError) {
     const { status: status3, reason, exitCode, tokens, jsonlPath, threadId, deliveryMode, change, check, outcome } = record;
-    const stem = join55(root, runStem(record.taskId, record.id));
+    const stem = join58(root, runStem(record.taskId, record.id));
     const needsStderr = Boolean(exitCode) && shownError === void 0;
     const stderr = needsStderr ? tailOf(readEdge(stem + RUN_FILES.stderr, "end", 4096)) : "";
     const remarks = [
       deliveryMode && `the turn itself is in thread ${threadId}`,
-      jsonlPath && !existsSync26(join55(root, jsonlPath)) && "its logs have been pruned",
+      jsonlPath && !existsSync26(join58(root, jsonlPath)) && "its logs have been pruned",
       remarksOn(root, { ...record, change: void 0 })
     ];
     const style = statusCell(status3).style ?? "bold";
@@ -18524,11 +18827,11 @@ ${instructions.join("\n")}
   }
   function lastGateLines(store, { id, spec, status: status3 }, lastRunAt) {
     const isShown = status3.run?.kind === "exec" || spec.to === void 0 && status3.last && status3.last.cause !== "gate-broke" && status3.updatedAt - status3.last.at < 1e3 && lastRunAt !== void 0;
-    const text2 = isGated(spec) && !isShown ? tailOf(readEdge(join55(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
-    return text2 ? [entry("gate", "cyan", `at its last check:
+    const text2 = isGated(spec) && !isShown ? tailOf(readEdge(join58(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
+    return text2 ? [entry("gate", "cyan", `when it last ran:
 ${text2}`, "dim")] : [];
   }
-  var existsSync26, join55, StepView;
+  var existsSync26, join58, StepView;
   var init_log_frame = __esm({
     "src/cli/views/log-frame.ts"() {
       "use strict";
@@ -18548,7 +18851,7 @@ ${text2}`, "dim")] : [];
       init_run_view();
       init_text_layout();
       ({ existsSync: existsSync26 } = process.getBuiltinModule("node:fs"));
-      ({ join: join55 } = process.getBuiltinModule("node:path"));
+      ({ join: join58 } = process.getBuiltinModule("node:path"));
       StepView = class {
         #stem;
         #shown = /* @__PURE__ */ new Set();
@@ -18587,7 +18890,7 @@ ${text2}`, "dim")] : [];
     const lines = block3.toString().split("\n");
     return lines.filter((line) => line.startsWith("{")).map(tryParseJson).filter(isObject);
   }
-  var join56, LiveRun;
+  var join59, LiveRun;
   var init_live_run = __esm({
     "src/cli/views/live-run.ts"() {
       "use strict";
@@ -18597,7 +18900,7 @@ ${text2}`, "dim")] : [];
       init_run2();
       init_codex_event_view();
       init_log_frame();
-      ({ join: join56 } = process.getBuiltinModule("node:path"));
+      ({ join: join59 } = process.getBuiltinModule("node:path"));
       LiveRun = class {
         id;
         #root;
@@ -18606,7 +18909,7 @@ ${text2}`, "dim")] : [];
         #steps;
         #threadId;
         constructor(root, { id, spec, status: status3 }, runId) {
-          const stem = join56(root, runStem(id, runId));
+          const stem = join59(root, runStem(id, runId));
           this.id = runId;
           this.#root = root;
           this.#reader = new LineReader(stem + RUN_FILES.events);
@@ -18755,7 +19058,8 @@ The work goes on. See it with: ${session.command("status")}
         #closedRuns = /* @__PURE__ */ new Set();
         #live;
         #lastRunAt;
-        #toldWhy;
+        #why;
+        #looksWithWhy = 0;
         #nextSlowLookAt = elapsed() + SECOND;
         #nextTallyAt = 0;
         #talliedTokens = 0;
@@ -18773,12 +19077,17 @@ The work goes on. See it with: ${session.command("status")}
           this.#lastRunAt = last?.at;
           if (this.#isOver(task)) return this.#finish(task);
           if (!run3) this.#screen.progress.remove(task.id);
-          else if (run3.id !== this.#live?.id) this.#screen.progress.add(task.id, run3.startedAt);
+          else if (run3.id !== this.#live?.id) this.#announce(task, run3.startedAt);
           if (run3) this.#screen.say(task.id, this.#open(task, run3.id).news());
           if (elapsed() < this.#nextSlowLookAt) return;
           this.#nextSlowLookAt = elapsed() + SECOND;
           if (run3) await this.#tally(task, run3.startedAt);
           else if (isDue(task, store.clock())) this.#sayWhyItWaits(task);
+        }
+        #announce({ id, status: status3 }, startedAt) {
+          const repair = status3.next?.repair;
+          if (repair) this.#screen.say(id, [entry("again", "yellow", `try ${repair + 1}, in the same thread`)]);
+          this.#screen.progress.add(id, startedAt);
         }
         #open(task, runId) {
           if (this.#live?.id !== runId) this.#live = new LiveRun(this.#session.store.root, task, runId);
@@ -18823,8 +19132,9 @@ The work goes on. See it with: ${session.command("status")}
         #sayWhyItWaits(task) {
           const { store, config: config2 } = this.#session;
           const why = explainWaiting(store, config2, liveRunner(store.root)).why(task);
-          if (why && why !== this.#toldWhy) this.#screen.say(task.id, [entry("waiting", "yellow", oneLine(why))]);
-          this.#toldWhy = why ?? this.#toldWhy;
+          this.#looksWithWhy = why === this.#why ? this.#looksWithWhy + 1 : 0;
+          this.#why = why;
+          if (why && this.#looksWithWhy === 1) this.#screen.say(task.id, [entry("waiting", "yellow", oneLine(why))]);
         }
       };
     }
@@ -18909,7 +19219,8 @@ The work goes on. See it with: ${session.command("status")}
         {
           marks: ["bun.lock", "bun.lockb"],
           commands: (folder) => ({
-            setup: "bun install --frozen-lockfile",
+            // Bun has no variable that keeps it from hard-linking its cache's files into the worktree.
+            setup: "bun install --frozen-lockfile --backend=copyfile",
             verify: hasTestScript(folder) ? "bun run test" : void 0
           })
         },
@@ -18982,13 +19293,13 @@ The work goes on. See it with: ${session.command("status")}
     const listing = await git.text(["ls-tree", "-z", "--name-only", `${commit2}:${path}`], { allow: [128] });
     const names = new Set(listing.split("\0"));
     const read3 = async (name) => {
-      const text2 = await git.text(["cat-file", "blob", `${commit2}:${join57(path, name)}`], { allow: [128] });
+      const text2 = await git.text(["cat-file", "blob", `${commit2}:${join60(path, name)}`], { allow: [128] });
       return [name, text2.replace(/^\uFEFF/, "")];
     };
     const texts = new Map(await Promise.all(FILES_READ.filter((name) => names.has(name)).map(read3)));
     return { directory, has: (name) => names.has(name), read: (name) => texts.get(name) ?? "" };
   }
-  var dirname32, join57, relative10;
+  var dirname32, join60, relative10;
   var init_project2 = __esm({
     "src/project/project.ts"() {
       "use strict";
@@ -18999,7 +19310,57 @@ The work goes on. See it with: ${session.command("status")}
       init_projects();
       init_paths();
       init_toolchains();
-      ({ dirname: dirname32, join: join57, relative: relative10 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname32, join: join60, relative: relative10 } = process.getBuiltinModule("node:path"));
+    }
+  });
+
+  // src/sandbox/briefing.ts
+  function describeSandbox(task, { access, policy, isOff, hasAllowRules }) {
+    const { writes } = workspaceOf(task);
+    if (isOff) return [SANDBOX_OFF];
+    if (!access) return [`Codex did not say which sandbox it gets here${writes ? "" : ", so it gets a read-only one"}.`];
+    const files = !access.canEdit ? "cannot edit files" : hasWorktree(task) ? "can edit files in its own worktree" : "can edit files here";
+    const network = access.network ? "has the network" : `has no network${hasAllowRules ? " beyond what your Codex rules allow" : ""}`;
+    const fix = writes ? howToTrust(task.spec.cwd) : HOW_TO_ALLOW_EDITS;
+    const needsNoFix = access.canEdit || task.spec.readOnly || policy?.forbidsEdits;
+    return [`Codex ${files} and ${network}.`, ...needsNoFix ? [] : [fix]];
+  }
+  function describeHostPrograms(task, { access, policy, isOff }) {
+    if (!policy || !access?.canEdit || isOff) return [];
+    const workspace = realDirectory(task.spec.cwd);
+    const edited = hasWorktree(task) ? void 0 : projectTop(workspace);
+    const programs = [...policy.hooks, ...policy.servers].filter(
+      (program) => mayRunTreeFiles(program, workspace, edited)
+    );
+    if (programs.length === 0) return [];
+    const titles = [...new Set(programs.map(({ title }) => oneLine(redact(title), 100)))];
+    return [
+      `Your Codex config may run files that Codex has edited outside the sandbox, through ${titles.join(" and ")}.`
+    ];
+  }
+  function describeExposure(task, sandbox) {
+    return sandbox.isOff ? [SANDBOX_OFF] : describeHostPrograms(task, sandbox);
+  }
+  function variablesMissingFrom({ shell }, secrets, given) {
+    const here = Object.entries(describeShell(cleanEnvironment(secrets)).marks);
+    return here.flatMap(
+      ([name, mark]) => shell.marks[name] === mark || isOfTheMachine(name) || given.includes(name) ? [] : name
+    );
+  }
+  var SANDBOX_OFF;
+  var init_briefing = __esm({
+    "src/sandbox/briefing.ts"() {
+      "use strict";
+      init_redact();
+      init_text();
+      init_environment();
+      init_environments();
+      init_paths();
+      init_sandbox();
+      init_workspace();
+      init_environment2();
+      init_host_programs();
+      SANDBOX_OFF = "Your Codex config turns the sandbox off, so Codex can change any file of yours, this checkout included, and has the network. --read-only turns it on.";
     }
   });
 
@@ -19047,53 +19408,6 @@ The work goes on. See it with: ${session.command("status")}
       "use strict";
       init_paths();
       SHOW_ON_MAC = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"];
-    }
-  });
-
-  // src/sandbox/briefing.ts
-  function describeSandbox(task, { access, policy, isOff, hasAllowRules }) {
-    const { writes } = workspaceOf(task);
-    if (isOff) return [SANDBOX_OFF];
-    if (!access) return [`Codex did not say which sandbox it gets here${writes ? "" : ", so it gets a read-only one"}.`];
-    const files = !access.canEdit ? "cannot edit files" : hasWorktree(task) ? "can edit files in its own worktree" : "can edit files here";
-    const network = access.network ? "has the network" : `has no network${hasAllowRules ? " beyond what your Codex rules allow" : ""}`;
-    const fix = writes ? howToTrust(task.spec.cwd) : HOW_TO_ALLOW_EDITS;
-    const needsNoFix = access.canEdit || task.spec.readOnly || policy?.forbidsEdits;
-    return [`Codex ${files} and ${network}.`, ...needsNoFix ? [] : [fix]];
-  }
-  function describeHostPrograms(task, { access, policy, isOff }) {
-    if (!policy || !access?.canEdit || isOff) return [];
-    const workspace = realDirectory(task.spec.cwd);
-    const edited = hasWorktree(task) ? void 0 : projectTop(workspace);
-    const programs = [...policy.hooks, ...policy.servers].filter(
-      (program) => mayRunTreeFiles(program, workspace, edited)
-    );
-    if (programs.length === 0) return [];
-    const titles = [...new Set(programs.map(({ title }) => oneLine(redact(title), 100)))];
-    return [
-      `Your Codex config may run files that Codex has edited outside the sandbox, through ${titles.join(" and ")}.`
-    ];
-  }
-  function variablesMissingFrom({ shell }, secrets, given) {
-    const here = Object.entries(describeShell(cleanEnvironment(secrets)).marks);
-    return here.flatMap(
-      ([name, mark]) => shell.marks[name] === mark || isOfTheMachine(name) || given.includes(name) ? [] : name
-    );
-  }
-  var SANDBOX_OFF;
-  var init_briefing = __esm({
-    "src/sandbox/briefing.ts"() {
-      "use strict";
-      init_redact();
-      init_text();
-      init_environment();
-      init_environments();
-      init_paths();
-      init_sandbox();
-      init_workspace();
-      init_environment2();
-      init_host_programs();
-      SANDBOX_OFF = "Your Codex config turns the sandbox off, so Codex can change any file of yours, this checkout included, and has the network. --read-only turns it on.";
     }
   });
 
@@ -19168,8 +19482,8 @@ The work goes on. See it with: ${session.command("status")}
     const untracked = async (path) => existsSync27(path) && await git.text(["--literal-pathspecs", "ls-files", "--", path]) === "" ? [basename17(path)] : [];
     const [dirty, config2, ...packages] = await Promise.all([
       base === void 0 ? dirtyFiles(git, ".", "HEAD") : [],
-      untracked(join58(top, PROJECT_CONFIG)),
-      ...(setup === void 0 ? INSTALLED_PACKAGES : []).map((name) => join58(realDirectory(cwd), name)).filter((path) => path !== realDirectory(env.VIRTUAL_ENV ?? "/")).map(untracked)
+      untracked(join61(top, PROJECT_CONFIG)),
+      ...(setup === void 0 ? INSTALLED_PACKAGES : []).map((name) => join61(realDirectory(cwd), name)).filter((path) => path !== realDirectory(env.VIRTUAL_ENV ?? "/")).map(untracked)
     ]);
     const paths = dirty.map(({ path }) => path);
     const filtered = await needingFilters(git, paths);
@@ -19186,7 +19500,7 @@ The work goes on. See it with: ${session.command("status")}
     const [count3, period] = perDay >= 1 ? [perDay, "day"] : perDay * 7 >= 1 ? [perDay * 7, "week"] : [perDay * 365, "year"];
     const rate = (noun) => `That is about ${counted(Math.max(1, Math.round(count3)), noun)} a ${period}`;
     const cap = spec.maxRuns === void 0 ? [] : [`It ends after ${counted(spec.maxRuns, "run")} at most.`];
-    if (isGated(spec)) return [`${rate("check")}, and a model call only when its gate opens.`, ...cap];
+    if (isGated(spec)) return [`${rate("look")}, and a model call only when its gate opens.`, ...cap];
     return spec.maxRuns !== void 0 && spec.maxRuns < perDay ? cap : [`${rate("run")}.`, ...cap];
   }
   function destinations(session, { spec }) {
@@ -19199,7 +19513,7 @@ The work goes on. See it with: ${session.command("status")}
       ...channels
     ].join(" and ");
   }
-  var existsSync27, basename17, join58, VARIABLES_NAMED, PROJECT_CONFIG, INSTALLED_PACKAGES;
+  var existsSync27, basename17, join61, VARIABLES_NAMED, PROJECT_CONFIG, INSTALLED_PACKAGES;
   var init_task_facts = __esm({
     "src/cli/task-facts.ts"() {
       "use strict";
@@ -19227,7 +19541,7 @@ The work goes on. See it with: ${session.command("status")}
       init_workspace();
       init_terminal();
       ({ existsSync: existsSync27 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename17, join: join58 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename17, join: join61 } = process.getBuiltinModule("node:path"));
       VARIABLES_NAMED = 12;
       PROJECT_CONFIG = ".codex/config.toml";
       INSTALLED_PACKAGES = ["node_modules", ".venv", "venv", "vendor"];
@@ -19317,6 +19631,7 @@ The work goes on. See it with: ${session.command("status")}
       commands: describeCommands(spec, writes && flags.verify === void 0),
       warnings: [
         ...isWithheld ? [setupWithheld(setup)] : [],
+        ...sandbox ? describeExposure(asTask(spec), sandbox) : [],
         ...sandbox && hasWorktree({ spec }) ? await missingFromWorktree(spec, sandbox.codex.env) : [],
         ...missingHostPrograms(asTask(spec))
       ].map((sentence) => sentence.replace(/^But /, ""))
@@ -19332,6 +19647,7 @@ The work goes on. See it with: ${session.command("status")}
       "use strict";
       init_text();
       init_project2();
+      init_briefing();
       init_environment2();
       init_paths();
       init_apply_spec();
@@ -20222,7 +20538,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_task_view();
       add = defineCommand({
         usage: "[--interval D | --when TEXT | --cron EXPR | --at TIME] --prompt TEXT",
-        about: "With no schedule flag it is a 10m loop. Nothing fires unless a daemon or run-due serves the state root.",
+        about: "With no schedule flag it is a 10m loop. Nothing runs unless a daemon or run-due serves the state root.",
         schedules: true,
         flags: {
           ...TIMING_FLAGS,
@@ -20233,7 +20549,7 @@ It stays up until: ${session.command("daemon stop")}`;
         },
         examples: [
           `add --interval 5m --prompt "check CI" --on-change 'gh run list --json status,conclusion'`,
-          `add --id review --when "weekdays 09:30" --tz Europe/Paris --prompt "review the latest changes"`,
+          `add --id morning --when "weekdays 09:30" --tz Europe/Paris --prompt "review the latest changes"`,
           `add --interval 1m --until 'npm test' --max-runs 10 --prompt "make the tests pass"`
         ],
         async run({ flags, session }) {
@@ -20278,12 +20594,12 @@ It stays up until: ${session.command("daemon stop")}`;
     if (typed === void 0) return usualFolder(projectTop(here));
     const path = absolutePath(typed);
     if (path.endsWith(`/${USUAL_FOLDER}`)) return usualFolder(dirname33(dirname33(path)));
-    const isProject = isDirectory(join59(path, USUAL_FOLDER)) || repositoryTop(path) === path;
+    const isProject = isDirectory(join62(path, USUAL_FOLDER)) || repositoryTop(path) === path;
     return isProject ? usualFolder(path) : folderAt(realPath(path), here);
   }
   function usualFolder(top) {
     const project = realPath(top);
-    const path = join59(project, USUAL_FOLDER);
+    const path = join62(project, USUAL_FOLDER);
     if (realPath(path) === path) return { path, project };
     throw new Refusal(`${path} is a link, and may lead to files that a job can write. Make it a real folder.`);
   }
@@ -20306,10 +20622,10 @@ It stays up until: ${session.command("daemon stop")}`;
         throw refusal("cannot name a task. Use up to 64 letters, digits, dots, dashes and underscores before .md.");
       if (seen.has(entry3.name.toLowerCase())) throw refusal("differs from another file only in case. Rename one.");
       seen.add(entry3.name.toLowerCase());
-      return join59(path, entry3.name);
+      return join62(path, entry3.name);
     }).sort();
   }
-  var readdirSync15, realpathSync9, basename18, dirname33, join59, relative11, USUAL_FOLDER, MOST_FILES;
+  var readdirSync15, realpathSync9, basename18, dirname33, join62, relative11, USUAL_FOLDER, MOST_FILES;
   var init_folder = __esm({
     "src/task-file/folder.ts"() {
       "use strict";
@@ -20320,7 +20636,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_paths();
       init_id();
       ({ readdirSync: readdirSync15, realpathSync: realpathSync9 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename18, dirname: dirname33, join: join59, relative: relative11 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename18, dirname: dirname33, join: join62, relative: relative11 } = process.getBuiltinModule("node:path"));
       USUAL_FOLDER = ".codex/loops";
       MOST_FILES = 500;
     }
@@ -20458,7 +20774,7 @@ It stays up until: ${session.command("daemon stop")}`;
   function recipePath(typed, place) {
     const names = recipeNames();
     const name = names.find((known) => known === typed.trim().toLowerCase());
-    if (name) return join60(inManual("recipes"), `${name}.md`);
+    if (name) return join63(inManual("recipes"), `${name}.md`);
     throw new UsageError(
       `${place}: There is no recipe ${quoted(typed)}.${didYouMean(typed, names)} The recipes are ${names.join(", ")}.`
     );
@@ -20469,7 +20785,7 @@ It stays up until: ${session.command("daemon stop")}`;
     if (!isWithin(real ?? path, project))
       throw refusalAt(place, `${key} leads out of the project, which a task file may not. Name a path in ${project}.`);
     if (real === void 0) throw refusalAt(place, `${path} was not found. Paths start at the top of the project.`);
-    if (key === "cwd" ? statSync20(real).isDirectory() : statSync20(real).isFile()) return real;
+    if (key === "cwd" ? statSync21(real).isDirectory() : statSync21(real).isFile()) return real;
     throw refusalAt(place, `${key} must name a ${key === "cwd" ? "directory" : "regular file"}, and ${path} is none.`);
   }
   function isPathKey(key) {
@@ -20487,7 +20803,7 @@ It stays up until: ${session.command("daemon stop")}`;
   function readText(path, place) {
     let problem2 = "The file is past the limit of 288 KiB. Put the long part in a file that the prompt names.";
     try {
-      if (!statSync20(path).isFile()) throw refusalAt(place, "This is not a regular file. Put the file itself here.");
+      if (!statSync21(path).isFile()) throw refusalAt(place, "This is not a regular file. Put the file itself here.");
       const bytes = readInput(path, LARGEST_FILE);
       if (bytes) return decodeText(bytes);
     } catch (error) {
@@ -20496,7 +20812,7 @@ It stays up until: ${session.command("daemon stop")}`;
     }
     throw refusalAt(place, problem2);
   }
-  var createHash9, realpathSync10, statSync20, join60, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
+  var createHash9, realpathSync10, statSync21, join63, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
   var init_task_file = __esm({
     "src/task-file/task-file.ts"() {
       "use strict";
@@ -20511,8 +20827,8 @@ It stays up until: ${session.command("daemon stop")}`;
       init_front_matter();
       init_recipe_names();
       ({ createHash: createHash9 } = process.getBuiltinModule("node:crypto"));
-      ({ realpathSync: realpathSync10, statSync: statSync20 } = process.getBuiltinModule("node:fs"));
-      ({ join: join60 } = process.getBuiltinModule("node:path"));
+      ({ realpathSync: realpathSync10, statSync: statSync21 } = process.getBuiltinModule("node:fs"));
+      ({ join: join63 } = process.getBuiltinModule("node:path"));
       SCHEDULE_KEYS = ["interval", "when", "cron", "at", "after-task"];
       PATH_KEYS = ["cwd", "dotenv"];
       OTHER_SPELLINGS = /* @__PURE__ */ new Map([["workspace", "cwd"]]);
@@ -20554,7 +20870,7 @@ It stays up until: ${session.command("daemon stop")}`;
     const namesakes = [...draft.state.tasks, ...possibleIds(folder, path).flatMap((id) => draft.find(id) ?? [])].filter(
       ({ spec: { file } }) => file && basename19(file.path).toLowerCase() === basename19(path).toLowerCase()
     );
-    return namesakes.find((task) => isMadeBy(folder, task)) ?? namesakes.find(({ spec, status: status3 }) => spec.file?.hash === hash && !status3.change?.pending && !isDirectory(spec.cwd));
+    return namesakes.find((task) => isMadeBy(folder, task)) ?? namesakes.find(({ spec }) => spec.file?.hash === hash && !isDirectory(spec.cwd));
   }
   var createHash10, basename19, dirname34;
   var init_ownership = __esm({
@@ -20986,11 +21302,13 @@ It stays up until: ${session.command("daemon stop")}`;
         about: "It shows live tasks, and then the latest that ended within a day. Of the queue it shows the first few items; workflow status has them all.",
         flags: { all: { help: "every task, however long ago it ended" }, ...HERE_FLAG },
         examples: ["list", "list --all --here --json"],
-        run({ flags, session }) {
+        async run({ flags, session }) {
+          await session.lookForMerges();
           const { store } = session;
           const now = store.clock();
           const held = session.hold;
-          const known = flags.all ? store.everyTask() : store.read().tasks.filter((task) => isCurrent(task, now));
+          const state = session.shownState;
+          const known = flags.all ? store.everyTask(state) : state.tasks.filter((task) => isCurrent(task, now));
           const chosen = flags.here ? known.filter(isHere()) : known;
           const tasks = chosen.filter((task) => !isItem(task));
           if (session.json) return printJson(tasks.map((task) => taskJson(task, held)));
@@ -21093,7 +21411,7 @@ It stays up until: ${session.command("daemon stop")}`;
         onlyReads: true,
         words: [1, 1],
         flags: {},
-        examples: ["show review", "show review --json"],
+        examples: ["show ci", "show ci --json"],
         run({ words: [id = ""], session }) {
           const task = session.store.require(id);
           const now = session.store.clock();
@@ -21195,7 +21513,7 @@ It stays up until: ${session.command("daemon stop")}`;
         schedules: true,
         words: [1, 1],
         flags: FLAGS3,
-        examples: [`edit review --when "daily 8:00"`, "edit review --workspace ~/src/app", "edit review --clear max-runs"],
+        examples: [`edit ci --when "daily 8:00"`, "edit ci --workspace ~/src/app", "edit ci --clear max-runs"],
         async run({ flags, words: [id = ""], session }) {
           if (Object.keys(flags).every((name) => name in GLOBAL_FLAGS))
             throw new UsageError("Say what to change, for example: --prompt TEXT");
@@ -21231,11 +21549,63 @@ It stays up until: ${session.command("daemon stop")}`;
     }
   });
 
+  // src/cli/full-disk.ts
+  async function evenOnFullDisk(session, work2) {
+    const { store } = session;
+    if (!isDiskFull(store.root)) return work2();
+    store.maySpendReserve = true;
+    spendReserve(store.root);
+    try {
+      await recordEndedRuns(session);
+      return await work2();
+    } finally {
+      await recordEndedRuns(session);
+      store.maySpendReserve = false;
+      restoreReserve(store.root);
+    }
+  }
+  async function recordEndedRuns(session) {
+    const isOver = ({ status: { run: run3, phase } }) => run3?.kind === "exec" && (phase === "cancelled" || !isRunning(run3.wrapper));
+    const ended = () => new Set(session.store.read().tasks.flatMap((task) => isOver(task) ? task.id : []));
+    if (ended().size > 0) await session.stopRuns(ended());
+    for (const end3 = elapsed() + WORKER_RECORDS_MS; ended().size > 0 && elapsed() < end3; ) await sleep(POLL_MS2);
+  }
+  var WORKER_RECORDS_MS, POLL_MS2;
+  var init_full_disk = __esm({
+    "src/cli/full-disk.ts"() {
+      "use strict";
+      init_duration();
+      init_reserve();
+      init_identity();
+      init_time();
+      WORKER_RECORDS_MS = 10 * SECOND;
+      POLL_MS2 = 100;
+    }
+  });
+
   // src/cli/commands/cancel.ts
   var cancel_exports = {};
   __export(cancel_exports, {
     cancel: () => cancel2
   });
+  async function cancelChosen(session, words, flags) {
+    const belongs = flags.here ? isHere() : () => true;
+    const { tasks, left } = session.store.update((draft) => {
+      const live = flags.all ? draft.state.tasks.filter((task) => !isEnded(task) && belongs(task)) : [];
+      const covered = live.filter(isCoveredByAll);
+      const ids = flags.all ? covered.map((task) => task.id) : [...new Set(words)];
+      return {
+        tasks: ids.map((id) => draft.change(id, cancel)),
+        left: live.filter((task) => !isCoveredByAll(task)).map(({ id }) => id)
+      };
+    });
+    const settled2 = tasks.some((task) => task.status.run) ? await stopRuns(session, tasks) : tasks;
+    if (settled2.some((task) => task.status.change?.worktree)) {
+      const { tidyWorktrees: tidyWorktrees2 } = await Promise.resolve().then(() => (init_tidy(), tidy_exports));
+      await tidyWorktrees2({ store: session.store, config: () => session.config, warn }, settled2);
+    }
+    return { settled: settled2, left };
+  }
   async function stopRuns(session, tasks) {
     const ids = new Set(tasks.filter((task) => task.status.run).map((task) => task.id));
     await session.stopRuns(ids);
@@ -21259,33 +21629,20 @@ It stays up until: ${session.command("daemon stop")}`;
       init_task2();
       init_command();
       init_here();
+      init_full_disk();
       init_terminal();
       init_task_view();
       cancel2 = defineCommand({
         usage: "ID\u2026 | --all [--here]",
         about: "resume brings a task back. A run in flight is stopped, and a message that waits in a thread's queue is withdrawn.",
         words: [0, Infinity],
-        flags: { all: { help: "every loop, schedule and one-shot; wakes and queue items are left" }, ...HERE_FLAG },
-        examples: ["cancel review", "cancel --all --here"],
+        flags: { all: { help: "every task but wakes and queue items" }, ...HERE_FLAG },
+        examples: ["cancel ci", "cancel --all --here"],
         async run({ flags, words, session }) {
           if (words.length > 0 === (flags.all === true))
             throw new UsageError("Name the tasks to cancel, or pass --all, but not both.");
           if (flags.here && !flags.all) throw new UsageError("--here goes with --all.");
-          const belongs = flags.here ? isHere() : () => true;
-          const { tasks, left } = session.store.update((draft) => {
-            const live = flags.all ? draft.state.tasks.filter((task) => !isEnded(task) && belongs(task)) : [];
-            const covered = live.filter(isCoveredByAll);
-            const ids = flags.all ? covered.map((task) => task.id) : [...new Set(words)];
-            return {
-              tasks: ids.map((id) => draft.change(id, cancel)),
-              left: live.filter((task) => !isCoveredByAll(task)).map(({ id }) => id)
-            };
-          });
-          const settled2 = tasks.some((task) => task.status.run) ? await stopRuns(session, tasks) : tasks;
-          if (settled2.some((task) => task.status.change?.worktree)) {
-            const { tidyWorktrees: tidyWorktrees2 } = await Promise.resolve().then(() => (init_tidy(), tidy_exports));
-            await tidyWorktrees2({ store: session.store, config: () => session.config, warn }, settled2);
-          }
+          const { settled: settled2, left } = await evenOnFullDisk(session, () => cancelChosen(session, words, flags));
           const leftAlone = `Left ${counted(left.length, "wake or queue item", "wakes or queue items")} alone, which may belong to others. Cancel those by id: ${someOf(left)}`;
           const line = ({ id, status: status3 }) => status3.phase === "cancelled" ? `cancelled ${id}` : `${id} had already ended as ${status3.phase}`;
           session.show(
@@ -21327,7 +21684,7 @@ It stays up until: ${session.command("daemon stop")}`;
     const headline2 = {
       needsYou: hasAsked(task) ? "has a question" : "needs you",
       ready: title ?? "has a change",
-      failed: "failed",
+      failed: row2.count > 1 ? `failed ${row2.count} times` : "failed",
       findings: row2.count > 1 ? `has ${row2.count} findings; this is the latest` : "has a finding"
     }[section2];
     const indent = position.length + 2;
@@ -21342,8 +21699,8 @@ It stays up until: ${session.command("daemon stop")}`;
     ];
   }
   function bodyLines(entry3, showsProject) {
-    const { section: section2, row: row2, task, prompt, reply: reply3, redCheck, change, problem: problem2 } = entry3;
-    const remarks = row2.remarks.filter((remark) => section2 === "ready" || /^(and \d|failed:|edited )/.test(remark));
+    const { section: section2, row: row2, task, prompt, reply: reply3, redCheck, change, problem: problem2, edits } = entry3;
+    const remarks = section2 === "ready" || section2 === "needsYou" && !task.status.change?.pending ? row2.remarks : [];
     const label = { needsYou: hasAsked(task) ? "asks" : "why", ready: "", failed: "why", findings: "result" }[section2];
     return [
       ...field("in", showsProject && withShortPaths(task.spec.cwd), "dim"),
@@ -21354,7 +21711,8 @@ It stays up until: ${session.command("daemon stop")}`;
       ...field("check", redCheck && `${redCheck.command} exited with status ${redCheck.exitCode}`, "red"),
       ...field("", redCheck?.output, "dim"),
       ...field("diff", problem2 && `cannot be shown: ${problem2}`, "red"),
-      ...change ? ["", paintPatch(change.patch)] : []
+      ...change ? ["", paintPatch(change.patch)] : [],
+      ...edits ? ["", edits] : []
     ];
   }
   function field(label, text2, style) {
@@ -21448,7 +21806,7 @@ It stays up until: ${session.command("daemon stop")}`;
     const { cwd, env } = git.command([]);
     const program = findExecutable(name, env.PATH);
     if (program === void 0) throw new Refusal(`${name} is not on PATH`);
-    const child = spawn7(program, args, { cwd, env: { ...env, ...command2.env } });
+    const child = spawn8(program, args, { cwd, env: { ...env, ...command2.env } });
     const ended = { stdout: "", said: "" };
     const drained = new AbortController();
     child.on("close", () => drained.abort());
@@ -21474,7 +21832,7 @@ It stays up until: ${session.command("daemon stop")}`;
   function requireNotStopped(signal) {
     if (signal.aborted) throw new Refusal("accept was stopped.");
   }
-  var spawn7, LINES_SHOWN;
+  var spawn8, LINES_SHOWN;
   var init_as_user = __esm({
     "src/changes/git/as-user.ts"() {
       "use strict";
@@ -21483,7 +21841,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_host_command();
       init_paths();
       init_time();
-      ({ spawn: spawn7 } = process.getBuiltinModule("node:child_process"));
+      ({ spawn: spawn8 } = process.getBuiltinModule("node:child_process"));
       LINES_SHOWN = 30;
     }
   });
@@ -21540,7 +21898,7 @@ It stays up until: ${session.command("daemon stop")}`;
 
   // src/changes/git/checkout.ts
   function requireNothingUnfinished({ gitDirectory }) {
-    const command2 = Object.entries(UNFINISHED).find(([file]) => existsSync28(join61(gitDirectory, file)))?.[1];
+    const command2 = Object.entries(UNFINISHED).find(([file]) => existsSync28(join64(gitDirectory, file)))?.[1];
     if (command2) throw new Refusal(`a ${command2} is in progress. Finish or abort it, then accept again.`);
   }
   async function touchedPaths(git, from, to) {
@@ -21554,16 +21912,21 @@ It stays up until: ${session.command("daemon stop")}`;
       })
     );
   }
-  async function uncommitted(git, untracked = "no") {
+  async function uncommitted(git, untracked = "no", only = []) {
     const flags = ["--porcelain", "-z", `--untracked-files=${untracked}`, "--no-renames", "--ignore-submodules=all"];
-    const output = await git.withFilters(["--no-optional-locks", "status", ...flags]);
+    const output = await git.withFilters([
+      "--no-optional-locks",
+      "--literal-pathspecs",
+      "status",
+      ...flags,
+      "--",
+      ...only
+    ]);
     return new Map(pathsIn(output).map((line) => [line.slice(3), line.slice(0, 2)]));
   }
   async function requireNothingInTheWay(git, touched) {
-    const states = await uncommitted(git);
-    const unmerged = [...states.keys()].filter((path) => /U|AA|DD/.test(states.get(path)));
-    if (unmerged.length > 0)
-      throw new Refusal(`you have conflicts in ${someOf(unmerged.map(readable))}. Resolve them, then accept again.`);
+    const canBeNamed = touched.length <= MOST_NAMED2 && touched.every(({ path }) => /^[ -~]+$/.test(path));
+    const states = await uncommitted(git, "no", canBeNamed ? touched.map(({ path }) => path) : []);
     const deleted = new Set(touched.flatMap(({ path, action }) => action === "deletes" ? path : []));
     const inTheWay = touched.flatMap(({ path, action, isSubmodule }) => {
       if (states.has(path)) return path;
@@ -21581,7 +21944,7 @@ It stays up until: ${session.command("daemon stop")}`;
     const parents = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
     return stats ? [path] : parents.filter((parent) => statsOf(git, parent)?.isDirectory() === false);
   }
-  var existsSync28, readdirSync16, join61, UNFINISHED;
+  var existsSync28, readdirSync16, join64, UNFINISHED, MOST_NAMED2;
   var init_checkout = __esm({
     "src/changes/git/checkout.ts"() {
       "use strict";
@@ -21589,7 +21952,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_change();
       init_tree_files();
       ({ existsSync: existsSync28, readdirSync: readdirSync16 } = process.getBuiltinModule("node:fs"));
-      ({ join: join61 } = process.getBuiltinModule("node:path"));
+      ({ join: join64 } = process.getBuiltinModule("node:path"));
       UNFINISHED = {
         "rebase-apply/applying": "git am",
         "rebase-apply": "git rebase",
@@ -21599,6 +21962,7 @@ It stays up until: ${session.command("daemon stop")}`;
         REVERT_HEAD: "git revert",
         sequencer: "git cherry-pick or git revert"
       };
+      MOST_NAMED2 = 200;
     }
   });
 
@@ -21625,7 +21989,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   async function putBack({ git, place }, paths) {
     if (paths.length === 0) return;
-    const lock = join62(place.repository.gitDirectory, "index.lock");
+    const lock = join65(place.repository.gitDirectory, "index.lock");
     if (existsSync29(lock)) {
       throw new Refusal(
         `Git was cut off while it landed the change, and may have left some of its files in ${git.cwd}. If no Git is at work there, run this and try again: rm ${shellWord(lock)}`
@@ -21647,7 +22011,7 @@ It stays up until: ${session.command("daemon stop")}`;
     await git.succeeds(["update-index", "-q", "--refresh"]);
   }
   function removeEmptyFolders(git, deepest) {
-    for (let folder = deepest; folder !== "." && join62(git.cwd, folder) !== process.cwd(); folder = dirname35(folder))
+    for (let folder = deepest; folder !== "." && join65(git.cwd, folder) !== process.cwd(); folder = dirname35(folder))
       tolerating(["ENOTEMPTY", "EEXIST"], () => rmdirSync5(pathBytes(git, folder)));
   }
   async function writtenBy(git, { from, to }) {
@@ -21667,7 +22031,7 @@ It stays up until: ${session.command("daemon stop")}`;
     const whole = await git.withFilters(["cat-file", "--filters", `--path=${readable(path)}`, object]);
     return whole.subarray(0, found2.length).equals(found2);
   }
-  var existsSync29, readFileSync11, readlinkSync3, rmdirSync5, unlinkSync2, dirname35, join62, PATIENCE_MS3;
+  var existsSync29, readFileSync11, readlinkSync3, rmdirSync5, unlinkSync2, dirname35, join65, PATIENCE_MS3;
   var init_half_landed = __esm({
     "src/changes/git/half-landed.ts"() {
       "use strict";
@@ -21679,7 +22043,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_checkout();
       init_tree_files();
       ({ existsSync: existsSync29, readFileSync: readFileSync11, readlinkSync: readlinkSync3, rmdirSync: rmdirSync5, unlinkSync: unlinkSync2 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname35, join: join62 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname35, join: join65 } = process.getBuiltinModule("node:path"));
       PATIENCE_MS3 = 30 * SECOND;
     }
   });
@@ -21693,7 +22057,7 @@ It stays up until: ${session.command("daemon stop")}`;
       await lendIgnoredFiles(git, spare);
       return await use(spare);
     } finally {
-      rmSync17(path, { recursive: true, force: true });
+      rmSync18(path, { recursive: true, force: true });
       await git.succeeds(["worktree", "remove", "--force", path]);
     }
   }
@@ -21707,7 +22071,7 @@ It stays up until: ${session.command("daemon stop")}`;
       "--directory"
     ]);
     const lend = (path) => {
-      (basename20(path) === ".gitignore" ? cpSync5 : symlinkSync)(join63(from.cwd, path), join63(to.cwd, path));
+      (basename20(path) === ".gitignore" ? cpSync5 : symlinkSync)(join66(from.cwd, path), join66(to.cwd, path));
     };
     for (const entry3 of pathsIn(ignored)) {
       const name = entry3.replace(/\/$/, "");
@@ -21715,19 +22079,19 @@ It stays up until: ${session.command("daemon stop")}`;
       const path = readable(name);
       if (name === entry3) lend(path);
       else {
-        mkdirSync9(join63(to.cwd, path));
-        for (const child of readdirSync17(join63(from.cwd, path))) lend(join63(path, child));
+        mkdirSync9(join66(to.cwd, path));
+        for (const child of readdirSync17(join66(from.cwd, path))) lend(join66(path, child));
       }
     }
   }
-  var cpSync5, mkdirSync9, readdirSync17, rmSync17, symlinkSync, basename20, dirname36, join63;
+  var cpSync5, mkdirSync9, readdirSync17, rmSync18, symlinkSync, basename20, dirname36, join66;
   var init_spare_checkout = __esm({
     "src/changes/git/spare-checkout.ts"() {
       "use strict";
       init_git();
       init_tree_files();
-      ({ cpSync: cpSync5, mkdirSync: mkdirSync9, readdirSync: readdirSync17, rmSync: rmSync17, symlinkSync } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename20, dirname: dirname36, join: join63 } = process.getBuiltinModule("node:path"));
+      ({ cpSync: cpSync5, mkdirSync: mkdirSync9, readdirSync: readdirSync17, rmSync: rmSync18, symlinkSync } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename20, dirname: dirname36, join: join66 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -21743,7 +22107,7 @@ It stays up until: ${session.command("daemon stop")}`;
       committing.branch,
       (folder) => inSpareCheckout(
         committing.git,
-        join64(folder, "checkout"),
+        join67(folder, "checkout"),
         proposal,
         (spare) => runHooks(committing, spare, folder, proposal)
       )
@@ -21756,11 +22120,11 @@ It stays up until: ${session.command("daemon stop")}`;
     return withFolder(branch, async (folder) => {
       const paths = (await touchedPaths(git, parent, tree)).map(({ path }) => path);
       const usersOwn = [...(await uncommitted(git, "all")).keys()];
-      const skipped = [branch.place.root, ...paths.map((path) => join64(git.cwd, readable(path)))];
-      await takeSnapshot({ directory: git.cwd, store: join64(folder, "snapshot"), env: git.command([]).env, skipped });
-      const trial = git.inTree(git.cwd, gitDirectory, { GIT_INDEX_FILE: join64(folder, "index") });
-      const index = join64(gitDirectory, "index");
-      if (existsSync30(index)) cpSync6(index, join64(folder, "index"), { preserveTimestamps: true });
+      const skipped = [branch.place.root, ...paths.map((path) => join67(git.cwd, readable(path)))];
+      await takeSnapshot({ directory: git.cwd, store: join67(folder, "snapshot"), env: git.command([]).env, skipped });
+      const trial = git.inTree(git.cwd, gitDirectory, { GIT_INDEX_FILE: join67(folder, "index") });
+      const index = join67(gitDirectory, "index");
+      if (existsSync30(index)) cpSync6(index, join67(folder, "index"), { preserveTimestamps: true });
       await trial.withFilters(["read-tree", "--reset", parent]);
       await trial.succeeds(["update-index", "-q", "--refresh"]);
       try {
@@ -21771,7 +22135,7 @@ It stays up until: ${session.command("daemon stop")}`;
       }
       let verdict;
       try {
-        verdict = await runHooks(committing, git, folder, proposal, { GIT_INDEX_FILE: join64(folder, "index") });
+        verdict = await runHooks(committing, git, folder, proposal, { GIT_INDEX_FILE: join67(folder, "index") });
         return { ...verdict, tree: await treeWithout(trial, usersOwn, verdict.tree, tree) };
       } finally {
         await putBack(branch, paths);
@@ -21782,16 +22146,16 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   async function withFolder({ place }, use) {
     const folder = `${recordStem(place.root, place)}.hooks`;
-    rmSync18(folder, { recursive: true, force: true });
+    rmSync19(folder, { recursive: true, force: true });
     makeDirectory(folder);
     try {
       return await use(folder);
     } finally {
-      rmSync18(folder, { recursive: true, force: true });
+      rmSync19(folder, { recursive: true, force: true });
     }
   }
   async function runHooks({ signal, echo }, git, folder, proposal, env = {}) {
-    const file = join64(folder, "COMMIT_EDITMSG");
+    const file = join67(folder, "COMMIT_EDITMSG");
     writeFileSync16(file, `${proposal.message}
 `);
     const argumentsOf = { "pre-commit": [], "prepare-commit-msg": [file, "message"], "commit-msg": [file] };
@@ -21819,17 +22183,17 @@ It stays up until: ${session.command("daemon stop")}`;
     return trial.text(["write-tree"]);
   }
   async function protectOtherFiles({ branch, git }, folder, haveWritten) {
-    const found2 = await compareWithSnapshot(join64(folder, "snapshot"), join64(folder, "patch"), git.command([]).env);
+    const found2 = await compareWithSnapshot(join67(folder, "snapshot"), join67(folder, "patch"), git.command([]).env);
     if (!found2?.files.length) return;
     const patch = `${recordStem(branch.place.root, branch.place)}.${fileTimestamp(Date.now())}.patch`;
-    renameSync8(join64(folder, "patch"), patch);
+    renameSync9(join67(folder, "patch"), patch);
     const what = `${someOf(found2.files.map(({ path }) => path))} changed while your hooks ran`;
     const isTakenBack = haveWritten && await git.succeeds(["apply", "-R", "--whitespace=nowarn", patch]);
     branch.notes.push(
       isTakenBack ? `${what}. That was taken back, and is kept in ${patch}` : `${what}. To take that back: ${undoCommand(found2.top, patch)}`
     );
   }
-  var cpSync6, existsSync30, readFileSync12, renameSync8, rmSync18, writeFileSync16, join64, HOOKS;
+  var cpSync6, existsSync30, readFileSync12, renameSync9, rmSync19, writeFileSync16, join67, HOOKS;
   var init_hooks = __esm({
     "src/changes/git/hooks.ts"() {
       "use strict";
@@ -21844,8 +22208,8 @@ It stays up until: ${session.command("daemon stop")}`;
       init_spare_checkout();
       init_snapshot();
       init_tree_files();
-      ({ cpSync: cpSync6, existsSync: existsSync30, readFileSync: readFileSync12, renameSync: renameSync8, rmSync: rmSync18, writeFileSync: writeFileSync16 } = process.getBuiltinModule("node:fs"));
-      ({ join: join64 } = process.getBuiltinModule("node:path"));
+      ({ cpSync: cpSync6, existsSync: existsSync30, readFileSync: readFileSync12, renameSync: renameSync9, rmSync: rmSync19, writeFileSync: writeFileSync16 } = process.getBuiltinModule("node:fs"));
+      ({ join: join67 } = process.getBuiltinModule("node:path"));
       HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"];
     }
   });
@@ -21857,7 +22221,7 @@ It stays up until: ${session.command("daemon stop")}`;
     if (own !== void 0) return `${own.replaceAll("\r\n", "\n").trim()}
 
 ${trailer}`;
-    const messages = (await git.text(["rev-list", ...format, tip, `^${base}`])).split("\0").map((message) => message.trim().replace(/^\[(check failed|unfinished|unresolved conflicts)\] /, "")).map((message) => message.replace(trailer, "").trim()).filter((message) => message !== "" && message !== HOOK_EDITS && !message.startsWith("Merge the base into "));
+    const messages = (await git.text(["rev-list", ...format, tip, `^${base}`])).split("\0").map((message) => message.trim().replace(/^\[(check failed|unfinished|unresolved conflicts)\] /, "")).map((message) => message.replace(trailer, "").trim()).filter((message) => message !== "" && message !== HOOK_EDITS && !message.startsWith(CATCH_UP_SUBJECT));
     const told = messages.filter((message) => message !== `Work of ${taskId}`);
     return [...new Set(told.length > 0 ? told : [`Work of ${taskId}`]), trailer].join("\n\n");
   }
@@ -21913,6 +22277,7 @@ refs/heads/${target.name}`)
       init_commits();
       init_git();
       init_half_landed();
+      init_replay();
       HOOK_EDITS = "Take in the edits of Git hooks";
     }
   });
@@ -22089,6 +22454,7 @@ refs/heads/${target.name}`)
       if (await settleEarlierLanding(branch)) branch = await branchOf(context, task);
       try {
         const accepted = await landChange(context, task, branch);
+        await removeWorktree(branch, { inBackground: true });
         await forget(context, task, branch, afterAccept);
         context.store.update((draft) => {
           const { inbox: inbox3 } = draft.state;
@@ -22136,7 +22502,7 @@ refs/heads/${target.name}`)
     const pullRequest = upstream ? await openPullRequest(committing, upstream, target.name, commit2) : null;
     const ref = await branch.keepUnder("merged", span2.tip);
     const name = files.length === 0 && target.kind === "new" ? branch.place.baseName : target.name;
-    return { change: sizeOf(files, commit2), branch: name, wasChecked, ref, pullRequest };
+    return { change: sizeOf2(files, commit2), branch: name, wasChecked, ref, pullRequest };
   }
   async function requireNoSecret(context, task, branch) {
     const warning2 = await heldSecret(task, branch, task.status.change?.pending);
@@ -22195,6 +22561,7 @@ refs/heads/${target.name}`)
       init_pull_request();
       init_shown();
       init_target();
+      init_worktree();
       init_review();
       init_secrets2();
     }
@@ -22208,7 +22575,7 @@ refs/heads/${target.name}`)
     const plan = {
       task,
       root: store.root,
-      stem: join65(store.root, runStem(task.id, STEM_NAME)),
+      stem: join68(store.root, runStem(task.id, STEM_NAME)),
       directory: worktree.directory,
       worktree,
       merged,
@@ -22238,7 +22605,7 @@ refs/heads/${target.name}`)
       removeLogs(plan.stem, run3.steps);
     }
   }
-  var dirname37, join65, STEM_NAME;
+  var dirname37, join68, STEM_NAME;
   var init_check_merged = __esm({
     "src/run/check-merged.ts"() {
       "use strict";
@@ -22251,7 +22618,7 @@ refs/heads/${target.name}`)
       init_steps();
       init_verdict();
       init_wrapper();
-      ({ dirname: dirname37, join: join65 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname37, join: join68 } = process.getBuiltinModule("node:path"));
       STEM_NAME = "accept";
     }
   });
@@ -22289,17 +22656,17 @@ refs/heads/${target.name}`)
       throw new Refusal(`The editor, ${editor}, ${status3 === null ? "was killed" : `exited with status ${status3}`}.`);
   }
   function writeInEditor(checkout) {
-    const folder = mkdtempSync2(join66(tmpdir(), "codex-loop-"));
-    const path = join66(folder, "REPLY.md");
+    const folder = mkdtempSync3(join69(tmpdir2(), "codex-loop-"));
+    const path = join69(folder, "REPLY.md");
     try {
       writeFileSync17(path, "");
       editFiles([path], checkout);
       return readFileSync13(path, "utf8").trim();
     } finally {
-      rmSync19(folder, { recursive: true, force: true });
+      rmSync20(folder, { recursive: true, force: true });
     }
   }
-  var spawnSync2, mkdtempSync2, readFileSync13, rmSync19, writeFileSync17, tmpdir, join66, stripVTControlCharacters2, ROWS_KEPT_FREE;
+  var spawnSync2, mkdtempSync3, readFileSync13, rmSync20, writeFileSync17, tmpdir2, join69, stripVTControlCharacters2, ROWS_KEPT_FREE;
   var init_programs = __esm({
     "src/cli/review/programs.ts"() {
       "use strict";
@@ -22308,9 +22675,9 @@ refs/heads/${target.name}`)
       init_terminal();
       init_text_layout();
       ({ spawnSync: spawnSync2 } = process.getBuiltinModule("node:child_process"));
-      ({ mkdtempSync: mkdtempSync2, readFileSync: readFileSync13, rmSync: rmSync19, writeFileSync: writeFileSync17 } = process.getBuiltinModule("node:fs"));
-      ({ tmpdir } = process.getBuiltinModule("node:os"));
-      ({ join: join66 } = process.getBuiltinModule("node:path"));
+      ({ mkdtempSync: mkdtempSync3, readFileSync: readFileSync13, rmSync: rmSync20, writeFileSync: writeFileSync17 } = process.getBuiltinModule("node:fs"));
+      ({ tmpdir: tmpdir2 } = process.getBuiltinModule("node:os"));
+      ({ join: join69 } = process.getBuiltinModule("node:path"));
       ({ stripVTControlCharacters: stripVTControlCharacters2 } = process.getBuiltinModule("node:util"));
       ROWS_KEPT_FREE = 2;
     }
@@ -22318,49 +22685,82 @@ refs/heads/${target.name}`)
 
   // src/cli/views/edits-view.ts
   function editingRuns({ store }, id) {
-    return newestRuns(store.root, store.read(), Infinity, id).filter(({ edits }) => edits).map((record) => withAbsolutePaths(store.root, record)).filter(({ edits, jsonlPath }) => existsSync31(edits.patchPath ?? jsonlPath));
+    return newestRuns(store.root, store.read(), Infinity, id).map((record) => withAbsolutePaths(store.root, record)).filter((record) => {
+      const { edits, status: status3, jsonlPath } = record;
+      if (edits) return existsSync31(edits.patchPath ?? jsonlPath);
+      return status3 !== "succeeded" && hasSnapshot(stemOf(store.root, record) + EDIT_FILES.snapshot);
+    });
+  }
+  function stemOf(root, { taskId, id }) {
+    return join70(root, runStem(taskId, id));
+  }
+  async function measureNow({ store, config: config2 }, record) {
+    const stem = stemOf(store.root, record);
+    const patch = stem + EDIT_FILES.patch;
+    const env = hostEnvironmentOf(store.require(record.taskId), { store, config: config2 });
+    const found2 = await compareWithSnapshot(stem + EDIT_FILES.snapshot, patch, env);
+    const change = sizeOf2(found2?.files ?? [], null);
+    return { change, edits: found2 && editsOf(found2.top, change && patch, found2.uncopied) };
   }
   function editedHere({ store }) {
     const isHere2 = isWorkspaceHere();
     const findings = store.read().inbox?.findings ?? [];
     return findings.flatMap(({ taskId, cwd, edited }) => edited && isHere2(cwd) ? taskId : []);
   }
-  async function showEdits(session, { id, spec, status: status3 }, stat) {
+  async function readEdits2(session, id, stat, latest = Infinity) {
     const runs2 = [];
-    for (const { id: runId, startedAt, change = null, edits } of editingRuns(session, id)) {
+    for (const record of editingRuns(session, id).slice(0, latest)) {
+      const { id: runId, startedAt } = record;
+      const isUpToNow = record.edits === void 0;
+      const { change = null, edits } = isUpToNow ? await measureNow(session, record) : record;
+      if (!edits) continue;
       const { directory, patchPath } = edits;
       const undo = patchPath && undoCommand(directory, patchPath);
-      runs2.push({ runId, startedAt, change, ...edits, undo, diff: patchPath ? await readPatch(patchPath, stat) : "" });
+      const diff2 = patchPath ? await readPatch2(patchPath, stat) : "";
+      runs2.push({ runId, startedAt, isUpToNow, change, ...edits, undo, diff: diff2 });
     }
+    return runs2;
+  }
+  async function showEdits(session, { id, spec, status: status3 }, stat) {
+    const runs2 = await readEdits2(session, id, stat);
     if (session.json)
       return printJson({ taskId: id, pending: null, diff: runs2.map(({ diff: diff2 }) => diff2).join(""), edits: runs2 });
     if (status3.run) warn(`a run of ${id} is in flight, and its edits are not shown yet`);
-    const sections = runs2.map(({ startedAt, change, uncopied, undo, diff: diff2 }) => {
+    if (isTerminal(1)) page(describeEdits(id, runs2), spec.cwd);
+    else print(describeEdits(id, runs2));
+  }
+  async function unreadEdits(session, id) {
+    const count3 = session.store.read().inbox?.findings.find(({ taskId }) => taskId === id)?.edited;
+    return count3 ? describeEdits(id, await readEdits2(session, id, false, count3)) : "";
+  }
+  function describeEdits(id, runs2) {
+    const sections = runs2.map(({ startedAt, isUpToNow, change, uncopied, undo, diff: diff2 }) => {
       const size = change ? `: ${describeChange(change)}` : "";
       return [
         `${paint("bold", id)} edited your files at ${localTime(Date.parse(startedAt))}${size}`,
+        ...isUpToNow ? [paint("yellow", "That run was never measured, so this holds every edit since, yours too.")] : [],
         ...undo ? ["To take that back:", `  ${paint("cyan", printable(undo))}`] : [],
         ...uncopied ? [paint("yellow", `It ${printable(describeUncopied(uncopied))}`)] : [],
         ...diff2 ? ["", paintPatch(diff2.replace(/\n$/, ""))] : []
       ].join("\n");
     });
     const order = runs2.length > 1 ? ["The newest run comes first. Take them back in this order."] : [];
-    const text2 = [...order, ...sections].join("\n\n");
-    if (isTerminal(1)) page(text2, spec.cwd);
-    else print(text2);
+    return [...order, ...sections].join("\n\n") || `${id}: your files are as they were before its run.`;
   }
-  async function readPatch(path, stat) {
+  async function readPatch2(path, stat) {
     if (!stat) return readFileSync14(path, "utf8").replace(BINARY_DATA, "Binary files differ\n");
     return `${await new Git("/", process.env).text(["apply", "--stat", "--summary", path])}
 `;
   }
-  var existsSync31, readFileSync14, BINARY_DATA;
+  var existsSync31, readFileSync14, join70, BINARY_DATA;
   var init_edits_view = __esm({
     "src/cli/views/edits-view.ts"() {
       "use strict";
       init_text();
+      init_commits();
       init_git();
       init_snapshot();
+      init_environment2();
       init_history();
       init_change();
       init_edits();
@@ -22371,14 +22771,15 @@ refs/heads/${target.name}`)
       init_patch_view();
       init_text_layout();
       ({ existsSync: existsSync31, readFileSync: readFileSync14 } = process.getBuiltinModule("node:fs"));
+      ({ join: join70 } = process.getBuiltinModule("node:path"));
       BINARY_DATA = /^GIT binary patch\n(?:(?:literal|delta) \d+\n(?:.+\n)*\n)+/gm;
     }
   });
 
   // src/cli/commands/each-change.ts
-  function waitingHere({ store }) {
+  function waitingHere(session) {
     const since = ({ status: status3 }) => status3.change.pending.at;
-    const waiting3 = store.read().tasks.filter(({ status: status3 }) => status3.change?.pending);
+    const waiting3 = session.shownState.tasks.filter(({ status: status3 }) => status3.change?.pending);
     return waiting3.filter(isHere()).toSorted((first, second) => since(first) - since(second));
   }
   function noneWaitsHere(session) {
@@ -22507,11 +22908,12 @@ ${pullRequest}` : line };
           "no-verify": { help: "skip the check and your Git hooks" }
         },
         examples: ["accept", "accept deps -m 'Update React'", "accept --all", "accept fix-login --pr"],
-        run({ flags: { all, "no-verify": noVerify, ...rest }, words, session }) {
+        async run({ flags: { all, "no-verify": noVerify, ...rest }, words, session }) {
           const options = { ...rest, noVerify };
           if (all && words.length > 0) throw new UsageError("--all takes no ids. Give one or the other.");
           if (options.message !== void 0 && (all || new Set(words).size > 1))
             throw new UsageError("-m is the message of one commit. Accept one change at a time with it.");
+          if (words.length === 0) await session.lookForMerges();
           if (!all) return acceptChanges(session, chosenIds(session, words, "accept"), options);
           const waiting3 = waitingHere(session).map((task) => ({
             taskId: task.id,
@@ -22540,19 +22942,25 @@ ${pullRequest}` : line };
       }
       const branch = await branchOf(context, task);
       await settleEarlierLanding(branch);
-      const tip = await tipToKeep(task, branch);
+      const tip = await tipToKeep(task, branch, store.maySpendReserve);
       if (!tip && !task.status.change?.pending) throw nothingPending(task);
       const kept = tip ? { ref: await branch.keepUnder("discarded", tip) } : { patch: keepPatch(store.root, task) };
       await forget(context, task, branch, withReason);
       return { ...kept, notes: branch.notes };
     });
   }
-  async function tipToKeep({ status: status3 }, branch) {
+  async function tipToKeep({ status: status3 }, branch, isDiskFull2) {
     const pending = status3.change?.pending;
+    let isUnkept = false;
     try {
-      await rescue(branch);
+      await rescue(branch).catch((error) => {
+        if (!isDiskFull2) throw error;
+        branch.notes.push("the disk is too full to keep the files that Codex had left uncommitted");
+        isUnkept = true;
+        spendReserve(branch.place.root);
+      });
       const span2 = await branch.span();
-      if (span2 && span2.tip !== span2.base) return span2.tip;
+      if (span2 && (span2.tip !== span2.base || isUnkept)) return span2.tip;
     } catch (error) {
       if (!(error instanceof MissingCommits)) throw error;
     }
@@ -22560,13 +22968,14 @@ ${pullRequest}` : line };
   }
   function keepPatch(root, { status: status3 }) {
     const stem = recordStem(root, status3.change.worktree);
-    if (existsSync32(`${stem}.patch`)) renameSync9(`${stem}.patch`, `${stem}.discarded.patch`);
+    if (existsSync32(`${stem}.patch`)) renameSync10(`${stem}.patch`, `${stem}.discarded.patch`);
     return existsSync32(`${stem}.discarded.patch`) ? `${stem}.discarded.patch` : void 0;
   }
-  var existsSync32, renameSync9;
+  var existsSync32, renameSync10;
   var init_discard = __esm({
     "src/changes/discard.ts"() {
       "use strict";
+      init_reserve();
       init_files();
       init_paths();
       init_review2();
@@ -22574,7 +22983,7 @@ ${pullRequest}` : line };
       init_commit_work();
       init_half_landed();
       init_review();
-      ({ existsSync: existsSync32, renameSync: renameSync9 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync32, renameSync: renameSync10 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -22603,6 +23012,7 @@ ${pullRequest}` : line };
       init_text();
       init_discard();
       init_command();
+      init_full_disk();
       init_terminal();
       init_each_change();
       discard = defineCommand({
@@ -22611,7 +23021,10 @@ ${pullRequest}` : line };
         words: [0, Infinity],
         flags: { reason: { value: "TEXT", help: "why, for the next runs of a task with --memory" } },
         examples: ["discard deps --reason 'Stay on React 18'"],
-        run: ({ flags: { reason }, words, session }) => discardChanges(session, chosenIds(session, words, "discard"), reason)
+        async run({ flags: { reason }, words, session }) {
+          if (words.length === 0) await session.lookForMerges();
+          return evenOnFullDisk(session, () => discardChanges(session, chosenIds(session, words, "discard"), reason));
+        }
       });
     }
   });
@@ -22652,7 +23065,7 @@ ${pullRequest}` : line };
     return record && { ...record, startedAt: Date.parse(record.startedAt) };
   }
   async function* eventsOf(store, taskId, { id, jsonlPath }, follow3) {
-    const reader = jsonlPath === null ? void 0 : new LineReader(join67(store.root, jsonlPath));
+    const reader = jsonlPath === null ? void 0 : new LineReader(join71(store.root, jsonlPath));
     for (; ; ) {
       const isLast = !follow3 || !isUnfinished2(store, taskId, id);
       for (const block3 of reader?.blocks(isLast) ?? []) yield eventsIn(block3);
@@ -22668,7 +23081,7 @@ ${pullRequest}` : line };
     if (run3.supervisor !== void 0) return liveness(run3.supervisor) !== "dead";
     return liveRunner(store.root)?.health === "running";
   }
-  var join67, FOLLOW_POLL_MS, QUIET_POLLS, logs;
+  var join71, FOLLOW_POLL_MS, QUIET_POLLS, logs;
   var init_logs2 = __esm({
     "src/cli/commands/logs.ts"() {
       "use strict";
@@ -22689,7 +23102,7 @@ ${pullRequest}` : line };
       init_live_run();
       init_log_frame();
       init_run_view();
-      ({ join: join67 } = process.getBuiltinModule("node:path"));
+      ({ join: join71 } = process.getBuiltinModule("node:path"));
       FOLLOW_POLL_MS = 100;
       QUIET_POLLS = 5;
       logs = defineCommand({
@@ -22701,7 +23114,7 @@ ${pullRequest}` : line };
           follow: { alias: "-f", help: "keep showing a run in flight, or one that is due, until it ends" },
           run: { value: "N|RUN", help: "an earlier run: its row in runs ID, from 1, or its id" }
         },
-        examples: ["logs review", "logs review --follow", "logs review --run 2"],
+        examples: ["logs ci", "logs ci --follow", "logs ci --run 2"],
         async run({ flags, words: [typed], session }) {
           const { store, json: json2 } = session;
           const id = typed ?? latestTaskId(store);
@@ -22722,7 +23135,7 @@ ${pullRequest}` : line };
             );
           }
           const view = new CodexEventView(task.status.change?.worktree?.path ?? task.spec.cwd, task.spec);
-          const steps2 = new StepView(join67(store.root, runStem(task.id, shown.id)));
+          const steps2 = new StepView(join71(store.root, runStem(task.id, shown.id)));
           let separator = "";
           const asJson = (event) => `${separator}${separator = ",", inertJson(event)}`;
           if (json2) write2(1, `{"events":[`);
@@ -22887,14 +23300,14 @@ ${pullRequest}` : line };
     const { status: status3 } = asker;
     const path = newestRuns(store.root, store.read(), 1, id)[0]?.lastMessagePath;
     const said = [
-      path && readEdge(join68(store.root, path), "end", 4096),
+      path && readEdge(join72(store.root, path), "end", 4096),
       status3.phase === "blocked" && describeReason(status3.reason)
     ];
     const question = redact(said.filter(Boolean).join("\n\n"), [...session.config.secrets(), ...secretValues(asker, store)]) || void 0;
     show3(store.update((draft) => draft.change(id, (current) => answer(current, { text: text2, question }, draft.now))));
     session.warnIfNoRunner();
   }
-  var join68, reply;
+  var join72, reply;
   var init_reply = __esm({
     "src/cli/commands/reply.ts"() {
       "use strict";
@@ -22911,7 +23324,7 @@ ${pullRequest}` : line };
       init_fix_offer();
       init_keyboard();
       init_task_view();
-      ({ join: join68 } = process.getBuiltinModule("node:path"));
+      ({ join: join72 } = process.getBuiltinModule("node:path"));
       reply = defineCommand({
         usage: "ID TEXT",
         about: `Codex goes on in the thread of the task's last run, with the same directory and sandbox. A task that only watches cannot edit, so "fix it" offers a new task with its finding.`,
@@ -22938,25 +23351,114 @@ ${commandToFix(session, task, text2)}`
     }
   });
 
-  // src/cli/review/change.ts
-  async function readChange(session, id) {
-    return exclusively(session, id, async (task) => {
+  // src/cli/commands/diff.ts
+  var diff_exports = {};
+  __export(diff_exports, {
+    diff: () => diff,
+    findChange: () => findChange
+  });
+  async function showDiff(session, id, stat) {
+    const found2 = await findChange(session, session.store.require(id));
+    const task = session.store.require(id);
+    const { change, run: run3 } = task.status;
+    const pending = change?.pending;
+    if (!found2 || !pending) {
+      if (editingRuns(session, id).length > 0) return showEdits(session, task, stat);
+      const line = `${id}: ${errorMessage(nothingPending(task))}`;
+      return session.show(
+        () => ({ taskId: id, pending: null, diff: "" }),
+        () => [line]
+      );
+    }
+    const { git } = found2.branch;
+    const form = stat ? ["--stat", "--summary"] : [];
+    const args = ["diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "-M", ...form];
+    const range = [...found2.range, "--"];
+    const text2 = await git.text([...args, "--no-color", ...range]);
+    if (session.json) return printJson({ taskId: id, pending, diff: `${text2}
+` });
+    if (run3) warn(`a run of ${id} is in flight, and may add to this`);
+    print(`${paint("bold", id)}: ${printable(describeChange(pending, pending.check, pending.notes))}`);
+    const safe = printable(text2);
+    if (isTerminal(1) && safe !== text2.replaceAll("\r\n", "\n")) {
+      print(safe);
+      return warn("this change holds control characters, which are spelt out above");
+    }
+    const { argv: argv2, cwd, env } = git.command([...args, ...range]);
+    const [exitCode] = await once5(spawn9(argv2[0], argv2.slice(1), { cwd, env, stdio: "inherit" }), "exit");
+    if (exitCode !== null && exitCode !== 0 && exitCode !== 141)
+      throw new Refusal(`git diff exited with status ${exitCode}`);
+  }
+  async function findChange(session, task) {
+    if (!task.status.change?.worktree) return void 0;
+    if (whyBusy(task) || mayBeInSandbox()) {
       const branch = await branchOf(session, task);
-      const span2 = await refresh(session, task, branch);
-      if (!span2) return void 0;
-      const { git } = branch;
-      const range = await shownRange(branch, span2);
-      const patch = await git.text(["diff", "--no-ext-diff", "--no-textconv", "--no-color", ...range, "--"]);
-      const listFiles2 = async () => (await changedFiles(git, ...range)).map(({ path }) => path);
-      return { tip: span2.tip, patch, listFiles: listFiles2 };
+      const { base, tip } = branch.record ?? {};
+      return base && tip ? { branch, tip, range: [base, tip] } : void 0;
+    }
+    return exclusively(session, task.id, async (held) => {
+      const branch = await branchOf(session, held);
+      const span2 = await refresh(session, held, branch);
+      if (!span2 && held.status.change?.pending)
+        warn(`the change of ${task.id} has reached its base, so it counts as accepted`);
+      return span2 && { branch, tip: span2.tip, range: await shownRange(branch, span2) };
     });
   }
+  var spawn9, once5, diff;
+  var init_diff2 = __esm({
+    "src/cli/commands/diff.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_shown();
+      init_review();
+      init_sandbox2();
+      init_change();
+      init_command();
+      init_terminal();
+      init_edits_view();
+      init_each_change();
+      ({ spawn: spawn9 } = process.getBuiltinModule("node:child_process"));
+      ({ once: once5 } = process.getBuiltinModule("node:events"));
+      diff = defineCommand({
+        usage: "[ID] [--stat]",
+        about: "It shows all that accept would land, through Git's pager. For a task that works in place, it shows each run's edits and how to take them back. With one change waiting in this project, no id is needed.",
+        onlyReads: true,
+        words: [0, 1],
+        flags: { stat: { help: "only the files and their sizes" } },
+        examples: ["diff deps", "diff deps --stat"],
+        async run({ flags, words, session }) {
+          if (words.length === 0) await session.lookForMerges();
+          const [typed = ""] = chosenIds(session, words, "diff", editedHere(session));
+          return showDiff(session, session.store.require(typed).id, flags.stat === true);
+        }
+      });
+    }
+  });
+
+  // src/cli/review/change.ts
+  async function readChange(session, id) {
+    const found2 = await findChange(session, session.store.require(id));
+    if (!found2) return void 0;
+    const { branch, tip, range } = found2;
+    const { patch, isCut } = await readPatch(branch.git, range, LONGEST_PATCH);
+    if (isCut)
+      throw new Refusal(
+        `it is over ${formatBytes(LONGEST_PATCH)}. See its files with ${session.command(`diff ${id} --stat`)}, and land it with ${session.command(`accept ${id}`)}`
+      );
+    const listFiles2 = async () => (await changedFiles(branch.git, ...range)).map(({ path }) => path);
+    return { tip, patch, listFiles: listFiles2 };
+  }
+  var LONGEST_PATCH;
   var init_change2 = __esm({
     "src/cli/review/change.ts"() {
       "use strict";
+      init_errors();
+      init_text();
       init_commits();
-      init_shown();
-      init_review();
+      init_patch();
+      init_diff2();
+      LONGEST_PATCH = 8 * 1024 * 1024;
     }
   });
 
@@ -23004,8 +23506,8 @@ ${commandToFix(session, task, text2)}`
     const names = await entry3.change.listFiles();
     await exclusively(session, id, async ({ spec, status: status3 }) => {
       const worktree = status3.change?.worktree?.path ?? "";
-      const isOwnFile = (name) => lstatSync9(join69(worktree, name), { throwIfNoEntry: false })?.isFile() && realpathSync11(join69(worktree, name)) === join69(realpathSync11(worktree), name);
-      const paths = names.filter(isOwnFile).map((name) => join69(worktree, name));
+      const isOwnFile = (name) => lstatSync9(join73(worktree, name), { throwIfNoEntry: false })?.isFile() && realpathSync11(join73(worktree, name)) === join73(realpathSync11(worktree), name);
+      const paths = names.filter(isOwnFile).map((name) => join73(worktree, name));
       if (paths.length === 0)
         throw new Refusal(
           `Its worktree has none of the change's files. To work on it as a branch: ${session.command(`accept ${id} --branch NAME`)}`
@@ -23014,7 +23516,7 @@ ${commandToFix(session, task, text2)}`
     });
     return "show";
   }
-  var lstatSync9, realpathSync11, join69, hasCopy, isNote2, CHOICES;
+  var lstatSync9, realpathSync11, join73, hasCopy, isNote2, CHOICES;
   var init_choices = __esm({
     "src/cli/review/choices.ts"() {
       "use strict";
@@ -23035,7 +23537,7 @@ ${commandToFix(session, task, text2)}`
       init_fix_offer();
       init_programs();
       ({ lstatSync: lstatSync9, realpathSync: realpathSync11 } = process.getBuiltinModule("node:fs"));
-      ({ join: join69 } = process.getBuiltinModule("node:path"));
+      ({ join: join73 } = process.getBuiltinModule("node:path"));
       hasCopy = ({ change, task }) => change !== void 0 && hasWorktree(task);
       isNote2 = ({ section: section2 }) => section2 === "failed" || section2 === "findings";
       CHOICES = [
@@ -23085,7 +23587,7 @@ ${commandToFix(session, task, text2)}`
         {
           name: "logs",
           help: "show what Codex did in the last run",
-          fits: ({ section: section2, task }) => section2 === "failed" && task.status.last !== void 0,
+          fits: ({ section: section2, task, change }) => section2 === "failed" && task.status.last !== void 0 && !change,
           perform: (turn) => run(logs, turn).then(() => "ask")
         },
         {
@@ -23094,7 +23596,12 @@ ${commandToFix(session, task, text2)}`
           fits: ({ section: section2, task }) => section2 === "needsYou" && (!isEnded(task) || task.status.phase === "uncertain"),
           perform: (turn) => run(cancel2, turn).then(() => "next")
         },
-        { name: "mark read", help: "take it out of the inbox", fits: isNote2, perform: markRead },
+        {
+          name: "mark read",
+          help: "take it out of the inbox",
+          fits: (entry3) => isNote2(entry3) && !entry3.change,
+          perform: markRead
+        },
         { name: "skip", help: "leave it in the inbox", fits: () => true, perform: () => "next" },
         { name: "quit", help: "leave it and the rest in the inbox", fits: () => true, perform: () => "quit" }
       ];
@@ -23135,7 +23642,8 @@ ${commandToFix(session, task, text2)}`
       reply: run3 ? replyOf(store.root, task, run3, hide) : "",
       redCheck: redCheckOf(store.root, task, runs2, hide),
       change,
-      problem: problem2
+      problem: problem2,
+      edits: await unreadEdits(session, id)
     };
   }
   var init_entry = __esm({
@@ -23145,6 +23653,7 @@ ${commandToFix(session, task, text2)}`
       init_title();
       init_inbox_rows();
       init_task2();
+      init_edits_view();
       init_inbox_details();
       init_inbox_line();
       init_change2();
@@ -23237,6 +23746,7 @@ ${commandToFix(session, task, text2)}`
         async run({ flags, words, session }) {
           if (flags.here && words.length > 0) throw new UsageError("Name the tasks to review, or pass --here, but not both.");
           const named = [...new Set(words.map((typed) => session.store.require(typed).id))];
+          await session.lookForMerges();
           const ids = named.length > 0 ? named : idsToReview(session, flags.here);
           if (session.json) return printJson(await entriesJson(session, ids));
           const keyboard = canAsk() ? new Keyboard() : void 0;
@@ -23244,89 +23754,6 @@ ${commandToFix(session, task, text2)}`
             if (await reviewOne(session, keyboard, id, `${index + 1} of ${ids.length}`) === "quit") break;
           if (keyboard?.wasInterrupted) return INTERRUPTED2;
           if (keyboard || ids.length === 0) print(...closingLines(session, flags.here));
-        }
-      });
-    }
-  });
-
-  // src/cli/commands/diff.ts
-  var diff_exports = {};
-  __export(diff_exports, {
-    diff: () => diff
-  });
-  async function showDiff(session, id, stat) {
-    const found2 = await findChange(session, session.store.require(id));
-    const task = session.store.require(id);
-    const { change, run: run3 } = task.status;
-    const pending = change?.pending;
-    if (!found2 || !pending) {
-      if (editingRuns(session, id).length > 0) return showEdits(session, task, stat);
-      const line = `${id}: ${errorMessage(nothingPending(task))}`;
-      return session.show(
-        () => ({ taskId: id, pending: null, diff: "" }),
-        () => [line]
-      );
-    }
-    const { git } = found2.branch;
-    const form = stat ? ["--stat", "--summary"] : [];
-    const args = ["diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "-M", ...form];
-    const range = [...found2.range, "--"];
-    const text2 = await git.text([...args, "--no-color", ...range]);
-    if (session.json) return printJson({ taskId: id, pending, diff: `${text2}
-` });
-    if (run3) warn(`a run of ${id} is in flight, and may add to this`);
-    print(`${paint("bold", id)}: ${printable(describeChange(pending, pending.check, pending.notes))}`);
-    const safe = printable(text2);
-    if (isTerminal(1) && safe !== text2.replaceAll("\r\n", "\n")) {
-      print(safe);
-      return warn("this change holds control characters, which are spelt out above");
-    }
-    const { argv: argv2, cwd, env } = git.command([...args, ...range]);
-    const [exitCode] = await once5(spawn8(argv2[0], argv2.slice(1), { cwd, env, stdio: "inherit" }), "exit");
-    if (exitCode !== null && exitCode !== 0 && exitCode !== 141)
-      throw new Refusal(`git diff exited with status ${exitCode}`);
-  }
-  async function findChange(session, task) {
-    if (!task.status.change?.worktree) return void 0;
-    if (whyBusy(task) || mayBeInSandbox()) {
-      const branch = await branchOf(session, task);
-      const { base, tip } = branch.record ?? {};
-      return base && tip ? { branch, range: [base, tip] } : void 0;
-    }
-    return exclusively(session, task.id, async (held) => {
-      const branch = await branchOf(session, held);
-      const span2 = await refresh(session, held, branch);
-      if (!span2 && held.status.change?.pending)
-        warn(`the change of ${task.id} has reached its base, so it counts as accepted`);
-      return span2 && { branch, range: await shownRange(branch, span2) };
-    });
-  }
-  var spawn8, once5, diff;
-  var init_diff2 = __esm({
-    "src/cli/commands/diff.ts"() {
-      "use strict";
-      init_errors();
-      init_text();
-      init_shown();
-      init_review();
-      init_sandbox2();
-      init_change();
-      init_command();
-      init_terminal();
-      init_edits_view();
-      init_each_change();
-      ({ spawn: spawn8 } = process.getBuiltinModule("node:child_process"));
-      ({ once: once5 } = process.getBuiltinModule("node:events"));
-      diff = defineCommand({
-        usage: "[ID] [--stat]",
-        about: "It shows all that accept would land, through Git's pager. For a task that works in place, it shows each run's edits and how to take them back. With one change waiting in this project, no id is needed.",
-        onlyReads: true,
-        words: [0, 1],
-        flags: { stat: { help: "only the files and their sizes" } },
-        examples: ["diff deps", "diff deps --stat"],
-        run({ flags, words, session }) {
-          const [typed = ""] = chosenIds(session, words, "diff", editedHere(session));
-          return showDiff(session, session.store.require(typed).id, flags.stat === true);
         }
       });
     }
@@ -23425,6 +23852,8 @@ ${commandToFix(session, task, text2)}`
     };
     write2(1, ENTER);
     const timer = setInterval(draw, 1e3);
+    const mergeTimer = setInterval(() => session.lookForMerges().catch(() => {
+    }), 1e4);
     stdout.on("resize", () => {
       onScreen = [];
       draw();
@@ -23435,6 +23864,7 @@ ${commandToFix(session, task, text2)}`
       draw();
     });
     clearInterval(timer);
+    clearInterval(mergeTimer);
     if (stdin.isTTY) stdin.setRawMode(false).pause();
     write2(1, LEAVE);
   }
@@ -23533,6 +23963,7 @@ ${commandToFix(session, task, text2)}`
         flags: { watch: { help: "a live screen with each task's recent outcomes" } },
         examples: ["status", "status --watch"],
         async run({ flags, session }) {
+          if (!session.json) await session.lookForMerges();
           const overview2 = readOverview(session.store, session.config);
           if (!flags.watch) {
             const hasFiles = overview2.state.tasks.some(({ spec }) => spec.file);
@@ -23581,7 +24012,7 @@ ${commandToFix(session, task, text2)}`
           since: { value: "D", help: "only runs that finished within this long, such as 12h" },
           status: { value: "S", help: "only runs with this status, or one of several: failed,timed-out", repeats: true }
         },
-        examples: ["runs", "runs --since 12h --status failed,blocked", "runs review --limit 5 --json"],
+        examples: ["runs", "runs --since 12h --status failed,blocked", "runs ci --limit 5 --json"],
         run({ flags, words: [id], session }) {
           const { store } = session;
           const since = ifGiven(flags.since, (text2) => store.clock() - parseDuration(text2, "--since"));
@@ -23709,6 +24140,44 @@ ${commandToFix(session, task, text2)}`
       });
       warning = problem("warn");
       failure = problem("fail");
+    }
+  });
+
+  // src/doctor/bases.ts
+  function checkBases(subject) {
+    const groups = /* @__PURE__ */ new Map();
+    for (const task of subject.store.read().tasks) {
+      const usesBase = task.status.change?.pending !== void 0 || hasWorktree(task) && !isEnded(task);
+      const key = `${task.spec.cwd}\0${baseOf(task)}`;
+      if (usesBase && !groups.get(key)?.push(task)) groups.set(key, [task]);
+    }
+    const found2 = [...groups.values()].filter(([task]) => isDirectory(task.spec.cwd) && repositoryTop(task.spec.cwd));
+    return Promise.all(found2.map((tasks) => checkBase(subject, tasks)));
+  }
+  async function checkBase(subject, tasks) {
+    const task = tasks[0];
+    const { cwd } = task.spec;
+    const found2 = await resolveBase(new Git(cwd, hostEnvironmentOf(task, subject)), baseOf(task));
+    const ids = someOf(tasks.map(({ id }) => id));
+    const message = `the base of ${ids} is ${shortName(found2?.ref ?? baseOf(task))} in ${cwd}`;
+    if (found2) return ok("base", message);
+    const problem2 = tasks.some((one) => !isEnded(one) && one.spec.base === void 0) ? failure : warning;
+    const fix = "Fetch it or commit to it, or choose another:";
+    return problem2("base", `${message}, which names no commit`, fix, subject.command(`edit ${task.id} --base BRANCH`));
+  }
+  var init_bases = __esm({
+    "src/doctor/bases.ts"() {
+      "use strict";
+      init_git();
+      init_place();
+      init_environment2();
+      init_files();
+      init_paths();
+      init_base();
+      init_change();
+      init_task2();
+      init_workspace();
+      init_diagnosis();
     }
   });
 
@@ -23867,16 +24336,16 @@ ${commandToFix(session, task, text2)}`
     return /^[\da-f]{8}-[\da-f]{4}-7/.test(threadId);
   }
   function allocatedBytes(path) {
-    return (statSync21(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
+    return (statSync22(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
   }
-  var statSync21, START_BYTES, FIRST_LINE_BYTES, ANY_ID, SessionIndex;
+  var statSync22, START_BYTES, FIRST_LINE_BYTES, ANY_ID, SessionIndex;
   var init_session_index = __esm({
     "src/codex/session-index.ts"() {
       "use strict";
       init_files();
       init_yielding();
       init_session();
-      ({ statSync: statSync21 } = process.getBuiltinModule("node:fs"));
+      ({ statSync: statSync22 } = process.getBuiltinModule("node:fs"));
       START_BYTES = 2048;
       FIRST_LINE_BYTES = 256 * 1024;
       ANY_ID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/g;
@@ -23976,14 +24445,14 @@ ${commandToFix(session, task, text2)}`
     };
   }
   function makeSecondHome(home) {
-    const second = join70(home, "tmp", "codex-loop-prune");
+    const second = join74(home, "tmp", "codex-loop-prune");
     makeDirectory(second);
-    makeDirectory(join70(home, ARCHIVE));
-    tolerating(["EEXIST"], () => symlinkSync2(`../../${ARCHIVE}`, join70(second, ARCHIVE)));
-    writeFileSync18(join70(second, "config.toml"), OFFLINE_CONFIG);
+    makeDirectory(join74(home, ARCHIVE));
+    tolerating(["EEXIST"], () => symlinkSync2(`../../${ARCHIVE}`, join74(second, ARCHIVE)));
+    writeFileSync18(join74(second, "config.toml"), OFFLINE_CONFIG);
     return second;
   }
-  var symlinkSync2, writeFileSync18, join70, ARCHIVE, OFFLINE_CONFIG;
+  var symlinkSync2, writeFileSync18, join74, ARCHIVE, OFFLINE_CONFIG;
   var init_delete_session = __esm({
     "src/codex/delete-session.ts"() {
       "use strict";
@@ -23992,7 +24461,7 @@ ${commandToFix(session, task, text2)}`
       init_files();
       init_private_server();
       ({ symlinkSync: symlinkSync2, writeFileSync: writeFileSync18 } = process.getBuiltinModule("node:fs"));
-      ({ join: join70 } = process.getBuiltinModule("node:path"));
+      ({ join: join74 } = process.getBuiltinModule("node:path"));
       ARCHIVE = "archived_sessions";
       OFFLINE_CONFIG = `model_provider = "none"
 model_providers.none = { name = "none", base_url = "none:" }
@@ -24146,11 +24615,11 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
 
   // src/prune/kept-files.ts
   function idleKeptFolders(root) {
-    return [join71(root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap(
+    return [join75(root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap(
       (parent) => (tolerating(["ENOENT", "ENOTDIR"], () => readdirSync18(parent)) ?? []).flatMap((name) => {
         const { worktree, kind } = KEPT_FOLDER.exec(name)?.groups ?? {};
         if (worktree === void 0) return [];
-        return kind === "left-out" && existsSync34(join71(parent, worktree)) ? [] : join71(parent, name);
+        return kind === "left-out" && existsSync34(join75(parent, worktree)) ? [] : join75(parent, name);
       })
     );
   }
@@ -24158,18 +24627,18 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const old = idleKeptFolders(root).filter(
       (path) => (lstatSync10(path, { throwIfNoEntry: false })?.mtimeMs ?? cutoff) < cutoff
     );
-    if (!dryRun) for (const path of old) rmSync20(path, { recursive: true, force: true });
+    if (!dryRun) for (const path of old) rmSync21(path, { recursive: true, force: true });
     return old.length;
   }
-  var existsSync34, lstatSync10, readdirSync18, rmSync20, join71, KEPT_FOLDER;
+  var existsSync34, lstatSync10, readdirSync18, rmSync21, join75, KEPT_FOLDER;
   var init_kept_files = __esm({
     "src/prune/kept-files.ts"() {
       "use strict";
       init_errors();
       init_places();
       init_root();
-      ({ existsSync: existsSync34, lstatSync: lstatSync10, readdirSync: readdirSync18, rmSync: rmSync20 } = process.getBuiltinModule("node:fs"));
-      ({ join: join71 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync34, lstatSync: lstatSync10, readdirSync: readdirSync18, rmSync: rmSync21 } = process.getBuiltinModule("node:fs"));
+      ({ join: join75 } = process.getBuiltinModule("node:path"));
       KEPT_FOLDER = /^(?<worktree>[\w-]+-[\da-f]{10})\.(?<kind>left-out|kept-\w+)$/;
     }
   });
@@ -24177,21 +24646,21 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   // src/prune/logs.ts
   async function pruneLogs(store, cutoff, { only, signal, dryRun }) {
     const firstKept = fileTimestamp(cutoff);
-    const runs2 = join72(store.root, LAYOUT.runs);
+    const runs2 = join76(store.root, LAYOUT.runs);
     const pruned = { runs: /* @__PURE__ */ new Set(), files: 0, bytes: 0 };
     const directories = tolerating(["ENOENT"], () => readdirSync19(runs2, { withFileTypes: true })) ?? [];
     for (const { name: taskId } of directories.filter(
       (entry3) => entry3.isDirectory() && (only?.has(entry3.name) ?? true)
     )) {
-      const old = readdirSync19(join72(runs2, taskId)).filter((name) => name < firstKept);
+      const old = readdirSync19(join76(runs2, taskId)).filter((name) => name < firstKept);
       const inFlight = old.length > 0 ? store.read().tasks.find((task) => task.id === taskId)?.status.run?.id : void 0;
       await forEachYielding(old, (name) => {
         const runId = EVIDENCE_NAME.exec(name)?.[1];
         if (runId === void 0 || runId === inFlight || signal?.aborted || only?.get(taskId)?.has(runId) === false)
           return;
-        const path = join72(runs2, taskId, name);
+        const path = join76(runs2, taskId, name);
         pruned.bytes += (lstatSync11(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
-        if (!dryRun) rmSync21(path, { recursive: true, force: true });
+        if (!dryRun) rmSync22(path, { recursive: true, force: true });
         pruned.runs.add(`${taskId}/${runId}`);
         pruned.files++;
       });
@@ -24199,8 +24668,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     return { ...pruned, runs: pruned.runs.size };
   }
   function* recordsFrom(root, offset) {
-    const path = join72(root, LAYOUT.history);
-    let end3 = offset <= (statSync22(path, { throwIfNoEntry: false })?.size ?? 0) ? offset : 0;
+    const path = join76(root, LAYOUT.history);
+    let end3 = offset <= (statSync23(path, { throwIfNoEntry: false })?.size ?? 0) ? offset : 0;
     for (const block3 of new LineReader(path, end3).blocks(false)) {
       for (let start2 = 0, next2; (next2 = block3.indexOf("\n", start2) + 1) > 0; start2 = next2) {
         const record = tryParseJson(block3.toString("utf8", start2, next2));
@@ -24209,7 +24678,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       }
     }
   }
-  var lstatSync11, readdirSync19, rmSync21, statSync22, join72, EVIDENCE_NAME;
+  var lstatSync11, readdirSync19, rmSync22, statSync23, join76, EVIDENCE_NAME;
   var init_logs3 = __esm({
     "src/prune/logs.ts"() {
       "use strict";
@@ -24220,8 +24689,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_lines();
       init_history();
       init_root();
-      ({ lstatSync: lstatSync11, readdirSync: readdirSync19, rmSync: rmSync21, statSync: statSync22 } = process.getBuiltinModule("node:fs"));
-      ({ join: join72 } = process.getBuiltinModule("node:path"));
+      ({ lstatSync: lstatSync11, readdirSync: readdirSync19, rmSync: rmSync22, statSync: statSync23 } = process.getBuiltinModule("node:fs"));
+      ({ join: join76 } = process.getBuiltinModule("node:path"));
       EVIDENCE_NAME = /^(\d{4}-\d\d-\d\dT[\d-]{12}Z[^.]*)\./;
     }
   });
@@ -24229,17 +24698,17 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   // src/doctor/disk.ts
   async function checkDisk(subject, isStateSound) {
     const { store } = subject;
-    const { bavail, bsize } = statfsSync(nearestExisting(store.root));
-    const own = join73(store.root, LAYOUT.worktrees);
+    const { bavail, bsize } = statfsSync2(nearestExisting(store.root));
+    const own = join77(store.root, LAYOUT.worktrees);
     const checkouts = (isStateSound ? store.read().tasks : []).flatMap(
       ({ status: status3 }) => status3.change?.worktree?.path ?? []
     );
-    const [evidence, worktrees, sessions] = await Promise.all([
-      evidenceBytes(join73(store.root, LAYOUT.runs)),
+    const [logs2, worktrees, sessions] = await Promise.all([
+      logBytes(join77(store.root, LAYOUT.runs)),
       treeBytes([own, ...checkouts.filter((path) => !path.startsWith(`${own}/`))]),
       isStateSound ? sessionBytes(subject) : void 0
     ]);
-    const used = { "run evidence": evidence, "Codex sessions": sessions, worktrees };
+    const used = { "run logs": logs2, "Codex sessions": sessions, worktrees };
     const kept = idleKeptFolders(store.root);
     return [
       judgeDisk(bavail * bsize, used, subject.command("prune --older-than 7d")),
@@ -24250,7 +24719,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const parts = Object.entries(used).flatMap(
       ([name, bytes]) => bytes === 0 ? [] : bytes === void 0 ? `${name} not counted` : `${formatBytes(bytes)} of ${name}`
     );
-    const message = `${parts.join(", ") || "no run evidence"}, ${formatBytes(free)} free`;
+    const message = `${parts.join(", ") || "no run logs"}, ${formatBytes(free)} free`;
     if (free >= LOW_DISK_BYTES) return ok("disk", message);
     const level = free < FULL_DISK_BYTES ? failure : warning;
     return level("disk", message, "Free some space, for example with:", pruneCommand);
@@ -24269,11 +24738,11 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const total = /(\d+)\s+total\n$/.exec(output)?.[1];
     return total === void 0 ? void 0 : Number(total) * 1024;
   }
-  async function evidenceBytes(runs2) {
+  async function logBytes(runs2) {
     const tasks = tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync20(runs2, { withFileTypes: true })) ?? [];
     if (tasks.length === 0) return 0;
-    const folders = tasks.filter((entry3) => entry3.isDirectory()).map(({ name }) => join73(runs2, name));
-    const lasting = [runs2, ...folders, ...folders.map((folder) => join73(folder, LAYOUT.taskHistory))];
+    const folders = tasks.filter((entry3) => entry3.isDirectory()).map(({ name }) => join77(runs2, name));
+    const lasting = [runs2, ...folders, ...folders.map((folder) => join77(folder, LAYOUT.taskHistory))];
     const all = await treeBytes([runs2]);
     return all && Math.max(
       0,
@@ -24292,7 +24761,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
         for (const { path } of index.filesOf(threadId)) bytes += allocatedBytes(path);
     return bytes;
   }
-  var existsSync35, readdirSync20, statfsSync, join73, LOW_DISK_BYTES, FULL_DISK_BYTES;
+  var existsSync35, readdirSync20, statfsSync2, join77, LOW_DISK_BYTES, FULL_DISK_BYTES;
   var init_disk = __esm({
     "src/doctor/disk.ts"() {
       "use strict";
@@ -24308,8 +24777,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_host_command();
       init_paths();
       init_diagnosis();
-      ({ existsSync: existsSync35, readdirSync: readdirSync20, statfsSync } = process.getBuiltinModule("node:fs"));
-      ({ join: join73 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync35, readdirSync: readdirSync20, statfsSync: statfsSync2 } = process.getBuiltinModule("node:fs"));
+      ({ join: join77 } = process.getBuiltinModule("node:path"));
       LOW_DISK_BYTES = 200 * 1024 * 1024;
       FULL_DISK_BYTES = 1024 * 1024;
     }
@@ -24553,6 +25022,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       reporting("runner", () => checkRunner(session, live)),
       // With the state unread, an "ok" from these would be a guess.
       reporting("workspace", () => tasks ? checkWorkspaces(session, tasks) : []),
+      reporting("base", () => tasks ? checkBases(session) : []),
       reporting("isolation", () => tasks ? checkExposure(session, tasks) : []),
       reporting("app-server", () => checkAppServers(live)),
       reporting("disk", () => checkDisk(session, tasks !== void 0))
@@ -24565,6 +25035,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       "use strict";
       init_errors();
       init_text();
+      init_bases();
       init_codex();
       init_diagnosis();
       init_disk();
@@ -24666,6 +25137,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_command();
       init_runner2();
       init_values2();
+      init_full_disk();
       prune = defineCommand({
         usage: "--older-than D",
         about: "Run records, usage totals, worktrees, and sessions that a task or a person uses all stay.",
@@ -24681,19 +25153,20 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
           const dryRun = flags["dry-run"] === true;
           store.read();
           const cutoff = store.clock() - age;
-          const { removed, problem: problem2 } = await sweep({ store, config: config2, codexBinary: flags["codex-bin"], cutoff, dryRun }).catch(
+          const work2 = () => sweep({ store, config: config2, codexBinary: flags["codex-bin"], cutoff, dryRun });
+          const { removed, problem: problem2 } = await (dryRun ? work2() : evenOnFullDisk(session, work2)).catch(
             (error) => Promise.reject(explainWriteFailure(store.root, error))
           );
           const { runs: runs2, files, bytes, keptFolders, sessions, sessionBytes: sessionBytes2 } = removed;
           const verb = dryRun ? "Would remove" : "Removed";
           const lines = [
-            ...files > 0 ? [`${verb} the evidence of ${counted(runs2, "run")}: ${counted(files, "file")}, ${formatBytes(bytes)}.`] : [],
+            ...files > 0 ? [`${verb} the logs of ${counted(runs2, "run")}: ${counted(files, "file")}, ${formatBytes(bytes)}.`] : [],
             ...keptFolders > 0 ? [`${verb} ${counted(keptFolders, "folder")} of left-out files.`] : [],
             ...sessions > 0 ? [`${verb} ${counted(sessions, "Codex session")}: ${formatBytes(sessionBytes2)}.`] : []
           ];
           session.show(
             () => ({ ...removed, dryRun }),
-            () => lines.length > 0 ? lines : [`No evidence is older than ${formatDuration(age)}.`]
+            () => lines.length > 0 ? lines : [`No log is older than ${formatDuration(age)}.`]
           );
           if (problem2) throw new Refusal(problem2);
         }
@@ -24745,13 +25218,13 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
 
   // src/notify/channel-lock.ts
   function lockChannel(root, channel) {
-    const path = join74(root, `notify-${channel}.lock`);
+    const path = join78(root, `notify-${channel}.lock`);
     sweepStaging(path);
     try {
       return Lock.acquire(path, "sender", () => {
         const owner = lockOwner(path);
         if (!owner) return;
-        const heldForMs = Math.abs(Date.now() - (statSync23(owner.entry, { throwIfNoEntry: false })?.mtimeMs ?? 0));
+        const heldForMs = Math.abs(Date.now() - (statSync24(owner.entry, { throwIfNoEntry: false })?.mtimeMs ?? 0));
         if (owner.liveness !== "dead" && heldForMs < LONGEST_TRY_MS) throw new Busy("another runner is sending");
         evict(owner.entry);
       });
@@ -24760,15 +25233,15 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       throw error;
     }
   }
-  var statSync23, join74, LONGEST_TRY_MS;
+  var statSync24, join78, LONGEST_TRY_MS;
   var init_channel_lock = __esm({
     "src/notify/channel-lock.ts"() {
       "use strict";
       init_duration();
       init_lock();
       init_runner_lock();
-      ({ statSync: statSync23 } = process.getBuiltinModule("node:fs"));
-      ({ join: join74 } = process.getBuiltinModule("node:path"));
+      ({ statSync: statSync24 } = process.getBuiltinModule("node:fs"));
+      ({ join: join78 } = process.getBuiltinModule("node:path"));
       LONGEST_TRY_MS = MINUTE;
     }
   });
@@ -24821,24 +25294,24 @@ ${ending}`.length;
   // src/notify/notify-error.ts
   function setNotifyError(root, channel, { taskId, runId }, problem2) {
     if (runId === void 0) return;
-    const path = join75(root, runStem(taskId, runId) + RUN_FILES.notifyError);
+    const path = join79(root, runStem(taskId, runId) + RUN_FILES.notifyError);
     const label = `${CHANNEL_NAMES[channel]}: `;
     const lines = (readTextIfPresent(path) ?? "").split("\n").filter((line) => line !== "" && !line.startsWith(label));
     if (problem2 !== void 0) lines.push(label + problem2);
-    if (lines.length === 0) return rmSync22(path, { force: true });
+    if (lines.length === 0) return rmSync23(path, { force: true });
     makeDirectory(dirname39(path));
     writeFileSync19(path, `${lines.join("\n")}
 `, { mode: PRIVATE_FILE });
   }
-  var rmSync22, writeFileSync19, dirname39, join75;
+  var rmSync23, writeFileSync19, dirname39, join79;
   var init_notify_error = __esm({
     "src/notify/notify-error.ts"() {
       "use strict";
       init_files();
       init_run2();
       init_channels();
-      ({ rmSync: rmSync22, writeFileSync: writeFileSync19 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname39, join: join75 } = process.getBuiltinModule("node:path"));
+      ({ rmSync: rmSync23, writeFileSync: writeFileSync19 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname39, join: join79 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -25250,7 +25723,7 @@ ${ending}`.length;
   });
 
   // src/prune/retention.ts
-  var existsSync38, writeFileSync20, join76, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
+  var existsSync38, writeFileSync20, join80, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
   var init_retention = __esm({
     "src/prune/retention.ts"() {
       "use strict";
@@ -25262,7 +25735,7 @@ ${ending}`.length;
       init_time();
       init_ledger();
       ({ existsSync: existsSync38, writeFileSync: writeFileSync20 } = process.getBuiltinModule("node:fs"));
-      ({ join: join76 } = process.getBuiltinModule("node:path"));
+      ({ join: join80 } = process.getBuiltinModule("node:path"));
       QUIET_DAYS = 7;
       LONGEST_WAIT_MS2 = 20 * SECOND;
       isStamp = shape({ day: isString, rule: isString, offset: isNumber, inUse: recordOf(isString) });
@@ -25296,11 +25769,11 @@ ${ending}`.length;
           const [store, config2] = [this.#store, this.#config()];
           const days = config2.get("retention.days");
           const now = Math.min(store.clock(), Date.now());
-          const path = join76(store.root, LAYOUT.retentionStamp);
+          const path = join80(store.root, LAYOUT.retentionStamp);
           const today = { day: dayOf(now), rule: String(days ?? "quiet") };
           const stored = tryParseJson(readTextIfPresent(path) ?? "null");
           const last = isStamp(stored) && stored.rule === today.rule ? stored : void 0;
-          if (last?.day === today.day || !existsSync38(join76(store.root, LAYOUT.runs))) return;
+          if (last?.day === today.day || !existsSync38(join80(store.root, LAYOUT.runs))) return;
           const { signal } = this.#stop = new AbortController();
           const { position, problem: problem2 } = await (await Promise.resolve().then(() => (init_sweep(), sweep_exports))).sweep({
             store,
@@ -25422,7 +25895,7 @@ ${ending}`.length;
     const signalled = new AbortController();
     for (const signal of ENDING_SIGNALS) process.on(signal, () => signalled.abort());
     try {
-      for (; !signalled.signal.aborted; await sleep(POLL_MS2)) {
+      for (; !signalled.signal.aborted; await sleep(POLL_MS3)) {
         const holder = liveRunner(root);
         if (holder && isLeaving(holder)) {
           if (standby) continue;
@@ -25442,7 +25915,7 @@ ${ending}`.length;
       standby?.release();
     }
   }
-  var ENDING_SIGNALS, POLL_MS2;
+  var ENDING_SIGNALS, POLL_MS3;
   var init_standby2 = __esm({
     "src/runner/standby.ts"() {
       "use strict";
@@ -25451,7 +25924,7 @@ ${ending}`.length;
       init_signals();
       init_time();
       ENDING_SIGNALS = [...STOP_SIGNALS, DRAIN_SIGNAL];
-      POLL_MS2 = 100;
+      POLL_MS3 = 100;
     }
   });
 
@@ -25524,14 +25997,14 @@ ${ending}`.length;
       notes.slice(0, MOST_ROWS).map((note) => `- ${literal(note)}`).join("\n")
     ];
     try {
-      appendFileSync3(path, `${paragraphs.filter(Boolean).join("\n\n")}
+      appendFileSync4(path, `${paragraphs.filter(Boolean).join("\n\n")}
 
 `);
     } catch (error) {
       warn(`the job summary could not be written: ${errorMessage(error)}`);
     }
   }
-  var appendFileSync3, MOST_ROWS;
+  var appendFileSync4, MOST_ROWS;
   var init_job_summary = __esm({
     "src/cli/views/job-summary.ts"() {
       "use strict";
@@ -25542,7 +26015,7 @@ ${ending}`.length;
       init_run2();
       init_terminal();
       init_run_view();
-      ({ appendFileSync: appendFileSync3 } = process.getBuiltinModule("node:fs"));
+      ({ appendFileSync: appendFileSync4 } = process.getBuiltinModule("node:fs"));
       MOST_ROWS = 300;
     }
   });
@@ -26028,7 +26501,7 @@ Stop it with: ${session.command("daemon stop")}`
         about: "An entry's number, title, state, URL and kind are used. Ingesting it again changes nothing, unless it is closed by then, which cancels its queued item.",
         flags: {
           "github-json": { value: "FILE|-", help: "the JSON of gh issue list, gh pr list, gh search or gh api" },
-          "with-body": { help: "also give the job each entry's body, which anyone may have written" },
+          "with-body": { help: "also give Codex each entry's body, which anyone may have written" },
           ...ITEM_FLAGS
         },
         examples: ["workflow ingest-github --github-json issues.json"],
@@ -26142,7 +26615,7 @@ ${String(flags.prompt)}` : "";
   }
   async function handToDaemon(session, flags, workerId) {
     const { store } = session;
-    if (process.env[JOB_MARKER]) throw new Refusal("--detach is refused inside a codex-loop job. Leave it out.");
+    if (process.env[JOB_MARKER]) throw new Refusal("--detach is refused inside a codex-loop run. Leave it out.");
     const { queued, running = 0 } = itemCounts(store.read());
     if (queued + running === 0) return printJson({ status: "ok", counts: itemCounts(store.read()) });
     const { detachDaemon: detachDaemon2, requireDaemonCanOutlive: requireDaemonCanOutlive2 } = await Promise.resolve().then(() => (init_detach(), detach_exports));
@@ -26260,12 +26733,12 @@ ${String(flags.prompt)}` : "";
   async function tryCommands(planned, setting) {
     const { root } = setting.store;
     createRoot(root);
-    for (const id of tolerating(["ENOENT"], () => readdirSync21(join77(root, LAYOUT.trials))) ?? []) {
+    for (const id of tolerating(["ENOENT"], () => readdirSync21(join81(root, LAYOUT.trials))) ?? []) {
       const pid = TRIAL_ID.exec(id)?.[1];
       if (pid !== void 0 && !isRunning(identify(Number(pid)))) removeTrial(root, id);
     }
     const task = { ...planned, id: `init.${process.pid}` };
-    const folder = join77(root, LAYOUT.trials, task.id);
+    const folder = join81(root, LAYOUT.trials, task.id);
     const env = hostEnvironmentOf(task, setting);
     try {
       const worktree = await planWorktree({ task, root: folder, parent: folder, env });
@@ -26281,9 +26754,9 @@ ${String(flags.prompt)}` : "";
     }
   }
   function removeTrial(root, id) {
-    for (const parent of [LAYOUT.runs, LAYOUT.trials]) rmSync23(join77(root, parent, id), { recursive: true, force: true });
+    for (const parent of [LAYOUT.runs, LAYOUT.trials]) rmSync24(join81(root, parent, id), { recursive: true, force: true });
   }
-  var readdirSync21, rmSync23, join77, TRIAL_ID;
+  var readdirSync21, rmSync24, join81, TRIAL_ID;
   var init_trial = __esm({
     "src/project/trial.ts"() {
       "use strict";
@@ -26295,8 +26768,8 @@ ${String(flags.prompt)}` : "";
       init_environment2();
       init_root();
       init_identity();
-      ({ readdirSync: readdirSync21, rmSync: rmSync23 } = process.getBuiltinModule("node:fs"));
-      ({ join: join77 } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync21, rmSync: rmSync24 } = process.getBuiltinModule("node:fs"));
+      ({ join: join81 } = process.getBuiltinModule("node:path"));
       TRIAL_ID = /^init\.(\d+)$/;
     }
   });
@@ -26546,7 +27019,7 @@ ${String(flags.prompt)}` : "";
             "review"
           ),
           entry2("diff", "show a task's change", () => Promise.resolve().then(() => (init_diff2(), diff_exports)), "diff"),
-          entry2("accept", "land pending changes, each as one commit", () => Promise.resolve().then(() => (init_accept2(), accept_exports)), "accept"),
+          entry2("accept", "land changes, each as one commit", () => Promise.resolve().then(() => (init_accept2(), accept_exports)), "accept"),
           entry2("discard", "drop changes", () => Promise.resolve().then(() => (init_discard2(), discard_exports)), "discard"),
           entry2("reply", "answer a question, or ask for more work on a change", () => Promise.resolve().then(() => (init_reply(), reply_exports)), "reply")
         ],
@@ -26610,7 +27083,7 @@ ${String(flags.prompt)}` : "";
           entry2("skill uninstall", "remove the skill and its rule", skill, "uninstall"),
           entry2("config init", "write a config file", config, "init"),
           entry2("config show", "show each setting and where it comes from", config, "show"),
-          entry2("config set", "set one setting", config, "set"),
+          entry2("config set", "give one setting a value", config, "set"),
           entry2("systemd install", "keep the runner going as a systemd user service", service, "systemdInstall"),
           entry2("systemd uninstall", "stop and remove the systemd service", service, "systemdUninstall"),
           entry2("launchd install", "keep the daemon going as a macOS launch agent", service, "launchdInstall"),
@@ -26743,7 +27216,6 @@ ${String(flags.prompt)}` : "";
       COMMON = "at each when interval prompt follow verify until worktree in-place if on-change expires recipe id";
       GROUPS2 = {
         "When it runs": "cron tz next-run-at after-task skip-if-late adaptive priority",
-        "Long work": "repeat plan lower higher protect",
         "Where it runs": "cwd base setup read-only dotenv",
         Limits: "timeout max-runs max-tokens max-failures max-attempts",
         "Codex and its prompt": "model effort prompt-file memory no-memory session bare",
@@ -26815,10 +27287,9 @@ ${String(flags.prompt)}` : "";
       ...wrapped("Run Codex unattended. Usage: codex-loop COMMAND [flags]"),
       "",
       ...columns(EVERYDAY),
-      ...wrapped(ALSO, 2, 0),
+      ...ALSO.flatMap((line) => wrapped(line, 2, 0)),
       "",
       ...EXAMPLES.flatMap(exampleLines),
-      "",
       ...wrapped("More: codex-loop COMMAND --help has its flags, and help --all every command.")
     ];
   }
@@ -26864,9 +27335,9 @@ ${String(flags.prompt)}` : "";
       init_terminal();
       EVERYDAY = [
         ["do PROMPT", "make one change on a copy of the project, now or --at TIME"],
-        ["", "--each LIST, --plan FILE, --until CHECK, --lower|higher CMD"],
+        ["", "--each LIST.md, --verify CHECK, --follow, --dry-run"],
         ["start WHEN PROMPT", "repeat a task. It only reads, unless you add --worktree"],
-        ["", "--if GATE, --on-change GATE, --expires TIME, --max-tokens N"],
+        ["", "--if GATE, --on-change GATE, --until CHECK, --max-runs N"],
         ["review", "go through the inbox, with one key for each entry"],
         ["inbox", "show what has happened, and what needs you (--html FILE)"],
         ["list", "list the tasks, with their ids and next runs"],
@@ -26876,7 +27347,10 @@ ${String(flags.prompt)}` : "";
         ["reply ID TEXT", "answer a question, or ask for more work on a change"],
         ["cancel ID", "end a task (--all)"]
       ];
-      ALSO = "Also: discard, retry, pause, resume, run-now, edit, show, runs, status, usage (tokens), init (set-up and check), doctor, config, daemon stop, completion.";
+      ALSO = [
+        "Also: discard, retry, pause, resume, run-now, edit, show, runs, status, usage (tokens), init (set-up and check), doctor, config, daemon stop, completion.",
+        "Flags of do, start and edit: --id, --model, --effort, --timeout, --max-tokens, --expires, --setup, --then, --recipe, --in-place (edit the checkout itself)."
+      ];
       EXAMPLES = [
         "do fix the rounding of negative fractions --verify 'npm test'",
         "start every weekday at 9 summarise new issues",

@@ -2,6 +2,7 @@ import { oneLine, printable } from "../../base/text.ts";
 import { formatRelative } from "../../schedule/duration.ts";
 import { type Folder, shortPath } from "../../task-file/folder.ts";
 import { type Applied, changedFields } from "../../task-file/reconcile.ts";
+import { CHECK_NAMES } from "../../task/checks.ts";
 import { OPTION_ROWS, optionsSet } from "../../task/options.ts";
 import { nextRunAt, type Spec } from "../../task/task.ts";
 import { isSchedule } from "../../task/trigger.ts";
@@ -15,7 +16,7 @@ const VERBS = {
   removed: { planned: "would remove", style: "red" },
   unchanged: { planned: "unchanged", style: "dim" },
 } as const;
-const SANDBOXED_COMMANDS = ["verify", "until"];
+const SANDBOXED_COMMANDS: readonly string[] = CHECK_NAMES;
 
 export function appliedJson(applied: readonly Applied[]) {
   const ids = (wanted: string) => applied.flatMap(({ verb, task }) => (verb === wanted ? task.id : []));

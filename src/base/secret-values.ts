@@ -32,6 +32,10 @@ export function secretsAmong(variables: Record<string, string | undefined>, sour
   });
 }
 
+export function valuesOf(secrets: readonly Secret[]): string[] {
+  return [...new Set(secrets.map(({ value }) => value))];
+}
+
 function couldBePassword(value: string): boolean {
   return value.length >= (hasLetterAndDigit(value) ? 6 : 8) && !PLACEHOLDER.test(value);
 }

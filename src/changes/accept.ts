@@ -1,6 +1,7 @@
 // Landing a task's change as one commit of the user's. Every refusal leaves their branch and their files as they were.
 import { Refusal } from "../base/errors.ts";
 import { shellWord } from "../base/text.ts";
+import { knownSecrets } from "../sandbox/secrets.ts";
 import { type Change, type ChangedFile, someOf } from "../task/change.ts";
 import { withoutFailure } from "../task/inbox.ts";
 import { afterAccept } from "../task/review.ts";
@@ -111,7 +112,7 @@ async function landChange(context: Accepting, task: Task, branch: Branch): Promi
 }
 
 async function requireNoSecret(context: Accepting, task: Task, branch: Branch): Promise<void> {
-  const warning = await heldSecret(task, branch, task.status.change?.pending);
+  const warning = await heldSecret(branch, knownSecrets(task, context.store), task.status.change?.pending);
   if (warning)
     throw new Refusal(
       `one of its commits ${describeWarning(warning)}. Drop it: ${context.command(`discard ${task.id}`)}. Or land it as it is: ${context.command(`accept ${task.id} --no-verify`)}`,

@@ -5,7 +5,7 @@ import { dig, tryParseJson } from "../base/shape.ts";
 import { SECOND } from "../schedule/duration.ts";
 import { endProcessTree } from "../system/process-tree.ts";
 
-const PATIENCE_MS = 10 * SECOND;
+export const PATIENCE_MS = 10 * SECOND;
 
 export interface Codex {
   binary: string;

@@ -1,8 +1,9 @@
 // The one engine that performs steps, for a run and for `accept`. The verdict's own reading tells it what comes next.
 import { spawn } from "node:child_process";
 import { errorMessage, unexpectedStack } from "../base/errors.ts";
+import { valuesOf } from "../base/secret-values.ts";
 import { causeOfError } from "../codex/failures.ts";
-import { secretValues } from "../sandbox/secrets.ts";
+import { knownSecrets } from "../sandbox/secrets.ts";
 import { Store } from "../store/store.ts";
 import { exitStatusOf } from "../system/child.ts";
 import { LINGER_MS } from "../system/host-command.ts";
@@ -27,11 +28,12 @@ export interface EngineSetting {
 /** Performs each step that should run. A crash leaves the step at work without an exit status, which fails the run. */
 export async function performSteps({ plan, run }: PlannedRun, setting: EngineSetting): Promise<RunLogs> {
   const { task, stem } = plan;
+  const secrets = knownSecrets(task, new Store(plan.root));
   let logs: RunLogs = { steps: new Map(), facts: {}, turn: NO_TURN };
   for (;;) {
     const { next, ...soFar } = readSoFar(task, run, logs);
     if (!next || setting.signal.aborted) return logs;
-    const exitCode = await performStep(next.name, plan, soFar, setting);
+    const exitCode = await performStep(next.name, plan, soFar, { ...setting, secrets });
     if (setting.signal.aborted) return logs;
     recordExit(stem, next.name, exitCode);
     const turn = next.name === "codex" ? await readTurn(task, run, stem, exitCode) : logs.turn;
@@ -45,17 +47,24 @@ export async function makeUpSteps({ plan, run }: PlannedRun, env: NodeJS.Process
   const { next, ...soFar } = readSoFar(plan.task, run, logs);
   if (next?.name !== "codex" && !hasCodexRun(soFar)) return;
   const { signal } = new AbortController();
+  const secrets = knownSecrets(plan.task, new Store(plan.root));
   for (const { name } of run.steps)
-    if (kindOfStep(name).alsoAfterStop && !logs.steps.has(name)) await performStep(name, plan, soFar, { env, signal });
+    if (kindOfStep(name).alsoAfterStop && !logs.steps.has(name))
+      await performStep(name, plan, soFar, { env, signal, secrets });
 }
 
-async function performStep(name: string, plan: RunPlan, soFar: RunSoFar, setting: EngineSetting): Promise<number> {
-  const { env, signal } = setting;
-  const output = new OutputTail(plan.stem + outputSuffix(name), secretValues(plan.task, new Store(plan.root)));
+async function performStep(
+  name: string,
+  plan: RunPlan,
+  soFar: RunSoFar,
+  setting: Pick<StepContext, "env" | "signal" | "secrets">,
+): Promise<number> {
+  const { env, signal, secrets } = setting;
+  const output = new OutputTail(plan.stem + outputSuffix(name), valuesOf(secrets));
   const say = (line: string) => output.add(Buffer.from(`${line}\n`));
   const exec: StepContext["exec"] = (argv, cwd, commandEnv = env) => runCommand(argv, cwd, commandEnv, output, signal);
   try {
-    return (await kindOfStep(name).perform({ ...soFar, plan, env, signal, exec, say })) ?? 0;
+    return (await kindOfStep(name).perform({ ...soFar, plan, env, signal, secrets, exec, say })) ?? 0;
   } catch (error) {
     const thrown = { message: errorMessage(error), cause: causeOfError(error), stack: unexpectedStack(error) };
     say(thrown.message);

@@ -1,4 +1,5 @@
 // What an entry of the table of steps is made of.
+import type { Secret } from "../base/secret-values.ts";
 import { type Result, STATUS_OF, type Step } from "../task/run.ts";
 import type { Task } from "../task/task.ts";
 import type { RunLogs, StepLog } from "./logs.ts";
@@ -18,6 +19,7 @@ export interface StepContext extends RunSoFar {
   /** The environment for Git and other programs of ours. Its PATH has nothing that Codex can write. */
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
+  secrets: readonly Secret[];
   /** Runs a command, keeps the end of its output as the step's, and gives its exit status. */
   exec: (argv: readonly string[], cwd: string, env?: NodeJS.ProcessEnv) => Promise<number>;
   /** Adds a line to the step's output. */

@@ -1,8 +1,7 @@
 // `--then`: the user's own command on the host, after a run that succeeded and was not quiet.
+import { valuesOf } from "../base/secret-values.ts";
 import { lastLine } from "../base/text.ts";
 import { heldSecret } from "../changes/secrets.ts";
-import { secretValues } from "../sandbox/secrets.ts";
-import { Store } from "../store/store.ts";
 import { warningsOn } from "../task/change.ts";
 import { RUN_FILES, STATUS_OF } from "../task/run.ts";
 import { addNotes } from "./facts.ts";
@@ -35,12 +34,12 @@ async function runThen(context: StepContext): Promise<number> {
     addNotes(plan.stem, ["--then was not run"]);
     return 0;
   }
-  if (plan.worktree && (await heldSecret(task, branchIn(context), result.pending))) {
+  if (plan.worktree && (await heldSecret(branchIn(context), context.secrets, result.pending))) {
     say("not run, because the change holds a secret");
     addNotes(plan.stem, ["--then was not run, because the change holds a secret"]);
     return 0;
   }
-  maskLogs(plan.stem, secretValues(task, new Store(plan.root)));
+  maskLogs(plan.stem, valuesOf(context.secrets));
   const exitCode = await exec(["/bin/sh", "-c", task.spec.thenRun!], task.spec.cwd, {
     ...env,
     ...plan.variables,

@@ -1,6 +1,7 @@
 // The steps that prepare a task's worktree and commit what Codex wrote there.
 import { errorMessage } from "../base/errors.ts";
 import { redact } from "../base/redact.ts";
+import { valuesOf } from "../base/secret-values.ts";
 import { lastLine } from "../base/text.ts";
 import { Branch } from "../changes/git/branch.ts";
 import { catchUp, noteIfPushed } from "../changes/git/catch-up.ts";
@@ -13,14 +14,13 @@ import { showToOwnGit } from "../changes/git/worktree.ts";
 import { placeRequest } from "../changes/review.ts";
 import { secretWarning } from "../changes/secrets.ts";
 import { copyingInstalls } from "../sandbox/caches.ts";
-import { secretValues } from "../sandbox/secrets.ts";
 import { prepareForSetup } from "../sandbox/venv.ts";
-import { Store } from "../store/store.ts";
 import { readEdge } from "../system/files.ts";
 import { describeChange, pendingAfter, someOf, withSecretWarning } from "../task/change.ts";
 import { asData } from "../task/prompt.ts";
 import type { Reason } from "../task/reasons/reason.ts";
 import { RUN_FILES } from "../task/run.ts";
+import { describeWarning } from "../task/warnings.ts";
 import { addNotes, recordFacts } from "./facts.ts";
 import { addToPrompt } from "./plan.ts";
 import { failWith, hasCodexRun, type StepContext, type StepKind } from "./step.ts";
@@ -106,19 +106,20 @@ async function commit(context: StepContext): Promise<number> {
   const isRed = Boolean(check?.after) && result.cause !== "succeeded";
   const flaw = isRed ? "check failed" : !isFinished || check?.after === null ? "unfinished" : undefined;
   // The message may be pushed.
-  const secrets = secretValues(task, new Store(plan.root));
+  const secrets = valuesOf(context.secrets);
   const reply = redact(readEdge(plan.stem + RUN_FILES.lastMessage, "start", REPLY_BYTES), secrets);
   const branch = branchIn(context);
   const made = await commitWork(branch, { reply, flaw, isFinished, continues: task.status.next?.cutOff !== undefined });
   const { change, unresolved } = made;
   const measured = pendingAfter(logs.facts.pending ?? undefined, made.pending, run.startedAt, check);
-  const pending = measured && withSecretWarning(measured, await secretWarning(task, branch));
+  const pending = measured && withSecretWarning(measured, await secretWarning(branch, context.secrets));
   const before = logs.facts.tips && branch.inPlaceOf(logs.facts.tips.before);
   const tips = before === undefined ? undefined : { before, after: branch.record?.tip ?? before };
   recordFacts(plan.stem, { change, pending, tips, unresolved });
   if (change) say(`${short(change.commit!)} on ${plan.worktree!.branch}: ${describeChange(change)}`);
   else say(pending ? `nothing new; still pending: ${describeChange(pending)}` : "no changes");
   addNotes(plan.stem, made.notes);
+  for (const warning of pending?.warnings ?? []) say(`the change ${describeWarning(warning)}`);
   if (unresolved.length === 0) return 0;
   say(`it left conflict markers in ${someOf(unresolved)}`);
   return UNRESOLVED;

@@ -10,7 +10,7 @@ import type { Reason } from "../task/reasons/reason.ts";
 import type { Access } from "../task/run.ts";
 import type { Task } from "../task/task.ts";
 import { needsEdits, workspaceOf } from "../task/workspace.ts";
-import { policyOf, problemStarting } from "./answers.ts";
+import { policyOf, problemStarting, wasLate } from "./answers.ts";
 import { mayHaveProfile, savedRules } from "./config-files.ts";
 import { confine, type Request, willHold } from "./confinement.ts";
 import { cacheVariables } from "./caches.ts";
@@ -64,8 +64,9 @@ export async function sandboxOf(task: Task, setting: CodexSetting, copy?: Copy):
   const edits = workspaceOf(task).writes;
   const holds = policy
     ? await willHold(request, policy, (overrides) => policyOf(codex, place.cwd, setting, overrides))
-    : edits || !mayHaveProfile(codex.env, place.cwd) || undefined;
-  if (holds === undefined) throw new NotStarted({ cause: "transient", reason: { code: "policy-unknown" } });
+    : mayGoUnasked(request, codex);
+  if (holds === undefined || (!policy && !holds))
+    throw new NotStarted({ cause: "transient", reason: { code: "policy-unknown" } });
 
   const isOff = policy?.type === "dangerFullAccess" && writes !== "nothing";
   const access =
@@ -107,6 +108,12 @@ export async function sandboxOf(task: Task, setting: CodexSetting, copy?: Copy):
     execArguments: [...exec, ...shared],
     checkCommand: [codex.binary, "sandbox", ...check, ...shared, "--"],
   };
+}
+
+/** With no answer a copy gets no trust, so it is better to wait for one that was only late. */
+function mayGoUnasked({ writes, place }: Request, { env }: Codex): boolean {
+  if (writes === "checkout") return true;
+  return writes === "copy" ? !wasLate(place.cwd) : !mayHaveProfile(env, place.cwd);
 }
 
 function requestOf(task: Task, env: NodeJS.ProcessEnv): Request {

@@ -3,13 +3,13 @@ import { spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { tolerating } from "../base/errors.ts";
-import { type Secret, secretsAmong } from "../base/secret-values.ts";
+import { type Secret, secretsAmong, valuesOf } from "../base/secret-values.ts";
 import { MINUTE, SECOND } from "../schedule/duration.ts";
 import type { Store } from "../store/store.ts";
 import { namesIn, UNREADABLE } from "../system/files.ts";
 import { projectTop } from "../system/paths.ts";
 import { elapsed } from "../system/time.ts";
-import type { Spec, Task } from "../task/task.ts";
+import type { Task } from "../task/task.ts";
 import { readVariables } from "./dotenv.ts";
 import { hostEnvironment } from "./writable.ts";
 
@@ -20,16 +20,14 @@ const LIST_UNTRACKED = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--other
 const listings = new Map<string, { version: string; until: number; files: string[] }>();
 const dotenvFiles = new WeakMap<readonly Task[], string[]>();
 
-type Located = { spec: Pick<Spec, "cwd" | "dotenv"> };
-
 /** The secrets of every task's `--dotenv` file, of the untracked `.env*` files around the workspace, and of this process. */
-export function knownSecrets({ spec }: Located, store: Store): Secret[] {
+export function knownSecrets({ spec }: Task, store: Store): Secret[] {
   const files = new Set([spec.dotenv ?? [], everyDotenv(store), envFilesAround(spec.cwd, store)].flat());
   return [...[...files].flatMap(secretsInFile), ...secretsAmong(process.env, "process")];
 }
 
-export function secretValues(task: Located, store: Store): string[] {
-  return [...new Set(knownSecrets(task, store).map(({ value }) => value))];
+export function secretValues(task: Task, store: Store): string[] {
+  return valuesOf(knownSecrets(task, store));
 }
 
 /** A file that has gone, or that is no text, has nothing to give away. A named pipe would never open. */

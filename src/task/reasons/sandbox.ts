@@ -27,7 +27,7 @@ export const SANDBOX_REASONS = {
     `Codex cannot read its config (${detail}). Correct that file.`,
   "sandbox-cannot-start": ({ detail, manual }: { detail: string; manual: string }) =>
     `Codex's sandbox cannot start (${detail}). ${howToAllowSandbox(manual)}`,
-  "policy-unknown": () => "Codex did not say which permission profile applies, and the task must keep its deny rules",
+  "policy-unknown": () => "Codex did not say which permission profile applies, so the task's limits might not hold",
   "needs-trust": ({ directory }: { directory: string }) => `It needs to edit files. ${howToTrust(directory)}`,
   "own-file-exposed": ({ file, cwd }: { file: string; cwd: string }) =>
     `Codex could rewrite ${file} and so run commands outside its sandbox. Move that out of ${cwd}, or give the task --worktree or --read-only.`,

@@ -136,6 +136,15 @@ describe("what a worktree is given", { concurrency: 3 }, () => {
   });
 });
 
+it("a tracked file that has grown too large is kept and not deleted, also when Git dies while it is set aside", async (t) => {
+  const project = await Project.with(t, { data: "small\n" });
+  const diesOnce = '#!/bin/sh\ncase "$*" in *checkout-index*) rm "$0"; exit 1 ;; esac\nexec /usr/bin/git "$@"';
+  project.write("bin/git", diesOnce, 0o755);
+  assert.equal((await project.job("truncate -s 11M data; touch work")).status, "failed");
+  const run = await project.job('reply "$(wc -c <data | xargs)"');
+  assert.deepEqual([await project.files(), text(project.root, run.lastMessagePath)], ["A work,", String(11 << 20)]);
+});
+
 it("a link to the checkout's node_modules is left out and named", async (t) => {
   const project = await Project.with(t, { ".gitignore": "node_modules/\n" });
   await project.job(`ln -s ${project.folder("work/node_modules")} node_modules; ln -s .gitignore inside`);

@@ -59,6 +59,11 @@ export async function stageChange(branch: Branch, git: Git): Promise<Staged> {
     const { path, stats } = file;
     const reason =
       whyGiven(file) ||
+      // A kill can come between setting a tracked file aside and putting its stand-in there. That is no deletion.
+      (!stats &&
+        statsOf(waitingFolder(place.path), path) &&
+        !Object.hasOwn(standIns, path) &&
+        record?.leftOut?.[path]) ||
       (stats?.isSymbolicLink() && isLocalLink(place, path) && REASONS.link) ||
       (file.isIgnored && REASONS.ignored) ||
       (path.endsWith("/") && REASONS.repository) ||

@@ -97,8 +97,9 @@ function npm(folder: Folder, setup: string | undefined): Commands {
   return { setup, verify: hasTestScript(folder) ? "npm test" : ofMembers };
 }
 
+/** Where pnpm runs packages side by side, the sandbox loses their output. */
 function pnpm(folder: Folder, setup: string): Commands {
-  const ofMembers = folder.has("pnpm-workspace.yaml") ? "pnpm -r test" : undefined;
+  const ofMembers = folder.has("pnpm-workspace.yaml") ? "pnpm -r --workspace-concurrency=1 test" : undefined;
   return { setup, verify: hasTestScript(folder) ? "pnpm test" : ofMembers };
 }
 

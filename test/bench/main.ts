@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { accept, change } from "./change.ts";
 import { ciWatch } from "./ci-watch.ts";
 import { everyday, others, queue } from "./commands.ts";
+import { handOver } from "./hand-over.ts";
 import { items } from "./items.ts";
 import { newerCommands } from "./newer-commands.ts";
 import { transientFaults } from "./transient-faults.ts";
@@ -20,6 +21,7 @@ const SECTIONS: Record<string, CountedSection> = {
   throughput,
   queue,
   change,
+  do: handOver,
   accept,
   wake,
   gates: ciWatch,

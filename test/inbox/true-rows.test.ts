@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { renameSync } from "node:fs";
 import { describe, test } from "node:test";
 import { Queue } from "../queue/queue.ts";
-import { userWithProject } from "../support/project-user.ts";
+import { useRealCodex } from "../support/real-codex.ts";
 import { ENTRY, LONG_AGO } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
@@ -39,18 +39,19 @@ describe("the inbox is true when it is read", { concurrency: true }, () => {
     assert.match(await queue.ok("diff"), /^\+last$/m);
   });
 
-  test("that also holds inside Codex's sandbox", async (t) => {
-    const user = await userWithProject(t);
-    for (const id of ["merged", "waits"]) await user.enqueue(id, `@model run echo x >${id}\n@model reply Made it`);
-    await user.drain("--concurrency", "2");
-    await user.shell(
-      `git merge -q --squash ${user.store.require("merged").status.change!.worktree!.branch}; git commit -qm x`,
+  test("a merged change is not ready inside Codex's read-only sandbox either", async (t) => {
+    const queue = new Queue(t);
+    await queue.commitFiles({ file: "one\n" });
+    for (const id of ["merged", "waits"]) await queue.enqueue(id, `!tool; echo x >${id}`);
+    await queue.drain("--concurrency", "2");
+    const { branch } = queue.store.require("merged").status.change!.worktree!;
+    await queue.shell(`git merge -q --squash ${branch}; git commit -qm x`);
+    await useRealCodex(queue);
+    const inbox = await queue.shell(
+      `codex sandbox -c 'sandbox_mode="read-only"' -- ${process.execPath} ${ENTRY} inbox`,
     );
-    await user.addDue("reader", `@model run ${process.execPath} ${ENTRY} inbox`, "--read-only");
-    await user.ok("run-due");
-    const { reply } = await user.lastRun("reader");
-    assert.match(reply, /READY\n +waits /);
-    assert.doesNotMatch(reply, /merged/);
+    assert.match(inbox, /READY\n +waits /);
+    assert.doesNotMatch(inbox, /merged/);
   });
 
   test("a task file's pending change stays its task's when the project has moved", async (t) => {

@@ -55,13 +55,15 @@ export function* auditFollowers(
   records: readonly RunRecord[],
 ): Generator<string> {
   const followed = scripts.entries("followed");
-  const excused = new Set(rounds.flatMap(({ name, mayBeDiscarded }) => (mayBeDiscarded ? `(${name})` : [])));
   const due = records
     .filter((record) => isNews(record) && followers.has(record.taskId))
-    .flatMap((record) => {
-      const entry = `${followers.get(record.taskId)} ${replyOf(record)}`;
-      return excused.has(replyOf(record)) && !followed.includes(entry) ? [] : entry;
-    });
+    .map((record) => `${followers.get(record.taskId)} ${replyOf(record)}`);
+  for (const { name, taskId, ending } of rounds.filter(({ mayBeDiscarded }) => mayBeDiscarded)) {
+    // The turn that follows one that was cut off has no script, and gives the fake Codex's own reply.
+    const entry = `${followers.get(taskId)} ${ending === "cut-off" ? "ok" : `(${name})`}`;
+    const [wanted = 0, found = 0] = [due, followed].map((list) => list.filter((other) => other === entry).length);
+    if (wanted > found) due.splice(due.indexOf(entry), 1);
+  }
   yield* compare("--after-task", due, followed);
   for (const reply of scripts.entries("not-checked-out")) yield `lost change: a follower ran without ${reply}`;
 }

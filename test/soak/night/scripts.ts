@@ -47,7 +47,7 @@ export class Scripts {
   /** For a task with `--after-task`. It finds the reply that it was given in its own prompt, and looks for that round's folder. */
   follower(id: string): string {
     const reply = `$(sed -n '/^\`\`\`$/{n;p;q;}' $call.prompt)`;
-    const look = `test -d $(echo $given | tr -d '()') || ${this.#note("not-checked-out $given")}`;
+    const look = `test $given = ok -o -d $(echo $given | tr -d '()') || ${this.#note("not-checked-out $given")}`;
     return `!tool; given=${reply}; ${look}; ${this.#note(`followed ${id} $given`)}; reply "followed $given"`;
   }
 

@@ -13,7 +13,7 @@ import type { LoopEvent } from "../../../task/event.ts";
 import { EQUAL_FAILURES_BEFORE_STOPPING, itemStatus, type Streak, streakAfter } from "../../../task/lease.ts";
 import { type Options, optionsSet } from "../../../task/options.ts";
 import { describeReason } from "../../../task/reasons/reason.ts";
-import { isItem } from "../../../task/task.ts";
+import { isItem, type Task } from "../../../task/task.ts";
 import { defineCommand } from "../../command.ts";
 import { MAX_RUNS_FLAG, NOW_FLAG, RUNNER_FLAGS, runnerOptions } from "../../flags/runner.ts";
 import { optionFlags, readOptions, surroundings, withEndpoint } from "../../flags/task.ts";
@@ -106,13 +106,8 @@ async function workInForeground(session: Session, options: Omit<ServeOptions, "o
   const alone = `Nothing will resume by itself. Run this again then, or hand the queue to the daemon: ${session.command("workflow work --detach")}`;
   if (hasHadEnough())
     warn(`stopped, because ${streak?.count} items in a row failed alike. Fix the cause, then run this again.`);
-  if (unable[0])
-    warn(`${counted(unable.length, "item")} left in the queue. ${describeReason(unable[0].status.reason)}`);
-  const [follower] = [...stuck, ...followers];
-  if (follower)
-    warn(
-      `${counted(followers.length, "item")} left in the queue. ${follower.id}: ${describeReason(follower.status.reason)}`,
-    );
+  warnOfItemsLeft(unable);
+  warnOfItemsLeft([...new Set([...stuck, ...followers])]);
   if (heldBy) warn(`items are left in the queue: ${heldBy.reason}. ${alone}`);
   else if (retryAt < Infinity)
     warn(`items that met a transient fault or a closed gate can be tried again from ${toIso(retryAt)}. ${alone}`);
@@ -132,6 +127,12 @@ async function workInForeground(session: Session, options: Omit<ServeOptions, "o
     retryAt: retryAt < Infinity ? toIsoOrNull(retryAt) : undefined,
   });
   return trouble ? 1 : 0;
+}
+
+function warnOfItemsLeft(items: readonly Task[]): void {
+  const [first] = items;
+  if (first)
+    warn(`${counted(items.length, "item")} left in the queue. ${first.id}: ${describeReason(first.status.reason)}`);
 }
 
 async function handToDaemon(session: Session, flags: Omit<Worker, "id">, workerId: string | undefined): Promise<void> {

@@ -862,7 +862,7 @@ ${text2}` : text2);
         "codex-not-found": ({ binary }) => `Codex was not found: ${binary} is not an executable${binary.includes("/") ? "" : " on PATH, outside the directories that tasks can write"}. Install it, or name it with: codex-loop config set codex.binary PATH`,
         "codex-config-broken": ({ detail }) => `Codex cannot read its config (${detail}). Correct that file.`,
         "sandbox-cannot-start": ({ detail, manual }) => `Codex's sandbox cannot start (${detail}). ${howToAllowSandbox(manual)}`,
-        "policy-unknown": () => "Codex did not say which permission profile applies, and the task must keep its deny rules",
+        "policy-unknown": () => "Codex did not say which permission profile applies, so the task's limits might not hold",
         "needs-trust": ({ directory }) => `It needs to edit files. ${howToTrust(directory)}`,
         "own-file-exposed": ({ file, cwd }) => `Codex could rewrite ${file} and so run commands outside its sandbox. Move that out of ${cwd}, or give the task --worktree or --read-only.`,
         "edit-not-allowed": () => `the sandbox refused its edit. A task only reads your checkout. ${HOW_TO_ALLOW_EDITS}`,
@@ -2899,6 +2899,9 @@ ${text2}` : text2);
     const subject = truncate(sentence || `Work of ${taskId}`, SUBJECT_LIMIT);
     const body2 = subject === sentence ? [line.slice(sentence.length + 1), ...lines.slice(position + 1)].join("\n") : text2;
     return [flaw ? `[${flaw}] ${subject}` : subject, body2.trim(), `Codex-Loop-Task: ${taskId}`].filter(Boolean).join("\n\n");
+  }
+  function withoutFlaw(message) {
+    return message.replace(/^\[(check failed|unfinished|unresolved conflicts)\] /, "");
   }
   var isWorktree, CHANGE_FIELDS, isChange, isCheckResult, isPendingChange, TESTS, CI_FILES, MANIFESTS, INSTRUCTIONS, MOST_NAMED, SUBJECT_LIMIT, BODY_LIMIT;
   var init_change = __esm({
@@ -8510,7 +8513,8 @@ size ${size}
     const leftOut = await editedSubmodules(git);
     for (const file of written) {
       const { path, stats } = file;
-      const reason = whyGiven(file) || stats?.isSymbolicLink() && isLocalLink(place, path) && REASONS.link || file.isIgnored && REASONS.ignored || path.endsWith("/") && REASONS.repository || Object.hasOwn(filtered, path) && filtered[path] || (stats?.size ?? 0) > LARGEST_FILE_BYTES && REASONS.size;
+      const reason = whyGiven(file) || // A kill can come between setting a tracked file aside and putting its stand-in there. That is no deletion.
+      !stats && statsOf(waitingFolder(place.path), path) && !Object.hasOwn(standIns, path) && record?.leftOut?.[path] || stats?.isSymbolicLink() && isLocalLink(place, path) && REASONS.link || file.isIgnored && REASONS.ignored || path.endsWith("/") && REASONS.repository || Object.hasOwn(filtered, path) && filtered[path] || (stats?.size ?? 0) > LARGEST_FILE_BYTES && REASONS.size;
       if (reason) leftOut[path] = reason;
     }
     const { whole, halves } = await findMoves(git, written, leftOut);
@@ -9642,6 +9646,9 @@ path = ${configValue(file)}`),
       return isSecret && !PUBLIC_NAME.test(name) && !isPath(value) ? { name, value } : [];
     });
   }
+  function valuesOf(secrets) {
+    return [...new Set(secrets.map(({ value }) => value))];
+  }
   function couldBePassword(value) {
     return value.length >= (hasLetterAndDigit(value) ? 6 : 8) && !PLACEHOLDER2.test(value);
   }
@@ -9683,7 +9690,7 @@ path = ${configValue(file)}`),
     return [...[...files].flatMap(secretsInFile), ...secretsAmong(process.env, "process")];
   }
   function secretValues(task, store) {
-    return [...new Set(knownSecrets(task, store).map(({ value }) => value))];
+    return valuesOf(knownSecrets(task, store));
   }
   function secretsInFile(path) {
     try {
@@ -10410,9 +10417,14 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     if (policies.get(key)?.version !== version) {
       const asked = { version, policy: askPolicy(codex, directory, overrides, signal) };
       policies.set(key, asked);
+      const askedAt = elapsed();
       const keep2 = (ms) => setTimeout(() => policies.get(key) === asked && policies.delete(key), ms).unref();
       asked.policy.then(
-        (policy2) => keep2(policy2 ? HOUR : signal?.aborted ? 0 : MINUTE),
+        (policy2) => {
+          if (!policy2 && elapsed() - askedAt > PATIENCE_MS2 / 2) lateIn.add(directory);
+          else lateIn.delete(directory);
+          keep2(policy2 ? HOUR : signal?.aborted ? 0 : MINUTE);
+        },
         () => keep2(0)
       );
     }
@@ -10420,21 +10432,27 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     if (policy && store.read().tasks.length > 0) noteWritableRoots(store.root, policy.writableRoots);
     return policy;
   }
+  function wasLate(directory) {
+    return lateIn.has(directory);
+  }
   async function problemStarting(codex) {
     if (!sandboxStarts.has(codex.binary)) sandboxStarts.set(codex.binary, sandboxProblem(codex));
     const problem2 = await sandboxStarts.get(codex.binary);
     if (problem2 !== void 0) sandboxStarts.delete(codex.binary);
     return problem2;
   }
-  var policies, sandboxStarts;
+  var policies, lateIn, sandboxStarts;
   var init_answers = __esm({
     "src/sandbox/answers.ts"() {
       "use strict";
+      init_private_server();
       init_duration();
       init_environments();
+      init_time();
       init_config_files();
       init_policy();
       policies = /* @__PURE__ */ new Map();
+      lateIn = /* @__PURE__ */ new Set();
       sandboxStarts = /* @__PURE__ */ new Map();
     }
   });
@@ -10769,8 +10787,9 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
       needsEdits(task) || hasCheck(task.spec) ? problemStarting(codex) : void 0
     ]);
     const edits = workspaceOf(task).writes;
-    const holds = policy ? await willHold(request2, policy, (overrides) => policyOf(codex, place.cwd, setting, overrides)) : edits || !mayHaveProfile(codex.env, place.cwd) || void 0;
-    if (holds === void 0) throw new NotStarted({ cause: "transient", reason: { code: "policy-unknown" } });
+    const holds = policy ? await willHold(request2, policy, (overrides) => policyOf(codex, place.cwd, setting, overrides)) : mayGoUnasked(request2, codex);
+    if (holds === void 0 || !policy && !holds)
+      throw new NotStarted({ cause: "transient", reason: { code: "policy-unknown" } });
     const isOff = policy?.type === "dangerFullAccess" && writes !== "nothing";
     const access = writes === "nothing" ? { canEdit: false, network: false } : policy && { canEdit: policy.canEdit && (edits || isOff), network: policy.network };
     const exposed = writes === "checkout" && access?.canEdit && !isOff ? ownFileIn(place.cwd, setting) : void 0;
@@ -10800,6 +10819,10 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
       execArguments: [...exec, ...shared],
       checkCommand: [codex.binary, "sandbox", ...check, ...shared, "--"]
     };
+  }
+  function mayGoUnasked({ writes, place }, { env }) {
+    if (writes === "checkout") return true;
+    return writes === "copy" ? !wasLate(place.cwd) : !mayHaveProfile(env, place.cwd);
   }
   function requestOf(task, env) {
     const cwd = realDirectory(task.spec.cwd);
@@ -12603,20 +12626,17 @@ ${section2}${note}`);
   });
 
   // src/changes/secrets.ts
-  async function secretWarning(task, branch) {
-    const secrets = knownSecrets(task, new Store(branch.place.root));
+  async function secretWarning(branch, secrets) {
     const span2 = secrets.length > 0 ? await branch.span() : void 0;
     const names = span2 ? await addedSecrets(branch.git, span2, secrets) : [];
     return names.length > 0 ? { code: "adds-secret", names } : void 0;
   }
-  async function heldSecret(task, branch, pending) {
-    return pending?.warnings?.find(isAboutSecret) ?? secretWarning(task, branch);
+  async function heldSecret(branch, secrets, pending) {
+    return pending?.warnings?.find(isAboutSecret) ?? secretWarning(branch, secrets);
   }
   var init_secrets2 = __esm({
     "src/changes/secrets.ts"() {
       "use strict";
-      init_secrets();
-      init_store();
       init_warnings();
       init_added_secrets();
     }
@@ -12632,19 +12652,20 @@ ${section2}${note}`);
     const isFinished = exitCode === 0;
     const isRed = Boolean(check?.after) && result.cause !== "succeeded";
     const flaw = isRed ? "check failed" : !isFinished || check?.after === null ? "unfinished" : void 0;
-    const secrets = secretValues(task, new Store(plan.root));
+    const secrets = valuesOf(context.secrets);
     const reply3 = redact(readEdge(plan.stem + RUN_FILES.lastMessage, "start", REPLY_BYTES2), secrets);
     const branch = branchIn(context);
     const made = await commitWork(branch, { reply: reply3, flaw, isFinished, continues: task.status.next?.cutOff !== void 0 });
     const { change, unresolved } = made;
     const measured = pendingAfter(logs2.facts.pending ?? void 0, made.pending, run3.startedAt, check);
-    const pending = measured && withSecretWarning(measured, await secretWarning(task, branch));
+    const pending = measured && withSecretWarning(measured, await secretWarning(branch, context.secrets));
     const before = logs2.facts.tips && branch.inPlaceOf(logs2.facts.tips.before);
     const tips = before === void 0 ? void 0 : { before, after: branch.record?.tip ?? before };
     recordFacts(plan.stem, { change, pending, tips, unresolved });
     if (change) say(`${short(change.commit)} on ${plan.worktree.branch}: ${describeChange(change)}`);
     else say(pending ? `nothing new; still pending: ${describeChange(pending)}` : "no changes");
     addNotes(plan.stem, made.notes);
+    for (const warning2 of pending?.warnings ?? []) say(`the change ${describeWarning(warning2)}`);
     if (unresolved.length === 0) return 0;
     say(`it left conflict markers in ${someOf(unresolved)}`);
     return UNRESOLVED;
@@ -12674,6 +12695,7 @@ ${section2}${note}`);
       "use strict";
       init_errors();
       init_redact();
+      init_secret_values();
       init_text();
       init_branch();
       init_catch_up();
@@ -12686,13 +12708,12 @@ ${section2}${note}`);
       init_review();
       init_secrets2();
       init_caches2();
-      init_secrets();
       init_venv();
-      init_store();
       init_files();
       init_change();
       init_prompt();
       init_run2();
+      init_warnings();
       init_facts();
       init_plan();
       init_step();
@@ -13280,12 +13301,12 @@ ${section2}${note}`);
       addNotes(plan.stem, ["--then was not run"]);
       return 0;
     }
-    if (plan.worktree && await heldSecret(task, branchIn(context), result.pending)) {
+    if (plan.worktree && await heldSecret(branchIn(context), context.secrets, result.pending)) {
       say("not run, because the change holds a secret");
       addNotes(plan.stem, ["--then was not run, because the change holds a secret"]);
       return 0;
     }
-    maskLogs(plan.stem, secretValues(task, new Store(plan.root)));
+    maskLogs(plan.stem, valuesOf(context.secrets));
     const exitCode = await exec(["/bin/sh", "-c", task.spec.thenRun], task.spec.cwd, {
       ...env,
       ...plan.variables,
@@ -13301,10 +13322,9 @@ ${section2}${note}`);
   var init_then_step = __esm({
     "src/run/then-step.ts"() {
       "use strict";
+      init_secret_values();
       init_text();
       init_secrets2();
-      init_secrets();
-      init_store();
       init_change();
       init_run2();
       init_facts();
@@ -13465,11 +13485,12 @@ ${section2}${note}`);
   // src/run/engine.ts
   async function performSteps({ plan, run: run3 }, setting) {
     const { task, stem } = plan;
+    const secrets = knownSecrets(task, new Store(plan.root));
     let logs2 = { steps: /* @__PURE__ */ new Map(), facts: {}, turn: NO_TURN };
     for (; ; ) {
       const { next: next2, ...soFar } = readSoFar(task, run3, logs2);
       if (!next2 || setting.signal.aborted) return logs2;
-      const exitCode = await performStep(next2.name, plan, soFar, setting);
+      const exitCode = await performStep(next2.name, plan, soFar, { ...setting, secrets });
       if (setting.signal.aborted) return logs2;
       recordExit(stem, next2.name, exitCode);
       const turn = next2.name === "codex" ? await readTurn(task, run3, stem, exitCode) : logs2.turn;
@@ -13481,17 +13502,19 @@ ${section2}${note}`);
     const { next: next2, ...soFar } = readSoFar(plan.task, run3, logs2);
     if (next2?.name !== "codex" && !hasCodexRun(soFar)) return;
     const { signal } = new AbortController();
+    const secrets = knownSecrets(plan.task, new Store(plan.root));
     for (const { name } of run3.steps)
-      if (kindOfStep(name).alsoAfterStop && !logs2.steps.has(name)) await performStep(name, plan, soFar, { env, signal });
+      if (kindOfStep(name).alsoAfterStop && !logs2.steps.has(name))
+        await performStep(name, plan, soFar, { env, signal, secrets });
   }
   async function performStep(name, plan, soFar, setting) {
-    const { env, signal } = setting;
-    const output = new OutputTail(plan.stem + outputSuffix(name), secretValues(plan.task, new Store(plan.root)));
+    const { env, signal, secrets } = setting;
+    const output = new OutputTail(plan.stem + outputSuffix(name), valuesOf(secrets));
     const say = (line) => output.add(Buffer.from(`${line}
 `));
     const exec = (argv2, cwd, commandEnv = env) => runCommand(argv2, cwd, commandEnv, output, signal);
     try {
-      return await kindOfStep(name).perform({ ...soFar, plan, env, signal, exec, say }) ?? 0;
+      return await kindOfStep(name).perform({ ...soFar, plan, env, signal, secrets, exec, say }) ?? 0;
     } catch (error) {
       const thrown = { message: errorMessage(error), cause: causeOfError(error), stack: unexpectedStack(error) };
       say(thrown.message);
@@ -13517,6 +13540,7 @@ ${section2}${note}`);
     "src/run/engine.ts"() {
       "use strict";
       init_errors();
+      init_secret_values();
       init_failures();
       init_secrets();
       init_store();
@@ -15046,18 +15070,18 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     if (tokens.includes("--")) return "files";
     const { given, words, awaited } = readSoFar2(tokens, flags);
     const ids = () => taskIds(new Session(given), name).filter(([id]) => !words.includes(id));
-    if (awaited) return valuesOf(awaited, flags[awaited].value, ids);
+    if (awaited) return valuesOf2(awaited, flags[awaited].value, ids);
     if (current.startsWith("-")) {
       const typed = current.split("=")[0];
       const [flag, { value } = { value: void 0 }] = findFlag(flags, typed) ?? [];
       if (typed === current || !flag || !value) return flagsLeft(flags, given);
-      const values2 = valuesOf(flag, value, ids);
+      const values2 = valuesOf2(flag, value, ids);
       return values2 === "files" ? values2 : values2.map(([word2, about]) => [`${typed}=${word2}`, about]);
     }
     const subcommands = words.length === 0 ? nextWordsOf(name) : [];
     const placeholder = /^\[?([\w|]+)(\u2026?)/.exec(command2?.usage ?? "");
     if (!placeholder || words.length > 0 && !placeholder[2]) return subcommands;
-    const values = placeholder[1] === "ID" ? ids() : valuesOf("", placeholder[1], ids);
+    const values = placeholder[1] === "ID" ? ids() : valuesOf2("", placeholder[1], ids);
     return values === "files" ? values : [...subcommands, ...values];
   }
   function readSoFar2(tokens, flags) {
@@ -15086,7 +15110,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
   function flagsLeft(flags, given) {
     return Object.entries(flags).filter(([name, { hidden, repeats: repeats2 }]) => !hidden && (repeats2 || !(name in given))).map(([name, { help }]) => [`--${name}`, help]);
   }
-  function valuesOf(flag, placeholder, ids) {
+  function valuesOf2(flag, placeholder, ids) {
     if (flag === "task" || flag === "after-task") return ids();
     if (flag === "recipe") return bare(recipeNames());
     if (placeholder === "KEY") return bare(KEY_NAMES);
@@ -15922,12 +15946,13 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
   // src/changes/title.ts
   function titleOf(root, { status: { change } }) {
     const message = change?.pending && change.worktree && readRecord(root, change.worktree)?.message;
-    return message ? oneLine(message.split("\n", 1)[0].replace(/^\[(check failed|unfinished|unresolved conflicts)\] /, "")) : void 0;
+    return message ? oneLine(withoutFlaw(message.split("\n", 1)[0])) : void 0;
   }
   var init_title = __esm({
     "src/changes/title.ts"() {
       "use strict";
       init_text();
+      init_change();
       init_branch();
     }
   });
@@ -21049,6 +21074,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_duration();
       init_folder();
       init_reconcile();
+      init_checks();
       init_options();
       init_task2();
       init_trigger();
@@ -21061,7 +21087,7 @@ It stays up until: ${session.command("daemon stop")}`;
         removed: { planned: "would remove", style: "red" },
         unchanged: { planned: "unchanged", style: "dim" }
       };
-      SANDBOXED_COMMANDS = ["verify", "until"];
+      SANDBOXED_COMMANDS = CHECK_NAMES;
     }
   });
 
@@ -22221,7 +22247,7 @@ It stays up until: ${session.command("daemon stop")}`;
     if (own !== void 0) return `${own.replaceAll("\r\n", "\n").trim()}
 
 ${trailer}`;
-    const messages = (await git.text(["rev-list", ...format, tip, `^${base}`])).split("\0").map((message) => message.trim().replace(/^\[(check failed|unfinished|unresolved conflicts)\] /, "")).map((message) => message.replace(trailer, "").trim()).filter((message) => message !== "" && message !== HOOK_EDITS && !message.startsWith(CATCH_UP_SUBJECT));
+    const messages = (await git.text(["rev-list", ...format, tip, `^${base}`])).split("\0").map((message) => withoutFlaw(message.trim())).map((message) => message.replace(trailer, "").trim()).filter((message) => message !== "" && message !== HOOK_EDITS && !message.startsWith(CATCH_UP_SUBJECT));
     const told = messages.filter((message) => message !== `Work of ${taskId}`);
     return [...new Set(told.length > 0 ? told : [`Work of ${taskId}`]), trailer].join("\n\n");
   }
@@ -22272,6 +22298,7 @@ refs/heads/${target.name}`)
     "src/changes/git/land.ts"() {
       "use strict";
       init_errors();
+      init_change();
       init_as_user();
       init_checkout();
       init_commits();
@@ -22291,20 +22318,16 @@ refs/heads/${target.name}`)
     const runHooks2 = target.kind === "checked out" ? runHooksInCheckout : runHooksAside;
     const { tree, message, refusal } = await runHooks2(committing, proposal);
     if (tree === proposal.tree && !refusal) return { ...proposal, message };
-    const sentences = refusal ? [`your ${refusal.hook} hook refused it.`] : [];
     const rewritten = someOf((await changedFiles(git, proposal.tree, tree)).map(({ path }) => path));
-    if (rewritten !== "" && await addToChange(branch, span2, proposal, tree)) {
-      await refresh(context, task, branch);
-      const diff2 = context.command(`diff ${task.id}`);
-      sentences.push(
-        `your hooks rewrote ${rewritten}. Their edits are now part of the change. See ${diff2}, then accept again.`
-      );
-    } else if (rewritten !== "") {
-      sentences.push(`your hooks rewrote ${rewritten}, in lines that the change does not have yet.`);
-    }
-    const words = sentences.join(" ").replace(". your", ". Your");
+    const isAdded = rewritten !== "" && await addToChange(branch, span2, proposal, tree);
+    if (isAdded) await refresh(context, task, branch);
+    const causes = [refusal && `your ${refusal.hook} hook refused it`, rewritten && `your hooks rewrote ${rewritten}`];
+    const next2 = isAdded ? ` Their edits are now part of the change. See ${context.command(`diff ${task.id}`)}, then accept again.` : "";
     const anyway = context.command(`accept ${task.id} --no-verify`);
-    throw refusalQuoting(`${words} To land it without hooks or check: ${anyway}`, refusal?.said ?? "");
+    throw refusalQuoting(
+      `${causes.filter(Boolean).join(", and ")}.${next2} To land it without hooks or check: ${anyway}`,
+      refusal?.said ?? ""
+    );
   }
   async function addToChange(branch, span2, proposal, rewritten) {
     const message = commitMessage(branch.place.taskId, HOOK_EDITS);
@@ -22505,7 +22528,7 @@ refs/heads/${target.name}`)
     return { change: sizeOf2(files, commit2), branch: name, wasChecked, ref, pullRequest };
   }
   async function requireNoSecret(context, task, branch) {
-    const warning2 = await heldSecret(task, branch, task.status.change?.pending);
+    const warning2 = await heldSecret(branch, knownSecrets(task, context.store), task.status.change?.pending);
     if (warning2)
       throw new Refusal(
         `one of its commits ${describeWarning(warning2)}. Drop it: ${context.command(`discard ${task.id}`)}. Or land it as it is: ${context.command(`accept ${task.id} --no-verify`)}`
@@ -22546,6 +22569,7 @@ refs/heads/${target.name}`)
       "use strict";
       init_errors();
       init_text();
+      init_secrets();
       init_change();
       init_inbox();
       init_review2();

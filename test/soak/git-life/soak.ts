@@ -59,15 +59,15 @@ async function playFamily(stage: Stage, seed: number): Promise<string[]> {
 
   await shell(`rm -rf work home/.local calls/*; mkdir work; cd work; ${FIRST_COMMITS}`);
   const bases = { a: "main", b: random.pick(["main", "feature"]) };
-  for (const [id, base] of Object.entries(bases)) {
-    await shell(`cd work; git switch -q ${base}`);
-    const prompt = `!. ${join(scratch.directory, `${id}.sh`)}`;
-    await stage.program.run(["add", "--id", id, "--interval", "30d", "--worktree", "--prompt", prompt]);
-  }
   const tasks = Object.entries(bases).map(([id, base]) => ({ id, base, work: noWork() }));
-  const first = new History(stage, { tasks, words: 0, log: [`b is added on ${bases.b}`] }, random);
-  for (const task of tasks) await first.run(task, { resolves: true });
-  await save(first.model);
+  const start: Model = { tasks, words: 0, log: [`b is added on ${bases.b}`] };
+  for (const task of tasks) {
+    await shell(`cd work; git switch -q ${task.base}`);
+    const prompt = `!. ${join(scratch.directory, `${task.id}.sh`)}`;
+    await stage.program.run(["add", "--id", task.id, "--interval", "30d", "--worktree", "--prompt", prompt]);
+    await new History(stage, start, random).run(task, { resolves: true });
+  }
+  await save(start);
 
   for (let member = 1; member <= FAMILY_SIZE; member++) {
     const parent = Math.max(0, saved.length - 1 - random.below(2));

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
+import { trust, useRealCodex } from "../support/real-codex.ts";
 import { Project, text } from "./project.ts";
 
 /** The subjects of all that a push of the task's branch would add to main, oldest first. */
@@ -100,8 +101,12 @@ describe("a conflict is not resolved by leaving it alone", { concurrency: 2 }, (
     await project.refused(1, /conflict markers in gone, long, short/, "accept", "a", "--no-verify");
   });
 
-  it("in a binary file, where Codex can take either side", async (t) => {
-    const project = await Project.with(t, { logo: "\0first" });
+  it("in a binary file, where the real Codex can take either side from its sandbox", async (t) => {
+    const project = new Project(t);
+    await project.commitFiles({ logo: "\0first" });
+    await useRealCodex(project);
+    trust(project);
+    await project.addDue("a", `@model run sh ${project.script}`, "--worktree");
     await project.job("printf '\\0codex' >logo");
     await project.commit("printf '\\0user' >logo");
     assert.match((await project.job("true")).reason, /left conflict markers in logo/);

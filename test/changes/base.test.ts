@@ -70,6 +70,7 @@ describe("a task's base", { concurrency: 4 }, () => {
     assert.match(reason, /its base, main, names no commit.*codex-loop edit a --base BRANCH/);
     assert.match((await project.run("doctor")).stdout, /^fail +base +the base of a is main/m);
     assert.match(await project.ok("diff", "a"), /^a: 1 file/);
+    await project.refused(1, /its base, main, is gone.*edit a --base BRANCH/, "accept", "a");
     await project.ok("edit", "a", "--base", "trunk");
     assert.equal((await project.job("test -e first || fail lost")).status, "succeeded");
   });

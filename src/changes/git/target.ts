@@ -5,6 +5,7 @@ import { isTaskBranch } from "../../task/base.ts";
 import type { Place } from "./branch.ts";
 import { requireNothingUnfinished } from "./checkout.ts";
 import type { Git } from "./git.ts";
+import { resolveBase } from "./place.ts";
 
 export interface Target {
   name: string;
@@ -22,6 +23,10 @@ export async function checkedOutTarget(git: Git, place: Place, command: (words: 
   const standsForBase = async () =>
     baseBranch === undefined || name === baseBranch || (await upstreamOf(git, name!)).name === baseName;
   if (name !== undefined && (await standsForBase())) return { name, commit, kind: "checked out" };
+  if (!(await resolveBase(git, baseName)))
+    throw new Refusal(
+      `its base, ${baseName}, is gone. Give it another with ${command(`edit ${taskId} --base BRANCH`)}, or start a branch with it: ${command(`accept ${taskId} --branch NAME`)}`,
+    );
   throw new Refusal(
     `its base is ${baseName}, and you have ${name ?? "no branch"} checked out. Switch to ${baseBranch ?? "a branch"}, or leave the checkout alone: ${command(`accept ${taskId} --branch NAME`)}`,
   );

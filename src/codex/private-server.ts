@@ -16,11 +16,11 @@ export interface Codex {
 export type Ask = (method: string, params?: object) => Promise<unknown>;
 
 export async function withPrivateServer<T>(
-  { binary, env }: Codex,
+  { binary, env, cwd = "/" }: Codex & { cwd?: string },
   use: (ask: Ask) => Promise<T>,
   signal?: AbortSignal,
 ): Promise<T> {
-  const child = spawn(binary, ["app-server"], { cwd: "/", env, detached: true, stdio: ["pipe", "pipe", "ignore"] });
+  const child = spawn(binary, ["app-server"], { cwd, env, detached: true, stdio: ["pipe", "pipe", "ignore"] });
   const waiting = new Map<unknown, (result: unknown) => void>();
   let isGone = false;
   const giveUp = () => {

@@ -39,7 +39,7 @@ export function askPolicy(
   signal?: AbortSignal,
 ): Promise<Policy | undefined> {
   return withPrivateServer(
-    codex,
+    { ...codex, cwd },
     async (ask) => {
       const [settings, managed, hooks] = await Promise.all([
         ask("config/read", { cwd, includeLayers: true }),
@@ -49,7 +49,8 @@ export function askPolicy(
       // A thread would start the user's MCP servers, which a question does not need.
       const servers = entriesAt(settings, "config", "mcp_servers").map(([name]) => [name, { enabled: false }]);
       const config = { ...overrides, mcp_servers: Object.fromEntries(servers) };
-      const thread = await ask("thread/start", { cwd, ephemeral: true, config });
+      // The thread takes the server's directory. Codex would record a named one as trusted, if the config lets it write there.
+      const thread = await ask("thread/start", { ephemeral: true, config });
       return readPolicy(thread, settings, dig(managed, "requirements"), hooks);
     },
     signal,

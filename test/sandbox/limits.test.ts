@@ -66,6 +66,17 @@ describe("what a task may write, on the real Codex binary", { concurrency: 3 }, 
     assert.deepEqual([await couldDo(user, "plain"), await couldDo(user, "reader")], [["extra"], []]);
   });
 
+  it("blocks the task where the user's profile keeps a path of the checkout open", async (t) => {
+    const user = await RealUser.create(t);
+    const filesystem = `{ "${user.directory}" = { "work/out" = "write" } }`;
+    configureCodex(
+      user,
+      `default_permissions = "own"`,
+      `permissions.own = { extends = ":workspace", filesystem = ${filesystem} }`,
+    );
+    await user.refused(1, /your permission profile keeps a path open/, "start", "5m", "look");
+  });
+
   it("is never more than the user's config gives", async (t) => {
     const user = await RealUser.create(t, { trusted: false });
     const [tmp, trusted, distrusted] = [folderInTmp(t), user.workspace("trusted"), user.workspace("distrusted")];

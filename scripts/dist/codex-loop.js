@@ -10168,8 +10168,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   });
 
   // src/codex/private-server.ts
-  async function withPrivateServer({ binary, env }, use, signal) {
-    const child = spawn3(binary, ["app-server"], { cwd: "/", env, detached: true, stdio: ["pipe", "pipe", "ignore"] });
+  async function withPrivateServer({ binary, env, cwd = "/" }, use, signal) {
+    const child = spawn3(binary, ["app-server"], { cwd, env, detached: true, stdio: ["pipe", "pipe", "ignore"] });
     const waiting3 = /* @__PURE__ */ new Map();
     let isGone = false;
     const giveUp = () => {
@@ -10348,7 +10348,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   // src/sandbox/policy.ts
   function askPolicy(codex, cwd, overrides, signal) {
     return withPrivateServer(
-      codex,
+      { ...codex, cwd },
       async (ask4) => {
         const [settings, managed, hooks] = await Promise.all([
           ask4("config/read", { cwd, includeLayers: true }),
@@ -10357,7 +10357,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
         ]);
         const servers = entriesAt(settings, "config", "mcp_servers").map(([name]) => [name, { enabled: false }]);
         const config2 = { ...overrides, mcp_servers: Object.fromEntries(servers) };
-        const thread = await ask4("thread/start", { cwd, ephemeral: true, config: config2 });
+        const thread = await ask4("thread/start", { ephemeral: true, config: config2 });
         return readPolicy(thread, settings, dig(managed, "requirements"), hooks);
       },
       signal
@@ -19194,7 +19194,7 @@ The work goes on. See it with: ${session.command("status")}
     return { setup, verify: hasTestScript(folder) ? "npm test" : ofMembers };
   }
   function pnpm(folder, setup) {
-    const ofMembers = folder.has("pnpm-workspace.yaml") ? "pnpm -r test" : void 0;
+    const ofMembers = folder.has("pnpm-workspace.yaml") ? "pnpm -r --workspace-concurrency=1 test" : void 0;
     return { setup, verify: hasTestScript(folder) ? "pnpm test" : ofMembers };
   }
   function cargo(folder, setup) {
@@ -22360,6 +22360,10 @@ refs/heads/${target.name}`)
     const name = /^refs\/heads\/(.+)/.exec(ref)?.[1];
     const standsForBase = async () => baseBranch === void 0 || name === baseBranch || (await upstreamOf(git, name)).name === baseName;
     if (name !== void 0 && await standsForBase()) return { name, commit: commit2, kind: "checked out" };
+    if (!await resolveBase(git, baseName))
+      throw new Refusal(
+        `its base, ${baseName}, is gone. Give it another with ${command2(`edit ${taskId} --base BRANCH`)}, or start a branch with it: ${command2(`accept ${taskId} --branch NAME`)}`
+      );
     throw new Refusal(
       `its base is ${baseName}, and you have ${name ?? "no branch"} checked out. Switch to ${baseBranch ?? "a branch"}, or leave the checkout alone: ${command2(`accept ${taskId} --branch NAME`)}`
     );
@@ -22392,6 +22396,7 @@ refs/heads/${target.name}`)
       init_text();
       init_base();
       init_checkout();
+      init_place();
     }
   });
 
@@ -26610,13 +26615,8 @@ ${String(flags.prompt)}` : "";
     const alone = `Nothing will resume by itself. Run this again then, or hand the queue to the daemon: ${session.command("workflow work --detach")}`;
     if (hasHadEnough())
       warn(`stopped, because ${streak?.count} items in a row failed alike. Fix the cause, then run this again.`);
-    if (unable[0])
-      warn(`${counted(unable.length, "item")} left in the queue. ${describeReason(unable[0].status.reason)}`);
-    const [follower] = [...stuck, ...followers];
-    if (follower)
-      warn(
-        `${counted(followers.length, "item")} left in the queue. ${follower.id}: ${describeReason(follower.status.reason)}`
-      );
+    warnOfItemsLeft(unable);
+    warnOfItemsLeft([.../* @__PURE__ */ new Set([...stuck, ...followers])]);
     if (heldBy) warn(`items are left in the queue: ${heldBy.reason}. ${alone}`);
     else if (retryAt < Infinity)
       warn(`items that met a transient fault or a closed gate can be tried again from ${toIso(retryAt)}. ${alone}`);
@@ -26636,6 +26636,11 @@ ${String(flags.prompt)}` : "";
       retryAt: retryAt < Infinity ? toIsoOrNull(retryAt) : void 0
     });
     return trouble ? 1 : 0;
+  }
+  function warnOfItemsLeft(items) {
+    const [first] = items;
+    if (first)
+      warn(`${counted(items.length, "item")} left in the queue. ${first.id}: ${describeReason(first.status.reason)}`);
   }
   async function handToDaemon(session, flags, workerId) {
     const { store } = session;

@@ -28,8 +28,7 @@ export function asUser<T>(use: (user: RealUser) => Promise<T>): Promise<T> {
 /** Gives this program's result and then the release's, which needs a clone with its history. */
 export function onBothVersions<T>(use: (user: RealUser, isRelease: boolean) => Promise<T>): Promise<[T, T]> {
   const onRelease = (user: RealUser) => {
-    const entry = unpackRelease(COMPARED_RELEASE, user.folder("release"));
-    user.start = (args, options) => user.spawn(process.execPath, [entry, ...args], options);
+    user.entry = unpackRelease(COMPARED_RELEASE, user.folder("release"));
     return use(user, true);
   };
   const both = [asUser((user) => use(user, false)), asUser(onRelease)] as const;

@@ -74,7 +74,7 @@ describe("finding the config", { concurrency: true }, () => {
     scratch.write(PROJECT_FILE, JSON.stringify(defaults));
     const task = await scratch.json("add", "--when", "daily 9:00", "--prompt", "x");
     assert.deepEqual([task.model, task.timezone, task.timeoutMs], ["theirs", "Asia/Tokyo", 300_000]);
-    await scratch.ok("run-due", "--now", task.nextRunAt);
+    await scratch.ok("run-due", "--concurrency", "1", "--now", task.nextRunAt);
     assert.deepEqual(
       scratch.calls().map(({ args }) => args.at(-2)),
       ["mine", "theirs"],

@@ -21,12 +21,23 @@ import { Store } from "../../src/store/store.ts";
 import { isRunning, pidOf } from "../../src/system/identity.ts";
 import { endProcessTree, signalProcess } from "../../src/system/process-tree.ts";
 import { until } from "./until.ts";
+import { WarmProcess } from "./warm.ts";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const ENTRY = join(PROJECT, "scripts/loop.mjs");
 export const FAKE_CODEX = join(PROJECT, "test/support/fake-codex");
 /** A `--next-run-at` that makes a task due at once. */
 export const LONG_AGO = "2020-01-01T00:00:00Z";
+
+const WARM_PROCESSES = Array.from({ length: 3 }, () => new WarmProcess(ENTRY));
+const BRIEF_COMMANDS =
+  /^(add|apply|config|edit|inbox|list|logs|next|parse-loop|pause|reply|resume|run-now|runs|show|status|usage|workflow (?!work))/;
+
+/** A brief command only reads or changes the state. It reads no input, waits for nothing and leaves no process. */
+function isBrief(args: readonly string[]): boolean {
+  const words = args.filter((word) => word !== "--json");
+  return BRIEF_COMMANDS.test(words.join(" ")) && !words.some((word) => /^(-|-f|--follow|--watch)$|=-$/.test(word));
+}
 
 /** A test's context, or anything else that can run a function afterwards. */
 export interface Owner {
@@ -80,6 +91,8 @@ export class Scratch {
     SSH_CONNECTION: "scratch",
     FAKE_CALLS: this.folder("calls"),
   };
+  /** The program that commands go to. */
+  entry = ENTRY;
   readonly #started = new Set<Started>();
   readonly #cleanUps: (() => unknown)[] = [];
 
@@ -145,11 +158,15 @@ export class Scratch {
   }
 
   start(args: string[], options?: SpawnOptions): Started {
-    return this.spawn(process.execPath, [ENTRY, ...args], options);
+    return this.spawn(process.execPath, [this.entry, ...args], options);
   }
 
-  run(...args: string[]): Promise<Result> {
-    return this.start(args).done;
+  /** A brief command goes to a warm process if one is idle, since Node's start is most of what the suite costs. */
+  async run(...args: string[]): Promise<Result> {
+    const isPlain = this.entry === ENTRY && this.env.NODE_OPTIONS === undefined && isBrief(args);
+    const warm = isPlain ? WARM_PROCESSES.find(({ isBusy }) => !isBusy) : undefined;
+    if (!warm) return this.start(args).done;
+    return { ...(await warm.call({ argv: args, cwd: this.work, env: this.env })), signal: null };
   }
 
   /** The stdout of a command that must succeed. */

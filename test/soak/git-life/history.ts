@@ -5,7 +5,8 @@ import type { Scratch } from "../../support/scratch.ts";
 import type { Random } from "../random.ts";
 import { addLine, removeLines, resolveConflicts, USER_BRANCHES, USER_SUBJECT, userMove } from "./moves.ts";
 import * as oracle from "./oracle.ts";
-import type { Answer, Kill, Program } from "./program.ts";
+import type { Answer } from "../../support/warm.ts";
+import type { Kill, Program } from "./program.ts";
 
 /** About how many children each process starts. A kill comes just before one of them. */
 const CHILDREN = { run: 45, tidy: 20, accept: 24, discard: 12 };

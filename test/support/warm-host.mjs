@@ -1,11 +1,11 @@
-// Runs one command line after another from a release's bundle, so that a history pays for no start of Node.
+// Runs one command line after another from a release's bundle, so that a test does not pay for a start of Node each time.
 // Each command gets the bundle's modules afresh, as a process of its own would.
 import childProcess from "node:child_process";
 import fs from "node:fs";
 import { dirname } from "node:path";
 import { Script } from "node:vm";
 
-const [entry, standInForNode] = process.argv.slice(2);
+const [entry, standInForNode = process.execPath] = process.argv.slice(2);
 const bundle = `${dirname(entry)}/dist/codex-loop.js`;
 const load = new Script(fs.readFileSync(bundle, "latin1"), { filename: bundle }).runInThisContext();
 const { spawn } = childProcess;
@@ -26,9 +26,11 @@ childProcess.spawn = (...args) => {
   return spawn(...args);
 };
 
-process.on("message", async ({ argv, cwd, diesAtChild }) => {
+process.on("message", async ({ argv, cwd, env, diesAtChild }) => {
   call = { stdout: "", stderr: "", children: 0, diesAtChild };
   process.chdir(cwd);
+  for (const name of Object.keys(process.env)) if (env[name] === undefined) delete process.env[name];
+  for (const [name, value] of Object.entries(env)) if (process.env[name] !== value) process.env[name] = value;
   const code = await load({ filename: entry, dirname: dirname(entry) }).main(argv);
   process.send({ code, stdout: call.stdout, stderr: call.stderr });
 });

@@ -154,13 +154,15 @@ it("a link to the checkout's node_modules is left out and named", async (t) => {
   );
 });
 
-it("discard in a copy of the state root leaves the original's worktree", async (t) => {
-  const project = await Project.with(t, { file: "" });
-  await project.job("echo work >file");
-  const copy = join(project.directory, "copy");
-  cpSync(project.root, copy, { recursive: true });
-  assert.equal((await project.start(["discard", "a"], { env: { CODEX_LOOP_STATE_ROOT: copy } }).done).code, 0);
-  assert.deepEqual([text(project.checkout.path, "file"), readdirSync(join(copy, "worktrees"))], ["work\n", []]);
-  await project.ok("accept", "a");
-  assert.equal(text(project.work, "file"), "work\n");
-});
+for (const where of ["the state root", "CODEX_LOOP_WORKTREE_ROOT"])
+  it(`discard in a copy of the state root leaves the original's worktree under ${where}`, async (t) => {
+    const project = await Project.with(t, { file: "" });
+    if (where === "CODEX_LOOP_WORKTREE_ROOT") project.env[where] = project.folder("trees");
+    await project.job("echo work >file");
+    const copy = join(project.directory, "copy");
+    cpSync(project.root, copy, { recursive: true });
+    assert.equal((await project.start(["discard", "a"], { env: { CODEX_LOOP_STATE_ROOT: copy } }).done).code, 0);
+    assert.deepEqual([text(project.checkout.path, "file"), readdirSync(join(copy, "worktrees"))], ["work\n", []]);
+    await project.ok("accept", "a");
+    assert.equal(text(project.work, "file"), "work\n");
+  });

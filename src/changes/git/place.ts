@@ -6,10 +6,12 @@ import { requireWorkspace } from "../../host/workspace.ts";
 import { Pinner } from "../../store/pin.ts";
 import { LAYOUT } from "../../store/root.ts";
 import { makeDirectory } from "../../system/files.ts";
+import { realDirectory } from "../../system/paths.ts";
 import { baseOf, branchNamedBy, isTaskBranch, shortName } from "../../task/base.ts";
+import type { Worktree } from "../../task/change.ts";
 import { ReasonedRefusal } from "../../task/reasons/reason.ts";
 import type { Task } from "../../task/task.ts";
-import type { Place } from "./branch.ts";
+import { type Place, readRecord } from "./branch.ts";
 import { findRepository, Git } from "./git.ts";
 
 export interface PlaceRequest {
@@ -42,13 +44,13 @@ export async function findPlace(request: PlaceRequest, standIn?: string): Promis
   const label = checkout
     ? basename(checkout.path)
     : `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
-  makeDirectory(parent);
+  const isOriginals = checkout !== undefined && belongsToAnotherRoot(checkout, root);
+  const folder =
+    isOriginals && dirname(checkout.path) === realDirectory(parent) ? join(root, LAYOUT.worktrees) : parent;
+  makeDirectory(folder);
   const worktree = {
     // A worktree that the task has used stays its own, even when new ones go elsewhere.
-    path:
-      checkout && existsSync(checkout.path) && !isInAnotherRoot(checkout.path, root)
-        ? checkout.path
-        : join(realpathSync(parent), label),
+    path: checkout && existsSync(checkout.path) && !isOriginals ? checkout.path : join(realpathSync(folder), label),
     branch: checkout?.branch ?? `codex-loop/${label}`,
   };
   return {
@@ -64,10 +66,17 @@ export async function findPlace(request: PlaceRequest, standIn?: string): Promis
 }
 
 /** A copy of a state root still names the worktrees of the original, which are not its to change. */
-function isInAnotherRoot(path: string, root: string): boolean {
-  const owner = dirname(dirname(path));
-  const isRoot = basename(dirname(path)) === LAYOUT.worktrees && existsSync(join(owner, LAYOUT.tasks));
-  return isRoot && realpathSync(owner) !== realpathSync(root);
+function belongsToAnotherRoot(worktree: Worktree, root: string): boolean {
+  const folder = dirname(worktree.path);
+  const { location } = readRecord(root, worktree) ?? {};
+  // Only the record knows the owner of a worktree under CODEX_LOOP_WORKTREE_ROOT.
+  const owners = [
+    basename(folder) === LAYOUT.worktrees && dirname(folder),
+    location?.path === worktree.path && location.root,
+  ];
+  return owners.some(
+    (owner) => owner && existsSync(join(owner, LAYOUT.tasks)) && realpathSync(owner) !== realpathSync(root),
+  );
 }
 
 /** The commit that a base names, and its full ref if it is one. Undefined when the base is gone. */

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
+import { mergeOnto } from "../../src/changes/git/commits.ts";
+import { Git } from "../../src/changes/git/git.ts";
 import { trust, useRealCodex } from "../support/real-codex.ts";
 import { Project, text } from "./project.ts";
 
@@ -50,6 +52,21 @@ describe("a change holds only the task's own commits", { concurrency: 4 }, () =>
     await project.shell("git reset -q --hard HEAD^");
     assert.match(await project.ok("diff", "a"), /^a: 3 files/);
     assert.equal(await beyondMain(project), "One,Two,Three,");
+  });
+
+  it("when an earlier release began it on another branch, which the user then merges", async (t) => {
+    const project = new Project(t);
+    await project.commitFiles({ file: "" });
+    await project.commit("git switch -qc feature; touch feature");
+    await project.commit("git switch -q main; touch later");
+    const [base = "", tip = ""] = await project
+      .shell(
+        `git rev-parse main; touch codex; git add codex; tree=$(git write-tree); git rm -qf codex
+        GIT_COMMITTER_NAME=codex-loop git commit-tree -m Add -p feature -p main $tree; git merge -q --no-edit feature`,
+      )
+      .then((printed) => printed.split("\n"));
+    const { tree } = await mergeOnto(new Git(project.work, project.env), { base, tip }, "main");
+    assert.equal(await project.shell(`git ls-tree --name-only ${tree} | xargs`), "codex feature file later");
   });
 
   it("when Codex has resolved a conflict with the amended commit", async (t) => {

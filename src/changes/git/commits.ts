@@ -108,7 +108,9 @@ export async function mergeOnto(git: Git, { base, tip }: Span, target: string): 
 
 /** Whether `target` builds on the change's base, and shares nothing more with it than some of the task's own commits. */
 async function hasTakenPart(git: Git, { base, tip }: Span, target: string, shared: string[]): Promise<boolean> {
-  const own = (await git.text(["rev-list", "--first-parent", tip, `^${base}`])).split("\n");
+  // A branch of an earlier release can hold commits of the user's, which Git's own merge would then undo.
+  const ours = ["--first-parent", "--fixed-strings", `--committer=${OUR_NAME} <`];
+  const own = (await git.text(["rev-list", ...ours, tip, `^${base}`])).split("\n");
   return shared.every((commit) => commit === base || own.includes(commit)) && git.isAncestor(base, target);
 }
 

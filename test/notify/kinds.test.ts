@@ -45,10 +45,10 @@ describe("what a notification says", { concurrency: true }, () => {
     assert.match(bot.texts[0]!, /codex login\n/);
   });
 
-  test("a value from --dotenv that the reply repeats is masked", async (t) => {
+  test("a secret from --dotenv that the reply repeats is masked", async (t) => {
     const { scratch, bot } = await withBot(t);
-    const dotenv = scratch.write("home/job.env", "DATABASE=only-for-the-job");
-    await scratch.addDue("job", `!reply "it is $DATABASE"`, "--dotenv", dotenv);
+    const dotenv = scratch.write("home/job.env", "DB_PASS=only-for-the-task");
+    await scratch.addDue("job", `!reply "it is $DB_PASS"`, "--dotenv", dotenv);
     await scratch.ok("run-due");
     assert.match(bot.texts[0]!, /\nit is \*+\n/);
   });

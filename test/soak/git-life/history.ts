@@ -92,7 +92,8 @@ export class History {
     scratch.write(`${id}.sh`, turn);
     for (const file of [told, met]) rmSync(file, { force: true });
     await this.#stage.program.run(["run-now", id]);
-    const { stdout } = await this.#untilDone(["run-due", "--json"], kill);
+    const { stdout, stderr } = await this.#untilDone(["run-due", "--json"], kill);
+    if (stdout === "") throw new oracle.Problem("run-due failed", stderr);
     const [written, removed] = existsSync(told) ? readFileSync(told, "utf8").trim().split("\n") : [];
     if (written) work.written.push(written);
     if (removed) work.removed.push(removed);
@@ -183,6 +184,7 @@ export class History {
     const answer = await this.#stage.program.run(argv, kill);
     const killed = kill ? `, ${kill.target} killed at child ${kill.atChild}` : "";
     this.model.log.push(`codex-loop ${argv.join(" ")}${killed}: ${answer.code} ${answer.stderr.trim()}`);
+    if (answer.code === null && !kill) throw new oracle.Problem("a command crashed", argv.join(" "));
     return answer;
   }
 

@@ -2,8 +2,9 @@
 import { hostEnvironmentOf } from "../sandbox/environment.ts";
 import { hasCheck } from "../task/checks.ts";
 import { describeReason, type Reason } from "../task/reasons/reason.ts";
-import { amend, isEnded, isItem, type Task } from "../task/task.ts";
+import { amend, type Task } from "../task/task.ts";
 import { refusalQuoting } from "./git/as-user.ts";
+import { requireNotStopped } from "./git/as-user.ts";
 import { type Branch, readRecord } from "./git/branch.ts";
 import type { Span } from "./git/commits.ts";
 import { holdsLeftOut } from "./git/left-out.ts";
@@ -25,6 +26,7 @@ export interface FailedCheck {
 }
 
 export interface Checking extends Reviewing {
+  signal: AbortSignal;
   /** Runs the task's set-up and checks. The step engine lies above this folder, so the command passes it in. */
   check(request: MergedCheck): Promise<FailedCheck | undefined>;
   /** Says what slow thing comes next, or where something was put. */
@@ -55,6 +57,8 @@ export async function checkIfUnproven(
   // The steps have written the record through objects of their own.
   branch.record = readRecord(branch.place.root, branch.place);
   if (!failed) return true;
+  // A check that Ctrl-C has ended says nothing about the change.
+  requireNotStopped(context.signal);
   const anyway = context.command(`accept ${task.id} --no-verify`);
   throw refusalQuoting(
     `on the merged tree, ${describeReason(failed.reason)}. Have Codex fix it: ${runAgain(context, task)}. Or land it as it is: ${anyway}`,
@@ -74,9 +78,6 @@ async function startOver(context: Checking, { id }: Task, branch: Branch): Promi
 }
 
 /** The command that gives Codex another turn at the task. */
-export function runAgain(context: Checking, task: Task): string {
-  const { id, spec } = task;
-  if (isItem(task)) return `${context.command(`workflow retry ${id}`)} && ${context.command("workflow work")}`;
-  const isStopped = task.status.phase === "cancelled" || (isEnded(task) && spec.trigger.kind !== "once");
-  return context.command(`${isStopped ? "resume" : "run-now"} ${id}`);
+export function runAgain(context: Checking, { id }: Task): string {
+  return context.command(`retry ${id}`);
 }

@@ -43,7 +43,7 @@ describe("a task's branch", { concurrency: 4 }, () => {
     const project = await Project.with(t, { file: "base\n" });
     const first = await project.job("echo codex >file");
     await project.commit("echo user >file");
-    await project.refused(1, /conflicts with main in file.*run-now a/, "accept", "a");
+    await project.refused(1, /conflicts with main in file.*retry a/, "accept", "a");
     assert.match((await project.job("touch other")).reason, /left conflict markers in file/);
     assert.match(project.calls()[1]!.prompt, /left conflicts[^]*```\nfile\n```/);
     await project.refused(1, /has conflict markers in file/, "accept", "a", "--no-verify");

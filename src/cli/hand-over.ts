@@ -40,6 +40,7 @@ export async function prepareHandOver(
           cwd: given.cwd,
           // Consent to edit the checkout covers the directory in which it was given, and none above it.
           isExact: flags.cwd !== undefined || given.inPlace === true,
+          needsCopy: hasWorktree({ spec: given }),
           base: given.base,
           env: hostEnvironmentOf(asTask(given), session),
         })
@@ -62,7 +63,7 @@ export async function prepareHandOver(
       ? `on a copy of ${project?.base ?? spec.base ?? "your branch"}${where}`
       : writes
         ? "in your checkout"
-        : "read-only",
+        : "without writing anything",
     commands: describeCommands(spec, writes && flags.verify === undefined),
     warnings: [
       ...(isWithheld ? [setupWithheld(setup)] : []),

@@ -25,29 +25,29 @@ export interface ProjectRequest {
   cwd: string;
   /** The user named `cwd`, so the directories above it do not count. */
   isExact: boolean;
+  /** The commands will run in a worktree, so a repository with no commit is refused. */
+  needsCopy?: boolean;
   base?: string;
   env: NodeJS.ProcessEnv;
 }
 
 /** Only committed files are read, since a worktree has no others. `cwd` must be in a repository. */
-export async function findProject({ root, cwd, isExact, base, env }: ProjectRequest): Promise<Project> {
+export async function findProject({ root, cwd, isExact, needsCopy, base, env }: ProjectRequest): Promise<Project> {
   const git = new Git(cwd, env);
   const [repository, commit, branch] = await Promise.all([
     findRepository(git),
     git.findCommit(base ?? "HEAD"),
     base ?? git.text(["symbolic-ref", "--quiet", "--short", "HEAD"], { allow: [1] }),
   ]);
-  if (commit === undefined)
-    throw new Refusal(
-      base === undefined
-        ? `${repository.top} has no commit for a copy to start from. Commit first, or give --in-place.`
-        : `--base ${quoted(base)} names no commit in ${repository.top}. Fetch it, or correct it.`,
-    );
+  if (commit === undefined && base !== undefined)
+    throw new Refusal(`--base ${quoted(base)} names no commit in ${repository.top}. Fetch it, or correct it.`);
+  if (commit === undefined && needsCopy)
+    throw new Refusal(`${repository.top} has no commit for a copy to start from. Commit first.`);
   const candidates = upToTop(realDirectory(cwd), repository.top).slice(0, isExact ? 1 : undefined);
   const remembered = candidates.map((directory) => readRemembered(root, directory)).find(Boolean);
   const folders = await Promise.all(
     (remembered ? [remembered.directory] : candidates).map((directory) =>
-      readFolder(new Git(repository.top, env), commit, directory),
+      readFolder(new Git(repository.top, env), commit ?? "HEAD", directory),
     ),
   );
   const folder = topOfProject(folders) ?? folders.at(-1)!;
@@ -56,7 +56,7 @@ export async function findProject({ root, cwd, isExact, base, env }: ProjectRequ
   return {
     directory: folder.directory,
     repository,
-    base: branch || commit.slice(0, 7),
+    base: branch || commit!.slice(0, 7),
     remembered,
     found,
     setup: setup ?? undefined,

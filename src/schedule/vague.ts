@@ -64,9 +64,12 @@ export function vagueAt(sentence: Sentence, from: number, opens: boolean): Vague
   );
 }
 
+/** The cadence that is offered for words such as "now". */
+export const AT_ONCE = "in 1s";
+
 function nearestTo(text: string): string {
   const words = text.toLowerCase();
-  if (/^(now|right|just|imm|asap)/.test(words)) return "in 1s";
+  if (/^(now|right|just|imm|asap)/.test(words)) return AT_ONCE;
   if (/^(later|soon|in )/.test(words)) return "in 30m";
   if (/^at \d{4}/.test(words)) return `${words.slice(0, -2)}:${words.slice(-2)}`;
   if (/^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[,/-]/.test(words)) return "mon,fri 9:00";

@@ -71,6 +71,6 @@ describe("a first night", { concurrency: 3 }, () => {
   });
 
   it("start does not turn work for now into a loop", async (t) => {
-    await new Scratch(t).refused(2, /start 'in 1s' --prompt 'install lodash'/, "start", "now", "install", "lodash");
+    await new Scratch(t).refused(2, /codex-loop do 'install lodash'\n/, "start", "now", "install", "lodash");
   });
 });

@@ -70,7 +70,7 @@ describe("logs", { concurrency: true }, () => {
     await scratch.runNext("job");
     assert.match(
       await scratch.ok("logs", "job"),
-      /^verify +2 tests failed\n +exit 1\nchange +no changes, check red\n.*\nresult +failed .*--verify check/m,
+      /^verify +2 tests failed\n +exit 1\nchange +no changes, check red as before\n.*\nresult +failed .*--verify check/m,
     );
     const earlier = /^stderr +Error: no disk\n(change .*\n)?result +failed/m;
     assert.match(await scratch.ok("logs", "job", "--run", "2"), earlier);

@@ -162,7 +162,6 @@ describe("start", { concurrency: true }, () => {
     const rows = [
       ["add a changelog line once", "add a changelog line"],
       ["fix it now", "fix it"],
-      ["now fix it", "fix it"],
     ];
     for (const [typed, prompt] of rows) {
       const { stderr } = await scratch.refused(2, /needs a cadence/, "start", ...typed!.split(" "), "--read-only");

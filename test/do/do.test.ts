@@ -142,6 +142,13 @@ describe("do", { concurrency: true }, () => {
     assert.equal(existsSync(user.root), false);
   });
 
+  test("needs a commit for a copy, and none for --in-place", async (t) => {
+    const user = new Queue(t);
+    await user.shell("git update-ref -d HEAD");
+    await user.refused(1, /has no commit for a copy/, "do", "fix it");
+    assert.match(await user.ok("do", "fix it", "--in-place", "--dry-run"), /^It would start now, in your checkout\./);
+  });
+
   test("names the fix for a file given as the prompt, or one with no list", async (t) => {
     const user = await project(t);
     await user.refused(2, /--each README.md.*--prompt-file README.md/, "do", "README.md");

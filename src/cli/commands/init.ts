@@ -51,7 +51,13 @@ export const init = defineCommand({
     if (!isInRepository(given.cwd))
       throw new Refusal(`${given.cwd} is not in a Git repository. Run git init there and commit first.`);
     const env = hostEnvironmentOf(asTask(given), session);
-    const project = await findProject({ root: store.root, cwd: given.cwd, isExact: "cwd" in flags, env });
+    const project = await findProject({
+      root: store.root,
+      cwd: given.cwd,
+      isExact: "cwd" in flags,
+      needsCopy: true,
+      env,
+    });
     const choose = (name: Name) =>
       flags[name] === undefined ? project[name] : isAuto(flags[name]) ? project.found[name] : given[name];
     const commands: Commands = { setup: choose("setup"), verify: choose("verify") };

@@ -9,6 +9,7 @@ import {
   UnclearLoop,
   withoutSkillName,
 } from "../../schedule/loop-spec.ts";
+import { AT_ONCE } from "../../schedule/vague.ts";
 import type { Surroundings } from "../../task/options.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
 import type { GivenFlags } from "./task.ts";
@@ -55,7 +56,10 @@ export function readLoopWords(
     return { timing: said.cadence, prompt: requireValidPrompt(said.prompt) };
   } catch (error) {
     if (!(error instanceof UnclearLoop)) throw error;
-    const lines = error.rewordings.map((rewording) => `  ${startLine(rewording, flags)}`);
+    const lines = error.rewordings.map(
+      (rewording) =>
+        `  ${rewording.cadence === AT_ONCE ? doLine(rewording.prompt, flags) : startLine(rewording, flags)}`,
+    );
     throw new UsageError(
       [
         `${error.message} Nothing was added. Copy ${lines.length > 1 ? "the line that you mean" : "this, or adjust it"}:`,
@@ -68,12 +72,15 @@ export function readLoopWords(
 /** `start` never guesses a cadence: a wish for one piece of work would otherwise run for a week. */
 export function noCadence(said: string, flags: GivenFlags): UsageError {
   const prompt = said.replace(/^(?:now|once)\b[,:]?\s+|\s+(?:(?:right )?now|(?:just )?once)[.!]?$/gi, "");
+  return new UsageError(
+    `start needs a cadence, so nothing was added. Copy the first line to have it done once, or the second to repeat it:\n  ${doLine(prompt, flags)}\n  ${startLine({ cadence: "10m", prompt }, flags)}`,
+  );
+}
+
+function doLine(prompt: string, flags: GivenFlags): string {
   const own = "prompt" in flags || "prompt-file" in flags ? [] : [shellWord(shownPrompt(prompt))];
   const forDo = Object.fromEntries(Object.entries(flags).filter(([name]) => !ONLY_FOR_START.has(name)));
-  const once = ["codex-loop do", ...own, ...flagWords(forDo)].join(" ");
-  return new UsageError(
-    `start needs a cadence, so nothing was added. Copy the first line to have it done once, or the second to repeat it:\n  ${once}\n  ${startLine({ cadence: "10m", prompt }, flags)}`,
-  );
+  return ["codex-loop do", ...own, ...flagWords(forDo)].join(" ");
 }
 
 function shownPrompt(prompt: string): string {

@@ -36,7 +36,9 @@ export async function withRecipe(
   const { settings } = readTaskFile(path, project);
 
   const cleared = [flags.clear ?? []].flat().map((flag) => String(flag).trim().toLowerCase().replace(/^--/, ""));
-  const given = [...Object.keys(flags), ...cleared, ...(name === "start" ? saidInWords(words, flags, session) : [])];
+  const inWords =
+    name === "start" ? saidInWords(words, flags, session) : name === "do" && words.length > 0 ? ["prompt"] : [];
+  const given = [...Object.keys(flags), ...cleared, ...inWords];
   // An item has no schedule, but may wait for another task.
   const noSchedule = "interval" in command.flags ? [] : Object.keys(TIMING_FLAGS);
   const replaced = new Set(given.flatMap((flag) => [flag, ...(ALSO_REPLACES.get(flag) ?? [])]));

@@ -50,6 +50,7 @@ export interface Option<T = unknown> {
   /** The placeholder for its value. An option without one is a switch. */
   value?: string;
   help: string;
+  isShellCommand?: boolean;
   /** Undefined stands for the default. */
   read: (text: string, flag: string, surroundings: Surroundings) => T | undefined;
   stored: Check<T>;
@@ -70,6 +71,7 @@ const toggle = { read: () => true, stored: isBoolean };
 const count = { value: "N", read: (text: string, flag: string) => parseWhole(text, flag), stored: isNumber };
 const command = {
   value: "CMD",
+  isShellCommand: true,
   read: (text: string, flag: string, { shellCommand }: Surroundings) => shellCommand(text, flag),
   stored: isString,
 };

@@ -45,7 +45,8 @@ export function appliedLines(applied: readonly Applied[], folder: Folder, now: n
       ...optionsSet(spec).flatMap(({ name, option, value }) => {
         const text = option.show?.(value) ?? String(value);
         if (name === "dotenv") return labelled("dotenv, whose variables reach the host", text);
-        if (option.value !== "CMD" || SANDBOXED_COMMANDS.includes(name)) return labelled(option.flag, text);
+        const runsOnHost = option.isShellCommand && !SANDBOXED_COMMANDS.includes(name);
+        if (!runsOnHost) return labelled(option.flag, text);
         const lines = printable(text.trimEnd()).split("\n");
         return [`  ${paint("yellow", `${option.flag} runs on the host:`)}`, ...lines.map((line) => `    | ${line}`)];
       }),

@@ -2583,6 +2583,7 @@ ${text2}` : text2);
       count = { value: "N", read: (text2, flag) => parseWhole(text2, flag), stored: isNumber };
       command = {
         value: "CMD",
+        isShellCommand: true,
         read: (text2, flag, { shellCommand }) => shellCommand(text2, flag),
         stored: isString
       };
@@ -3845,7 +3846,6 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
       init_files();
       init_paths();
       init_base();
-      init_task2();
       init_workspace();
       ({ dirname: dirname4, join: join7, resolve: resolve2 } = process.getBuiltinModule("node:path"));
       PLACEHOLDER = "refs/heads/.invalid";
@@ -3858,7 +3858,8 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
           if (!this.#heads.has(cwd)) this.#heads.set(cwd, checkedOutIn(cwd));
           const head = this.#heads.get(cwd);
           const mayBeTried = head && task.status.change?.worktree && (!branchNamedBy(head) || isTaskBranch(head));
-          return withStatus(task, { pinned: mayBeTried && previousBranchIn(cwd) || head });
+          const pinned = mayBeTried && previousBranchIn(cwd) || head;
+          return { ...task, status: Object.assign({}, task.status, { pinned }) };
         }
       };
     }
@@ -7656,7 +7657,8 @@ ${lines}
     return mergeTrees(git, await standIn(tip), await standIn(target));
   }
   async function hasTakenPart(git, { base, tip }, target, shared) {
-    const own = (await git.text(["rev-list", "--first-parent", tip, `^${base}`])).split("\n");
+    const ours = ["--first-parent", "--fixed-strings", `--committer=${OUR_NAME} <`];
+    const own = (await git.text(["rev-list", ...ours, tip, `^${base}`])).split("\n");
     return shared.every((commit2) => commit2 === base || own.includes(commit2)) && git.isAncestor(base, target);
   }
   async function mergeTrees(git, ours, theirs) {
@@ -8025,10 +8027,12 @@ ${lines}
     const checkout = change?.worktree;
     const hash = createHash("sha256").update(`${repository.top}\0${task.id}\0${createdAt2}`).digest("hex");
     const label = checkout ? basename7(checkout.path) : `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
-    makeDirectory(parent);
+    const isOriginals = checkout !== void 0 && belongsToAnotherRoot(checkout, root);
+    const folder = isOriginals && dirname11(checkout.path) === realDirectory(parent) ? join22(root, LAYOUT.worktrees) : parent;
+    makeDirectory(folder);
     const worktree = {
       // A worktree that the task has used stays its own, even when new ones go elsewhere.
-      path: checkout && existsSync7(checkout.path) && !isInAnotherRoot(checkout.path, root) ? checkout.path : join22(realpathSync3(parent), label),
+      path: checkout && existsSync7(checkout.path) && !isOriginals ? checkout.path : join22(realpathSync3(folder), label),
       branch: checkout?.branch ?? `codex-loop/${label}`
     };
     return {
@@ -8042,10 +8046,16 @@ ${lines}
       committer: task.spec.thenRun === void 0 ? "task" : "unreviewed task"
     };
   }
-  function isInAnotherRoot(path, root) {
-    const owner = dirname11(dirname11(path));
-    const isRoot = basename7(dirname11(path)) === LAYOUT.worktrees && existsSync7(join22(owner, LAYOUT.tasks));
-    return isRoot && realpathSync3(owner) !== realpathSync3(root);
+  function belongsToAnotherRoot(worktree, root) {
+    const folder = dirname11(worktree.path);
+    const { location } = readRecord(root, worktree) ?? {};
+    const owners2 = [
+      basename7(folder) === LAYOUT.worktrees && dirname11(folder),
+      location?.path === worktree.path && location.root
+    ];
+    return owners2.some(
+      (owner) => owner && existsSync7(join22(owner, LAYOUT.tasks)) && realpathSync3(owner) !== realpathSync3(root)
+    );
   }
   async function resolveBase(git, revision) {
     const args = ["rev-parse", `${revision}^{commit}`, "--symbolic-full-name", revision, "--"];
@@ -8064,8 +8074,10 @@ ${lines}
       init_pin();
       init_root();
       init_files();
+      init_paths();
       init_base();
       init_reason();
+      init_branch();
       init_git();
       ({ createHash } = process.getBuiltinModule("node:crypto"));
       ({ existsSync: existsSync7, realpathSync: realpathSync3 } = process.getBuiltinModule("node:fs"));
@@ -9642,7 +9654,7 @@ path = ${configValue(file)}`),
       const password = URL_PASSWORD.exec(value)?.[1];
       if (password !== void 0) return couldBePassword(password) ? { name, value: password } : [];
       const hasSecretName = SECRET_WORD.test(name) && !ABOUT_A_SECRET.test(name);
-      const isSecret = hasSecretName ? couldBePassword(value) : source === "file" && looksRandom(name, value);
+      const isSecret = hasSecretName ? couldBePassword(value) : BY_VALUE[source](name, value);
       return isSecret && !PUBLIC_NAME.test(name) && !isPath(value) ? { name, value } : [];
     });
   }
@@ -9670,7 +9682,7 @@ path = ${configValue(file)}`),
   function hasLetterAndDigit(text2) {
     return /[a-z]/i.test(text2) && /\d/.test(text2);
   }
-  var SECRET_WORD, ABOUT_A_SECRET, PUBLIC_NAME, PLACEHOLDER2, PATH, URL_PASSWORD, UUID;
+  var SECRET_WORD, ABOUT_A_SECRET, PUBLIC_NAME, PLACEHOLDER2, PATH, URL_PASSWORD, UUID, BY_VALUE;
   var init_secret_values = __esm({
     "src/base/secret-values.ts"() {
       "use strict";
@@ -9681,20 +9693,31 @@ path = ${configValue(file)}`),
       PATH = /^(~|\.{1,2})?(\/[\w.@ -]+)+\/?$|^[\w./-]+\.(pem|key|json|crt|p12|txt|db|sqlite3?|log)$/;
       URL_PASSWORD = /^[\w+.-]+:\/\/[^\s/:@]*:([^\s/]+)@/;
       UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
+      BY_VALUE = {
+        // The user keeps these out of the state and hands them to one task, so all but a plain word or number count.
+        dotenv: (_name, value) => value.length >= 8 && !/^([a-z]{1,15}|\d+)$/i.test(value) && !PLACEHOLDER2.test(value),
+        project: looksRandom,
+        // A shell is full of session ids and hashes.
+        process: () => false
+      };
     }
   });
 
   // src/sandbox/secrets.ts
   function knownSecrets({ spec }, store) {
-    const files = new Set([spec.dotenv ?? [], everyDotenv(store), envFilesAround(spec.cwd, store)].flat());
-    return [...[...files].flatMap(secretsInFile), ...secretsAmong(process.env, "process")];
+    const dotenvs = new Set([spec.dotenv ?? [], everyDotenv(store)].flat());
+    return [
+      ...[...dotenvs].flatMap((path) => secretsInFile(path, "dotenv")),
+      ...envFilesAround(spec.cwd, store).flatMap((path) => secretsInFile(path, "project")),
+      ...secretsAmong(process.env, "process")
+    ];
   }
   function secretValues(task, store) {
     return valuesOf(knownSecrets(task, store));
   }
-  function secretsInFile(path) {
+  function secretsInFile(path, source) {
     try {
-      return statSync11(path).isFile() ? secretsAmong(readVariables(path), "file") : [];
+      return statSync11(path).isFile() ? secretsAmong(readVariables(path), source) : [];
     } catch {
       return [];
     }
@@ -19275,22 +19298,22 @@ The work goes on. See it with: ${session.command("status")}
   });
 
   // src/project/project.ts
-  async function findProject({ root, cwd, isExact, base, env }) {
+  async function findProject({ root, cwd, isExact, needsCopy, base, env }) {
     const git = new Git(cwd, env);
     const [repository, commit2, branch] = await Promise.all([
       findRepository(git),
       git.findCommit(base ?? "HEAD"),
       base ?? git.text(["symbolic-ref", "--quiet", "--short", "HEAD"], { allow: [1] })
     ]);
-    if (commit2 === void 0)
-      throw new Refusal(
-        base === void 0 ? `${repository.top} has no commit for a copy to start from. Commit first, or give --in-place.` : `--base ${quoted(base)} names no commit in ${repository.top}. Fetch it, or correct it.`
-      );
+    if (commit2 === void 0 && base !== void 0)
+      throw new Refusal(`--base ${quoted(base)} names no commit in ${repository.top}. Fetch it, or correct it.`);
+    if (commit2 === void 0 && needsCopy)
+      throw new Refusal(`${repository.top} has no commit for a copy to start from. Commit first.`);
     const candidates = upToTop(realDirectory(cwd), repository.top).slice(0, isExact ? 1 : void 0);
     const remembered2 = candidates.map((directory) => readRemembered(root, directory)).find(Boolean);
     const folders = await Promise.all(
       (remembered2 ? [remembered2.directory] : candidates).map(
-        (directory) => readFolder(new Git(repository.top, env), commit2, directory)
+        (directory) => readFolder(new Git(repository.top, env), commit2 ?? "HEAD", directory)
       )
     );
     const folder = topOfProject(folders) ?? folders.at(-1);
@@ -19635,6 +19658,7 @@ The work goes on. See it with: ${session.command("status")}
       cwd: given.cwd,
       // Consent to edit the checkout covers the directory in which it was given, and none above it.
       isExact: flags.cwd !== void 0 || given.inPlace === true,
+      needsCopy: hasWorktree({ spec: given }),
       base: given.base,
       env: hostEnvironmentOf(asTask(given), session)
     }) : void 0;
@@ -19652,7 +19676,7 @@ The work goes on. See it with: ${session.command("status")}
     return {
       spec,
       sandbox,
-      place: hasWorktree({ spec }) ? `on a copy of ${project?.base ?? spec.base ?? "your branch"}${where}` : writes ? "in your checkout" : "read-only",
+      place: hasWorktree({ spec }) ? `on a copy of ${project?.base ?? spec.base ?? "your branch"}${where}` : writes ? "in your checkout" : "without writing anything",
       commands: describeCommands(spec, writes && flags.verify === void 0),
       warnings: [
         ...isWithheld ? [setupWithheld(setup)] : [],
@@ -19746,7 +19770,7 @@ The work goes on. See it with: ${session.command("status")}
         ...HAND_OVER_FLAGS,
         id: { value: "ID", help: "the task's id (default: made from the prompt)" },
         ...TASK_FLAGS,
-        ...optionFlags("queue", "repeats", "thread", "parent")
+        ...optionFlags("queue", "repeats", "thread", "parent", "schedule")
       };
       handOver = defineCommand({
         usage: "PROMPT\u2026",
@@ -20047,7 +20071,7 @@ The work goes on. See it with: ${session.command("status")}
   }
   function nearestTo(text2) {
     const words = text2.toLowerCase();
-    if (/^(now|right|just|imm|asap)/.test(words)) return "in 1s";
+    if (/^(now|right|just|imm|asap)/.test(words)) return AT_ONCE;
     if (/^(later|soon|in )/.test(words)) return "in 30m";
     if (/^at \d{4}/.test(words)) return `${words.slice(0, -2)}:${words.slice(-2)}`;
     if (/^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[,/-]/.test(words)) return "mon,fri 9:00";
@@ -20082,7 +20106,7 @@ The work goes on. See it with: ${session.command("status")}
     const time = /minute|hour|weekly/.test(meant) ? "" : " at 9:00";
     return { from, to, instead: `${hasEvery ? "every " : ""}${meant}${time}` };
   }
-  var raw2, ANY_UNIT, SOME, ANYWHERE, ANYWHERE_OPENS, AT_START_OPENS, AT_AN_EDGE, AT_START, COUNTED, WITHOUT_EVERY, AFTER_EVERY;
+  var raw2, ANY_UNIT, SOME, ANYWHERE, ANYWHERE_OPENS, AT_START_OPENS, AT_AN_EDGE, AT_START, COUNTED, WITHOUT_EVERY, AFTER_EVERY, AT_ONCE;
   var init_vague = __esm({
     "src/schedule/vague.ts"() {
       "use strict";
@@ -20114,6 +20138,7 @@ The work goes on. See it with: ${session.command("status")}
       COUNTED = raw2`(?:every|each) (?:\d\d?|1[0-8]0|(?!one\b)${SPELT})(?: [a-z]+)?`;
       WITHOUT_EVERY = ["hourly", "daily", "weekly", "weekdays", "tomorrow"];
       AFTER_EVERY = ["minute", "hour", "morning", "evening", "night", "weekday", "weekend", ...DAY_NAMES];
+      AT_ONCE = "in 1s";
     }
   });
 
@@ -20315,7 +20340,9 @@ The work goes on. See it with: ${session.command("status")}
       return { timing: said.cadence, prompt: requireValidPrompt(said.prompt) };
     } catch (error) {
       if (!(error instanceof UnclearLoop)) throw error;
-      const lines = error.rewordings.map((rewording) => `  ${startLine(rewording, flags)}`);
+      const lines = error.rewordings.map(
+        (rewording) => `  ${rewording.cadence === AT_ONCE ? doLine(rewording.prompt, flags) : startLine(rewording, flags)}`
+      );
       throw new UsageError(
         [
           `${error.message} Nothing was added. Copy ${lines.length > 1 ? "the line that you mean" : "this, or adjust it"}:`,
@@ -20326,14 +20353,16 @@ The work goes on. See it with: ${session.command("status")}
   }
   function noCadence(said, flags) {
     const prompt = said.replace(/^(?:now|once)\b[,:]?\s+|\s+(?:(?:right )?now|(?:just )?once)[.!]?$/gi, "");
-    const own = "prompt" in flags || "prompt-file" in flags ? [] : [shellWord(shownPrompt(prompt))];
-    const forDo = Object.fromEntries(Object.entries(flags).filter(([name]) => !ONLY_FOR_START.has(name)));
-    const once6 = ["codex-loop do", ...own, ...flagWords(forDo)].join(" ");
     return new UsageError(
       `start needs a cadence, so nothing was added. Copy the first line to have it done once, or the second to repeat it:
-  ${once6}
+  ${doLine(prompt, flags)}
   ${startLine({ cadence: "10m", prompt }, flags)}`
     );
+  }
+  function doLine(prompt, flags) {
+    const own = "prompt" in flags || "prompt-file" in flags ? [] : [shellWord(shownPrompt(prompt))];
+    const forDo = Object.fromEntries(Object.entries(flags).filter(([name]) => !ONLY_FOR_START.has(name)));
+    return ["codex-loop do", ...own, ...flagWords(forDo)].join(" ");
   }
   function shownPrompt(prompt) {
     return prompt.length > LONGEST_PROMPT_SHOWN || prompt === "" ? "PROMPT" : prompt;
@@ -20369,6 +20398,7 @@ The work goes on. See it with: ${session.command("status")}
       init_errors();
       init_text();
       init_loop_spec();
+      init_vague();
       init_prompt();
       init_timing2();
       CADENCE_FLAGS = ["interval", "when", "cron", "at"];
@@ -21047,7 +21077,8 @@ It stays up until: ${session.command("daemon stop")}`;
         ...optionsSet(spec).flatMap(({ name, option, value }) => {
           const text2 = option.show?.(value) ?? String(value);
           if (name === "dotenv") return labelled("dotenv, whose variables reach the host", text2);
-          if (option.value !== "CMD" || SANDBOXED_COMMANDS.includes(name)) return labelled(option.flag, text2);
+          const runsOnHost2 = option.isShellCommand && !SANDBOXED_COMMANDS.includes(name);
+          if (!runsOnHost2) return labelled(option.flag, text2);
           const lines = printable(text2.trimEnd()).split("\n");
           return [`  ${paint("yellow", `${option.flag} runs on the host:`)}`, ...lines.map((line) => `    | ${line}`)];
         })
@@ -21886,6 +21917,7 @@ It stays up until: ${session.command("daemon stop")}`;
     const failed2 = await context.check({ task, worktree, merged: { tree, tip: span2.tip }, announce: context.announce });
     branch.record = readRecord(branch.place.root, branch.place);
     if (!failed2) return true;
+    requireNotStopped(context.signal);
     const anyway = context.command(`accept ${task.id} --no-verify`);
     throw refusalQuoting(
       `on the merged tree, ${describeReason(failed2.reason)}. Have Codex fix it: ${runAgain(context, task)}. Or land it as it is: ${anyway}`,
@@ -21901,11 +21933,8 @@ It stays up until: ${session.command("daemon stop")}`;
     await removeWorktree(branch);
     for (const note of branch.notes.splice(0)) context.announce(note);
   }
-  function runAgain(context, task) {
-    const { id, spec } = task;
-    if (isItem(task)) return `${context.command(`workflow retry ${id}`)} && ${context.command("workflow work")}`;
-    const isStopped = task.status.phase === "cancelled" || isEnded(task) && spec.trigger.kind !== "once";
-    return context.command(`${isStopped ? "resume" : "run-now"} ${id}`);
+  function runAgain(context, { id }) {
+    return context.command(`retry ${id}`);
   }
   var init_accept_check = __esm({
     "src/changes/accept-check.ts"() {
@@ -21914,6 +21943,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_checks();
       init_reason();
       init_task2();
+      init_as_user();
       init_as_user();
       init_branch();
       init_left_out();
@@ -26918,7 +26948,13 @@ ${String(flags.prompt)}` : "";
           if (!isInRepository(given.cwd))
             throw new Refusal(`${given.cwd} is not in a Git repository. Run git init there and commit first.`);
           const env = hostEnvironmentOf(asTask(given), session);
-          const project = await findProject({ root: store.root, cwd: given.cwd, isExact: "cwd" in flags, env });
+          const project = await findProject({
+            root: store.root,
+            cwd: given.cwd,
+            isExact: "cwd" in flags,
+            needsCopy: true,
+            env
+          });
           const choose = (name) => flags[name] === void 0 ? project[name] : isAuto(flags[name]) ? project.found[name] : given[name];
           const commands = { setup: choose("setup"), verify: choose("verify") };
           if (!NAMES2.some((name) => commands[name] ?? flags[name]))
@@ -27439,7 +27475,8 @@ ${String(flags.prompt)}` : "";
     const project = projectTop(process.cwd());
     const { settings } = readTaskFile(path, project);
     const cleared = [flags.clear ?? []].flat().map((flag) => String(flag).trim().toLowerCase().replace(/^--/, ""));
-    const given = [...Object.keys(flags), ...cleared, ...name === "start" ? saidInWords(words, flags, session) : []];
+    const inWords = name === "start" ? saidInWords(words, flags, session) : name === "do" && words.length > 0 ? ["prompt"] : [];
+    const given = [...Object.keys(flags), ...cleared, ...inWords];
     const noSchedule = "interval" in command2.flags ? [] : Object.keys(TIMING_FLAGS);
     const replaced = new Set(given.flatMap((flag) => [flag, ...ALSO_REPLACES.get(flag) ?? []]));
     const kept = notOverridden(settings, replaced).filter(({ key }) => !noSchedule.includes(key));

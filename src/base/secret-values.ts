@@ -18,16 +18,23 @@ const PATH = /^(~|\.{1,2})?(\/[\w.@ -]+)+\/?$|^[\w./-]+\.(pem|key|json|crt|p12|t
 const URL_PASSWORD = /^[\w+.-]+:\/\/[^\s/:@]*:([^\s/]+)@/;
 const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
 
-/**
- * The secrets among `variables`. Those of a `.env` file count by their look as well as by their name. Those of a
- * process do not, since a shell is full of session ids and hashes.
- */
-export function secretsAmong(variables: Record<string, string | undefined>, source: "file" | "process"): Secret[] {
+/** What makes a value a secret when its name does not, by where the variable was found. */
+const BY_VALUE = {
+  // The user keeps these out of the state and hands them to one task, so all but a plain word or number count.
+  dotenv: (_name: string, value: string) =>
+    value.length >= 8 && !/^([a-z]{1,15}|\d+)$/i.test(value) && !PLACEHOLDER.test(value),
+  project: looksRandom,
+  // A shell is full of session ids and hashes.
+  process: () => false,
+};
+export type SecretSource = keyof typeof BY_VALUE;
+
+export function secretsAmong(variables: Record<string, string | undefined>, source: SecretSource): Secret[] {
   return Object.entries(variables).flatMap(([name, value = ""]) => {
     const password = URL_PASSWORD.exec(value)?.[1];
     if (password !== undefined) return couldBePassword(password) ? { name, value: password } : [];
     const hasSecretName = SECRET_WORD.test(name) && !ABOUT_A_SECRET.test(name);
-    const isSecret = hasSecretName ? couldBePassword(value) : source === "file" && looksRandom(name, value);
+    const isSecret = hasSecretName ? couldBePassword(value) : BY_VALUE[source](name, value);
     return isSecret && !PUBLIC_NAME.test(name) && !isPath(value) ? { name, value } : [];
   });
 }

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { tolerating } from "../base/errors.ts";
-import { type Secret, secretsAmong, valuesOf } from "../base/secret-values.ts";
+import { type Secret, secretsAmong, type SecretSource, valuesOf } from "../base/secret-values.ts";
 import { MINUTE, SECOND } from "../schedule/duration.ts";
 import type { Store } from "../store/store.ts";
 import { namesIn, UNREADABLE } from "../system/files.ts";
@@ -22,8 +22,12 @@ const dotenvFiles = new WeakMap<readonly Task[], string[]>();
 
 /** The secrets of every task's `--dotenv` file, of the untracked `.env*` files around the workspace, and of this process. */
 export function knownSecrets({ spec }: Task, store: Store): Secret[] {
-  const files = new Set([spec.dotenv ?? [], everyDotenv(store), envFilesAround(spec.cwd, store)].flat());
-  return [...[...files].flatMap(secretsInFile), ...secretsAmong(process.env, "process")];
+  const dotenvs = new Set([spec.dotenv ?? [], everyDotenv(store)].flat());
+  return [
+    ...[...dotenvs].flatMap((path) => secretsInFile(path, "dotenv")),
+    ...envFilesAround(spec.cwd, store).flatMap((path) => secretsInFile(path, "project")),
+    ...secretsAmong(process.env, "process"),
+  ];
 }
 
 export function secretValues(task: Task, store: Store): string[] {
@@ -31,9 +35,9 @@ export function secretValues(task: Task, store: Store): string[] {
 }
 
 /** A file that has gone, or that is no text, has nothing to give away. A named pipe would never open. */
-function secretsInFile(path: string): Secret[] {
+function secretsInFile(path: string, source: SecretSource): Secret[] {
   try {
-    return statSync(path).isFile() ? secretsAmong(readVariables(path), "file") : [];
+    return statSync(path).isFile() ? secretsAmong(readVariables(path), source) : [];
   } catch {
     return [];
   }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { before, describe, it, after } from "node:test";
-import { secretsAmong } from "../../src/base/secret-values.ts";
+import { secretsAmong, type SecretSource } from "../../src/base/secret-values.ts";
 import { Queue } from "../queue/queue.ts";
 import { userWithProject } from "../support/project-user.ts";
 import type { RealUser } from "../support/real-user.ts";
@@ -42,8 +42,21 @@ describe("which values are secrets", () => {
   for (const [line, inFile, inProcess = inFile] of ROWS)
     it(`${line} holds ${inFile ? "one" : "none"}`, () => {
       const [name = "", value] = line.split(/=(.*)/);
-      const found = (source: "file" | "process") => secretsAmong({ [name]: value }, source)[0]?.value ?? null;
-      assert.deepEqual([found("file"), found("process")], [inFile, inProcess]);
+      const found = (source: SecretSource) => secretsAmong({ [name]: value }, source)[0]?.value ?? null;
+      assert.deepEqual([found("project"), found("process")], [inFile, inProcess]);
+    });
+
+  const HANDED_OVER: [string, boolean][] = [
+    ["DATABASE=only-for-this-task", true],
+    ["LOGIN=correct horse battery", true],
+    ["REGION=frankfurt", false],
+    ["PORT=30000000", false],
+    ["CACHE=/var/cache/app", false],
+  ];
+  for (const [line, isSecret] of HANDED_OVER)
+    it(`${line} in a --dotenv file is ${isSecret ? "one" : "none"}`, () => {
+      const [name = "", value] = line.split("=");
+      assert.deepEqual(secretsAmong({ [name]: value }, "dotenv"), isSecret ? [{ name, value }] : []);
     });
 });
 

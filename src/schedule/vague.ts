@@ -28,7 +28,7 @@ const ANYWHERE = [
 const ANYWHERE_OPENS =
   /^(e[av]|per|in(\d|~|$|terval)|[anx]$|few|couple|several|some|many|multiple|from|once|regularly|occ|at$|on$|a?round|\*)/;
 const AT_START_OPENS = /^([^a-z]|loop|repeat|wait|now|right|just|imm|asap|cron|tz=|sun|mon|tue|wed|thu|fri|sat)/;
-/** These are as often part of the job, so they count only where a cadence would stand. */
+/** These words are as often part of the prompt, so they count only where a cadence would stand. */
 const AT_AN_EDGE = [
   "continuously|continually|constantly|repeatedly|frequently|often|later(?: today)?|soon|in a (?:bit|while)|all (?:day|night)",
   "(?:at |by )?(?:the )?(?:end of (?:the |each |every )?(?:day|week|month)|eod|lunch(?:time)?|dawn|sunrise|sunset)",

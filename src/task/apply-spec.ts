@@ -86,12 +86,12 @@ export function applySpec(existing: Task | undefined, definition: Definition, no
   const task = withoutOutdated({ ...existing, spec }, existing.spec);
   if (definition.revives && task.status.phase === "cancelled") return reopen(task, dueAt ?? firstDueAt(spec, now), now);
   // A change of its definition is what a blocked task is likely to have been waiting for. An item's reason is a worker's.
-  const isMended =
+  const isUnblocked =
     task.status.phase === "blocked" &&
     !hasAsked(task) &&
     task.status.last?.status === "blocked" &&
     differs(existing.spec, spec);
-  if (isMended && !spentBudget(task, now)) return reopen(task, dueAt ?? now, now);
+  if (isUnblocked && !spentBudget(task, now)) return reopen(task, dueAt ?? now, now);
   if (isItem(task) && spec.afterTask !== existing.spec.afterTask)
     return withStatus(task, { dueAt: firstDueAt(spec, now), reason: undefined });
   if (dueAt === undefined) return enforceBudget(task, now);

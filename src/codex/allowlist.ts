@@ -46,7 +46,7 @@ export function execArguments(choices: ExecChoices): string[] {
   const { directory, lastMessagePath, passedThrough, resumes } = choices;
   const model = choices.model ?? (passedThrough.length > 0 ? undefined : choices.defaultModel);
   if (!directory.startsWith("/"))
-    throw new ValidationError(`the workspace ${quoted(directory)} is not an absolute path.`);
+    throw new ValidationError(`the directory ${quoted(directory)} is not an absolute path.`);
   // Codex takes anything but a UUID as a wish for a new thread, or as a flag.
   if (resumes !== undefined && !isThreadId(resumes))
     throw new ValidationError(`${quoted(resumes)} is not a thread id.`);

@@ -79,7 +79,7 @@ function insisting(ask: Ask, home: string): Ask {
   };
 }
 
-/** Not in the system's temporary directory, where a job could rewrite its config. */
+/** Not in the system's temporary directory, where Codex could rewrite its config. */
 function makeSecondHome(home: string): string {
   const second = join(home, "tmp", "codex-loop-prune");
   makeDirectory(second);

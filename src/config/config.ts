@@ -127,7 +127,7 @@ export class Config {
     return configured.includes("/") ? this.pathFrom(configured) : configured;
   }
 
-  /** Values that must reach no job, log or message: the bot token, and what may be secret in the notification command. */
+  /** Values that must reach no run, log or message: the bot token, and what may be secret in the notification command. */
   secrets(): string[] {
     const resolved = (value: unknown) => {
       const variable = referencedVariable(value);

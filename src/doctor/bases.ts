@@ -17,7 +17,7 @@ export function checkBases(subject: Subject): Promise<Diagnosis[]> {
     const key = `${task.spec.cwd}\0${baseOf(task)}`;
     if (usesBase && !groups.get(key)?.push(task)) groups.set(key, [task]);
   }
-  // A workspace that is gone has a diagnosis of its own.
+  // A checkout that is gone has a diagnosis of its own.
   const found = [...groups.values()].filter(([task]) => isDirectory(task!.spec.cwd) && repositoryTop(task!.spec.cwd));
   return Promise.all(found.map((tasks) => checkBase(subject, tasks)));
 }

@@ -40,7 +40,7 @@ export function checkExposure({ store, config }: Subject, tasks: readonly Task[]
       "isolation",
       `${name} is inside ${open}, where ${writer ? `the sandbox of ${writer}` : "any task's sandbox"} can write it and so run commands on the host`,
       writer
-        ? `Move it out of that workspace or under its .codex/, or give ${writer} a narrower --workspace.`
+        ? `Move it out of that task's directory or under its .codex/, or give ${writer} a narrower --workspace.`
         : "Move it out of the temporary directory.",
     );
   });
@@ -59,5 +59,5 @@ export function checkRunner(subject: Subject, tasks: readonly Task[]): Diagnosis
   }
   if (tasks.every(isItem)) return ok("runner", message);
   const fix = "Call run-due regularly, or start a daemon:";
-  return warning("runner", `${message}, so nothing fires`, fix, subject.command("daemon --detach"));
+  return warning("runner", `${message}, so nothing runs`, fix, subject.command("daemon --detach"));
 }

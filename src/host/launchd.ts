@@ -68,7 +68,7 @@ export function launchAgent(label: string, { argv, environment }: ServiceCommand
     KeepAlive: { SuccessfulExit: false },
     // Runs in flight outlive a crash of the daemon, and the next one adopts them.
     AbandonProcessGroup: true,
-    // Under any other type, launchd throttles the CPU and disk of the daemon and of every job.
+    // Under any other type, launchd throttles the CPU and disk of the daemon and of every run.
     ProcessType: "Interactive",
     ExitTimeOut: EXIT_SECONDS,
     StandardErrorPath: errorLogPath(label),

@@ -23,7 +23,7 @@ export function requireUnlinked(folder: string): void {
 }
 
 export function wakeRule(script: string, stateRoot: string): { rule: string; instructions: string } {
-  // Full paths, since a bare name also matches a program of that name in the workspace.
+  // Full paths, since a bare name also matches a program of that name in the checkout.
   const program = [nodeBinary(), script];
   const pinned = ["--state-root", stateRoot, "--endpoint", "unix://"];
   const groups = Object.entries(VERBS);

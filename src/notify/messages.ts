@@ -65,7 +65,7 @@ export function messageOf(event: LoopEvent, background: Background): Message | u
       return { event: "failure", result: "blocked", title: `${id} is blocked`, body, next, runId: run?.record.id };
     }
     case "task.ended": {
-      // A task that fires once has just told all there is with its run.
+      // A task that runs once has just told all there is with its run.
       const isTold = !repeats(task.spec.trigger) && event.byItsRun && !(run && isSilent(run));
       if (isTold || event.status === "uncertain" || event.status === "cancelled") return undefined;
       const result = event.status === "failed" ? "failed" : hasStoppedShort(task) ? "finding" : undefined;

@@ -31,7 +31,7 @@ export const toDesktop: Sender = async ({ title, body, commands }, sending) => {
 async function run([name = "", ...args]: string[], { root, env, signal }: Sending, input?: string): Promise<void> {
   const program = findExecutable(name, env.PATH);
   if (program === undefined) throw new Error(`${name} was not found`);
-  // The directory is never a workspace, where Codex could have left a file that the program would run.
+  // The directory is never a checkout, where Codex could have left a file that the program would run.
   const command = { argv: [program, ...args], cwd: root, env, input, timeoutMs: TIMEOUT_MS, signal };
   const { exitCode, problem = `exited with status ${exitCode}`, stderr } = await runOnHost(command);
   if (exitCode === 0) return;

@@ -19,7 +19,7 @@ interface Pruning {
   dryRun?: boolean;
 }
 
-/** Removes the evidence of runs that started before `cutoff`. Records, runs in flight and worktrees stay. */
+/** Removes the logs of runs that started before `cutoff`. Records, runs in flight and worktrees stay. */
 export async function pruneLogs(store: Store, cutoff: number, { only, signal, dryRun }: Pruning) {
   // Names sort by start time and, unlike file times, survive a restore.
   const firstKept = fileTimestamp(cutoff);

@@ -17,7 +17,7 @@ function writesCheckout({ worktree, writes }: RunPlan): boolean {
 export const SNAPSHOT: StepKind = {
   wanted: writesCheckout,
   perform({ plan: { directory, stem, root }, env }) {
-    // A workspace such as the home directory holds the files of the run itself.
+    // A task's directory such as the home directory holds the files of the run itself.
     const skipped = [root, codexHome(env)].map(realPath);
     return takeSnapshot({ directory, store: stem + EDIT_FILES.snapshot, env, skipped });
   },

@@ -75,7 +75,7 @@ export type Readiness =
   | { task: Task; prepare(planned: Task, start: RunStart): Promise<PreparedRun> }
   | { waitMs: number };
 
-/** What a task does when it fires: spawn Codex, or send a message into a live thread. */
+/** What a task does when it runs: spawn Codex, or send a message into a live thread. */
 export interface Action {
   examine(task: Task, activity: Activity): Promise<Readiness>;
   /** Takes over a run in flight that an earlier runner started. */

@@ -41,7 +41,7 @@ export function readDotenv(task: Pick<Task, "spec">, store: Store): Record<strin
   const open = writable.find((directory) => canCodexWrite(directory, path));
   if (open === undefined) return variables;
   throw new Refusal(
-    `--dotenv ${path} is inside ${open}, where Codex could rewrite it and so run code on the host. Move it out of there, or under the workspace's .codex/.`,
+    `--dotenv ${path} is inside ${open}, where Codex could rewrite it and so run code on the host. Move it out of there, or under the checkout's .codex/.`,
     "dotenv",
   );
 }

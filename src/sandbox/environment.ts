@@ -14,7 +14,7 @@ const OF_THE_MACHINE =
   /^(HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|XDG_\w+|DBUS_SESSION_BUS_ADDRESS|SSH_AUTH_SOCK|CODEX_LOOP_\w+|__CF_USER_TEXT_ENCODING)$/;
 /** These variables are all that a task with no recorded shell gets beyond those of the machine. */
 const LOGIN_OR_PROXY = /^(CODEX_HOME|PATH|(CODEX|OPENAI)_\w+|\w+_PROXY|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS)$/i;
-/** These variables can make a program load code from the workspace. */
+/** These variables can make a program load code from the checkout. */
 const FOR_THE_TASK_ALONE = ["PATH", "NODE_OPTIONS", "NODE_PATH", "PYTHONPATH", "LD_PRELOAD", "LD_LIBRARY_PATH"];
 export interface Environment {
   /** The environment of Codex's own process, Git and our steps. */

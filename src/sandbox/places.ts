@@ -6,7 +6,7 @@ import { elapsed } from "../system/time.ts";
 const realWorkspaces = new Map<string, string>();
 let forgetAt = 0;
 
-/** Each pass and each run needs the real paths of all workspaces, so the disk is asked only every few seconds. */
+/** Each pass and each run needs the real paths of all tasks' directories, so the disk is asked only every few seconds. */
 export function realWorkspace(cwd: string): string {
   if (elapsed() >= forgetAt) {
     realWorkspaces.clear();

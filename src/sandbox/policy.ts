@@ -14,7 +14,7 @@ export interface Policy extends Access {
   type: string;
   /** The permission profile. A config that uses `sandbox_mode` and its kin has none. */
   profile?: string;
-  /** What is writable beside the workspace and the temporary directories. */
+  /** What is writable beside the task's directory and the temporary directories. */
   writableRoots: string[];
   writesSlashTmp: boolean;
   writesTmpdir: boolean;

@@ -20,7 +20,7 @@ const LIST_UNTRACKED = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--other
 const listings = new Map<string, { version: string; until: number; files: string[] }>();
 const dotenvFiles = new WeakMap<readonly Task[], string[]>();
 
-/** The secrets of every task's `--dotenv` file, of the untracked `.env*` files around the workspace, and of this process. */
+/** The secrets of every task's `--dotenv` file, of the untracked `.env*` files in the checkout, and of this process. */
 export function knownSecrets({ spec }: Task, store: Store): Secret[] {
   const dotenvs = new Set([spec.dotenv ?? [], everyDotenv(store)].flat());
   return [
@@ -49,7 +49,7 @@ function everyDotenv(store: Store): string[] {
   return dotenvFiles.get(tasks)!;
 }
 
-/** A listing serves for a minute, unless a file comes or goes in the workspace or at the top of its checkout. */
+/** A listing serves for a minute, unless a file comes or goes in the task's directory or at the top of its checkout. */
 function envFilesAround(cwd: string, store: Store): string[] {
   const top = projectTop(cwd);
   const version = [top, cwd].map((path) => tolerating(UNREADABLE, () => statSync(path).mtimeMs)).join();

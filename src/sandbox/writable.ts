@@ -11,7 +11,7 @@ import { findExecutable, homeDirectory, realDirectory, realPath } from "../syste
 import type { Task } from "../task/task.ts";
 import { realWorkspace, sharedWorktreeRoot } from "./places.ts";
 
-/** Codex keeps these read-only at the top of a workspace. */
+/** Codex keeps these read-only at the top of the directory where it works. */
 const PROTECTED = [".codex", ".git", ".agents"];
 
 export function joinPaths(paths: (string | undefined)[]): string {
@@ -26,7 +26,7 @@ function isWithinAny(path: string, directories: ReadonlySet<string>): boolean {
   return directories.has(path) || (dirname(path) !== path && isWithinAny(dirname(path), directories));
 }
 
-/** A workspace that holds the home directory is left out: Codex can write the user's shell profile there anyway, and `doctor` says so. */
+/** A task's directory that holds the home directory is left out: Codex can write the user's shell profile there anyway, and `doctor` says so. */
 function writableDirectories(store: Store, task: Task | undefined): Set<string> {
   const workspaces = new Set<string>();
   for (const { spec } of store.read().tasks) if (spec.to === undefined) workspaces.add(spec.cwd);
@@ -51,7 +51,7 @@ export function hostEnvironment(env: NodeJS.ProcessEnv, store: Store, task?: Tas
   return { ...env, PATH: entries.filter(isSafe).join(delimiter) };
 }
 
-/** A Codex that the user keeps in a temporary directory counts where there is no other. One in a workspace never does. */
+/** A Codex that the user keeps in a temporary directory counts where there is no other. One in a checkout never does. */
 export function findCodex(wanted: string, host: NodeJS.ProcessEnv, runnerPath = process.env.PATH): string | undefined {
   const temporary = runnerPath
     ?.split(delimiter)

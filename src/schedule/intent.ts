@@ -1,4 +1,4 @@
-// Whether a phrase says when to run, as in "check CI daily", or is part of the job, as in "fix the daily report".
+// Whether a phrase says when to run, as in "check CI daily", or is part of the prompt, as in "fix the daily report".
 import { ADVERB, DAY_NAME, matchAt, type Phrase, phraseText } from "./phrase.ts";
 import type { Found, Sentence } from "./sentence.ts";
 

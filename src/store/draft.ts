@@ -249,7 +249,7 @@ export class Draft {
 
   /** `reply` comes from a run that has just succeeded and was not quiet. */
   #replace(before: Task, changed: Task, reply?: string): Task {
-    // A task from the archive, or from before its workspace was a repository, is pinned with its first worktree.
+    // A task from the archive, or from before its directory was a repository, is pinned with its first worktree.
     const lacksPin = changed.status.change?.worktree && changed.status.pinned === undefined;
     const after = withStatus(lacksPin ? this.#pinner.pin(changed) : changed, { updatedAt: this.now });
     const position = this.#position(before.id);

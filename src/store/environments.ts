@@ -66,7 +66,7 @@ export function readShell(root: string, name: string | undefined): Shell | undef
   return isShell(shell) ? shell : undefined;
 }
 
-/** The directories beside its workspace that Codex has let some task write to. */
+/** The directories beside its own that Codex has let some task write to. */
 export function writableRoots(root: string): string[] {
   const roots = read(root, "writable");
   return listOf(isString)(roots) ? roots : [];

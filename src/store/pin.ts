@@ -1,4 +1,4 @@
-// Pins a task to what its workspace has checked out. The common case reads one file, so that `add` starts no Git.
+// Pins a task to the branch of its checkout. The common case reads one file, so that `add` starts no Git.
 import { dirname, join, resolve } from "node:path";
 import { tolerating } from "../base/errors.ts";
 import { isDirectory, readTextIfPresent } from "../system/files.ts";
@@ -11,7 +11,7 @@ import { hasWorktree } from "../task/workspace.ts";
 const PLACEHOLDER = "refs/heads/.invalid";
 const DEFAULT_BRANCHES = ["main", "master"];
 
-/** Each workspace is read once, however many tasks are pinned. */
+/** Each checkout is read once, however many tasks are pinned. */
 export class Pinner {
   readonly #heads = new Map<string, string | undefined>();
 

@@ -17,7 +17,7 @@ export function newLeaseId(): string {
   return `l_${randomWord(12)}`;
 }
 
-/** Also the name of the run's evidence files, which therefore sort by time. */
+/** Also the name of the run's log files, which therefore sort by time. */
 export function newRunId(now: number): string {
   return `${fileTimestamp(now)}-${randomWord(6)}`;
 }

@@ -24,7 +24,7 @@ export function findUpwards(directory: string, relative: string): string | undef
   return dirname(directory) === directory ? undefined : findUpwards(dirname(directory), relative);
 }
 
-/** Relative PATH entries are ignored, so a workspace can never supply the program. */
+/** Relative PATH entries are ignored, so a checkout can never supply the program. */
 export function findExecutable(name: string, searched = process.env.PATH ?? ""): string | undefined {
   const directories = searched.split(delimiter).filter((directory) => isAbsolute(directory));
   const candidates = name.includes("/") ? [absolutePath(name)] : directories.map((directory) => join(directory, name));

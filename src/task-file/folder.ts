@@ -41,7 +41,7 @@ function usualFolder(top: string): Folder {
   const project = realPath(top);
   const path = join(project, USUAL_FOLDER);
   if (realPath(path) === path) return { path, project };
-  throw new Refusal(`${path} is a link, and may lead to files that a job can write. Make it a real folder.`);
+  throw new Refusal(`${path} is a link, and may lead to files that Codex can write. Make it a real folder.`);
 }
 
 export function nameOf(path: string): string {

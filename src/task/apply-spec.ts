@@ -26,17 +26,17 @@ export interface Definition {
 
 const THREAD_DECIDES =
   "cannot apply with --to: the live thread runs the turn under its own settings. Leave one of them out.";
-const FIRES_ONCE = "cannot apply to a task that fires once. Leave it out, or use a repeating schedule.";
+const RUNS_ONCE = "cannot apply to a task that runs once. Leave it out, or use a repeating schedule.";
 
 const NEEDS: Record<Need, [isMet: (spec: Spec) => boolean, refusal: string]> = {
   spawn: [(spec) => spec.to === undefined, THREAD_DECIDES],
   process: [(spec) => spec.to === undefined || isGated(spec), THREAD_DECIDES],
   "no-wake": [(spec) => !spec.wake, "cannot apply to a wake, whose turns are not counted."],
   thread: [(spec) => spec.to !== undefined, "applies only with --to THREAD."],
-  repeats: [(spec) => repeats(spec.trigger), FIRES_ONCE],
+  repeats: [(spec) => repeats(spec.trigger), RUNS_ONCE],
   "several-runs": [
     ({ trigger, isHandedOver }) => repeats(trigger) || trigger.kind === "queue" || isHandedOver === true,
-    FIRES_ONCE,
+    RUNS_ONCE,
   ],
   server: [(spec) => (spec.to ?? spec.reportTo) !== undefined, "applies only with --to THREAD or --report-to THREAD."],
   // A worker's flags may yet give an item its worktree.

@@ -1,7 +1,7 @@
 import { UsageError } from "../base/errors.ts";
 import { isEnded, type Task } from "./task.ts";
 
-/** For a wake that fires at every turn end with no bound: the thread that it watches and the one that it wakes. */
+/** For a wake that sends at every turn end with no bound: the thread that it watches and the one that it wakes. */
 function endlessLink(task: Task): { from: string; to: string } | undefined {
   const { trigger, to, maxRuns } = task.spec;
   const isEndless = trigger.kind === "stop" && trigger.repeat && maxRuns === undefined && !isEnded(task);
@@ -18,6 +18,6 @@ export function requireNoEndlessCycle(task: Task, all: readonly Task[]): void {
   for (const thread of woken) for (const { from, to } of links) if (from === thread) woken.add(to);
   if (!woken.has(link.from)) return;
   throw new UsageError(
-    "Each message would lead to another turn of the watched thread and fire the next, for ever. Bound it with --max-fires N.",
+    "Each message would lead to another turn of the watched thread and so to the next message, for ever. Bound it with --max-fires N.",
   );
 }

@@ -26,7 +26,7 @@ const isNote = shape({
 });
 
 const isTally = shape({
-  /** Null for the workspaces that there was no room for. */
+  /** Null for the directories that there was no room for. */
   cwd: nullable(isString),
   since: isInstant,
   quietRuns: isNumber,

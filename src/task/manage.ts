@@ -79,7 +79,7 @@ export function requestRun(task: Task, now: number): Task {
       `${task.id} is ${phase} (${describeReason(reason)}). To continue it, ${first}run: codex-loop resume ${task.id}`,
     );
   }
-  // The fire that was in doubt has been counted, and this one stands in for it.
+  // The message that was in doubt has been counted, and this one stands in for it.
   const counted = phase === "uncertain" ? amend(task, { totals: { runs: (totals?.runs ?? 1) - 1 } }) : task;
   return amend(reopen(counted, now, now), request);
 }

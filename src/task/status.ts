@@ -89,7 +89,7 @@ const GROUPS = {
   }),
   /** The task's change. The group goes when that is accepted or discarded. */
   change: shape({ worktree: optional(isWorktree), pending: optional(isPendingChange) }),
-  /** Hashes of `--on-change` output. The group goes when the gate or the workspace is edited. */
+  /** Hashes of `--on-change` output. The group goes when the gate or the task's directory is edited. */
   baseline: shape({
     /** The output that the last successful run saw. */
     seen: maybeText,
@@ -105,7 +105,7 @@ export const isStatus = shape({
   phase: oneOf("active", "paused", "blocked", ...ENDED_PHASES),
   /** Why the task has ended or is blocked, or what an active task waits for. */
   reason: optional(isReason),
-  /** The next slot. It is null while a condition or a parent has yet to fire. */
+  /** The next slot. It is null while the task waits for a condition or a parent. */
   dueAt: nullable(isInstant),
   createdAt: isInstant,
   updatedAt: isInstant,

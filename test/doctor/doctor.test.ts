@@ -112,7 +112,7 @@ const CASES: Record<string, Case> = {
   "there are tasks and no runner": {
     arrange: (scratch) => scratch.addDue("a", "hi").then(() => []),
     finds: "warn runner",
-    says: /nothing fires.*daemon --detach$/,
+    says: /nothing runs.*daemon --detach$/,
   },
   "a workspace is gone": {
     async arrange(scratch) {

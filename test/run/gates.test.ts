@@ -119,7 +119,7 @@ describe("gates", { concurrency: 4 }, () => {
     }
     await scratch.refused(
       2,
-      /--max-runs cannot apply to a task that fires once/,
+      /--max-runs cannot apply to a task that runs once/,
       "add",
       "--prompt",
       "x",

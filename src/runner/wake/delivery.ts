@@ -178,7 +178,7 @@ export class DeliveryTracker {
     return { kind: "settled", outcome: { ...outcome, tokens, meter, tokensPartial }, endedAgoMs };
   }
 
-  /** An ephemeral thread has no history to look in, so its acknowledgement is all the evidence there is. */
+  /** An ephemeral thread has no history to look in, so its acknowledgement is the only sign that it arrived. */
   #lookAtEphemeral(info: ThreadInfo, withdraw: boolean): DeliveryState {
     if (!this.run.acknowledged) return undecided({ code: "no-history" });
     this.#absent ??= { since: elapsed(), newestTurnId: undefined };

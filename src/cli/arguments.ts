@@ -9,6 +9,22 @@ export interface Arguments {
   wordsBeforeDashes: number;
 }
 
+/** The names that people try for a flag, where the spelling gives no hint. */
+const GUESSED_AS: Record<string, string[]> = {
+  interval: ["every", "cadence", "frequency", "period"],
+  when: ["every", "cadence", "schedule", "time"],
+  at: ["time", "in", "when"],
+  verify: ["check", "test"],
+  if: ["gate"],
+  "on-change": ["gate"],
+  prompt: ["message", "text"],
+  cwd: ["dir", "directory", "project", "repo"],
+  id: ["name"],
+  base: ["branch", "from"],
+  follow: ["wait", "watch"],
+  "max-tokens": ["budget", "tokens"],
+};
+
 /** "- fix it", "--dry-run x" and a negative number, such as a Telegram group's id, are text, not flags. */
 export function looksLikeFlag(token: string): boolean {
   return /^(?!-\d+$)--?[^\s=]+(=|$)/.test(token);
@@ -17,6 +33,17 @@ export function looksLikeFlag(token: string): boolean {
 export function findFlag(specs: Flags, typed: string): [string, Flag] | undefined {
   const wanted = typed.startsWith("--") ? typed.toLowerCase() : typed;
   return Object.entries(specs).find(([name, { alias }]) => wanted === `--${name}` || wanted === alias);
+}
+
+function suggestFlag(typed: string, specs: Flags): string {
+  const shown = Object.keys(specs).filter((name) => !specs[name]!.hidden);
+  const guess = typed.toLowerCase().replace(/^-+/, "");
+  const meant = shown.filter((name) => GUESSED_AS[name]?.includes(guess)).map((name) => `--${name}`);
+  if (meant.length > 0) return ` Did you mean ${meant.join(" or ")}?`;
+  return didYouMean(
+    typed,
+    Object.keys(specs).map((name) => `--${name}`),
+  );
 }
 
 /** A flag that takes a value takes the next token whatever it looks like, so a prompt may start with a dash. */
@@ -34,10 +61,7 @@ export function parseArguments(tokens: readonly string[], specs: Flags): Argumen
     const [, typed = "", attached] = /^([^=]*)(?:=(.*))?$/s.exec(token) ?? [];
     const [name, spec] = findFlag(specs, typed) ?? [];
     if (name === undefined || spec === undefined) {
-      const nearest = didYouMean(
-        typed,
-        Object.keys(specs).map((known) => `--${known}`),
-      );
+      const nearest = suggestFlag(typed, specs);
       const asText = words.length > 0 ? " If it is part of the text, put quotes around all of that." : "";
       throw new UsageError(`Unknown flag ${quoted(typed)}.${nearest || asText}`);
     }

@@ -35,6 +35,8 @@ export interface Command<Specs extends Flags = Flags> {
   flags: Specs;
   /** The least and most words that the command takes, which is none by default. */
   words?: [number, number];
+  /** Gives the flag, with its value, that words beyond those were meant for. */
+  flagForStrayWords?(text: string, flags: FlagValues<Specs>): string | undefined;
   examples: string[];
   /** The command can create or change scheduled work, which Codex must not do in a run. */
   schedules?: true;

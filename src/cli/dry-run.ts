@@ -12,14 +12,14 @@ import { describeFlags } from "./views/task-view.ts";
 export function dryRunLines(tasks: readonly Task[], sandbox: Sandbox | undefined, facts: readonly string[]): string[] {
   const flags = tasks[0] ? describeFlags(tasks[0].spec).join(" ") : "";
   const later = [
-    tasks.some(({ spec }) => hasCheck(spec)) && "how the check stands beforehand",
+    tasks.some(({ spec }) => hasCheck(spec)) && "whether the check passes before the work",
     tasks.some(({ spec }) => isGated(spec)) && "what the gate prints",
   ].filter(Boolean);
   return [
     ...[...facts, ...(flags ? [`Flags: ${flags}`] : [])].map(printable),
     ...tasks.flatMap((task) => ["", paint("bold", `The prompt of ${task.id}:`), printable(firstPrompt(task, sandbox))]),
     "",
-    ...(later.length > 0 ? [`The run itself adds ${later.join(" and ")}.`] : []),
+    ...(later.length > 0 ? [`Codex will also be told ${later.join(", and ")}.`] : []),
     "This was a dry run, so nothing was added.",
   ];
 }

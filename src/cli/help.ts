@@ -24,8 +24,8 @@ const ALSO = [
 ];
 const EXAMPLES = [
   "do fix the rounding of negative fractions --verify 'npm test'",
-  "start every weekday at 9 summarise new issues",
-  "start 5m explain new errors --on-change 'grep ERROR app.log'",
+  "start weekdays at 9 explain new errors --on-change 'grep ERR log'",
+  "edit ci --interval 45m     # or --when 'daily 8:00', or --at 5pm",
 ];
 const WORDS: [word: string, meaning: string][] = [
   ["task", "what you asked for, and when"],

@@ -46,7 +46,13 @@ async function dispatch(argv: readonly string[]): Promise<number | void> {
 
   const [least, most] = command.words ?? [0, 0];
   if (words.length < least) throw new UsageError(`Something is missing. ${usageLine(entry, command)}`);
-  if (words.length > most) throw unexpectedWord(entry, words[most]!, usageLine(entry, command));
+  if (words.length > most) {
+    const stray = words.slice(most).join(" ");
+    const meant = command.flagForStrayWords?.(stray, flags as never);
+    throw meant
+      ? new UsageError(`Unexpected ${quoted(stray)}. Give it with its flag: ${meant}`)
+      : unexpectedWord(entry, words[most]!, usageLine(entry, command));
+  }
   if (command.schedules && process.env[JOB_MARKER]) {
     throw new Refusal(
       `"${name}" is refused inside a codex-loop run (${JOB_MARKER} is set), so that tasks cannot breed more tasks. Hand follow-up work over with: codex-loop workflow enqueue`,

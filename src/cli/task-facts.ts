@@ -23,7 +23,7 @@ import { someOf } from "../task/change.ts";
 import { NotStarted } from "../task/not-started.ts";
 import { describeReason } from "../task/reasons/reason.ts";
 import { isGated, type Spec, type Task } from "../task/task.ts";
-import { hasWorktree } from "../task/workspace.ts";
+import { hasWorktree, workspaceOf } from "../task/workspace.ts";
 import type { Session } from "./session.ts";
 import { warn } from "./terminal.ts";
 
@@ -45,6 +45,7 @@ export async function taskFacts(session: Session, task: Task, sandbox: Sandbox |
     ...(sandbox && hasWorktree(task) ? await missingFromWorktree(spec, sandbox.codex.env) : []),
     ...missingHostPrograms(task),
     ...(missing.length > 0 ? [lacks] : []),
+    ...(hasWorktree(task) && workspaceOf(task).writes ? [whereItsChangeGoes(session, task)] : []),
     `Results go to ${destinations(session, task)}.`,
   ].map(printable);
 }
@@ -123,6 +124,11 @@ function frequency({ spec, status }: Task): string[] {
   const cap = spec.maxRuns === undefined ? [] : [`It ends after ${counted(spec.maxRuns, "run")} at most.`];
   if (isGated(spec)) return [`${rate("look")}, and a model call only when its gate opens.`, ...cap];
   return spec.maxRuns !== undefined && spec.maxRuns < perDay ? cap : [`${rate("run")}.`, ...cap];
+}
+
+function whereItsChangeGoes(session: Session, { id, spec }: Task): string {
+  const unless = spec.thenRun === undefined ? "" : ", unless --then pushes it";
+  return `Its change will wait for your review${unless}: ${session.command(`review ${id}`)}`;
 }
 
 function destinations(session: Session, { spec }: Task): string {

@@ -14,7 +14,10 @@ describe("a first night", { concurrency: 3 }, () => {
       /After the last run[^]*out 2\nerr 4/.test(prompt) ? "@model reply Heard" : prompt;
     await user.run("workflow", "work", "--worktree", "--verify", check);
     const logs = await user.ok("logs", "a");
-    assert.match(logs, /codex +Heard\nverify +out 2\n +err 4\n +exit 3\ncommit +nothing new; still pending: 1 file/);
+    assert.match(
+      logs,
+      /codex +Heard\ncheck +failed with exit 3 after the work \(--verify\)\n +out 2\n +err 4\ncommit +nothing new; still pending: 1 file/,
+    );
     assert.match(await user.ok("inbox"), /^FAILED\n +a .*logs · diff$/m);
     await user.refused(1, /exited with status 3[^]*out 2\n +err 4/, "accept", "a");
     await user.ok("accept", "a", "--no-verify");

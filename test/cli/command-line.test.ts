@@ -146,7 +146,7 @@ describe("the command line", { concurrency: 4 }, () => {
     const scratch = new Scratch(t);
     assert.equal((await scratch.json("add", "--id=a", "--interval=90S", "--prompt=--x")).intervalMs, 120_000);
     await scratch.refused(1, /already in use/, "add", "--id", "A", "--prompt", "other");
-    await scratch.refused(1, /workspace .*gone is not a directory/, "add", "--cwd", "gone", "--prompt", "x");
+    await scratch.refused(1, /directory .*gone does not exist/, "add", "--cwd", "gone", "--prompt", "x");
     assert.deepEqual(
       (await scratch.json("list")).map(({ id, prompt }) => [id, prompt]),
       [["a", "--x"]],

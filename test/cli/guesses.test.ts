@@ -19,6 +19,13 @@ const GUESSES: [typed: string[], status: number, answer: RegExp][] = [
   [["undo"], 2, /codex-loop discard ID\n/],
   [["uninstall"], 2, /codex-loop daemon stop\n[^]*codex-loop skill uninstall\n/],
   [["recipes"], 2, /watch-ci.*codex-loop start --recipe NAME\n/],
+  [["edit", "deps", "45m"], 2, /its flag: --interval 45m\n/],
+  [["edit", "deps", "daily", "8:00"], 2, /its flag: --when 'daily 8:00'\n/],
+  [["edit", "deps", "--when", "daily", "8:00"], 2, /text with spaces needs quotes/],
+  [["edit", "deps", "--every", "45m"], 2, /Did you mean --interval or --when\?/],
+  [["do", "fix it", "--check", "make"], 2, /Did you mean --verify\?/],
+  [["do", "fix it", "--after-task", "deps"], 2, /workflow enqueue 'fix it' --after-task deps\n.*work --detach\n/],
+  [["start", "5m", "fix it", "--worktree", "--dry-run"], 0, /Its change will wait for your review/],
   [["-v"], 0, /^\d+\.\d+\.\d+\n$/],
 ];
 

@@ -22,7 +22,10 @@ describe("logs, on the real Codex binary", { concurrency: true }, () => {
     assert.ok(text.includes(`\ncommand  ${command}\n`), text);
     assert.match(text, /^ +… \d+ earlier lines\n +4\n[^]* +12\n +it's 2\n +exit 3\nedit +add notes\.md\n/m);
     assert.ok(text.includes(`\ncodex    ${reply.replace("\x1b", "\\x1b")}\n`), text);
-    assert.match(text, /^tokens +210 \(300 in - 120 cached \+ 30 out\)\nresult +succeeded after \S+\n$/m);
+    assert.match(
+      text,
+      /^tokens +210 \(180 input \+ 30 output; 120 cached are not counted\)\nresult +succeeded after \S+\n$/m,
+    );
 
     const screen = await onTerminal(scratch, ["logs", "work"], { columns: 60 });
     assert.match(screen, /^codex {4}Done .*(\n {9}(and|so|on)\b.*){2}end\.$/m);
@@ -70,7 +73,7 @@ describe("logs", { concurrency: true }, () => {
     await scratch.runNext("job");
     assert.match(
       await scratch.ok("logs", "job"),
-      /^verify +2 tests failed\n +exit 1\nchange +no changes, check red as before\n.*\nresult +failed .*--verify check/m,
+      /^check +failed with exit 1 before the work\n[^]*^check +failed with exit 1 after the work \(--verify\)\n +2 tests failed\nchange +no changes, check red as before\n.*\nresult +failed .*--verify check/m,
     );
     const earlier = /^stderr +Error: no disk\n(change .*\n)?result +failed/m;
     assert.match(await scratch.ok("logs", "job", "--run", "2"), earlier);

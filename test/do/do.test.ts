@@ -35,6 +35,8 @@ describe("do, with the real Codex", () => {
     const followed = await user.ok("do", "fix", "the", "rounding", "--follow");
     assert.match(followed, /^fix-rounding: working on a copy of main\. Set-up: npm ci\. Check: npm test\.\n/);
     assert.match(followed, /cache is writable.*codex +Keep the sign.*tokens +140 .*failed.*Repair it.*succeeded/s);
+    assert.match(followed, /check +passed before the work\n.*check +failed with exit 1 after the work/s);
+    assert.match(await user.ok("review"), /said +Keep the sign\n\s+Try 2, after a red check: Repair it\n/);
     const [first, second] = (await user.json("runs", "fix-rounding")).toReversed();
     assert.equal(second.threadId, first.threadId);
     const [asked, askedAgain] = [first, second].map(({ promptPath }) => readFileSync(promptPath, "utf8"));
@@ -82,6 +84,14 @@ describe("a red check", { concurrency: true }, () => {
     assert.equal((await user.run("do", "--prompt", "!touch made", "--verify", "false", "--follow")).code, 1);
     assert.equal(user.calls().length, 2);
     assert.match(user.calls()[1]!.prompt, /`false` exited with status 1\. It printed nothing\./);
+  });
+
+  test("can be retried or answered, and both say that the task runs again", async (t) => {
+    const user = await project(t);
+    await user.run("do", "--id", "a", "--prompt", "x", "--verify", "false", "--follow");
+    await user.ok("daemon", "stop");
+    assert.match(await user.ok("retry", "a"), /^retrying a .*\na will run again\.\n$/);
+    assert.match(await user.ok("reply", "a", "go on"), /^answered a .*\na will run again, with your reply\.\n$/);
   });
 
   test("that was found red costs no tries, and lands only while the base is red too", async (t) => {

@@ -83,7 +83,7 @@ describe("what follows a run", { concurrency: true }, () => {
       scratch.write(`go-${name}`, "");
     }
     await scratch.ok("run-due");
-    assert.match(await scratch.ok("logs", "a"), /verify +said verify\nthen +said then/);
+    assert.match(await scratch.ok("logs", "a"), /\(--verify\)\n +said verify\nthen +said then/);
     assert.deepEqual([scratch.calls().length, (await scratch.json("show", "a")).lastStatus], [1, "succeeded"]);
   });
 });
@@ -140,7 +140,7 @@ describe("a config that cannot be used", { concurrency: true }, () => {
     );
     await scratch.addDue("a", "hi");
     assert.equal((await scratch.runs("a"))[0].status, "succeeded");
-    assert.match(await scratch.ok("usage"), /1 run used/);
+    assert.match(await scratch.ok("usage"), /1 run used.*\nSAVED counts/);
   });
 
   it("is refused by name when its directory cannot be read", LINUX_ONLY, async (t) => {

@@ -14,7 +14,14 @@ import {
   TASK_FLAGS,
   warnIfOutsideRepository,
 } from "../flags/task.ts";
-import { chosenDueAt, readTiming, requireTimingApplies, type Timing, TIMING_FLAGS } from "../flags/timing.ts";
+import {
+  chosenDueAt,
+  flagForCadence,
+  readTiming,
+  requireTimingApplies,
+  type Timing,
+  TIMING_FLAGS,
+} from "../flags/timing.ts";
 import { required } from "../flags/values.ts";
 import { warn } from "../terminal.ts";
 import { showChanged, upcomingLines } from "../views/task-view.ts";
@@ -30,6 +37,7 @@ export const add = defineCommand({
     kind: { value: "loop", help: "may be given for a loop" },
     ...TASK_FLAGS,
   },
+  flagForStrayWords: flagForCadence,
   examples: [
     `add --interval 5m --prompt "check CI" --on-change 'gh run list --json status,conclusion'`,
     `add --id morning --when "weekdays 09:30" --tz Europe/Paris --prompt "review the latest changes"`,

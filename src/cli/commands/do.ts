@@ -13,6 +13,7 @@ import { defineCommand, type Flags } from "../command.ts";
 import { dryRunLines } from "../dry-run.ts";
 import { ensureDaemon, requireDaemonPossible } from "../ensure-daemon.ts";
 import { checkSpec } from "../flags/check-spec.ts";
+import { doCannotFollow } from "../flags/loop-words.ts";
 import { type Piece, readList, readWords } from "../flags/pieces.ts";
 import { HAND_OVER_FLAGS, optionFlags, readPrompt, readSpec, surroundings, TASK_FLAGS } from "../flags/task.ts";
 import { requireOneZone, ZONE_FLAG } from "../flags/timing.ts";
@@ -55,6 +56,7 @@ export const handOver = defineCommand({
     atMostOne(flags, ["dry-run", "follow"]);
     if ("to" in flags)
       throw new UsageError("--to cannot apply to do, which starts Codex itself. Use start, or add time.");
+    if (Object.hasOwn(flags, "after-task")) throw doCannotFollow(words.join(" "), flags);
     const pieces = readPieces(readWords(words, readPrompt(flags)), flags.each);
     const trigger = flags.at === undefined ? atOnce(around.zone(), now) : parseAt(flags.at, around.zone(), now);
     requireOneZone(trigger, flags.tz);

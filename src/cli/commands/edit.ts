@@ -17,7 +17,14 @@ import {
   warnIfOutsideRepository,
   withEndpoint,
 } from "../flags/task.ts";
-import { chosenDueAt, readTiming, requireTimingApplies, type Timing, TIMING_FLAGS } from "../flags/timing.ts";
+import {
+  chosenDueAt,
+  flagForCadence,
+  readTiming,
+  requireTimingApplies,
+  type Timing,
+  TIMING_FLAGS,
+} from "../flags/timing.ts";
 import { parseWorkspace } from "../flags/values.ts";
 import { warn } from "../terminal.ts";
 import { showChanged, upcomingLines } from "../views/task-view.ts";
@@ -35,10 +42,16 @@ export const edit = defineCommand({
   schedules: true,
   words: [1, 1],
   flags: FLAGS,
-  examples: [`edit ci --when "daily 8:00"`, "edit ci --workspace ~/src/app", "edit ci --clear max-runs"],
+  flagForStrayWords: flagForCadence,
+  examples: [
+    "edit ci --interval 45m",
+    `edit ci --when "daily 8:00"`,
+    "edit ci --workspace ~/src/app",
+    "edit ci --clear max-runs",
+  ],
   async run({ flags, words: [id = ""], session }) {
     if (Object.keys(flags).every((name) => name in GLOBAL_FLAGS))
-      throw new UsageError("Say what to change, for example: --prompt TEXT");
+      throw new UsageError("Say what to change, for example: --interval 45m, or --prompt TEXT");
     const { store } = session;
     const before = store.require(id);
     const { trigger } = before.spec;
@@ -116,7 +129,7 @@ function retime(
   const timing = readTiming(flags, around) ?? inZone(trigger, around);
   requireTimingApplies(timing, flags);
   if (spec.wake && timing.kind !== "once")
-    throw new UsageError(`${id} is a wake and fires once. Use --at or --when "in 30m".`);
+    throw new UsageError(`${id} is a wake and runs once. Use --at or --when "in 30m".`);
   const isMoved = timing.kind === "once" && (trigger.kind !== "once" || (flags.when ?? flags.at) !== undefined);
   return { trigger: timing, dueAt: isMoved ? requireFutureSlot(timing, around.now) : chosenDueAt(flags, around) };
 }

@@ -9,7 +9,7 @@ import { defineCommand, type Input } from "../command.ts";
 import { HERE_FLAG, isHere } from "../flags/here.ts";
 import type { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
-import { showChanged, taskJson } from "../views/task-view.ts";
+import { runsAgain, showChanged, taskJson } from "../views/task-view.ts";
 
 type Transition = (task: Task, now: number) => Task;
 
@@ -86,7 +86,8 @@ export const retry = defineCommand({
   words: [1, 1],
   flags: {},
   examples: ["retry fix-login"],
-  run: ({ words: [id = ""], session }) => retryNow(session, id, (task) => showChanged(session, "retrying", task)),
+  run: ({ words: [id = ""], session }) =>
+    retryNow(session, id, (task) => showChanged(session, "retrying", task, () => [runsAgain(task)])),
 });
 
 export function retryNow(session: Session, id: string, show: (task: Task) => void): void {

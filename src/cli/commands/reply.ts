@@ -13,7 +13,7 @@ import { defineCommand } from "../command.ts";
 import { commandToFix, offerFix } from "../review/fix-offer.ts";
 import { canAsk, Keyboard } from "../review/keyboard.ts";
 import type { Session } from "../session.ts";
-import { showChanged } from "../views/task-view.ts";
+import { runsAgain, showChanged } from "../views/task-view.ts";
 
 export const reply = defineCommand({
   usage: "ID TEXT",
@@ -34,7 +34,9 @@ export const reply = defineCommand({
       const choice = await offerFix(session, new Keyboard(), task, text);
       if (choice !== "reply") return choice === "handed-over" ? 0 : 1;
     }
-    sendReply(session, task.id, text, (answered) => showChanged(session, "answered", answered));
+    sendReply(session, task.id, text, (answered) =>
+      showChanged(session, "answered", answered, () => [runsAgain(answered, "with your reply")]),
+    );
     return 0;
   },
 });

@@ -62,6 +62,10 @@ export const usage = defineCommand({
         ...charts(dayRows, taskRows),
         "",
         hanging(0, { text: `${counted(total.runs, "run")} used ${counted(total.tokens, "token")}.${saved}${partial}` }),
+        hanging(0, {
+          text: "SAVED counts the model calls that a gate (--if, --on-change) made needless.",
+          style: "dim",
+        }),
       ];
     };
     const bars = fields(meterFields(state.meter, allowanceOf(config).reservePercent, store.clock()));

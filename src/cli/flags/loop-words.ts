@@ -13,10 +13,10 @@ import { AT_ONCE } from "../../schedule/vague.ts";
 import type { Surroundings } from "../../task/options.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
 import type { GivenFlags } from "./task.ts";
-import { readTiming, type Timing } from "./timing.ts";
+import { CADENCE_FLAGS, readTiming, type Timing } from "./timing.ts";
 
-const CADENCE_FLAGS = ["interval", "when", "cron", "at"];
 const ONLY_FOR_START = new Set(["no-memory", "on-change", "adaptive", "max-failures", "next-run-at"]);
+const ONLY_FOR_DO = new Set(["each", "at", "follow", "dry-run"]);
 const LONGEST_PROMPT_SHOWN = 1000;
 
 const OURS = "(?: (?:all|my|the|these|active|running))*(?: (?:loops?|tasks?|jobs?|everything|it|this))?";
@@ -77,6 +77,21 @@ export function noCadence(said: string, flags: GivenFlags): UsageError {
   );
 }
 
+/** Work that is done once after another task is a queue item, so the error gives the lines for that. */
+export function doCannotFollow(prompt: string, flags: GivenFlags): UsageError {
+  const forItem = Object.entries(flags).filter(([name]) => !ONLY_FOR_DO.has(name));
+  const own = "prompt" in flags || "prompt-file" in flags ? [] : [shellWord(shownPrompt(prompt))];
+  const enqueue = ["codex-loop workflow enqueue", ...own, ...flagWords(Object.fromEntries(forItem))];
+  const work = ["codex-loop workflow work --detach", ...scopeWords(flags)];
+  return new UsageError(
+    `do cannot wait for another task, so nothing was added. A queue item can, and starts once you have accepted that task's change:\n  ${enqueue.join(" ")}\n  ${work.join(" ")}`,
+  );
+}
+
+function scopeWords(flags: GivenFlags): string[] {
+  return flagWords({ "state-root": flags["state-root"], config: flags.config });
+}
+
 function doLine(prompt: string, flags: GivenFlags): string {
   const own = "prompt" in flags || "prompt-file" in flags ? [] : [shellWord(shownPrompt(prompt))];
   const forDo = Object.fromEntries(Object.entries(flags).filter(([name]) => !ONLY_FOR_START.has(name)));
@@ -93,7 +108,7 @@ function refuseCommand(text: string, flags: GivenFlags): void {
   for (const [words, command] of COMMANDS_MEANT) {
     const pattern = new RegExp(`^(?:${words})$`, "i");
     if (!pattern.test(plain)) continue;
-    const scope = flagWords({ "state-root": flags["state-root"], config: flags.config });
+    const scope = scopeWords(flags);
     throw new UsageError(
       `${quoted(text)} reads as a command, so nothing was added. Run the first line, or the second if it is the prompt:\n  ${["codex-loop", plain.replace(pattern, command), ...scope].join(" ")}\n  ${startLine({ cadence: "10m", prompt: text }, flags)}`,
     );

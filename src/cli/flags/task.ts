@@ -111,7 +111,7 @@ export function readSpec(
   return isItem({ spec }) ? { ...spec, ...rememberedFor(spec, flags, session.store.root) } : spec;
 }
 
-/** What `init` has remembered in an item's workspace, for the commands that no flag names. */
+/** What `init` has remembered for an item's directory, for the commands that no flag names. */
 function rememberedFor(spec: Spec, flags: GivenFlags, root: string): Partial<Spec> {
   const { place, writes } = workspaceOf({ spec });
   const { setup, verify } = (writes ? readRemembered(root, realDirectory(spec.cwd)) : undefined) ?? {};

@@ -1,5 +1,5 @@
-import { readingFlag, UsageError } from "../../base/errors.ts";
-import { quoted } from "../../base/text.ts";
+import { readingFlag, Refusal, UsageError } from "../../base/errors.ts";
+import { quoted, shellWord } from "../../base/text.ts";
 import { ifGiven } from "../../base/values.ts";
 import { parseCronSchedule } from "../../schedule/cadence.ts";
 import { parseInterval } from "../../schedule/duration.ts";
@@ -25,12 +25,14 @@ export const TIMING_FLAGS = {
   "next-run-at": { value: "ISO", help: `when a repeating task runs next; an "every D" grid counts from then` },
 } as const satisfies Flags;
 
+export const CADENCE_FLAGS = ["interval", "when", "cron", "at"] as const;
+
 export type Timing = Extract<Trigger, { kind: "interval" | "after" }> | Schedule;
 type Given = FlagValues<typeof TIMING_FLAGS> & { expires?: string; "after-task"?: string };
 
 /** Undefined when no flag says when to run. */
 export function readTiming(flags: Given, { now, zone }: Pick<Surroundings, "now" | "zone">): Timing | undefined {
-  atMostOne(flags, ["interval", "when", "cron", "at"]);
+  atMostOne(flags, CADENCE_FLAGS);
   if (flags.interval !== undefined) return { kind: "interval", everyMs: parseInterval(flags.interval, "--interval") };
   if (flags.when !== undefined) return parseWhen(flags.when, zone(), now);
   if (flags.cron !== undefined) return parseCronSchedule(flags.cron, zone());
@@ -38,10 +40,24 @@ export function readTiming(flags: Given, { now, zone }: Pick<Surroundings, "now"
   return flags["after-task"] === undefined ? undefined : { kind: "after" };
 }
 
+/** The flag for words that read as a cadence. Beside such a flag they are more likely the unquoted rest of its value. */
+export function flagForCadence(text: string, flags: Given): string | undefined {
+  if (CADENCE_FLAGS.some((name) => name in flags)) return undefined;
+  const name = (["interval", "when"] as const).find((candidate) => {
+    try {
+      return readTiming({ [candidate]: text }, { now: Date.now(), zone: () => "UTC" });
+    } catch (error) {
+      if (error instanceof Refusal) return false;
+      throw error;
+    }
+  });
+  return name && `--${name} ${shellWord(text)}`;
+}
+
 export function requireTimingApplies(timing: Timing, flags: Given): void {
   if (timing.kind === "once" && flags["next-run-at"] !== undefined) {
     throw new UsageError(
-      "--next-run-at cannot apply to a task that fires once. Give the time with --at.",
+      "--next-run-at cannot apply to a task that runs once. Give the time with --at.",
       "next-run-at",
     );
   }

@@ -30,10 +30,7 @@ export function parseShellCommand(text: string, flag: string): string {
 export function parseWorkspace(text = "."): string {
   const path = absolutePath(text);
   if (isDirectory(path)) return path;
-  throw new Refusal(
-    `The workspace ${path} is not a directory that exists. Create it, or choose another with --cwd.`,
-    "cwd",
-  );
+  throw new Refusal(`The directory ${path} does not exist. Create it, or choose another with --cwd.`, "cwd");
 }
 
 /** The UTF-8 text of a file that the user named, or of stdin for `-`. */

@@ -5,7 +5,7 @@ import { INBOX_SECTIONS, type InboxRow, inboxRows, type InboxSection } from "../
 import { hasAsked, type Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
 import { unreadEdits } from "../views/edits-view.ts";
-import { featuredRun, type RedCheck, redCheckOf, replyOf, runsBehind, secretHider } from "../views/inbox-details.ts";
+import { accountOf, featuredRun, type RedCheck, redCheckOf, runsBehind, secretHider } from "../views/inbox-details.ts";
 import { inboxScope } from "../views/inbox-line.ts";
 import { readChange, type ShownChange } from "./change.ts";
 
@@ -61,7 +61,7 @@ export async function readEntry(session: Session, id: string): Promise<Entry | u
     task,
     title: titleOf(store.root, task),
     prompt: hide(task.spec.prompt).trim(),
-    reply: run ? replyOf(store.root, task, run, hide) : "",
+    reply: run ? accountOf(store, task, run, hide) : "",
     redCheck: redCheckOf(store.root, task, runs, hide),
     change,
     problem,

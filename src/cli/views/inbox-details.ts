@@ -17,6 +17,7 @@ import type { Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
 
 const RUNS_PER_TASK = 300;
+const RUNS_FOR_TRIES = 20;
 const REPLY_LENGTH = 6000;
 const OUTPUT_LINES = 30;
 const OUTPUT_LINE_LENGTH = 300;
@@ -63,6 +64,21 @@ export function replyOf(root: string, { spec }: Task, { lastMessagePath }: RunRe
   const whole = lastMessagePath ? readEdge(join(root, lastMessagePath), "start", BYTES_READ) : "";
   const reply = takeDirective(hide(whole), spec).reply.trim();
   return reply.length > REPLY_LENGTH ? `${reply.slice(0, REPLY_LENGTH)}…\n\n(logs has the rest)` : reply;
+}
+
+/** The reply of `run`, after those of the tries that led to it: a later try says only how it repaired the check. */
+export function accountOf(store: Store, task: Task, run: RunRecord, hide: Hide): string {
+  const recent = task.spec.isHandedOver ? newestRuns(store.root, store.read(), RUNS_FOR_TRIES, task.id) : [];
+  const tries = [run];
+  for (const earlier of recent.slice(recent.findIndex(({ id }) => id === run.id) + 1)) {
+    if (earlier.status === "succeeded" || earlier.threadId !== run.threadId) break;
+    if (earlier.check?.after) tries.unshift(earlier);
+  }
+  const replies = tries.map((each) => replyOf(store.root, task, each, hide));
+  return replies
+    .flatMap((reply, index) => reply && (index === 0 ? reply : `Try ${index + 1}, after a red check: ${reply}`))
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 /** The end of what a check printed, if it was red after the latest of `runs`. */

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { withCommas } from "../../base/text.ts";
+import { readFacts } from "../../run/facts.ts";
 import { ENGINE, wrapperProgress } from "../../run/wrapper.ts";
 import { noteOnRun } from "../../runner/overview.ts";
 import { formatElapsed, formatRelative } from "../../schedule/duration.ts";
@@ -10,6 +11,7 @@ import { runnerHolder } from "../../store/runner-lock.ts";
 import { Store } from "../../store/store.ts";
 import { readEdge } from "../../system/files.ts";
 import { describeChange } from "../../task/change.ts";
+import { isCheckName } from "../../task/checks.ts";
 import {
   billable,
   LAST_GATE_FILE,
@@ -37,11 +39,11 @@ export function unfinishedLine({ store }: Session, task: Task, runId: string): s
   return entry("running", "cyan", `for ${formatElapsed(task.status.run.startedAt, store.clock())}; ${note}`);
 }
 
-function describeTokens(tokens: Tokens): string {
-  const [counts, input, cached, output] = [billable(tokens), tokens.input, tokens.cachedInput, tokens.output].map(
-    withCommas,
-  );
-  return `${counts} (${input} in - ${cached} cached + ${output} out)`;
+function describeTokens(tokens: Tokens, isPartial: boolean | undefined): string {
+  const { input, cachedInput, output } = tokens;
+  const cached = cachedInput > 0 ? `; ${withCommas(cachedInput)} cached are not counted` : "";
+  const sum = `${withCommas(billable(tokens))} (${withCommas(input - cachedInput)} input + ${withCommas(output)} output${cached})`;
+  return isPartial ? `${sum}. The count may be short, since Codex's session file could not be read` : sum;
 }
 
 /** `shownError` is the last error among the events. */
@@ -63,9 +65,7 @@ export function closingLines(root: string, record: RunRecord, shownError: string
     ...(record.stack ? [entry("stack", "cyan", record.stack, "dim")] : []),
     ...(change !== undefined ? [entry("change", "green", describeChange(change, check))] : []),
     ...remarks.flatMap((remark) => (remark ? entry("note", "dim", remark) : [])),
-    ...(tokens
-      ? [entry("tokens", "dim", describeTokens(tokens) + (record.tokensPartial ? ", perhaps more" : ""))]
-      : []),
+    ...(tokens ? [entry("tokens", "dim", describeTokens(tokens, record.tokensPartial))] : []),
     entry("result", style, `${status} after ${durationOf(record)}${outcome === "quiet" ? ", quiet" : ""}${why}`, style),
   ];
 }
@@ -97,13 +97,24 @@ export class StepView {
       this.#shown.add(name);
       const path = this.#stem + outputSuffix(name);
       const text = tailOf(readEdge(path, "end", 4096), path);
-      const isFailure = exitCode !== 0 && name !== "before";
+      if (name === "before") return checkLines("before the work", readFacts(this.#stem).before, text);
+      if (isCheckName(name)) return checkLines(`after the work (--${name})`, exitCode, text);
       return [
         ...(text ? [entry(name, "cyan", text, "dim")] : []),
-        ...(isFailure ? [entry(text ? "" : name, "red", `exit ${exitCode}`, "red")] : []),
+        ...(exitCode !== 0 ? [entry(text ? "" : name, "red", `exit ${exitCode}`, "red")] : []),
       ];
     });
   }
+}
+
+/** `exitCode` is undefined for a check that did not come to an end. */
+function checkLines(when: string, exitCode: number | undefined, output: string): string[] {
+  const verdict =
+    exitCode === undefined ? "did not finish" : exitCode === 0 ? "passed" : `failed with exit ${exitCode}`;
+  return [
+    entry("check", "cyan", `${verdict} ${when}`, exitCode === 0 ? "green" : "red"),
+    ...(output ? [entry("", "dim", output, "dim")] : []),
+  ];
 }
 
 /** What the task's gate last said, when that led to no run of Codex. */

@@ -5,7 +5,7 @@ import { projectTop, realDirectory } from "../../system/paths.ts";
 const NAME_LIMIT = 24;
 const projects = new Map<string, string>();
 
-/** The real path of the top of a workspace's repository, or of the workspace itself when it is in none. */
+/** The real path of the top of a directory's repository, or of the directory itself when it is in none. */
 export function projectOf(cwd: string): string {
   const known = projects.get(cwd);
   if (known !== undefined) return known;
@@ -15,7 +15,7 @@ export function projectOf(cwd: string): string {
   return project;
 }
 
-/** A short name for each workspace's project, or undefined when they all belong to one. */
+/** A short name for each directory's project, or undefined when they all belong to one. */
 export function projectNames(workspaces: readonly string[]): Map<string, string> | undefined {
   if (workspaces.every((cwd) => cwd === workspaces[0])) return undefined;
   const distinct = [...new Set(workspaces)];

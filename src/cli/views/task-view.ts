@@ -81,6 +81,12 @@ export function showChanged(session: Session, verb: string, task: Task, more: ()
   );
 }
 
+/** What comes of a `reply` or a `retry`. A task that never ran only goes back to waiting for its time. */
+export function runsAgain(task: Task, how?: string): string {
+  if (!task.status.last && how === undefined) return `${task.id} is back, and will run when it is due.`;
+  return `${task.id} will run again${how ? `, ${how}` : ""}.`;
+}
+
 function describeGoal({ statuses, tokensUsedGte, tokensLeftLte, timeUsedGteMs, milestone }: GoalCondition): string {
   const parts = [
     statuses?.join("|"),

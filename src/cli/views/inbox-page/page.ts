@@ -8,6 +8,7 @@ import { billable, type RunRecord } from "../../../task/run.ts";
 import type { Task } from "../../../task/task.ts";
 import type { Session } from "../../session.ts";
 import {
+  accountOf,
   featuredRun,
   type Hide,
   type RedCheck,
@@ -144,7 +145,7 @@ function card(page: Page, section: InboxSection, row: ShownRow, isFolded: boolea
   const task = page.tasks.get(row.taskId)!;
   const runs = page.runs.get(row.taskId) ?? [];
   const featured = featuredRun(runs, section, row);
-  const reply = featured ? replyOf(session.store.root, task, featured, hide) : "";
+  const reply = featured ? accountOf(session.store, task, featured, hide) : "";
   const text = html`<span class="${row.size && row.isRed && "minus"}">${hide(row.size ?? row.text)}</span>`;
   const remarks = row.remarks.length > 0 && html`<span class="dim">(${hide(row.remarks.join("; "))})</span>`;
   const warnings = row.warnings.map((warning) => html`<span class="warning">${hide(warning)}</span> `);

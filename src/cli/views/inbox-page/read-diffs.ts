@@ -17,7 +17,7 @@ export interface Diff {
   problem?: string;
 }
 
-/** Each workspace's repository is found once, since that costs as much as reading a diff. */
+/** Each checkout's repository is found once, since that costs as much as reading a diff. */
 type Repositories = Map<string, Promise<Repository>>;
 
 export async function readDiffs(context: Reviewing, tasks: readonly Task[]): Promise<Map<string, Diff>> {

@@ -41,6 +41,14 @@ describe("a run in the user's checkout", { concurrency: 4 }, () => {
     assert.equal(text(user.work, "file"), "mine\n");
   });
 
+  it("can be taken back exactly, though the user has Git fix whitespace in patches", async (t) => {
+    const project = await inPlace(t, { file: "" });
+    await project.shell("git config apply.whitespace fix; echo 'mine  ' >file");
+    await project.job(": >file");
+    await takeBack(project, await project.ok("diff", "a"));
+    assert.equal(text(project.work, "file"), "mine  \n");
+  });
+
   it("can be taken back after runs that failed, blocked and timed out, until prune takes them", async (t) => {
     const project = await inPlace(t, { file: "1\n", hidden: "old\n" }, "--timeout", "3s");
     await project.shell(`git init -q --template= sub; cd sub; echo 1 >inner; git add .; git commit -qm x; cd ..

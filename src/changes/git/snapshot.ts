@@ -98,7 +98,7 @@ export async function compareWithSnapshot(
 
 /** The command that takes back the edits of a patch from `compareWithSnapshot`. It also works outside Git. */
 export function undoCommand(top: string, patch: string): string {
-  return `git -C ${shellWord(top)} apply -R ${shellWord(patch)}`;
+  return `git -C ${shellWord(top)} apply -R --whitespace=nowarn ${shellWord(patch)}`;
 }
 
 async function borrowRepository(directory: string, store: string, env: NodeJS.ProcessEnv): Promise<Repository> {

@@ -98,6 +98,26 @@ describe("a move", { concurrency: 2 }, () => {
     assert.equal(await project.files(), "D gone,");
     assert.deepEqual(warningsOf(project), [{ code: "half-of-move", paths: ["data.csv", "util.sh"] }]);
   });
+
+  it("is known by its lines after a rename and an edit, and in a build folder by its exact content", async (t) => {
+    const files = { "edited.sh": "a\nb\nc\n", "make.sh": "make\n", "asset.txt": "asset\n", "old.js": "x\ny\n" };
+    const project = await Project.with(t, { ".gitignore": "lib/\nbuild/\n", ...files });
+    const moves = "mv edited.sh lib/tools.sh; echo d >>lib/tools.sh; mv make.sh build; mv asset.txt moved.txt";
+    await project.job(`mkdir lib build; cp asset.txt build; echo z | cat old.js - >build/old.js; rm old.js; ${moves}`);
+    assert.equal(await project.files(), "R100 asset.txt moved.txt,D old.js,");
+    assert.deepEqual(warningsOf(project), [{ code: "half-of-move", paths: ["make.sh", "edited.sh"] }]);
+  });
+
+  it("of a file of 11 MB lands in a SHA-256 repository too", async (t) => {
+    const project = new Project(t);
+    project.env.GIT_DEFAULT_HASH = "sha256";
+    await project.commitFiles({ "old.bin": "x".repeat(11 << 20) });
+    delete project.env.GIT_DEFAULT_HASH;
+    await project.addDue("a", `!. ${project.script}`, "--worktree", "--setup", "git log", "--verify", "git log");
+    await project.job("mv old.bin new.bin");
+    await project.ok("accept");
+    assert.equal(await project.shell("git rev-parse --show-object-format; ls"), "sha256\nnew.bin");
+  });
 });
 
 describe("what a worktree is given", { concurrency: 3 }, () => {
@@ -145,12 +165,21 @@ it("a tracked file that has grown too large is kept and not deleted, also when G
   assert.deepEqual([await project.files(), text(project.root, run.lastMessagePath)], ["A work,", String(11 << 20)]);
 });
 
-it("a link to the checkout's node_modules is left out and named", async (t) => {
+it("an edit is committed though set-up has told Git to pass over that file", async (t) => {
+  const setup = "git update-index --assume-unchanged a c; git update-index --skip-worktree b; echo local >c";
+  const project = await Project.with(t, { a: "", b: "", c: "" }, "--setup", setup);
+  await project.job("echo codex | tee a b >/dev/null");
+  assert.equal(await project.files(), "M a,M b,");
+});
+
+it("a link to the checkout's node_modules or into /tmp is left out and named", async (t) => {
   const project = await Project.with(t, { ".gitignore": "node_modules/\n" });
-  await project.job(`ln -s ${project.folder("work/node_modules")} node_modules; ln -s .gitignore inside`);
+  await project.job(
+    `ln -s ${project.folder("work/node_modules")} node_modules; ln -s .gitignore inside; ln -s /tmp/x x`,
+  );
   assert.deepEqual(
     [await project.files(), project.pending!.notes],
-    ["A inside,", ["left out node_modules (a link that works only here)"]],
+    ["A inside,", ["left out node_modules (a link that works only here), x (a link that works only here)"]],
   );
 });
 

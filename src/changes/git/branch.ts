@@ -40,6 +40,8 @@ export interface BranchRecord extends Partial<Span>, FilesRecord {
   message?: string;
   /** The set-up command and the commit that it ran on. */
   setup?: string;
+  /** The untracked folders that set-up left. Some may be empty. */
+  setupFolders?: string[];
   /** `unusable`: its files are no one's work. `set-up`: Codex has not been there. `open`: Codex may be writing. */
   worktree: "unusable" | "set-up" | "open" | "committed";
   /** The tree that the latest run started from. */

@@ -1,5 +1,6 @@
 // Codex's files that no commit can hold: which they are, and what the user is told of them.
 import { readdirSync, readlinkSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isWithin } from "../../base/paths.ts";
 import { realDirectory } from "../../system/paths.ts";
@@ -43,14 +44,13 @@ export function waitingFolder(worktree: string): Tree {
   return { cwd: `${worktree}.left-out` };
 }
 
-/** Whether a link climbs out of the worktree, or names the checkout or the worktree by its absolute path. */
+/** Whether a link climbs out of the worktree, or names the checkout, the worktree or a temporary file by its absolute path. */
 export function isLocalLink({ path: worktree, repository }: Place, path: string): boolean {
   const written = readlinkSync(pathBytes({ cwd: worktree }, path), "utf8");
   const target = resolve(worktree, dirname(readable(path)), written);
   if (!isAbsolute(written)) return !isWithin(target, worktree);
-  return [target, realDirectory(target)].some(
-    (end) => isWithin(end, repository.top) || isWithin(end, dirname(worktree)),
-  );
+  const localFolders = [repository.top, dirname(worktree), "/tmp", tmpdir()];
+  return [target, realDirectory(target)].some((end) => localFolders.some((folder) => isWithin(end, folder)));
 }
 
 /** No filter is run here, and without theirs an LFS file would be committed whole and a git-crypt file in the clear. */

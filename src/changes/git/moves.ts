@@ -5,6 +5,7 @@ import { basename, extname } from "node:path";
 import { isInBuildFolder } from "./caches.ts";
 import type { Git } from "./git.ts";
 import { isMovable, type LeftOut, needsFilter, REASONS } from "./left-out.ts";
+import { likenessTo } from "./likeness.ts";
 import type { Found } from "./survey.ts";
 import { indexedBlobs, pathBytes, statsOf } from "./tree-files.ts";
 
@@ -21,14 +22,16 @@ export async function findMoves(git: Git, written: readonly Found[], leftOut: Le
   const moves: Moves = { whole: new Map(), halves: [] };
   const replaced = written.flatMap(({ path, stats }) => (stats && !stats.isDirectory() ? `${path}/` : []));
   const deleted = written.filter(({ isTracked, stats }) => isTracked && !stats).map(({ path }) => path);
-  const targets = written.filter(({ path, isTracked, isIgnored }) => {
-    if (!Object.hasOwn(leftOut, path) || !isMovable(leftOut[path]!)) return false;
-    return isTracked || (deleted.length > 0 && !(isIgnored && isInBuildFolder(path)));
-  });
+  const targets = written.filter(
+    ({ path, isTracked }) =>
+      Object.hasOwn(leftOut, path) && isMovable(leftOut[path]!) && (isTracked || deleted.length > 0),
+  );
   if (targets.length === 0) return moves;
   const blobs = await indexedBlobs(git);
   const isSha1 = blobs.values().next().value?.length === SHA1_LENGTH;
-  for (const { path, stats, isTracked } of targets) {
+  const resembledBy = await likenessTo(git, new Map(deleted.map((path) => [path, blobs.get(path)!])));
+  for (const target of targets) {
+    const { path, stats, isTracked, isIgnored } = target;
     const reason = leftOut[path]!;
     const isUncommittable = reason === REASONS.size || needsFilter(reason);
     const ids = stats?.isFile() && stats.size > 0 ? await blobIds(git, path, stats.size, isSha1) : undefined;
@@ -36,21 +39,25 @@ export async function findMoves(git: Git, written: readonly Found[], leftOut: Le
     const usable = [ids?.plain, reason === REASONS.filter("lfs") && ids?.pointer];
     const same = [path, ...deleted].map((other) => blobs.get(other)).find((blob) => blob && usable.includes(blob));
     if (same && isUncommittable) moves.whole.set(path, same);
-    else if (!isTracked)
-      moves.halves.push(
-        ...deleted.filter(
-          (former) =>
-            [ids?.plain, ids?.pointer].includes(blobs.get(former) ?? "") ||
-            basename(former) === basename(path) ||
-            (path.endsWith("/") && statsOf(git, path + basename(former)) !== undefined) ||
-            (isUncommittable && extname(path) !== "" && extname(path) === extname(former)),
-        ),
-      );
+    else if (!isTracked) {
+      const isCopyOf = (former: string) => [ids?.plain, ids?.pointer].includes(blobs.get(former) ?? "");
+      const isNamedAfter = (former: string) =>
+        basename(former) === basename(path) ||
+        (path.endsWith("/") && statsOf(git, path + basename(former)) !== undefined) ||
+        (isUncommittable && extname(path) !== "" && extname(path) === extname(former));
+      moves.halves.push(...deleted.filter(isCopyOf));
+      // What a build makes of a file has its name and many of its lines, and outlasts its deletion.
+      if (!(isIgnored && isInBuildFolder(path)))
+        moves.halves.push(...deleted.filter(isNamedAfter), ...resembledBy(target));
+    }
   }
+  if (moves.halves.length === 0) return moves;
+  const added = written.filter(({ path, isTracked }) => !isTracked && !Object.hasOwn(leftOut, path));
+  const movedInCommit = new Set(added.flatMap(resembledBy));
   const landed = new Set(moves.whole.values());
   // A file cannot stay where another now takes the place of its folder.
   const canStay = (path: string) => !landed.has(blobs.get(path)!) && !replaced.some((file) => path.startsWith(file));
-  return { ...moves, halves: moves.halves.filter(canStay) };
+  return { ...moves, halves: moves.halves.filter((path) => canStay(path) && !movedInCommit.has(path)) };
 }
 
 /** The ids that Git gives to a file's content, and to the pointer that Git LFS would commit for it. */

@@ -4,13 +4,15 @@ import { Refusal } from "../../base/errors.ts";
 import type { Branch } from "./branch.ts";
 import { rescue } from "./commit-work.ts";
 import { holdsPackages, isInBuildFolder } from "./caches.ts";
+import { removeEmptyFolders, untrackedFolders } from "./empty-folders.ts";
+import { checkOutChangedFiles, watchEveryFile } from "./hidden-files.ts";
 import { copyIncluded } from "./included.ts";
 import { archive, dropWaiting, setAside } from "./kept.ts";
 import { isMovable, REASONS, waitingFolder } from "./left-out.ts";
 import { copyIndex } from "./own-git.ts";
 import { stageChange } from "./staging.ts";
-import { type Stamps, stampOf, stampsOf, survey } from "./survey.ts";
-import { pathBytes, pathsIn, readable, statsOf } from "./tree-files.ts";
+import { type Found, type Stamps, stampOf, stampsOf, survey } from "./survey.ts";
+import { pathBytes, pathsIn, readable, restoreFromIndex, statsOf } from "./tree-files.ts";
 import {
   addWorktree,
   adoptOwnIndex,
@@ -32,7 +34,8 @@ export async function create(branch: Branch, plan: WorktreePlan): Promise<void> 
     copyIndex(branch, indexOf(plan));
     prepareDirectory(plan);
   }
-  branch.write({ worktree: "set-up", included: plan.setup && (await copyIncluded(branch.git, enter(branch))) });
+  const included = plan.setup && (await copyIncluded(branch.git, enter(branch)));
+  branch.write({ worktree: "set-up", included, setupFolders: undefined });
 }
 
 /** Makes the worktree's files those of `tree`. It counts as unusable until the caller says otherwise. */
@@ -43,13 +46,18 @@ export async function fill(branch: Branch, plan: WorktreePlan, tree: string): Pr
   if (!followsSetup && plan.setup && branch.record?.setup !== setupKey(plan))
     throw new Refusal("its worktree has not been set up");
   branch.write({ worktree: "unusable" });
-  if (followsSetup) adoptOwnIndex(branch);
+  if (followsSetup) {
+    adoptOwnIndex(branch);
+    await watchEveryFile(files);
+  }
   await checkOut(files, tree);
+  await checkOutChangedFiles(files, plan, tree);
   prepareDirectory(plan);
   if (!isNew) return;
   const included = followsSetup ? branch.record?.included : await copyIncluded(branch.git, files);
-  if (followsSetup || included?.length)
-    branch.write({ setup: setupKey(plan), included, fromSetup: stampsOf(await survey(files)) });
+  if (!followsSetup && !included?.length) return;
+  const [found, setupFolders] = await Promise.all([survey(files), untrackedFolders(files)]);
+  branch.write({ setup: setupKey(plan), included, fromSetup: stampsOf(found), setupFolders });
 }
 
 export interface BeforeCheck {
@@ -69,13 +77,17 @@ export async function prepareForCheck(branch: Branch): Promise<BeforeCheck> {
   for (const path of caches) rmSync(pathBytes(files, path), { recursive: true, force: true });
   const paths = Object.keys(leftOut);
   const isHidden = (path: string) => isMovable(leftOut[path]!) && leftOut[path] !== REASONS.halfOfMove;
+  const hidden = [...paths.filter(isHidden), ...packages];
+  const workspace = Buffer.from(branch.place.repository.subdirectory).toString("latin1");
+  const emptied = await removeEmptyFolders(files, branch.record?.setupFolders ?? [], workspace);
+  const wasEmpty = (folder: string) => ![...hidden, ...caches].some((path) => path.startsWith(folder));
   return {
-    hidden: [...paths.filter(isHidden), ...packages].map(readable),
+    hidden: [...hidden, ...emptied.filter(wasEmpty)].map(readable),
     stamps: Object.fromEntries(paths.map((path) => [path, stampOf(statsOf(files, path))])),
   };
 }
 
-/** Records what a check has written. One that `hasPassed` may have formatted Codex's work, and is green for those files as they are now. */
+/** Records what a check has made, and undoes its edits. One that `hasPassed` may have formatted Codex's work, and is green for those files as they are now. */
 export async function disownCheckOutput(branch: Branch, before?: BeforeCheck, hasPassed = false): Promise<void> {
   const { fromSetup = {}, startTree = branch.ref } = branch.record ?? {};
   const leftOut = { ...branch.record?.leftOut };
@@ -94,7 +106,12 @@ export async function disownCheckOutput(branch: Branch, before?: BeforeCheck, ha
   const own = found.filter(({ path, stats }) =>
     Object.hasOwn(leftOut, path) ? isMovable(leftOut[path]!) : !(work.has(path) && stats?.isFile()),
   );
-  branch.write({ fromCheck: stampsOf(own), leftOut, inWorktree });
+  // An edit to a tracked file is no cache: the next check could pass on it while the commit lacks it.
+  const isUndone = ({ path, isTracked }: Found) =>
+    isTracked && !Object.hasOwn(leftOut, path) && !Object.hasOwn(fromSetup, path);
+  const undone = own.filter(isUndone).map(({ path }) => path);
+  await restoreFromIndex(files, undone);
+  branch.write({ fromCheck: stampsOf(own.filter((file) => !isUndone(file))), leftOut, inWorktree });
 }
 
 /** Removes the worktree, the branch and the record. */

@@ -32,6 +32,12 @@ export async function indexedBlobs(git: Git): Promise<Map<string, string>> {
   return new Map(entries.map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.split(" ")[1]!]));
 }
 
+/** Writes these files as the index has them, over whatever is there. */
+export async function restoreFromIndex(git: Git, paths: readonly string[]): Promise<void> {
+  if (paths.length > 0)
+    await git.onFiles(["checkout-index", "--force", "--index", "-z", "--stdin"], { input: pathList(paths) });
+}
+
 /** For Git's `-z --stdin`. */
 export function pathList(paths: readonly string[]): Buffer {
   return Buffer.from(paths.map((path) => `${path}\0`).join(""), "latin1");

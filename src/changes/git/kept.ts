@@ -7,7 +7,7 @@ import type { Git } from "./git.ts";
 import { isMovable, leftOutInWorktree, REASONS, waitingFolder } from "./left-out.ts";
 import type { Staged } from "./staging.ts";
 import { type Stamps, stampOf } from "./survey.ts";
-import { foldersAbove, namesIn, pathBytes, pathList, statsOf, type Tree } from "./tree-files.ts";
+import { foldersAbove, namesIn, pathBytes, restoreFromIndex, statsOf, type Tree } from "./tree-files.ts";
 
 /** A folder of files that go back into no worktree. */
 export function newArchivePath(worktree: string): string {
@@ -19,7 +19,7 @@ export async function setAside(branch: Branch, files: Git, { leftOut, inWorktree
   branch.write({ leftOut, inWorktree });
   moveOut(branch, isMovable);
   if (tracked.length === 0) return;
-  await files.onFiles(["checkout-index", "--force", "--index", "-z", "--stdin"], { input: pathList(tracked) });
+  await restoreFromIndex(files, tracked);
   const stamps = tracked.map((path) => [path, stampOf(statsOf(files, path))]);
   branch.write({ standIns: { ...branch.record?.standIns, ...Object.fromEntries(stamps) } });
 }

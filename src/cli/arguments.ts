@@ -25,6 +25,8 @@ const GUESSED_AS: Record<string, string[]> = {
   "max-tokens": ["budget", "tokens"],
 };
 
+const REPEATING = ["interval", "every", "cron"];
+
 /** "- fix it", "--dry-run x" and a negative number, such as a Telegram group's id, are text, not flags. */
 export function looksLikeFlag(token: string): boolean {
   return /^(?!-\d+$)--?[^\s=]+(=|$)/.test(token);
@@ -40,6 +42,8 @@ function suggestFlag(typed: string, specs: Flags): string {
   const guess = typed.toLowerCase().replace(/^-+/, "");
   const meant = shown.filter((name) => GUESSED_AS[name]?.includes(guess)).map((name) => `--${name}`);
   if (meant.length > 0) return ` Did you mean ${meant.join(" or ")}?`;
+  if ("at" in specs && REPEATING.includes(guess) && !("interval" in specs))
+    return " For a task that repeats: codex-loop start 10m PROMPT";
   return didYouMean(
     typed,
     Object.keys(specs).map((name) => `--${name}`),

@@ -16,7 +16,7 @@ describe("a first night", { concurrency: 3 }, () => {
     const logs = await user.ok("logs", "a");
     assert.match(
       logs,
-      /codex +Heard\ncheck +failed with exit 3 after the work \(--verify\)\n +out 2\n +err 4\ncommit +nothing new; still pending: 1 file/,
+      /codex +Heard\ncheck +failed with exit 3 after the work\n +out 2\n +err 4\ncommit +nothing new; still pending: 1 file/,
     );
     assert.match(await user.ok("inbox"), /^FAILED\n +a .*logs · diff$/m);
     await user.refused(1, /exited with status 3[^]*out 2\n +err 4/, "accept", "a");

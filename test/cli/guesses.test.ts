@@ -26,6 +26,7 @@ const GUESSES: [typed: string[], status: number, answer: RegExp][] = [
   [["do", "fix it", "--check", "make"], 2, /Did you mean --verify\?/],
   [["do", "fix it", "--after-task", "deps"], 2, /workflow enqueue 'fix it' --after-task deps\n.*work --detach\n/],
   [["start", "5m", "fix it", "--worktree", "--dry-run"], 0, /Its change will wait for your review/],
+  [["do", "fix it", "--every", "5m"], 2, /repeats: codex-loop start 10m PROMPT\n/],
   [["-v"], 0, /^\d+\.\d+\.\d+\n$/],
 ];
 

@@ -73,7 +73,7 @@ describe("logs", { concurrency: true }, () => {
     await scratch.runNext("job");
     assert.match(
       await scratch.ok("logs", "job"),
-      /^check +failed with exit 1 before the work\n[^]*^check +failed with exit 1 after the work \(--verify\)\n +2 tests failed\nchange +no changes, check red as before\n.*\nresult +failed .*--verify check/m,
+      /^check +failed with exit 1 before the work\n[^]*^check +failed with exit 1 after the work\n +2 tests failed\nchange +no changes, check red as before\n.*\nresult +failed .*--verify check/m,
     );
     const earlier = /^stderr +Error: no disk\n(change .*\n)?result +failed/m;
     assert.match(await scratch.ok("logs", "job", "--run", "2"), earlier);

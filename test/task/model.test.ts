@@ -83,7 +83,7 @@ describe("what follows a run", { concurrency: true }, () => {
       scratch.write(`go-${name}`, "");
     }
     await scratch.ok("run-due");
-    assert.match(await scratch.ok("logs", "a"), /\(--verify\)\n +said verify\nthen +said then/);
+    assert.match(await scratch.ok("logs", "a"), /after the work\n +said verify\nthen +said then/);
     assert.deepEqual([scratch.calls().length, (await scratch.json("show", "a")).lastStatus], [1, "succeeded"]);
   });
 });

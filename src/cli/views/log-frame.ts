@@ -11,7 +11,7 @@ import { runnerHolder } from "../../store/runner-lock.ts";
 import { Store } from "../../store/store.ts";
 import { readEdge } from "../../system/files.ts";
 import { describeChange } from "../../task/change.ts";
-import { isCheckName } from "../../task/checks.ts";
+import { CHECKS, isCheckName } from "../../task/checks.ts";
 import {
   billable,
   LAST_GATE_FILE,
@@ -98,7 +98,8 @@ export class StepView {
       const path = this.#stem + outputSuffix(name);
       const text = tailOf(readEdge(path, "end", 4096), path);
       if (name === "before") return checkLines("before the work", readFacts(this.#stem).before, text);
-      if (isCheckName(name)) return checkLines(`after the work (--${name})`, exitCode, text);
+      if (isCheckName(name))
+        return checkLines(`after the work${CHECKS[name].isGoal ? ` (--${name})` : ""}`, exitCode, text);
       return [
         ...(text ? [entry(name, "cyan", text, "dim")] : []),
         ...(exitCode !== 0 ? [entry(text ? "" : name, "red", `exit ${exitCode}`, "red")] : []),

@@ -5,6 +5,9 @@ import { build } from "esbuild";
 
 const project = fileURLToPath(new URL("..", import.meta.url));
 
+// Each takes a tenth of a command's time to load, so it waits until one of its functions is called.
+const SLOW_TO_LOAD = ['"node:child_process"', '"node:crypto"', '"node:net"', '"node:http"', '"node:readline"'];
+
 // Turns each import of a built-in into a look-up that happens only when the importing module is first used.
 const lazyBuiltins = {
   name: "lazy-builtins",
@@ -13,7 +16,9 @@ const lazyBuiltins = {
       loader: "ts",
       contents: readFileSync(path, "utf8").replaceAll(/^import \{([^}]+)\} from ("node:[^"]+");/gm, (_, names, id) => {
         const values = names.replaceAll(/\btype \w+,?/g, "").replaceAll(" as ", ": ");
-        return `const {${values}} = process.getBuiltinModule(${id});`;
+        if (!SLOW_TO_LOAD.includes(id)) return `const {${values}} = process.getBuiltinModule(${id});`;
+        const forward = (name) => `const ${name} = (...args) => process.getBuiltinModule(${id}).${name}(...args);`;
+        return (values.match(/\w+/g) ?? []).map(forward).join(" ");
       }),
     }));
   },

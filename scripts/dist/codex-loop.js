@@ -499,6 +499,16 @@ ${text2}` : text2);
     const wanted = typed.startsWith("--") ? typed.toLowerCase() : typed;
     return Object.entries(specs).find(([name, { alias }]) => wanted === `--${name}` || wanted === alias);
   }
+  function suggestFlag(typed, specs) {
+    const shown = Object.keys(specs).filter((name) => !specs[name].hidden);
+    const guess = typed.toLowerCase().replace(/^-+/, "");
+    const meant = shown.filter((name) => GUESSED_AS[name]?.includes(guess)).map((name) => `--${name}`);
+    if (meant.length > 0) return ` Did you mean ${meant.join(" or ")}?`;
+    return didYouMean(
+      typed,
+      Object.keys(specs).map((name) => `--${name}`)
+    );
+  }
   function parseArguments(tokens, specs) {
     const flags = {};
     const words = [];
@@ -513,10 +523,7 @@ ${text2}` : text2);
       const [, typed = "", attached] = /^([^=]*)(?:=(.*))?$/s.exec(token) ?? [];
       const [name, spec] = findFlag(specs, typed) ?? [];
       if (name === void 0 || spec === void 0) {
-        const nearest = didYouMean(
-          typed,
-          Object.keys(specs).map((known) => `--${known}`)
-        );
+        const nearest = suggestFlag(typed, specs);
         const asText = words.length > 0 ? " If it is part of the text, put quotes around all of that." : "";
         throw new UsageError(`Unknown flag ${quoted(typed)}.${nearest || asText}`);
       }
@@ -536,12 +543,27 @@ ${text2}` : text2);
     }
     return { flags, words, wordsBeforeDashes: words.length };
   }
+  var GUESSED_AS;
   var init_arguments = __esm({
     "src/cli/arguments.ts"() {
       "use strict";
       init_errors();
       init_suggest();
       init_text();
+      GUESSED_AS = {
+        interval: ["every", "cadence", "frequency", "period"],
+        when: ["every", "cadence", "schedule", "time"],
+        at: ["time", "in", "when"],
+        verify: ["check", "test"],
+        if: ["gate"],
+        "on-change": ["gate"],
+        prompt: ["message", "text"],
+        cwd: ["dir", "directory", "project", "repo"],
+        id: ["name"],
+        base: ["branch", "from"],
+        follow: ["wait", "watch"],
+        "max-tokens": ["budget", "tokens"]
+      };
     }
   });
 
@@ -679,7 +701,7 @@ ${text2}` : text2);
     const { directory, lastMessagePath, passedThrough, resumes } = choices;
     const model = choices.model ?? (passedThrough.length > 0 ? void 0 : choices.defaultModel);
     if (!directory.startsWith("/"))
-      throw new ValidationError(`the workspace ${quoted(directory)} is not an absolute path.`);
+      throw new ValidationError(`the directory ${quoted(directory)} is not an absolute path.`);
     if (resumes !== void 0 && !isThreadId(resumes))
       throw new ValidationError(`${quoted(resumes)} is not a thread id.`);
     return [
@@ -1223,7 +1245,7 @@ ${text2}` : text2);
   var init_frames = __esm({
     "src/codex/app-server/frames.ts"() {
       "use strict";
-      ({ randomBytes } = process.getBuiltinModule("node:crypto"));
+      randomBytes = (...args) => process.getBuiltinModule("node:crypto").randomBytes(...args);
       OPCODE = { continuation: 0, text: 1, close: 8, ping: 9, pong: 10 };
       MESSAGE_LIMIT_BYTES = 64 * 1024 * 1024;
       LONGEST_HEADER = 10;
@@ -1336,9 +1358,9 @@ ${text2}` : text2);
       "use strict";
       init_endpoint();
       init_frames();
-      ({ randomBytes: randomBytes2 } = process.getBuiltinModule("node:crypto"));
+      randomBytes2 = (...args) => process.getBuiltinModule("node:crypto").randomBytes(...args);
       ({ realpathSync: realpathSync2 } = process.getBuiltinModule("node:fs"));
-      ({ request } = process.getBuiltinModule("node:http"));
+      request = (...args) => process.getBuiltinModule("node:http").request(...args);
       HANDSHAKE_TIMEOUT_MS = 5e3;
     }
   });
@@ -3190,7 +3212,7 @@ ${text2}` : text2);
         }),
         /** The task's change. The group goes when that is accepted or discarded. */
         change: shape({ worktree: optional(isWorktree), pending: optional(isPendingChange) }),
-        /** Hashes of `--on-change` output. The group goes when the gate or the workspace is edited. */
+        /** Hashes of `--on-change` output. The group goes when the gate or the task's directory is edited. */
         baseline: shape({
           /** The output that the last successful run saw. */
           seen: maybeText,
@@ -3204,7 +3226,7 @@ ${text2}` : text2);
         phase: oneOf("active", "paused", "blocked", ...ENDED_PHASES),
         /** Why the task has ended or is blocked, or what an active task waits for. */
         reason: optional(isReason),
-        /** The next slot. It is null while a condition or a parent has yet to fire. */
+        /** The next slot. It is null while the task waits for a condition or a parent. */
         dueAt: nullable(isInstant),
         createdAt: isInstant,
         updatedAt: isInstant,
@@ -4306,8 +4328,8 @@ ${given.text}` : given.text;
     }
     const task = withoutOutdated({ ...existing, spec }, existing.spec);
     if (definition.revives && task.status.phase === "cancelled") return reopen(task, dueAt ?? firstDueAt(spec, now), now);
-    const isMended = task.status.phase === "blocked" && !hasAsked(task) && task.status.last?.status === "blocked" && differs(existing.spec, spec);
-    if (isMended && !spentBudget(task, now)) return reopen(task, dueAt ?? now, now);
+    const isUnblocked = task.status.phase === "blocked" && !hasAsked(task) && task.status.last?.status === "blocked" && differs(existing.spec, spec);
+    if (isUnblocked && !spentBudget(task, now)) return reopen(task, dueAt ?? now, now);
     if (isItem(task) && spec.afterTask !== existing.spec.afterTask)
       return withStatus(task, { dueAt: firstDueAt(spec, now), reason: void 0 });
     if (dueAt === void 0) return enforceBudget(task, now);
@@ -4379,7 +4401,7 @@ ${given.text}` : given.text;
     if (first.kind !== "once" || second.kind !== "once") return first.kind === second.kind;
     return first.at === second.at || first.text === second.text && first.zone === second.zone;
   }
-  var THREAD_DECIDES, FIRES_ONCE, NEEDS;
+  var THREAD_DECIDES, RUNS_ONCE, NEEDS;
   var init_apply_spec = __esm({
     "src/task/apply-spec.ts"() {
       "use strict";
@@ -4395,16 +4417,16 @@ ${given.text}` : given.text;
       init_trigger();
       init_workspace();
       THREAD_DECIDES = "cannot apply with --to: the live thread runs the turn under its own settings. Leave one of them out.";
-      FIRES_ONCE = "cannot apply to a task that fires once. Leave it out, or use a repeating schedule.";
+      RUNS_ONCE = "cannot apply to a task that runs once. Leave it out, or use a repeating schedule.";
       NEEDS = {
         spawn: [(spec) => spec.to === void 0, THREAD_DECIDES],
         process: [(spec) => spec.to === void 0 || isGated(spec), THREAD_DECIDES],
         "no-wake": [(spec) => !spec.wake, "cannot apply to a wake, whose turns are not counted."],
         thread: [(spec) => spec.to !== void 0, "applies only with --to THREAD."],
-        repeats: [(spec) => repeats(spec.trigger), FIRES_ONCE],
+        repeats: [(spec) => repeats(spec.trigger), RUNS_ONCE],
         "several-runs": [
           ({ trigger, isHandedOver }) => repeats(trigger) || trigger.kind === "queue" || isHandedOver === true,
-          FIRES_ONCE
+          RUNS_ONCE
         ],
         server: [(spec) => (spec.to ?? spec.reportTo) !== void 0, "applies only with --to THREAD or --report-to THREAD."],
         // A worker's flags may yet give an item its worktree.
@@ -4434,7 +4456,7 @@ ${given.text}` : given.text;
     for (const thread of woken) for (const { from, to } of links) if (from === thread) woken.add(to);
     if (!woken.has(link2.from)) return;
     throw new UsageError(
-      "Each message would lead to another turn of the watched thread and fire the next, for ever. Bound it with --max-fires N."
+      "Each message would lead to another turn of the watched thread and so to the next message, for ever. Bound it with --max-fires N."
     );
   }
   var init_cycle = __esm({
@@ -4824,7 +4846,7 @@ ${given.text}` : given.text;
         edited: maybeNumber
       });
       isTally = shape({
-        /** Null for the workspaces that there was no room for. */
+        /** Null for the directories that there was no room for. */
         cwd: nullable(isString),
         since: isInstant,
         quietRuns: isNumber,
@@ -6813,7 +6835,7 @@ ${lines}
     const open = writable.find((directory) => canCodexWrite(directory, path));
     if (open === void 0) return variables;
     throw new Refusal(
-      `--dotenv ${path} is inside ${open}, where Codex could rewrite it and so run code on the host. Move it out of there, or under the workspace's .codex/.`,
+      `--dotenv ${path} is inside ${open}, where Codex could rewrite it and so run code on the host. Move it out of there, or under the checkout's .codex/.`,
       "dotenv"
     );
   }
@@ -7166,7 +7188,7 @@ ${lines}
         programFrom(configured) {
           return configured.includes("/") ? this.pathFrom(configured) : configured;
         }
-        /** Values that must reach no job, log or message: the bot token, and what may be secret in the notification command. */
+        /** Values that must reach no run, log or message: the bot token, and what may be secret in the notification command. */
         secrets() {
           const resolved2 = (value) => {
             const variable = referencedVariable(value);
@@ -7454,7 +7476,7 @@ ${lines}
       init_duration();
       init_process_tree();
       init_time();
-      ({ spawn } = process.getBuiltinModule("node:child_process"));
+      spawn = (...args) => process.getBuiltinModule("node:child_process").spawn(...args);
       ({ once } = process.getBuiltinModule("node:events"));
       KEPT_BYTES = 16 * 1024;
       LINGER_MS = 1e3;
@@ -8001,7 +8023,9 @@ ${lines}
   // src/host/workspace.ts
   function requireWorkspace({ id, spec: { cwd } }) {
     if (isDirectory(cwd)) return;
-    throw new Refusal(`the workspace ${cwd} does not exist. Repair it with: codex-loop edit ${id} --workspace DIR`);
+    throw new Refusal(
+      `the task's directory ${cwd} does not exist. Repair it with: codex-loop edit ${id} --workspace DIR`
+    );
   }
   var init_workspace2 = __esm({
     "src/host/workspace.ts"() {
@@ -8079,7 +8103,7 @@ ${lines}
       init_reason();
       init_branch();
       init_git();
-      ({ createHash } = process.getBuiltinModule("node:crypto"));
+      createHash = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
       ({ existsSync: existsSync7, realpathSync: realpathSync3 } = process.getBuiltinModule("node:fs"));
       ({ basename: basename7, dirname: dirname11, join: join22 } = process.getBuiltinModule("node:path"));
       BaseGone = class extends ReasonedRefusal {
@@ -8098,6 +8122,10 @@ ${lines}
   async function indexedBlobs(git) {
     const entries2 = pathsIn((await git.onFiles(["ls-files", "--stage", "-z"])).output);
     return new Map(entries2.map((entry3) => [entry3.slice(entry3.indexOf("	") + 1), entry3.split(" ")[1]]));
+  }
+  async function restoreFromIndex(git, paths) {
+    if (paths.length > 0)
+      await git.onFiles(["checkout-index", "--force", "--index", "-z", "--stdin"], { input: pathList(paths) });
   }
   function pathList(paths) {
     return Buffer.from(paths.map((path) => `${path}\0`).join(""), "latin1");
@@ -8145,9 +8173,8 @@ ${lines}
     const written = readlinkSync2(pathBytes({ cwd: worktree }, path), "utf8");
     const target = resolve4(worktree, dirname12(readable(path)), written);
     if (!isAbsolute3(written)) return !isWithin(target, worktree);
-    return [target, realDirectory(target)].some(
-      (end3) => isWithin(end3, repository.top) || isWithin(end3, dirname12(worktree))
-    );
+    const localFolders = [repository.top, dirname12(worktree), "/tmp", tmpdir()];
+    return [target, realDirectory(target)].some((end3) => localFolders.some((folder) => isWithin(end3, folder)));
   }
   async function needingFilters(git, paths) {
     const config2 = await git.config();
@@ -8203,7 +8230,7 @@ ${lines}
   function leftOutInWorktree(worktree, record) {
     return (record?.inWorktree ?? Object.keys(record?.leftOut ?? {})).filter((path) => statsOf({ cwd: worktree }, path));
   }
-  var readdirSync8, readlinkSync2, statSync9, dirname12, isAbsolute3, join23, resolve4, LARGEST_FILE_BYTES, MOST_NAMED_IN_FOLDER, MOST_PATHS_STORED, REASONS;
+  var readdirSync8, readlinkSync2, statSync9, tmpdir, dirname12, isAbsolute3, join23, resolve4, LARGEST_FILE_BYTES, MOST_NAMED_IN_FOLDER, MOST_PATHS_STORED, REASONS;
   var init_left_out = __esm({
     "src/changes/git/left-out.ts"() {
       "use strict";
@@ -8212,6 +8239,7 @@ ${lines}
       init_git();
       init_tree_files();
       ({ readdirSync: readdirSync8, readlinkSync: readlinkSync2, statSync: statSync9 } = process.getBuiltinModule("node:fs"));
+      ({ tmpdir } = process.getBuiltinModule("node:os"));
       ({ dirname: dirname12, isAbsolute: isAbsolute3, join: join23, resolve: resolve4 } = process.getBuiltinModule("node:path"));
       LARGEST_FILE_BYTES = 10 * 1024 * 1024;
       MOST_NAMED_IN_FOLDER = 3;
@@ -8307,7 +8335,7 @@ ${lines}
       init_errors();
       init_caches();
       init_tree_files();
-      ({ createHash: createHash2 } = process.getBuiltinModule("node:crypto"));
+      createHash2 = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
       ({ lstatSync: lstatSync4 } = process.getBuiltinModule("node:fs"));
     }
   });
@@ -8320,7 +8348,7 @@ ${lines}
     branch.write({ leftOut, inWorktree });
     moveOut(branch, isMovable);
     if (tracked.length === 0) return;
-    await files.onFiles(["checkout-index", "--force", "--index", "-z", "--stdin"], { input: pathList(tracked) });
+    await restoreFromIndex(files, tracked);
     const stamps = tracked.map((path) => [path, stampOf(statsOf(files, path))]);
     branch.write({ standIns: { ...branch.record?.standIns, ...Object.fromEntries(stamps) } });
   }
@@ -8453,35 +8481,93 @@ ${lines}
     }
   });
 
+  // src/changes/git/likeness.ts
+  async function likenessTo(git, deleted) {
+    const texts = await readSmallBlobs(git, [...new Set(deleted.values())]);
+    const formersByLine = /* @__PURE__ */ new Map();
+    for (const [path, blob] of deleted) {
+      const lines = linesOf(texts.get(blob) ?? "");
+      const former = { path, lineCount: lines.length };
+      for (const line of lines) {
+        if (!formersByLine.has(line)) formersByLine.set(line, []);
+        formersByLine.get(line).push(former);
+      }
+    }
+    return ({ path, stats }) => {
+      if (!stats?.isFile() || stats.size > LARGEST_COMPARED_BYTES) return [];
+      const lines = linesOf(tolerating(UNREADABLE, () => readFileSync7(pathBytes(git, path), "latin1")) ?? "");
+      const shared = /* @__PURE__ */ new Map();
+      for (const former of lines.flatMap((line) => formersByLine.get(line) ?? []))
+        shared.set(former, (shared.get(former) ?? 0) + 1);
+      return [...shared].flatMap(
+        ([former, count3]) => 2 * count3 >= Math.max(former.lineCount, lines.length) ? former.path : []
+      );
+    };
+  }
+  function linesOf(text2) {
+    return [...new Set(text2.split("\n").map((line) => line.trim()))].filter(Boolean);
+  }
+  async function readSmallBlobs(git, blobs) {
+    const ask4 = async (flag, ids2) => (await git.onFiles(["cat-file", flag], { input: ids2.map((id) => `${id}
+`).join("") })).output;
+    const small = [...(await ask4("--batch-check", blobs)).toString().matchAll(/^(\w+) blob (\d+)$/gm)].map(([, id = "", size]) => ({ id, size: Number(size) })).filter(({ size }) => size <= LARGEST_COMPARED_BYTES);
+    const ids = small.map(({ id }) => id);
+    const output = await ask4("--batch", ids);
+    const texts = /* @__PURE__ */ new Map();
+    let position = 0;
+    for (const { id, size } of small) {
+      const start2 = output.indexOf("\n", position) + 1;
+      texts.set(id, output.toString("latin1", start2, start2 + size));
+      position = start2 + size + 1;
+    }
+    return texts;
+  }
+  var readFileSync7, LARGEST_COMPARED_BYTES;
+  var init_likeness = __esm({
+    "src/changes/git/likeness.ts"() {
+      "use strict";
+      init_errors();
+      init_files();
+      init_tree_files();
+      ({ readFileSync: readFileSync7 } = process.getBuiltinModule("node:fs"));
+      LARGEST_COMPARED_BYTES = 2 ** 20;
+    }
+  });
+
   // src/changes/git/moves.ts
   async function findMoves(git, written, leftOut) {
     const moves = { whole: /* @__PURE__ */ new Map(), halves: [] };
     const replaced = written.flatMap(({ path, stats }) => stats && !stats.isDirectory() ? `${path}/` : []);
     const deleted = written.filter(({ isTracked, stats }) => isTracked && !stats).map(({ path }) => path);
-    const targets = written.filter(({ path, isTracked, isIgnored }) => {
-      if (!Object.hasOwn(leftOut, path) || !isMovable(leftOut[path])) return false;
-      return isTracked || deleted.length > 0 && !(isIgnored && isInBuildFolder(path));
-    });
+    const targets = written.filter(
+      ({ path, isTracked }) => Object.hasOwn(leftOut, path) && isMovable(leftOut[path]) && (isTracked || deleted.length > 0)
+    );
     if (targets.length === 0) return moves;
     const blobs = await indexedBlobs(git);
     const isSha1 = blobs.values().next().value?.length === SHA1_LENGTH;
-    for (const { path, stats, isTracked } of targets) {
+    const resembledBy = await likenessTo(git, new Map(deleted.map((path) => [path, blobs.get(path)])));
+    for (const target of targets) {
+      const { path, stats, isTracked, isIgnored } = target;
       const reason = leftOut[path];
       const isUncommittable = reason === REASONS.size || needsFilter(reason);
       const ids = stats?.isFile() && stats.size > 0 ? await blobIds(git, path, stats.size, isSha1) : void 0;
       const usable = [ids?.plain, reason === REASONS.filter("lfs") && ids?.pointer];
       const same = [path, ...deleted].map((other) => blobs.get(other)).find((blob) => blob && usable.includes(blob));
       if (same && isUncommittable) moves.whole.set(path, same);
-      else if (!isTracked)
-        moves.halves.push(
-          ...deleted.filter(
-            (former) => [ids?.plain, ids?.pointer].includes(blobs.get(former) ?? "") || basename8(former) === basename8(path) || path.endsWith("/") && statsOf(git, path + basename8(former)) !== void 0 || isUncommittable && extname(path) !== "" && extname(path) === extname(former)
-          )
-        );
+      else if (!isTracked) {
+        const isCopyOf = (former) => [ids?.plain, ids?.pointer].includes(blobs.get(former) ?? "");
+        const isNamedAfter = (former) => basename8(former) === basename8(path) || path.endsWith("/") && statsOf(git, path + basename8(former)) !== void 0 || isUncommittable && extname(path) !== "" && extname(path) === extname(former);
+        moves.halves.push(...deleted.filter(isCopyOf));
+        if (!(isIgnored && isInBuildFolder(path)))
+          moves.halves.push(...deleted.filter(isNamedAfter), ...resembledBy(target));
+      }
     }
+    if (moves.halves.length === 0) return moves;
+    const added = written.filter(({ path, isTracked }) => !isTracked && !Object.hasOwn(leftOut, path));
+    const movedInCommit = new Set(added.flatMap(resembledBy));
     const landed = new Set(moves.whole.values());
     const canStay = (path) => !landed.has(blobs.get(path)) && !replaced.some((file) => path.startsWith(file));
-    return { ...moves, halves: moves.halves.filter(canStay) };
+    return { ...moves, halves: moves.halves.filter((path) => canStay(path) && !movedInCommit.has(path)) };
   }
   async function blobIds(git, path, size, isSha1) {
     const blob = (length) => createHash3(isSha1 ? "sha1" : "sha256").update(`blob ${length}\0`);
@@ -8502,8 +8588,9 @@ size ${size}
       "use strict";
       init_caches();
       init_left_out();
+      init_likeness();
       init_tree_files();
-      ({ createHash: createHash3 } = process.getBuiltinModule("node:crypto"));
+      createHash3 = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
       ({ createReadStream } = process.getBuiltinModule("node:fs"));
       ({ basename: basename8, extname } = process.getBuiltinModule("node:path"));
       SHA1_LENGTH = 40;
@@ -8592,6 +8679,8 @@ size ${size}
   function moveToTrash(folder, trash) {
     makeDirectory(trash);
     tolerating(["ENOENT", "EXDEV"], () => renameSync5(folder, join24(trash, randomWord(8))));
+  }
+  function emptyInBackground(trash) {
     const options = { cwd: "/", env: { PATH: "/usr/bin:/bin" }, detached: true, stdio: "ignore" };
     spawn2("/bin/sh", ["-c", EMPTY_FOLDER, "sh", trash], options).unref();
   }
@@ -8602,7 +8691,7 @@ size ${size}
       init_errors();
       init_files();
       init_ids();
-      ({ spawn: spawn2 } = process.getBuiltinModule("node:child_process"));
+      spawn2 = (...args) => process.getBuiltinModule("node:child_process").spawn(...args);
       ({ renameSync: renameSync5 } = process.getBuiltinModule("node:fs"));
       ({ join: join24 } = process.getBuiltinModule("node:path"));
       EMPTY_FOLDER = 'rm -rf "$1"/* || { chmod -R u+rwX "$1"; rm -rf "$1"/*; }';
@@ -8797,7 +8886,7 @@ path = ${configValue(file)}`),
     await showToOwnGit(branch);
     removeLinkedEntries(place);
   }
-  async function removeWorktree(branch, { inBackground = false } = {}) {
+  async function removeWorktree(branch, { toTrash = false } = {}) {
     const { place } = branch;
     moveOut(branch, (reason, path) => !(reason === REASONS.setup && isInCache(branch.record, path)));
     branch.write({
@@ -8810,7 +8899,7 @@ path = ${configValue(file)}`),
       standIns: void 0,
       inWorktree: []
     });
-    if (inBackground) moveToTrash(place.path, join27(place.root, LAYOUT.trash));
+    if (toTrash) moveToTrash(place.path, join27(place.root, LAYOUT.trash));
     const remove2 = () => rmSync8(place.path, { recursive: true, force: true, maxRetries: 3 });
     try {
       remove2();
@@ -8858,7 +8947,7 @@ path = ${configValue(file)}`),
       init_own_git();
       init_place();
       init_tree_files();
-      ({ createHash: createHash4 } = process.getBuiltinModule("node:crypto"));
+      createHash4 = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
       ({ cpSync: cpSync2, existsSync: existsSync11, mkdirSync: mkdirSync5, realpathSync: realpathSync4, rmSync: rmSync8 } = process.getBuiltinModule("node:fs"));
       ({ dirname: dirname16, join: join27, resolve: resolve7 } = process.getBuiltinModule("node:path"));
       ({ isDeepStrictEqual } = process.getBuiltinModule("node:util"));
@@ -8974,9 +9063,61 @@ path = ${configValue(file)}`),
     }
   });
 
+  // src/changes/git/empty-folders.ts
+  async function untrackedFolders(git) {
+    const { output } = await git.onFiles(["ls-files", "--others", "--directory", "-z"]);
+    return pathsIn(output).filter((path) => path.endsWith("/"));
+  }
+  async function removeEmptyFolders(git, fromSetup, workspace) {
+    const isSpared = (folder) => workspace.startsWith(folder) || fromSetup.some((other) => other.startsWith(folder) || folder.startsWith(other));
+    const empty = (await untrackedFolders(git)).filter((folder) => !isSpared(folder) && holdsNoFile(git, folder));
+    for (const folder of empty) rmSync10(pathBytes(git, folder), { recursive: true });
+    return empty;
+  }
+  function holdsNoFile(tree, folder) {
+    const isEmptyFolder = (path) => statsOf(tree, path)?.isDirectory() && holdsNoFile(tree, `${path}/`);
+    return namesIn2(tree, folder).every((name) => isEmptyFolder(folder + name));
+  }
+  var rmSync10;
+  var init_empty_folders = __esm({
+    "src/changes/git/empty-folders.ts"() {
+      "use strict";
+      init_tree_files();
+      ({ rmSync: rmSync10 } = process.getBuiltinModule("node:fs"));
+    }
+  });
+
+  // src/changes/git/hidden-files.ts
+  async function watchEveryFile(git) {
+    const marked = (await markedPaths(git, /^[a-zS]/)).filter((path) => statsOf(git, path));
+    if (marked.length === 0) return;
+    for (const flag of ["--no-assume-unchanged", "--no-skip-worktree"])
+      await git.onFiles(["update-index", flag, "-z", "--stdin"], { input: pathList(marked) });
+  }
+  async function checkOutChangedFiles(git, { repository, base }, tree) {
+    if (!existsSync13(join28(repository.gitDirectory, "info/sparse-checkout"))) return;
+    const changed = new Set(pathsIn((await git.onFiles(["diff-tree", "-r", "-z", "--name-only", base, tree])).output));
+    const missing = (await markedPaths(git, /^S/)).filter((path) => changed.has(path));
+    await git.onFiles(["update-index", "--no-skip-worktree", "-z", "--stdin"], { input: pathList(missing) });
+    await restoreFromIndex(git, missing);
+  }
+  async function markedPaths(git, mark) {
+    const lines = pathsIn((await git.onFiles(["ls-files", "-v", "-z"])).output);
+    return lines.flatMap((line) => mark.test(line) ? line.slice(2) : []);
+  }
+  var existsSync13, join28;
+  var init_hidden_files = __esm({
+    "src/changes/git/hidden-files.ts"() {
+      "use strict";
+      init_tree_files();
+      ({ existsSync: existsSync13 } = process.getBuiltinModule("node:fs"));
+      ({ join: join28 } = process.getBuiltinModule("node:path"));
+    }
+  });
+
   // src/changes/git/included.ts
   async function includedFiles(checkout) {
-    const patterns2 = readTextIfPresent(join28(checkout.cwd, LIST));
+    const patterns2 = readTextIfPresent(join29(checkout.cwd, LIST));
     if (patterns2 === void 0) return [];
     const listed = await checkout.onFiles(["ls-files", "-z", "--others", "--ignored", `--exclude-from=${LIST}`]);
     const isMeant = (path) => patterns2.includes("node_modules") || !/(^|\/)node_modules\//.test(path);
@@ -8996,7 +9137,7 @@ path = ${configValue(file)}`),
     }
     return paths;
   }
-  var constants2, copyFileSync, mkdirSync6, statSync10, dirname17, join28, LIST;
+  var constants2, copyFileSync, mkdirSync6, statSync10, dirname17, join29, LIST;
   var init_included = __esm({
     "src/changes/git/included.ts"() {
       "use strict";
@@ -9004,7 +9145,7 @@ path = ${configValue(file)}`),
       init_files();
       init_tree_files();
       ({ constants: constants2, copyFileSync, mkdirSync: mkdirSync6, statSync: statSync10 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname17, join: join28 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname17, join: join29 } = process.getBuiltinModule("node:path"));
       LIST = ".worktreeinclude";
     }
   });
@@ -9018,7 +9159,8 @@ path = ${configValue(file)}`),
       copyIndex(branch, indexOf(plan));
       prepareDirectory(plan);
     }
-    branch.write({ worktree: "set-up", included: plan.setup && await copyIncluded(branch.git, enter(branch)) });
+    const included = plan.setup && await copyIncluded(branch.git, enter(branch));
+    branch.write({ worktree: "set-up", included, setupFolders: void 0 });
   }
   async function fill(branch, plan, tree) {
     const files = enter(branch);
@@ -9027,13 +9169,18 @@ path = ${configValue(file)}`),
     if (!followsSetup && plan.setup && branch.record?.setup !== setupKey(plan))
       throw new Refusal("its worktree has not been set up");
     branch.write({ worktree: "unusable" });
-    if (followsSetup) adoptOwnIndex(branch);
+    if (followsSetup) {
+      adoptOwnIndex(branch);
+      await watchEveryFile(files);
+    }
     await checkOut(files, tree);
+    await checkOutChangedFiles(files, plan, tree);
     prepareDirectory(plan);
     if (!isNew) return;
     const included = followsSetup ? branch.record?.included : await copyIncluded(branch.git, files);
-    if (followsSetup || included?.length)
-      branch.write({ setup: setupKey(plan), included, fromSetup: stampsOf(await survey(files)) });
+    if (!followsSetup && !included?.length) return;
+    const [found2, setupFolders] = await Promise.all([survey(files), untrackedFolders(files)]);
+    branch.write({ setup: setupKey(plan), included, fromSetup: stampsOf(found2), setupFolders });
   }
   async function prepareForCheck(branch) {
     const files = enter(branch);
@@ -9041,11 +9188,15 @@ path = ${configValue(file)}`),
     const { leftOut, caches } = staged;
     await setAside(branch, files, staged);
     const packages = caches.filter((path) => holdsPackages(files, path));
-    for (const path of caches) rmSync10(pathBytes(files, path), { recursive: true, force: true });
+    for (const path of caches) rmSync11(pathBytes(files, path), { recursive: true, force: true });
     const paths = Object.keys(leftOut);
     const isHidden = (path) => isMovable(leftOut[path]) && leftOut[path] !== REASONS.halfOfMove;
+    const hidden = [...paths.filter(isHidden), ...packages];
+    const workspace = Buffer.from(branch.place.repository.subdirectory).toString("latin1");
+    const emptied = await removeEmptyFolders(files, branch.record?.setupFolders ?? [], workspace);
+    const wasEmpty = (folder) => ![...hidden, ...caches].some((path) => path.startsWith(folder));
     return {
-      hidden: [...paths.filter(isHidden), ...packages].map(readable),
+      hidden: [...hidden, ...emptied.filter(wasEmpty)].map(readable),
       stamps: Object.fromEntries(paths.map((path) => [path, stampOf(statsOf(files, path))]))
     };
   }
@@ -9066,7 +9217,10 @@ path = ${configValue(file)}`),
     const own = found2.filter(
       ({ path, stats }) => Object.hasOwn(leftOut, path) ? isMovable(leftOut[path]) : !(work2.has(path) && stats?.isFile())
     );
-    branch.write({ fromCheck: stampsOf(own), leftOut, inWorktree });
+    const isUndone = ({ path, isTracked }) => isTracked && !Object.hasOwn(leftOut, path) && !Object.hasOwn(fromSetup, path);
+    const undone = own.filter(isUndone).map(({ path }) => path);
+    await restoreFromIndex(files, undone);
+    branch.write({ fromCheck: stampsOf(own.filter((file) => !isUndone(file))), leftOut, inWorktree });
   }
   async function cleanUp(branch) {
     await removeWorktree(branch);
@@ -9075,16 +9229,18 @@ path = ${configValue(file)}`),
     archive(branch, given);
     dropWaiting(branch.place.path, given);
     const waiting3 = waitingFolder(branch.place.path).cwd;
-    if (existsSync13(waiting3)) branch.notes.push(`what was left out is kept in ${waiting3}`);
+    if (existsSync14(waiting3)) branch.notes.push(`what was left out is kept in ${waiting3}`);
     await branch.delete();
   }
-  var existsSync13, rmSync10;
+  var existsSync14, rmSync11;
   var init_prepare = __esm({
     "src/changes/git/prepare.ts"() {
       "use strict";
       init_errors();
       init_commit_work();
       init_caches();
+      init_empty_folders();
+      init_hidden_files();
       init_included();
       init_kept();
       init_left_out();
@@ -9093,13 +9249,13 @@ path = ${configValue(file)}`),
       init_survey();
       init_tree_files();
       init_worktree();
-      ({ existsSync: existsSync13, rmSync: rmSync10 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync14, rmSync: rmSync11 } = process.getBuiltinModule("node:fs"));
     }
   });
 
   // src/changes/review.ts
   function placeRequest(task, root, env, signal) {
-    return { task, root, parent: sharedWorktreeRoot() ?? join29(root, LAYOUT.worktrees), env, signal };
+    return { task, root, parent: sharedWorktreeRoot() ?? join30(root, LAYOUT.worktrees), env, signal };
   }
   async function branchOf(context, task, standIn) {
     const request2 = placeRequest(task, context.store.root, hostEnvironmentOf(task, context));
@@ -9178,7 +9334,7 @@ path = ${configValue(file)}`),
     const hint = hasWorktree(task) || task.status.change ? "" : " Only a task with --worktree keeps one.";
     return new Refusal(`it has no pending change.${hint}`);
   }
-  var join29, ChangeInUse;
+  var join30, ChangeInUse;
   var init_review = __esm({
     "src/changes/review.ts"() {
       "use strict";
@@ -9197,7 +9353,7 @@ path = ${configValue(file)}`),
       init_prepare();
       init_replay();
       init_worktree();
-      ({ join: join29 } = process.getBuiltinModule("node:path"));
+      ({ join: join30 } = process.getBuiltinModule("node:path"));
       ChangeInUse = class extends Refusal {
       };
     }
@@ -9300,19 +9456,19 @@ path = ${configValue(file)}`),
     return lines.reduce((longest, line) => line.length > longest.length ? line : longest, "");
   }
   async function* byMerging(repository, env, changes, target) {
-    const objects = mkdtempSync(join30(tmpdir(), "codex-loop-"));
+    const objects = mkdtempSync(join31(tmpdir2(), "codex-loop-"));
     const git = new Git(repository.top, env, void 0, {
       GIT_OBJECT_DIRECTORY: objects,
-      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join30(repository.commonDirectory, "objects"))
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join31(repository.commonDirectory, "objects"))
     });
     try {
       for (const change of changes)
         if (await hasReached(git, change, target, await mergeOnto(git, change, target))) yield change;
     } finally {
-      rmSync11(objects, { recursive: true, force: true });
+      rmSync12(objects, { recursive: true, force: true });
     }
   }
-  var mkdtempSync, rmSync11, tmpdir, join30, PATCH_BYTES_READ, COMMITS_SEARCHED;
+  var mkdtempSync, rmSync12, tmpdir2, join31, PATCH_BYTES_READ, COMMITS_SEARCHED;
   var init_merged = __esm({
     "src/changes/merged.ts"() {
       "use strict";
@@ -9326,9 +9482,9 @@ path = ${configValue(file)}`),
       init_git();
       init_place();
       init_review();
-      ({ mkdtempSync, rmSync: rmSync11 } = process.getBuiltinModule("node:fs"));
-      ({ tmpdir } = process.getBuiltinModule("node:os"));
-      ({ join: join30 } = process.getBuiltinModule("node:path"));
+      ({ mkdtempSync, rmSync: rmSync12 } = process.getBuiltinModule("node:fs"));
+      ({ tmpdir: tmpdir2 } = process.getBuiltinModule("node:os"));
+      ({ join: join31 } = process.getBuiltinModule("node:path"));
       PATCH_BYTES_READ = 64 * 1024;
       COMMITS_SEARCHED = 30;
     }
@@ -9735,12 +9891,12 @@ path = ${configValue(file)}`),
     const env = hostEnvironment({ PATH: process.env.PATH, HOME: process.env.HOME }, store);
     const options = { cwd: top, env, encoding: "utf8", timeout: 5 * SECOND, maxBuffer: Infinity };
     const { status: status3, stdout } = spawnSync("git", LIST_UNTRACKED, options);
-    const paths = status3 === 0 ? stdout.split("\0").map((path) => join31(top, path)) : [top, cwd].flatMap((folder) => namesIn(folder).map((name) => join31(folder, name)));
+    const paths = status3 === 0 ? stdout.split("\0").map((path) => join32(top, path)) : [top, cwd].flatMap((folder) => namesIn(folder).map((name) => join32(folder, name)));
     const files = paths.filter((path) => ENV_FILE.test(basename10(path)));
     listings.set(cwd, { version, until: elapsed() + MINUTE, files });
     return files;
   }
-  var spawnSync, statSync11, basename10, join31, ENV_FILE, LIST_UNTRACKED, listings, dotenvFiles;
+  var spawnSync, statSync11, basename10, join32, ENV_FILE, LIST_UNTRACKED, listings, dotenvFiles;
   var init_secrets = __esm({
     "src/sandbox/secrets.ts"() {
       "use strict";
@@ -9752,9 +9908,9 @@ path = ${configValue(file)}`),
       init_time();
       init_dotenv();
       init_writable();
-      ({ spawnSync } = process.getBuiltinModule("node:child_process"));
+      spawnSync = (...args) => process.getBuiltinModule("node:child_process").spawnSync(...args);
       ({ statSync: statSync11 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename10, join: join31 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename10, join: join32 } = process.getBuiltinModule("node:path"));
       ENV_FILE = /^\.env(?!.*(example|sample|template))/;
       LIST_UNTRACKED = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--directory"];
       listings = /* @__PURE__ */ new Map();
@@ -9879,7 +10035,7 @@ path = ${configValue(file)}`),
   });
   async function checkGates(task, setting) {
     const { spec, status: status3 } = task;
-    const folder = join32(setting.root, LAYOUT.runs, task.id);
+    const folder = join33(setting.root, LAYOUT.runs, task.id);
     const closed = new NotStarted({ cause: "gate-closed" });
     const said = [];
     const output = [];
@@ -9899,7 +10055,7 @@ path = ${configValue(file)}`),
       if (exitCode !== 0 && text2.trim() === "")
         throw broken("--on-change", `exited with status ${exitCode}`, stderr.trim() || IF_NOTHING_FOUND);
       if (hash === status3.baseline?.seen) throw closed;
-      const earlier = text2.length > SHOWN_CHARACTERS ? readTextIfPresent(join32(folder, `${BASELINE}${status3.baseline?.seen}.txt`)) : void 0;
+      const earlier = text2.length > SHOWN_CHARACTERS ? readTextIfPresent(join33(folder, `${BASELINE}${status3.baseline?.seen}.txt`)) : void 0;
       keepBaseline(folder, [hash, status3.baseline?.seen], text2);
       return { output: [...output, ...section("--on-change", text2, earlier, exitCode)], baseline: hash };
     } finally {
@@ -9942,15 +10098,15 @@ path = ${configValue(file)}`),
     });
   }
   function keep(folder, name, text2) {
-    if (readTextIfPresent(join32(folder, name)) === text2) return;
+    if (readTextIfPresent(join33(folder, name)) === text2) return;
     makeDirectory(folder);
-    writeFileSync4(join32(folder, name), text2, { mode: PRIVATE_FILE });
+    writeFileSync4(join33(folder, name), text2, { mode: PRIVATE_FILE });
   }
   function keepBaseline(folder, hashes, text2) {
     const names = hashes.map((hash) => `${BASELINE}${hash}.txt`);
     keep(folder, names[0], text2);
     for (const name of readdirSync10(folder))
-      if (name.startsWith(BASELINE) && !names.includes(name)) rmSync12(join32(folder, name));
+      if (name.startsWith(BASELINE) && !names.includes(name)) rmSync13(join33(folder, name));
   }
   function section(flag, text2, earlier, exitCode = 0) {
     if (text2.trim() === "") return [];
@@ -9985,7 +10141,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     }
     return [...gone.map((line) => `- ${line}`), ...added.map((line) => `+ ${line}`)].join("\n");
   }
-  var createHash5, readdirSync10, rmSync12, writeFileSync4, join32, LONGEST_GATE, SHOWN_CHARACTERS, COMPARED_BYTES, IF_NOTHING_FOUND, BASELINE;
+  var createHash5, readdirSync10, rmSync13, writeFileSync4, join33, LONGEST_GATE, SHOWN_CHARACTERS, COMPARED_BYTES, IF_NOTHING_FOUND, BASELINE;
   var init_gates = __esm({
     "src/run/gates.ts"() {
       "use strict";
@@ -9998,9 +10154,9 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_not_started();
       init_prompt();
       init_run2();
-      ({ createHash: createHash5 } = process.getBuiltinModule("node:crypto"));
-      ({ readdirSync: readdirSync10, rmSync: rmSync12, writeFileSync: writeFileSync4 } = process.getBuiltinModule("node:fs"));
-      ({ join: join32 } = process.getBuiltinModule("node:path"));
+      createHash5 = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
+      ({ readdirSync: readdirSync10, rmSync: rmSync13, writeFileSync: writeFileSync4 } = process.getBuiltinModule("node:fs"));
+      ({ join: join33 } = process.getBuiltinModule("node:path"));
       LONGEST_GATE = 5 * MINUTE;
       SHOWN_CHARACTERS = 16 * 1024;
       COMPARED_BYTES = 4 * 1024 * 1024;
@@ -10235,7 +10391,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_shape();
       init_duration();
       init_process_tree();
-      ({ spawn: spawn3 } = process.getBuiltinModule("node:child_process"));
+      spawn3 = (...args) => process.getBuiltinModule("node:child_process").spawn(...args);
       PATIENCE_MS2 = 10 * SECOND;
     }
   });
@@ -10277,27 +10433,27 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
 
   // src/sandbox/config-files.ts
   function configFolders(env, directory) {
-    const folders = [codexHome(env), "/etc/codex", join33(directory, ".codex")];
+    const folders = [codexHome(env), "/etc/codex", join34(directory, ".codex")];
     for (let inner = directory; inner !== dirname18(inner); inner = dirname18(inner))
-      folders.push(join33(dirname18(inner), ".codex"));
+      folders.push(join34(dirname18(inner), ".codex"));
     return folders;
   }
   function configVersion2({ binary, env }, directory) {
     const configs = configFolders(env, directory).flatMap((folder) => [
-      join33(folder, "config.toml"),
-      join33(folder, "hooks.json")
+      join34(folder, "config.toml"),
+      join34(folder, "hooks.json")
     ]);
     const files = [binary, ...MANAGED_FILES, ...configs];
     return files.map((path) => tolerating(UNREADABLE, () => statSync12(path, { throwIfNoEntry: false })?.ctimeMs)).join();
   }
   function mayHaveProfile(env, directory) {
-    const read3 = (folder) => tolerating(UNREADABLE, () => readTextIfPresent(join33(folder, "config.toml"))) ?? "";
-    return MANAGED_FILES.some(existsSync14) || configFolders(env, directory).some((folder) => /^\s*default_permissions\s*=/m.test(read3(folder)));
+    const read3 = (folder) => tolerating(UNREADABLE, () => readTextIfPresent(join34(folder, "config.toml"))) ?? "";
+    return MANAGED_FILES.some(existsSync15) || configFolders(env, directory).some((folder) => /^\s*default_permissions\s*=/m.test(read3(folder)));
   }
   function savedRules(env, directory) {
     const files = configFolders(env, directory).flatMap((folder) => {
-      const rules = join33(folder, "rules");
-      return existsSync14(rules) ? namesIn(rules).filter((name) => name.endsWith(".rules")).map((name) => join33(rules, name)) : [];
+      const rules = join34(folder, "rules");
+      return existsSync15(rules) ? namesIn(rules).filter((name) => name.endsWith(".rules")).map((name) => join34(rules, name)) : [];
     });
     const rulesIn = (path) => (tolerating(UNREADABLE, () => readTextIfPresent(path)) ?? "").replace(/^\s*#.*/gm, "").split(/\b(?:prefix|network)_rule\b/).slice(1);
     const restricts = (rule) => /^[^)]*\bdecision\s*=\s*["'](forbidden|prompt)["']/.test(rule);
@@ -10307,15 +10463,15 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       forbiddingFile: decisions.find(({ restricting }) => restricting.includes(true))?.path
     };
   }
-  var existsSync14, statSync12, dirname18, join33, MANAGED_FILES;
+  var existsSync15, statSync12, dirname18, join34, MANAGED_FILES;
   var init_config_files = __esm({
     "src/sandbox/config-files.ts"() {
       "use strict";
       init_errors();
       init_environment();
       init_files();
-      ({ existsSync: existsSync14, statSync: statSync12 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname18, join: join33 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync15, statSync: statSync12 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname18, join: join34 } = process.getBuiltinModule("node:path"));
       MANAGED_FILES = ["/etc/codex/requirements.toml", "/etc/codex/managed_config.toml"];
     }
   });
@@ -10349,21 +10505,21 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     const paths = words.filter(Boolean).map((word2) => word2.replace(/^\$\{?HOME\}?\//, "~/"));
     const isFixed = (word2) => isAbsolute4(word2) || word2.startsWith("~/");
     const isEdited = (word2) => edited !== void 0 && isWithin(realPath(absolutePath(word2)), edited);
-    const fixed = paths.filter(isFixed).filter((word2) => existsSync15(absolutePath(word2)));
+    const fixed = paths.filter(isFixed).filter((word2) => existsSync16(absolutePath(word2)));
     if (fixed.some(isEdited)) return true;
     if (paths.length === 0 || isFixed(cwd) && !isEdited(cwd)) return false;
-    const namesTree = (word2) => /\$\(|`|\$\{?PWD/.test(word2) || existsSync15(resolve8(workspace, cwd, word2));
+    const namesTree = (word2) => /\$\(|`|\$\{?PWD/.test(word2) || existsSync16(resolve8(workspace, cwd, word2));
     const hasOwnScript = fixed.some((word2) => !dirname19(word2).endsWith("bin") && statSync13(absolutePath(word2)).isFile());
     return !hasOwnScript || paths.some((word2) => !isFixed(word2) && namesTree(word2));
   }
-  var existsSync15, statSync13, dirname19, isAbsolute4, resolve8;
+  var existsSync16, statSync13, dirname19, isAbsolute4, resolve8;
   var init_host_programs = __esm({
     "src/sandbox/host-programs.ts"() {
       "use strict";
       init_paths2();
       init_shape();
       init_paths();
-      ({ existsSync: existsSync15, statSync: statSync13 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync16, statSync: statSync13 } = process.getBuiltinModule("node:fs"));
       ({ dirname: dirname19, isAbsolute: isAbsolute4, resolve: resolve8 } = process.getBuiltinModule("node:path"));
     }
   });
@@ -10517,8 +10673,8 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       false
     );
   }
-  function closingCheckout(writes, policy, { cwd, top, tmpdir: tmpdir3 }) {
-    const ownTmpdir = policy.writesTmpdir && tmpdir3 !== void 0 ? [tmpdir3] : [];
+  function closingCheckout(writes, policy, { cwd, top, tmpdir: tmpdir4 }) {
+    const ownTmpdir = policy.writesTmpdir && tmpdir4 !== void 0 ? [tmpdir4] : [];
     const open = [...policy.writableRoots, ...ownTmpdir, ...policy.writesSlashTmp ? ["/tmp"] : []];
     const inside = policy.writableRoots.filter((root) => isWithin(realPath(root), top));
     return {
@@ -10531,7 +10687,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   function reading(roots) {
     const underHome = roots.filter((root) => isWithin(root, homeDirectory()));
-    return entries([...roots, ...underHome.map((root) => join34("~", relative4(homeDirectory(), root)))], "read");
+    return entries([...roots, ...underHome.map((root) => join35("~", relative4(homeDirectory(), root)))], "read");
   }
   function readingWorkspace(roots, cwd) {
     const inside = roots.filter((root) => isWithin(root, cwd)).map((root) => relative4(cwd, root) || ".");
@@ -10546,13 +10702,13 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     const profile = { extends: parent, filesystem, network: network === void 0 ? void 0 : { enabled: network } };
     return { profile: OUR_PROFILE, definition: { [`permissions.${OUR_PROFILE}`]: profile }, isNarrower };
   }
-  var join34, relative4, OUR_PROFILE, READ_ONLY;
+  var join35, relative4, OUR_PROFILE, READ_ONLY;
   var init_limits2 = __esm({
     "src/sandbox/limits.ts"() {
       "use strict";
       init_paths2();
       init_paths();
-      ({ join: join34, relative: relative4 } = process.getBuiltinModule("node:path"));
+      ({ join: join35, relative: relative4 } = process.getBuiltinModule("node:path"));
       OUR_PROFILE = "codex-loop";
       READ_ONLY = ":read-only";
     }
@@ -10617,16 +10773,16 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     const isWritable = (path) => path !== void 0 && [temporary, "/tmp", ...writableRoots2].some((root) => isWithin(path, root));
     const caches = ownFolderIn(temporary);
     const moved = Object.entries(CACHE_VARIABLES).flatMap(
-      ([name, tool]) => isWritable(env[name]) ? [] : [[name, join35(caches, tool)]]
+      ([name, tool]) => isWritable(env[name]) ? [] : [[name, join36(caches, tool)]]
     );
     if (findUpwards(cwd, "Cargo.toml") === void 0) return Object.fromEntries(moved);
-    const target = sharesCargoTarget(env) && join35(caches, "cargo", basename11(directory));
+    const target = sharesCargoTarget(env) && join36(caches, "cargo", basename11(directory));
     return { ...Object.fromEntries(moved), RUSTC_WRAPPER: "", ...target && { CARGO_TARGET_DIR: target } };
   }
   function ownFolderIn(temporary) {
     const uid = process.getuid();
     for (let count3 = 1; ; count3++) {
-      const path = join35(temporary, `codex-loop-caches-${uid}${count3 === 1 ? "" : `-${count3}`}`);
+      const path = join36(temporary, `codex-loop-caches-${uid}${count3 === 1 ? "" : `-${count3}`}`);
       tolerating([...UNREADABLE, "EEXIST", "EROFS", "EPERM", "ENOSPC"], () => mkdirSync7(path, PRIVATE_DIRECTORY));
       const stats = tolerating(UNREADABLE, () => lstatSync5(path, { throwIfNoEntry: false }));
       if (!stats || stats.isDirectory() && stats.uid === uid) return path;
@@ -10635,10 +10791,10 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   function sharesCargoTarget(env) {
     const named = env.CARGO_TARGET_DIR ?? env.CARGO_BUILD_TARGET_DIR;
     if (named !== void 0) return isAbsolute5(named);
-    const config2 = join35(env.CARGO_HOME ?? join35(homeDirectory(), ".cargo"), "config.toml");
+    const config2 = join36(env.CARGO_HOME ?? join36(homeDirectory(), ".cargo"), "config.toml");
     return /^\s*(build\.)?target-dir\s*=/m.test(tolerating(UNREADABLE, () => readTextIfPresent(config2)) ?? "");
   }
-  var lstatSync5, mkdirSync7, basename11, isAbsolute5, join35, resolve9, CACHE_VARIABLES;
+  var lstatSync5, mkdirSync7, basename11, isAbsolute5, join36, resolve9, CACHE_VARIABLES;
   var init_caches2 = __esm({
     "src/sandbox/caches.ts"() {
       "use strict";
@@ -10647,7 +10803,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_files();
       init_paths();
       ({ lstatSync: lstatSync5, mkdirSync: mkdirSync7 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename11, isAbsolute: isAbsolute5, join: join35, resolve: resolve9 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename11, isAbsolute: isAbsolute5, join: join36, resolve: resolve9 } = process.getBuiltinModule("node:path"));
       CACHE_VARIABLES = { GOCACHE: "go", GOLANGCI_LINT_CACHE: "golangci-lint", UV_CACHE_DIR: "uv" };
     }
   });
@@ -10675,24 +10831,24 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   function pythonPathFor(env, top, worktree) {
     const given = env.PYTHONPATH?.split(delimiter3) ?? [];
     const prefix = env.VIRTUAL_ENV ?? env.CONDA_PREFIX;
-    const prefixes = prefix === void 0 ? [".venv", "venv"].map((name) => join36(top, name)) : [prefix];
+    const prefixes = prefix === void 0 ? [".venv", "venv"].map((name) => join37(top, name)) : [prefix];
     const inCheckout = [...given, ...prefixes.flatMap(editableFolders)].filter((path) => isAbsolute6(path)).map(realDirectory).filter((path) => isWithin(path, top) && !prefixes.some((installed) => isWithin(path, realDirectory(installed))));
-    const twins = inCheckout.map((path) => join36(worktree, relative5(top, path)));
+    const twins = inCheckout.map((path) => join37(worktree, relative5(top, path)));
     return twins.length === 0 ? void 0 : [.../* @__PURE__ */ new Set([...twins, ...given])].join(delimiter3);
   }
   function editableFolders(prefix) {
-    const paths = sitePackages(prefix).flatMap((site) => namesIn(site).map((name) => join36(site, name)));
+    const paths = sitePackages(prefix).flatMap((site) => namesIn(site).map((name) => join37(site, name)));
     const listed = paths.filter((path) => path.endsWith(".pth")).flatMap((path) => startOf(path).split(/\r?\n/));
-    const projects2 = paths.filter((path) => path.endsWith(".dist-info")).map((path) => tryParseJson(startOf(join36(path, "direct_url.json")))).flatMap((origin) => dig(origin, "dir_info", "editable") ? String(dig(origin, "url")) : []).flatMap((url) => url.startsWith("file:///") ? fileURLToPath(url) : []);
+    const projects2 = paths.filter((path) => path.endsWith(".dist-info")).map((path) => tryParseJson(startOf(join37(path, "direct_url.json")))).flatMap((origin) => dig(origin, "dir_info", "editable") ? String(dig(origin, "url")) : []).flatMap((url) => url.startsWith("file:///") ? fileURLToPath(url) : []);
     return [...listed, ...projects2.filter((project) => !listed.some((folder) => isWithin(folder, project)))];
   }
   function sitePackages(prefix) {
-    return namesIn(join36(prefix, "lib")).map((python) => join36(prefix, "lib", python, "site-packages")).filter(isDirectory);
+    return namesIn(join37(prefix, "lib")).map((python) => join37(prefix, "lib", python, "site-packages")).filter(isDirectory);
   }
   function startOf(path) {
     return tolerating(UNREADABLE, () => statSync14(path).isFile() ? readEdge(path, "start", 16 * 1024) : "") ?? "";
   }
-  var statSync14, delimiter3, isAbsolute6, join36, relative5, fileURLToPath;
+  var statSync14, delimiter3, isAbsolute6, join37, relative5, fileURLToPath;
   var init_python_path = __esm({
     "src/sandbox/python-path.ts"() {
       "use strict";
@@ -10702,7 +10858,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_files();
       init_paths();
       ({ statSync: statSync14 } = process.getBuiltinModule("node:fs"));
-      ({ delimiter: delimiter3, isAbsolute: isAbsolute6, join: join36, relative: relative5 } = process.getBuiltinModule("node:path"));
+      ({ delimiter: delimiter3, isAbsolute: isAbsolute6, join: join37, relative: relative5 } = process.getBuiltinModule("node:path"));
       ({ fileURLToPath } = process.getBuiltinModule("node:url"));
     }
   });
@@ -10710,7 +10866,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   // src/sandbox/trust.ts
   function trustOfCopy({ trust, hooks }, { path, repository }) {
     const { top } = repository;
-    const twin = (inner, checkout) => join37(path, relative6(checkout, inner));
+    const twin = (inner, checkout) => join38(path, relative6(checkout, inner));
     const projects2 = [.../* @__PURE__ */ new Set([top, ...Object.keys(trust).filter((directory) => isWithin(directory, top))])].flatMap(
       (directory) => {
         const level = trustLevel(trust, directory, repository);
@@ -10732,28 +10888,28 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   function mainCheckout({ top, commonDirectory }) {
     return basename12(commonDirectory) === ".git" ? dirname20(commonDirectory) : top;
   }
-  var basename12, dirname20, join37, relative6;
+  var basename12, dirname20, join38, relative6;
   var init_trust = __esm({
     "src/sandbox/trust.ts"() {
       "use strict";
       init_paths2();
-      ({ basename: basename12, dirname: dirname20, join: join37, relative: relative6 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename12, dirname: dirname20, join: join38, relative: relative6 } = process.getBuiltinModule("node:path"));
     }
   });
 
   // src/sandbox/venv.ts
   function venvVariables(env, directory) {
     return {
-      PATH: joinPaths([join38(directory, "venv/bin"), join38(directory, OWN_VENV, "bin"), env.PATH]),
-      ...activeEnvironment(env) !== void 0 && { VIRTUAL_ENV: join38(directory, OWN_VENV) }
+      PATH: joinPaths([join39(directory, "venv/bin"), join39(directory, OWN_VENV, "bin"), env.PATH]),
+      ...activeEnvironment(env) !== void 0 && { VIRTUAL_ENV: join39(directory, OWN_VENV) }
     };
   }
   async function prepareForSetup(env, directory, run3) {
-    const [active, venv] = [activeEnvironment(env), join38(directory, OWN_VENV)];
-    if (active !== void 0 && !existsSync16(venv)) {
-      const config2 = readTextIfPresent(join38(active, "pyvenv.cfg")) ?? "";
+    const [active, venv] = [activeEnvironment(env), join39(directory, OWN_VENV)];
+    if (active !== void 0 && !existsSync17(venv)) {
+      const config2 = readTextIfPresent(join39(active, "pyvenv.cfg")) ?? "";
       const system = /^include-system-site-packages *= *true/m.test(config2) ? ["--system-site-packages"] : [];
-      if (await run3([join38(active, "bin/python"), "-I", "-m", "venv", "--without-pip", ...system, venv]) !== 0)
+      if (await run3([join39(active, "bin/python"), "-I", "-m", "venv", "--without-pip", ...system, venv]) !== 0)
         throw new Refusal(`the Python of ${active} could not make a venv for --setup to install into`);
       inherit(active, venv);
     }
@@ -10761,23 +10917,23 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     return { ...env, ...venvVariables(env, directory), ...conda, ...active && { UV_VENV_CLEAR: "1" } };
   }
   function activeEnvironment({ VIRTUAL_ENV, CONDA_PREFIX }) {
-    return [VIRTUAL_ENV, CONDA_PREFIX].find((prefix) => prefix && existsSync16(join38(prefix, "bin/python")));
+    return [VIRTUAL_ENV, CONDA_PREFIX].find((prefix) => prefix && existsSync17(join39(prefix, "bin/python")));
   }
   function inherit(active, venv) {
-    writeFileSync5(join38(venv, ".gitignore"), "*\n");
+    writeFileSync5(join39(venv, ".gitignore"), "*\n");
     const additions = sitePackages(active).map((site) => `import site; site.addsitedir(${JSON.stringify(site)})
 `);
-    for (const site of sitePackages(venv)) writeFileSync5(join38(site, "zz-inherited.pth"), additions.join(""));
-    for (const name of namesIn(join38(active, "bin"))) {
-      const [script, twin] = [join38(active, "bin", name), join38(venv, "bin", name)];
-      if (MANAGERS.test(name) || existsSync16(twin) || !/^#!.*python|^#!.*\n'''exec'/.test(startOf(script))) continue;
+    for (const site of sitePackages(venv)) writeFileSync5(join39(site, "zz-inherited.pth"), additions.join(""));
+    for (const name of namesIn(join39(active, "bin"))) {
+      const [script, twin] = [join39(active, "bin", name), join39(venv, "bin", name)];
+      if (MANAGERS.test(name) || existsSync17(twin) || !/^#!.*python|^#!.*\n'''exec'/.test(startOf(script))) continue;
       const text2 = `#!/bin/sh
-exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
+exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
 `;
       writeFileSync5(twin, text2, { mode: 493 });
     }
   }
-  var existsSync16, writeFileSync5, join38, OWN_VENV, MANAGERS;
+  var existsSync17, writeFileSync5, join39, OWN_VENV, MANAGERS;
   var init_venv = __esm({
     "src/sandbox/venv.ts"() {
       "use strict";
@@ -10786,8 +10942,8 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
       init_files();
       init_python_path();
       init_writable();
-      ({ existsSync: existsSync16, writeFileSync: writeFileSync5 } = process.getBuiltinModule("node:fs"));
-      ({ join: join38 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync17, writeFileSync: writeFileSync5 } = process.getBuiltinModule("node:fs"));
+      ({ join: join39 } = process.getBuiltinModule("node:path"));
       OWN_VENV = ".venv";
       MANAGERS = /^(conda|mamba)/;
     }
@@ -10824,7 +10980,7 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
       exposed !== void 0 && { code: "own-file-exposed", file: exposed, cwd: task.spec.cwd }
     ];
     const caches = isOff || writes === "nothing" ? {} : cacheVariables(environment.host, copy?.path ?? place.cwd, place.cwd, policy?.writableRoots ?? []);
-    const venv = copy && task.spec.setup !== void 0 ? venvVariables({ ...environment.host, ...environment.task }, join39(copy.path, copy.repository.subdirectory)) : {};
+    const venv = copy && task.spec.setup !== void 0 ? venvVariables({ ...environment.host, ...environment.task }, join40(copy.path, copy.repository.subdirectory)) : {};
     const { exec, check } = confine(request2, policy);
     const shared = overrideArguments({
       ...copy && policy && trustOfCopy(policy, copy),
@@ -10863,7 +11019,7 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
     const variables = Object.entries({ ...task, ...more, ...PYTHONPATH && { PYTHONPATH } });
     return Object.fromEntries(variables.map(([name, value]) => [`shell_environment_policy.set.${name}`, value]));
   }
-  var join39;
+  var join40;
   var init_sandbox3 = __esm({
     "src/sandbox/sandbox.ts"() {
       "use strict";
@@ -10883,7 +11039,7 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
       init_trust();
       init_venv();
       init_writable();
-      ({ join: join39 } = process.getBuiltinModule("node:path"));
+      ({ join: join40 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -11165,15 +11321,15 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
   function owners(store) {
     const live = store.read().tasks;
     const owned = new Set(live.map(({ status: status3 }) => status3.change?.worktree && basename13(status3.change?.worktree.path)));
-    const names = [join40(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync11(parent)) ?? []);
+    const names = [join41(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync11(parent)) ?? []);
     return names.some((name) => !name.includes(".") && !owned.has(name)) ? store.everyTask() : live;
   }
   async function isOutOfDate(context, task, bases) {
     const { worktree: checkout, pending } = task.status.change ?? {};
     if (!checkout || !isDirectory(task.spec.cwd)) return false;
     const record = readRecord(context.store.root, checkout);
-    if (!record) return existsSync17(checkout.path);
-    const isOfEarlierRelease = record.worktree === "committed" && !record.location && existsSync17(checkout.path);
+    if (!record) return existsSync18(checkout.path);
+    const isOfEarlierRelease = record.worktree === "committed" && !record.location && existsSync18(checkout.path);
     if (record.worktree === "open" || isOfEarlierRelease) return true;
     if (!pending) return isEnded(task);
     const key = `${task.spec.cwd}\0${baseOf(task)}`;
@@ -11181,7 +11337,7 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
     bases.set(key, base);
     return base !== record.base && base !== record.comparedWith;
   }
-  var existsSync17, readdirSync11, basename13, join40, SOON_MS;
+  var existsSync18, readdirSync11, basename13, join41, SOON_MS;
   var init_tidy = __esm({
     "src/changes/tidy.ts"() {
       "use strict";
@@ -11195,14 +11351,14 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
       init_task2();
       init_branch();
       init_review();
-      ({ existsSync: existsSync17, readdirSync: readdirSync11 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename13, join: join40 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync18, readdirSync: readdirSync11 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename13, join: join41 } = process.getBuiltinModule("node:path"));
       SOON_MS = MINUTE;
     }
   });
 
   // src/changes/tidier.ts
-  var existsSync18, join41, Tidier;
+  var existsSync19, join42, Tidier;
   var init_tidier = __esm({
     "src/changes/tidier.ts"() {
       "use strict";
@@ -11213,8 +11369,8 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
       init_store();
       init_time();
       init_task2();
-      ({ existsSync: existsSync18 } = process.getBuiltinModule("node:fs"));
-      ({ join: join41 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync19 } = process.getBuiltinModule("node:fs"));
+      ({ join: join42 } = process.getBuiltinModule("node:path"));
       Tidier = class {
         #options;
         #stop = new AbortController();
@@ -11232,7 +11388,7 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
           this.#seen = new Set(spent.map(({ id }) => id));
           if (elapsed() - this.#sweptAt >= HOUR) {
             this.#sweptAt = elapsed();
-            const hasAny = tasks.some(({ status: status3 }) => status3.change?.worktree) || existsSync18(join41(this.#options.store.root, LAYOUT.worktrees));
+            const hasAny = tasks.some(({ status: status3 }) => status3.change?.worktree) || existsSync19(join42(this.#options.store.root, LAYOUT.worktrees));
             if (hasAny) this.#tidy();
           } else if (fresh.length > 0) this.#tidy(fresh);
         }
@@ -11600,10 +11756,10 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
   function filesBetween(home, from, to, suffix = ".jsonl") {
     const files = [];
     for (let day = from - DAY; day <= Math.min(to, 8e12) + DAY; day += DAY) {
-      const folder = join42(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
+      const folder = join43(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
       for (const name of tolerating(UNREADABLE, () => readdirSync12(folder)) ?? [])
         if (name.endsWith(suffix))
-          files.push({ path: join42(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
+          files.push({ path: join43(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
     }
     return files;
   }
@@ -11680,7 +11836,7 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
       model: isString(model) ? model : void 0
     };
   }
-  var readdirSync12, statSync15, join42, DENIED_WRITE;
+  var readdirSync12, statSync15, join43, DENIED_WRITE;
   var init_session = __esm({
     "src/codex/session.ts"() {
       "use strict";
@@ -11692,7 +11848,7 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
       init_events();
       init_meter();
       ({ readdirSync: readdirSync12, statSync: statSync15 } = process.getBuiltinModule("node:fs"));
-      ({ join: join42 } = process.getBuiltinModule("node:path"));
+      ({ join: join43 } = process.getBuiltinModule("node:path"));
       DENIED_WRITE = "Read-only file system";
     }
   });
@@ -11851,7 +12007,7 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
           const outcome = turnOutcome(this.run, ended, Date.now() - endedAgoMs, model);
           return { kind: "settled", outcome: { ...outcome, tokens, meter, tokensPartial }, endedAgoMs };
         }
-        /** An ephemeral thread has no history to look in, so its acknowledgement is all the evidence there is. */
+        /** An ephemeral thread has no history to look in, so its acknowledgement is the only sign that it arrived. */
         #lookAtEphemeral(info, withdraw) {
           if (!this.run.acknowledged) return undecided({ code: "no-history" });
           this.#absent ??= { since: elapsed(), newestTurnId: void 0 };
@@ -12315,7 +12471,7 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
   function wrapperProgress(stem) {
     const text2 = readTextIfPresent(stem + RUN_FILES.exit) ?? "";
     const exits = new Map([...text2.matchAll(/([\w-]+)=(\d+)\s/g)].map(([, name, code]) => [name, Number(code)]));
-    const wasPrepared = text2 !== "" || existsSync19(dirname21(stem));
+    const wasPrepared = text2 !== "" || existsSync20(dirname21(stem));
     return { wasPrepared, started: text2 !== "", finished: exits.size > 0 && text2.endsWith("\n"), exits };
   }
   function wrapperFinishedAt(stem) {
@@ -12332,7 +12488,7 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
   function removeLogs(stem, steps2) {
     for (const suffix of [...filesOf(steps2), ...Object.values(RUN_FILES)]) remove(stem + suffix);
   }
-  var spawn4, once3, appendFileSync3, closeSync4, existsSync19, openSync4, statSync17, unlinkSync, writeFileSync6, dirname21, ENGINE;
+  var spawn4, once3, appendFileSync3, closeSync4, existsSync20, openSync4, statSync17, unlinkSync, writeFileSync6, dirname21, ENGINE;
   var init_wrapper = __esm({
     "src/run/wrapper.ts"() {
       "use strict";
@@ -12341,9 +12497,9 @@ exec ${shellWord(join38(venv, "bin/python"))} ${shellWord(script)} "$@"
       init_files();
       init_identity();
       init_run2();
-      ({ spawn: spawn4 } = process.getBuiltinModule("node:child_process"));
+      spawn4 = (...args) => process.getBuiltinModule("node:child_process").spawn(...args);
       ({ once: once3 } = process.getBuiltinModule("node:events"));
-      ({ appendFileSync: appendFileSync3, closeSync: closeSync4, existsSync: existsSync19, openSync: openSync4, statSync: statSync17, unlinkSync, writeFileSync: writeFileSync6 } = process.getBuiltinModule("node:fs"));
+      ({ appendFileSync: appendFileSync3, closeSync: closeSync4, existsSync: existsSync20, openSync: openSync4, statSync: statSync17, unlinkSync, writeFileSync: writeFileSync6 } = process.getBuiltinModule("node:fs"));
       ({ dirname: dirname21 } = process.getBuiltinModule("node:path"));
       ENGINE = "steps";
     }
@@ -12485,35 +12641,35 @@ ${end3}`;
   // src/changes/git/codex-settings.ts
   async function foreignSetting(git, { path, repository, base }) {
     const { top, subdirectory } = repository;
-    const files = new Set([path, top].flatMap((tree) => settingsIn(tree, join43(subdirectory, "."))));
-    const differing = [...files].filter((file) => contentOf(join43(path, file)) !== contentOf(join43(top, file)));
+    const files = new Set([path, top].flatMap((tree) => settingsIn(tree, join44(subdirectory, "."))));
+    const differing = [...files].filter((file) => contentOf(join44(path, file)) !== contentOf(join44(top, file)));
     if (differing.length === 0) return void 0;
     const reviewed = await lastTrustedCommit(git, base);
     for (const file of differing) {
       const { exitCode, output } = await git.onFiles(["cat-file", "blob", `${reviewed}:${file}`], { allow: [128] });
-      if (contentOf(join43(path, file)) !== (exitCode === 0 ? output.toString() : void 0)) return file;
+      if (contentOf(join44(path, file)) !== (exitCode === 0 ? output.toString() : void 0)) return file;
     }
     return void 0;
   }
   function settingsIn(tree, directory) {
     const inFolders = FOLDERS.flatMap(
-      (folder) => namesIn(join43(tree, directory, ".codex", folder)).map((name) => join43(folder, name))
+      (folder) => namesIn(join44(tree, directory, ".codex", folder)).map((name) => join44(folder, name))
     );
-    const own = [...FILES, ...inFolders].map((file) => join43(directory, ".codex", file));
+    const own = [...FILES, ...inFolders].map((file) => join44(directory, ".codex", file));
     return directory === "." ? own : [...own, ...settingsIn(tree, dirname22(directory))];
   }
   function contentOf(path) {
-    return tolerating([...UNREADABLE, "ELOOP"], () => statSync19(path).isFile() ? readFileSync7(path, "utf8") : void 0);
+    return tolerating([...UNREADABLE, "ELOOP"], () => statSync19(path).isFile() ? readFileSync8(path, "utf8") : void 0);
   }
-  var readFileSync7, statSync19, dirname22, join43, FILES, FOLDERS;
+  var readFileSync8, statSync19, dirname22, join44, FILES, FOLDERS;
   var init_codex_settings = __esm({
     "src/changes/git/codex-settings.ts"() {
       "use strict";
       init_errors();
       init_files();
       init_commits();
-      ({ readFileSync: readFileSync7, statSync: statSync19 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname22, join: join43 } = process.getBuiltinModule("node:path"));
+      ({ readFileSync: readFileSync8, statSync: statSync19 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname22, join: join44 } = process.getBuiltinModule("node:path"));
       FILES = ["config.toml", "hooks.json"];
       FOLDERS = ["rules", "hooks", "agents"];
     }
@@ -13034,7 +13190,7 @@ ${section2}${note}`);
       init_run2();
       init_workspace();
       init_copy_settings();
-      ({ spawn: spawn5 } = process.getBuiltinModule("node:child_process"));
+      spawn5 = (...args) => process.getBuiltinModule("node:child_process").spawn(...args);
       ({ closeSync: closeSync5, openSync: openSync5 } = process.getBuiltinModule("node:fs"));
       PATCH_REFUSED = /file change approval is not supported|error=patch rejected/;
       CODEX = {
@@ -13090,7 +13246,7 @@ ${section2}${note}`);
   // src/changes/git/snapshot.ts
   async function takeSnapshot({ directory, store, env, skipped }) {
     dropSnapshot(store);
-    makeDirectory(join44(store, "objects/info"));
+    makeDirectory(join45(store, "objects/info"));
     const repository = await (isInRepository(directory) ? borrowRepository : makeRepository)(directory, store, env);
     const inTop = (path) => Buffer.from(relative7(repository.top, path)).toString("latin1");
     const scope = { repository, skipped: skipped.map(inTop), uncopied: [] };
@@ -13099,23 +13255,23 @@ ${section2}${note}`);
     const { uncopied } = await copyFiles(git, scope);
     const stamps = stampFiles(repository.top, uncopied);
     const manifest = { ...scope, uncopied, stamps, tree: await writeTree2(git) };
-    writeFileSync10(join44(store, "next"), JSON.stringify(manifest));
-    renameSync7(join44(store, "next"), join44(store, MANIFEST));
+    writeFileSync10(join45(store, "next"), JSON.stringify(manifest));
+    renameSync7(join45(store, "next"), join45(store, MANIFEST));
   }
   function hasSnapshot(store) {
-    return existsSync20(join44(store, MANIFEST));
+    return existsSync21(join45(store, MANIFEST));
   }
   function dropSnapshot(store) {
-    rmSync13(store, { recursive: true, force: true });
+    rmSync14(store, { recursive: true, force: true });
   }
   async function compareWithSnapshot(store, patch, env) {
     if (!hasSnapshot(store)) return void 0;
-    const before = JSON.parse(readFileSync8(join44(store, MANIFEST), "utf8"));
+    const before = JSON.parse(readFileSync9(join45(store, MANIFEST), "utf8"));
     const { top } = before.repository;
     const git = gitFor(before.repository, store, env);
-    rmSync13(join44(store, "index.lock"), { force: true });
-    const isRepeated = existsSync20(join44(store, "compared"));
-    writeFileSync10(join44(store, "compared"), "");
+    rmSync14(join45(store, "index.lock"), { force: true });
+    const isRepeated = existsSync21(join45(store, "compared"));
+    writeFileSync10(join45(store, "compared"), "");
     const { uncopied, hasCopied } = await copyFiles(git, before, true);
     const tree = hasCopied || isRepeated ? await writeTree2(git) : before.tree;
     const files = tree === before.tree ? [] : await changedFiles(git, before.tree, tree);
@@ -13127,24 +13283,24 @@ ${section2}${note}`);
     return { top, files, uncopied: changed, isComplete: before.stamps.isComplete };
   }
   function undoCommand(top, patch) {
-    return `git -C ${shellWord(top)} apply -R ${shellWord(patch)}`;
+    return `git -C ${shellWord(top)} apply -R --whitespace=nowarn ${shellWord(patch)}`;
   }
   async function borrowRepository(directory, store, env) {
     const repository = await findRepository(new Git(directory, env));
-    writeFileSync10(join44(store, "objects/info/alternates"), `${join44(repository.commonDirectory, "objects")}
+    writeFileSync10(join45(store, "objects/info/alternates"), `${join45(repository.commonDirectory, "objects")}
 `);
-    const index = join44(repository.gitDirectory, "index");
-    if (existsSync20(index)) cpSync3(index, join44(store, "index"), { preserveTimestamps: true });
+    const index = join45(repository.gitDirectory, "index");
+    if (existsSync21(index)) cpSync3(index, join45(store, "index"), { preserveTimestamps: true });
     return repository;
   }
   async function makeRepository(directory, store, env) {
     await new Git(store, env).text(["init", "--quiet", "--bare", "--template="]);
-    makeDirectory(join44(store, "info"));
-    writeFileSync10(join44(store, "info/exclude"), IGNORED_OUTSIDE_GIT.join("\n"));
+    makeDirectory(join45(store, "info"));
+    writeFileSync10(join45(store, "info/exclude"), IGNORED_OUTSIDE_GIT.join("\n"));
     return { top: realPath(directory), gitDirectory: store, commonDirectory: store, subdirectory: "" };
   }
   function gitFor({ top, gitDirectory }, store, env) {
-    const own = { GIT_INDEX_FILE: join44(store, "index"), GIT_OBJECT_DIRECTORY: join44(store, "objects") };
+    const own = { GIT_INDEX_FILE: join45(store, "index"), GIT_OBJECT_DIRECTORY: join45(store, "objects") };
     return new Git(top, env).inTree(top, gitDirectory, { ...own, GIT_LITERAL_PATHSPECS: "1" });
   }
   async function revealHidden(git, { subdirectory }) {
@@ -13203,7 +13359,7 @@ ${section2}${note}`);
     const test = (path) => known.has(path) || path.includes("/") && test(dirname23(path));
     return test;
   }
-  var accessSync2, constants4, cpSync3, existsSync20, readFileSync8, renameSync7, rmSync13, writeFileSync10, dirname23, join44, relative7, MANIFEST, LIMITS, IGNORED_OUTSIDE_GIT;
+  var accessSync2, constants4, cpSync3, existsSync21, readFileSync9, renameSync7, rmSync14, writeFileSync10, dirname23, join45, relative7, MANIFEST, LIMITS, IGNORED_OUTSIDE_GIT;
   var init_snapshot = __esm({
     "src/changes/git/snapshot.ts"() {
       "use strict";
@@ -13215,8 +13371,8 @@ ${section2}${note}`);
       init_file_stamps();
       init_git();
       init_tree_files();
-      ({ accessSync: accessSync2, constants: constants4, cpSync: cpSync3, existsSync: existsSync20, readFileSync: readFileSync8, renameSync: renameSync7, rmSync: rmSync13, writeFileSync: writeFileSync10 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname23, join: join44, relative: relative7 } = process.getBuiltinModule("node:path"));
+      ({ accessSync: accessSync2, constants: constants4, cpSync: cpSync3, existsSync: existsSync21, readFileSync: readFileSync9, renameSync: renameSync7, rmSync: rmSync14, writeFileSync: writeFileSync10 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname23, join: join45, relative: relative7 } = process.getBuiltinModule("node:path"));
       MANIFEST = "snapshot.json";
       LIMITS = { fileBytes: 50 * 2 ** 20, totalBytes: 500 * 2 ** 20, files: 2e4 };
       IGNORED_OUTSIDE_GIT = ["node_modules/", ".venv/", "__pycache__/", ".DS_Store"];
@@ -13294,7 +13450,7 @@ ${section2}${note}`);
     if (secrets.length === 0) return;
     const spellings = new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]));
     for (const suffix of [RUN_FILES.prompt, RUN_FILES.lastMessage, RUN_FILES.events, RUN_FILES.stderr, RUN_FILES.facts]) {
-      const bytes = tolerating(["ENOENT"], () => readFileSync9(stem + suffix));
+      const bytes = tolerating(["ENOENT"], () => readFileSync10(stem + suffix));
       const found2 = [...spellings].filter((spelling) => bytes?.includes(spelling));
       if (!bytes || found2.length === 0) continue;
       for (const secret of found2.toSorted((first, second) => second.length - first.length)) {
@@ -13305,13 +13461,13 @@ ${section2}${note}`);
       writeFileSync11(stem + suffix, bytes, { flag: "r+" });
     }
   }
-  var readFileSync9, writeFileSync11;
+  var readFileSync10, writeFileSync11;
   var init_mask_logs = __esm({
     "src/run/mask-logs.ts"() {
       "use strict";
       init_errors();
       init_run2();
-      ({ readFileSync: readFileSync9, writeFileSync: writeFileSync11 } = process.getBuiltinModule("node:fs"));
+      ({ readFileSync: readFileSync10, writeFileSync: writeFileSync11 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -13579,7 +13735,7 @@ ${section2}${note}`);
       init_steps();
       init_verdict();
       init_wrapper();
-      ({ spawn: spawn6 } = process.getBuiltinModule("node:child_process"));
+      spawn6 = (...args) => process.getBuiltinModule("node:child_process").spawn(...args);
     }
   });
 
@@ -13622,7 +13778,7 @@ ${section2}${note}`);
   __export(exec_action_exports, {
     ExecAction: () => ExecAction
   });
-  var writeFileSync12, dirname24, join45, ADOPTED_POLL_MS, ExecAction;
+  var writeFileSync12, dirname24, join46, ADOPTED_POLL_MS, ExecAction;
   var init_exec_action = __esm({
     "src/runner/exec-action.ts"() {
       "use strict";
@@ -13652,7 +13808,7 @@ ${section2}${note}`);
       init_prompt();
       init_run2();
       ({ writeFileSync: writeFileSync12 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname24, join: join45 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname24, join: join46 } = process.getBuiltinModule("node:path"));
       ADOPTED_POLL_MS = 50;
       ExecAction = class {
         #context;
@@ -13735,7 +13891,7 @@ ${section2}${note}`);
             wrapper.release(() => {
               if (needsEngine(run3.steps)) writePlan({ plan, run: run3 });
               if (!task.status.unread?.gate) return;
-              const said = readTextIfPresent(join45(dirname24(plan.stem), LAST_GATE_FILE)) ?? "";
+              const said = readTextIfPresent(join46(dirname24(plan.stem), LAST_GATE_FILE)) ?? "";
               writeFileSync12(plan.stem + RUN_FILES.gate, said, { mode: PRIVATE_FILE });
             });
           } catch (error) {
@@ -13802,7 +13958,7 @@ ${section2}${note}`);
           };
         }
         #stem(task, run3) {
-          return join45(this.#context.store.root, runStem(task.id, run3.id));
+          return join46(this.#context.store.root, runStem(task.id, run3.id));
         }
       };
     }
@@ -14186,10 +14342,7 @@ ${section2}${note}`);
   function parseWorkspace(text2 = ".") {
     const path = absolutePath(text2);
     if (isDirectory(path)) return path;
-    throw new Refusal(
-      `The workspace ${path} is not a directory that exists. Create it, or choose another with --cwd.`,
-      "cwd"
-    );
+    throw new Refusal(`The directory ${path} does not exist. Create it, or choose another with --cwd.`, "cwd");
   }
   function readTextInput(typed, flag, limit) {
     const name = `${flag} ${typed}`;
@@ -14318,7 +14471,7 @@ ${section2}${note}`);
 
   // src/store/projects.ts
   function pathFor(root, directory) {
-    return join46(root, LAYOUT.projects, `${shortHash(directory).toString(36)}.json`);
+    return join47(root, LAYOUT.projects, `${shortHash(directory).toString(36)}.json`);
   }
   function readRemembered(root, directory) {
     const path = pathFor(root, directory);
@@ -14336,7 +14489,7 @@ ${section2}${note}`);
     replaceDurably(path, `${path}.${process.pid}`, `${JSON.stringify(remembered2)}
 `);
   }
-  var dirname25, join46, isCommand, isRemembered;
+  var dirname25, join47, isCommand, isRemembered;
   var init_projects = __esm({
     "src/store/projects.ts"() {
       "use strict";
@@ -14345,7 +14498,7 @@ ${section2}${note}`);
       init_shape();
       init_files();
       init_root();
-      ({ dirname: dirname25, join: join46 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname25, join: join47 } = process.getBuiltinModule("node:path"));
       isCommand = optional(nullable(isString));
       isRemembered = shape({ directory: isString, setup: isCommand, verify: isCommand });
     }
@@ -14476,17 +14629,29 @@ ${section2}${note}`);
 
   // src/cli/flags/timing.ts
   function readTiming(flags, { now, zone: zone2 }) {
-    atMostOne(flags, ["interval", "when", "cron", "at"]);
+    atMostOne(flags, CADENCE_FLAGS);
     if (flags.interval !== void 0) return { kind: "interval", everyMs: parseInterval(flags.interval, "--interval") };
     if (flags.when !== void 0) return parseWhen(flags.when, zone2(), now);
     if (flags.cron !== void 0) return parseCronSchedule(flags.cron, zone2());
     if (flags.at !== void 0) return parseAt(flags.at, zone2(), now);
     return flags["after-task"] === void 0 ? void 0 : { kind: "after" };
   }
+  function flagForCadence(text2, flags) {
+    if (CADENCE_FLAGS.some((name2) => name2 in flags)) return void 0;
+    const name = ["interval", "when"].find((candidate) => {
+      try {
+        return readTiming({ [candidate]: text2 }, { now: Date.now(), zone: () => "UTC" });
+      } catch (error) {
+        if (error instanceof Refusal) return false;
+        throw error;
+      }
+    });
+    return name && `--${name} ${shellWord(text2)}`;
+  }
   function requireTimingApplies(timing, flags) {
     if (timing.kind === "once" && flags["next-run-at"] !== void 0) {
       throw new UsageError(
-        "--next-run-at cannot apply to a task that fires once. Give the time with --at.",
+        "--next-run-at cannot apply to a task that runs once. Give the time with --at.",
         "next-run-at"
       );
     }
@@ -14511,7 +14676,7 @@ ${section2}${note}`);
       (text2) => readingFlag("next-run-at", () => parseInstant(text2, "--next-run-at", zone2))
     );
   }
-  var ZONE_FLAG, TIMING_FLAGS;
+  var ZONE_FLAG, TIMING_FLAGS, CADENCE_FLAGS;
   var init_timing2 = __esm({
     "src/cli/flags/timing.ts"() {
       "use strict";
@@ -14535,6 +14700,7 @@ ${section2}${note}`);
         ...ZONE_FLAG,
         "next-run-at": { value: "ISO", help: `when a repeating task runs next; an "every D" grid counts from then` }
       };
+      CADENCE_FLAGS = ["interval", "when", "cron", "at"];
     }
   });
 
@@ -14843,6 +15009,10 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
       () => taskJson(task, session.hold),
       () => [line(), ...more()]
     );
+  }
+  function runsAgain(task, how) {
+    if (!task.status.last && how === void 0) return `${task.id} is back, and will run when it is due.`;
+    return `${task.id} will run again${how ? `, ${how}` : ""}.`;
   }
   function describeGoal({ statuses, tokensUsedGte, tokensLeftLte, timeUsedGteMs, milestone }) {
     const parts = [
@@ -15505,13 +15675,13 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
 
   // src/store/runner-report.ts
   function writeReport(lockEntry, report4) {
-    tolerating(["ENOSPC"], () => writeFileSync13(join47(lockEntry, FILE), JSON.stringify(report4), { mode: PRIVATE_FILE }));
+    tolerating(["ENOSPC"], () => writeFileSync13(join48(lockEntry, FILE), JSON.stringify(report4), { mode: PRIVATE_FILE }));
   }
   function readReport(runner) {
-    const report4 = runner && tryParseJson(readTextIfPresent(join47(runner.entry, FILE)) ?? "");
+    const report4 = runner && tryParseJson(readTextIfPresent(join48(runner.entry, FILE)) ?? "");
     return isReport(report4) ? report4 : void 0;
   }
-  var writeFileSync13, join47, FILE, isReport;
+  var writeFileSync13, join48, FILE, isReport;
   var init_runner_report = __esm({
     "src/store/runner-report.ts"() {
       "use strict";
@@ -15520,7 +15690,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
       init_files();
       init_environments();
       ({ writeFileSync: writeFileSync13 } = process.getBuiltinModule("node:fs"));
-      ({ join: join47 } = process.getBuiltinModule("node:path"));
+      ({ join: join48 } = process.getBuiltinModule("node:path"));
       FILE = "report.json";
       isReport = shape({
         /** The daemon's `--concurrency`. */
@@ -15642,7 +15812,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
       const [section2 = "", key] = name.split(".");
       file[section2] = key === void 0 ? value : { ...file[section2], [key]: value };
     }
-    const real = existsSync21(path) ? realpathSync6(path) : path;
+    const real = existsSync22(path) ? realpathSync6(path) : path;
     writingTo(path, () => {
       makeDirectory(dirname26(path));
       replaceDurably(real, `${real}.${process.pid}`, `${JSON.stringify(file, null, 2)}
@@ -15690,7 +15860,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
       return errorMessage(error);
     }
   }
-  var existsSync21, realpathSync6, dirname26, MASK2, init, set, show;
+  var existsSync22, realpathSync6, dirname26, MASK2, init, set, show;
   var init_config2 = __esm({
     "src/cli/commands/config.ts"() {
       "use strict";
@@ -15710,7 +15880,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
       init_command();
       init_terminal();
       init_grid();
-      ({ existsSync: existsSync21, realpathSync: realpathSync6 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync22, realpathSync: realpathSync6 } = process.getBuiltinModule("node:fs"));
       ({ dirname: dirname26 } = process.getBuiltinModule("node:path"));
       MASK2 = "********";
       init = defineCommand({
@@ -15720,7 +15890,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
         examples: ["config init"],
         run({ flags, session }) {
           const { path } = userConfigPath(session.flags.config);
-          if (existsSync21(path) && !flags.force)
+          if (existsSync22(path) && !flags.force)
             throw new Refusal(`${path} already exists. Change it with "config set", or replace it with --force.`);
           writeConfig2(
             path,
@@ -15747,7 +15917,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
           const { path } = userConfigPath(session.flags.config);
           const name = parseKeyName(typed, "");
           const value = readTyped(name, text2.trim());
-          const entries2 = existsSync21(path) ? readEntries(path) : /* @__PURE__ */ new Map();
+          const entries2 = existsSync22(path) ? readEntries(path) : /* @__PURE__ */ new Map();
           writeConfig2(path, entries2.set(name, value));
           const shown = masked2(name, value);
           session.show(
@@ -15786,7 +15956,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
                 }))
               ),
               "",
-              printable(`Your file:  ${config2.user.path}${existsSync21(config2.user.path) ? "" : " (not there)"}`),
+              printable(`Your file:  ${config2.user.path}${existsSync22(config2.user.path) ? "" : " (not there)"}`),
               ...config2.project ? [printable(`Project:    ${config2.project.path}`)] : [],
               printable(`State root: ${stateRoot ?? "unknown"}`)
             ]
@@ -16456,15 +16626,25 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     return runs2.find(({ id, change }) => id === row2.runId || section2 === "ready" && change) ?? runs2.find((run3) => run3.outcome !== "quiet");
   }
   function replyOf(root, { spec }, { lastMessagePath }, hide) {
-    const whole = lastMessagePath ? readEdge(join48(root, lastMessagePath), "start", BYTES_READ) : "";
+    const whole = lastMessagePath ? readEdge(join49(root, lastMessagePath), "start", BYTES_READ) : "";
     const reply3 = takeDirective(hide(whole), spec).reply.trim();
     return reply3.length > REPLY_LENGTH ? `${reply3.slice(0, REPLY_LENGTH)}\u2026
 
 (logs has the rest)` : reply3;
   }
+  function accountOf(store, task, run3, hide) {
+    const recent = task.spec.isHandedOver ? newestRuns(store.root, store.read(), RUNS_FOR_TRIES, task.id) : [];
+    const tries = [run3];
+    for (const earlier of recent.slice(recent.findIndex(({ id }) => id === run3.id) + 1)) {
+      if (earlier.status === "succeeded" || earlier.threadId !== run3.threadId) break;
+      if (earlier.check?.after) tries.unshift(earlier);
+    }
+    const replies = tries.map((each) => replyOf(store.root, task, each, hide));
+    return replies.flatMap((reply3, index) => reply3 && (index === 0 ? reply3 : `Try ${index + 1}, after a red check: ${reply3}`)).filter(Boolean).join("\n\n");
+  }
   function redCheckOf(root, task, [latest], hide) {
     if (!latest?.check?.after) return void 0;
-    const stem = join48(root, runStem(task.id, latest.id));
+    const stem = join49(root, runStem(task.id, latest.id));
     const exits = new Map(wrapperProgress(stem).exits);
     const red = checksOf(task.spec).find(({ name }) => exits.get(name));
     if (!red) return void 0;
@@ -16477,7 +16657,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   function repeatsReply(section2, { text: text2 }, reply3) {
     return section2 === "findings" && oneLine(reply3).startsWith(text2.slice(0, 40).replace(/\u2026$/, ""));
   }
-  var join48, stripVTControlCharacters, RUNS_PER_TASK, REPLY_LENGTH, OUTPUT_LINES, OUTPUT_LINE_LENGTH, BYTES_READ;
+  var join49, stripVTControlCharacters, RUNS_PER_TASK, RUNS_FOR_TRIES, REPLY_LENGTH, OUTPUT_LINES, OUTPUT_LINE_LENGTH, BYTES_READ;
   var init_inbox_details = __esm({
     "src/cli/views/inbox-details.ts"() {
       "use strict";
@@ -16491,9 +16671,10 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
       init_checks();
       init_prompt();
       init_run2();
-      ({ join: join48 } = process.getBuiltinModule("node:path"));
+      ({ join: join49 } = process.getBuiltinModule("node:path"));
       ({ stripVTControlCharacters } = process.getBuiltinModule("node:util"));
       RUNS_PER_TASK = 300;
+      RUNS_FOR_TRIES = 20;
       REPLY_LENGTH = 6e3;
       OUTPUT_LINES = 30;
       OUTPUT_LINE_LENGTH = 300;
@@ -16830,8 +17011,8 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
 
   // src/cli/views/run-view.ts
   function notifyError(root, { taskId, id }) {
-    const path = join49(root, runStem(taskId, id) + RUN_FILES.notifyError);
-    return existsSync22(path) ? readEdge(path, "start", 2e3).trim() : void 0;
+    const path = join50(root, runStem(taskId, id) + RUN_FILES.notifyError);
+    return existsSync23(path) ? readEdge(path, "start", 2e3).trim() : void 0;
   }
   function runJson(root, record) {
     const { edits = null, ...absolute } = withAbsolutePaths(root, record);
@@ -16864,7 +17045,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   }
   function runTable(root, records, now) {
     const rows = records.map((record) => {
-      const reply3 = () => record.lastMessagePath ? readEdge(join49(root, record.lastMessagePath), "start", 1e3) : "";
+      const reply3 = () => record.lastMessagePath ? readEdge(join50(root, record.lastMessagePath), "start", 1e3) : "";
       const cells = [
         oneLine(record.taskId),
         formatRelative(Date.parse(record.startedAt), now),
@@ -16877,7 +17058,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     });
     return grid(RUN_COLUMNS, rows);
   }
-  var existsSync22, join49, RUN_COLUMNS;
+  var existsSync23, join50, RUN_COLUMNS;
   var init_run_view = __esm({
     "src/cli/views/run-view.ts"() {
       "use strict";
@@ -16887,8 +17068,8 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_change();
       init_run2();
       init_grid();
-      ({ existsSync: existsSync22 } = process.getBuiltinModule("node:fs"));
-      ({ join: join49 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync23 } = process.getBuiltinModule("node:fs"));
+      ({ join: join50 } = process.getBuiltinModule("node:path"));
       RUN_COLUMNS = [
         { title: "TASK", holds: "id" },
         { title: "STARTED" },
@@ -17023,7 +17204,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     const task = page3.tasks.get(row2.taskId);
     const runs2 = page3.runs.get(row2.taskId) ?? [];
     const featured = featuredRun(runs2, section2, row2);
-    const reply3 = featured ? replyOf(session.store.root, task, featured, hide) : "";
+    const reply3 = featured ? accountOf(session.store, task, featured, hide) : "";
     const text2 = html`<span class="${row2.size && row2.isRed && "minus"}">${hide(row2.size ?? row2.text)}</span>`;
     const remarks = row2.remarks.length > 0 && html`<span class="dim">(${hide(row2.remarks.join("; "))})</span>`;
     const warnings = row2.warnings.map((warning2) => html`<span class="warning">${hide(warning2)}</span> `);
@@ -17124,7 +17305,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_read_diffs();
       init_style();
       init_timeline();
-      ({ createHash: createHash6 } = process.getBuiltinModule("node:crypto"));
+      createHash6 = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
       CARDS_PER_SECTION = 100;
       OPEN_CARDS = 5;
       RUNS_LISTED = 6;
@@ -17153,11 +17334,11 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       replaceDurably(path, temporary, page3);
       return path;
     } catch (error) {
-      if (existsSync23(temporary)) rmSync14(temporary);
+      if (existsSync24(temporary)) rmSync15(temporary);
       throw new Refusal(`--html: ${path} cannot be written (${errorCode(error)}). Choose another place.`);
     }
   }
-  var existsSync23, lstatSync7, rmSync14, dirname27;
+  var existsSync24, lstatSync7, rmSync15, dirname27;
   var init_write = __esm({
     "src/cli/views/inbox-page/write.ts"() {
       "use strict";
@@ -17166,7 +17347,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_ids();
       init_paths();
       init_page();
-      ({ existsSync: existsSync23, lstatSync: lstatSync7, rmSync: rmSync14 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync24, lstatSync: lstatSync7, rmSync: rmSync15 } = process.getBuiltinModule("node:fs"));
       ({ dirname: dirname27 } = process.getBuiltinModule("node:path"));
     }
   });
@@ -17358,7 +17539,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
         words: [1, 1],
         flags: {},
         examples: ["retry fix-login"],
-        run: ({ words: [id = ""], session }) => retryNow(session, id, (task) => showChanged(session, "retrying", task))
+        run: ({ words: [id = ""], session }) => retryNow(session, id, (task) => showChanged(session, "retrying", task, () => [runsAgain(task)]))
       });
     }
   });
@@ -17477,7 +17658,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       KeepAlive: { SuccessfulExit: false },
       // Runs in flight outlive a crash of the daemon, and the next one adopts them.
       AbandonProcessGroup: true,
-      // Under any other type, launchd throttles the CPU and disk of the daemon and of every job.
+      // Under any other type, launchd throttles the CPU and disk of the daemon and of every run.
       ProcessType: "Interactive",
       ExitTimeOut: EXIT_SECONDS,
       StandardErrorPath: errorLogPath(label)
@@ -17492,7 +17673,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     return { path: agentPath(label), text: `${lines.join("\n")}
 ` };
   }
-  var dirname29, join50, EXIT_SECONDS, UNLOAD_PATIENCE_MS, agentPath, errorLogPath;
+  var dirname29, join51, EXIT_SECONDS, UNLOAD_PATIENCE_MS, agentPath, errorLogPath;
   var init_launchd = __esm({
     "src/host/launchd.ts"() {
       "use strict";
@@ -17503,11 +17684,11 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_time();
       init_managed_file();
       init_service();
-      ({ dirname: dirname29, join: join50 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname29, join: join51 } = process.getBuiltinModule("node:path"));
       EXIT_SECONDS = 30;
       UNLOAD_PATIENCE_MS = (EXIT_SECONDS + 10) * SECOND;
-      agentPath = (label) => join50(homeDirectory(), "Library/LaunchAgents", `${label}.plist`);
-      errorLogPath = (label) => join50(homeDirectory(), "Library/Logs", `${label}.log`);
+      agentPath = (label) => join51(homeDirectory(), "Library/LaunchAgents", `${label}.plist`);
+      errorLogPath = (label) => join51(homeDirectory(), "Library/Logs", `${label}.log`);
     }
   });
 
@@ -17595,7 +17776,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     );
     return [service2(["Type=oneshot"]), timer];
   }
-  var basename15, join51, ENVIRONMENT_FILE, unitPath, systemctl;
+  var basename15, join52, ENVIRONMENT_FILE, unitPath, systemctl;
   var init_systemd = __esm({
     "src/host/systemd.ts"() {
       "use strict";
@@ -17603,9 +17784,9 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_paths();
       init_managed_file();
       init_service();
-      ({ basename: basename15, join: join51 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename15, join: join52 } = process.getBuiltinModule("node:path"));
       ENVIRONMENT_FILE = ".config/codex-loop/service.env";
-      unitPath = (name, type) => join51(xdgDirectory("XDG_CONFIG_HOME", ".config"), "systemd/user", `${name}.${type}`);
+      unitPath = (name, type) => join52(xdgDirectory("XDG_CONFIG_HOME", ".config"), "systemd/user", `${name}.${type}`);
       systemctl = (...args) => control("systemctl", "--user", ...args);
     }
   });
@@ -17634,7 +17815,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     requireOutsideSandbox("leave a daemon running");
   }
   async function detachDaemon(scope, daemonArguments, byChance = false) {
-    const logPath = join52(scope.root, LAYOUT.daemonLog);
+    const logPath = join53(scope.root, LAYOUT.daemonLog);
     const env = {
       ...cleanEnvironment(),
       ...pathVariables(),
@@ -17655,7 +17836,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     child.unref();
     return { pid: child.pid, logPath };
   }
-  var spawn7, once4, join52, PATH_VARIABLES, TERMINAL_VARIABLES;
+  var spawn7, once4, join53, PATH_VARIABLES, TERMINAL_VARIABLES;
   var init_detach = __esm({
     "src/runner/detach.ts"() {
       "use strict";
@@ -17666,9 +17847,9 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_root();
       init_paths();
       init_sandbox2();
-      ({ spawn: spawn7 } = process.getBuiltinModule("node:child_process"));
+      spawn7 = (...args) => process.getBuiltinModule("node:child_process").spawn(...args);
       ({ once: once4 } = process.getBuiltinModule("node:events"));
-      ({ join: join52 } = process.getBuiltinModule("node:path"));
+      ({ join: join53 } = process.getBuiltinModule("node:path"));
       PATH_VARIABLES = [
         "CODEX_HOME",
         "CODEX_LOOP_CONFIG",
@@ -17727,7 +17908,7 @@ ${text2}` : text2.trimEnd()))
     const paths = files.map(({ path }) => path);
     writingTo(dirname30(paths[0]), () => {
       for (const { path, text: text2 } of files) writeManaged(path, text2);
-      for (const path of earlier) if (!paths.includes(path)) rmSync15(path);
+      for (const path of earlier) if (!paths.includes(path)) rmSync16(path);
     });
     await manager.start(files).catch((error) => {
       throw new Refusal(
@@ -17757,7 +17938,7 @@ ${text2}` : text2.trimEnd()))
     const removed = manager.paths.filter(isManaged);
     if (removed.length > 0) {
       await stop(manager, removed);
-      for (const path of removed) writingTo(path, () => rmSync15(path));
+      for (const path of removed) writingTo(path, () => rmSync16(path));
       await manager.forget?.().catch((error) => warn(errorMessage(error)));
     }
     session.show(
@@ -17773,7 +17954,7 @@ ${text2}` : text2.trimEnd()))
     if (secret.length > 0)
       warn(`the service does not get ${secret.join(", ")}, because a proxy's login is a secret. ${fixes.proxies}`);
   }
-  var createHash7, rmSync15, delimiter5, dirname30, isAbsolute7, join53, PRINT_FLAG, API_KEYS, STOPS_RUNS, systemdInstall, launchdInstall, systemdUninstall, launchdUninstall;
+  var createHash7, rmSync16, delimiter5, dirname30, isAbsolute7, join54, PRINT_FLAG, API_KEYS, STOPS_RUNS, systemdInstall, launchdInstall, systemdUninstall, launchdUninstall;
   var init_service2 = __esm({
     "src/cli/commands/service.ts"() {
       "use strict";
@@ -17794,9 +17975,9 @@ ${text2}` : text2.trimEnd()))
       init_sandbox2();
       init_command();
       init_terminal();
-      ({ createHash: createHash7 } = process.getBuiltinModule("node:crypto"));
-      ({ rmSync: rmSync15 } = process.getBuiltinModule("node:fs"));
-      ({ delimiter: delimiter5, dirname: dirname30, isAbsolute: isAbsolute7, join: join53 } = process.getBuiltinModule("node:path"));
+      createHash7 = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
+      ({ rmSync: rmSync16 } = process.getBuiltinModule("node:fs"));
+      ({ delimiter: delimiter5, dirname: dirname30, isAbsolute: isAbsolute7, join: join54 } = process.getBuiltinModule("node:path"));
       PRINT_FLAG = { print: { help: "print what would be written, and change nothing" } };
       API_KEYS = ["CODEX_API_KEY", "OPENAI_API_KEY"];
       STOPS_RUNS = "Runs in flight are recorded as interrupted; to let them finish, first run: daemon stop --drain";
@@ -17828,7 +18009,7 @@ ${text2}` : text2.trimEnd()))
         examples: ["launchd install", "launchd install --print"],
         async run({ flags, session }) {
           const name = serviceName(session);
-          const logPath = join53(session.store.root, LAYOUT.daemonLog);
+          const logPath = join54(session.store.root, LAYOUT.daemonLog);
           const files = [launchAgent(name, serviceCommand(session, "daemon", "--after-run-due", "--log-file", logPath))];
           const notes = [
             `Its log: ${logPath}. If it does not start, see ${errorLogPath(name)}`,
@@ -17836,7 +18017,7 @@ ${text2}` : text2.trimEnd()))
           ];
           if (flags.print) printFiles(session, files);
           else await install(session, launchd(name), files, notes);
-          const dotenv = `NAME=value lines in ${join53(codexHome(), ".env")} (mode 600)`;
+          const dotenv = `NAME=value lines in ${join54(codexHome(), ".env")} (mode 600)`;
           warnOfVariables(session, {
             // Codex ignores names in that file that start with CODEX_.
             keys: `Use codex login for OpenAI's key, and ${dotenv} for another provider's. Put the values of env: references in the config file itself.`,
@@ -17864,12 +18045,12 @@ ${text2}` : text2.trimEnd()))
     return projectTop(process.cwd());
   }
   function skillFolder(inProject) {
-    return join54(inProject ? projectRoot() : homeDirectory(), SKILLS, NAME);
+    return join55(inProject ? projectRoot() : homeDirectory(), SKILLS, NAME);
   }
   function hasOwnSkill(folder) {
-    if (isManaged(join54(folder, STAMP))) return true;
+    if (isManaged(join55(folder, STAMP))) return true;
     const isThere = (path) => lstatSync8(path, { throwIfNoEntry: false }) !== void 0;
-    const isTaken = isDirectory(folder) ? OWNED.some((name) => isThere(join54(folder, name))) : isThere(folder);
+    const isTaken = isDirectory(folder) ? OWNED.some((name) => isThere(join55(folder, name))) : isThere(folder);
     if (!isTaken) return false;
     throw new Refusal(
       `${folder} was not made by "skill install", so nothing was changed. Move it out of ${dirname31(folder)} and try again.`
@@ -17877,48 +18058,48 @@ ${text2}` : text2.trimEnd()))
   }
   function copySkill(folder, localPart) {
     const source = installFolder();
-    const [text2 = ""] = readFileSync10(join54(source, "SKILL.md"), "utf8").split(LOCAL_PART);
+    const [text2 = ""] = readFileSync11(join55(source, "SKILL.md"), "utf8").split(LOCAL_PART);
     mkdirSync8(folder, { recursive: true });
-    const staging = mkdtempSync2(join54(folder, ".staging-"));
+    const staging = mkdtempSync2(join55(folder, ".staging-"));
     try {
-      for (const part of COPIED) cpSync4(join54(source, part), join54(staging, part), { recursive: true, dereference: true });
-      writeFileSync14(join54(staging, "SKILL.md"), localPart === void 0 ? text2 : text2 + LOCAL_PART + localPart);
-      writeFileSync14(join54(staging, STAMP), `${MARK}
+      for (const part of COPIED) cpSync4(join55(source, part), join55(staging, part), { recursive: true, dereference: true });
+      writeFileSync14(join55(staging, "SKILL.md"), localPart === void 0 ? text2 : text2 + LOCAL_PART + localPart);
+      writeFileSync14(join55(staging, STAMP), `${MARK}
 `);
       for (const name of [STAMP, ...OWNED]) {
-        if (isDirectory(join54(folder, name))) renameSync8(join54(folder, name), join54(staging, `old-${name}`));
-        renameSync8(join54(staging, name), join54(folder, name));
+        if (isDirectory(join55(folder, name))) renameSync8(join55(folder, name), join55(staging, `old-${name}`));
+        renameSync8(join55(staging, name), join55(folder, name));
       }
     } finally {
-      rmSync16(staging, { recursive: true, force: true });
+      rmSync17(staging, { recursive: true, force: true });
     }
   }
   function removeSkill(folder) {
-    for (const name of [...OWNED.toReversed(), STAMP]) rmSync16(join54(folder, name), { recursive: true, force: true });
+    for (const name of [...OWNED.toReversed(), STAMP]) rmSync17(join55(folder, name), { recursive: true, force: true });
     tolerating(["ENOTEMPTY", "ENOTDIR"], () => rmdirSync4(folder));
   }
   function rivalSkills(folder, codexHome2) {
     const roots = [
-      ...[homeDirectory(), projectRoot(), process.cwd()].map((base) => join54(base, SKILLS)),
-      join54(codexHome2, "skills"),
-      join54(projectRoot(), ".codex/skills")
+      ...[homeDirectory(), projectRoot(), process.cwd()].map((base) => join55(base, SKILLS)),
+      join55(codexHome2, "skills"),
+      join55(projectRoot(), ".codex/skills")
     ];
     const seen = /* @__PURE__ */ new Set([realpathSync7(folder)]);
     const search = (directory, depth) => {
       if (depth > DEEPEST_SKILL || !isDirectory(directory) || seen.has(realpathSync7(directory))) return [];
       seen.add(realpathSync7(directory));
       const names = tolerating(["EACCES"], () => readdirSync14(directory)) ?? [];
-      const below = names.flatMap((name) => name.startsWith(".") ? [] : search(join54(directory, name), depth + 1));
+      const below = names.flatMap((name) => name.startsWith(".") ? [] : search(join55(directory, name), depth + 1));
       return names.includes("SKILL.md") && skillName(directory) === NAME ? [directory, ...below] : below;
     };
     return roots.flatMap((root) => search(root, 0));
   }
   function skillName(directory) {
-    const text2 = tolerating(["EACCES", "EISDIR"], () => readTextIfPresent(join54(directory, "SKILL.md"))) ?? "";
+    const text2 = tolerating(["EACCES", "EISDIR"], () => readTextIfPresent(join55(directory, "SKILL.md"))) ?? "";
     const [, frontMatter] = text2.split(/^\uFEFF?---\s*$/m);
     return frontMatter && (/^name:[ \t]*["']?(.*?)["']?\s*$/m.exec(frontMatter)?.[1] || basename16(directory));
   }
-  var cpSync4, lstatSync8, mkdirSync8, mkdtempSync2, readdirSync14, readFileSync10, realpathSync7, renameSync8, rmdirSync4, rmSync16, writeFileSync14, basename16, dirname31, join54, SKILL_SCRIPT, NAME, SKILLS, STAMP, COPIED, OWNED, LOCAL_PART, DEEPEST_SKILL;
+  var cpSync4, lstatSync8, mkdirSync8, mkdtempSync2, readdirSync14, readFileSync11, realpathSync7, renameSync8, rmdirSync4, rmSync17, writeFileSync14, basename16, dirname31, join55, SKILL_SCRIPT, NAME, SKILLS, STAMP, COPIED, OWNED, LOCAL_PART, DEEPEST_SKILL;
   var init_skill = __esm({
     "src/host/skill.ts"() {
       "use strict";
@@ -17933,14 +18114,14 @@ ${text2}` : text2.trimEnd()))
         mkdirSync: mkdirSync8,
         mkdtempSync: mkdtempSync2,
         readdirSync: readdirSync14,
-        readFileSync: readFileSync10,
+        readFileSync: readFileSync11,
         realpathSync: realpathSync7,
         renameSync: renameSync8,
         rmdirSync: rmdirSync4,
-        rmSync: rmSync16,
+        rmSync: rmSync17,
         writeFileSync: writeFileSync14
       } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename16, dirname: dirname31, join: join54 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename16, dirname: dirname31, join: join55 } = process.getBuiltinModule("node:path"));
       SKILL_SCRIPT = "scripts/loop.mjs";
       NAME = "loop";
       SKILLS = ".agents/skills";
@@ -17956,7 +18137,7 @@ ${text2}` : text2.trimEnd()))
   function requireUnlinked(folder) {
     const existing = findUpwards(folder, ".");
     const real = realpathSync8(existing);
-    if (real === join55(realpathSync8(homeDirectory()), relative9(homeDirectory(), existing))) return;
+    if (real === join56(realpathSync8(homeDirectory()), relative9(homeDirectory(), existing))) return;
     throw new Refusal(
       `${existing} leads to ${real}, where an agent might rewrite the script that the rule lets out of the sandbox. Make it a real directory, or leave out --allow-wakes.`
     );
@@ -17986,7 +18167,7 @@ ${text2}` : text2.trimEnd()))
 ${instructions.join("\n")}
 ` };
   }
-  var realpathSync8, join55, relative9, VERBS;
+  var realpathSync8, join56, relative9, VERBS;
   var init_wake_rule = __esm({
     "src/host/wake-rule.ts"() {
       "use strict";
@@ -17996,7 +18177,7 @@ ${instructions.join("\n")}
       init_managed_file();
       init_program();
       ({ realpathSync: realpathSync8 } = process.getBuiltinModule("node:fs"));
-      ({ join: join55, relative: relative9 } = process.getBuiltinModule("node:path"));
+      ({ join: join56, relative: relative9 } = process.getBuiltinModule("node:path"));
       VERBS = { add: ["time", "goal", "stop", "approval"], wait: ["goal", "stop"] };
     }
   });
@@ -18009,15 +18190,15 @@ ${instructions.join("\n")}
   });
   function placesFor(inProject) {
     const folder = skillFolder(inProject);
-    const rules = join56(codexHome(), "rules");
-    if (folder === skillFolder(false)) return { folder, allowed: folder, rulePath: join56(rules, "codex-loop.rules") };
+    const rules = join57(codexHome(), "rules");
+    if (folder === skillFolder(false)) return { folder, allowed: folder, rulePath: join57(rules, "codex-loop.rules") };
     return {
       folder,
-      allowed: join56(homeDirectory(), ".agents/codex-loop"),
-      rulePath: join56(rules, "codex-loop-project.rules")
+      allowed: join57(homeDirectory(), ".agents/codex-loop"),
+      rulePath: join57(rules, "codex-loop-project.rules")
     };
   }
-  var rmSync17, join56, install2, uninstall2;
+  var rmSync18, join57, install2, uninstall2;
   var init_skill2 = __esm({
     "src/cli/commands/skill.ts"() {
       "use strict";
@@ -18031,8 +18212,8 @@ ${instructions.join("\n")}
       init_command();
       init_terminal();
       init_package();
-      ({ rmSync: rmSync17 } = process.getBuiltinModule("node:fs"));
-      ({ join: join56 } = process.getBuiltinModule("node:path"));
+      ({ rmSync: rmSync18 } = process.getBuiltinModule("node:fs"));
+      ({ join: join57 } = process.getBuiltinModule("node:path"));
       install2 = defineCommand({
         about: "It copies the skill to ~/.agents/skills/loop. Run it again to upgrade; an earlier --allow-wakes is kept.",
         flags: {
@@ -18049,7 +18230,7 @@ ${instructions.join("\n")}
             requireUnlinked(allowed);
           }
           const allowsWakes = flags["allow-wakes"] ?? (allowed === folder && isManaged(rulePath));
-          const wakes = allowsWakes ? wakeRule(join56(allowed, SKILL_SCRIPT), session.store.root) : void 0;
+          const wakes = allowsWakes ? wakeRule(join57(allowed, SKILL_SCRIPT), session.store.root) : void 0;
           writingTo(folder, () => copySkill(folder, wakes?.instructions));
           if (wakes && allowed !== folder) writingTo(allowed, () => copySkill(allowed, void 0));
           if (wakes) writingTo(rulePath, () => writeManaged(rulePath, wakes.rule));
@@ -18075,7 +18256,7 @@ ${instructions.join("\n")}
           const { folder, allowed, rulePath } = placesFor(flags.project === true);
           const copies = [.../* @__PURE__ */ new Set([folder, allowed])].filter(hasOwnSkill);
           const hasRule = isManaged(rulePath);
-          if (hasRule) writingTo(rulePath, () => rmSync17(rulePath));
+          if (hasRule) writingTo(rulePath, () => rmSync18(rulePath));
           for (const copy of copies) writingTo(copy, () => removeSkill(copy));
           const removed = [...copies, ...hasRule ? [rulePath] : []];
           const hint = flags.project ? "" : " For a project's copy, add --project.";
@@ -18492,14 +18673,14 @@ ${instructions.join("\n")}
   function dryRunLines(tasks, sandbox, facts) {
     const flags = tasks[0] ? describeFlags(tasks[0].spec).join(" ") : "";
     const later = [
-      tasks.some(({ spec }) => hasCheck(spec)) && "how the check stands beforehand",
+      tasks.some(({ spec }) => hasCheck(spec)) && "whether the check passes before the work",
       tasks.some(({ spec }) => isGated(spec)) && "what the gate prints"
     ].filter(Boolean);
     return [
       ...[...facts, ...flags ? [`Flags: ${flags}`] : []].map(printable),
       ...tasks.flatMap((task) => ["", paint("bold", `The prompt of ${task.id}:`), printable(firstPrompt(task, sandbox))]),
       "",
-      ...later.length > 0 ? [`The run itself adds ${later.join(" and ")}.`] : [],
+      ...later.length > 0 ? [`Codex will also be told ${later.join(", and ")}.`] : [],
       "This was a dry run, so nothing was added."
     ];
   }
@@ -18524,13 +18705,13 @@ ${instructions.join("\n")}
   function markDraining(root) {
     const holder = liveRunner(root);
     if (holder?.identity !== ownIdentity()) return;
-    tolerating(["ENOENT", "EROFS", "ENOSPC"], () => writeFileSync15(join57(holder.entry, DRAINING), ""));
+    tolerating(["ENOENT", "EROFS", "ENOSPC"], () => writeFileSync15(join58(holder.entry, DRAINING), ""));
   }
   function isLeaving(holder) {
-    return holder !== void 0 && (holder.role === "run-due" || existsSync24(join57(holder.entry, DRAINING)));
+    return holder !== void 0 && (holder.role === "run-due" || existsSync25(join58(holder.entry, DRAINING)));
   }
   function standbyDaemon(root) {
-    const owner = lockOwner(join57(root, LAYOUT.standbyLock));
+    const owner = lockOwner(join58(root, LAYOUT.standbyLock));
     if (owner?.liveness !== "alive" && owner?.liveness !== "stopped") return void 0;
     return { pid: pidOf(owner.identity), identity: owner.identity };
   }
@@ -18540,7 +18721,7 @@ ${instructions.join("\n")}
     return holder?.role === "daemon" && !isLeaving(holder) ? holder : standby;
   }
   function lockStandby(root) {
-    const path = join57(root, LAYOUT.standbyLock);
+    const path = join58(root, LAYOUT.standbyLock);
     return Lock.acquire(path, "daemon", () => {
       const owner = lockOwner(path);
       const other = standbyDaemon(root);
@@ -18549,7 +18730,7 @@ ${instructions.join("\n")}
       if (owner) evict(owner.entry);
     });
   }
-  var existsSync24, writeFileSync15, join57, DRAINING;
+  var existsSync25, writeFileSync15, join58, DRAINING;
   var init_standby = __esm({
     "src/store/standby.ts"() {
       "use strict";
@@ -18558,8 +18739,8 @@ ${instructions.join("\n")}
       init_lock();
       init_root();
       init_runner_lock();
-      ({ existsSync: existsSync24, writeFileSync: writeFileSync15 } = process.getBuiltinModule("node:fs"));
-      ({ join: join57 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync25, writeFileSync: writeFileSync15 } = process.getBuiltinModule("node:fs"));
+      ({ join: join58 } = process.getBuiltinModule("node:path"));
       DRAINING = "draining";
     }
   });
@@ -18587,1248 +18768,6 @@ ${instructions.join("\n")}
       init_detach();
       init_runner_lock();
       init_standby();
-    }
-  });
-
-  // src/task/markdown-list.ts
-  function readListItems(markdown2) {
-    const entries2 = topLevelEntries(linesOf(markdown2));
-    const boxed = entries2.filter(({ box }) => box !== void 0);
-    return (boxed.length > 0 ? boxed : entries2).map((entry3) => ({ text: textOf3(entry3.lines), isOpen: isOpen(entry3), line: entry3.line, heading: entry3.heading })).filter(({ text: text2 }) => text2 !== "");
-  }
-  function isOpen({ box, lines: [first = "", ...rest] }) {
-    if (box !== void 0) return box.trim() === "";
-    const boxes = rest.flatMap((line) => BULLET.test(line) ? BOX.exec(line.replace(BULLET, ""))?.[1] ?? [] : []);
-    return !/^~~.*~~$/.test(first) && (boxes.length === 0 || boxes.some((inner) => inner.trim() === ""));
-  }
-  function linesOf(markdown2) {
-    return withoutEscapeCodes(markdown2).replace(/\r\n?/g, "\n").replace(FRONT_MATTER, (block3, offset) => offset === 0 ? block3.replace(/.+/g, "") : block3).split("\n").map((line) => line.replace(/^\s+/, (indent) => indent.replaceAll("	", "    ").replace(/\s/g, " ")).trimEnd());
-  }
-  function topLevelEntries(lines) {
-    const entries2 = [];
-    let current;
-    let heading;
-    for (const { text: text2, isCode, line } of withoutComments(lines)) {
-      const indent = text2.search(/\S/);
-      const bullet = isCode || RULE.test(text2) ? void 0 : BULLET.exec(text2)?.[0];
-      if (current && (indent < 0 || indent >= current.indent + NESTING)) current.lines.push(text2);
-      else if (bullet !== void 0 && indent < CODE_INDENT) {
-        const [boxText = "", box] = BOX.exec(text2.slice(bullet.length)) ?? [];
-        current = { box, lines: [text2.slice(bullet.length + boxText.length)], indent, line, heading };
-        entries2.push(current);
-      } else if (current?.lines.at(-1) && !isCode && !HEADING2.test(text2) && !RULE.test(text2)) {
-        current.lines.push(text2);
-      } else {
-        current = void 0;
-        if (!isCode) heading = HEADING2.exec(text2)?.[1] ?? heading;
-      }
-    }
-    return entries2;
-  }
-  function* withoutComments(lines) {
-    let fence;
-    let isInComment = false;
-    for (const [index, whole] of lines.entries()) {
-      const mark = isInComment ? void 0 : FENCE2.exec(whole)?.[1];
-      if (fence !== void 0 || mark !== void 0) {
-        if (fence === void 0) fence = mark;
-        else if (mark?.startsWith(fence) && whole.trim() === mark) fence = void 0;
-        yield { text: whole, isCode: true, line: index + 1 };
-        continue;
-      }
-      const opened2 = isInComment ? `<!--${whole}` : whole;
-      isInComment = false;
-      const text2 = opened2.replace(/(`[^`]*`)|<!--.*?(-->|$)/g, (_, code, end3) => {
-        isInComment = end3 === "";
-        return code ?? "";
-      });
-      yield { text: text2.trimEnd(), isCode: false, line: index + 1 };
-    }
-  }
-  function textOf3([first = "", ...rest]) {
-    const indent = rest.reduce((least, line) => line === "" ? least : Math.min(least, line.search(/\S/)), Infinity);
-    return [first, ...rest.map((line) => line.slice(indent))].join("\n").trim();
-  }
-  var BULLET, BOX, FENCE2, HEADING2, RULE, FRONT_MATTER, NESTING, CODE_INDENT;
-  var init_markdown_list = __esm({
-    "src/task/markdown-list.ts"() {
-      "use strict";
-      init_text();
-      BULLET = /^ *(?:[-*+\u2022]|\d{1,9}[.)])(?:\s+|$|(?=\[[ xX]?\]))/;
-      BOX = /^\[(\s*[xX\u2713\u2714~/-]?\s*)\](?![([])\s*/;
-      FENCE2 = /^\s*(`{3,}(?!.*`)|~{3,})/;
-      HEADING2 = /^ {0,3}#{1,6}\s+(.*?)[\s#]*$/;
-      RULE = /^ {0,3}([-*_])(?:\s*\1){2,}\s*$/;
-      FRONT_MATTER = /^---\s*\n(?=[\w-]+:)[^]*?\n---\s*$/m;
-      NESTING = 2;
-      CODE_INDENT = 4;
-    }
-  });
-
-  // src/cli/flags/pieces.ts
-  function readWords(words, byFlag) {
-    if (words.length === 0) return byFlag;
-    if (byFlag !== void 0) throw new UsageError("The prompt is given twice, as words and by a flag. Keep one.");
-    const [first = ""] = words;
-    if (words.length === 1 && /^\S+\.(md|markdown|txt)$/i.test(first) && existsSync25(first))
-      throw new UsageError(
-        `${quoted(first)} is a file, so nothing was added. For a task for each of its items: --each ${shellWord(first)}. For one task: --prompt-file ${shellWord(first)}`
-      );
-    if (words.length === 1) return requireValidPrompt(first);
-    const isPhrase = (word2 = "") => /\S\s+\S/.test(word2);
-    if (isPhrase(first) || words.some((word2, index) => isPhrase(word2) && isPhrase(words[index + 1])))
-      throw new UsageError(
-        `That may be ${words.length} prompts or one, so nothing was added. For several tasks, run do for each, or list them in a file for --each. For one task, put one pair of quotes around it all:
-  ${shellWord(words.join(" "))}`
-      );
-    return requireValidPrompt(words.map((word2) => isPhrase(word2) ? `"${word2}"` : word2).join(" "));
-  }
-  function readList(file, lead) {
-    const items = readListItems(readTextInput(file, "--each", LIST_LIMIT));
-    if (items.length === 0)
-      throw new Refusal(
-        `--each ${file} has no list. Write each piece of work on a line that starts with "- [ ] " or "- ".`
-      );
-    const counts = /* @__PURE__ */ new Map();
-    return items.flatMap((item) => {
-      const words = `${lead ?? ""}\0${item.text}`.normalize().replace(/\s+/g, " ");
-      const count3 = counts.set(words, (counts.get(words) ?? 0) + 1).get(words);
-      const listItem = createHash8("sha256").update(`${count3} ${words}`).digest("base64url").slice(0, 16);
-      return item.isOpen ? { prompt: requireValidPrompt(promptFor(item, lead)), title: item.text, listItem } : [];
-    });
-  }
-  function promptFor({ text: text2, heading }, lead) {
-    const place = heading && `(This is one item of a list, under the heading "${heading}".)`;
-    return [lead, text2, place].filter(Boolean).join("\n\n");
-  }
-  var createHash8, existsSync25, LIST_LIMIT;
-  var init_pieces = __esm({
-    "src/cli/flags/pieces.ts"() {
-      "use strict";
-      init_errors();
-      init_text();
-      init_markdown_list();
-      init_prompt();
-      init_values2();
-      ({ createHash: createHash8 } = process.getBuiltinModule("node:crypto"));
-      ({ existsSync: existsSync25 } = process.getBuiltinModule("node:fs"));
-      LIST_LIMIT = { bytes: 4 * 1024 * 1024, name: "4 MiB for a list", fix: "Split it." };
-    }
-  });
-
-  // src/cli/views/codex-event-view.ts
-  function entry(label, labelStyle, text2, style) {
-    return paint(labelStyle, label.padEnd(LABEL_WIDTH)) + hanging(LABEL_WIDTH, { text: printable(text2.trimEnd()), style });
-  }
-  function scriptOf(command2) {
-    const word2 = THROUGH_A_SHELL.exec(command2)?.[1] ?? "";
-    const parts = [...word2.matchAll(WORD_PART)];
-    if (word2 === "" || parts.map(([part]) => part).join("") !== word2) return command2;
-    return parts.map(([, single, double, escaped, bare2]) => single ?? escaped ?? bare2 ?? double?.replace(/\\([$`"\\])/g, "$1")).join("");
-  }
-  function textAt(value, ...path) {
-    const found2 = dig(value, ...path);
-    return isString(found2) ? found2 : "";
-  }
-  function listAt(value, key) {
-    const found2 = dig(value, key);
-    return Array.isArray(found2) ? found2 : [];
-  }
-  function tailOf(output, path) {
-    const lines = output.split("\n").filter((line) => line.trim() !== "");
-    const hidden = lines.length - OUTPUT_LINES2;
-    const kept = lines.slice(-OUTPUT_LINES2).map((line) => truncate(line, OUTPUT_LINE_LENGTH2));
-    return [...hidden > 0 ? [`\u2026 ${counted(hidden, "earlier line")}${path ? ` in ${path}` : ""}`] : [], ...kept].join(
-      "\n"
-    );
-  }
-  var LABEL_WIDTH, OUTPUT_LINES2, OUTPUT_LINE_LENGTH2, THROUGH_A_SHELL, WORD_PART, CodexEventView;
-  var init_codex_event_view = __esm({
-    "src/cli/views/codex-event-view.ts"() {
-      "use strict";
-      init_shape();
-      init_text();
-      init_prompt();
-      init_terminal();
-      init_text_layout();
-      LABEL_WIDTH = 9;
-      OUTPUT_LINES2 = 10;
-      OUTPUT_LINE_LENGTH2 = 400;
-      THROUGH_A_SHELL = /^\S*\/(?:ba|z|da)?sh -l?c (.+)$/s;
-      WORD_PART = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^\s'"\\]+)/gsy;
-      CodexEventView = class {
-        /** A command is shown when it starts, but one that ends at once has no start event. */
-        #shownCommands = /* @__PURE__ */ new Set();
-        #workspace;
-        #options;
-        /** The latest error that has been shown. */
-        error;
-        /** Edits in `workspace` are shown by their paths within it. */
-        constructor(workspace, options) {
-          this.#options = options;
-          this.#workspace = `${workspace}/`;
-        }
-        lines(event) {
-          switch (dig(event, "type")) {
-            case "thread.started":
-              return [entry("thread", "dim", textAt(event, "thread_id"), "dim")];
-            case "item.started":
-              return this.#command(dig(event, "item"));
-            case "item.completed":
-              return this.#completed(dig(event, "item"));
-            case "error":
-              return this.#error(textAt(event, "message"));
-            case "turn.failed":
-              return this.#error(textAt(event, "error", "message"));
-            default:
-              return [];
-          }
-        }
-        /** Codex reports a fatal error twice: by itself, and as the end of the turn. */
-        #error(message) {
-          if (message === this.error) return [];
-          this.error = message;
-          return [entry("error", "red", message)];
-        }
-        #command(item) {
-          if (dig(item, "type") !== "command_execution" || this.#shownCommands.has(dig(item, "id"))) return [];
-          this.#shownCommands.add(dig(item, "id"));
-          return [entry("command", "cyan", scriptOf(textAt(item, "command")), "cyan")];
-        }
-        #edit(change, failed2) {
-          const path = textAt(change, "path");
-          const shown = path.startsWith(this.#workspace) ? path.slice(this.#workspace.length) : path;
-          return entry("edit", failed2 ? "red" : "green", `${textAt(change, "kind")} ${shown}${failed2 ? " (failed)" : ""}`);
-        }
-        #completed(item) {
-          const type = textAt(item, "type");
-          switch (type) {
-            case "agent_message": {
-              const { reply: reply3 } = takeDirective(textAt(item, "text"), this.#options);
-              return reply3 === "" ? [] : [entry("codex", "bold", reply3)];
-            }
-            case "reasoning":
-              return [entry("thinking", "dim", textAt(item, "text"), "dim")];
-            case "error":
-              return [entry("warning", "yellow", textAt(item, "message"), "dim")];
-            case "file_change":
-              return listAt(item, "changes").map((change) => this.#edit(change, dig(item, "status") === "failed"));
-            case "todo_list": {
-              const steps2 = listAt(item, "items").map(
-                (step) => `[${dig(step, "completed") ? "x" : " "}] ${textAt(step, "text")}`
-              );
-              return [entry("plan", "dim", steps2.join("\n"))];
-            }
-            case "command_execution": {
-              const output = tailOf(textAt(item, "aggregated_output"));
-              const exitCode = dig(item, "exit_code");
-              const ending = typeof exitCode === "number" ? `exit ${exitCode}` : textAt(item, "status");
-              const failure2 = exitCode === 0 ? [] : [entry("", "red", ending, "red")];
-              return [...this.#command(item), ...output === "" ? [] : [entry("", "dim", output, "dim")], ...failure2];
-            }
-            default: {
-              const words = ["type", "server", "tool", "query"].map((key) => textAt(item, key));
-              return [entry("tool", "cyan", oneLine([...words, textAt(item, "error", "message")].join(" ")))];
-            }
-          }
-        }
-      };
-    }
-  });
-
-  // src/cli/views/log-frame.ts
-  function openingLine(taskId, startedAt, now) {
-    return entry("run", "bold", `${taskId}, ${localTime(startedAt)} (${formatRelative(startedAt, now)})`, "bold");
-  }
-  function unfinishedLine({ store }, task, runId) {
-    if (task.status.run?.id !== runId)
-      return entry("result", "yellow", "none: the run never reached the model, and is due again");
-    const note = noteOnRun(task, runnerHolder(store.root)) ?? "add --follow to see the rest";
-    return entry("running", "cyan", `for ${formatElapsed(task.status.run.startedAt, store.clock())}; ${note}`);
-  }
-  function describeTokens(tokens) {
-    const [counts, input, cached, output] = [billable(tokens), tokens.input, tokens.cachedInput, tokens.output].map(
-      withCommas
-    );
-    return `${counts} (${input} in - ${cached} cached + ${output} out)`;
-  }
-  function closingLines2(root, record, shownError) {
-    const { status: status3, reason, exitCode, tokens, jsonlPath, threadId, deliveryMode, change, check, outcome } = record;
-    const stem = join58(root, runStem(record.taskId, record.id));
-    const needsStderr = Boolean(exitCode) && shownError === void 0;
-    const stderr = needsStderr ? tailOf(readEdge(stem + RUN_FILES.stderr, "end", 4096)) : "";
-    const remarks = [
-      deliveryMode && `the turn itself is in thread ${threadId}`,
-      jsonlPath && !existsSync26(join58(root, jsonlPath)) && "its logs have been pruned",
-      remarksOn(root, { ...record, change: void 0 })
-    ];
-    const style = statusCell(status3).style ?? "bold";
-    const why = reason === null || reason === shownError ? "" : `: ${reason}`;
-    return [
-      ...stderr ? [entry("stderr", "cyan", stderr, "dim")] : [],
-      ...record.stack ? [entry("stack", "cyan", record.stack, "dim")] : [],
-      ...change !== void 0 ? [entry("change", "green", describeChange(change, check))] : [],
-      ...remarks.flatMap((remark) => remark ? entry("note", "dim", remark) : []),
-      ...tokens ? [entry("tokens", "dim", describeTokens(tokens) + (record.tokensPartial ? ", perhaps more" : ""))] : [],
-      entry("result", style, `${status3} after ${durationOf(record)}${outcome === "quiet" ? ", quiet" : ""}${why}`, style)
-    ];
-  }
-  function lastGateLines(store, { id, spec, status: status3 }, lastRunAt) {
-    const isShown = status3.run?.kind === "exec" || spec.to === void 0 && status3.last && status3.last.cause !== "gate-broke" && status3.updatedAt - status3.last.at < 1e3 && lastRunAt !== void 0;
-    const text2 = isGated(spec) && !isShown ? tailOf(readEdge(join58(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
-    return text2 ? [entry("gate", "cyan", `when it last ran:
-${text2}`, "dim")] : [];
-  }
-  var existsSync26, join58, StepView;
-  var init_log_frame = __esm({
-    "src/cli/views/log-frame.ts"() {
-      "use strict";
-      init_text();
-      init_wrapper();
-      init_overview();
-      init_duration();
-      init_root();
-      init_runner_lock();
-      init_store();
-      init_files();
-      init_change();
-      init_run2();
-      init_task2();
-      init_codex_event_view();
-      init_grid();
-      init_run_view();
-      init_text_layout();
-      ({ existsSync: existsSync26 } = process.getBuiltinModule("node:fs"));
-      ({ join: join58 } = process.getBuiltinModule("node:path"));
-      StepView = class {
-        #stem;
-        #shown = /* @__PURE__ */ new Set();
-        constructor(stem) {
-          this.#stem = stem;
-        }
-        /** Those that have ended before Codex began. */
-        before() {
-          return this.#lines(true);
-        }
-        rest() {
-          return this.#lines(false);
-        }
-        #lines(stopsAtCodex) {
-          const steps2 = [["gate", 0], ...wrapperProgress(this.#stem).exits];
-          const codex = steps2.findIndex(([name]) => name === "codex");
-          return steps2.slice(0, stopsAtCodex && codex >= 0 ? codex : void 0).flatMap(([name, exitCode]) => {
-            if (this.#shown.has(name) || name === "codex" || (name === "measure" || name === ENGINE) && exitCode === 0)
-              return [];
-            this.#shown.add(name);
-            const path = this.#stem + outputSuffix(name);
-            const text2 = tailOf(readEdge(path, "end", 4096), path);
-            const isFailure2 = exitCode !== 0 && name !== "before";
-            return [
-              ...text2 ? [entry(name, "cyan", text2, "dim")] : [],
-              ...isFailure2 ? [entry(text2 ? "" : name, "red", `exit ${exitCode}`, "red")] : []
-            ];
-          });
-        }
-      };
-    }
-  });
-
-  // src/cli/views/live-run.ts
-  function eventsIn(block3) {
-    const lines = block3.toString().split("\n");
-    return lines.filter((line) => line.startsWith("{")).map(tryParseJson).filter(isObject);
-  }
-  var join59, LiveRun;
-  var init_live_run = __esm({
-    "src/cli/views/live-run.ts"() {
-      "use strict";
-      init_shape();
-      init_session();
-      init_lines();
-      init_run2();
-      init_codex_event_view();
-      init_log_frame();
-      ({ join: join59 } = process.getBuiltinModule("node:path"));
-      LiveRun = class {
-        id;
-        #root;
-        #reader;
-        #events;
-        #steps;
-        #threadId;
-        constructor(root, { id, spec, status: status3 }, runId) {
-          const stem = join59(root, runStem(id, runId));
-          this.id = runId;
-          this.#root = root;
-          this.#reader = new LineReader(stem + RUN_FILES.events);
-          this.#events = new CodexEventView(status3.change?.worktree?.path ?? spec.cwd, spec);
-          this.#steps = new StepView(stem);
-        }
-        /** The lines that have not been given yet. */
-        news(isLast = false) {
-          const events = [...this.#reader.blocks(isLast)].flatMap(eventsIn);
-          this.#threadId ??= events.map((event) => event.thread_id).find(isString);
-          return [...this.#steps.before(), ...events.flatMap((event) => this.#events.lines(event))];
-        }
-        rest(record) {
-          return [...this.news(true), ...this.#steps.rest(), ...closingLines2(this.#root, record, this.#events.error)];
-        }
-        /** Codex's events give a count only when the turn ends, while its session file has one for each answer. */
-        async tokens(run3) {
-          if (run3.kind !== "exec" || run3.codexHome === void 0 || this.#threadId === void 0) return 0;
-          const turn = await readSessionTurn(run3.codexHome, this.#threadId, { offset: run3.sessionOffset });
-          return billable(turn?.tokens ?? null);
-        }
-      };
-    }
-  });
-
-  // src/cli/views/progress.ts
-  var CLEAR_LINE, Progress;
-  var init_progress = __esm({
-    "src/cli/views/progress.ts"() {
-      "use strict";
-      init_duration();
-      init_terminal();
-      init_text_layout();
-      CLEAR_LINE = "\r\x1B[K";
-      Progress = class {
-        #running = /* @__PURE__ */ new Map();
-        #notes = /* @__PURE__ */ new Map();
-        #timer;
-        /** Counts a run in flight from `startedAt` on the real clock. */
-        add(taskId, startedAt) {
-          this.around(() => this.#running.set(taskId, startedAt));
-        }
-        remove(taskId) {
-          this.#running.delete(taskId);
-          this.#notes.delete(taskId);
-        }
-        /** Shows `text` after the run's time. */
-        note(taskId, text2) {
-          this.#notes.set(taskId, ` (${text2})`);
-        }
-        /** Whatever `action` prints ends up above the progress line. */
-        around(action) {
-          this.#erase();
-          action();
-          if (this.#running.size === 0 || !isTerminal(2) || process.env.TERM === "dumb") return;
-          this.#timer = setInterval(() => this.#draw(), 1e3);
-          this.#draw();
-        }
-        clear() {
-          this.#running.clear();
-          this.#erase();
-        }
-        #erase() {
-          if (this.#timer) write2(2, CLEAR_LINE);
-          clearInterval(this.#timer);
-          this.#timer = void 0;
-        }
-        #draw() {
-          const runs2 = [...this.#running].map(
-            ([id, since]) => `${id} ${formatElapsed(since, Date.now())}${this.#notes.get(id) ?? ""}`
-          );
-          write2(2, CLEAR_LINE + fit(`running: ${runs2.join(", ")}`, (process.stderr.columns || 80) - 1));
-        }
-      };
-    }
-  });
-
-  // src/cli/follow.ts
-  async function follow2(session, tasks, until) {
-    const screen = new Screen(session);
-    const followers = tasks.map((task) => new Follower(session, screen, task, until));
-    const stop2 = new AbortController();
-    process.once("SIGINT", () => stop2.abort());
-    try {
-      for (let left = followers; !stop2.signal.aborted; await sleep(POLL_MS, stop2.signal)) {
-        const isServed = servingDaemon(session.store.root) !== void 0;
-        for (const follower of left) await follower.look();
-        left = left.filter(({ wentWell }) => wentWell === void 0);
-        if (left.length === 0) return followers.every(({ wentWell }) => wentWell) ? 0 : 1;
-        if (!isServed)
-          throw new Refusal(`The daemon has stopped. To go on with the work: ${session.command("daemon --detach")}`);
-      }
-    } finally {
-      screen.progress.clear();
-    }
-    write2(2, `
-The work goes on. See it with: ${session.command("status")}
-`);
-    return INTERRUPTED;
-  }
-  var POLL_MS, TALLY_MS, MOST_RUNS_BETWEEN_POLLS, INTERRUPTED, Screen, Follower;
-  var init_follow = __esm({
-    "src/cli/follow.ts"() {
-      "use strict";
-      init_errors();
-      init_text();
-      init_overview();
-      init_duration();
-      init_history();
-      init_runner_lock();
-      init_standby();
-      init_time();
-      init_claim();
-      init_reason();
-      init_task2();
-      init_terminal();
-      init_codex_event_view();
-      init_live_run();
-      init_progress();
-      POLL_MS = 100;
-      TALLY_MS = 10 * SECOND;
-      MOST_RUNS_BETWEEN_POLLS = 10;
-      INTERRUPTED = 130;
-      Screen = class {
-        progress = new Progress();
-        #descriptor;
-        #speaker;
-        constructor({ json: json2 }) {
-          this.#descriptor = json2 ? 2 : 1;
-        }
-        say(taskId, lines) {
-          if (lines.length === 0) return;
-          const heading = taskId === this.#speaker ? [] : [entry("task", "bold", taskId, "bold")];
-          this.#speaker = taskId;
-          this.progress.around(() => write2(this.#descriptor, `${[...heading, ...lines].join("\n")}
-`));
-        }
-      };
-      Follower = class {
-        /** Undefined while there is more to follow. */
-        wentWell;
-        #session;
-        #screen;
-        #added;
-        #until;
-        #closedRuns = /* @__PURE__ */ new Set();
-        #live;
-        #lastRunAt;
-        #why;
-        #looksWithWhy = 0;
-        #nextSlowLookAt = elapsed() + SECOND;
-        #nextTallyAt = 0;
-        #talliedTokens = 0;
-        constructor(session, screen, added, until) {
-          this.#session = session;
-          this.#screen = screen;
-          this.#added = added;
-          this.#until = until;
-        }
-        async look() {
-          const { store } = this.#session;
-          const task = store.require(this.#added.id);
-          const { run: run3, last } = task.status;
-          if (last?.at !== this.#lastRunAt) this.#closeRuns(task);
-          this.#lastRunAt = last?.at;
-          if (this.#isOver(task)) return this.#finish(task);
-          if (!run3) this.#screen.progress.remove(task.id);
-          else if (run3.id !== this.#live?.id) this.#announce(task, run3.startedAt);
-          if (run3) this.#screen.say(task.id, this.#open(task, run3.id).news());
-          if (elapsed() < this.#nextSlowLookAt) return;
-          this.#nextSlowLookAt = elapsed() + SECOND;
-          if (run3) await this.#tally(task, run3.startedAt);
-          else if (isDue(task, store.clock())) this.#sayWhyItWaits(task);
-        }
-        #announce({ id, status: status3 }, startedAt) {
-          const repair = status3.next?.repair;
-          if (repair) this.#screen.say(id, [entry("again", "yellow", `try ${repair + 1}, in the same thread`)]);
-          this.#screen.progress.add(id, startedAt);
-        }
-        #open(task, runId) {
-          if (this.#live?.id !== runId) this.#live = new LiveRun(this.#session.store.root, task, runId);
-          return this.#live;
-        }
-        /** A short run can begin and end between two looks, so the history says which have ended. */
-        #closeRuns(task) {
-          const { store } = this.#session;
-          for (const record of newestRuns(store.root, store.read(), MOST_RUNS_BETWEEN_POLLS, task.id).toReversed()) {
-            const isOwn = Date.parse(record.startedAt) >= task.status.createdAt && record.id !== task.status.run?.id;
-            if (!isOwn || this.#closedRuns.has(record.id)) continue;
-            this.#closedRuns.add(record.id);
-            this.#screen.say(task.id, this.#open(task, record.id).rest(record));
-          }
-        }
-        #isOver(task) {
-          const { phase, run: run3, totals } = task.status;
-          const hasRun = Boolean(totals?.runs || totals?.gateSkips || task.status.streak?.failures);
-          return this.#until === "first-run" && hasRun || !run3 && (isEnded(task) || phase === "blocked");
-        }
-        #finish(task) {
-          const { phase, last, reason, change } = task.status;
-          const isGood = !last || last.status === "succeeded" || last.cause === "still-red";
-          this.wentWell = phase === "done" || phase === "active" && isGood;
-          const why = phase === "active" ? "its gate is closed" : describeReason(reason);
-          const isExplained = last !== void 0 && (phase === "active" || phase === "done" || !isGood);
-          const next2 = phase === "blocked" || change?.pending ? this.#session.command(`review ${task.id}`) : void 0;
-          this.#screen.progress.remove(task.id);
-          this.#screen.say(task.id, [
-            ...isExplained || why === void 0 ? [] : [entry("result", "bold", why)],
-            ...next2 === void 0 ? [] : [entry("next", "bold", next2, "cyan")]
-          ]);
-        }
-        async #tally(task, startedAt) {
-          const tokens = (task.status.totals?.tokens ?? 0) + await this.#live.tokens(task.status.run);
-          this.#screen.progress.note(task.id, counted(tokens, "token"));
-          if (isTerminal(2) || tokens === this.#talliedTokens || elapsed() < this.#nextTallyAt) return;
-          [this.#talliedTokens, this.#nextTallyAt] = [tokens, elapsed() + TALLY_MS];
-          const tally2 = `${formatElapsed(startedAt, Date.now())}, ${counted(tokens, "token")}`;
-          this.#screen.say(task.id, [entry("so far", "dim", tally2, "dim")]);
-        }
-        #sayWhyItWaits(task) {
-          const { store, config: config2 } = this.#session;
-          const why = explainWaiting(store, config2, liveRunner(store.root)).why(task);
-          this.#looksWithWhy = why === this.#why ? this.#looksWithWhy + 1 : 0;
-          this.#why = why;
-          if (why && this.#looksWithWhy === 1) this.#screen.say(task.id, [entry("waiting", "yellow", oneLine(why))]);
-        }
-      };
-    }
-  });
-
-  // src/project/toolchains.ts
-  function commandsIn(folder) {
-    const found2 = toolchainsIn(folder).map(({ commands }) => commands(folder));
-    const checked = found2.find(({ verify }) => verify !== void 0);
-    return { setup: checked?.setup ?? found2.find(({ setup }) => setup !== void 0)?.setup, verify: checked?.verify };
-  }
-  function topOfProject(folders) {
-    return folders.find((folder) => toolchainsIn(folder).some(({ isManifest }) => !isManifest)) ?? folders.find((folder) => Object.values(commandsIn(folder)).some(isString));
-  }
-  function toolchainsIn(folder) {
-    return TOOLCHAINS.filter(({ marks }) => marks.some((name) => folder.has(name)));
-  }
-  function packageField(folder, ...path) {
-    return dig(tryParseJson(folder.read("package.json")), ...path);
-  }
-  function hasTestScript(folder) {
-    const script = packageField(folder, "scripts", "test");
-    return isString(script) && !script.includes("no test specified");
-  }
-  function hasDependencies(folder) {
-    return ["dependencies", "devDependencies", "workspaces"].some(
-      (field2) => Object.keys(packageField(folder, field2) ?? {}).length > 0
-    );
-  }
-  function npm(folder, setup) {
-    const ofMembers = packageField(folder, "workspaces") ? "npm test --workspaces --if-present" : void 0;
-    return { setup, verify: hasTestScript(folder) ? "npm test" : ofMembers };
-  }
-  function pnpm(folder, setup) {
-    const ofMembers = folder.has("pnpm-workspace.yaml") ? "pnpm -r --workspace-concurrency=1 test" : void 0;
-    return { setup, verify: hasTestScript(folder) ? "pnpm test" : ofMembers };
-  }
-  function cargo(folder, setup) {
-    const isWorkspace = /^\[workspace\]/m.test(folder.read("Cargo.toml"));
-    return { setup, verify: isWorkspace ? "cargo test --workspace" : "cargo test" };
-  }
-  function usesPytest(folder) {
-    return /\bpytest\b/.test(folder.read("pyproject.toml")) || folder.has("pytest.ini") || folder.has("conftest.py");
-  }
-  function pythonTests(folder, runner) {
-    if (usesPytest(folder)) return `${runner} pytest`;
-    const tests = ["tests", "test"].find((name) => folder.has(name));
-    return tests && `${runner} python -m unittest discover -s ${tests}`;
-  }
-  function extraWithPytest(folder) {
-    const extras = /^\[project\.optional-dependencies\][^]*?(?=^\[|(?![^]))/m.exec(folder.read("pyproject.toml"))?.[0];
-    const lists = (extras ?? "").split(/^(?=[\w-]+\s*=)/m).slice(1);
-    const name = lists.find((list3) => /["']pytest\b/.test(list3))?.match(/^[\w-]+/)?.[0];
-    return name === void 0 ? "" : ` --extra ${name}`;
-  }
-  function uv(folder, setup) {
-    return { setup: setup + extraWithPytest(folder), verify: pythonTests(folder, "uv run --no-sync") };
-  }
-  function poetry(folder) {
-    return { setup: "POETRY_VIRTUALENVS_IN_PROJECT=1 poetry install", verify: pythonTests(folder, "poetry run") };
-  }
-  function pythonWithoutLock(folder) {
-    const settings = folder.read("pyproject.toml");
-    if (/^\[tool\.poetry\b/m.test(settings)) return poetry(folder);
-    return /^\[tool\.uv\b/m.test(settings) ? uv(folder, "uv sync") : {};
-  }
-  function make(folder) {
-    const rules = folder.read("GNUmakefile") || folder.read("makefile") || folder.read("Makefile");
-    const target = ["test", "check"].find(
-      (name) => new RegExp(`^(?:[\\w.-]+ +)*${name}(?: +[\\w.-]+)* *:(?!=)`, "m").test(rules)
-    );
-    return { verify: target && `make ${target}` };
-  }
-  var FILES_READ, TOOLCHAINS;
-  var init_toolchains = __esm({
-    "src/project/toolchains.ts"() {
-      "use strict";
-      init_shape();
-      FILES_READ = ["package.json", "pyproject.toml", "Cargo.toml", "GNUmakefile", "makefile", "Makefile"];
-      TOOLCHAINS = [
-        { marks: ["pnpm-lock.yaml"], commands: (folder) => pnpm(folder, "pnpm install --frozen-lockfile") },
-        {
-          marks: ["bun.lock", "bun.lockb"],
-          commands: (folder) => ({
-            // Bun has no variable that keeps it from hard-linking its cache's files into the worktree.
-            setup: "bun install --frozen-lockfile --backend=copyfile",
-            verify: hasTestScript(folder) ? "bun run test" : void 0
-          })
-        },
-        {
-          marks: ["yarn.lock"],
-          commands: (folder) => ({
-            setup: folder.has(".yarnrc.yml") ? "yarn install --immutable" : "yarn install --frozen-lockfile",
-            verify: hasTestScript(folder) ? "yarn test" : void 0
-          })
-        },
-        { marks: ["package-lock.json", "npm-shrinkwrap.json"], commands: (folder) => npm(folder, "npm ci") },
-        { marks: ["uv.lock"], commands: (folder) => uv(folder, "uv sync --frozen") },
-        { marks: ["poetry.lock"], commands: poetry },
-        { marks: ["Cargo.lock"], commands: (folder) => cargo(folder, "cargo fetch --locked") },
-        { marks: ["go.mod"], commands: () => ({ setup: "go mod download", verify: "go test ./..." }) },
-        { marks: ["pnpm-workspace.yaml"], commands: (folder) => pnpm(folder, "pnpm install --no-lockfile") },
-        {
-          marks: ["package.json"],
-          isManifest: true,
-          commands: (folder) => npm(folder, hasDependencies(folder) ? "npm install --no-package-lock" : void 0)
-        },
-        { marks: ["Cargo.toml"], isManifest: true, commands: (folder) => cargo(folder, "cargo fetch") },
-        { marks: ["pyproject.toml"], isManifest: true, commands: pythonWithoutLock },
-        { marks: ["GNUmakefile", "makefile", "Makefile"], isManifest: true, commands: make }
-      ];
-    }
-  });
-
-  // src/project/project.ts
-  async function findProject({ root, cwd, isExact, needsCopy, base, env }) {
-    const git = new Git(cwd, env);
-    const [repository, commit2, branch] = await Promise.all([
-      findRepository(git),
-      git.findCommit(base ?? "HEAD"),
-      base ?? git.text(["symbolic-ref", "--quiet", "--short", "HEAD"], { allow: [1] })
-    ]);
-    if (commit2 === void 0 && base !== void 0)
-      throw new Refusal(`--base ${quoted(base)} names no commit in ${repository.top}. Fetch it, or correct it.`);
-    if (commit2 === void 0 && needsCopy)
-      throw new Refusal(`${repository.top} has no commit for a copy to start from. Commit first.`);
-    const candidates = upToTop(realDirectory(cwd), repository.top).slice(0, isExact ? 1 : void 0);
-    const remembered2 = candidates.map((directory) => readRemembered(root, directory)).find(Boolean);
-    const folders = await Promise.all(
-      (remembered2 ? [remembered2.directory] : candidates).map(
-        (directory) => readFolder(new Git(repository.top, env), commit2 ?? "HEAD", directory)
-      )
-    );
-    const folder = topOfProject(folders) ?? folders.at(-1);
-    const found2 = commandsIn(folder);
-    const { setup, verify } = { ...found2, ...remembered2 };
-    return {
-      directory: folder.directory,
-      repository,
-      base: branch || commit2.slice(0, 7),
-      remembered: remembered2,
-      found: found2,
-      setup: setup ?? void 0,
-      verify: verify ?? void 0
-    };
-  }
-  function mayRunSetup(project, setup, sandbox) {
-    const { remembered: remembered2, directory, repository } = project;
-    return remembered2?.setup === setup || trustLevel(sandbox?.policy?.trust ?? {}, directory, repository) === "trusted";
-  }
-  function upToTop(directory, top) {
-    return directory === top || directory === dirname32(directory) ? [directory] : [directory, ...upToTop(dirname32(directory), top)];
-  }
-  async function readFolder(git, commit2, directory) {
-    const path = relative10(git.cwd, directory);
-    const listing = await git.text(["ls-tree", "-z", "--name-only", `${commit2}:${path}`], { allow: [128] });
-    const names = new Set(listing.split("\0"));
-    const read3 = async (name) => {
-      const text2 = await git.text(["cat-file", "blob", `${commit2}:${join60(path, name)}`], { allow: [128] });
-      return [name, text2.replace(/^\uFEFF/, "")];
-    };
-    const texts = new Map(await Promise.all(FILES_READ.filter((name) => names.has(name)).map(read3)));
-    return { directory, has: (name) => names.has(name), read: (name) => texts.get(name) ?? "" };
-  }
-  var dirname32, join60, relative10;
-  var init_project2 = __esm({
-    "src/project/project.ts"() {
-      "use strict";
-      init_errors();
-      init_text();
-      init_git();
-      init_trust();
-      init_projects();
-      init_paths();
-      init_toolchains();
-      ({ dirname: dirname32, join: join60, relative: relative10 } = process.getBuiltinModule("node:path"));
-    }
-  });
-
-  // src/sandbox/briefing.ts
-  function describeSandbox(task, { access, policy, isOff, hasAllowRules }) {
-    const { writes } = workspaceOf(task);
-    if (isOff) return [SANDBOX_OFF];
-    if (!access) return [`Codex did not say which sandbox it gets here${writes ? "" : ", so it gets a read-only one"}.`];
-    const files = !access.canEdit ? "cannot edit files" : hasWorktree(task) ? "can edit files in its own worktree" : "can edit files here";
-    const network = access.network ? "has the network" : `has no network${hasAllowRules ? " beyond what your Codex rules allow" : ""}`;
-    const fix = writes ? howToTrust(task.spec.cwd) : HOW_TO_ALLOW_EDITS;
-    const needsNoFix = access.canEdit || task.spec.readOnly || policy?.forbidsEdits;
-    return [`Codex ${files} and ${network}.`, ...needsNoFix ? [] : [fix]];
-  }
-  function describeHostPrograms(task, { access, policy, isOff }) {
-    if (!policy || !access?.canEdit || isOff) return [];
-    const workspace = realDirectory(task.spec.cwd);
-    const edited = hasWorktree(task) ? void 0 : projectTop(workspace);
-    const programs = [...policy.hooks, ...policy.servers].filter(
-      (program) => mayRunTreeFiles(program, workspace, edited)
-    );
-    if (programs.length === 0) return [];
-    const titles = [...new Set(programs.map(({ title }) => oneLine(redact(title), 100)))];
-    return [
-      `Your Codex config may run files that Codex has edited outside the sandbox, through ${titles.join(" and ")}.`
-    ];
-  }
-  function describeExposure(task, sandbox) {
-    return sandbox.isOff ? [SANDBOX_OFF] : describeHostPrograms(task, sandbox);
-  }
-  function variablesMissingFrom({ shell }, secrets, given) {
-    const here = Object.entries(describeShell(cleanEnvironment(secrets)).marks);
-    return here.flatMap(
-      ([name, mark]) => shell.marks[name] === mark || isOfTheMachine(name) || given.includes(name) ? [] : name
-    );
-  }
-  var SANDBOX_OFF;
-  var init_briefing = __esm({
-    "src/sandbox/briefing.ts"() {
-      "use strict";
-      init_redact();
-      init_text();
-      init_environment();
-      init_environments();
-      init_paths();
-      init_sandbox();
-      init_workspace();
-      init_environment2();
-      init_host_programs();
-      SANDBOX_OFF = "Your Codex config turns the sandbox off, so Codex can change any file of yours, this checkout included, and has the network. --read-only turns it on.";
-    }
-  });
-
-  // src/codex/version.ts
-  function askVersion({ binary, env }) {
-    return runOnHost({ argv: [binary, "--version"], cwd: "/", env, timeoutMs: 15 * SECOND });
-  }
-  function whyCodexIsTooOld(binary, answer2) {
-    const version = /^codex(?:-cli)? (\d+\.\d+\.\d+)/m.exec(answer2)?.[1];
-    if (version === void 0 || version === "0.0.0" || !isBefore(version, OLDEST_CODEX)) return void 0;
-    return `${binary} is Codex ${version}, and codex-loop needs ${OLDEST_CODEX} or later`;
-  }
-  function isBefore(version, other) {
-    const others = other.split(".").map(Number);
-    const differences = version.split(".").map((part, index) => Number(part) - others[index]);
-    return (differences.find((difference) => difference !== 0) ?? 0) < 0;
-  }
-  var OLDEST_CODEX;
-  var init_version = __esm({
-    "src/codex/version.ts"() {
-      "use strict";
-      init_duration();
-      init_host_command();
-      OLDEST_CODEX = "0.153.0";
-    }
-  });
-
-  // src/notify/desktop.ts
-  function hasDesktop(platform, env) {
-    const isAtScreen = platform === "darwin" ? !env.SSH_CONNECTION : env.DISPLAY || env.WAYLAND_DISPLAY || env.DBUS_SESSION_BUS_ADDRESS;
-    return Boolean(isAtScreen) && !env.CI && findExecutable(programOn(platform), env.PATH) !== void 0;
-  }
-  function programOn(platform) {
-    return platform === "darwin" ? "osascript" : "notify-send";
-  }
-  function desktopCommand(platform, title, body2) {
-    const program = programOn(platform);
-    if (platform === "darwin") return [program, ...SHOW_ON_MAC.flatMap((line) => ["-e", line]), "--", title, body2];
-    const literal2 = body2.replaceAll("\\", "\\\\").replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-    return [program, "--app-name=codex-loop", "--", title, literal2];
-  }
-  var SHOW_ON_MAC;
-  var init_desktop = __esm({
-    "src/notify/desktop.ts"() {
-      "use strict";
-      init_paths();
-      SHOW_ON_MAC = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"];
-    }
-  });
-
-  // src/schedule/runs-per-day.ts
-  function runsPerDay(trigger, now) {
-    if (trigger.everyMs !== void 0) return DAY / trigger.everyMs;
-    if (trigger.cron === void 0) return void 0;
-    const cron = parseCron(trigger.cron);
-    const dates = Array.from({ length: DAYS_IN_A_YEAR }, (_, index) => new Date(now + index * DAY));
-    return dates.filter((date) => isDueOn(cron, date)).length * cron.times.length / DAYS_IN_A_YEAR;
-  }
-  var DAYS_IN_A_YEAR;
-  var init_runs_per_day = __esm({
-    "src/schedule/runs-per-day.ts"() {
-      "use strict";
-      init_cron();
-      init_duration();
-      DAYS_IN_A_YEAR = 364;
-    }
-  });
-
-  // src/cli/task-facts.ts
-  async function taskFacts(session, task, sandbox) {
-    const { store, config: config2 } = session;
-    const { spec } = task;
-    if (spec.to !== void 0) return [...frequency(task), ...missingHostPrograms(task)];
-    const report4 = readReport(liveRunner(store.root));
-    const missing = report4 ? variablesMissingFrom(report4, config2.secrets(), Object.keys(readDotenv(task, store))) : [];
-    const more = missing.length > VARIABLES_NAMED ? ` and ${missing.length - VARIABLES_NAMED} more` : "";
-    const lacks = `Codex will not get this shell's ${missing.slice(0, VARIABLES_NAMED).join(", ")}${more}. Give it what it needs with --dotenv FILE.`;
-    return [
-      ...frequency(task),
-      ...sandbox ? [...describeSandbox(task, sandbox), ...describeHostPrograms(task, sandbox)] : [],
-      ...sandbox && hasWorktree(task) ? await missingFromWorktree(spec, sandbox.codex.env) : [],
-      ...missingHostPrograms(task),
-      ...missing.length > 0 ? [lacks] : [],
-      `Results go to ${destinations(session, task)}.`
-    ].map(printable);
-  }
-  function codexSetting({ store, config: config2 }) {
-    return { store, config: config2, codexBinary: readReport(liveRunner(store.root))?.codexBinary };
-  }
-  async function requireSandbox(session, task) {
-    if (task.spec.to !== void 0) return void 0;
-    const sandbox = await askRecentCodex(task, codexSetting(session)).catch((error) => {
-      if (!(error instanceof NotStarted)) throw error;
-      warn(error.message);
-      return void 0;
-    });
-    if (sandbox?.obstacle) throw new Refusal(`Nothing was added. ${describeReason(sandbox.obstacle)}`);
-    return sandbox;
-  }
-  async function askRecentCodex(task, setting) {
-    const { codex } = codexFor(task, setting);
-    const [{ stdout }, sandbox] = await Promise.all([askVersion(codex), sandboxOf(task, setting)]);
-    const tooOld = whyCodexIsTooOld(codex.binary, stdout);
-    if (tooOld) throw new Refusal(`${tooOld}, so nothing was added. Upgrade it, as with: npm install -g @openai/codex`);
-    return sandbox;
-  }
-  function missingHostPrograms({ spec }) {
-    const commands = [spec.if, spec.onChange, spec.setup, spec.thenRun].filter(isString);
-    const missing = new Set(commands.flatMap((command2) => missingProgram(command2) ?? []));
-    return [...missing].map(
-      (name) => `But it calls ${name} on the host, which is not on PATH. Install that before it runs.`
-    );
-  }
-  async function missingFromWorktree({ cwd, setup, base }, env) {
-    const top = repositoryTop(cwd);
-    if (top === void 0) return [];
-    const git = new Git(top, env);
-    await git.requireGenuine(top);
-    const untracked = async (path) => existsSync27(path) && await git.text(["--literal-pathspecs", "ls-files", "--", path]) === "" ? [basename17(path)] : [];
-    const [dirty, config2, ...packages] = await Promise.all([
-      base === void 0 ? dirtyFiles(git, ".", "HEAD") : [],
-      untracked(join61(top, PROJECT_CONFIG)),
-      ...(setup === void 0 ? INSTALLED_PACKAGES : []).map((name) => join61(realDirectory(cwd), name)).filter((path) => path !== realDirectory(env.VIRTUAL_ENV ?? "/")).map(untracked)
-    ]);
-    const paths = dirty.map(({ path }) => path);
-    const filtered = await needingFilters(git, paths);
-    const files = paths.filter((path) => path !== PROJECT_CONFIG && !Object.hasOwn(filtered, path)).map(readable);
-    return [
-      config2.length > 0 && `But ${PROJECT_CONFIG} is not committed, so of its settings only the sandbox reaches the worktree.`,
-      files.length > 0 && `It will not see what you have not committed: ${someOf(files)}.`,
-      packages.flat().length > 0 && `Its worktree will have no ${packages.flat().join(" or ")}. Install what it needs with --setup, as in --setup 'npm ci'.`
-    ].filter(isString);
-  }
-  function frequency({ spec, status: status3 }) {
-    const perDay = runsPerDay(spec.trigger, status3.createdAt);
-    if (perDay === void 0) return [];
-    const [count3, period] = perDay >= 1 ? [perDay, "day"] : perDay * 7 >= 1 ? [perDay * 7, "week"] : [perDay * 365, "year"];
-    const rate = (noun) => `That is about ${counted(Math.max(1, Math.round(count3)), noun)} a ${period}`;
-    const cap = spec.maxRuns === void 0 ? [] : [`It ends after ${counted(spec.maxRuns, "run")} at most.`];
-    if (isGated(spec)) return [`${rate("look")}, and a model call only when its gate opens.`, ...cap];
-    return spec.maxRuns !== void 0 && spec.maxRuns < perDay ? cap : [`${rate("run")}.`, ...cap];
-  }
-  function destinations(session, { spec }) {
-    const channels = configuredChannels(session.config, () => hasDesktop(process.platform, process.env)).map(
-      (name) => CHANNEL_NAMES[name]
-    );
-    return [
-      `the inbox (${session.command("inbox")})`,
-      ...spec.reportTo ? [`thread ${spec.reportTo}`] : [],
-      ...channels
-    ].join(" and ");
-  }
-  var existsSync27, basename17, join61, VARIABLES_NAMED, PROJECT_CONFIG, INSTALLED_PACKAGES;
-  var init_task_facts = __esm({
-    "src/cli/task-facts.ts"() {
-      "use strict";
-      init_errors();
-      init_shape();
-      init_text();
-      init_git();
-      init_left_out();
-      init_tree_files();
-      init_version();
-      init_channels();
-      init_desktop();
-      init_briefing();
-      init_dotenv();
-      init_sandbox3();
-      init_runs_per_day();
-      init_runner_lock();
-      init_runner_report();
-      init_paths();
-      init_shell();
-      init_change();
-      init_not_started();
-      init_reason();
-      init_task2();
-      init_workspace();
-      init_terminal();
-      ({ existsSync: existsSync27 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename17, join: join61 } = process.getBuiltinModule("node:path"));
-      VARIABLES_NAMED = 12;
-      PROJECT_CONFIG = ".codex/config.toml";
-      INSTALLED_PACKAGES = ["node_modules", ".venv", "venv", "vendor"];
-    }
-  });
-
-  // src/cli/flags/auto.ts
-  var auto_exports = {};
-  __export(auto_exports, {
-    resolveAuto: () => resolveAuto,
-    setupWithheld: () => setupWithheld
-  });
-  async function resolveAuto(session, flags, typedCwd) {
-    const wanted = autoFlagsAmong(flags);
-    if (wanted.length === 0) return {};
-    const cwd = parseWorkspace(typedCwd);
-    const task = applySpec(void 0, { id: "auto", spec: { prompt: "", cwd, trigger: { kind: "queue" } } }, 0);
-    const env = hostEnvironmentOf(task, session);
-    const base = flags.base?.toString();
-    const project = isInRepository(cwd) ? await findProject({ root: session.store.root, cwd, isExact: false, base, env }) : void 0;
-    const resolved2 = {};
-    for (const flag of wanted.filter((name) => name !== "setup")) {
-      if (project?.verify === void 0)
-        throw new Refusal(
-          `No check was found in ${cwd}. Give one with --${flag} CMD, or for good with: ${session.command("init --verify CMD")}`,
-          flag
-        );
-      resolved2[flag] = project.verify;
-    }
-    if (!wanted.includes("setup")) return resolved2;
-    const hasCopy2 = !("in-place" in flags) && (!("read-only" in flags) || "worktree" in flags);
-    if (!hasCopy2 || project?.setup === void 0) return { ...resolved2, setup: "none" };
-    const sandbox = await sandboxOf(task, codexSetting(session)).catch(
-      (error) => error instanceof NotStarted ? void 0 : Promise.reject(error)
-    );
-    const mayRun = mayRunSetup(project, project.setup, sandbox);
-    if (!mayRun) warn(setupWithheld(project.setup));
-    return { ...resolved2, setup: mayRun ? project.setup : "none" };
-  }
-  function setupWithheld(setup) {
-    return `${setup} is not run, because Codex does not trust this project. Trust it in codex, or give --setup yourself.`;
-  }
-  var init_auto2 = __esm({
-    "src/cli/flags/auto.ts"() {
-      "use strict";
-      init_errors();
-      init_project2();
-      init_environment2();
-      init_sandbox3();
-      init_paths();
-      init_apply_spec();
-      init_not_started();
-      init_auto();
-      init_task_facts();
-      init_terminal();
-      init_values2();
-    }
-  });
-
-  // src/cli/hand-over.ts
-  async function prepareHandOver(session, given, flags, now) {
-    const asTask = (spec2) => applySpec(void 0, { id: "do", spec: spec2 }, now);
-    const { writes } = workspaceOf({ spec: given });
-    const project = writes && isInRepository(given.cwd) ? await findProject({
-      root: session.store.root,
-      cwd: given.cwd,
-      // Consent to edit the checkout covers the directory in which it was given, and none above it.
-      isExact: flags.cwd !== void 0 || given.inPlace === true,
-      needsCopy: hasWorktree({ spec: given }),
-      base: given.base,
-      env: hostEnvironmentOf(asTask(given), session)
-    }) : void 0;
-    const isMoved = project !== void 0 && project.directory !== realDirectory(given.cwd);
-    const checked = {
-      ...given,
-      ...isMoved && { cwd: project.directory },
-      ...flags.verify === void 0 && project?.verify && { verify: project.verify, isProjectCheck: true }
-    };
-    const sandbox = await requireSandbox(session, asTask(checked));
-    const setup = flags.setup === void 0 && hasWorktree({ spec: given }) ? project?.setup : void 0;
-    const isWithheld = setup !== void 0 && !mayRunSetup(project, setup, sandbox);
-    const spec = { ...checked, ...setup && !isWithheld && { setup, isProjectSetup: true } };
-    const where = isMoved ? `, in ${withShortPaths(spec.cwd)}` : "";
-    return {
-      spec,
-      sandbox,
-      place: hasWorktree({ spec }) ? `on a copy of ${project?.base ?? spec.base ?? "your branch"}${where}` : writes ? "in your checkout" : "without writing anything",
-      commands: describeCommands(spec, writes && flags.verify === void 0),
-      warnings: [
-        ...isWithheld ? [setupWithheld(setup)] : [],
-        ...sandbox ? describeExposure(asTask(spec), sandbox) : [],
-        ...sandbox && hasWorktree({ spec }) ? await missingFromWorktree(spec, sandbox.codex.env) : [],
-        ...missingHostPrograms(asTask(spec))
-      ].map((sentence) => sentence.replace(/^But /, ""))
-    };
-  }
-  function describeCommands({ setup, verify }, wasSought) {
-    const sentence = (label, command2) => `${label}: ${oneLine(command2, 120).replace(/[^.]$/, "$&.")}`;
-    const none = wasSought && "No check was found: name one with --verify, or with init for good.";
-    return [setup && sentence("Set-up", setup), verify ? sentence("Check", verify) : none].filter(Boolean).join(" ");
-  }
-  var init_hand_over = __esm({
-    "src/cli/hand-over.ts"() {
-      "use strict";
-      init_text();
-      init_project2();
-      init_briefing();
-      init_environment2();
-      init_paths();
-      init_apply_spec();
-      init_workspace();
-      init_auto2();
-      init_task_facts();
-      init_text_layout();
-    }
-  });
-
-  // src/cli/commands/do.ts
-  var do_exports = {};
-  __export(do_exports, {
-    handOver: () => handOver
-  });
-  function readPieces(prompt, list3) {
-    if (list3 !== void 0) return readList(list3, prompt);
-    if (prompt !== void 0) return [{ prompt, title: prompt }];
-    throw new UsageError("Say what Codex should do, as in: codex-loop do fix the rounding. For a list: --each TODO.md");
-  }
-  function onlyNew(pieces, cwd, tasks) {
-    const taken = new Set(tasks.flatMap(({ spec }) => spec.cwd === cwd && spec.listItem || []));
-    return pieces.filter(({ listItem }) => listItem === void 0 || !taken.has(listItem));
-  }
-  async function serve(session, tasks, now) {
-    await ensureDaemon(session, tasks.length === 1 ? tasks[0].id : counted(tasks.length, "task"));
-    const { hold } = session;
-    if (isHeldBy(tasks[0], hold)) warn(`runs are on hold: ${describeHold(hold, now)}`);
-  }
-  function atTime({ zone: zone2 }, at, now) {
-    const whole = formatInZone(at, zone2);
-    return `at ${at - now < DAY && /\d\d:\d\d/.exec(whole)?.[0] || whole}`;
-  }
-  function listLines(tasks, open, when, prepared) {
-    const old = open - tasks.length;
-    if (open === 0) return ["Every item is ticked, so nothing was added."];
-    if (tasks.length === 0) return ["Every open item has had its task, so nothing was added."];
-    const started = `${counted(tasks.length, "task")} ${when ? `will start ${when}` : tasks.length === 1 ? "starts now" : "start now"}.`;
-    return [`${started}${old > 0 ? ` ${counted(old, "other item")} had a task already.` : ""} ${prepared.commands}`];
-  }
-  var FLAGS, handOver;
-  var init_do = __esm({
-    "src/cli/commands/do.ts"() {
-      "use strict";
-      init_errors();
-      init_text();
-      init_duration();
-      init_instant();
-      init_when();
-      init_apply_spec();
-      init_hold();
-      init_id();
-      init_command();
-      init_dry_run();
-      init_ensure_daemon();
-      init_check_spec();
-      init_pieces();
-      init_task3();
-      init_timing2();
-      init_values2();
-      init_follow();
-      init_hand_over();
-      init_terminal();
-      init_status_view();
-      init_task_view();
-      init_text_layout();
-      FLAGS = {
-        each: { value: "FILE", help: "a task for each open item of a Markdown list; - for stdin" },
-        at: { value: "TIME", help: `start then: 23:00, 7am, "in 2h" (default now)` },
-        ...ZONE_FLAG,
-        ...HAND_OVER_FLAGS,
-        id: { value: "ID", help: "the task's id (default: made from the prompt)" },
-        ...TASK_FLAGS,
-        ...optionFlags("queue", "repeats", "thread", "parent", "schedule")
-      };
-      handOver = defineCommand({
-        usage: "PROMPT\u2026",
-        about: "Codex works once, on its own copy of the project, and you review the change. The project's set-up and check are found, or remembered by init. A run that turns the check red gets two more tries.",
-        schedules: true,
-        words: [0, Infinity],
-        flags: FLAGS,
-        examples: [
-          "do fix the rounding of negative fractions",
-          "do --each TODO.md --at 23:00",
-          "do make the parser accept tabs --verify 'make test' --follow"
-        ],
-        async run({ flags, words, session }) {
-          const { store } = session;
-          const around = surroundings(session, () => session.zone(flags.tz));
-          const { now } = around;
-          atMostOne(flags, ["each", "id"]);
-          atMostOne(flags, ["dry-run", "follow"]);
-          if ("to" in flags)
-            throw new UsageError("--to cannot apply to do, which starts Codex itself. Use start, or add time.");
-          const pieces = readPieces(readWords(words, readPrompt(flags)), flags.each);
-          const trigger = flags.at === void 0 ? atOnce(around.zone(), now) : parseAt(flags.at, around.zone(), now);
-          requireOneZone(trigger, flags.tz);
-          const startsAt = requireFutureSlot(trigger, now);
-          const given = { ...readSpec(session, flags, trigger, "", around), isHandedOver: true };
-          requireApplicable(given);
-          if (!flags["dry-run"]) requireDaemonPossible(session);
-          await checkSpec(session, given);
-          const prepared = await prepareHandOver(session, given, flags, now);
-          const known = flags.each === void 0 ? [] : store.everyTask();
-          const add2 = (draft) => onlyNew(pieces, prepared.spec.cwd, [...known, ...draft.state.tasks]).map(({ title, ...piece }) => {
-            const id = flags.id === void 0 ? firstFreeId(title, (taken) => draft.has(taken)) : parseId(flags.id);
-            return draft.addAnew({ id, spec: { ...prepared.spec, ...piece } }, now);
-          });
-          const tasks = flags["dry-run"] ? add2(store.view()) : store.update(add2);
-          const when = startsAt > now ? atTime(trigger, startsAt, now) : void 0;
-          const lines = flags.each === void 0 ? [`${tasks[0].id}: ${when ? `will start ${when}` : "working"} ${prepared.place}. ${prepared.commands}`] : listLines(tasks, pieces.length, when, prepared);
-          const json2 = (current) => {
-            const all = current.map((task) => taskJson(task, session.hold));
-            return flags.each === void 0 ? all[0] : all;
-          };
-          for (const warning2 of tasks.length > 0 ? prepared.warnings : []) warn(warning2);
-          if (flags["dry-run"])
-            return session.show(
-              () => json2(tasks),
-              () => dryRunLines(
-                tasks,
-                prepared.sandbox,
-                tasks.length > 0 ? [`It would start ${when ?? "now"}, ${prepared.place}. ${prepared.commands}`] : lines
-              )
-            );
-          if (tasks.length > 0) await serve(session, tasks, now);
-          if (!session.json) print(...lines.map((line) => hanging(0, { text: printable(line.trim()) })));
-          const status3 = flags.follow ? await follow2(session, tasks, "end") : 0;
-          if (session.json) printJson(json2(flags.follow ? tasks.map(({ id }) => store.require(id)) : tasks));
-          return status3;
-        }
-      });
     }
   });
 
@@ -20359,6 +19298,20 @@ The work goes on. See it with: ${session.command("status")}
   ${startLine({ cadence: "10m", prompt }, flags)}`
     );
   }
+  function doCannotFollow(prompt, flags) {
+    const forItem = Object.entries(flags).filter(([name]) => !ONLY_FOR_DO.has(name));
+    const own = "prompt" in flags || "prompt-file" in flags ? [] : [shellWord(shownPrompt(prompt))];
+    const enqueue2 = ["codex-loop workflow enqueue", ...own, ...flagWords(Object.fromEntries(forItem))];
+    const work2 = ["codex-loop workflow work --detach", ...scopeWords(flags)];
+    return new UsageError(
+      `do cannot wait for another task, so nothing was added. A queue item can, and starts once you have accepted that task's change:
+  ${enqueue2.join(" ")}
+  ${work2.join(" ")}`
+    );
+  }
+  function scopeWords(flags) {
+    return flagWords({ "state-root": flags["state-root"], config: flags.config });
+  }
   function doLine(prompt, flags) {
     const own = "prompt" in flags || "prompt-file" in flags ? [] : [shellWord(shownPrompt(prompt))];
     const forDo = Object.fromEntries(Object.entries(flags).filter(([name]) => !ONLY_FOR_START.has(name)));
@@ -20373,7 +19326,7 @@ The work goes on. See it with: ${session.command("status")}
     for (const [words, command2] of COMMANDS_MEANT) {
       const pattern = new RegExp(`^(?:${words})$`, "i");
       if (!pattern.test(plain)) continue;
-      const scope = flagWords({ "state-root": flags["state-root"], config: flags.config });
+      const scope = scopeWords(flags);
       throw new UsageError(
         `${quoted(text2)} reads as a command, so nothing was added. Run the first line, or the second if it is the prompt:
   ${["codex-loop", plain.replace(pattern, command2), ...scope].join(" ")}
@@ -20391,7 +19344,7 @@ The work goes on. See it with: ${session.command("status")}
       ([name, value]) => [value ?? []].flat().map((each) => each === true ? `--${name}` : `--${name} ${shellWord(each)}`)
     );
   }
-  var CADENCE_FLAGS, ONLY_FOR_START, LONGEST_PROMPT_SHOWN, OURS, COMMANDS_MEANT;
+  var ONLY_FOR_START, ONLY_FOR_DO, LONGEST_PROMPT_SHOWN, OURS, COMMANDS_MEANT;
   var init_loop_words = __esm({
     "src/cli/flags/loop-words.ts"() {
       "use strict";
@@ -20401,8 +19354,8 @@ The work goes on. See it with: ${session.command("status")}
       init_vague();
       init_prompt();
       init_timing2();
-      CADENCE_FLAGS = ["interval", "when", "cron", "at"];
       ONLY_FOR_START = /* @__PURE__ */ new Set(["no-memory", "on-change", "adaptive", "max-failures", "next-run-at"]);
+      ONLY_FOR_DO = /* @__PURE__ */ new Set(["each", "at", "follow", "dry-run"]);
       LONGEST_PROMPT_SHOWN = 1e3;
       OURS = "(?: (?:all|my|the|these|active|running))*(?: (?:loops?|tasks?|jobs?|everything|it|this))?";
       COMMANDS_MEANT = [
@@ -20416,6 +19369,1265 @@ The work goes on. See it with: ${session.command("status")}
         ["(?:stop|cancel) ([\\w.-]+)", "cancel $1"],
         ["(pause|resume|logs|run-now) ([\\w.-]+)", "$1 $2"]
       ];
+    }
+  });
+
+  // src/task/markdown-list.ts
+  function readListItems(markdown2) {
+    const entries2 = topLevelEntries(linesOf2(markdown2));
+    const boxed = entries2.filter(({ box }) => box !== void 0);
+    return (boxed.length > 0 ? boxed : entries2).map((entry3) => ({ text: textOf3(entry3.lines), isOpen: isOpen(entry3), line: entry3.line, heading: entry3.heading })).filter(({ text: text2 }) => text2 !== "");
+  }
+  function isOpen({ box, lines: [first = "", ...rest] }) {
+    if (box !== void 0) return box.trim() === "";
+    const boxes = rest.flatMap((line) => BULLET.test(line) ? BOX.exec(line.replace(BULLET, ""))?.[1] ?? [] : []);
+    return !/^~~.*~~$/.test(first) && (boxes.length === 0 || boxes.some((inner) => inner.trim() === ""));
+  }
+  function linesOf2(markdown2) {
+    return withoutEscapeCodes(markdown2).replace(/\r\n?/g, "\n").replace(FRONT_MATTER, (block3, offset) => offset === 0 ? block3.replace(/.+/g, "") : block3).split("\n").map((line) => line.replace(/^\s+/, (indent) => indent.replaceAll("	", "    ").replace(/\s/g, " ")).trimEnd());
+  }
+  function topLevelEntries(lines) {
+    const entries2 = [];
+    let current;
+    let heading;
+    for (const { text: text2, isCode, line } of withoutComments(lines)) {
+      const indent = text2.search(/\S/);
+      const bullet = isCode || RULE.test(text2) ? void 0 : BULLET.exec(text2)?.[0];
+      if (current && (indent < 0 || indent >= current.indent + NESTING)) current.lines.push(text2);
+      else if (bullet !== void 0 && indent < CODE_INDENT) {
+        const [boxText = "", box] = BOX.exec(text2.slice(bullet.length)) ?? [];
+        current = { box, lines: [text2.slice(bullet.length + boxText.length)], indent, line, heading };
+        entries2.push(current);
+      } else if (current?.lines.at(-1) && !isCode && !HEADING2.test(text2) && !RULE.test(text2)) {
+        current.lines.push(text2);
+      } else {
+        current = void 0;
+        if (!isCode) heading = HEADING2.exec(text2)?.[1] ?? heading;
+      }
+    }
+    return entries2;
+  }
+  function* withoutComments(lines) {
+    let fence;
+    let isInComment = false;
+    for (const [index, whole] of lines.entries()) {
+      const mark = isInComment ? void 0 : FENCE2.exec(whole)?.[1];
+      if (fence !== void 0 || mark !== void 0) {
+        if (fence === void 0) fence = mark;
+        else if (mark?.startsWith(fence) && whole.trim() === mark) fence = void 0;
+        yield { text: whole, isCode: true, line: index + 1 };
+        continue;
+      }
+      const opened2 = isInComment ? `<!--${whole}` : whole;
+      isInComment = false;
+      const text2 = opened2.replace(/(`[^`]*`)|<!--.*?(-->|$)/g, (_, code, end3) => {
+        isInComment = end3 === "";
+        return code ?? "";
+      });
+      yield { text: text2.trimEnd(), isCode: false, line: index + 1 };
+    }
+  }
+  function textOf3([first = "", ...rest]) {
+    const indent = rest.reduce((least, line) => line === "" ? least : Math.min(least, line.search(/\S/)), Infinity);
+    return [first, ...rest.map((line) => line.slice(indent))].join("\n").trim();
+  }
+  var BULLET, BOX, FENCE2, HEADING2, RULE, FRONT_MATTER, NESTING, CODE_INDENT;
+  var init_markdown_list = __esm({
+    "src/task/markdown-list.ts"() {
+      "use strict";
+      init_text();
+      BULLET = /^ *(?:[-*+\u2022]|\d{1,9}[.)])(?:\s+|$|(?=\[[ xX]?\]))/;
+      BOX = /^\[(\s*[xX\u2713\u2714~/-]?\s*)\](?![([])\s*/;
+      FENCE2 = /^\s*(`{3,}(?!.*`)|~{3,})/;
+      HEADING2 = /^ {0,3}#{1,6}\s+(.*?)[\s#]*$/;
+      RULE = /^ {0,3}([-*_])(?:\s*\1){2,}\s*$/;
+      FRONT_MATTER = /^---\s*\n(?=[\w-]+:)[^]*?\n---\s*$/m;
+      NESTING = 2;
+      CODE_INDENT = 4;
+    }
+  });
+
+  // src/cli/flags/pieces.ts
+  function readWords(words, byFlag) {
+    if (words.length === 0) return byFlag;
+    if (byFlag !== void 0) throw new UsageError("The prompt is given twice, as words and by a flag. Keep one.");
+    const [first = ""] = words;
+    if (words.length === 1 && /^\S+\.(md|markdown|txt)$/i.test(first) && existsSync26(first))
+      throw new UsageError(
+        `${quoted(first)} is a file, so nothing was added. For a task for each of its items: --each ${shellWord(first)}. For one task: --prompt-file ${shellWord(first)}`
+      );
+    if (words.length === 1) return requireValidPrompt(first);
+    const isPhrase = (word2 = "") => /\S\s+\S/.test(word2);
+    if (isPhrase(first) || words.some((word2, index) => isPhrase(word2) && isPhrase(words[index + 1])))
+      throw new UsageError(
+        `That may be ${words.length} prompts or one, so nothing was added. For several tasks, run do for each, or list them in a file for --each. For one task, put one pair of quotes around it all:
+  ${shellWord(words.join(" "))}`
+      );
+    return requireValidPrompt(words.map((word2) => isPhrase(word2) ? `"${word2}"` : word2).join(" "));
+  }
+  function readList(file, lead) {
+    const items = readListItems(readTextInput(file, "--each", LIST_LIMIT));
+    if (items.length === 0)
+      throw new Refusal(
+        `--each ${file} has no list. Write each piece of work on a line that starts with "- [ ] " or "- ".`
+      );
+    const counts = /* @__PURE__ */ new Map();
+    return items.flatMap((item) => {
+      const words = `${lead ?? ""}\0${item.text}`.normalize().replace(/\s+/g, " ");
+      const count3 = counts.set(words, (counts.get(words) ?? 0) + 1).get(words);
+      const listItem = createHash8("sha256").update(`${count3} ${words}`).digest("base64url").slice(0, 16);
+      return item.isOpen ? { prompt: requireValidPrompt(promptFor(item, lead)), title: item.text, listItem } : [];
+    });
+  }
+  function promptFor({ text: text2, heading }, lead) {
+    const place = heading && `(This is one item of a list, under the heading "${heading}".)`;
+    return [lead, text2, place].filter(Boolean).join("\n\n");
+  }
+  var createHash8, existsSync26, LIST_LIMIT;
+  var init_pieces = __esm({
+    "src/cli/flags/pieces.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_markdown_list();
+      init_prompt();
+      init_values2();
+      createHash8 = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
+      ({ existsSync: existsSync26 } = process.getBuiltinModule("node:fs"));
+      LIST_LIMIT = { bytes: 4 * 1024 * 1024, name: "4 MiB for a list", fix: "Split it." };
+    }
+  });
+
+  // src/cli/views/codex-event-view.ts
+  function entry(label, labelStyle, text2, style) {
+    return paint(labelStyle, label.padEnd(LABEL_WIDTH)) + hanging(LABEL_WIDTH, { text: printable(text2.trimEnd()), style });
+  }
+  function scriptOf(command2) {
+    const word2 = THROUGH_A_SHELL.exec(command2)?.[1] ?? "";
+    const parts = [...word2.matchAll(WORD_PART)];
+    if (word2 === "" || parts.map(([part]) => part).join("") !== word2) return command2;
+    return parts.map(([, single, double, escaped, bare2]) => single ?? escaped ?? bare2 ?? double?.replace(/\\([$`"\\])/g, "$1")).join("");
+  }
+  function textAt(value, ...path) {
+    const found2 = dig(value, ...path);
+    return isString(found2) ? found2 : "";
+  }
+  function listAt(value, key) {
+    const found2 = dig(value, key);
+    return Array.isArray(found2) ? found2 : [];
+  }
+  function tailOf(output, path) {
+    const lines = output.split("\n").filter((line) => line.trim() !== "");
+    const hidden = lines.length - OUTPUT_LINES2;
+    const kept = lines.slice(-OUTPUT_LINES2).map((line) => truncate(line, OUTPUT_LINE_LENGTH2));
+    return [...hidden > 0 ? [`\u2026 ${counted(hidden, "earlier line")}${path ? ` in ${path}` : ""}`] : [], ...kept].join(
+      "\n"
+    );
+  }
+  var LABEL_WIDTH, OUTPUT_LINES2, OUTPUT_LINE_LENGTH2, THROUGH_A_SHELL, WORD_PART, CodexEventView;
+  var init_codex_event_view = __esm({
+    "src/cli/views/codex-event-view.ts"() {
+      "use strict";
+      init_shape();
+      init_text();
+      init_prompt();
+      init_terminal();
+      init_text_layout();
+      LABEL_WIDTH = 9;
+      OUTPUT_LINES2 = 10;
+      OUTPUT_LINE_LENGTH2 = 400;
+      THROUGH_A_SHELL = /^\S*\/(?:ba|z|da)?sh -l?c (.+)$/s;
+      WORD_PART = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^\s'"\\]+)/gsy;
+      CodexEventView = class {
+        /** A command is shown when it starts, but one that ends at once has no start event. */
+        #shownCommands = /* @__PURE__ */ new Set();
+        #workspace;
+        #options;
+        /** The latest error that has been shown. */
+        error;
+        /** Edits in `workspace` are shown by their paths within it. */
+        constructor(workspace, options) {
+          this.#options = options;
+          this.#workspace = `${workspace}/`;
+        }
+        lines(event) {
+          switch (dig(event, "type")) {
+            case "thread.started":
+              return [entry("thread", "dim", textAt(event, "thread_id"), "dim")];
+            case "item.started":
+              return this.#command(dig(event, "item"));
+            case "item.completed":
+              return this.#completed(dig(event, "item"));
+            case "error":
+              return this.#error(textAt(event, "message"));
+            case "turn.failed":
+              return this.#error(textAt(event, "error", "message"));
+            default:
+              return [];
+          }
+        }
+        /** Codex reports a fatal error twice: by itself, and as the end of the turn. */
+        #error(message) {
+          if (message === this.error) return [];
+          this.error = message;
+          return [entry("error", "red", message)];
+        }
+        #command(item) {
+          if (dig(item, "type") !== "command_execution" || this.#shownCommands.has(dig(item, "id"))) return [];
+          this.#shownCommands.add(dig(item, "id"));
+          return [entry("command", "cyan", scriptOf(textAt(item, "command")), "cyan")];
+        }
+        #edit(change, failed2) {
+          const path = textAt(change, "path");
+          const shown = path.startsWith(this.#workspace) ? path.slice(this.#workspace.length) : path;
+          return entry("edit", failed2 ? "red" : "green", `${textAt(change, "kind")} ${shown}${failed2 ? " (failed)" : ""}`);
+        }
+        #completed(item) {
+          const type = textAt(item, "type");
+          switch (type) {
+            case "agent_message": {
+              const { reply: reply3 } = takeDirective(textAt(item, "text"), this.#options);
+              return reply3 === "" ? [] : [entry("codex", "bold", reply3)];
+            }
+            case "reasoning":
+              return [entry("thinking", "dim", textAt(item, "text"), "dim")];
+            case "error":
+              return [entry("warning", "yellow", textAt(item, "message"), "dim")];
+            case "file_change":
+              return listAt(item, "changes").map((change) => this.#edit(change, dig(item, "status") === "failed"));
+            case "todo_list": {
+              const steps2 = listAt(item, "items").map(
+                (step) => `[${dig(step, "completed") ? "x" : " "}] ${textAt(step, "text")}`
+              );
+              return [entry("plan", "dim", steps2.join("\n"))];
+            }
+            case "command_execution": {
+              const output = tailOf(textAt(item, "aggregated_output"));
+              const exitCode = dig(item, "exit_code");
+              const ending = typeof exitCode === "number" ? `exit ${exitCode}` : textAt(item, "status");
+              const failure2 = exitCode === 0 ? [] : [entry("", "red", ending, "red")];
+              return [...this.#command(item), ...output === "" ? [] : [entry("", "dim", output, "dim")], ...failure2];
+            }
+            default: {
+              const words = ["type", "server", "tool", "query"].map((key) => textAt(item, key));
+              return [entry("tool", "cyan", oneLine([...words, textAt(item, "error", "message")].join(" ")))];
+            }
+          }
+        }
+      };
+    }
+  });
+
+  // src/cli/views/log-frame.ts
+  function openingLine(taskId, startedAt, now) {
+    return entry("run", "bold", `${taskId}, ${localTime(startedAt)} (${formatRelative(startedAt, now)})`, "bold");
+  }
+  function unfinishedLine({ store }, task, runId) {
+    if (task.status.run?.id !== runId)
+      return entry("result", "yellow", "none: the run never reached the model, and is due again");
+    const note = noteOnRun(task, runnerHolder(store.root)) ?? "add --follow to see the rest";
+    return entry("running", "cyan", `for ${formatElapsed(task.status.run.startedAt, store.clock())}; ${note}`);
+  }
+  function describeTokens(tokens, isPartial) {
+    const { input, cachedInput, output } = tokens;
+    const cached = cachedInput > 0 ? `; ${withCommas(cachedInput)} cached are not counted` : "";
+    const sum = `${withCommas(billable(tokens))} (${withCommas(input - cachedInput)} input + ${withCommas(output)} output${cached})`;
+    return isPartial ? `${sum}. The count may be short, since Codex's session file could not be read` : sum;
+  }
+  function closingLines2(root, record, shownError) {
+    const { status: status3, reason, exitCode, tokens, jsonlPath, threadId, deliveryMode, change, check, outcome } = record;
+    const stem = join59(root, runStem(record.taskId, record.id));
+    const needsStderr = Boolean(exitCode) && shownError === void 0;
+    const stderr = needsStderr ? tailOf(readEdge(stem + RUN_FILES.stderr, "end", 4096)) : "";
+    const remarks = [
+      deliveryMode && `the turn itself is in thread ${threadId}`,
+      jsonlPath && !existsSync27(join59(root, jsonlPath)) && "its logs have been pruned",
+      remarksOn(root, { ...record, change: void 0 })
+    ];
+    const style = statusCell(status3).style ?? "bold";
+    const why = reason === null || reason === shownError ? "" : `: ${reason}`;
+    return [
+      ...stderr ? [entry("stderr", "cyan", stderr, "dim")] : [],
+      ...record.stack ? [entry("stack", "cyan", record.stack, "dim")] : [],
+      ...change !== void 0 ? [entry("change", "green", describeChange(change, check))] : [],
+      ...remarks.flatMap((remark) => remark ? entry("note", "dim", remark) : []),
+      ...tokens ? [entry("tokens", "dim", describeTokens(tokens, record.tokensPartial))] : [],
+      entry("result", style, `${status3} after ${durationOf(record)}${outcome === "quiet" ? ", quiet" : ""}${why}`, style)
+    ];
+  }
+  function checkLines(when, exitCode, output) {
+    const verdict = exitCode === void 0 ? "did not finish" : exitCode === 0 ? "passed" : `failed with exit ${exitCode}`;
+    return [
+      entry("check", "cyan", `${verdict} ${when}`, exitCode === 0 ? "green" : "red"),
+      ...output ? [entry("", "dim", output, "dim")] : []
+    ];
+  }
+  function lastGateLines(store, { id, spec, status: status3 }, lastRunAt) {
+    const isShown = status3.run?.kind === "exec" || spec.to === void 0 && status3.last && status3.last.cause !== "gate-broke" && status3.updatedAt - status3.last.at < 1e3 && lastRunAt !== void 0;
+    const text2 = isGated(spec) && !isShown ? tailOf(readEdge(join59(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
+    return text2 ? [entry("gate", "cyan", `when it last ran:
+${text2}`, "dim")] : [];
+  }
+  var existsSync27, join59, StepView;
+  var init_log_frame = __esm({
+    "src/cli/views/log-frame.ts"() {
+      "use strict";
+      init_text();
+      init_facts();
+      init_wrapper();
+      init_overview();
+      init_duration();
+      init_root();
+      init_runner_lock();
+      init_store();
+      init_files();
+      init_change();
+      init_checks();
+      init_run2();
+      init_task2();
+      init_codex_event_view();
+      init_grid();
+      init_run_view();
+      init_text_layout();
+      ({ existsSync: existsSync27 } = process.getBuiltinModule("node:fs"));
+      ({ join: join59 } = process.getBuiltinModule("node:path"));
+      StepView = class {
+        #stem;
+        #shown = /* @__PURE__ */ new Set();
+        constructor(stem) {
+          this.#stem = stem;
+        }
+        /** Those that have ended before Codex began. */
+        before() {
+          return this.#lines(true);
+        }
+        rest() {
+          return this.#lines(false);
+        }
+        #lines(stopsAtCodex) {
+          const steps2 = [["gate", 0], ...wrapperProgress(this.#stem).exits];
+          const codex = steps2.findIndex(([name]) => name === "codex");
+          return steps2.slice(0, stopsAtCodex && codex >= 0 ? codex : void 0).flatMap(([name, exitCode]) => {
+            if (this.#shown.has(name) || name === "codex" || (name === "measure" || name === ENGINE) && exitCode === 0)
+              return [];
+            this.#shown.add(name);
+            const path = this.#stem + outputSuffix(name);
+            const text2 = tailOf(readEdge(path, "end", 4096), path);
+            if (name === "before") return checkLines("before the work", readFacts(this.#stem).before, text2);
+            if (isCheckName(name)) return checkLines(`after the work (--${name})`, exitCode, text2);
+            return [
+              ...text2 ? [entry(name, "cyan", text2, "dim")] : [],
+              ...exitCode !== 0 ? [entry(text2 ? "" : name, "red", `exit ${exitCode}`, "red")] : []
+            ];
+          });
+        }
+      };
+    }
+  });
+
+  // src/cli/views/live-run.ts
+  function eventsIn(block3) {
+    const lines = block3.toString().split("\n");
+    return lines.filter((line) => line.startsWith("{")).map(tryParseJson).filter(isObject);
+  }
+  var join60, LiveRun;
+  var init_live_run = __esm({
+    "src/cli/views/live-run.ts"() {
+      "use strict";
+      init_shape();
+      init_session();
+      init_lines();
+      init_run2();
+      init_codex_event_view();
+      init_log_frame();
+      ({ join: join60 } = process.getBuiltinModule("node:path"));
+      LiveRun = class {
+        id;
+        #root;
+        #reader;
+        #events;
+        #steps;
+        #threadId;
+        constructor(root, { id, spec, status: status3 }, runId) {
+          const stem = join60(root, runStem(id, runId));
+          this.id = runId;
+          this.#root = root;
+          this.#reader = new LineReader(stem + RUN_FILES.events);
+          this.#events = new CodexEventView(status3.change?.worktree?.path ?? spec.cwd, spec);
+          this.#steps = new StepView(stem);
+        }
+        /** The lines that have not been given yet. */
+        news(isLast = false) {
+          const events = [...this.#reader.blocks(isLast)].flatMap(eventsIn);
+          this.#threadId ??= events.map((event) => event.thread_id).find(isString);
+          return [...this.#steps.before(), ...events.flatMap((event) => this.#events.lines(event))];
+        }
+        rest(record) {
+          return [...this.news(true), ...this.#steps.rest(), ...closingLines2(this.#root, record, this.#events.error)];
+        }
+        /** Codex's events give a count only when the turn ends, while its session file has one for each answer. */
+        async tokens(run3) {
+          if (run3.kind !== "exec" || run3.codexHome === void 0 || this.#threadId === void 0) return 0;
+          const turn = await readSessionTurn(run3.codexHome, this.#threadId, { offset: run3.sessionOffset });
+          return billable(turn?.tokens ?? null);
+        }
+      };
+    }
+  });
+
+  // src/cli/views/progress.ts
+  var CLEAR_LINE, Progress;
+  var init_progress = __esm({
+    "src/cli/views/progress.ts"() {
+      "use strict";
+      init_duration();
+      init_terminal();
+      init_text_layout();
+      CLEAR_LINE = "\r\x1B[K";
+      Progress = class {
+        #running = /* @__PURE__ */ new Map();
+        #notes = /* @__PURE__ */ new Map();
+        #timer;
+        /** Counts a run in flight from `startedAt` on the real clock. */
+        add(taskId, startedAt) {
+          this.around(() => this.#running.set(taskId, startedAt));
+        }
+        remove(taskId) {
+          this.#running.delete(taskId);
+          this.#notes.delete(taskId);
+        }
+        /** Shows `text` after the run's time. */
+        note(taskId, text2) {
+          this.#notes.set(taskId, ` (${text2})`);
+        }
+        /** Whatever `action` prints ends up above the progress line. */
+        around(action) {
+          this.#erase();
+          action();
+          if (this.#running.size === 0 || !isTerminal(2) || process.env.TERM === "dumb") return;
+          this.#timer = setInterval(() => this.#draw(), 1e3);
+          this.#draw();
+        }
+        clear() {
+          this.#running.clear();
+          this.#erase();
+        }
+        #erase() {
+          if (this.#timer) write2(2, CLEAR_LINE);
+          clearInterval(this.#timer);
+          this.#timer = void 0;
+        }
+        #draw() {
+          const runs2 = [...this.#running].map(
+            ([id, since]) => `${id} ${formatElapsed(since, Date.now())}${this.#notes.get(id) ?? ""}`
+          );
+          write2(2, CLEAR_LINE + fit(`running: ${runs2.join(", ")}`, (process.stderr.columns || 80) - 1));
+        }
+      };
+    }
+  });
+
+  // src/cli/follow.ts
+  async function follow2(session, tasks, until) {
+    const screen = new Screen(session);
+    const followers = tasks.map((task) => new Follower(session, screen, task, until));
+    const stop2 = new AbortController();
+    process.once("SIGINT", () => stop2.abort());
+    try {
+      for (let left = followers; !stop2.signal.aborted; await sleep(POLL_MS, stop2.signal)) {
+        const isServed = servingDaemon(session.store.root) !== void 0;
+        for (const follower of left) await follower.look();
+        left = left.filter(({ wentWell }) => wentWell === void 0);
+        if (left.length === 0) return followers.every(({ wentWell }) => wentWell) ? 0 : 1;
+        if (!isServed)
+          throw new Refusal(`The daemon has stopped. To go on with the work: ${session.command("daemon --detach")}`);
+      }
+    } finally {
+      screen.progress.clear();
+    }
+    write2(2, `
+The work goes on. See it with: ${session.command("status")}
+`);
+    return INTERRUPTED;
+  }
+  var POLL_MS, TALLY_MS, MOST_RUNS_BETWEEN_POLLS, INTERRUPTED, Screen, Follower;
+  var init_follow = __esm({
+    "src/cli/follow.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_overview();
+      init_duration();
+      init_history();
+      init_runner_lock();
+      init_standby();
+      init_time();
+      init_claim();
+      init_reason();
+      init_task2();
+      init_terminal();
+      init_codex_event_view();
+      init_live_run();
+      init_progress();
+      POLL_MS = 100;
+      TALLY_MS = 10 * SECOND;
+      MOST_RUNS_BETWEEN_POLLS = 10;
+      INTERRUPTED = 130;
+      Screen = class {
+        progress = new Progress();
+        #descriptor;
+        #speaker;
+        constructor({ json: json2 }) {
+          this.#descriptor = json2 ? 2 : 1;
+        }
+        say(taskId, lines) {
+          if (lines.length === 0) return;
+          const heading = taskId === this.#speaker ? [] : [entry("task", "bold", taskId, "bold")];
+          this.#speaker = taskId;
+          this.progress.around(() => write2(this.#descriptor, `${[...heading, ...lines].join("\n")}
+`));
+        }
+      };
+      Follower = class {
+        /** Undefined while there is more to follow. */
+        wentWell;
+        #session;
+        #screen;
+        #added;
+        #until;
+        #closedRuns = /* @__PURE__ */ new Set();
+        #live;
+        #lastRunAt;
+        #why;
+        #looksWithWhy = 0;
+        #nextSlowLookAt = elapsed() + SECOND;
+        #nextTallyAt = 0;
+        #talliedTokens = 0;
+        constructor(session, screen, added, until) {
+          this.#session = session;
+          this.#screen = screen;
+          this.#added = added;
+          this.#until = until;
+        }
+        async look() {
+          const { store } = this.#session;
+          const task = store.require(this.#added.id);
+          const { run: run3, last } = task.status;
+          if (last?.at !== this.#lastRunAt) this.#closeRuns(task);
+          this.#lastRunAt = last?.at;
+          if (this.#isOver(task)) return this.#finish(task);
+          if (!run3) this.#screen.progress.remove(task.id);
+          else if (run3.id !== this.#live?.id) this.#announce(task, run3.startedAt);
+          if (run3) this.#screen.say(task.id, this.#open(task, run3.id).news());
+          if (elapsed() < this.#nextSlowLookAt) return;
+          this.#nextSlowLookAt = elapsed() + SECOND;
+          if (run3) await this.#tally(task, run3.startedAt);
+          else if (isDue(task, store.clock())) this.#sayWhyItWaits(task);
+        }
+        #announce({ id, status: status3 }, startedAt) {
+          const repair = status3.next?.repair;
+          if (repair) this.#screen.say(id, [entry("again", "yellow", `try ${repair + 1}, in the same thread`)]);
+          this.#screen.progress.add(id, startedAt);
+        }
+        #open(task, runId) {
+          if (this.#live?.id !== runId) this.#live = new LiveRun(this.#session.store.root, task, runId);
+          return this.#live;
+        }
+        /** A short run can begin and end between two looks, so the history says which have ended. */
+        #closeRuns(task) {
+          const { store } = this.#session;
+          for (const record of newestRuns(store.root, store.read(), MOST_RUNS_BETWEEN_POLLS, task.id).toReversed()) {
+            const isOwn = Date.parse(record.startedAt) >= task.status.createdAt && record.id !== task.status.run?.id;
+            if (!isOwn || this.#closedRuns.has(record.id)) continue;
+            this.#closedRuns.add(record.id);
+            this.#screen.say(task.id, this.#open(task, record.id).rest(record));
+          }
+        }
+        #isOver(task) {
+          const { phase, run: run3, totals } = task.status;
+          const hasRun = Boolean(totals?.runs || totals?.gateSkips || task.status.streak?.failures);
+          return this.#until === "first-run" && hasRun || !run3 && (isEnded(task) || phase === "blocked");
+        }
+        #finish(task) {
+          const { phase, last, reason, change } = task.status;
+          const isGood = !last || last.status === "succeeded" || last.cause === "still-red";
+          this.wentWell = phase === "done" || phase === "active" && isGood;
+          const why = phase === "active" ? "its gate is closed" : describeReason(reason);
+          const isExplained = last !== void 0 && (phase === "active" || phase === "done" || !isGood);
+          const next2 = phase === "blocked" || change?.pending ? this.#session.command(`review ${task.id}`) : void 0;
+          this.#screen.progress.remove(task.id);
+          this.#screen.say(task.id, [
+            ...isExplained || why === void 0 ? [] : [entry("result", "bold", why)],
+            ...next2 === void 0 ? [] : [entry("next", "bold", next2, "cyan")]
+          ]);
+        }
+        async #tally(task, startedAt) {
+          const tokens = (task.status.totals?.tokens ?? 0) + await this.#live.tokens(task.status.run);
+          this.#screen.progress.note(task.id, counted(tokens, "token"));
+          if (isTerminal(2) || tokens === this.#talliedTokens || elapsed() < this.#nextTallyAt) return;
+          [this.#talliedTokens, this.#nextTallyAt] = [tokens, elapsed() + TALLY_MS];
+          const tally2 = `${formatElapsed(startedAt, Date.now())}, ${counted(tokens, "token")}`;
+          this.#screen.say(task.id, [entry("so far", "dim", tally2, "dim")]);
+        }
+        #sayWhyItWaits(task) {
+          const { store, config: config2 } = this.#session;
+          const why = explainWaiting(store, config2, liveRunner(store.root)).why(task);
+          this.#looksWithWhy = why === this.#why ? this.#looksWithWhy + 1 : 0;
+          this.#why = why;
+          if (why && this.#looksWithWhy === 1) this.#screen.say(task.id, [entry("waiting", "yellow", oneLine(why))]);
+        }
+      };
+    }
+  });
+
+  // src/project/toolchains.ts
+  function commandsIn(folder) {
+    const found2 = toolchainsIn(folder).map(({ commands }) => commands(folder));
+    const checked = found2.find(({ verify }) => verify !== void 0);
+    return { setup: checked?.setup ?? found2.find(({ setup }) => setup !== void 0)?.setup, verify: checked?.verify };
+  }
+  function topOfProject(folders) {
+    return folders.find((folder) => toolchainsIn(folder).some(({ isManifest }) => !isManifest)) ?? folders.find((folder) => Object.values(commandsIn(folder)).some(isString));
+  }
+  function toolchainsIn(folder) {
+    return TOOLCHAINS.filter(({ marks }) => marks.some((name) => folder.has(name)));
+  }
+  function packageField(folder, ...path) {
+    return dig(tryParseJson(folder.read("package.json")), ...path);
+  }
+  function hasTestScript(folder) {
+    const script = packageField(folder, "scripts", "test");
+    return isString(script) && !script.includes("no test specified");
+  }
+  function hasDependencies(folder) {
+    return ["dependencies", "devDependencies", "workspaces"].some(
+      (field2) => Object.keys(packageField(folder, field2) ?? {}).length > 0
+    );
+  }
+  function npm(folder, setup) {
+    const ofMembers = packageField(folder, "workspaces") ? "npm test --workspaces --if-present" : void 0;
+    return { setup, verify: hasTestScript(folder) ? "npm test" : ofMembers };
+  }
+  function pnpm(folder, setup) {
+    const ofMembers = folder.has("pnpm-workspace.yaml") ? "pnpm -r --workspace-concurrency=1 test" : void 0;
+    return { setup, verify: hasTestScript(folder) ? "pnpm test" : ofMembers };
+  }
+  function cargo(folder, setup) {
+    const isWorkspace = /^\[workspace\]/m.test(folder.read("Cargo.toml"));
+    return { setup, verify: isWorkspace ? "cargo test --workspace" : "cargo test" };
+  }
+  function usesPytest(folder) {
+    return /\bpytest\b/.test(folder.read("pyproject.toml")) || folder.has("pytest.ini") || folder.has("conftest.py");
+  }
+  function pythonTests(folder, runner) {
+    if (usesPytest(folder)) return `${runner} pytest`;
+    const tests = ["tests", "test"].find((name) => folder.has(name));
+    return tests && `${runner} python -m unittest discover -s ${tests}`;
+  }
+  function extraWithPytest(folder) {
+    const extras = /^\[project\.optional-dependencies\][^]*?(?=^\[|(?![^]))/m.exec(folder.read("pyproject.toml"))?.[0];
+    const lists = (extras ?? "").split(/^(?=[\w-]+\s*=)/m).slice(1);
+    const name = lists.find((list3) => /["']pytest\b/.test(list3))?.match(/^[\w-]+/)?.[0];
+    return name === void 0 ? "" : ` --extra ${name}`;
+  }
+  function uv(folder, setup) {
+    return { setup: setup + extraWithPytest(folder), verify: pythonTests(folder, "uv run --no-sync") };
+  }
+  function poetry(folder) {
+    return { setup: "POETRY_VIRTUALENVS_IN_PROJECT=1 poetry install", verify: pythonTests(folder, "poetry run") };
+  }
+  function pythonWithoutLock(folder) {
+    const settings = folder.read("pyproject.toml");
+    if (/^\[tool\.poetry\b/m.test(settings)) return poetry(folder);
+    return /^\[tool\.uv\b/m.test(settings) ? uv(folder, "uv sync") : {};
+  }
+  function make(folder) {
+    const rules = folder.read("GNUmakefile") || folder.read("makefile") || folder.read("Makefile");
+    const target = ["test", "check"].find(
+      (name) => new RegExp(`^(?:[\\w.-]+ +)*${name}(?: +[\\w.-]+)* *:(?!=)`, "m").test(rules)
+    );
+    return { verify: target && `make ${target}` };
+  }
+  var FILES_READ, TOOLCHAINS;
+  var init_toolchains = __esm({
+    "src/project/toolchains.ts"() {
+      "use strict";
+      init_shape();
+      FILES_READ = ["package.json", "pyproject.toml", "Cargo.toml", "GNUmakefile", "makefile", "Makefile"];
+      TOOLCHAINS = [
+        { marks: ["pnpm-lock.yaml"], commands: (folder) => pnpm(folder, "pnpm install --frozen-lockfile") },
+        {
+          marks: ["bun.lock", "bun.lockb"],
+          commands: (folder) => ({
+            // Bun has no variable that keeps it from hard-linking its cache's files into the worktree.
+            setup: "bun install --frozen-lockfile --backend=copyfile",
+            verify: hasTestScript(folder) ? "bun run test" : void 0
+          })
+        },
+        {
+          marks: ["yarn.lock"],
+          commands: (folder) => ({
+            setup: folder.has(".yarnrc.yml") ? "yarn install --immutable" : "yarn install --frozen-lockfile",
+            verify: hasTestScript(folder) ? "yarn test" : void 0
+          })
+        },
+        { marks: ["package-lock.json", "npm-shrinkwrap.json"], commands: (folder) => npm(folder, "npm ci") },
+        { marks: ["uv.lock"], commands: (folder) => uv(folder, "uv sync --frozen") },
+        { marks: ["poetry.lock"], commands: poetry },
+        { marks: ["Cargo.lock"], commands: (folder) => cargo(folder, "cargo fetch --locked") },
+        { marks: ["go.mod"], commands: () => ({ setup: "go mod download", verify: "go test ./..." }) },
+        { marks: ["pnpm-workspace.yaml"], commands: (folder) => pnpm(folder, "pnpm install --no-lockfile") },
+        {
+          marks: ["package.json"],
+          isManifest: true,
+          commands: (folder) => npm(folder, hasDependencies(folder) ? "npm install --no-package-lock" : void 0)
+        },
+        { marks: ["Cargo.toml"], isManifest: true, commands: (folder) => cargo(folder, "cargo fetch") },
+        { marks: ["pyproject.toml"], isManifest: true, commands: pythonWithoutLock },
+        { marks: ["GNUmakefile", "makefile", "Makefile"], isManifest: true, commands: make }
+      ];
+    }
+  });
+
+  // src/project/project.ts
+  async function findProject({ root, cwd, isExact, needsCopy, base, env }) {
+    const git = new Git(cwd, env);
+    const [repository, commit2, branch] = await Promise.all([
+      findRepository(git),
+      git.findCommit(base ?? "HEAD"),
+      base ?? git.text(["symbolic-ref", "--quiet", "--short", "HEAD"], { allow: [1] })
+    ]);
+    if (commit2 === void 0 && base !== void 0)
+      throw new Refusal(`--base ${quoted(base)} names no commit in ${repository.top}. Fetch it, or correct it.`);
+    if (commit2 === void 0 && needsCopy)
+      throw new Refusal(`${repository.top} has no commit for a copy to start from. Commit first.`);
+    const candidates = upToTop(realDirectory(cwd), repository.top).slice(0, isExact ? 1 : void 0);
+    const remembered2 = candidates.map((directory) => readRemembered(root, directory)).find(Boolean);
+    const folders = await Promise.all(
+      (remembered2 ? [remembered2.directory] : candidates).map(
+        (directory) => readFolder(new Git(repository.top, env), commit2 ?? "HEAD", directory)
+      )
+    );
+    const folder = topOfProject(folders) ?? folders.at(-1);
+    const found2 = commandsIn(folder);
+    const { setup, verify } = { ...found2, ...remembered2 };
+    return {
+      directory: folder.directory,
+      repository,
+      base: branch || commit2.slice(0, 7),
+      remembered: remembered2,
+      found: found2,
+      setup: setup ?? void 0,
+      verify: verify ?? void 0
+    };
+  }
+  function mayRunSetup(project, setup, sandbox) {
+    const { remembered: remembered2, directory, repository } = project;
+    return remembered2?.setup === setup || trustLevel(sandbox?.policy?.trust ?? {}, directory, repository) === "trusted";
+  }
+  function upToTop(directory, top) {
+    return directory === top || directory === dirname32(directory) ? [directory] : [directory, ...upToTop(dirname32(directory), top)];
+  }
+  async function readFolder(git, commit2, directory) {
+    const path = relative10(git.cwd, directory);
+    const listing = await git.text(["ls-tree", "-z", "--name-only", `${commit2}:${path}`], { allow: [128] });
+    const names = new Set(listing.split("\0"));
+    const read3 = async (name) => {
+      const text2 = await git.text(["cat-file", "blob", `${commit2}:${join61(path, name)}`], { allow: [128] });
+      return [name, text2.replace(/^\uFEFF/, "")];
+    };
+    const texts = new Map(await Promise.all(FILES_READ.filter((name) => names.has(name)).map(read3)));
+    return { directory, has: (name) => names.has(name), read: (name) => texts.get(name) ?? "" };
+  }
+  var dirname32, join61, relative10;
+  var init_project2 = __esm({
+    "src/project/project.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_git();
+      init_trust();
+      init_projects();
+      init_paths();
+      init_toolchains();
+      ({ dirname: dirname32, join: join61, relative: relative10 } = process.getBuiltinModule("node:path"));
+    }
+  });
+
+  // src/sandbox/briefing.ts
+  function describeSandbox(task, { access, policy, isOff, hasAllowRules }) {
+    const { writes } = workspaceOf(task);
+    if (isOff) return [SANDBOX_OFF];
+    if (!access) return [`Codex did not say which sandbox it gets here${writes ? "" : ", so it gets a read-only one"}.`];
+    const files = !access.canEdit ? "cannot edit files" : hasWorktree(task) ? "can edit files in its own worktree" : "can edit files here";
+    const network = access.network ? "has the network" : `has no network${hasAllowRules ? " beyond what your Codex rules allow" : ""}`;
+    const fix = writes ? howToTrust(task.spec.cwd) : HOW_TO_ALLOW_EDITS;
+    const needsNoFix = access.canEdit || task.spec.readOnly || policy?.forbidsEdits;
+    return [`Codex ${files} and ${network}.`, ...needsNoFix ? [] : [fix]];
+  }
+  function describeHostPrograms(task, { access, policy, isOff }) {
+    if (!policy || !access?.canEdit || isOff) return [];
+    const workspace = realDirectory(task.spec.cwd);
+    const edited = hasWorktree(task) ? void 0 : projectTop(workspace);
+    const programs = [...policy.hooks, ...policy.servers].filter(
+      (program) => mayRunTreeFiles(program, workspace, edited)
+    );
+    if (programs.length === 0) return [];
+    const titles = [...new Set(programs.map(({ title }) => oneLine(redact(title), 100)))];
+    return [
+      `Your Codex config may run files that Codex has edited outside the sandbox, through ${titles.join(" and ")}.`
+    ];
+  }
+  function describeExposure(task, sandbox) {
+    return sandbox.isOff ? [SANDBOX_OFF] : describeHostPrograms(task, sandbox);
+  }
+  function variablesMissingFrom({ shell }, secrets, given) {
+    const here = Object.entries(describeShell(cleanEnvironment(secrets)).marks);
+    return here.flatMap(
+      ([name, mark]) => shell.marks[name] === mark || isOfTheMachine(name) || given.includes(name) ? [] : name
+    );
+  }
+  var SANDBOX_OFF;
+  var init_briefing = __esm({
+    "src/sandbox/briefing.ts"() {
+      "use strict";
+      init_redact();
+      init_text();
+      init_environment();
+      init_environments();
+      init_paths();
+      init_sandbox();
+      init_workspace();
+      init_environment2();
+      init_host_programs();
+      SANDBOX_OFF = "Your Codex config turns the sandbox off, so Codex can change any file of yours, this checkout included, and has the network. --read-only turns it on.";
+    }
+  });
+
+  // src/codex/version.ts
+  function askVersion({ binary, env }) {
+    return runOnHost({ argv: [binary, "--version"], cwd: "/", env, timeoutMs: 15 * SECOND });
+  }
+  function whyCodexIsTooOld(binary, answer2) {
+    const version = /^codex(?:-cli)? (\d+\.\d+\.\d+)/m.exec(answer2)?.[1];
+    if (version === void 0 || version === "0.0.0" || !isBefore(version, OLDEST_CODEX)) return void 0;
+    return `${binary} is Codex ${version}, and codex-loop needs ${OLDEST_CODEX} or later`;
+  }
+  function isBefore(version, other) {
+    const others = other.split(".").map(Number);
+    const differences = version.split(".").map((part, index) => Number(part) - others[index]);
+    return (differences.find((difference) => difference !== 0) ?? 0) < 0;
+  }
+  var OLDEST_CODEX;
+  var init_version = __esm({
+    "src/codex/version.ts"() {
+      "use strict";
+      init_duration();
+      init_host_command();
+      OLDEST_CODEX = "0.153.0";
+    }
+  });
+
+  // src/notify/desktop.ts
+  function hasDesktop(platform, env) {
+    const isAtScreen = platform === "darwin" ? !env.SSH_CONNECTION : env.DISPLAY || env.WAYLAND_DISPLAY || env.DBUS_SESSION_BUS_ADDRESS;
+    return Boolean(isAtScreen) && !env.CI && findExecutable(programOn(platform), env.PATH) !== void 0;
+  }
+  function programOn(platform) {
+    return platform === "darwin" ? "osascript" : "notify-send";
+  }
+  function desktopCommand(platform, title, body2) {
+    const program = programOn(platform);
+    if (platform === "darwin") return [program, ...SHOW_ON_MAC.flatMap((line) => ["-e", line]), "--", title, body2];
+    const literal2 = body2.replaceAll("\\", "\\\\").replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+    return [program, "--app-name=codex-loop", "--", title, literal2];
+  }
+  var SHOW_ON_MAC;
+  var init_desktop = __esm({
+    "src/notify/desktop.ts"() {
+      "use strict";
+      init_paths();
+      SHOW_ON_MAC = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"];
+    }
+  });
+
+  // src/schedule/runs-per-day.ts
+  function runsPerDay(trigger, now) {
+    if (trigger.everyMs !== void 0) return DAY / trigger.everyMs;
+    if (trigger.cron === void 0) return void 0;
+    const cron = parseCron(trigger.cron);
+    const dates = Array.from({ length: DAYS_IN_A_YEAR }, (_, index) => new Date(now + index * DAY));
+    return dates.filter((date) => isDueOn(cron, date)).length * cron.times.length / DAYS_IN_A_YEAR;
+  }
+  var DAYS_IN_A_YEAR;
+  var init_runs_per_day = __esm({
+    "src/schedule/runs-per-day.ts"() {
+      "use strict";
+      init_cron();
+      init_duration();
+      DAYS_IN_A_YEAR = 364;
+    }
+  });
+
+  // src/cli/task-facts.ts
+  async function taskFacts(session, task, sandbox) {
+    const { store, config: config2 } = session;
+    const { spec } = task;
+    if (spec.to !== void 0) return [...frequency(task), ...missingHostPrograms(task)];
+    const report4 = readReport(liveRunner(store.root));
+    const missing = report4 ? variablesMissingFrom(report4, config2.secrets(), Object.keys(readDotenv(task, store))) : [];
+    const more = missing.length > VARIABLES_NAMED ? ` and ${missing.length - VARIABLES_NAMED} more` : "";
+    const lacks = `Codex will not get this shell's ${missing.slice(0, VARIABLES_NAMED).join(", ")}${more}. Give it what it needs with --dotenv FILE.`;
+    return [
+      ...frequency(task),
+      ...sandbox ? [...describeSandbox(task, sandbox), ...describeHostPrograms(task, sandbox)] : [],
+      ...sandbox && hasWorktree(task) ? await missingFromWorktree(spec, sandbox.codex.env) : [],
+      ...missingHostPrograms(task),
+      ...missing.length > 0 ? [lacks] : [],
+      ...hasWorktree(task) && workspaceOf(task).writes ? [whereItsChangeGoes(session, task)] : [],
+      `Results go to ${destinations(session, task)}.`
+    ].map(printable);
+  }
+  function codexSetting({ store, config: config2 }) {
+    return { store, config: config2, codexBinary: readReport(liveRunner(store.root))?.codexBinary };
+  }
+  async function requireSandbox(session, task) {
+    if (task.spec.to !== void 0) return void 0;
+    const sandbox = await askRecentCodex(task, codexSetting(session)).catch((error) => {
+      if (!(error instanceof NotStarted)) throw error;
+      warn(error.message);
+      return void 0;
+    });
+    if (sandbox?.obstacle) throw new Refusal(`Nothing was added. ${describeReason(sandbox.obstacle)}`);
+    return sandbox;
+  }
+  async function askRecentCodex(task, setting) {
+    const { codex } = codexFor(task, setting);
+    const [{ stdout }, sandbox] = await Promise.all([askVersion(codex), sandboxOf(task, setting)]);
+    const tooOld = whyCodexIsTooOld(codex.binary, stdout);
+    if (tooOld) throw new Refusal(`${tooOld}, so nothing was added. Upgrade it, as with: npm install -g @openai/codex`);
+    return sandbox;
+  }
+  function missingHostPrograms({ spec }) {
+    const commands = [spec.if, spec.onChange, spec.setup, spec.thenRun].filter(isString);
+    const missing = new Set(commands.flatMap((command2) => missingProgram(command2) ?? []));
+    return [...missing].map(
+      (name) => `But it calls ${name} on the host, which is not on PATH. Install that before it runs.`
+    );
+  }
+  async function missingFromWorktree({ cwd, setup, base }, env) {
+    const top = repositoryTop(cwd);
+    if (top === void 0) return [];
+    const git = new Git(top, env);
+    await git.requireGenuine(top);
+    const untracked = async (path) => existsSync28(path) && await git.text(["--literal-pathspecs", "ls-files", "--", path]) === "" ? [basename17(path)] : [];
+    const [dirty, config2, ...packages] = await Promise.all([
+      base === void 0 ? dirtyFiles(git, ".", "HEAD") : [],
+      untracked(join62(top, PROJECT_CONFIG)),
+      ...(setup === void 0 ? INSTALLED_PACKAGES : []).map((name) => join62(realDirectory(cwd), name)).filter((path) => path !== realDirectory(env.VIRTUAL_ENV ?? "/")).map(untracked)
+    ]);
+    const paths = dirty.map(({ path }) => path);
+    const filtered = await needingFilters(git, paths);
+    const files = paths.filter((path) => path !== PROJECT_CONFIG && !Object.hasOwn(filtered, path)).map(readable);
+    return [
+      config2.length > 0 && `But ${PROJECT_CONFIG} is not committed, so of its settings only the sandbox reaches the worktree.`,
+      files.length > 0 && `It will not see what you have not committed: ${someOf(files)}.`,
+      packages.flat().length > 0 && `Its worktree will have no ${packages.flat().join(" or ")}. Install what it needs with --setup, as in --setup 'npm ci'.`
+    ].filter(isString);
+  }
+  function frequency({ spec, status: status3 }) {
+    const perDay = runsPerDay(spec.trigger, status3.createdAt);
+    if (perDay === void 0) return [];
+    const [count3, period] = perDay >= 1 ? [perDay, "day"] : perDay * 7 >= 1 ? [perDay * 7, "week"] : [perDay * 365, "year"];
+    const rate = (noun) => `That is about ${counted(Math.max(1, Math.round(count3)), noun)} a ${period}`;
+    const cap = spec.maxRuns === void 0 ? [] : [`It ends after ${counted(spec.maxRuns, "run")} at most.`];
+    if (isGated(spec)) return [`${rate("look")}, and a model call only when its gate opens.`, ...cap];
+    return spec.maxRuns !== void 0 && spec.maxRuns < perDay ? cap : [`${rate("run")}.`, ...cap];
+  }
+  function whereItsChangeGoes(session, { id, spec }) {
+    const unless = spec.thenRun === void 0 ? "" : ", unless --then pushes it";
+    return `Its change will wait for your review${unless}: ${session.command(`review ${id}`)}`;
+  }
+  function destinations(session, { spec }) {
+    const channels = configuredChannels(session.config, () => hasDesktop(process.platform, process.env)).map(
+      (name) => CHANNEL_NAMES[name]
+    );
+    return [
+      `the inbox (${session.command("inbox")})`,
+      ...spec.reportTo ? [`thread ${spec.reportTo}`] : [],
+      ...channels
+    ].join(" and ");
+  }
+  var existsSync28, basename17, join62, VARIABLES_NAMED, PROJECT_CONFIG, INSTALLED_PACKAGES;
+  var init_task_facts = __esm({
+    "src/cli/task-facts.ts"() {
+      "use strict";
+      init_errors();
+      init_shape();
+      init_text();
+      init_git();
+      init_left_out();
+      init_tree_files();
+      init_version();
+      init_channels();
+      init_desktop();
+      init_briefing();
+      init_dotenv();
+      init_sandbox3();
+      init_runs_per_day();
+      init_runner_lock();
+      init_runner_report();
+      init_paths();
+      init_shell();
+      init_change();
+      init_not_started();
+      init_reason();
+      init_task2();
+      init_workspace();
+      init_terminal();
+      ({ existsSync: existsSync28 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename17, join: join62 } = process.getBuiltinModule("node:path"));
+      VARIABLES_NAMED = 12;
+      PROJECT_CONFIG = ".codex/config.toml";
+      INSTALLED_PACKAGES = ["node_modules", ".venv", "venv", "vendor"];
+    }
+  });
+
+  // src/cli/flags/auto.ts
+  var auto_exports = {};
+  __export(auto_exports, {
+    resolveAuto: () => resolveAuto,
+    setupWithheld: () => setupWithheld
+  });
+  async function resolveAuto(session, flags, typedCwd) {
+    const wanted = autoFlagsAmong(flags);
+    if (wanted.length === 0) return {};
+    const cwd = parseWorkspace(typedCwd);
+    const task = applySpec(void 0, { id: "auto", spec: { prompt: "", cwd, trigger: { kind: "queue" } } }, 0);
+    const env = hostEnvironmentOf(task, session);
+    const base = flags.base?.toString();
+    const project = isInRepository(cwd) ? await findProject({ root: session.store.root, cwd, isExact: false, base, env }) : void 0;
+    const resolved2 = {};
+    for (const flag of wanted.filter((name) => name !== "setup")) {
+      if (project?.verify === void 0)
+        throw new Refusal(
+          `No check was found in ${cwd}. Give one with --${flag} CMD, or for good with: ${session.command("init --verify CMD")}`,
+          flag
+        );
+      resolved2[flag] = project.verify;
+    }
+    if (!wanted.includes("setup")) return resolved2;
+    const hasCopy2 = !("in-place" in flags) && (!("read-only" in flags) || "worktree" in flags);
+    if (!hasCopy2 || project?.setup === void 0) return { ...resolved2, setup: "none" };
+    const sandbox = await sandboxOf(task, codexSetting(session)).catch(
+      (error) => error instanceof NotStarted ? void 0 : Promise.reject(error)
+    );
+    const mayRun = mayRunSetup(project, project.setup, sandbox);
+    if (!mayRun) warn(setupWithheld(project.setup));
+    return { ...resolved2, setup: mayRun ? project.setup : "none" };
+  }
+  function setupWithheld(setup) {
+    return `${setup} is not run, because Codex does not trust this project. Trust it in codex, or give --setup yourself.`;
+  }
+  var init_auto2 = __esm({
+    "src/cli/flags/auto.ts"() {
+      "use strict";
+      init_errors();
+      init_project2();
+      init_environment2();
+      init_sandbox3();
+      init_paths();
+      init_apply_spec();
+      init_not_started();
+      init_auto();
+      init_task_facts();
+      init_terminal();
+      init_values2();
+    }
+  });
+
+  // src/cli/hand-over.ts
+  async function prepareHandOver(session, given, flags, now) {
+    const asTask = (spec2) => applySpec(void 0, { id: "do", spec: spec2 }, now);
+    const { writes } = workspaceOf({ spec: given });
+    const project = writes && isInRepository(given.cwd) ? await findProject({
+      root: session.store.root,
+      cwd: given.cwd,
+      // Consent to edit the checkout covers the directory in which it was given, and none above it.
+      isExact: flags.cwd !== void 0 || given.inPlace === true,
+      needsCopy: hasWorktree({ spec: given }),
+      base: given.base,
+      env: hostEnvironmentOf(asTask(given), session)
+    }) : void 0;
+    const isMoved = project !== void 0 && project.directory !== realDirectory(given.cwd);
+    const checked = {
+      ...given,
+      ...isMoved && { cwd: project.directory },
+      ...flags.verify === void 0 && project?.verify && { verify: project.verify, isProjectCheck: true }
+    };
+    const sandbox = await requireSandbox(session, asTask(checked));
+    const setup = flags.setup === void 0 && hasWorktree({ spec: given }) ? project?.setup : void 0;
+    const isWithheld = setup !== void 0 && !mayRunSetup(project, setup, sandbox);
+    const spec = { ...checked, ...setup && !isWithheld && { setup, isProjectSetup: true } };
+    const where = isMoved ? `, in ${withShortPaths(spec.cwd)}` : "";
+    return {
+      spec,
+      sandbox,
+      place: hasWorktree({ spec }) ? `on a copy of ${project?.base ?? spec.base ?? "your branch"}${where}` : writes ? "in your checkout" : "without writing anything",
+      commands: describeCommands(spec, writes && flags.verify === void 0),
+      warnings: [
+        ...isWithheld ? [setupWithheld(setup)] : [],
+        ...sandbox ? describeExposure(asTask(spec), sandbox) : [],
+        ...sandbox && hasWorktree({ spec }) ? await missingFromWorktree(spec, sandbox.codex.env) : [],
+        ...missingHostPrograms(asTask(spec))
+      ].map((sentence) => sentence.replace(/^But /, ""))
+    };
+  }
+  function describeCommands({ setup, verify }, wasSought) {
+    const sentence = (label, command2) => `${label}: ${oneLine(command2, 120).replace(/[^.]$/, "$&.")}`;
+    const none = wasSought && "No check was found: name one with --verify, or with init for good.";
+    return [setup && sentence("Set-up", setup), verify ? sentence("Check", verify) : none].filter(Boolean).join(" ");
+  }
+  var init_hand_over = __esm({
+    "src/cli/hand-over.ts"() {
+      "use strict";
+      init_text();
+      init_project2();
+      init_briefing();
+      init_environment2();
+      init_paths();
+      init_apply_spec();
+      init_workspace();
+      init_auto2();
+      init_task_facts();
+      init_text_layout();
+    }
+  });
+
+  // src/cli/commands/do.ts
+  var do_exports = {};
+  __export(do_exports, {
+    handOver: () => handOver
+  });
+  function readPieces(prompt, list3) {
+    if (list3 !== void 0) return readList(list3, prompt);
+    if (prompt !== void 0) return [{ prompt, title: prompt }];
+    throw new UsageError("Say what Codex should do, as in: codex-loop do fix the rounding. For a list: --each TODO.md");
+  }
+  function onlyNew(pieces, cwd, tasks) {
+    const taken = new Set(tasks.flatMap(({ spec }) => spec.cwd === cwd && spec.listItem || []));
+    return pieces.filter(({ listItem }) => listItem === void 0 || !taken.has(listItem));
+  }
+  async function serve(session, tasks, now) {
+    await ensureDaemon(session, tasks.length === 1 ? tasks[0].id : counted(tasks.length, "task"));
+    const { hold } = session;
+    if (isHeldBy(tasks[0], hold)) warn(`runs are on hold: ${describeHold(hold, now)}`);
+  }
+  function atTime({ zone: zone2 }, at, now) {
+    const whole = formatInZone(at, zone2);
+    return `at ${at - now < DAY && /\d\d:\d\d/.exec(whole)?.[0] || whole}`;
+  }
+  function listLines(tasks, open, when, prepared) {
+    const old = open - tasks.length;
+    if (open === 0) return ["Every item is ticked, so nothing was added."];
+    if (tasks.length === 0) return ["Every open item has had its task, so nothing was added."];
+    const started = `${counted(tasks.length, "task")} ${when ? `will start ${when}` : tasks.length === 1 ? "starts now" : "start now"}.`;
+    return [`${started}${old > 0 ? ` ${counted(old, "other item")} had a task already.` : ""} ${prepared.commands}`];
+  }
+  var FLAGS, handOver;
+  var init_do = __esm({
+    "src/cli/commands/do.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_duration();
+      init_instant();
+      init_when();
+      init_apply_spec();
+      init_hold();
+      init_id();
+      init_command();
+      init_dry_run();
+      init_ensure_daemon();
+      init_check_spec();
+      init_loop_words();
+      init_pieces();
+      init_task3();
+      init_timing2();
+      init_values2();
+      init_follow();
+      init_hand_over();
+      init_terminal();
+      init_status_view();
+      init_task_view();
+      init_text_layout();
+      FLAGS = {
+        each: { value: "FILE", help: "a task for each open item of a Markdown list; - for stdin" },
+        at: { value: "TIME", help: `start then: 23:00, 7am, "in 2h" (default now)` },
+        ...ZONE_FLAG,
+        ...HAND_OVER_FLAGS,
+        id: { value: "ID", help: "the task's id (default: made from the prompt)" },
+        ...TASK_FLAGS,
+        ...optionFlags("queue", "repeats", "thread", "parent", "schedule")
+      };
+      handOver = defineCommand({
+        usage: "PROMPT\u2026",
+        about: "Codex works once, on its own copy of the project, and you review the change. The project's set-up and check are found, or remembered by init. A run that turns the check red gets two more tries.",
+        schedules: true,
+        words: [0, Infinity],
+        flags: FLAGS,
+        examples: [
+          "do fix the rounding of negative fractions",
+          "do --each TODO.md --at 23:00",
+          "do make the parser accept tabs --verify 'make test' --follow"
+        ],
+        async run({ flags, words, session }) {
+          const { store } = session;
+          const around = surroundings(session, () => session.zone(flags.tz));
+          const { now } = around;
+          atMostOne(flags, ["each", "id"]);
+          atMostOne(flags, ["dry-run", "follow"]);
+          if ("to" in flags)
+            throw new UsageError("--to cannot apply to do, which starts Codex itself. Use start, or add time.");
+          if (Object.hasOwn(flags, "after-task")) throw doCannotFollow(words.join(" "), flags);
+          const pieces = readPieces(readWords(words, readPrompt(flags)), flags.each);
+          const trigger = flags.at === void 0 ? atOnce(around.zone(), now) : parseAt(flags.at, around.zone(), now);
+          requireOneZone(trigger, flags.tz);
+          const startsAt = requireFutureSlot(trigger, now);
+          const given = { ...readSpec(session, flags, trigger, "", around), isHandedOver: true };
+          requireApplicable(given);
+          if (!flags["dry-run"]) requireDaemonPossible(session);
+          await checkSpec(session, given);
+          const prepared = await prepareHandOver(session, given, flags, now);
+          const known = flags.each === void 0 ? [] : store.everyTask();
+          const add2 = (draft) => onlyNew(pieces, prepared.spec.cwd, [...known, ...draft.state.tasks]).map(({ title, ...piece }) => {
+            const id = flags.id === void 0 ? firstFreeId(title, (taken) => draft.has(taken)) : parseId(flags.id);
+            return draft.addAnew({ id, spec: { ...prepared.spec, ...piece } }, now);
+          });
+          const tasks = flags["dry-run"] ? add2(store.view()) : store.update(add2);
+          const when = startsAt > now ? atTime(trigger, startsAt, now) : void 0;
+          const lines = flags.each === void 0 ? [`${tasks[0].id}: ${when ? `will start ${when}` : "working"} ${prepared.place}. ${prepared.commands}`] : listLines(tasks, pieces.length, when, prepared);
+          const json2 = (current) => {
+            const all = current.map((task) => taskJson(task, session.hold));
+            return flags.each === void 0 ? all[0] : all;
+          };
+          for (const warning2 of tasks.length > 0 ? prepared.warnings : []) warn(warning2);
+          if (flags["dry-run"])
+            return session.show(
+              () => json2(tasks),
+              () => dryRunLines(
+                tasks,
+                prepared.sandbox,
+                tasks.length > 0 ? [`It would start ${when ?? "now"}, ${prepared.place}. ${prepared.commands}`] : lines
+              )
+            );
+          if (tasks.length > 0) await serve(session, tasks, now);
+          if (!session.json) print(...lines.map((line) => hanging(0, { text: printable(line.trim()) })));
+          const status3 = flags.follow ? await follow2(session, tasks, "end") : 0;
+          if (session.json) printJson(json2(flags.follow ? tasks.map(({ id }) => store.require(id)) : tasks));
+          return status3;
+        }
+      });
     }
   });
 
@@ -20602,6 +20814,7 @@ It stays up until: ${session.command("daemon stop")}`;
           kind: { value: "loop", help: "may be given for a loop" },
           ...TASK_FLAGS
         },
+        flagForStrayWords: flagForCadence,
         examples: [
           `add --interval 5m --prompt "check CI" --on-change 'gh run list --json status,conclusion'`,
           `add --id morning --when "weekdays 09:30" --tz Europe/Paris --prompt "review the latest changes"`,
@@ -20649,14 +20862,14 @@ It stays up until: ${session.command("daemon stop")}`;
     if (typed === void 0) return usualFolder(projectTop(here));
     const path = absolutePath(typed);
     if (path.endsWith(`/${USUAL_FOLDER}`)) return usualFolder(dirname33(dirname33(path)));
-    const isProject = isDirectory(join62(path, USUAL_FOLDER)) || repositoryTop(path) === path;
+    const isProject = isDirectory(join63(path, USUAL_FOLDER)) || repositoryTop(path) === path;
     return isProject ? usualFolder(path) : folderAt(realPath(path), here);
   }
   function usualFolder(top) {
     const project = realPath(top);
-    const path = join62(project, USUAL_FOLDER);
+    const path = join63(project, USUAL_FOLDER);
     if (realPath(path) === path) return { path, project };
-    throw new Refusal(`${path} is a link, and may lead to files that a job can write. Make it a real folder.`);
+    throw new Refusal(`${path} is a link, and may lead to files that Codex can write. Make it a real folder.`);
   }
   function nameOf(path) {
     return basename18(path).slice(0, -".md".length);
@@ -20677,10 +20890,10 @@ It stays up until: ${session.command("daemon stop")}`;
         throw refusal("cannot name a task. Use up to 64 letters, digits, dots, dashes and underscores before .md.");
       if (seen.has(entry3.name.toLowerCase())) throw refusal("differs from another file only in case. Rename one.");
       seen.add(entry3.name.toLowerCase());
-      return join62(path, entry3.name);
+      return join63(path, entry3.name);
     }).sort();
   }
-  var readdirSync15, realpathSync9, basename18, dirname33, join62, relative11, USUAL_FOLDER, MOST_FILES;
+  var readdirSync15, realpathSync9, basename18, dirname33, join63, relative11, USUAL_FOLDER, MOST_FILES;
   var init_folder = __esm({
     "src/task-file/folder.ts"() {
       "use strict";
@@ -20691,7 +20904,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_paths();
       init_id();
       ({ readdirSync: readdirSync15, realpathSync: realpathSync9 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename18, dirname: dirname33, join: join62, relative: relative11 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename18, dirname: dirname33, join: join63, relative: relative11 } = process.getBuiltinModule("node:path"));
       USUAL_FOLDER = ".codex/loops";
       MOST_FILES = 500;
     }
@@ -20829,7 +21042,7 @@ It stays up until: ${session.command("daemon stop")}`;
   function recipePath(typed, place) {
     const names = recipeNames();
     const name = names.find((known) => known === typed.trim().toLowerCase());
-    if (name) return join63(inManual("recipes"), `${name}.md`);
+    if (name) return join64(inManual("recipes"), `${name}.md`);
     throw new UsageError(
       `${place}: There is no recipe ${quoted(typed)}.${didYouMean(typed, names)} The recipes are ${names.join(", ")}.`
     );
@@ -20867,7 +21080,7 @@ It stays up until: ${session.command("daemon stop")}`;
     }
     throw refusalAt(place, problem2);
   }
-  var createHash9, realpathSync10, statSync21, join63, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
+  var createHash9, realpathSync10, statSync21, join64, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
   var init_task_file = __esm({
     "src/task-file/task-file.ts"() {
       "use strict";
@@ -20881,9 +21094,9 @@ It stays up until: ${session.command("daemon stop")}`;
       init_folder();
       init_front_matter();
       init_recipe_names();
-      ({ createHash: createHash9 } = process.getBuiltinModule("node:crypto"));
+      createHash9 = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
       ({ realpathSync: realpathSync10, statSync: statSync21 } = process.getBuiltinModule("node:fs"));
-      ({ join: join63 } = process.getBuiltinModule("node:path"));
+      ({ join: join64 } = process.getBuiltinModule("node:path"));
       SCHEDULE_KEYS = ["interval", "when", "cron", "at", "after-task"];
       PATH_KEYS = ["cwd", "dotenv"];
       OTHER_SPELLINGS = /* @__PURE__ */ new Map([["workspace", "cwd"]]);
@@ -20934,7 +21147,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_paths2();
       init_files();
       init_folder();
-      ({ createHash: createHash10 } = process.getBuiltinModule("node:crypto"));
+      createHash10 = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
       ({ basename: basename19, dirname: dirname34 } = process.getBuiltinModule("node:path"));
     }
   });
@@ -21534,7 +21747,7 @@ It stays up until: ${session.command("daemon stop")}`;
     const timing = readTiming(flags, around) ?? inZone(trigger, around);
     requireTimingApplies(timing, flags);
     if (spec.wake && timing.kind !== "once")
-      throw new UsageError(`${id} is a wake and fires once. Use --at or --when "in 30m".`);
+      throw new UsageError(`${id} is a wake and runs once. Use --at or --when "in 30m".`);
     const isMoved = timing.kind === "once" && (trigger.kind !== "once" || (flags.when ?? flags.at) !== void 0);
     return { trigger: timing, dueAt: isMoved ? requireFutureSlot(timing, around.now) : chosenDueAt(flags, around) };
   }
@@ -21570,10 +21783,16 @@ It stays up until: ${session.command("daemon stop")}`;
         schedules: true,
         words: [1, 1],
         flags: FLAGS3,
-        examples: [`edit ci --when "daily 8:00"`, "edit ci --workspace ~/src/app", "edit ci --clear max-runs"],
+        flagForStrayWords: flagForCadence,
+        examples: [
+          "edit ci --interval 45m",
+          `edit ci --when "daily 8:00"`,
+          "edit ci --workspace ~/src/app",
+          "edit ci --clear max-runs"
+        ],
         async run({ flags, words: [id = ""], session }) {
           if (Object.keys(flags).every((name) => name in GLOBAL_FLAGS))
-            throw new UsageError("Say what to change, for example: --prompt TEXT");
+            throw new UsageError("Say what to change, for example: --interval 45m, or --prompt TEXT");
           const { store } = session;
           const before = store.require(id);
           const { trigger } = before.spec;
@@ -21898,7 +22117,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_host_command();
       init_paths();
       init_time();
-      ({ spawn: spawn8 } = process.getBuiltinModule("node:child_process"));
+      spawn8 = (...args) => process.getBuiltinModule("node:child_process").spawn(...args);
       LINES_SHOWN = 30;
     }
   });
@@ -21954,7 +22173,7 @@ It stays up until: ${session.command("daemon stop")}`;
 
   // src/changes/git/checkout.ts
   function requireNothingUnfinished({ gitDirectory }) {
-    const command2 = Object.entries(UNFINISHED).find(([file]) => existsSync28(join64(gitDirectory, file)))?.[1];
+    const command2 = Object.entries(UNFINISHED).find(([file]) => existsSync29(join65(gitDirectory, file)))?.[1];
     if (command2) throw new Refusal(`a ${command2} is in progress. Finish or abort it, then accept again.`);
   }
   async function touchedPaths(git, from, to) {
@@ -22000,15 +22219,15 @@ It stays up until: ${session.command("daemon stop")}`;
     const parents = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
     return stats ? [path] : parents.filter((parent) => statsOf(git, parent)?.isDirectory() === false);
   }
-  var existsSync28, readdirSync16, join64, UNFINISHED, MOST_NAMED2;
+  var existsSync29, readdirSync16, join65, UNFINISHED, MOST_NAMED2;
   var init_checkout = __esm({
     "src/changes/git/checkout.ts"() {
       "use strict";
       init_errors();
       init_change();
       init_tree_files();
-      ({ existsSync: existsSync28, readdirSync: readdirSync16 } = process.getBuiltinModule("node:fs"));
-      ({ join: join64 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync29, readdirSync: readdirSync16 } = process.getBuiltinModule("node:fs"));
+      ({ join: join65 } = process.getBuiltinModule("node:path"));
       UNFINISHED = {
         "rebase-apply/applying": "git am",
         "rebase-apply": "git rebase",
@@ -22045,15 +22264,15 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   async function putBack({ git, place }, paths) {
     if (paths.length === 0) return;
-    const lock = join65(place.repository.gitDirectory, "index.lock");
-    if (existsSync29(lock)) {
+    const lock = join66(place.repository.gitDirectory, "index.lock");
+    if (existsSync30(lock)) {
       throw new Refusal(
         `Git was cut off while it landed the change, and may have left some of its files in ${git.cwd}. If no Git is at work there, run this and try again: rm ${shellWord(lock)}`
       );
     }
     for (const path of paths.filter((name) => statsOf(git, name)?.isDirectory() === false)) {
       unlinkSync2(pathBytes(git, path));
-      removeEmptyFolders(git, dirname35(path));
+      removeEmptyFolders2(git, dirname35(path));
     }
     const withPaths = async (list3, ...args) => {
       if (list3.length > 0) await git.withFilters(["--literal-pathspecs", ...args], { input: pathList(list3) });
@@ -22066,8 +22285,8 @@ It stays up until: ${session.command("daemon stop")}`;
     await withPaths(missing, "checkout-index", "-z", "--stdin");
     await git.succeeds(["update-index", "-q", "--refresh"]);
   }
-  function removeEmptyFolders(git, deepest) {
-    for (let folder = deepest; folder !== "." && join65(git.cwd, folder) !== process.cwd(); folder = dirname35(folder))
+  function removeEmptyFolders2(git, deepest) {
+    for (let folder = deepest; folder !== "." && join66(git.cwd, folder) !== process.cwd(); folder = dirname35(folder))
       tolerating(["ENOTEMPTY", "EEXIST"], () => rmdirSync5(pathBytes(git, folder)));
   }
   async function writtenBy(git, { from, to }) {
@@ -22083,11 +22302,11 @@ It stays up until: ${session.command("daemon stop")}`;
   async function isStartOfNewVersion(git, { path, action, object, isSubmodule }) {
     if (action === "deletes" || isSubmodule) return false;
     const file = pathBytes(git, path);
-    const found2 = statsOf(git, path)?.isSymbolicLink() ? readlinkSync3(file, "buffer") : readFileSync11(file);
+    const found2 = statsOf(git, path)?.isSymbolicLink() ? readlinkSync3(file, "buffer") : readFileSync12(file);
     const whole = await git.withFilters(["cat-file", "--filters", `--path=${readable(path)}`, object]);
     return whole.subarray(0, found2.length).equals(found2);
   }
-  var existsSync29, readFileSync11, readlinkSync3, rmdirSync5, unlinkSync2, dirname35, join65, PATIENCE_MS3;
+  var existsSync30, readFileSync12, readlinkSync3, rmdirSync5, unlinkSync2, dirname35, join66, PATIENCE_MS3;
   var init_half_landed = __esm({
     "src/changes/git/half-landed.ts"() {
       "use strict";
@@ -22098,8 +22317,8 @@ It stays up until: ${session.command("daemon stop")}`;
       init_time();
       init_checkout();
       init_tree_files();
-      ({ existsSync: existsSync29, readFileSync: readFileSync11, readlinkSync: readlinkSync3, rmdirSync: rmdirSync5, unlinkSync: unlinkSync2 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname35, join: join65 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync30, readFileSync: readFileSync12, readlinkSync: readlinkSync3, rmdirSync: rmdirSync5, unlinkSync: unlinkSync2 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname35, join: join66 } = process.getBuiltinModule("node:path"));
       PATIENCE_MS3 = 30 * SECOND;
     }
   });
@@ -22113,7 +22332,7 @@ It stays up until: ${session.command("daemon stop")}`;
       await lendIgnoredFiles(git, spare);
       return await use(spare);
     } finally {
-      rmSync18(path, { recursive: true, force: true });
+      rmSync19(path, { recursive: true, force: true });
       await git.succeeds(["worktree", "remove", "--force", path]);
     }
   }
@@ -22127,7 +22346,7 @@ It stays up until: ${session.command("daemon stop")}`;
       "--directory"
     ]);
     const lend = (path) => {
-      (basename20(path) === ".gitignore" ? cpSync5 : symlinkSync)(join66(from.cwd, path), join66(to.cwd, path));
+      (basename20(path) === ".gitignore" ? cpSync5 : symlinkSync)(join67(from.cwd, path), join67(to.cwd, path));
     };
     for (const entry3 of pathsIn(ignored)) {
       const name = entry3.replace(/\/$/, "");
@@ -22135,19 +22354,19 @@ It stays up until: ${session.command("daemon stop")}`;
       const path = readable(name);
       if (name === entry3) lend(path);
       else {
-        mkdirSync9(join66(to.cwd, path));
-        for (const child of readdirSync17(join66(from.cwd, path))) lend(join66(path, child));
+        mkdirSync9(join67(to.cwd, path));
+        for (const child of readdirSync17(join67(from.cwd, path))) lend(join67(path, child));
       }
     }
   }
-  var cpSync5, mkdirSync9, readdirSync17, rmSync18, symlinkSync, basename20, dirname36, join66;
+  var cpSync5, mkdirSync9, readdirSync17, rmSync19, symlinkSync, basename20, dirname36, join67;
   var init_spare_checkout = __esm({
     "src/changes/git/spare-checkout.ts"() {
       "use strict";
       init_git();
       init_tree_files();
-      ({ cpSync: cpSync5, mkdirSync: mkdirSync9, readdirSync: readdirSync17, rmSync: rmSync18, symlinkSync } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename20, dirname: dirname36, join: join66 } = process.getBuiltinModule("node:path"));
+      ({ cpSync: cpSync5, mkdirSync: mkdirSync9, readdirSync: readdirSync17, rmSync: rmSync19, symlinkSync } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename20, dirname: dirname36, join: join67 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -22163,7 +22382,7 @@ It stays up until: ${session.command("daemon stop")}`;
       committing.branch,
       (folder) => inSpareCheckout(
         committing.git,
-        join67(folder, "checkout"),
+        join68(folder, "checkout"),
         proposal,
         (spare) => runHooks(committing, spare, folder, proposal)
       )
@@ -22176,11 +22395,11 @@ It stays up until: ${session.command("daemon stop")}`;
     return withFolder(branch, async (folder) => {
       const paths = (await touchedPaths(git, parent, tree)).map(({ path }) => path);
       const usersOwn = [...(await uncommitted(git, "all")).keys()];
-      const skipped = [branch.place.root, ...paths.map((path) => join67(git.cwd, readable(path)))];
-      await takeSnapshot({ directory: git.cwd, store: join67(folder, "snapshot"), env: git.command([]).env, skipped });
-      const trial = git.inTree(git.cwd, gitDirectory, { GIT_INDEX_FILE: join67(folder, "index") });
-      const index = join67(gitDirectory, "index");
-      if (existsSync30(index)) cpSync6(index, join67(folder, "index"), { preserveTimestamps: true });
+      const skipped = [branch.place.root, ...paths.map((path) => join68(git.cwd, readable(path)))];
+      await takeSnapshot({ directory: git.cwd, store: join68(folder, "snapshot"), env: git.command([]).env, skipped });
+      const trial = git.inTree(git.cwd, gitDirectory, { GIT_INDEX_FILE: join68(folder, "index") });
+      const index = join68(gitDirectory, "index");
+      if (existsSync31(index)) cpSync6(index, join68(folder, "index"), { preserveTimestamps: true });
       await trial.withFilters(["read-tree", "--reset", parent]);
       await trial.succeeds(["update-index", "-q", "--refresh"]);
       try {
@@ -22191,7 +22410,7 @@ It stays up until: ${session.command("daemon stop")}`;
       }
       let verdict;
       try {
-        verdict = await runHooks(committing, git, folder, proposal, { GIT_INDEX_FILE: join67(folder, "index") });
+        verdict = await runHooks(committing, git, folder, proposal, { GIT_INDEX_FILE: join68(folder, "index") });
         return { ...verdict, tree: await treeWithout(trial, usersOwn, verdict.tree, tree) };
       } finally {
         await putBack(branch, paths);
@@ -22202,16 +22421,16 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   async function withFolder({ place }, use) {
     const folder = `${recordStem(place.root, place)}.hooks`;
-    rmSync19(folder, { recursive: true, force: true });
+    rmSync20(folder, { recursive: true, force: true });
     makeDirectory(folder);
     try {
       return await use(folder);
     } finally {
-      rmSync19(folder, { recursive: true, force: true });
+      rmSync20(folder, { recursive: true, force: true });
     }
   }
   async function runHooks({ signal, echo }, git, folder, proposal, env = {}) {
-    const file = join67(folder, "COMMIT_EDITMSG");
+    const file = join68(folder, "COMMIT_EDITMSG");
     writeFileSync16(file, `${proposal.message}
 `);
     const argumentsOf = { "pre-commit": [], "prepare-commit-msg": [file, "message"], "commit-msg": [file] };
@@ -22230,7 +22449,7 @@ It stays up until: ${session.command("daemon stop")}`;
     const update = ["update-index", "--add", "--remove", "--ignore-skip-worktree-entries", "-z", "--stdin"];
     await git.withFilters(update, { env, input: pathList(files) });
     const tree = await git.text(["write-tree"], { env });
-    return { ...proposal, tree, message: readFileSync12(file, "utf8"), refusal };
+    return { ...proposal, tree, message: readFileSync13(file, "utf8"), refusal };
   }
   async function treeWithout(trial, usersOwn, staged, proposed) {
     if (staged === proposed || usersOwn.length === 0) return staged;
@@ -22239,17 +22458,17 @@ It stays up until: ${session.command("daemon stop")}`;
     return trial.text(["write-tree"]);
   }
   async function protectOtherFiles({ branch, git }, folder, haveWritten) {
-    const found2 = await compareWithSnapshot(join67(folder, "snapshot"), join67(folder, "patch"), git.command([]).env);
+    const found2 = await compareWithSnapshot(join68(folder, "snapshot"), join68(folder, "patch"), git.command([]).env);
     if (!found2?.files.length) return;
     const patch = `${recordStem(branch.place.root, branch.place)}.${fileTimestamp(Date.now())}.patch`;
-    renameSync9(join67(folder, "patch"), patch);
+    renameSync9(join68(folder, "patch"), patch);
     const what = `${someOf(found2.files.map(({ path }) => path))} changed while your hooks ran`;
     const isTakenBack = haveWritten && await git.succeeds(["apply", "-R", "--whitespace=nowarn", patch]);
     branch.notes.push(
       isTakenBack ? `${what}. That was taken back, and is kept in ${patch}` : `${what}. To take that back: ${undoCommand(found2.top, patch)}`
     );
   }
-  var cpSync6, existsSync30, readFileSync12, renameSync9, rmSync19, writeFileSync16, join67, HOOKS;
+  var cpSync6, existsSync31, readFileSync13, renameSync9, rmSync20, writeFileSync16, join68, HOOKS;
   var init_hooks = __esm({
     "src/changes/git/hooks.ts"() {
       "use strict";
@@ -22264,8 +22483,8 @@ It stays up until: ${session.command("daemon stop")}`;
       init_spare_checkout();
       init_snapshot();
       init_tree_files();
-      ({ cpSync: cpSync6, existsSync: existsSync30, readFileSync: readFileSync12, renameSync: renameSync9, rmSync: rmSync19, writeFileSync: writeFileSync16 } = process.getBuiltinModule("node:fs"));
-      ({ join: join67 } = process.getBuiltinModule("node:path"));
+      ({ cpSync: cpSync6, existsSync: existsSync31, readFileSync: readFileSync13, renameSync: renameSync9, rmSync: rmSync20, writeFileSync: writeFileSync16 } = process.getBuiltinModule("node:fs"));
+      ({ join: join68 } = process.getBuiltinModule("node:path"));
       HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"];
     }
   });
@@ -22341,7 +22560,6 @@ refs/heads/${target.name}`)
 
   // src/changes/accept-hooks.ts
   async function passHooks(context, task, committing, { span: span2, target, proposal }) {
-    if (!await hasHooks(committing)) return proposal;
     const { branch, git } = committing;
     await requireRoomFor(git, target, proposal.tree);
     context.announce("running your Git hooks");
@@ -22379,6 +22597,18 @@ refs/heads/${target.name}`)
       init_land();
       init_worktree();
       init_review();
+    }
+  });
+
+  // src/changes/git/shown.ts
+  async function shownRange({ git, place }, span2) {
+    const { tree, conflicts } = await mergeOnto(git, span2, place.base);
+    return conflicts.length === 0 ? [place.base, tree] : [span2.base, span2.tip];
+  }
+  var init_shown = __esm({
+    "src/changes/git/shown.ts"() {
+      "use strict";
+      init_commits();
     }
   });
 
@@ -22427,6 +22657,66 @@ refs/heads/${target.name}`)
       init_base();
       init_checkout();
       init_place();
+    }
+  });
+
+  // src/changes/accept-plan.ts
+  async function planLanding(context, task, committing, span2) {
+    const { branch, git } = committing;
+    const target = await chooseTarget(context, committing, span2);
+    const tree = await mergeCleanly(context, task, branch, span2, target);
+    const [files, message, runsHooks, secrets] = await Promise.all([
+      changedFiles(git, target.commit, tree),
+      squashedMessage(git, span2, task.id, context.message),
+      !context.noVerify && hasHooks(committing),
+      context.noVerify ? [] : knownSecrets(task, context.store)
+    ]);
+    await requireAsShown(branch, span2, target, files);
+    return { span: span2, target, tree, files, message, runsHooks, secrets };
+  }
+  function chooseTarget(context, { git, branch: { place } }, { tip }) {
+    const forPullRequest = `${place.taskId.replace(/[^\w-]/g, "-")}-${tip.slice(0, 7)}`;
+    const name = context.branch ?? (context.pr ? forPullRequest : void 0);
+    return name === void 0 ? checkedOutTarget(git, place, context.command) : namedTarget(git, name, place.base);
+  }
+  async function mergeCleanly(context, task, branch, span2, target) {
+    const { tree, conflicts } = await mergeOnto(branch.git, span2, target.commit);
+    if (conflicts.length > 0) {
+      const name = target.kind === "new" ? branch.place.baseName : target.name;
+      const byHand = `git merge --squash ${shellWord(branch.place.branch)}`;
+      throw new Refusal(
+        `it conflicts with ${name} in ${someOf(conflicts)}. Have Codex resolve that: ${runAgain(context, task)}. Or merge it yourself: ${byHand}`
+      );
+    }
+    const unresolved = await withMarkers(branch.git, tree, branch.record?.conflicts);
+    if (unresolved.length === 0) return tree;
+    throw new Refusal(
+      `it has conflict markers in ${someOf(unresolved)}. Remove them in ${branch.place.path}, or have Codex do it: ${runAgain(context, task)}`
+    );
+  }
+  async function requireAsShown(branch, span2, target, files) {
+    if (target.commit === branch.place.base) return;
+    const pathsOf = (list3) => list3.flatMap(({ path, formerPath }) => [path, formerPath ?? path]);
+    const shown = new Set(pathsOf(await changedFiles(branch.git, ...await shownRange(branch, span2))));
+    const unseen = new Set(pathsOf(files).filter((path) => !shown.has(path)));
+    if (unseen.size > 0)
+      throw new Refusal(
+        `on ${target.name} it would change ${someOf([...unseen])}, which diff does not show. Land it on a new branch with --branch NAME, and merge that.`
+      );
+  }
+  var init_accept_plan = __esm({
+    "src/changes/accept-plan.ts"() {
+      "use strict";
+      init_errors();
+      init_text();
+      init_secrets();
+      init_change();
+      init_accept_check();
+      init_commits();
+      init_hooks();
+      init_land();
+      init_shown();
+      init_target();
     }
   });
 
@@ -22491,44 +22781,38 @@ refs/heads/${target.name}`)
     }
   });
 
-  // src/changes/git/shown.ts
-  async function shownRange({ git, place }, span2) {
-    const { tree, conflicts } = await mergeOnto(git, span2, place.base);
-    return conflicts.length === 0 ? [place.base, tree] : [span2.base, span2.tip];
-  }
-  var init_shown = __esm({
-    "src/changes/git/shown.ts"() {
-      "use strict";
-      init_commits();
-    }
-  });
-
   // src/changes/accept.ts
   async function acceptChange(context, id) {
     const known = context.store.require(id);
     if (!known.status.change?.worktree && !known.status.run) throw nothingPending(known);
-    return exclusively(context, id, async (task) => {
+    const accepted = await exclusively(context, id, async (task) => {
       let branch = await branchOf(context, task);
       if (await settleEarlierLanding(branch)) branch = await branchOf(context, task);
       try {
-        const accepted = await landChange(context, task, branch);
-        await removeWorktree(branch, { inBackground: true });
+        const landed = await landChange(context, task, branch);
+        await removeWorktree(branch, { toTrash: true });
         await forget(context, task, branch, afterAccept);
         context.store.update((draft) => {
           const { inbox: inbox3 } = draft.state;
           if (inbox3?.failed.some(({ taskId }) => taskId === task.id)) draft.setInbox(withoutFailure(inbox3, task.id));
         });
-        return accepted;
+        return landed;
       } finally {
         for (const note of branch.notes) context.announce(note);
       }
     });
+    emptyInBackground(join69(context.store.root, LAYOUT.trash));
+    return accepted;
   }
   async function landChange(context, task, branch) {
     const { signal, echo, noVerify } = context;
     const git = new Git(branch.git.cwd, context.env);
     const committing = { branch, git, signal, echo };
-    await rescue(branch);
+    const { base, tip } = branch.record ?? {};
+    const [, earlyPlan] = await Promise.all([
+      rescue(branch),
+      base && tip ? planLanding(context, task, committing, { base, tip }).catch(() => void 0) : void 0
+    ]);
     const span2 = await branch.span();
     if (span2 === void 0 || span2.tip === span2.base) {
       if (!task.status.change?.pending) throw nothingPending(task);
@@ -22537,11 +22821,10 @@ refs/heads/${target.name}`)
     }
     if (span2.tip !== (context.shownTip ?? span2.tip))
       throw new Refusal("its change is no longer the one that was shown. Look at it again.");
-    if (!noVerify) await requireNoSecret(context, task, branch);
-    const target = await chooseTarget(context, committing, span2);
-    const tree = await mergeCleanly(context, task, branch, span2, target);
-    const files = await changedFiles(git, target.commit, tree);
-    await requireAsShown(branch, span2, target, files);
+    const isStillTrue = earlyPlan !== void 0 && isDeepStrictEqual2(earlyPlan.span, span2);
+    const plan = isStillTrue ? earlyPlan : await planLanding(context, task, committing, span2);
+    const { target, tree, files, message } = plan;
+    if (!noVerify) await requireNoSecret(context, task, branch, plan.secrets);
     const isPublished = context.pr && (files.length > 0 || target.kind !== "new");
     const upstream = isPublished ? await preparePullRequest(committing, target) : void 0;
     let { commit: commit2 } = target;
@@ -22549,9 +22832,8 @@ refs/heads/${target.name}`)
     if (files.length > 0) {
       const beforeSlowWork = () => requireRoomFor(git, target, tree);
       if (!noVerify) wasChecked = await checkIfUnproven(context, task, branch, { span: span2, target, tree }, beforeSlowWork);
-      const message = await squashedMessage(git, span2, task.id, context.message);
       const proposal = { parent: target.commit, tree, message };
-      const passed = noVerify ? proposal : await passHooks(context, task, committing, { span: span2, target, proposal });
+      const passed = plan.runsHooks ? await passHooks(context, task, committing, { span: span2, target, proposal }) : proposal;
       commit2 = await commitAsUser(committing, passed);
     }
     requireNotStopped(signal);
@@ -22562,55 +22844,27 @@ refs/heads/${target.name}`)
     const name = files.length === 0 && target.kind === "new" ? branch.place.baseName : target.name;
     return { change: sizeOf2(files, commit2), branch: name, wasChecked, ref, pullRequest };
   }
-  async function requireNoSecret(context, task, branch) {
-    const warning2 = await heldSecret(branch, knownSecrets(task, context.store), task.status.change?.pending);
+  async function requireNoSecret(context, task, branch, secrets) {
+    const warning2 = await heldSecret(branch, secrets, task.status.change?.pending);
     if (warning2)
       throw new Refusal(
         `one of its commits ${describeWarning(warning2)}. Drop it: ${context.command(`discard ${task.id}`)}. Or land it as it is: ${context.command(`accept ${task.id} --no-verify`)}`
       );
   }
-  function chooseTarget(context, { git, branch: { place } }, { tip }) {
-    const forPullRequest = `${place.taskId.replace(/[^\w-]/g, "-")}-${tip.slice(0, 7)}`;
-    const name = context.branch ?? (context.pr ? forPullRequest : void 0);
-    return name === void 0 ? checkedOutTarget(git, place, context.command) : namedTarget(git, name, place.base);
-  }
-  async function mergeCleanly(context, task, branch, span2, target) {
-    const { tree, conflicts } = await mergeOnto(branch.git, span2, target.commit);
-    if (conflicts.length > 0) {
-      const name = target.kind === "new" ? branch.place.baseName : target.name;
-      const byHand = `git merge --squash ${shellWord(branch.place.branch)}`;
-      throw new Refusal(
-        `it conflicts with ${name} in ${someOf(conflicts)}. Have Codex resolve that: ${runAgain(context, task)}. Or merge it yourself: ${byHand}`
-      );
-    }
-    const unresolved = await withMarkers(branch.git, tree, branch.record?.conflicts);
-    if (unresolved.length === 0) return tree;
-    throw new Refusal(
-      `it has conflict markers in ${someOf(unresolved)}. Remove them in ${branch.place.path}, or have Codex do it: ${runAgain(context, task)}`
-    );
-  }
-  async function requireAsShown(branch, span2, target, files) {
-    if (target.commit === branch.place.base) return;
-    const pathsOf = (list3) => list3.flatMap(({ path, formerPath }) => [path, formerPath ?? path]);
-    const shown = new Set(pathsOf(await changedFiles(branch.git, ...await shownRange(branch, span2))));
-    const unseen = new Set(pathsOf(files).filter((path) => !shown.has(path)));
-    if (unseen.size > 0)
-      throw new Refusal(
-        `on ${target.name} it would change ${someOf([...unseen])}, which diff does not show. Land it on a new branch with --branch NAME, and merge that.`
-      );
-  }
+  var join69, isDeepStrictEqual2;
   var init_accept = __esm({
     "src/changes/accept.ts"() {
       "use strict";
       init_errors();
-      init_text();
-      init_secrets();
+      init_root();
+      init_trash();
       init_change();
       init_inbox();
       init_review2();
       init_warnings();
       init_accept_check();
       init_accept_hooks();
+      init_accept_plan();
       init_as_user();
       init_commit_work();
       init_commits();
@@ -22618,11 +22872,11 @@ refs/heads/${target.name}`)
       init_half_landed();
       init_land();
       init_pull_request();
-      init_shown();
-      init_target();
       init_worktree();
       init_review();
       init_secrets2();
+      ({ join: join69 } = process.getBuiltinModule("node:path"));
+      ({ isDeepStrictEqual: isDeepStrictEqual2 } = process.getBuiltinModule("node:util"));
     }
   });
 
@@ -22634,7 +22888,7 @@ refs/heads/${target.name}`)
     const plan = {
       task,
       root: store.root,
-      stem: join68(store.root, runStem(task.id, STEM_NAME)),
+      stem: join70(store.root, runStem(task.id, STEM_NAME)),
       directory: worktree.directory,
       worktree,
       merged,
@@ -22664,7 +22918,7 @@ refs/heads/${target.name}`)
       removeLogs(plan.stem, run3.steps);
     }
   }
-  var dirname37, join68, STEM_NAME;
+  var dirname37, join70, STEM_NAME;
   var init_check_merged = __esm({
     "src/run/check-merged.ts"() {
       "use strict";
@@ -22677,7 +22931,7 @@ refs/heads/${target.name}`)
       init_steps();
       init_verdict();
       init_wrapper();
-      ({ dirname: dirname37, join: join68 } = process.getBuiltinModule("node:path"));
+      ({ dirname: dirname37, join: join70 } = process.getBuiltinModule("node:path"));
       STEM_NAME = "accept";
     }
   });
@@ -22715,17 +22969,17 @@ refs/heads/${target.name}`)
       throw new Refusal(`The editor, ${editor}, ${status3 === null ? "was killed" : `exited with status ${status3}`}.`);
   }
   function writeInEditor(checkout) {
-    const folder = mkdtempSync3(join69(tmpdir2(), "codex-loop-"));
-    const path = join69(folder, "REPLY.md");
+    const folder = mkdtempSync3(join71(tmpdir3(), "codex-loop-"));
+    const path = join71(folder, "REPLY.md");
     try {
       writeFileSync17(path, "");
       editFiles([path], checkout);
-      return readFileSync13(path, "utf8").trim();
+      return readFileSync14(path, "utf8").trim();
     } finally {
-      rmSync20(folder, { recursive: true, force: true });
+      rmSync21(folder, { recursive: true, force: true });
     }
   }
-  var spawnSync2, mkdtempSync3, readFileSync13, rmSync20, writeFileSync17, tmpdir2, join69, stripVTControlCharacters2, ROWS_KEPT_FREE;
+  var spawnSync2, mkdtempSync3, readFileSync14, rmSync21, writeFileSync17, tmpdir3, join71, stripVTControlCharacters2, ROWS_KEPT_FREE;
   var init_programs = __esm({
     "src/cli/review/programs.ts"() {
       "use strict";
@@ -22733,10 +22987,10 @@ refs/heads/${target.name}`)
       init_files();
       init_terminal();
       init_text_layout();
-      ({ spawnSync: spawnSync2 } = process.getBuiltinModule("node:child_process"));
-      ({ mkdtempSync: mkdtempSync3, readFileSync: readFileSync13, rmSync: rmSync20, writeFileSync: writeFileSync17 } = process.getBuiltinModule("node:fs"));
-      ({ tmpdir: tmpdir2 } = process.getBuiltinModule("node:os"));
-      ({ join: join69 } = process.getBuiltinModule("node:path"));
+      spawnSync2 = (...args) => process.getBuiltinModule("node:child_process").spawnSync(...args);
+      ({ mkdtempSync: mkdtempSync3, readFileSync: readFileSync14, rmSync: rmSync21, writeFileSync: writeFileSync17 } = process.getBuiltinModule("node:fs"));
+      ({ tmpdir: tmpdir3 } = process.getBuiltinModule("node:os"));
+      ({ join: join71 } = process.getBuiltinModule("node:path"));
       ({ stripVTControlCharacters: stripVTControlCharacters2 } = process.getBuiltinModule("node:util"));
       ROWS_KEPT_FREE = 2;
     }
@@ -22746,12 +23000,12 @@ refs/heads/${target.name}`)
   function editingRuns({ store }, id) {
     return newestRuns(store.root, store.read(), Infinity, id).map((record) => withAbsolutePaths(store.root, record)).filter((record) => {
       const { edits, status: status3, jsonlPath } = record;
-      if (edits) return existsSync31(edits.patchPath ?? jsonlPath);
+      if (edits) return existsSync32(edits.patchPath ?? jsonlPath);
       return status3 !== "succeeded" && hasSnapshot(stemOf(store.root, record) + EDIT_FILES.snapshot);
     });
   }
   function stemOf(root, { taskId, id }) {
-    return join70(root, runStem(taskId, id));
+    return join72(root, runStem(taskId, id));
   }
   async function measureNow({ store, config: config2 }, record) {
     const stem = stemOf(store.root, record);
@@ -22807,11 +23061,11 @@ refs/heads/${target.name}`)
     return [...order, ...sections].join("\n\n") || `${id}: your files are as they were before its run.`;
   }
   async function readPatch2(path, stat) {
-    if (!stat) return readFileSync14(path, "utf8").replace(BINARY_DATA, "Binary files differ\n");
+    if (!stat) return readFileSync15(path, "utf8").replace(BINARY_DATA, "Binary files differ\n");
     return `${await new Git("/", process.env).text(["apply", "--stat", "--summary", path])}
 `;
   }
-  var existsSync31, readFileSync14, join70, BINARY_DATA;
+  var existsSync32, readFileSync15, join72, BINARY_DATA;
   var init_edits_view = __esm({
     "src/cli/views/edits-view.ts"() {
       "use strict";
@@ -22829,8 +23083,8 @@ refs/heads/${target.name}`)
       init_terminal();
       init_patch_view();
       init_text_layout();
-      ({ existsSync: existsSync31, readFileSync: readFileSync14 } = process.getBuiltinModule("node:fs"));
-      ({ join: join70 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync32, readFileSync: readFileSync15 } = process.getBuiltinModule("node:fs"));
+      ({ join: join72 } = process.getBuiltinModule("node:path"));
       BINARY_DATA = /^GIT binary patch\n(?:(?:literal|delta) \d+\n(?:.+\n)*\n)+/gm;
     }
   });
@@ -23027,10 +23281,10 @@ ${pullRequest}` : line };
   }
   function keepPatch(root, { status: status3 }) {
     const stem = recordStem(root, status3.change.worktree);
-    if (existsSync32(`${stem}.patch`)) renameSync10(`${stem}.patch`, `${stem}.discarded.patch`);
-    return existsSync32(`${stem}.discarded.patch`) ? `${stem}.discarded.patch` : void 0;
+    if (existsSync33(`${stem}.patch`)) renameSync10(`${stem}.patch`, `${stem}.discarded.patch`);
+    return existsSync33(`${stem}.discarded.patch`) ? `${stem}.discarded.patch` : void 0;
   }
-  var existsSync32, renameSync10;
+  var existsSync33, renameSync10;
   var init_discard = __esm({
     "src/changes/discard.ts"() {
       "use strict";
@@ -23042,7 +23296,7 @@ ${pullRequest}` : line };
       init_commit_work();
       init_half_landed();
       init_review();
-      ({ existsSync: existsSync32, renameSync: renameSync10 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync33, renameSync: renameSync10 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -23124,7 +23378,7 @@ ${pullRequest}` : line };
     return record && { ...record, startedAt: Date.parse(record.startedAt) };
   }
   async function* eventsOf(store, taskId, { id, jsonlPath }, follow3) {
-    const reader = jsonlPath === null ? void 0 : new LineReader(join71(store.root, jsonlPath));
+    const reader = jsonlPath === null ? void 0 : new LineReader(join73(store.root, jsonlPath));
     for (; ; ) {
       const isLast = !follow3 || !isUnfinished2(store, taskId, id);
       for (const block3 of reader?.blocks(isLast) ?? []) yield eventsIn(block3);
@@ -23140,7 +23394,7 @@ ${pullRequest}` : line };
     if (run3.supervisor !== void 0) return liveness(run3.supervisor) !== "dead";
     return liveRunner(store.root)?.health === "running";
   }
-  var join71, FOLLOW_POLL_MS, QUIET_POLLS, logs;
+  var join73, FOLLOW_POLL_MS, QUIET_POLLS, logs;
   var init_logs2 = __esm({
     "src/cli/commands/logs.ts"() {
       "use strict";
@@ -23161,7 +23415,7 @@ ${pullRequest}` : line };
       init_live_run();
       init_log_frame();
       init_run_view();
-      ({ join: join71 } = process.getBuiltinModule("node:path"));
+      ({ join: join73 } = process.getBuiltinModule("node:path"));
       FOLLOW_POLL_MS = 100;
       QUIET_POLLS = 5;
       logs = defineCommand({
@@ -23194,7 +23448,7 @@ ${pullRequest}` : line };
             );
           }
           const view = new CodexEventView(task.status.change?.worktree?.path ?? task.spec.cwd, task.spec);
-          const steps2 = new StepView(join71(store.root, runStem(task.id, shown.id)));
+          const steps2 = new StepView(join73(store.root, runStem(task.id, shown.id)));
           let separator = "";
           const asJson = (event) => `${separator}${separator = ",", inertJson(event)}`;
           if (json2) write2(1, `{"events":[`);
@@ -23269,7 +23523,7 @@ ${pullRequest}` : line };
       "use strict";
       init_signals();
       init_terminal();
-      ({ createInterface } = process.getBuiltinModule("node:readline"));
+      createInterface = (...args) => process.getBuiltinModule("node:readline").createInterface(...args);
       ({ isatty } = process.getBuiltinModule("node:tty"));
       QUIET_MS = 300;
       PASTE_MS = 50;
@@ -23359,14 +23613,14 @@ ${pullRequest}` : line };
     const { status: status3 } = asker;
     const path = newestRuns(store.root, store.read(), 1, id)[0]?.lastMessagePath;
     const said = [
-      path && readEdge(join72(store.root, path), "end", 4096),
+      path && readEdge(join74(store.root, path), "end", 4096),
       status3.phase === "blocked" && describeReason(status3.reason)
     ];
     const question = redact(said.filter(Boolean).join("\n\n"), [...session.config.secrets(), ...secretValues(asker, store)]) || void 0;
     show3(store.update((draft) => draft.change(id, (current) => answer(current, { text: text2, question }, draft.now))));
     session.warnIfNoRunner();
   }
-  var join72, reply;
+  var join74, reply;
   var init_reply = __esm({
     "src/cli/commands/reply.ts"() {
       "use strict";
@@ -23383,7 +23637,7 @@ ${pullRequest}` : line };
       init_fix_offer();
       init_keyboard();
       init_task_view();
-      ({ join: join72 } = process.getBuiltinModule("node:path"));
+      ({ join: join74 } = process.getBuiltinModule("node:path"));
       reply = defineCommand({
         usage: "ID TEXT",
         about: `Codex goes on in the thread of the task's last run, with the same directory and sandbox. A task that only watches cannot edit, so "fix it" offers a new task with its finding.`,
@@ -23403,7 +23657,12 @@ ${commandToFix(session, task, text2)}`
             const choice = await offerFix(session, new Keyboard(), task, text2);
             if (choice !== "reply") return choice === "handed-over" ? 0 : 1;
           }
-          sendReply(session, task.id, text2, (answered) => showChanged(session, "answered", answered));
+          sendReply(
+            session,
+            task.id,
+            text2,
+            (answered) => showChanged(session, "answered", answered, () => [runsAgain(answered, "with your reply")])
+          );
           return 0;
         }
       });
@@ -23477,7 +23736,7 @@ ${commandToFix(session, task, text2)}`
       init_terminal();
       init_edits_view();
       init_each_change();
-      ({ spawn: spawn9 } = process.getBuiltinModule("node:child_process"));
+      spawn9 = (...args) => process.getBuiltinModule("node:child_process").spawn(...args);
       ({ once: once5 } = process.getBuiltinModule("node:events"));
       diff = defineCommand({
         usage: "[ID] [--stat]",
@@ -23565,8 +23824,8 @@ ${commandToFix(session, task, text2)}`
     const names = await entry3.change.listFiles();
     await exclusively(session, id, async ({ spec, status: status3 }) => {
       const worktree = status3.change?.worktree?.path ?? "";
-      const isOwnFile = (name) => lstatSync9(join73(worktree, name), { throwIfNoEntry: false })?.isFile() && realpathSync11(join73(worktree, name)) === join73(realpathSync11(worktree), name);
-      const paths = names.filter(isOwnFile).map((name) => join73(worktree, name));
+      const isOwnFile = (name) => lstatSync9(join75(worktree, name), { throwIfNoEntry: false })?.isFile() && realpathSync11(join75(worktree, name)) === join75(realpathSync11(worktree), name);
+      const paths = names.filter(isOwnFile).map((name) => join75(worktree, name));
       if (paths.length === 0)
         throw new Refusal(
           `Its worktree has none of the change's files. To work on it as a branch: ${session.command(`accept ${id} --branch NAME`)}`
@@ -23575,7 +23834,7 @@ ${commandToFix(session, task, text2)}`
     });
     return "show";
   }
-  var lstatSync9, realpathSync11, join73, hasCopy, isNote2, CHOICES;
+  var lstatSync9, realpathSync11, join75, hasCopy, isNote2, CHOICES;
   var init_choices = __esm({
     "src/cli/review/choices.ts"() {
       "use strict";
@@ -23596,7 +23855,7 @@ ${commandToFix(session, task, text2)}`
       init_fix_offer();
       init_programs();
       ({ lstatSync: lstatSync9, realpathSync: realpathSync11 } = process.getBuiltinModule("node:fs"));
-      ({ join: join73 } = process.getBuiltinModule("node:path"));
+      ({ join: join75 } = process.getBuiltinModule("node:path"));
       hasCopy = ({ change, task }) => change !== void 0 && hasWorktree(task);
       isNote2 = ({ section: section2 }) => section2 === "failed" || section2 === "findings";
       CHOICES = [
@@ -23698,7 +23957,7 @@ ${commandToFix(session, task, text2)}`
       task,
       title: titleOf(store.root, task),
       prompt: hide(task.spec.prompt).trim(),
-      reply: run3 ? replyOf(store.root, task, run3, hide) : "",
+      reply: run3 ? accountOf(store, task, run3, hide) : "",
       redCheck: redCheckOf(store.root, task, runs2, hide),
       change,
       problem: problem2,
@@ -24168,7 +24427,11 @@ ${commandToFix(session, task, text2)}`
             return [
               ...charts(dayRows, taskRows),
               "",
-              hanging(0, { text: `${counted(total.runs, "run")} used ${counted(total.tokens, "token")}.${saved}${partial}` })
+              hanging(0, { text: `${counted(total.runs, "run")} used ${counted(total.tokens, "token")}.${saved}${partial}` }),
+              hanging(0, {
+                text: "SAVED counts the model calls that a gate (--if, --on-change) made needless.",
+                style: "dim"
+              })
             ];
           };
           const bars = fields(meterFields(state.meter, allowanceOf(config2).reservePercent, store.clock()));
@@ -24504,14 +24767,14 @@ ${commandToFix(session, task, text2)}`
     };
   }
   function makeSecondHome(home) {
-    const second = join74(home, "tmp", "codex-loop-prune");
+    const second = join76(home, "tmp", "codex-loop-prune");
     makeDirectory(second);
-    makeDirectory(join74(home, ARCHIVE));
-    tolerating(["EEXIST"], () => symlinkSync2(`../../${ARCHIVE}`, join74(second, ARCHIVE)));
-    writeFileSync18(join74(second, "config.toml"), OFFLINE_CONFIG);
+    makeDirectory(join76(home, ARCHIVE));
+    tolerating(["EEXIST"], () => symlinkSync2(`../../${ARCHIVE}`, join76(second, ARCHIVE)));
+    writeFileSync18(join76(second, "config.toml"), OFFLINE_CONFIG);
     return second;
   }
-  var symlinkSync2, writeFileSync18, join74, ARCHIVE, OFFLINE_CONFIG;
+  var symlinkSync2, writeFileSync18, join76, ARCHIVE, OFFLINE_CONFIG;
   var init_delete_session = __esm({
     "src/codex/delete-session.ts"() {
       "use strict";
@@ -24520,7 +24783,7 @@ ${commandToFix(session, task, text2)}`
       init_files();
       init_private_server();
       ({ symlinkSync: symlinkSync2, writeFileSync: writeFileSync18 } = process.getBuiltinModule("node:fs"));
-      ({ join: join74 } = process.getBuiltinModule("node:path"));
+      ({ join: join76 } = process.getBuiltinModule("node:path"));
       ARCHIVE = "archived_sessions";
       OFFLINE_CONFIG = `model_provider = "none"
 model_providers.none = { name = "none", base_url = "none:" }
@@ -24591,7 +24854,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   }
   async function deleteAll(deleter, [root, ...subagents]) {
     if (!await deleter.delete(root.threadId)) return false;
-    for (const { path, threadId } of subagents) if (existsSync33(path)) await deleter.delete(threadId);
+    for (const { path, threadId } of subagents) if (existsSync34(path)) await deleter.delete(threadId);
     return true;
   }
   function threadsUsedBy(task) {
@@ -24647,7 +24910,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     }
     return turns <= runs2.length;
   }
-  var existsSync33, CLOCK_SLACK_MS, INDEX_LIFE_MS;
+  var existsSync34, CLOCK_SLACK_MS, INDEX_LIFE_MS;
   var init_own_sessions = __esm({
     "src/prune/own-sessions.ts"() {
       "use strict";
@@ -24666,7 +24929,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_time();
       init_yielding();
       init_task2();
-      ({ existsSync: existsSync33 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync34 } = process.getBuiltinModule("node:fs"));
       CLOCK_SLACK_MS = 20;
       INDEX_LIFE_MS = SECOND;
     }
@@ -24674,11 +24937,11 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
 
   // src/prune/kept-files.ts
   function idleKeptFolders(root) {
-    return [join75(root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap(
+    return [join77(root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap(
       (parent) => (tolerating(["ENOENT", "ENOTDIR"], () => readdirSync18(parent)) ?? []).flatMap((name) => {
         const { worktree, kind } = KEPT_FOLDER.exec(name)?.groups ?? {};
         if (worktree === void 0) return [];
-        return kind === "left-out" && existsSync34(join75(parent, worktree)) ? [] : join75(parent, name);
+        return kind === "left-out" && existsSync35(join77(parent, worktree)) ? [] : join77(parent, name);
       })
     );
   }
@@ -24686,18 +24949,18 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const old = idleKeptFolders(root).filter(
       (path) => (lstatSync10(path, { throwIfNoEntry: false })?.mtimeMs ?? cutoff) < cutoff
     );
-    if (!dryRun) for (const path of old) rmSync21(path, { recursive: true, force: true });
+    if (!dryRun) for (const path of old) rmSync22(path, { recursive: true, force: true });
     return old.length;
   }
-  var existsSync34, lstatSync10, readdirSync18, rmSync21, join75, KEPT_FOLDER;
+  var existsSync35, lstatSync10, readdirSync18, rmSync22, join77, KEPT_FOLDER;
   var init_kept_files = __esm({
     "src/prune/kept-files.ts"() {
       "use strict";
       init_errors();
       init_places();
       init_root();
-      ({ existsSync: existsSync34, lstatSync: lstatSync10, readdirSync: readdirSync18, rmSync: rmSync21 } = process.getBuiltinModule("node:fs"));
-      ({ join: join75 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync35, lstatSync: lstatSync10, readdirSync: readdirSync18, rmSync: rmSync22 } = process.getBuiltinModule("node:fs"));
+      ({ join: join77 } = process.getBuiltinModule("node:path"));
       KEPT_FOLDER = /^(?<worktree>[\w-]+-[\da-f]{10})\.(?<kind>left-out|kept-\w+)$/;
     }
   });
@@ -24705,21 +24968,21 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   // src/prune/logs.ts
   async function pruneLogs(store, cutoff, { only, signal, dryRun }) {
     const firstKept = fileTimestamp(cutoff);
-    const runs2 = join76(store.root, LAYOUT.runs);
+    const runs2 = join78(store.root, LAYOUT.runs);
     const pruned = { runs: /* @__PURE__ */ new Set(), files: 0, bytes: 0 };
     const directories = tolerating(["ENOENT"], () => readdirSync19(runs2, { withFileTypes: true })) ?? [];
     for (const { name: taskId } of directories.filter(
       (entry3) => entry3.isDirectory() && (only?.has(entry3.name) ?? true)
     )) {
-      const old = readdirSync19(join76(runs2, taskId)).filter((name) => name < firstKept);
+      const old = readdirSync19(join78(runs2, taskId)).filter((name) => name < firstKept);
       const inFlight = old.length > 0 ? store.read().tasks.find((task) => task.id === taskId)?.status.run?.id : void 0;
       await forEachYielding(old, (name) => {
         const runId = EVIDENCE_NAME.exec(name)?.[1];
         if (runId === void 0 || runId === inFlight || signal?.aborted || only?.get(taskId)?.has(runId) === false)
           return;
-        const path = join76(runs2, taskId, name);
+        const path = join78(runs2, taskId, name);
         pruned.bytes += (lstatSync11(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
-        if (!dryRun) rmSync22(path, { recursive: true, force: true });
+        if (!dryRun) rmSync23(path, { recursive: true, force: true });
         pruned.runs.add(`${taskId}/${runId}`);
         pruned.files++;
       });
@@ -24727,7 +24990,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     return { ...pruned, runs: pruned.runs.size };
   }
   function* recordsFrom(root, offset) {
-    const path = join76(root, LAYOUT.history);
+    const path = join78(root, LAYOUT.history);
     let end3 = offset <= (statSync23(path, { throwIfNoEntry: false })?.size ?? 0) ? offset : 0;
     for (const block3 of new LineReader(path, end3).blocks(false)) {
       for (let start2 = 0, next2; (next2 = block3.indexOf("\n", start2) + 1) > 0; start2 = next2) {
@@ -24737,7 +25000,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       }
     }
   }
-  var lstatSync11, readdirSync19, rmSync22, statSync23, join76, EVIDENCE_NAME;
+  var lstatSync11, readdirSync19, rmSync23, statSync23, join78, EVIDENCE_NAME;
   var init_logs3 = __esm({
     "src/prune/logs.ts"() {
       "use strict";
@@ -24748,8 +25011,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_lines();
       init_history();
       init_root();
-      ({ lstatSync: lstatSync11, readdirSync: readdirSync19, rmSync: rmSync22, statSync: statSync23 } = process.getBuiltinModule("node:fs"));
-      ({ join: join76 } = process.getBuiltinModule("node:path"));
+      ({ lstatSync: lstatSync11, readdirSync: readdirSync19, rmSync: rmSync23, statSync: statSync23 } = process.getBuiltinModule("node:fs"));
+      ({ join: join78 } = process.getBuiltinModule("node:path"));
       EVIDENCE_NAME = /^(\d{4}-\d\d-\d\dT[\d-]{12}Z[^.]*)\./;
     }
   });
@@ -24758,12 +25021,12 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   async function checkDisk(subject, isStateSound) {
     const { store } = subject;
     const { bavail, bsize } = statfsSync2(nearestExisting(store.root));
-    const own = join77(store.root, LAYOUT.worktrees);
+    const own = join79(store.root, LAYOUT.worktrees);
     const checkouts = (isStateSound ? store.read().tasks : []).flatMap(
       ({ status: status3 }) => status3.change?.worktree?.path ?? []
     );
     const [logs2, worktrees, sessions] = await Promise.all([
-      logBytes(join77(store.root, LAYOUT.runs)),
+      logBytes(join79(store.root, LAYOUT.runs)),
       treeBytes([own, ...checkouts.filter((path) => !path.startsWith(`${own}/`))]),
       isStateSound ? sessionBytes(subject) : void 0
     ]);
@@ -24784,7 +25047,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     return level("disk", message, "Free some space, for example with:", pruneCommand);
   }
   async function treeBytes(paths) {
-    const present = paths.filter((path) => existsSync35(path));
+    const present = paths.filter((path) => existsSync36(path));
     if (present.length === 0) return 0;
     let output = "";
     await runOnHost({
@@ -24800,8 +25063,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   async function logBytes(runs2) {
     const tasks = tolerating(["ENOENT", "ENOTDIR", "EACCES"], () => readdirSync20(runs2, { withFileTypes: true })) ?? [];
     if (tasks.length === 0) return 0;
-    const folders = tasks.filter((entry3) => entry3.isDirectory()).map(({ name }) => join77(runs2, name));
-    const lasting = [runs2, ...folders, ...folders.map((folder) => join77(folder, LAYOUT.taskHistory))];
+    const folders = tasks.filter((entry3) => entry3.isDirectory()).map(({ name }) => join79(runs2, name));
+    const lasting = [runs2, ...folders, ...folders.map((folder) => join79(folder, LAYOUT.taskHistory))];
     const all = await treeBytes([runs2]);
     return all && Math.max(
       0,
@@ -24820,7 +25083,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
         for (const { path } of index.filesOf(threadId)) bytes += allocatedBytes(path);
     return bytes;
   }
-  var existsSync35, readdirSync20, statfsSync2, join77, LOW_DISK_BYTES, FULL_DISK_BYTES;
+  var existsSync36, readdirSync20, statfsSync2, join79, LOW_DISK_BYTES, FULL_DISK_BYTES;
   var init_disk = __esm({
     "src/doctor/disk.ts"() {
       "use strict";
@@ -24836,8 +25099,8 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_host_command();
       init_paths();
       init_diagnosis();
-      ({ existsSync: existsSync35, readdirSync: readdirSync20, statfsSync: statfsSync2 } = process.getBuiltinModule("node:fs"));
-      ({ join: join77 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync36, readdirSync: readdirSync20, statfsSync: statfsSync2 } = process.getBuiltinModule("node:fs"));
+      ({ join: join79 } = process.getBuiltinModule("node:path"));
       LOW_DISK_BYTES = 200 * 1024 * 1024;
       FULL_DISK_BYTES = 1024 * 1024;
     }
@@ -24861,7 +25124,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const writers = new Map(candidates.map(({ id, spec }) => [spec.cwd, id]));
     const guarded = {
       "the state root": store.root,
-      ...existsSync36(config2.user.path) && { "the config": config2.user.path },
+      ...existsSync37(config2.user.path) && { "the config": config2.user.path },
       ...Object.fromEntries(tasks.flatMap(({ spec: { dotenv } }) => dotenv ? [[`--dotenv ${dotenv}`, dotenv]] : []))
     };
     const diagnoses = Object.entries(guarded).flatMap(([name, path]) => {
@@ -24871,7 +25134,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       return warning(
         "isolation",
         `${name} is inside ${open}, where ${writer ? `the sandbox of ${writer}` : "any task's sandbox"} can write it and so run commands on the host`,
-        writer ? `Move it out of that workspace or under its .codex/, or give ${writer} a narrower --workspace.` : "Move it out of the temporary directory."
+        writer ? `Move it out of that task's directory or under its .codex/, or give ${writer} a narrower --workspace.` : "Move it out of the temporary directory."
       );
     });
     return diagnoses.length > 0 ? diagnoses : [ok("isolation", "no task's sandbox can write the state root")];
@@ -24888,9 +25151,9 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     }
     if (tasks.every(isItem)) return ok("runner", message);
     const fix = "Call run-due regularly, or start a daemon:";
-    return warning("runner", `${message}, so nothing fires`, fix, subject.command("daemon --detach"));
+    return warning("runner", `${message}, so nothing runs`, fix, subject.command("daemon --detach"));
   }
-  var accessSync3, constants5, existsSync36;
+  var accessSync3, constants5, existsSync37;
   var init_root2 = __esm({
     "src/doctor/root.ts"() {
       "use strict";
@@ -24904,7 +25167,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_task2();
       init_workspace();
       init_diagnosis();
-      ({ accessSync: accessSync3, constants: constants5, existsSync: existsSync36 } = process.getBuiltinModule("node:fs"));
+      ({ accessSync: accessSync3, constants: constants5, existsSync: existsSync37 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -24946,7 +25209,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       const message = `the program of notifications.command, ${program}, was not found`;
       problems.push(warning("config", message, "Install it, or give its full path."));
     }
-    const paths = existsSync37(config2.user.path) ? [config2.user.path] : [];
+    const paths = existsSync38(config2.user.path) ? [config2.user.path] : [];
     try {
       const { project } = subject.projectConfig;
       if (project) paths.push(project.path);
@@ -24994,7 +25257,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     );
     return [ok("state", counted(live.length, "live task")), ...doubts, ...blocked, ...backlogs, ...hold ? [hold] : []];
   }
-  var existsSync37;
+  var existsSync38;
   var init_setup = __esm({
     "src/doctor/setup.ts"() {
       "use strict";
@@ -25010,7 +25273,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_reason();
       init_task2();
       init_diagnosis();
-      ({ existsSync: existsSync37 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync38 } = process.getBuiltinModule("node:fs"));
     }
   });
 
@@ -25277,7 +25540,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
 
   // src/notify/channel-lock.ts
   function lockChannel(root, channel) {
-    const path = join78(root, `notify-${channel}.lock`);
+    const path = join80(root, `notify-${channel}.lock`);
     sweepStaging(path);
     try {
       return Lock.acquire(path, "sender", () => {
@@ -25292,7 +25555,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       throw error;
     }
   }
-  var statSync24, join78, LONGEST_TRY_MS;
+  var statSync24, join80, LONGEST_TRY_MS;
   var init_channel_lock = __esm({
     "src/notify/channel-lock.ts"() {
       "use strict";
@@ -25300,7 +25563,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_lock();
       init_runner_lock();
       ({ statSync: statSync24 } = process.getBuiltinModule("node:fs"));
-      ({ join: join78 } = process.getBuiltinModule("node:path"));
+      ({ join: join80 } = process.getBuiltinModule("node:path"));
       LONGEST_TRY_MS = MINUTE;
     }
   });
@@ -25353,24 +25616,24 @@ ${ending}`.length;
   // src/notify/notify-error.ts
   function setNotifyError(root, channel, { taskId, runId }, problem2) {
     if (runId === void 0) return;
-    const path = join79(root, runStem(taskId, runId) + RUN_FILES.notifyError);
+    const path = join81(root, runStem(taskId, runId) + RUN_FILES.notifyError);
     const label = `${CHANNEL_NAMES[channel]}: `;
     const lines = (readTextIfPresent(path) ?? "").split("\n").filter((line) => line !== "" && !line.startsWith(label));
     if (problem2 !== void 0) lines.push(label + problem2);
-    if (lines.length === 0) return rmSync23(path, { force: true });
+    if (lines.length === 0) return rmSync24(path, { force: true });
     makeDirectory(dirname39(path));
     writeFileSync19(path, `${lines.join("\n")}
 `, { mode: PRIVATE_FILE });
   }
-  var rmSync23, writeFileSync19, dirname39, join79;
+  var rmSync24, writeFileSync19, dirname39, join81;
   var init_notify_error = __esm({
     "src/notify/notify-error.ts"() {
       "use strict";
       init_files();
       init_run2();
       init_channels();
-      ({ rmSync: rmSync23, writeFileSync: writeFileSync19 } = process.getBuiltinModule("node:fs"));
-      ({ dirname: dirname39, join: join79 } = process.getBuiltinModule("node:path"));
+      ({ rmSync: rmSync24, writeFileSync: writeFileSync19 } = process.getBuiltinModule("node:fs"));
+      ({ dirname: dirname39, join: join81 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -25445,7 +25708,7 @@ ${ending}`.length;
       init_duration();
       init_notification2();
       init_sender();
-      ({ setDefaultAutoSelectFamilyAttemptTimeout } = process.getBuiltinModule("node:net"));
+      setDefaultAutoSelectFamilyAttemptTimeout = (...args) => process.getBuiltinModule("node:net").setDefaultAutoSelectFamilyAttemptTimeout(...args);
       TEXT_LIMIT = 4096;
       TIMEOUT_MS2 = 10 * SECOND;
       TIME_FOR_EACH_ADDRESS_MS = 3 * SECOND;
@@ -25782,7 +26045,7 @@ ${ending}`.length;
   });
 
   // src/prune/retention.ts
-  var existsSync38, writeFileSync20, join80, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
+  var existsSync39, writeFileSync20, join82, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
   var init_retention = __esm({
     "src/prune/retention.ts"() {
       "use strict";
@@ -25793,8 +26056,8 @@ ${ending}`.length;
       init_files();
       init_time();
       init_ledger();
-      ({ existsSync: existsSync38, writeFileSync: writeFileSync20 } = process.getBuiltinModule("node:fs"));
-      ({ join: join80 } = process.getBuiltinModule("node:path"));
+      ({ existsSync: existsSync39, writeFileSync: writeFileSync20 } = process.getBuiltinModule("node:fs"));
+      ({ join: join82 } = process.getBuiltinModule("node:path"));
       QUIET_DAYS = 7;
       LONGEST_WAIT_MS2 = 20 * SECOND;
       isStamp = shape({ day: isString, rule: isString, offset: isNumber, inUse: recordOf(isString) });
@@ -25828,11 +26091,11 @@ ${ending}`.length;
           const [store, config2] = [this.#store, this.#config()];
           const days = config2.get("retention.days");
           const now = Math.min(store.clock(), Date.now());
-          const path = join80(store.root, LAYOUT.retentionStamp);
+          const path = join82(store.root, LAYOUT.retentionStamp);
           const today = { day: dayOf(now), rule: String(days ?? "quiet") };
           const stored = tryParseJson(readTextIfPresent(path) ?? "null");
           const last = isStamp(stored) && stored.rule === today.rule ? stored : void 0;
-          if (last?.day === today.day || !existsSync38(join80(store.root, LAYOUT.runs))) return;
+          if (last?.day === today.day || !existsSync39(join82(store.root, LAYOUT.runs))) return;
           const { signal } = this.#stop = new AbortController();
           const { position, problem: problem2 } = await (await Promise.resolve().then(() => (init_sweep(), sweep_exports))).sweep({
             store,
@@ -26184,7 +26447,7 @@ ${ending}`.length;
 ${text2}`);
     }
   }
-  var existsSync39, LOG_LIMIT_BYTES, daemon;
+  var existsSync40, LOG_LIMIT_BYTES, daemon;
   var init_daemon = __esm({
     "src/cli/commands/daemon.ts"() {
       "use strict";
@@ -26202,7 +26465,7 @@ ${text2}`);
       init_terminal();
       init_event_view();
       init_run_due();
-      ({ existsSync: existsSync39 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync40 } = process.getBuiltinModule("node:fs"));
       LOG_LIMIT_BYTES = 1024 * 1024;
       daemon = defineCommand({
         about: "It sleeps until the next due time and wakes on any change. SIGINT, SIGTERM and SIGHUP end its runs and stop it.",
@@ -26278,7 +26541,7 @@ Stop it with: ${session.command("daemon stop")}`
           });
           const ended = flags["after-run-due"] ? whenRootIsFree(root, announce, work2) : work2();
           const result = await ended.catch((error) => {
-            if (logFile !== void 0 && existsSync39(logFile)) log(`error: ${printable(errorMessage(error))}`);
+            if (logFile !== void 0 && existsSync40(logFile)) log(`error: ${printable(errorMessage(error))}`);
             throw error;
           });
           log("daemon: stopped");
@@ -26792,12 +27055,12 @@ ${String(flags.prompt)}` : "";
   async function tryCommands(planned, setting) {
     const { root } = setting.store;
     createRoot(root);
-    for (const id of tolerating(["ENOENT"], () => readdirSync21(join81(root, LAYOUT.trials))) ?? []) {
+    for (const id of tolerating(["ENOENT"], () => readdirSync21(join83(root, LAYOUT.trials))) ?? []) {
       const pid = TRIAL_ID.exec(id)?.[1];
       if (pid !== void 0 && !isRunning(identify(Number(pid)))) removeTrial(root, id);
     }
     const task = { ...planned, id: `init.${process.pid}` };
-    const folder = join81(root, LAYOUT.trials, task.id);
+    const folder = join83(root, LAYOUT.trials, task.id);
     const env = hostEnvironmentOf(task, setting);
     try {
       const worktree = await planWorktree({ task, root: folder, parent: folder, env });
@@ -26813,9 +27076,9 @@ ${String(flags.prompt)}` : "";
     }
   }
   function removeTrial(root, id) {
-    for (const parent of [LAYOUT.runs, LAYOUT.trials]) rmSync24(join81(root, parent, id), { recursive: true, force: true });
+    for (const parent of [LAYOUT.runs, LAYOUT.trials]) rmSync25(join83(root, parent, id), { recursive: true, force: true });
   }
-  var readdirSync21, rmSync24, join81, TRIAL_ID;
+  var readdirSync21, rmSync25, join83, TRIAL_ID;
   var init_trial = __esm({
     "src/project/trial.ts"() {
       "use strict";
@@ -26827,8 +27090,8 @@ ${String(flags.prompt)}` : "";
       init_environment2();
       init_root();
       init_identity();
-      ({ readdirSync: readdirSync21, rmSync: rmSync24 } = process.getBuiltinModule("node:fs"));
-      ({ join: join81 } = process.getBuiltinModule("node:path"));
+      ({ readdirSync: readdirSync21, rmSync: rmSync25 } = process.getBuiltinModule("node:fs"));
+      ({ join: join83 } = process.getBuiltinModule("node:path"));
       TRIAL_ID = /^init\.(\d+)$/;
     }
   });
@@ -27418,8 +27681,8 @@ ${String(flags.prompt)}` : "";
       ];
       EXAMPLES = [
         "do fix the rounding of negative fractions --verify 'npm test'",
-        "start every weekday at 9 summarise new issues",
-        "start 5m explain new errors --on-change 'grep ERROR app.log'"
+        "start weekdays at 9 explain new errors --on-change 'grep ERR log'",
+        "edit ci --interval 45m     # or --when 'daily 8:00', or --at 5pm"
       ];
       WORDS = [
         ["task", "what you asked for, and when"],
@@ -27576,7 +27839,11 @@ ${String(flags.prompt)}` : "";
     if (flags.help) return showHelp(session, commandHelp(entry3, command2));
     const [least, most] = command2.words ?? [0, 0];
     if (words.length < least) throw new UsageError(`Something is missing. ${usageLine(entry3, command2)}`);
-    if (words.length > most) throw unexpectedWord(entry3, words[most], usageLine(entry3, command2));
+    if (words.length > most) {
+      const stray = words.slice(most).join(" ");
+      const meant = command2.flagForStrayWords?.(stray, flags);
+      throw meant ? new UsageError(`Unexpected ${quoted(stray)}. Give it with its flag: ${meant}`) : unexpectedWord(entry3, words[most], usageLine(entry3, command2));
+    }
     if (command2.schedules && process.env[JOB_MARKER]) {
       throw new Refusal(
         `"${name}" is refused inside a codex-loop run (${JOB_MARKER} is set), so that tasks cannot breed more tasks. Hand follow-up work over with: codex-loop workflow enqueue`

@@ -5,7 +5,7 @@ import type { Checking } from "./accept-check.ts";
 import { refusalQuoting } from "./git/as-user.ts";
 import type { Branch } from "./git/branch.ts";
 import { changedFiles, mergeOnto, type Span } from "./git/commits.ts";
-import { type Committing, hasHooks, type Proposal, runHooksAside, runHooksInCheckout } from "./git/hooks.ts";
+import { type Committing, type Proposal, runHooksAside, runHooksInCheckout } from "./git/hooks.ts";
 import { HOOK_EDITS, requireRoomFor } from "./git/land.ts";
 import type { Target } from "./git/target.ts";
 import { removeWorktree } from "./git/worktree.ts";
@@ -18,7 +18,6 @@ export async function passHooks(
   committing: Committing,
   { span, target, proposal }: { span: Span; target: Target; proposal: Proposal },
 ): Promise<Proposal> {
-  if (!(await hasHooks(committing))) return proposal;
   const { branch, git } = committing;
   await requireRoomFor(git, target, proposal.tree);
   context.announce("running your Git hooks");

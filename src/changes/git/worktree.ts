@@ -110,7 +110,7 @@ export async function takeOverLinked(branch: Branch): Promise<void> {
 }
 
 /** Codex's left-out files stay behind, in the waiting folder. */
-export async function removeWorktree(branch: Branch, { inBackground = false } = {}): Promise<void> {
+export async function removeWorktree(branch: Branch, { toTrash = false } = {}): Promise<void> {
   const { place } = branch;
   moveOut(branch, (reason, path) => !(reason === REASONS.setup && isInCache(branch.record, path)));
   branch.write({
@@ -124,7 +124,7 @@ export async function removeWorktree(branch: Branch, { inBackground = false } = 
     inWorktree: [],
   });
   // Deleting a large worktree takes many times as long as landing its change.
-  if (inBackground) moveToTrash(place.path, join(place.root, LAYOUT.trash));
+  if (toTrash) moveToTrash(place.path, join(place.root, LAYOUT.trash));
   const remove = () => rmSync(place.path, { recursive: true, force: true, maxRetries: 3 });
   try {
     remove();

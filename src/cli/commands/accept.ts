@@ -1,7 +1,8 @@
 import { UsageError } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
 import { whyPassedOver } from "../../changes/accept-all.ts";
-import { acceptChange, type AcceptOptions } from "../../changes/accept.ts";
+import type { AcceptOptions } from "../../changes/accept-plan.ts";
+import { acceptChange } from "../../changes/accept.ts";
 import { requireNotStopped } from "../../changes/git/as-user.ts";
 import { cleanEnvironment } from "../../codex/environment.ts";
 import { checkMerged } from "../../run/check-merged.ts";

@@ -2,7 +2,7 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../base/errors.ts";
-import type { AcceptOptions } from "../../changes/accept.ts";
+import type { AcceptOptions } from "../../changes/accept-plan.ts";
 import { exclusively } from "../../changes/review.ts";
 import { asksForFix, onlyWatches } from "../../task/fix-it.ts";
 import { isEnded } from "../../task/task.ts";

@@ -174,7 +174,7 @@ export class Branch {
   async delete(): Promise<void> {
     // From here on nothing is pending, whatever is left.
     this.write({ base: this.record?.tip, conflicts: undefined, merging: undefined, replaced: undefined });
-    this.#removeFiles("bundle", "patch");
+    this.#removeFiles("bundle", "patch", "shown");
     if (this.record?.formerTip !== undefined) await this.git.updateRef("-d", this.#nextRef);
     const { exitCode } = await this.git.onFiles(["branch", "--quiet", "-D", this.place.branch], { allow: [1] });
     if (exitCode !== 0 && (await this.git.findCommit(this.ref))) {
@@ -210,7 +210,7 @@ export class Branch {
   }
 
   async #keepCopy({ base, tip }: Span, ref: string): Promise<void> {
-    if (tip === base) return this.#removeFiles("bundle", "patch");
+    if (tip === base) return this.#removeFiles("bundle", "patch", "shown");
     const patch = ["diff-tree", "-p", "--binary", "--full-index", `--output=${this.#stem}.next`, base, tip];
     try {
       await this.git.text(patch);

@@ -20,6 +20,11 @@ export interface Replayed extends Span {
   replacements: Record<string, string>;
 }
 
+/** A reply may begin with the same words, but its message goes on to the task's trailer. */
+export function isCatchUp(message: string): boolean {
+  return message.startsWith(CATCH_UP_SUBJECT) && !message.includes("\n");
+}
+
 /** Whether the branch holds a commit of the user's that `target` lacks. */
 export async function holdsDropped(branch: Branch, span: Span, target: string): Promise<boolean> {
   const own = await ownCommits(branch, span);
@@ -41,7 +46,7 @@ export async function replay(branch: Branch, span: Span, target: string, tree: s
   const replacements = { [base]: target };
   for (const { id, parents, author, message, isOurs } of own) {
     base = (isOurs && parents[1]) || base;
-    if (!message.startsWith(CATCH_UP_SUBJECT)) messages.push(message.replace(UNRESOLVED_SUBJECT, ""));
+    if (!isCatchUp(message)) messages.push(message.replace(UNRESOLVED_SUBJECT, ""));
     const isLast = id === span.tip;
     const merge = isLast ? { tree, conflicts: [] } : await mergeOnto(git, { base, tip: id }, target);
     const isWhole = isLast || (merge.conflicts.length === 0 && !message.startsWith(UNRESOLVED_SUBJECT));

@@ -1,8 +1,35 @@
-import type { Branch } from "./branch.ts";
-import { mergeOnto, type Span } from "./commits.ts";
+// What `diff` shows, and a note of it for the next `accept`, since a run may add to the change in between.
+import { rmSync, writeFileSync } from "node:fs";
+import { tolerating } from "../../base/errors.ts";
+import { PRIVATE_FILE, readTextIfPresent } from "../../system/files.ts";
+import { type Branch, recordStem } from "./branch.ts";
+import { changedFiles, mergeOnto, type Span } from "./commits.ts";
+
+/** `diff` also works in Codex's sandbox and on a full disk. */
+const UNWRITABLE = ["EROFS", "EACCES", "EPERM", "ENOSPC", "EDQUOT"];
 
 /** The two trees that `diff` compares: the base as it is now, and what `accept` would make of it if it can. */
 export async function shownRange({ git, place }: Branch, span: Span): Promise<[from: string, to: string]> {
   const { tree, conflicts } = await mergeOnto(git, span, place.base);
   return conflicts.length === 0 ? [place.base, tree] : [span.base, span.tip];
+}
+
+export function noteShown(branch: Branch, { base, tip }: Span): void {
+  tolerating(UNWRITABLE, () => writeFileSync(notePath(branch), `${base} ${tip}`, { mode: PRIVATE_FILE }));
+}
+
+/** The paths in which the change differs from what `diff` last showed. The note is used up, so only one `accept` is stopped. */
+export async function changedSinceShown(branch: Branch, span: Span): Promise<string[]> {
+  const { git, place } = branch;
+  const [base, tip] = readTextIfPresent(notePath(branch))?.split(" ") ?? [];
+  rmSync(notePath(branch), { force: true });
+  if (!base || !tip || tip === span.tip) return [];
+  // Once Git has collected the commit that was shown, the whole change counts as new.
+  const shown = (await git.findCommit(tip)) ? (await mergeOnto(git, { base, tip }, place.base)).tree : place.base;
+  const { tree } = await mergeOnto(git, span, place.base);
+  return (await changedFiles(git, shown, tree)).map(({ path }) => path);
+}
+
+function notePath({ place }: Branch): string {
+  return `${recordStem(place.root, place)}.shown`;
 }

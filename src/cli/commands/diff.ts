@@ -3,7 +3,8 @@ import { once } from "node:events";
 import { errorMessage, Refusal } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
 import type { Branch } from "../../changes/git/branch.ts";
-import { shownRange } from "../../changes/git/shown.ts";
+import type { Span } from "../../changes/git/commits.ts";
+import { noteShown, shownRange } from "../../changes/git/shown.ts";
 import { branchOf, exclusively, nothingPending, refresh, whyBusy } from "../../changes/review.ts";
 import { mayBeInSandbox } from "../../system/sandbox.ts";
 import { describeChange } from "../../task/change.ts";
@@ -48,6 +49,7 @@ async function showDiff(session: Session, id: string, stat: boolean): Promise<vo
   const args = ["diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "-M", ...form];
   const range = [...found.range, "--"];
   const text = await git.text([...args, "--no-color", ...range]);
+  noteShown(found.branch, found);
   if (session.json) return printJson({ taskId: id, pending, diff: `${text}\n` });
   if (run) warn(`a run of ${id} is in flight, and may add to this`);
   print(`${paint("bold", id)}: ${printable(describeChange(pending, pending.check, pending.notes))}`);
@@ -64,9 +66,8 @@ async function showDiff(session: Session, id: string, stat: boolean): Promise<vo
     throw new Refusal(`git diff exited with status ${exitCode}`);
 }
 
-interface FoundChange {
+interface FoundChange extends Span {
   branch: Branch;
-  tip: string;
   range: [from: string, to: string];
 }
 
@@ -76,13 +77,13 @@ export async function findChange(session: Session, task: Task): Promise<FoundCha
   if (whyBusy(task) || mayBeInSandbox()) {
     const branch = await branchOf(session, task);
     const { base, tip } = branch.record ?? {};
-    return base && tip ? { branch, tip, range: [base, tip] } : undefined;
+    return base && tip ? { branch, base, tip, range: [base, tip] } : undefined;
   }
   return exclusively(session, task.id, async (held) => {
     const branch = await branchOf(session, held);
     const span = await refresh(session, held, branch);
     if (!span && held.status.change?.pending)
       warn(`the change of ${task.id} has reached its base, so it counts as accepted`);
-    return span && { branch, tip: span.tip, range: await shownRange(branch, span) };
+    return span && { branch, ...span, range: await shownRange(branch, span) };
   });
 }

@@ -86,7 +86,7 @@ const CHOICES: Choice[] = [
     help: "run the task again now",
     fits: ({ section, task }) => section === "needsYou" || section === "failed" || task.status.phase === "failed",
     perform({ session, id }) {
-      retryNow(session, id, () => print(`${paint("green", "retrying")} ${id}`));
+      retryNow(session, id, () => print(`${paint("green", "retrying")} ${id}: it will run again`));
       return "next";
     },
   },
@@ -155,7 +155,7 @@ async function reply(turn: Turn): Promise<Next> {
     if (answer === "declined") return "ask";
     if (answer === "handed-over") return markRead(turn);
   }
-  sendReply(session, id, text, () => print(`${paint("green", "answered")} ${id}`));
+  sendReply(session, id, text, () => print(`${paint("green", "answered")} ${id}: it will run again, with your reply`));
   return entry.section === "findings" ? markRead(turn) : "next";
 }
 

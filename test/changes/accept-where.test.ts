@@ -64,7 +64,7 @@ describe("where accept lands a change", { concurrency: 4 }, () => {
     await project.drain();
     assert.match(
       await project.ok("accept", "--all"),
-      /^accepted good .*\npassed over a: its check is red\npassed over cheat: it is flagged \(deletes tests\)\n$/,
+      /^accepted good .*\npassed over a: its check is red\npassed over cheat: it is flagged \(deletes tests\)\nTo land .* accept a\n$/,
     );
     assert.equal(await project.shell("ls"), "a.test.js\ngood");
   });

@@ -73,5 +73,7 @@ export async function eachChange(
     if (!session.json) print(`${paint("yellow", "passed over")} ${taskId}: ${printable(reason)}`);
   }
   if (session.json) printJson(results);
+  else if (passedOver[0])
+    print(`To land one that was passed over, name it: ${session.command(`accept ${passedOver[0].taskId}`)}`);
   return exitCode;
 }

@@ -41,7 +41,9 @@ const { outputFiles } = await build({
   write: false,
 });
 
-for (const { path, text: unicode } of outputFiles) {
+for (const { path, text: built } of outputFiles) {
+  // esbuild keys each module's wrapper by its path, and V8 would make a class of object for each at every start.
+  const unicode = built.replaceAll(/(?<=__esm\(\{\n +)"[^"]+"(?=\()/g, "load");
   // esbuild leaves regular expressions as they are, and one such character doubles the source's size in memory.
   const text = unicode.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
   if (!process.argv.includes("--check")) writeFileSync(path, text);

@@ -31,7 +31,7 @@ var codexLoop = (() => {
   // package.json
   var package_default;
   var init_package = __esm({
-    "package.json"() {
+    load() {
       package_default = {
         name: "codex-loop",
         version: "0.2.0",
@@ -103,7 +103,7 @@ var codexLoop = (() => {
   }
   var Refusal, UsageError;
   var init_errors = __esm({
-    "src/base/errors.ts"() {
+    load() {
       "use strict";
       Refusal = class extends Error {
         /** The flag at fault, without its dashes, by which a task file finds the line to name. */
@@ -141,7 +141,7 @@ var codexLoop = (() => {
     return row2[to.length];
   }
   var init_suggest = __esm({
-    "src/base/suggest.ts"() {
+    load() {
       "use strict";
     }
   });
@@ -187,7 +187,7 @@ var codexLoop = (() => {
   }
   var UNPRINTABLE, NOT_PLAIN, ESCAPE_CODE;
   var init_text = __esm({
-    "src/base/text.ts"() {
+    load() {
       "use strict";
       UNPRINTABLE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
       NOT_PLAIN = /[^ -~]|  |^ | $/;
@@ -292,7 +292,7 @@ ${text2}` : text2);
   }
   var closeSync, existsSync, fdatasyncSync, fstatSync, fsyncSync, mkdirSync, openSync, readdirSync, readFileSync, readSync, renameSync, statSync, writeFileSync, appendFileSync, dirname, PRIVATE_FILE, PRIVATE_DIRECTORY, UNREADABLE;
   var init_files = __esm({
-    "src/system/files.ts"() {
+    load() {
       "use strict";
       init_errors();
       ({
@@ -369,7 +369,7 @@ ${text2}` : text2);
   }
   var accessSync, constants, existsSync2, realpathSync, statSync2, delimiter, dirname2, isAbsolute, join, relative, resolve;
   var init_paths = __esm({
-    "src/system/paths.ts"() {
+    load() {
       "use strict";
       init_files();
       ({ accessSync, constants, existsSync: existsSync2, realpathSync, statSync: statSync2 } = process.getBuiltinModule("node:fs"));
@@ -387,7 +387,7 @@ ${text2}` : text2);
   }
   var join2, JOB_MARKER, STARTED_BY_START, THREAD_VARIABLES, OF_ITS_PROXY;
   var init_environment = __esm({
-    "src/codex/environment.ts"() {
+    load() {
       "use strict";
       init_paths();
       ({ join: join2 } = process.getBuiltinModule("node:path"));
@@ -460,7 +460,7 @@ ${text2}` : text2);
   }
   var isString, isNumber, isBoolean, isInstant, isPeriod, maybeText, maybeNumber, maybeFlag, maybeInstant;
   var init_shape = __esm({
-    "src/base/shape.ts"() {
+    load() {
       "use strict";
       isString = (value) => typeof value === "string";
       isNumber = (value) => typeof value === "number";
@@ -485,7 +485,7 @@ ${text2}` : text2);
     return ["setup", "verify", "until"].filter((flag) => isString(flags[flag]) && isAuto(flags[flag]));
   }
   var init_auto = __esm({
-    "src/task/auto.ts"() {
+    load() {
       "use strict";
       init_shape();
     }
@@ -504,6 +504,8 @@ ${text2}` : text2);
     const guess = typed.toLowerCase().replace(/^-+/, "");
     const meant = shown.filter((name) => GUESSED_AS[name]?.includes(guess)).map((name) => `--${name}`);
     if (meant.length > 0) return ` Did you mean ${meant.join(" or ")}?`;
+    if ("at" in specs && REPEATING.includes(guess) && !("interval" in specs))
+      return " For a task that repeats: codex-loop start 10m PROMPT";
     return didYouMean(
       typed,
       Object.keys(specs).map((name) => `--${name}`)
@@ -543,9 +545,9 @@ ${text2}` : text2);
     }
     return { flags, words, wordsBeforeDashes: words.length };
   }
-  var GUESSED_AS;
+  var GUESSED_AS, REPEATING;
   var init_arguments = __esm({
-    "src/cli/arguments.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_suggest();
@@ -564,6 +566,7 @@ ${text2}` : text2);
         follow: ["wait", "watch"],
         "max-tokens": ["budget", "tokens"]
       };
+      REPEATING = ["interval", "every", "cron"];
     }
   });
 
@@ -573,7 +576,7 @@ ${text2}` : text2);
   }
   var GLOBAL_FLAGS;
   var init_command = __esm({
-    "src/cli/command.ts"() {
+    load() {
       "use strict";
       GLOBAL_FLAGS = {
         "state-root": { value: "DIR", help: "where tasks and runs are kept (default ~/.local/state/codex-loop)" },
@@ -600,7 +603,7 @@ ${text2}` : text2);
   }
   var dirname3, join3;
   var init_program = __esm({
-    "src/host/program.ts"() {
+    load() {
       "use strict";
       ({ dirname: dirname3, join: join3 } = process.getBuiltinModule("node:path"));
     }
@@ -612,7 +615,7 @@ ${text2}` : text2);
   }
   var readdirSync2, basename;
   var init_recipe_names = __esm({
-    "src/task-file/recipe-names.ts"() {
+    load() {
       "use strict";
       init_program();
       ({ readdirSync: readdirSync2 } = process.getBuiltinModule("node:fs"));
@@ -645,7 +648,7 @@ ${text2}` : text2);
   }
   var ValidationError;
   var init_values = __esm({
-    "src/base/values.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -670,7 +673,7 @@ ${text2}` : text2);
     return `{${entries2.join()}}`;
   }
   var init_overrides = __esm({
-    "src/codex/overrides.ts"() {
+    load() {
       "use strict";
       init_shape();
     }
@@ -722,7 +725,7 @@ ${text2}` : text2);
   }
   var THREAD_ID;
   var init_allowlist = __esm({
-    "src/codex/allowlist.ts"() {
+    load() {
       "use strict";
       init_text();
       init_values();
@@ -765,7 +768,7 @@ ${text2}` : text2);
   }
   var join4, UNIX;
   var init_endpoint = __esm({
-    "src/codex/app-server/endpoint.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -780,7 +783,7 @@ ${text2}` : text2);
   // src/task/reasons/limits.ts
   var LIMIT_REASONS;
   var init_limits = __esm({
-    "src/task/reasons/limits.ts"() {
+    load() {
       "use strict";
       LIMIT_REASONS = {
         "limit-dropped": ({ isManaged: isManaged2, isReadOnly }) => {
@@ -845,7 +848,7 @@ ${text2}` : text2);
   }
   var SECOND, MINUTE, HOUR, DAY, WEEK, LONGEST, UNITS, UNITS_IN_SECONDS, READ_UNITS, UNIT, PART;
   var init_duration = __esm({
-    "src/schedule/duration.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -876,7 +879,7 @@ ${text2}` : text2);
   }
   var HOW_TO_ALLOW_EDITS, SANDBOX_REASONS;
   var init_sandbox = __esm({
-    "src/task/reasons/sandbox.ts"() {
+    load() {
       "use strict";
       init_text();
       HOW_TO_ALLOW_EDITS = "To let it edit, give the task --worktree (a copy that you review) or --in-place (your checkout itself).";
@@ -897,7 +900,7 @@ ${text2}` : text2);
   // src/task/reasons/run.ts
   var STEP_FAILURES, RUN_REASONS;
   var init_run = __esm({
-    "src/task/reasons/run.ts"() {
+    load() {
       "use strict";
       init_text();
       init_duration();
@@ -1012,7 +1015,7 @@ ${text2}` : text2);
   }
   var zones;
   var init_zone = __esm({
-    "src/schedule/zone.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -1055,7 +1058,7 @@ ${text2}` : text2);
   }
   var ISO;
   var init_instant = __esm({
-    "src/schedule/instant.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -1068,7 +1071,7 @@ ${text2}` : text2);
   // src/task/reasons/task.ts
   var PARENT_STATES, TASK_REASONS;
   var init_task = __esm({
-    "src/task/reasons/task.ts"() {
+    load() {
       "use strict";
       init_text();
       init_instant();
@@ -1111,7 +1114,7 @@ ${text2}` : text2);
   // src/task/reasons/wake.ts
   var STAGES, ROUTES, WAKE_REASONS;
   var init_wake = __esm({
-    "src/task/reasons/wake.ts"() {
+    load() {
       "use strict";
       init_text();
       init_duration();
@@ -1205,7 +1208,7 @@ ${text2}` : text2);
   }
   var WORDING, isReason, ReasonedRefusal;
   var init_reason = __esm({
-    "src/task/reasons/reason.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_shape();
@@ -1243,7 +1246,7 @@ ${text2}` : text2);
   }
   var randomBytes, OPCODE, MESSAGE_LIMIT_BYTES, LONGEST_HEADER, FrameDecoder;
   var init_frames = __esm({
-    "src/codex/app-server/frames.ts"() {
+    load() {
       "use strict";
       randomBytes = (...args) => process.getBuiltinModule("node:crypto").randomBytes(...args);
       OPCODE = { continuation: 0, text: 1, close: 8, ping: 9, pong: 10 };
@@ -1354,7 +1357,7 @@ ${text2}` : text2);
   }
   var randomBytes2, realpathSync2, request, HANDSHAKE_TIMEOUT_MS;
   var init_websocket = __esm({
-    "src/codex/app-server/websocket.ts"() {
+    load() {
       "use strict";
       init_endpoint();
       init_frames();
@@ -1371,7 +1374,7 @@ ${text2}` : text2);
   }
   var REQUEST_TIMEOUT_MS, ServerUnreachable, RequestRefused, AppServer;
   var init_client = __esm({
-    "src/codex/app-server/client.ts"() {
+    load() {
       "use strict";
       init_package();
       init_errors();
@@ -1475,7 +1478,7 @@ ${text2}` : text2);
   }
   var QUEUE_CAPACITY, UnknownThread, Thread;
   var init_thread = __esm({
-    "src/codex/app-server/thread.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_client();
@@ -1606,7 +1609,7 @@ ${text2}` : text2);
   }
   var MESSAGE_ID_PREFIX;
   var init_route = __esm({
-    "src/codex/app-server/route.ts"() {
+    load() {
       "use strict";
       init_thread();
       MESSAGE_ID_PREFIX = "codex-loop:";
@@ -1641,7 +1644,7 @@ ${text2}` : text2);
     }
   }
   var init_sandbox2 = __esm({
-    "src/system/sandbox.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -1689,7 +1692,7 @@ ${text2}` : text2);
     }
   }
   var init_threads = __esm({
-    "src/runner/wake/threads.ts"() {
+    load() {
       "use strict";
       init_client();
       init_route();
@@ -1778,7 +1781,7 @@ ${text2}` : text2);
   }
   var MONTH_NAMES, DAY_NAMES, LONGEST_MONTHS, EXAMPLE, MACROS;
   var init_cron = __esm({
-    "src/schedule/cron.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -1842,7 +1845,7 @@ ${text2}` : text2);
     }
   }
   var init_calendar = __esm({
-    "src/schedule/calendar.ts"() {
+    load() {
       "use strict";
       init_cron();
       init_duration();
@@ -1898,7 +1901,7 @@ ${text2}` : text2);
   }
   var raw, ONES, TENS, ORDINALS, SPELT, COUNT, PART2, FRACTION, SPAN, PERIOD, EVERY, ADVERB, TIMES_OVER, DAY_PART, DAY_NAME, DAY_GROUP, THROUGH, AND, DAY2, DAYS, MONTH, NTH, NTHS, OF_MONTH, MERIDIEM, HOUR2, CLOCK, TIME, MORE_TIMES, CRON_FIELD, CRON_FIELDS, AREA, CLAUSES, SIGNS, OPENING_NUMBER, NAMES, WORD_END, compiled;
   var init_phrase = __esm({
-    "src/schedule/phrase.ts"() {
+    load() {
       "use strict";
       init_duration();
       ({ raw } = String);
@@ -2067,7 +2070,7 @@ ${text2}` : text2);
   }
   var NOON, MONTHS_IN;
   var init_clause_values = __esm({
-    "src/schedule/clause-values.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -2092,7 +2095,7 @@ ${text2}` : text2);
   }
   var UnclearCadence, USUAL_TIMES, WHOLE_WEEK, Reading;
   var init_cadence = __esm({
-    "src/schedule/cadence.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -2443,7 +2446,7 @@ ${text2}` : text2);
   }
   var AS_WRITTEN, SCHEDULE_SHAPES;
   var init_schedule = __esm({
-    "src/schedule/schedule.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_calendar();
@@ -2541,7 +2544,7 @@ ${text2}` : text2);
   }
   var FORMS, NOW;
   var init_when = __esm({
-    "src/schedule/when.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -2589,7 +2592,7 @@ ${text2}` : text2);
   }
   var isExpiry, EFFORTS, toggle, count, command, commandOrNone, OPTIONS, OPTION_ROWS, OPTION_SHAPES;
   var init_options = __esm({
-    "src/task/options.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_shape();
@@ -2774,7 +2777,7 @@ ${text2}` : text2);
   }
   var CHECKS, CHECK_NAMES;
   var init_checks = __esm({
-    "src/task/checks.ts"() {
+    load() {
       "use strict";
       CHECKS = {
         verify: { isGoal: false },
@@ -2812,7 +2815,7 @@ ${text2}` : text2);
   }
   var TASK_ID, isId, FILLER, LONGEST_WORD;
   var init_id = __esm({
-    "src/task/id.ts"() {
+    load() {
       "use strict";
       init_shape();
       TASK_ID = /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/;
@@ -2843,7 +2846,7 @@ ${text2}` : text2);
   }
   var isWarning;
   var init_warnings = __esm({
-    "src/task/warnings.ts"() {
+    load() {
       "use strict";
       init_shape();
       isWarning = tagged("code", {
@@ -2928,7 +2931,7 @@ ${text2}` : text2);
   }
   var isWorktree, CHANGE_FIELDS, isChange, isCheckResult, isPendingChange, TESTS, CI_FILES, MANIFESTS, INSTRUCTIONS, MOST_NAMED, SUBJECT_LIMIT, BODY_LIMIT;
   var init_change = __esm({
-    "src/task/change.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_text();
@@ -2958,7 +2961,7 @@ ${text2}` : text2);
   // src/task/condition.ts
   var GOAL_STATUSES, isMilestone, CONDITION_SHAPES, isWatchedCondition;
   var init_condition = __esm({
-    "src/task/condition.ts"() {
+    load() {
       "use strict";
       init_shape();
       GOAL_STATUSES = ["active", "paused", "blocked", "usageLimited", "budgetLimited", "complete"];
@@ -3020,7 +3023,7 @@ ${text2}` : text2);
   }
   var isTokens, isAccess, RUN_STATUSES, STATUS_OF, isCause, RUN_START, isStep, RUN_SHAPES, isRun, RUN_FILES, LAST_GATE_FILE;
   var init_run2 = __esm({
-    "src/task/run.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_id();
@@ -3146,7 +3149,7 @@ ${text2}` : text2);
   // src/task/status.ts
   var ENDED_PHASES, isLease, isRetry, isAnswer, isWaiting, isOpenGate, isMemory, GROUPS, isStatus;
   var init_status = __esm({
-    "src/task/status.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_change();
@@ -3279,7 +3282,7 @@ ${text2}` : text2);
   }
   var isTrigger, WAKE, TRAITS;
   var init_trigger = __esm({
-    "src/task/trigger.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_schedule();
@@ -3369,7 +3372,7 @@ ${text2}` : text2);
   }
   var isSpec, isTask;
   var init_task2 = __esm({
-    "src/task/task.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_id();
@@ -3424,7 +3427,7 @@ ${text2}` : text2);
   }
   var LIMIT_BYTES, ENTRY_BYTES, MOST_ENTRIES, LABELS;
   var init_memory = __esm({
-    "src/task/memory.ts"() {
+    load() {
       "use strict";
       init_instant();
       init_task2();
@@ -3542,7 +3545,7 @@ LOOP: quiet (you checked, and nothing is new or needs the user's attention)`;
   }
   var PROMPT_LIMIT_BYTES, ADAPTIVE_INSTRUCTION, DISCARDED, CONTINUE, REPAIR;
   var init_prompt = __esm({
-    "src/task/prompt.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -3568,7 +3571,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
     return isWithin(first, second) || isWithin(second, first);
   }
   var init_paths2 = __esm({
-    "src/base/paths.ts"() {
+    load() {
       "use strict";
     }
   });
@@ -3580,7 +3583,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
     return hash >>> 0;
   }
   var init_hash = __esm({
-    "src/base/hash.ts"() {
+    load() {
       "use strict";
     }
   });
@@ -3607,7 +3610,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
   }
   var statSync3, writeFileSync2, join5, FORMAT, LAYOUT;
   var init_root = __esm({
-    "src/store/root.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -3685,7 +3688,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
   }
   var existsSync3, join6, TOOLCHAIN, OF_THE_MOMENT, isShell;
   var init_environments = __esm({
-    "src/store/environments.ts"() {
+    load() {
       "use strict";
       init_hash();
       init_shape();
@@ -3724,7 +3727,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
     return traitsOf(trigger).makesChange === true || until !== void 0 || isHandedOver === true;
   }
   var init_workspace = __esm({
-    "src/task/workspace.ts"() {
+    load() {
       "use strict";
       init_trigger();
     }
@@ -3781,7 +3784,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
   }
   var SPEC_FIELDS, STATUS_FIELDS;
   var init_version2 = __esm({
-    "src/store/version2.ts"() {
+    load() {
       "use strict";
       init_shape();
       SPEC_FIELDS = `prompt cwd trigger notifyOn model readOnly timeoutMs chatId skipIfLateMs onChange verify until adaptive
@@ -3808,7 +3811,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
   }
   var OF_THE_CHECKOUT;
   var init_base = __esm({
-    "src/task/base.ts"() {
+    load() {
       "use strict";
       OF_THE_CHECKOUT = /^(HEAD|@)(?=$|[~^@])|^(?=@\{)/;
     }
@@ -3862,7 +3865,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
   }
   var dirname4, join7, resolve2, PLACEHOLDER, DEFAULT_BRANCHES, Pinner;
   var init_pin = __esm({
-    "src/store/pin.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -3975,7 +3978,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
   }
   var KEPT_FIELDS, SENTENCES;
   var init_version3 = __esm({
-    "src/store/version3.ts"() {
+    load() {
       "use strict";
       init_paths2();
       init_shape();
@@ -4011,7 +4014,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
   }
   var existsSync4, readdirSync3, join8, Archive;
   var init_archive = __esm({
-    "src/store/archive.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_shape();
@@ -4156,7 +4159,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
   }
   var MOST_REPLIES, PARENT_ENDINGS;
   var init_after_task = __esm({
-    "src/task/after-task.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_reason();
@@ -4203,7 +4206,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
     return spent ? halt(task, spent.phase, spent.reason) : task;
   }
   var init_budget = __esm({
-    "src/task/budget.ts"() {
+    load() {
       "use strict";
       init_task2();
     }
@@ -4287,7 +4290,7 @@ ${given.text}` : given.text;
     return task;
   }
   var init_manage = __esm({
-    "src/task/manage.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_schedule();
@@ -4403,7 +4406,7 @@ ${given.text}` : given.text;
   }
   var THREAD_DECIDES, RUNS_ONCE, NEEDS;
   var init_apply_spec = __esm({
-    "src/task/apply-spec.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_instant();
@@ -4460,7 +4463,7 @@ ${given.text}` : given.text;
     );
   }
   var init_cycle = __esm({
-    "src/task/cycle.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_task2();
@@ -4475,7 +4478,7 @@ ${given.text}` : given.text;
     return reason?.code === "thread-closed" || hasMessage && reason?.code === "no-server";
   }
   var init_closed_thread = __esm({
-    "src/task/closed-thread.ts"() {
+    load() {
       "use strict";
     }
   });
@@ -4487,7 +4490,7 @@ ${given.text}` : given.text;
   }
   var isPendingNotification, isCursor;
   var init_notification = __esm({
-    "src/task/notification.ts"() {
+    load() {
       "use strict";
       init_shape();
       isPendingNotification = shape({
@@ -4565,7 +4568,7 @@ ${given.text}` : given.text;
   }
   var UNREAD_EVENTS_KEPT, isEventLog;
   var init_event = __esm({
-    "src/task/event.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_duration();
@@ -4605,7 +4608,7 @@ ${given.text}` : given.text;
   }
   var isSpending, isDayUsage, QUEUE_ROW, NO_SPENDING;
   var init_ledger = __esm({
-    "src/task/ledger.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_duration();
@@ -4691,7 +4694,7 @@ ${given.text}` : given.text;
   }
   var isLimit, isPlanWindow, isMeter, UNTIL_NEXT_TRY;
   var init_hold = __esm({
-    "src/task/hold.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_text();
@@ -4824,7 +4827,7 @@ ${given.text}` : given.text;
   }
   var NOTES_KEPT, WORKSPACES_KEPT, TEXT_LIMITS, isNote, isTally, isInbox, EMPTY_INBOX;
   var init_inbox = __esm({
-    "src/task/inbox.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_text();
@@ -4925,7 +4928,7 @@ ${given.text}` : given.text;
   }
   var DEFAULT_LEASE_MS, DEFAULT_ATTEMPTS, EQUAL_FAILURES_BEFORE_STOPPING, isStreak;
   var init_lease = __esm({
-    "src/task/lease.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_shape();
@@ -4960,7 +4963,7 @@ ${given.text}` : given.text;
     return STATUS_OF[cause] === "succeeded" || cause === "still-red" || cause === "then-failed";
   }
   var init_streak = __esm({
-    "src/task/streak.ts"() {
+    load() {
       "use strict";
       init_run2();
       init_workspace();
@@ -5005,7 +5008,7 @@ ${given.text}` : given.text;
   }
   var FAILURES_BEFORE_BACKOFF, RETRY_DELAYS, ITEM_GATE_DELAY;
   var init_timing = __esm({
-    "src/task/timing.ts"() {
+    load() {
       "use strict";
       init_duration();
       init_schedule();
@@ -5105,7 +5108,7 @@ ${given.text}` : given.text;
   }
   var PATIENCE, REPAIRS, RULES, BY_TRIGGER;
   var init_what_follows = __esm({
-    "src/task/what-follows.ts"() {
+    load() {
       "use strict";
       init_after_task();
       init_lease();
@@ -5275,7 +5278,7 @@ ${given.text}` : given.text;
     };
   }
   var init_settle = __esm({
-    "src/task/settle.ts"() {
+    load() {
       "use strict";
       init_instant();
       init_after_task();
@@ -5314,7 +5317,7 @@ ${given.text}` : given.text;
   }
   var CANDIDATES_NAMED;
   var init_id_prefix = __esm({
-    "src/store/id-prefix.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -5336,7 +5339,7 @@ ${given.text}` : given.text;
   }
   var join9;
   var init_usage = __esm({
-    "src/store/usage.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_files();
@@ -5349,7 +5352,7 @@ ${given.text}` : given.text;
   // src/store/draft.ts
   var LIVE_TASK_LIMIT, Draft;
   var init_draft = __esm({
-    "src/store/draft.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_suggest();
@@ -5639,7 +5642,7 @@ ${given.text}` : given.text;
   }
   var closeSync2, fstatSync2, openSync2, readSync2, NEWLINE, LARGEST_BLOCK, LineReader;
   var init_lines = __esm({
-    "src/system/lines.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -5722,7 +5725,7 @@ ${given.text}` : given.text;
   }
   var join10, RECORDS_OUT_OF_TURN;
   var init_history = __esm({
-    "src/store/history.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_files();
@@ -5746,7 +5749,7 @@ ${given.text}` : given.text;
   }
   var MASK, SECRET_NAME, SECRET_SHAPES, PARSER_TOKEN;
   var init_redact = __esm({
-    "src/base/redact.ts"() {
+    load() {
       "use strict";
       MASK = "[redacted]";
       SECRET_NAME = "(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|secret|private)[_-]?key(?:_base)?)";
@@ -5835,7 +5838,7 @@ ${given.text}` : given.text;
   }
   var statSync4, dirname5, join11, ROTATE_AT_BYTES, SHORTEST_QUOTED_LINE;
   var init_registry = __esm({
-    "src/store/registry.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_redact();
@@ -5884,7 +5887,7 @@ ${given.text}` : given.text;
   }
   var appendFileSync2, statfsSync, statSync5, truncateSync, join12, SPARE_BYTES;
   var init_reserve = __esm({
-    "src/store/reserve.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -5946,7 +5949,7 @@ ${given.text}` : given.text;
   }
   var LONGEST_TIMER, TICK_MS;
   var init_time = __esm({
-    "src/system/time.ts"() {
+    load() {
       "use strict";
       LONGEST_TIMER = 2 ** 31 - 1;
       TICK_MS = 1e3;
@@ -6028,7 +6031,7 @@ ${given.text}` : given.text;
   }
   var readdirSync4, readFileSync2, readlinkSync, HAS_PROC, REMEMBER_MS, remembered, forgetAt;
   var init_process_table = __esm({
-    "src/system/process-table.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_time();
@@ -6083,7 +6086,7 @@ ${given.text}` : given.text;
   }
   var cachedScope, cachedSelf;
   var init_identity = __esm({
-    "src/system/identity.ts"() {
+    load() {
       "use strict";
       init_process_table();
     }
@@ -6109,7 +6112,7 @@ ${given.text}` : given.text;
     return toIso(instant).replace(/[:.]/g, "-");
   }
   var init_ids = __esm({
-    "src/system/ids.ts"() {
+    load() {
       "use strict";
       init_instant();
     }
@@ -6142,7 +6145,7 @@ ${given.text}` : given.text;
   }
   var existsSync5, mkdirSync2, readdirSync5, renameSync2, rmdirSync, rmSync, statSync6, basename2, dirname6, join13, ABANDONED_AFTER_MS, TAKEN_OR_GONE, Lock;
   var init_lock = __esm({
-    "src/store/lock.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -6204,7 +6207,7 @@ ${given.text}` : given.text;
   }
   var join14, PATIENCE_MS, hasSwept;
   var init_state_lock = __esm({
-    "src/store/state-lock.ts"() {
+    load() {
       "use strict";
       init_files();
       init_time();
@@ -6264,7 +6267,7 @@ ${given.text}` : given.text;
   }
   var basename3, isDate, isOriginalRun, isOriginalTask;
   var init_version1 = __esm({
-    "src/store/version1.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_root();
@@ -6316,7 +6319,7 @@ ${given.text}` : given.text;
   }
   var TITLES;
   var init_version3_cursors = __esm({
-    "src/store/version3-cursors.ts"() {
+    load() {
       "use strict";
       init_shape();
       TITLES = [
@@ -6387,7 +6390,7 @@ ${lines}
   }
   var LIMIT_BYTES2, isQueueDuty, isHeader, EMPTY;
   var init_tasks_file = __esm({
-    "src/store/tasks-file.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_shape();
@@ -6515,7 +6518,7 @@ ${lines}
   }
   var lstatSync, utimesSync, basename4, join15, HEARTBEAT_MS, SILENT_AFTER_MS, START_TOLERANCE_MS, Busy;
   var init_runner_lock = __esm({
-    "src/store/runner-lock.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_shape();
@@ -6554,7 +6557,7 @@ ${lines}
   }
   var readdirSync6, readFileSync3, rmSync2, join16;
   var init_upgrade = __esm({
-    "src/store/upgrade.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -6576,7 +6579,7 @@ ${lines}
   }
   var closeSync3, fstatSync3, openSync3, readFileSync4, statSync7, join17, ENDED_TASKS_KEPT, Store;
   var init_store = __esm({
-    "src/store/store.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -6735,7 +6738,7 @@ ${lines}
   }
   var realWorkspaces, forgetAt2;
   var init_places = __esm({
-    "src/sandbox/places.ts"() {
+    load() {
       "use strict";
       init_duration();
       init_paths();
@@ -6793,7 +6796,7 @@ ${lines}
   }
   var lstatSync2, basename5, delimiter2, dirname7, isAbsolute2, join18, relative2, resolve3, PROTECTED;
   var init_writable = __esm({
-    "src/sandbox/writable.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_paths2();
@@ -6841,7 +6844,7 @@ ${lines}
   }
   var readFileSync5, join19, parseEnv;
   var init_dotenv = __esm({
-    "src/sandbox/dotenv.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_paths2();
@@ -6887,7 +6890,7 @@ ${lines}
   }
   var toggle2, count2, percent, argv, zone, timeout, botToken, chatName, chatId, apiUrl, KEYS, KEY_NAMES;
   var init_keys = __esm({
-    "src/config/keys.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_redact();
@@ -7060,7 +7063,7 @@ ${lines}
   }
   var readFileSync6, statSync8, EXAMPLE2;
   var init_file = __esm({
-    "src/config/file.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_redact();
@@ -7091,7 +7094,7 @@ ${lines}
   }
   var dirname8, join20, PROJECT_FILE, SHORTEST_SECRET, NEEDED_TO_RUN, Config;
   var init_config = __esm({
-    "src/config/config.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_paths();
@@ -7231,7 +7234,7 @@ ${lines}
     return run3?.kind === "exec" && run3.writes && id !== process.env[JOB_MARKER] && liveness(run3.wrapper) !== "dead";
   }
   var init_world = __esm({
-    "src/runner/world.ts"() {
+    load() {
       "use strict";
       init_environment();
       init_config();
@@ -7278,7 +7281,7 @@ ${lines}
   }
   var fstatSync4, writeSync, READER_GONE, STYLES, terminals;
   var init_terminal = __esm({
-    "src/cli/terminal.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -7327,7 +7330,7 @@ ${lines}
   }
   var OF_THE_MACHINE, LOGIN_OR_PROXY, FOR_THE_TASK_ALONE;
   var init_environment2 = __esm({
-    "src/sandbox/environment.ts"() {
+    load() {
       "use strict";
       init_environment();
       init_environments();
@@ -7398,7 +7401,7 @@ ${lines}
   }
   var GRACE_MS;
   var init_process_tree = __esm({
-    "src/system/process-tree.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_duration();
@@ -7470,7 +7473,7 @@ ${lines}
   }
   var spawn, once, KEPT_BYTES, LINGER_MS, Excerpt;
   var init_host_command = __esm({
-    "src/system/host-command.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_duration();
@@ -7507,7 +7510,7 @@ ${lines}
   }
   var dirname9, relative3, SETTINGS, LOCATION_VARIABLES, KEYS_READ, REPLACEMENTS, AFTER_ONE_LINE, Git;
   var init_git = __esm({
-    "src/changes/git/git.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -7740,7 +7743,7 @@ ${lines}
   }
   var OUR_NAME, OUR_EMAIL, UNREVIEWED_EMAIL, UNREVIEWED_AUTHOR, PUSHED_REFS, REVIEWED_REF, MOST_COMMITS_SEARCHED, CONFLICT_MARKER;
   var init_commits = __esm({
-    "src/changes/git/commits.ts"() {
+    load() {
       "use strict";
       init_errors();
       OUR_NAME = "codex-loop";
@@ -7795,7 +7798,7 @@ ${lines}
   }
   var rmSync3, FILE_MODES, LINK_MODE;
   var init_conflicts = __esm({
-    "src/changes/git/conflicts.ts"() {
+    load() {
       "use strict";
       init_commits();
       ({ rmSync: rmSync3 } = process.getBuiltinModule("node:fs"));
@@ -7814,7 +7817,7 @@ ${lines}
   }
   var existsSync6, renameSync3, rmSync4, basename6, dirname10, join21, RECORDS, MissingCommits, Branch;
   var init_branch = __esm({
-    "src/changes/git/branch.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_shape();
@@ -7912,7 +7915,7 @@ ${lines}
         /** Git keeps a branch that the user has checked out somewhere. */
         async delete() {
           this.write({ base: this.record?.tip, conflicts: void 0, merging: void 0, replaced: void 0 });
-          this.#removeFiles("bundle", "patch");
+          this.#removeFiles("bundle", "patch", "shown");
           if (this.record?.formerTip !== void 0) await this.git.updateRef("-d", this.#nextRef);
           const { exitCode } = await this.git.onFiles(["branch", "--quiet", "-D", this.place.branch], { allow: [1] });
           if (exitCode !== 0 && await this.git.findCommit(this.ref)) {
@@ -7944,7 +7947,7 @@ ${lines}
           return { ...Object.fromEntries(earlier.map(([from, to]) => [from, replacements[to] ?? to])), ...replacements };
         }
         async #keepCopy({ base, tip }, ref) {
-          if (tip === base) return this.#removeFiles("bundle", "patch");
+          if (tip === base) return this.#removeFiles("bundle", "patch", "shown");
           const patch = ["diff-tree", "-p", "--binary", "--full-index", `--output=${this.#stem}.next`, base, tip];
           try {
             await this.git.text(patch);
@@ -8028,7 +8031,7 @@ ${lines}
     );
   }
   var init_workspace2 = __esm({
-    "src/host/workspace.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -8092,7 +8095,7 @@ ${lines}
   }
   var createHash, existsSync7, realpathSync3, basename7, dirname11, join22, BaseGone;
   var init_place = __esm({
-    "src/changes/git/place.ts"() {
+    load() {
       "use strict";
       init_workspace2();
       init_pin();
@@ -8151,7 +8154,7 @@ ${lines}
   }
   var lstatSync3, readdirSync7;
   var init_tree_files = __esm({
-    "src/changes/git/tree-files.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -8232,7 +8235,7 @@ ${lines}
   }
   var readdirSync8, readlinkSync2, statSync9, tmpdir, dirname12, isAbsolute3, join23, resolve4, LARGEST_FILE_BYTES, MOST_NAMED_IN_FOLDER, MOST_PATHS_STORED, REASONS;
   var init_left_out = __esm({
-    "src/changes/git/left-out.ts"() {
+    load() {
       "use strict";
       init_paths2();
       init_paths();
@@ -8277,7 +8280,7 @@ ${lines}
   }
   var LITTER, TOOL_FILES, TOOL_FOLDERS, BUILD_FOLDERS;
   var init_caches = __esm({
-    "src/changes/git/caches.ts"() {
+    load() {
       "use strict";
       init_tree_files();
       LITTER = /(^|\/)(__pycache__\/|\.DS_Store$|\.(pytest|mypy|ruff)_cache\/)/;
@@ -8330,7 +8333,7 @@ ${lines}
   }
   var createHash2, lstatSync4;
   var init_survey = __esm({
-    "src/changes/git/survey.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_caches();
@@ -8411,7 +8414,7 @@ ${lines}
   }
   var existsSync8, mkdirSync3, renameSync4, rmdirSync2, rmSync5, utimesSync2, dirname13;
   var init_kept = __esm({
-    "src/changes/git/kept.ts"() {
+    load() {
       "use strict";
       init_ids();
       init_left_out();
@@ -8423,6 +8426,9 @@ ${lines}
   });
 
   // src/changes/git/replay.ts
+  function isCatchUp(message) {
+    return message.startsWith(CATCH_UP_SUBJECT) && !message.includes("\n");
+  }
   async function holdsDropped(branch, span2, target) {
     const own = await ownCommits(branch, span2);
     const bases = [span2.base, own[0]?.parents[0], ...own.map(({ isOurs, parents }) => isOurs && parents[1])];
@@ -8438,7 +8444,7 @@ ${lines}
     const replacements = { [base]: target };
     for (const { id, parents, author, message, isOurs } of own) {
       base = isOurs && parents[1] || base;
-      if (!message.startsWith(CATCH_UP_SUBJECT)) messages.push(message.replace(UNRESOLVED_SUBJECT, ""));
+      if (!isCatchUp(message)) messages.push(message.replace(UNRESOLVED_SUBJECT, ""));
       const isLast = id === span2.tip;
       const merge2 = isLast ? { tree, conflicts: [] } : await mergeOnto(git, { base, tip: id }, target);
       const isWhole = isLast || merge2.conflicts.length === 0 && !message.startsWith(UNRESOLVED_SUBJECT);
@@ -8473,7 +8479,7 @@ ${lines}
   }
   var CATCH_UP_SUBJECT, UNRESOLVED_SUBJECT;
   var init_replay = __esm({
-    "src/changes/git/replay.ts"() {
+    load() {
       "use strict";
       init_commits();
       CATCH_UP_SUBJECT = "Merge the base into";
@@ -8524,7 +8530,7 @@ ${lines}
   }
   var readFileSync7, LARGEST_COMPARED_BYTES;
   var init_likeness = __esm({
-    "src/changes/git/likeness.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -8584,7 +8590,7 @@ size ${size}
   }
   var createHash3, createReadStream, basename8, extname, SHA1_LENGTH;
   var init_moves = __esm({
-    "src/changes/git/moves.ts"() {
+    load() {
       "use strict";
       init_caches();
       init_left_out();
@@ -8666,7 +8672,7 @@ size ${size}
     return (await git.onFiles(["write-tree"])).output.toString().trim();
   }
   var init_staging = __esm({
-    "src/changes/git/staging.ts"() {
+    load() {
       "use strict";
       init_left_out();
       init_moves();
@@ -8686,7 +8692,7 @@ size ${size}
   }
   var spawn2, renameSync5, join24, EMPTY_FOLDER;
   var init_trash = __esm({
-    "src/system/trash.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -8717,7 +8723,7 @@ size ${size}
   }
   var existsSync9, readdirSync9, rmdirSync3, rmSync6, basename9, dirname14, join25, resolve5;
   var init_linked = __esm({
-    "src/changes/git/linked.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -8816,7 +8822,7 @@ path = ${configValue(file)}`),
   }
   var cpSync, existsSync10, mkdirSync4, rmSync7, writeFileSync3, dirname15, join26, resolve6, SHARED_REFS, SHARED_FILES, SHA256_LENGTH;
   var init_own_git = __esm({
-    "src/changes/git/own-git.ts"() {
+    load() {
       "use strict";
       init_files();
       init_tree_files();
@@ -8930,7 +8936,7 @@ path = ${configValue(file)}`),
   }
   var createHash4, cpSync2, existsSync11, mkdirSync5, realpathSync4, rmSync8, dirname16, join27, resolve7, isDeepStrictEqual;
   var init_worktree = __esm({
-    "src/changes/git/worktree.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_duration();
@@ -9047,7 +9053,7 @@ path = ${configValue(file)}`),
   }
   var existsSync12, renameSync6, rmSync9;
   var init_commit_work = __esm({
-    "src/changes/git/commit-work.ts"() {
+    load() {
       "use strict";
       init_change();
       init_branch();
@@ -9080,7 +9086,7 @@ path = ${configValue(file)}`),
   }
   var rmSync10;
   var init_empty_folders = __esm({
-    "src/changes/git/empty-folders.ts"() {
+    load() {
       "use strict";
       init_tree_files();
       ({ rmSync: rmSync10 } = process.getBuiltinModule("node:fs"));
@@ -9107,7 +9113,7 @@ path = ${configValue(file)}`),
   }
   var existsSync13, join28;
   var init_hidden_files = __esm({
-    "src/changes/git/hidden-files.ts"() {
+    load() {
       "use strict";
       init_tree_files();
       ({ existsSync: existsSync13 } = process.getBuiltinModule("node:fs"));
@@ -9139,7 +9145,7 @@ path = ${configValue(file)}`),
   }
   var constants2, copyFileSync, mkdirSync6, statSync10, dirname17, join29, LIST;
   var init_included = __esm({
-    "src/changes/git/included.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -9234,7 +9240,7 @@ path = ${configValue(file)}`),
   }
   var existsSync14, rmSync11;
   var init_prepare = __esm({
-    "src/changes/git/prepare.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_commit_work();
@@ -9336,7 +9342,7 @@ path = ${configValue(file)}`),
   }
   var join30, ChangeInUse;
   var init_review = __esm({
-    "src/changes/review.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_environment2();
@@ -9470,7 +9476,7 @@ path = ${configValue(file)}`),
   }
   var mkdtempSync, rmSync12, tmpdir2, join31, PATCH_BYTES_READ, COMMITS_SEARCHED;
   var init_merged = __esm({
-    "src/changes/merged.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_environment2();
@@ -9493,7 +9499,7 @@ path = ${configValue(file)}`),
   // src/runner/activities.ts
   var Activities;
   var init_activities = __esm({
-    "src/runner/activities.ts"() {
+    load() {
       "use strict";
       init_time();
       init_task2();
@@ -9550,7 +9556,7 @@ path = ${configValue(file)}`),
   // src/runner/pass-timer.ts
   var watch2, PassTimer;
   var init_pass_timer = __esm({
-    "src/runner/pass-timer.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_root();
@@ -9641,7 +9647,7 @@ path = ${configValue(file)}`),
     return seen.status === "waiting" ? noteWaiting(moved, seen.reason) : withStatus(moved, { dueAt: now, reason: void 0 });
   }
   var init_claim = __esm({
-    "src/task/claim.ts"() {
+    load() {
       "use strict";
       init_schedule();
       init_reason();
@@ -9653,7 +9659,7 @@ path = ${configValue(file)}`),
   // src/runner/activity.ts
   var Activity;
   var init_activity = __esm({
-    "src/runner/activity.ts"() {
+    load() {
       "use strict";
       init_time();
       Activity = class {
@@ -9723,7 +9729,7 @@ path = ${configValue(file)}`),
     return hasReached(git, { base, tip }, target, await mergeOnto(git, { base, tip }, target));
   }
   var init_parent_change = __esm({
-    "src/changes/parent-change.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_environment2();
@@ -9737,7 +9743,7 @@ path = ${configValue(file)}`),
   // src/task/not-started.ts
   var NotStarted;
   var init_not_started = __esm({
-    "src/task/not-started.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_reason();
@@ -9788,7 +9794,7 @@ path = ${configValue(file)}`),
   }
   var MONTHS, RESET_TIME, USAGE_LIMIT, LOGIN_RACE, DEAD_LOGIN, TRANSIENT;
   var init_failures = __esm({
-    "src/codex/failures.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_duration();
@@ -9840,7 +9846,7 @@ path = ${configValue(file)}`),
   }
   var SECRET_WORD, ABOUT_A_SECRET, PUBLIC_NAME, PLACEHOLDER2, PATH, URL_PASSWORD, UUID, BY_VALUE;
   var init_secret_values = __esm({
-    "src/base/secret-values.ts"() {
+    load() {
       "use strict";
       SECRET_WORD = /(^|_)(\w*(KEY|TOKEN|SECRET|PASSWORD|PASSWD)|PASS|PASSPHRASE|PW|(?<=_)PWD|PAT|AUTH|CREDS?|CREDENTIALS?|SALT)\d*(_|$)/i;
       ABOUT_A_SECRET = /_(URL|URI|ENDPOINT|HOST|DOMAIN|PORT|PATH|FILE|DIR|SOCK|ID|NAME|USER|USERNAME|EMAIL|TYPE|MODE|METHOD|PROVIDER|HEADER|PREFIX|ALGORITHM|ISSUER|AUDIENCE|SCOPES?|TTL|TIMEOUT|EXPIRY|LENGTH|LIMIT|ENABLED)$|^GIT_CONFIG_KEY_/i;
@@ -9898,7 +9904,7 @@ path = ${configValue(file)}`),
   }
   var spawnSync, statSync11, basename10, join32, ENV_FILE, LIST_UNTRACKED, listings, dotenvFiles;
   var init_secrets = __esm({
-    "src/sandbox/secrets.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_secret_values();
@@ -9940,7 +9946,7 @@ path = ${configValue(file)}`),
     return { ...task, spec: { ...task.spec, isOfferedWorktree: void 0 } };
   }
   var init_effective = __esm({
-    "src/task/effective.ts"() {
+    load() {
       "use strict";
       init_options();
       init_task2();
@@ -9982,7 +9988,7 @@ path = ${configValue(file)}`),
     return world.freeSlots > 0 ? void 0 : { cause: "slot", reason: "it waits for a free slot (--concurrency)" };
   }
   var init_why_not_now = __esm({
-    "src/task/why-not-now.ts"() {
+    load() {
       "use strict";
       init_paths2();
       init_instant();
@@ -10021,7 +10027,7 @@ path = ${configValue(file)}`),
   }
   var NOT_FOUND, CANNOT_RUN;
   var init_shell = __esm({
-    "src/system/shell.ts"() {
+    load() {
       "use strict";
       NOT_FOUND = 127;
       CANNOT_RUN = [126, NOT_FOUND];
@@ -10143,7 +10149,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   var createHash5, readdirSync10, rmSync13, writeFileSync4, join33, LONGEST_GATE, SHOWN_CHARACTERS, COMPARED_BYTES, IF_NOTHING_FOUND, BASELINE;
   var init_gates = __esm({
-    "src/run/gates.ts"() {
+    load() {
       "use strict";
       init_text();
       init_duration();
@@ -10315,7 +10321,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   var NOW2, SHORTLY, LONGEST_QUESTION, LONGEST_DETAIL, ASK_AGAIN_MS;
   var init_lifecycle = __esm({
-    "src/runner/lifecycle.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_redact();
@@ -10385,7 +10391,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   var spawn3, PATIENCE_MS2;
   var init_private_server = __esm({
-    "src/codex/private-server.ts"() {
+    load() {
       "use strict";
       init_package();
       init_shape();
@@ -10423,7 +10429,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     return reply3 === void 0 ? void 0 : readWindows(dig(reply3, "rateLimits"), ["usedPercent", "windowDurationMins", "resetsAt"]);
   }
   var init_meter = __esm({
-    "src/codex/meter.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_duration();
@@ -10465,7 +10471,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   var existsSync15, statSync12, dirname18, join34, MANAGED_FILES;
   var init_config_files = __esm({
-    "src/sandbox/config-files.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_environment();
@@ -10514,7 +10520,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   var existsSync16, statSync13, dirname19, isAbsolute4, resolve8;
   var init_host_programs = __esm({
-    "src/sandbox/host-programs.ts"() {
+    load() {
       "use strict";
       init_paths2();
       init_shape();
@@ -10577,7 +10583,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     return exitCode ? causeInStderr(stderr) ?? `exit ${exitCode}` : void 0;
   }
   var init_policy = __esm({
-    "src/sandbox/policy.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_failures();
@@ -10622,7 +10628,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   var policies, lateIn, sandboxStarts;
   var init_answers = __esm({
-    "src/sandbox/answers.ts"() {
+    load() {
       "use strict";
       init_private_server();
       init_duration();
@@ -10704,7 +10710,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   var join35, relative4, OUR_PROFILE, READ_ONLY;
   var init_limits2 = __esm({
-    "src/sandbox/limits.ts"() {
+    load() {
       "use strict";
       init_paths2();
       init_paths();
@@ -10748,7 +10754,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   var realpathSync5, NO_REVIEWER, NO_WAY_OUT;
   var init_confinement = __esm({
-    "src/sandbox/confinement.ts"() {
+    load() {
       "use strict";
       init_overrides();
       init_limits2();
@@ -10796,7 +10802,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   var lstatSync5, mkdirSync7, basename11, isAbsolute5, join36, resolve9, CACHE_VARIABLES;
   var init_caches2 = __esm({
-    "src/sandbox/caches.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_paths2();
@@ -10820,7 +10826,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     return name && `${name} (${path})`;
   }
   var init_exposure = __esm({
-    "src/sandbox/exposure.ts"() {
+    load() {
       "use strict";
       init_program();
       init_writable();
@@ -10850,7 +10856,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   var statSync14, delimiter3, isAbsolute6, join37, relative5, fileURLToPath;
   var init_python_path = __esm({
-    "src/sandbox/python-path.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_paths2();
@@ -10890,7 +10896,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
   }
   var basename12, dirname20, join38, relative6;
   var init_trust = __esm({
-    "src/sandbox/trust.ts"() {
+    load() {
       "use strict";
       init_paths2();
       ({ basename: basename12, dirname: dirname20, join: join38, relative: relative6 } = process.getBuiltinModule("node:path"));
@@ -10935,7 +10941,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   var existsSync17, writeFileSync5, join39, OWN_VENV, MANAGERS;
   var init_venv = __esm({
-    "src/sandbox/venv.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -11021,7 +11027,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   var join40;
   var init_sandbox3 = __esm({
-    "src/sandbox/sandbox.ts"() {
+    load() {
       "use strict";
       init_overrides();
       init_program();
@@ -11046,7 +11052,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   // src/runner/meter.ts
   var FRESH_MS, NO_METER_MS, MeterReader;
   var init_meter2 = __esm({
-    "src/runner/meter.ts"() {
+    load() {
       "use strict";
       init_meter();
       init_sandbox3();
@@ -11172,7 +11178,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   var OTHERS_POLL_MS, LOOKS_AT_ONCE, SLOW_LOOK_MS;
   var init_start_due = __esm({
-    "src/runner/start-due.ts"() {
+    load() {
       "use strict";
       init_identity();
       init_time();
@@ -11274,7 +11280,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   var LOOK_AHEAD_MS, MOST_LOOKED_AHEAD, NEAR_RETRY_MS;
   var init_pass = __esm({
-    "src/runner/pass.ts"() {
+    load() {
       "use strict";
       init_duration();
       init_time();
@@ -11339,7 +11345,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   var existsSync18, readdirSync11, basename13, join41, SOON_MS;
   var init_tidy = __esm({
-    "src/changes/tidy.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_places();
@@ -11360,7 +11366,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   // src/changes/tidier.ts
   var existsSync19, join42, Tidier;
   var init_tidier = __esm({
-    "src/changes/tidier.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_config();
@@ -11415,7 +11421,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   var GroupCommit;
   var init_group_commit = __esm({
-    "src/runner/group-commit.ts"() {
+    load() {
       "use strict";
       GroupCommit = class {
         #store;
@@ -11495,7 +11501,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
     return { status: "waiting", reason: { code: "goal-differs", status: goal.status }, condition };
   }
   var init_goal_condition = __esm({
-    "src/runner/wake/goal-condition.ts"() {
+    load() {
       "use strict";
       init_duration();
     }
@@ -11554,7 +11560,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   var SECOND_LOOK_MS, LOOKS_FOR_A_NEW_TURN;
   var init_stop_condition = __esm({
-    "src/runner/wake/stop-condition.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -11605,7 +11611,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
     return { status: exitCode === 0 ? "ready" : "waiting", reason, condition, cannotStart };
   }
   var init_conditions = __esm({
-    "src/runner/wake/conditions.ts"() {
+    load() {
       "use strict";
       init_thread();
       init_host_command();
@@ -11618,7 +11624,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   // src/runner/wake/connections.ts
   var FAILURE_REMEMBERED_MS, GOAL_UPDATES_KEPT, Connections;
   var init_connections = __esm({
-    "src/runner/wake/connections.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_client();
@@ -11741,7 +11747,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   var NOT_TOOLS;
   var init_events = __esm({
-    "src/codex/events.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_lines();
@@ -11838,7 +11844,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   var readdirSync12, statSync15, join43, DENIED_WRITE;
   var init_session = __esm({
-    "src/codex/session.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_shape();
@@ -11883,7 +11889,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   var IN_TRANSIT_MS, LOST_AFTER_MS, waiting2, settled, MOVING, UNSENT, TURN_RUNS, DeliveryTracker;
   var init_delivery = __esm({
-    "src/runner/wake/delivery.ts"() {
+    load() {
       "use strict";
       init_client();
       init_route();
@@ -12027,7 +12033,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   var statSync16, RECONNECT_MS, POLLS_PER_LOOK, FRESH_WRITE_MS, IdleWakes;
   var init_idle_wakes = __esm({
-    "src/runner/wake/idle-wakes.ts"() {
+    load() {
       "use strict";
       init_errors();
       ({ statSync: statSync16 } = process.getBuiltinModule("node:fs"));
@@ -12125,7 +12131,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   var FIRST_LOOK_MS, MOVING_LOOK_MS, TURN_START_MS, SEND_METHODS, TRANSIENT_REFUSAL, WakeAction;
   var init_wake_action = __esm({
-    "src/runner/wake/wake-action.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_client();
@@ -12384,7 +12390,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   var once2, constants3;
   var init_child = __esm({
-    "src/system/child.ts"() {
+    load() {
       "use strict";
       init_process_tree();
       ({ once: once2 } = process.getBuiltinModule("node:events"));
@@ -12404,7 +12410,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
     if (notes.length > 0) recordFacts(stem, { notes: [.../* @__PURE__ */ new Set([...readFacts(stem).notes ?? [], ...notes])] });
   }
   var init_facts = __esm({
-    "src/run/facts.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_files();
@@ -12490,7 +12496,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   var spawn4, once3, appendFileSync3, closeSync4, existsSync20, openSync4, statSync17, unlinkSync, writeFileSync6, dirname21, ENGINE;
   var init_wrapper = __esm({
-    "src/run/wrapper.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_program();
@@ -12560,7 +12566,7 @@ ${end3}`;
   }
   var statSync18, writeFileSync7, EXCERPT_BYTES, REPLY_BYTES, NO_TURN;
   var init_logs = __esm({
-    "src/run/logs.ts"() {
+    load() {
       "use strict";
       init_text();
       init_events();
@@ -12580,7 +12586,7 @@ ${end3}`;
   // src/run/output-tail.ts
   var writeFileSync8, KEPT_BYTES2, FLUSH_MS, OutputTail;
   var init_output_tail = __esm({
-    "src/run/output-tail.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_redact();
@@ -12632,7 +12638,7 @@ ${end3}`;
     return logs2.steps.has("codex");
   }
   var init_step = __esm({
-    "src/run/step.ts"() {
+    load() {
       "use strict";
       init_run2();
     }
@@ -12663,7 +12669,7 @@ ${end3}`;
   }
   var readFileSync8, statSync19, dirname22, join44, FILES, FOLDERS;
   var init_codex_settings = __esm({
-    "src/changes/git/codex-settings.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -12681,7 +12687,7 @@ ${end3}`;
     if (file) throw new NotStarted({ cause: "cannot-run", reason: { code: "foreign-codex-setting", file } });
   }
   var init_copy_settings = __esm({
-    "src/run/copy-settings.ts"() {
+    load() {
       "use strict";
       init_codex_settings();
       init_git();
@@ -12708,7 +12714,7 @@ ${section2}${note}`);
   }
   var writeFileSync9;
   var init_plan = __esm({
-    "src/run/plan.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_config();
@@ -12759,7 +12765,7 @@ ${section2}${note}`);
     return true;
   }
   var init_catch_up = __esm({
-    "src/changes/git/catch-up.ts"() {
+    load() {
       "use strict";
       init_branch();
       init_commit_work();
@@ -12799,7 +12805,7 @@ ${section2}${note}`);
     return [...names];
   }
   var init_added_secrets = __esm({
-    "src/changes/git/added-secrets.ts"() {
+    load() {
       "use strict";
     }
   });
@@ -12814,7 +12820,7 @@ ${section2}${note}`);
     return pending?.warnings?.find(isAboutSecret) ?? secretWarning(branch, secrets);
   }
   var init_secrets2 = __esm({
-    "src/changes/secrets.ts"() {
+    load() {
       "use strict";
       init_warnings();
       init_added_secrets();
@@ -12870,7 +12876,7 @@ ${section2}${note}`);
   }
   var REPLY_BYTES2, MOST_CONFLICTS_NAMED, UNRESOLVED, short, WORKTREE, SETUP, CATCH_UP, COMMIT;
   var init_worktree_steps = __esm({
-    "src/run/worktree-steps.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_redact();
@@ -13048,7 +13054,7 @@ ${section2}${note}`);
   }
   var NOTHING_TO_DO, NOT_INSTALLED, DENIED_WRITE2, CHECK_STEPS, CHECK_BEFORE;
   var init_check_steps = __esm({
-    "src/run/check-steps.ts"() {
+    load() {
       "use strict";
       init_text();
       init_shell();
@@ -13089,7 +13095,7 @@ ${section2}${note}`);
   }
   var MERGE, CHECK_BASE, RESTORE;
   var init_accept_steps = __esm({
-    "src/run/accept-steps.ts"() {
+    load() {
       "use strict";
       init_prepare();
       init_worktree();
@@ -13181,7 +13187,7 @@ ${section2}${note}`);
   }
   var spawn5, closeSync5, openSync5, PATCH_REFUSED, CODEX;
   var init_codex_step = __esm({
-    "src/run/codex-step.ts"() {
+    load() {
       "use strict";
       init_failures();
       init_child();
@@ -13232,7 +13238,7 @@ ${section2}${note}`);
   }
   var lstatSync6, readdirSync13, MOST_ENTRIES2;
   var init_file_stamps = __esm({
-    "src/changes/git/file-stamps.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -13361,7 +13367,7 @@ ${section2}${note}`);
   }
   var accessSync2, constants4, cpSync3, existsSync21, readFileSync9, renameSync7, rmSync14, writeFileSync10, dirname23, join45, relative7, MANIFEST, LIMITS, IGNORED_OUTSIDE_GIT;
   var init_snapshot = __esm({
-    "src/changes/git/snapshot.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -13389,7 +13395,7 @@ ${section2}${note}`);
   }
   var EDIT_FILES;
   var init_edits = __esm({
-    "src/task/edits.ts"() {
+    load() {
       "use strict";
       init_change();
       EDIT_FILES = { snapshot: ".snapshot", patch: ".edits.patch" };
@@ -13402,7 +13408,7 @@ ${section2}${note}`);
   }
   var relative8, SNAPSHOT, MEASURE;
   var init_in_place_steps = __esm({
-    "src/run/in-place-steps.ts"() {
+    load() {
       "use strict";
       init_commits();
       init_snapshot();
@@ -13463,7 +13469,7 @@ ${section2}${note}`);
   }
   var readFileSync10, writeFileSync11;
   var init_mask_logs = __esm({
-    "src/run/mask-logs.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_run2();
@@ -13499,7 +13505,7 @@ ${section2}${note}`);
   }
   var THEN;
   var init_then_step = __esm({
-    "src/run/then-step.ts"() {
+    load() {
       "use strict";
       init_secret_values();
       init_text();
@@ -13538,7 +13544,7 @@ ${section2}${note}`);
   }
   var RUN_STEPS, ACCEPT_STEPS;
   var init_steps = __esm({
-    "src/run/steps.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_accept_steps();
@@ -13649,7 +13655,7 @@ ${section2}${note}`);
     };
   }
   var init_verdict = __esm({
-    "src/run/verdict.ts"() {
+    load() {
       "use strict";
       init_text();
       init_shell();
@@ -13716,7 +13722,7 @@ ${section2}${note}`);
   }
   var spawn6;
   var init_engine = __esm({
-    "src/run/engine.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_secret_values();
@@ -13758,7 +13764,7 @@ ${section2}${note}`);
     }
   }
   var init_placement = __esm({
-    "src/run/placement.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_place();
@@ -13780,7 +13786,7 @@ ${section2}${note}`);
   });
   var writeFileSync12, dirname24, join46, ADOPTED_POLL_MS, ExecAction;
   var init_exec_action = __esm({
-    "src/runner/exec-action.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_allowlist();
@@ -14028,7 +14034,7 @@ ${section2}${note}`);
     return services;
   }
   var init_services = __esm({
-    "src/runner/services.ts"() {
+    load() {
       "use strict";
       init_tidier();
       init_environment2();
@@ -14045,7 +14051,7 @@ ${section2}${note}`);
   // src/runner/runner.ts
   var FINAL_APPROACH_MS, NOTHING_AHEAD, Runner;
   var init_runner = __esm({
-    "src/runner/runner.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_runner_lock();
@@ -14173,7 +14179,7 @@ ${section2}${note}`);
     } }).run();
   }
   var init_stop_runs = __esm({
-    "src/runner/stop-runs.ts"() {
+    load() {
       "use strict";
       init_runner();
     }
@@ -14186,7 +14192,7 @@ ${section2}${note}`);
   }
   var Session;
   var init_session2 = __esm({
-    "src/cli/session.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -14310,7 +14316,7 @@ ${section2}${note}`);
     );
   }
   var init_check_spec = __esm({
-    "src/cli/flags/check-spec.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_dotenv();
@@ -14364,7 +14370,7 @@ ${section2}${note}`);
     return given[0];
   }
   var init_values2 = __esm({
-    "src/cli/flags/values.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -14436,7 +14442,7 @@ ${section2}${note}`);
   }
   var PROBE_TIMEOUT_MS, GOAL_FLAGS, TURN_FLAG, PROBE_FLAG, ENDPOINT_FLAG;
   var init_conditions2 = __esm({
-    "src/cli/flags/conditions.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_suggest();
@@ -14491,7 +14497,7 @@ ${section2}${note}`);
   }
   var dirname25, join47, isCommand, isRemembered;
   var init_projects = __esm({
-    "src/store/projects.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_hash();
@@ -14592,7 +14598,7 @@ ${section2}${note}`);
   }
   var PROMPT_FLAGS, ID_FLAG, HAND_OVER_FLAGS, CWD_FLAG, RECIPE_FLAG, TASK_FLAGS;
   var init_task3 = __esm({
-    "src/cli/flags/task.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_suggest();
@@ -14678,7 +14684,7 @@ ${section2}${note}`);
   }
   var ZONE_FLAG, TIMING_FLAGS, CADENCE_FLAGS;
   var init_timing2 = __esm({
-    "src/cli/flags/timing.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -14775,7 +14781,7 @@ ${" ".repeat(indent + 2)}${paint("cyan", command2)}`;
   }
   var ASCII, WIDE, PATH2, NARROWEST_TEXT, patterns;
   var init_text_layout = __esm({
-    "src/cli/views/text-layout.ts"() {
+    load() {
       "use strict";
       init_duration();
       init_instant();
@@ -14880,7 +14886,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
   }
   var GAP, NOTE_INDENT, NARROWEST_LAST_COLUMN, ROOMY_LAST_COLUMN, paddings, spaces, STATUS_STYLES;
   var init_grid = __esm({
-    "src/cli/views/grid.ts"() {
+    load() {
       "use strict";
       init_terminal();
       init_text_layout();
@@ -14948,7 +14954,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
     return counts;
   }
   var init_item_view = __esm({
-    "src/cli/views/item-view.ts"() {
+    load() {
       "use strict";
       init_instant();
       init_lease();
@@ -15088,7 +15094,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
   }
   var TASK_COLUMNS;
   var init_task_view = __esm({
-    "src/cli/views/task-view.ts"() {
+    load() {
       "use strict";
       init_text();
       init_cron();
@@ -15150,7 +15156,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
   }
   var WAKE_FLAGS, MAX_FIRES_FLAG, addTime, addGoal, addStop, addApproval, addCmd;
   var init_add_wake = __esm({
-    "src/cli/commands/add-wake.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_values();
@@ -15319,7 +15325,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
   }
   var hasChange, TAKES;
   var init_candidates = __esm({
-    "src/cli/completion/candidates.ts"() {
+    load() {
       "use strict";
       init_keys();
       init_recipe_names();
@@ -15344,7 +15350,7 @@ ${spaces(NOTE_INDENT)}${paint("dim", "\u2514")} ${hanging(NOTE_INDENT + 2, { tex
   // src/cli/completion/scripts.ts
   var FILES2, BASH, ZSH, FISH, SCRIPTS;
   var init_scripts = __esm({
-    "src/cli/completion/scripts.ts"() {
+    load() {
       "use strict";
       FILES2 = ":files";
       BASH = `_codex_loop() {
@@ -15405,7 +15411,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
   });
   var completion, completeWords;
   var init_completion = __esm({
-    "src/cli/commands/completion.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -15474,7 +15480,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
   }
   var CHANNELS, CHANNEL_NAMES, SWITCHES;
   var init_channels = __esm({
-    "src/notify/channels.ts"() {
+    load() {
       "use strict";
       CHANNELS = ["telegram", "command", "desktop", "thread"];
       CHANNEL_NAMES = {
@@ -15572,7 +15578,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
   }
   var REASON_LIMIT, THREAD_CLOSED;
   var init_messages = __esm({
-    "src/notify/messages.ts"() {
+    load() {
       "use strict";
       init_text();
       init_duration();
@@ -15633,7 +15639,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
   }
   var MOST_PENDING, MOST_ROUTINE_FOR_A_TASK;
   var init_collect = __esm({
-    "src/notify/collect.ts"() {
+    load() {
       "use strict";
       init_duration();
       init_event();
@@ -15663,7 +15669,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
     return problem2 === null ? text2 : `${text2}: ${problem2}`;
   }
   var init_backlog = __esm({
-    "src/notify/backlog.ts"() {
+    load() {
       "use strict";
       init_text();
       init_duration();
@@ -15683,7 +15689,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
   }
   var writeFileSync13, join48, FILE, isReport;
   var init_runner_report = __esm({
-    "src/store/runner-report.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_shape();
@@ -15782,7 +15788,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
   }
   var LISTED;
   var init_overview = __esm({
-    "src/runner/overview.ts"() {
+    load() {
       "use strict";
       init_text();
       init_backlog();
@@ -15862,7 +15868,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
   }
   var existsSync22, realpathSync6, dirname26, MASK2, init, set, show;
   var init_config2 = __esm({
-    "src/cli/commands/config.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_redact();
@@ -16072,7 +16078,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
   }
   var INBOX_SECTIONS, REASON_LIMIT2;
   var init_inbox_rows = __esm({
-    "src/task/inbox-rows.ts"() {
+    load() {
       "use strict";
       init_text();
       init_after_task();
@@ -16106,7 +16112,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
   }
   var basename14, NAME_LIMIT, projects;
   var init_project = __esm({
-    "src/cli/views/project.ts"() {
+    load() {
       "use strict";
       init_text();
       init_paths();
@@ -16127,7 +16133,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
   }
   var HERE_FLAG;
   var init_here = __esm({
-    "src/cli/flags/here.ts"() {
+    load() {
       "use strict";
       init_project();
       HERE_FLAG = {
@@ -16142,7 +16148,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
     return message ? oneLine(withoutFlaw(message.split("\n", 1)[0])) : void 0;
   }
   var init_title = __esm({
-    "src/changes/title.ts"() {
+    load() {
       "use strict";
       init_text();
       init_change();
@@ -16170,7 +16176,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
   }
   var PHRASES;
   var init_inbox_line = __esm({
-    "src/cli/views/inbox-line.ts"() {
+    load() {
       "use strict";
       init_text();
       init_inbox_rows();
@@ -16247,7 +16253,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   }
   var GAP2, WIDEST_ID, WIDEST_HINT, NARROWEST_TEXT2;
   var init_inbox_row_view = __esm({
-    "src/cli/views/inbox-row-view.ts"() {
+    load() {
       "use strict";
       init_text();
       init_terminal();
@@ -16265,7 +16271,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     return held ? { cause: held.cause, until: toIso(held.until), reason: held.reason } : null;
   }
   var init_hold_view = __esm({
-    "src/cli/views/hold-view.ts"() {
+    load() {
       "use strict";
       init_instant();
     }
@@ -16291,7 +16297,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   }
   var BAR_WIDTH;
   var init_meter_view = __esm({
-    "src/cli/views/meter-view.ts"() {
+    load() {
       "use strict";
       init_duration();
       init_instant();
@@ -16392,7 +16398,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     ];
   }
   var init_status_view = __esm({
-    "src/cli/views/status-view.ts"() {
+    load() {
       "use strict";
       init_text();
       init_overview();
@@ -16567,7 +16573,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   }
   var SECTION_TITLES, SECTION_STYLES, LINES_OF_A_RESULT, PROMPT_SHOWN;
   var init_inbox_view = __esm({
-    "src/cli/views/inbox-view.ts"() {
+    load() {
       "use strict";
       init_text();
       init_title();
@@ -16659,7 +16665,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   }
   var join49, stripVTControlCharacters, RUNS_PER_TASK, RUNS_FOR_TRIES, REPLY_LENGTH, OUTPUT_LINES, OUTPUT_LINE_LENGTH, BYTES_READ;
   var init_inbox_details = __esm({
-    "src/cli/views/inbox-details.ts"() {
+    load() {
       "use strict";
       init_redact();
       init_text();
@@ -16694,7 +16700,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   }
   var Markup;
   var init_markup = __esm({
-    "src/cli/views/inbox-page/markup.ts"() {
+    load() {
       "use strict";
       init_text();
       Markup = class {
@@ -16733,7 +16739,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   }
   var LINES_OPEN, LONGEST_LINE, LINE_CLASSES;
   var init_diff = __esm({
-    "src/cli/views/inbox-page/diff.ts"() {
+    load() {
       "use strict";
       init_text();
       init_markup();
@@ -16824,7 +16830,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   }
   var FENCE, ITEM, HEADING, QUOTE, TABLE_ROW, TABLE_RULE, INLINE;
   var init_markdown = __esm({
-    "src/cli/views/inbox-page/markdown.ts"() {
+    load() {
       "use strict";
       init_markup();
       FENCE = /^\s*(`{3,}|~{3,})[^`]*$/;
@@ -16867,7 +16873,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   }
   var PLAIN_DIFF;
   var init_patch = __esm({
-    "src/changes/git/patch.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -16912,7 +16918,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   }
   var GITS_AT_ONCE, DIFF_LENGTH, DIFF_LENGTH_IN_ALL;
   var init_read_diffs = __esm({
-    "src/cli/views/inbox-page/read-diffs.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_branch();
@@ -16928,7 +16934,7 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
   // src/cli/views/inbox-page/style.ts
   var STYLE;
   var init_style = __esm({
-    "src/cli/views/inbox-page/style.ts"() {
+    load() {
       "use strict";
       STYLE = `
 :root { color-scheme: light dark; --page: #f6f5f1; --card: #fff; --well: #f4f3ef; --line: #e2e0d9; --text: #1f2226;
@@ -17060,7 +17066,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   }
   var existsSync23, join50, RUN_COLUMNS;
   var init_run_view = __esm({
-    "src/cli/views/run-view.ts"() {
+    load() {
       "use strict";
       init_text();
       init_duration();
@@ -17109,7 +17115,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     return html`<div class="axis">${labels}</div>`;
   }
   var init_timeline = __esm({
-    "src/cli/views/inbox-page/timeline.ts"() {
+    load() {
       "use strict";
       init_inbox_view();
       init_run_view();
@@ -17287,7 +17293,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   }
   var createHash6, CARDS_PER_SECTION, OPEN_CARDS, RUNS_LISTED, SHORT_REPLY, LEGEND;
   var init_page = __esm({
-    "src/cli/views/inbox-page/page.ts"() {
+    load() {
       "use strict";
       init_text();
       init_duration();
@@ -17340,7 +17346,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   }
   var existsSync24, lstatSync7, rmSync15, dirname27;
   var init_write = __esm({
-    "src/cli/views/inbox-page/write.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -17360,7 +17366,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   });
   var inbox, clear;
   var init_inbox2 = __esm({
-    "src/cli/commands/inbox.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -17440,7 +17446,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     return requestRun(isReopened ? resume(task, now) : task, now);
   }
   var init_retry = __esm({
-    "src/task/retry.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_lease();
@@ -17490,7 +17496,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   }
   var ALL_FLAGS, pause2, resume2, runNow, retry2;
   var init_pause_resume = __esm({
-    "src/cli/commands/pause-resume.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_hold();
@@ -17566,7 +17572,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   }
   var dirname28, MARK;
   var init_managed_file = __esm({
-    "src/host/managed-file.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -17595,7 +17601,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     throw new Refusal(`${[program, ...args].map(shellWord).join(" ")} failed (${why})`);
   }
   var init_service = __esm({
-    "src/host/service.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -17675,7 +17681,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   }
   var dirname29, join51, EXIT_SECONDS, UNLOAD_PATIENCE_MS, agentPath, errorLogPath;
   var init_launchd = __esm({
-    "src/host/launchd.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_duration();
@@ -17710,7 +17716,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   }
   var delimiter4, PROXY, SWITCH, CERTIFICATES;
   var init_network_variables = __esm({
-    "src/host/network-variables.ts"() {
+    load() {
       "use strict";
       init_paths();
       ({ delimiter: delimiter4 } = process.getBuiltinModule("node:path"));
@@ -17778,7 +17784,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   }
   var basename15, join52, ENVIRONMENT_FILE, unitPath, systemctl;
   var init_systemd = __esm({
-    "src/host/systemd.ts"() {
+    load() {
       "use strict";
       init_duration();
       init_paths();
@@ -17838,7 +17844,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
   }
   var spawn7, once4, join53, PATH_VARIABLES, TERMINAL_VARIABLES;
   var init_detach = __esm({
-    "src/runner/detach.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_environment();
@@ -17956,7 +17962,7 @@ ${text2}` : text2.trimEnd()))
   }
   var createHash7, rmSync16, delimiter5, dirname30, isAbsolute7, join54, PRINT_FLAG, API_KEYS, STOPS_RUNS, systemdInstall, launchdInstall, systemdUninstall, launchdUninstall;
   var init_service2 = __esm({
-    "src/cli/commands/service.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -18101,7 +18107,7 @@ ${text2}` : text2.trimEnd()))
   }
   var cpSync4, lstatSync8, mkdirSync8, mkdtempSync2, readdirSync14, readFileSync11, realpathSync7, renameSync8, rmdirSync4, rmSync17, writeFileSync14, basename16, dirname31, join55, SKILL_SCRIPT, NAME, SKILLS, STAMP, COPIED, OWNED, LOCAL_PART, DEEPEST_SKILL;
   var init_skill = __esm({
-    "src/host/skill.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
@@ -18169,7 +18175,7 @@ ${instructions.join("\n")}
   }
   var realpathSync8, join56, relative9, VERBS;
   var init_wake_rule = __esm({
-    "src/host/wake-rule.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -18200,7 +18206,7 @@ ${instructions.join("\n")}
   }
   var rmSync18, join57, install2, uninstall2;
   var init_skill2 = __esm({
-    "src/cli/commands/skill.ts"() {
+    load() {
       "use strict";
       init_text();
       init_environment();
@@ -18272,7 +18278,7 @@ ${instructions.join("\n")}
   // src/system/signals.ts
   var STOP_SIGNALS, DRAIN_SIGNAL;
   var init_signals = __esm({
-    "src/system/signals.ts"() {
+    load() {
       "use strict";
       STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
       DRAIN_SIGNAL = "SIGUSR2";
@@ -18326,7 +18332,7 @@ ${instructions.join("\n")}
   }
   var OUT_OF_TIME, ABOUT, WAIT_FLAGS, waitGoal, waitStop, waitCmd;
   var init_wait = __esm({
-    "src/cli/commands/wait.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -18396,7 +18402,7 @@ ${instructions.join("\n")}
   }
   var DEFAULT_POLL_MS, CODEX_BIN_FLAG, RUNNER_FLAGS, MAX_RUNS_FLAG, NOW_FLAG;
   var init_runner2 = __esm({
-    "src/cli/flags/runner.ts"() {
+    load() {
       "use strict";
       init_values();
       init_allowlist();
@@ -18430,7 +18436,7 @@ ${instructions.join("\n")}
   });
   var statSync20, status, health;
   var init_inspect = __esm({
-    "src/cli/commands/workflow/inspect.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_instant();
@@ -18505,7 +18511,7 @@ ${instructions.join("\n")}
   }
   var TASK_FLAG, HOLDER_FLAGS, TTL_FLAG, ITEM_FLAGS;
   var init_flags = __esm({
-    "src/cli/commands/workflow/flags.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_redact();
@@ -18540,7 +18546,7 @@ ${instructions.join("\n")}
   });
   var schedule, heartbeat2;
   var init_lease2 = __esm({
-    "src/cli/commands/workflow/lease.ts"() {
+    load() {
       "use strict";
       init_ids();
       init_budget();
@@ -18602,7 +18608,7 @@ ${instructions.join("\n")}
   }
   var complete, fail, block, retry3;
   var init_report = __esm({
-    "src/cli/commands/workflow/report.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_environment();
@@ -18689,7 +18695,7 @@ ${instructions.join("\n")}
     return composePrompt(task) + noteFor(task, { hasAllowRules: false, ...sandbox, inWorktree: hasWorktree(task) });
   }
   var init_dry_run = __esm({
-    "src/cli/dry-run.ts"() {
+    load() {
       "use strict";
       init_text();
       init_checks();
@@ -18732,7 +18738,7 @@ ${instructions.join("\n")}
   }
   var existsSync25, writeFileSync15, join58, DRAINING;
   var init_standby = __esm({
-    "src/store/standby.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_identity();
@@ -18762,7 +18768,7 @@ ${instructions.join("\n")}
     return { pid: daemon2.pid };
   }
   var init_ensure_daemon = __esm({
-    "src/cli/ensure-daemon.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_detach();
@@ -18897,7 +18903,7 @@ ${instructions.join("\n")}
   }
   var COMMANDING, DETERMINERS, PREPOSITIONS, CONTINUING, STATING, HAPPENING, SUBORDINATING, BUILDING, DELIVERING, MEASURED, SUBJECTS, AFTER_AN_AMOUNT;
   var init_intent = __esm({
-    "src/schedule/intent.ts"() {
+    load() {
       "use strict";
       init_phrase();
       COMMANDING = anyOf(`add alert analyse analyze archive ask audit babysit back backup build bump call check clean
@@ -18929,7 +18935,7 @@ ${instructions.join("\n")}
   // src/schedule/sentence.ts
   var QUOTED, QUOTED_CADENCE, Sentence;
   var init_sentence = __esm({
-    "src/schedule/sentence.ts"() {
+    load() {
       "use strict";
       init_phrase();
       QUOTED = /`[^`]*`|(?<=[\s(=:])(?:"[^"]*"|\u201c[^\u201c\u201d]*\u201d|'[^'\n]*'(?!\w))/g;
@@ -19047,7 +19053,7 @@ ${instructions.join("\n")}
   }
   var raw2, ANY_UNIT, SOME, ANYWHERE, ANYWHERE_OPENS, AT_START_OPENS, AT_AN_EDGE, AT_START, COUNTED, WITHOUT_EVERY, AFTER_EVERY, AT_ONCE;
   var init_vague = __esm({
-    "src/schedule/vague.ts"() {
+    load() {
       "use strict";
       init_suggest();
       init_cron();
@@ -19241,7 +19247,7 @@ ${instructions.join("\n")}
   }
   var DEFAULT_INTERVAL, UnclearLoop;
   var init_loop_spec = __esm({
-    "src/schedule/loop-spec.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -19346,7 +19352,7 @@ ${instructions.join("\n")}
   }
   var ONLY_FOR_START, ONLY_FOR_DO, LONGEST_PROMPT_SHOWN, OURS, COMMANDS_MEANT;
   var init_loop_words = __esm({
-    "src/cli/flags/loop-words.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -19433,7 +19439,7 @@ ${instructions.join("\n")}
   }
   var BULLET, BOX, FENCE2, HEADING2, RULE, FRONT_MATTER, NESTING, CODE_INDENT;
   var init_markdown_list = __esm({
-    "src/task/markdown-list.ts"() {
+    load() {
       "use strict";
       init_text();
       BULLET = /^ *(?:[-*+\u2022]|\d{1,9}[.)])(?:\s+|$|(?=\[[ xX]?\]))/;
@@ -19485,7 +19491,7 @@ ${instructions.join("\n")}
   }
   var createHash8, existsSync26, LIST_LIMIT;
   var init_pieces = __esm({
-    "src/cli/flags/pieces.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -19526,7 +19532,7 @@ ${instructions.join("\n")}
   }
   var LABEL_WIDTH, OUTPUT_LINES2, OUTPUT_LINE_LENGTH2, THROUGH_A_SHELL, WORD_PART, CodexEventView;
   var init_codex_event_view = __esm({
-    "src/cli/views/codex-event-view.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_text();
@@ -19670,7 +19676,7 @@ ${text2}`, "dim")] : [];
   }
   var existsSync27, join59, StepView;
   var init_log_frame = __esm({
-    "src/cli/views/log-frame.ts"() {
+    load() {
       "use strict";
       init_text();
       init_facts();
@@ -19714,7 +19720,8 @@ ${text2}`, "dim")] : [];
             const path = this.#stem + outputSuffix(name);
             const text2 = tailOf(readEdge(path, "end", 4096), path);
             if (name === "before") return checkLines("before the work", readFacts(this.#stem).before, text2);
-            if (isCheckName(name)) return checkLines(`after the work (--${name})`, exitCode, text2);
+            if (isCheckName(name))
+              return checkLines(`after the work${CHECKS[name].isGoal ? ` (--${name})` : ""}`, exitCode, text2);
             return [
               ...text2 ? [entry(name, "cyan", text2, "dim")] : [],
               ...exitCode !== 0 ? [entry(text2 ? "" : name, "red", `exit ${exitCode}`, "red")] : []
@@ -19732,7 +19739,7 @@ ${text2}`, "dim")] : [];
   }
   var join60, LiveRun;
   var init_live_run = __esm({
-    "src/cli/views/live-run.ts"() {
+    load() {
       "use strict";
       init_shape();
       init_session();
@@ -19778,7 +19785,7 @@ ${text2}`, "dim")] : [];
   // src/cli/views/progress.ts
   var CLEAR_LINE, Progress;
   var init_progress = __esm({
-    "src/cli/views/progress.ts"() {
+    load() {
       "use strict";
       init_duration();
       init_terminal();
@@ -19852,7 +19859,7 @@ The work goes on. See it with: ${session.command("status")}
   }
   var POLL_MS, TALLY_MS, MOST_RUNS_BETWEEN_POLLS, INTERRUPTED, Screen, Follower;
   var init_follow = __esm({
-    "src/cli/follow.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -20050,7 +20057,7 @@ The work goes on. See it with: ${session.command("status")}
   }
   var FILES_READ, TOOLCHAINS;
   var init_toolchains = __esm({
-    "src/project/toolchains.ts"() {
+    load() {
       "use strict";
       init_shape();
       FILES_READ = ["package.json", "pyproject.toml", "Cargo.toml", "GNUmakefile", "makefile", "Makefile"];
@@ -20141,7 +20148,7 @@ The work goes on. See it with: ${session.command("status")}
   }
   var dirname32, join61, relative10;
   var init_project2 = __esm({
-    "src/project/project.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -20189,7 +20196,7 @@ The work goes on. See it with: ${session.command("status")}
   }
   var SANDBOX_OFF;
   var init_briefing = __esm({
-    "src/sandbox/briefing.ts"() {
+    load() {
       "use strict";
       init_redact();
       init_text();
@@ -20220,7 +20227,7 @@ The work goes on. See it with: ${session.command("status")}
   }
   var OLDEST_CODEX;
   var init_version = __esm({
-    "src/codex/version.ts"() {
+    load() {
       "use strict";
       init_duration();
       init_host_command();
@@ -20244,7 +20251,7 @@ The work goes on. See it with: ${session.command("status")}
   }
   var SHOW_ON_MAC;
   var init_desktop = __esm({
-    "src/notify/desktop.ts"() {
+    load() {
       "use strict";
       init_paths();
       SHOW_ON_MAC = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"];
@@ -20261,7 +20268,7 @@ The work goes on. See it with: ${session.command("status")}
   }
   var DAYS_IN_A_YEAR;
   var init_runs_per_day = __esm({
-    "src/schedule/runs-per-day.ts"() {
+    load() {
       "use strict";
       init_cron();
       init_duration();
@@ -20360,7 +20367,7 @@ The work goes on. See it with: ${session.command("status")}
   }
   var existsSync28, basename17, join62, VARIABLES_NAMED, PROJECT_CONFIG, INSTALLED_PACKAGES;
   var init_task_facts = __esm({
-    "src/cli/task-facts.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_shape();
@@ -20430,7 +20437,7 @@ The work goes on. See it with: ${session.command("status")}
     return `${setup} is not run, because Codex does not trust this project. Trust it in codex, or give --setup yourself.`;
   }
   var init_auto2 = __esm({
-    "src/cli/flags/auto.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_project2();
@@ -20489,7 +20496,7 @@ The work goes on. See it with: ${session.command("status")}
     return [setup && sentence("Set-up", setup), verify ? sentence("Check", verify) : none].filter(Boolean).join(" ");
   }
   var init_hand_over = __esm({
-    "src/cli/hand-over.ts"() {
+    load() {
       "use strict";
       init_text();
       init_project2();
@@ -20536,7 +20543,7 @@ The work goes on. See it with: ${session.command("status")}
   }
   var FLAGS, handOver;
   var init_do = __esm({
-    "src/cli/commands/do.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -20684,7 +20691,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var LIFETIME, FLAGS2, start;
   var init_start = __esm({
-    "src/cli/commands/start.ts"() {
+    load() {
       "use strict";
       init_text();
       init_duration();
@@ -20789,7 +20796,7 @@ It stays up until: ${session.command("daemon stop")}`;
   });
   var add;
   var init_add = __esm({
-    "src/cli/commands/add.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_loop_spec();
@@ -20895,7 +20902,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var readdirSync15, realpathSync9, basename18, dirname33, join63, relative11, USUAL_FOLDER, MOST_FILES;
   var init_folder = __esm({
-    "src/task-file/folder.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_paths2();
@@ -20998,7 +21005,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var LONGEST_FRONT_MATTER, FENCE3, BLANK_OR_COMMENT, PAIR, QUOTED2, BLOCK_HEADER, YAML_SYNTAX, BOOLEAN, NULL, NUMBER, ESCAPES;
   var init_front_matter = __esm({
-    "src/task-file/front-matter.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -21082,7 +21089,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var createHash9, realpathSync10, statSync21, join64, SCHEDULE_KEYS, PATH_KEYS, OTHER_SPELLINGS, LARGEST_FILE;
   var init_task_file = __esm({
-    "src/task-file/task-file.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_paths2();
@@ -21115,7 +21122,7 @@ It stays up until: ${session.command("daemon stop")}`;
     }
   }
   var init_blame = __esm({
-    "src/task-file/blame.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_folder();
@@ -21142,7 +21149,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var createHash10, basename19, dirname34;
   var init_ownership = __esm({
-    "src/task-file/ownership.ts"() {
+    load() {
       "use strict";
       init_paths2();
       init_files();
@@ -21205,7 +21212,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var DECLARED_FIELDS;
   var init_reconcile = __esm({
-    "src/task-file/reconcile.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_paths2();
@@ -21251,7 +21258,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var KEYS2;
   var init_task_file2 = __esm({
-    "src/cli/flags/task-file.ts"() {
+    load() {
       "use strict";
       init_suggest();
       init_text();
@@ -21312,7 +21319,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var VERBS2, SANDBOXED_COMMANDS;
   var init_apply_view = __esm({
-    "src/cli/views/apply-view.ts"() {
+    load() {
       "use strict";
       init_text();
       init_duration();
@@ -21384,7 +21391,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var apply2;
   var init_apply = __esm({
-    "src/cli/commands/apply.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_paths2();
@@ -21456,7 +21463,7 @@ It stays up until: ${session.command("daemon stop")}`;
   });
   var next;
   var init_next = __esm({
-    "src/cli/commands/next.ts"() {
+    load() {
       "use strict";
       init_values();
       init_instant();
@@ -21501,7 +21508,7 @@ It stays up until: ${session.command("daemon stop")}`;
   });
   var parseLoop;
   var init_parse_loop = __esm({
-    "src/cli/commands/parse-loop.ts"() {
+    load() {
       "use strict";
       init_loop_spec();
       init_when();
@@ -21549,7 +21556,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var ITEMS_SHOWN, ENDED_SHOWN, ITEM_ORDER, list2;
   var init_list = __esm({
-    "src/cli/commands/list.ts"() {
+    load() {
       "use strict";
       init_text();
       init_runner_lock();
@@ -21660,7 +21667,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var show2;
   var init_show = __esm({
-    "src/cli/commands/show.ts"() {
+    load() {
       "use strict";
       init_text();
       init_duration();
@@ -21756,7 +21763,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var FLAGS3, edit;
   var init_edit = __esm({
-    "src/cli/commands/edit.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_values();
@@ -21848,7 +21855,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var WORKER_RECORDS_MS, POLL_MS2;
   var init_full_disk = __esm({
-    "src/cli/full-disk.ts"() {
+    load() {
       "use strict";
       init_duration();
       init_reserve();
@@ -21896,7 +21903,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var cancel2;
   var init_cancel = __esm({
-    "src/cli/commands/cancel.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -21945,7 +21952,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var PATCH_STYLES;
   var init_patch_view = __esm({
-    "src/cli/views/patch-view.ts"() {
+    load() {
       "use strict";
       init_text();
       init_terminal();
@@ -21997,7 +22004,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var PROMPT_SHOWN2, LABEL_WIDTH2;
   var init_card = __esm({
-    "src/cli/review/card.ts"() {
+    load() {
       "use strict";
       init_text();
       init_change();
@@ -22029,7 +22036,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var COURTESY, ORDER, ASKS_FOR_FIX;
   var init_fix_it = __esm({
-    "src/task/fix-it.ts"() {
+    load() {
       "use strict";
       init_prompt();
       init_workspace();
@@ -22049,7 +22056,7 @@ It stays up until: ${session.command("daemon stop")}`;
     return status3.phase === "blocked" ? "its task needs you" : void 0;
   }
   var init_accept_all = __esm({
-    "src/changes/accept-all.ts"() {
+    load() {
       "use strict";
       init_change();
     }
@@ -22070,7 +22077,7 @@ It stays up until: ${session.command("daemon stop")}`;
     return remember(told, { at: now, kind: "discarded", text: reason });
   }
   var init_review2 = __esm({
-    "src/task/review.ts"() {
+    load() {
       "use strict";
       init_memory();
       init_task2();
@@ -22110,7 +22117,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var spawn8, LINES_SHOWN;
   var init_as_user = __esm({
-    "src/changes/git/as-user.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_child();
@@ -22156,7 +22163,7 @@ It stays up until: ${session.command("daemon stop")}`;
     return context.command(`retry ${id}`);
   }
   var init_accept_check = __esm({
-    "src/changes/accept-check.ts"() {
+    load() {
       "use strict";
       init_environment2();
       init_checks();
@@ -22221,7 +22228,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var existsSync29, readdirSync16, join65, UNFINISHED, MOST_NAMED2;
   var init_checkout = __esm({
-    "src/changes/git/checkout.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_change();
@@ -22308,7 +22315,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var existsSync30, readFileSync12, readlinkSync3, rmdirSync5, unlinkSync2, dirname35, join66, PATIENCE_MS3;
   var init_half_landed = __esm({
-    "src/changes/git/half-landed.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -22361,7 +22368,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var cpSync5, mkdirSync9, readdirSync17, rmSync19, symlinkSync, basename20, dirname36, join67;
   var init_spare_checkout = __esm({
-    "src/changes/git/spare-checkout.ts"() {
+    load() {
       "use strict";
       init_git();
       init_tree_files();
@@ -22470,7 +22477,7 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   var cpSync6, existsSync31, readFileSync13, renameSync9, rmSync20, writeFileSync16, join68, HOOKS;
   var init_hooks = __esm({
-    "src/changes/git/hooks.ts"() {
+    load() {
       "use strict";
       init_files();
       init_paths();
@@ -22544,7 +22551,7 @@ refs/heads/${target.name}`)
   }
   var HOOK_EDITS;
   var init_land = __esm({
-    "src/changes/git/land.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_change();
@@ -22588,7 +22595,7 @@ refs/heads/${target.name}`)
     return true;
   }
   var init_accept_hooks = __esm({
-    "src/changes/accept-hooks.ts"() {
+    load() {
       "use strict";
       init_change();
       init_as_user();
@@ -22605,10 +22612,22 @@ refs/heads/${target.name}`)
     const { tree, conflicts } = await mergeOnto(git, span2, place.base);
     return conflicts.length === 0 ? [place.base, tree] : [span2.base, span2.tip];
   }
+  function noteShown(branch, { base, tip }) {
+    tolerating(UNWRITABLE, () => writeFileSync17(notePath(branch), `${base} ${tip}`, { mode: PRIVATE_FILE }));
+  }
+  function notePath({ place }) {
+    return `${recordStem(place.root, place)}.shown`;
+  }
+  var rmSync21, writeFileSync17, UNWRITABLE;
   var init_shown = __esm({
-    "src/changes/git/shown.ts"() {
+    load() {
       "use strict";
+      init_errors();
+      init_files();
+      init_branch();
       init_commits();
+      ({ rmSync: rmSync21, writeFileSync: writeFileSync17 } = process.getBuiltinModule("node:fs"));
+      UNWRITABLE = ["EROFS", "EACCES", "EPERM", "ENOSPC", "EDQUOT"];
     }
   });
 
@@ -22650,7 +22669,7 @@ refs/heads/${target.name}`)
     return remote === "." ? { name: "", remote: "", branch: "" } : { name, remote, branch: ref.replace("refs/heads/", "") };
   }
   var init_target = __esm({
-    "src/changes/git/target.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -22665,13 +22684,13 @@ refs/heads/${target.name}`)
     const { branch, git } = committing;
     const target = await chooseTarget(context, committing, span2);
     const tree = await mergeCleanly(context, task, branch, span2, target);
-    const [files, message, runsHooks, secrets] = await Promise.all([
+    const [files, message, runsHooks] = await Promise.all([
       changedFiles(git, target.commit, tree),
       squashedMessage(git, span2, task.id, context.message),
-      !context.noVerify && hasHooks(committing),
-      context.noVerify ? [] : knownSecrets(task, context.store)
+      !context.noVerify && hasHooks(committing)
     ]);
     await requireAsShown(branch, span2, target, files);
+    const secrets = context.noVerify ? [] : knownSecrets(task, context.store);
     return { span: span2, target, tree, files, message, runsHooks, secrets };
   }
   function chooseTarget(context, { git, branch: { place } }, { tip }) {
@@ -22705,7 +22724,7 @@ refs/heads/${target.name}`)
       );
   }
   var init_accept_plan = __esm({
-    "src/changes/accept-plan.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -22771,7 +22790,7 @@ refs/heads/${target.name}`)
     }
   }
   var init_pull_request = __esm({
-    "src/changes/git/pull-request.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -22853,7 +22872,7 @@ refs/heads/${target.name}`)
   }
   var join69, isDeepStrictEqual2;
   var init_accept = __esm({
-    "src/changes/accept.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_root();
@@ -22920,7 +22939,7 @@ refs/heads/${target.name}`)
   }
   var dirname37, join70, STEM_NAME;
   var init_check_merged = __esm({
-    "src/run/check-merged.ts"() {
+    load() {
       "use strict";
       init_sandbox3();
       init_files();
@@ -22972,23 +22991,23 @@ refs/heads/${target.name}`)
     const folder = mkdtempSync3(join71(tmpdir3(), "codex-loop-"));
     const path = join71(folder, "REPLY.md");
     try {
-      writeFileSync17(path, "");
+      writeFileSync18(path, "");
       editFiles([path], checkout);
       return readFileSync14(path, "utf8").trim();
     } finally {
-      rmSync21(folder, { recursive: true, force: true });
+      rmSync22(folder, { recursive: true, force: true });
     }
   }
-  var spawnSync2, mkdtempSync3, readFileSync14, rmSync21, writeFileSync17, tmpdir3, join71, stripVTControlCharacters2, ROWS_KEPT_FREE;
+  var spawnSync2, mkdtempSync3, readFileSync14, rmSync22, writeFileSync18, tmpdir3, join71, stripVTControlCharacters2, ROWS_KEPT_FREE;
   var init_programs = __esm({
-    "src/cli/review/programs.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_files();
       init_terminal();
       init_text_layout();
       spawnSync2 = (...args) => process.getBuiltinModule("node:child_process").spawnSync(...args);
-      ({ mkdtempSync: mkdtempSync3, readFileSync: readFileSync14, rmSync: rmSync21, writeFileSync: writeFileSync17 } = process.getBuiltinModule("node:fs"));
+      ({ mkdtempSync: mkdtempSync3, readFileSync: readFileSync14, rmSync: rmSync22, writeFileSync: writeFileSync18 } = process.getBuiltinModule("node:fs"));
       ({ tmpdir: tmpdir3 } = process.getBuiltinModule("node:os"));
       ({ join: join71 } = process.getBuiltinModule("node:path"));
       ({ stripVTControlCharacters: stripVTControlCharacters2 } = process.getBuiltinModule("node:util"));
@@ -23067,7 +23086,7 @@ refs/heads/${target.name}`)
   }
   var existsSync32, readFileSync15, join72, BINARY_DATA;
   var init_edits_view = __esm({
-    "src/cli/views/edits-view.ts"() {
+    load() {
       "use strict";
       init_text();
       init_commits();
@@ -23138,10 +23157,12 @@ refs/heads/${target.name}`)
       if (!session.json) print(`${paint("yellow", "passed over")} ${taskId}: ${printable(reason)}`);
     }
     if (session.json) printJson(results);
+    else if (passedOver[0])
+      print(`To land one that was passed over, name it: ${session.command(`accept ${passedOver[0].taskId}`)}`);
     return exitCode;
   }
   var init_each_change = __esm({
-    "src/cli/commands/each-change.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -23195,7 +23216,7 @@ ${pullRequest}` : line };
   }
   var accept;
   var init_accept2 = __esm({
-    "src/cli/commands/accept.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -23286,7 +23307,7 @@ ${pullRequest}` : line };
   }
   var existsSync33, renameSync10;
   var init_discard = __esm({
-    "src/changes/discard.ts"() {
+    load() {
       "use strict";
       init_reserve();
       init_files();
@@ -23320,7 +23341,7 @@ ${pullRequest}` : line };
   }
   var discard;
   var init_discard2 = __esm({
-    "src/cli/commands/discard.ts"() {
+    load() {
       "use strict";
       init_text();
       init_discard();
@@ -23396,7 +23417,7 @@ ${pullRequest}` : line };
   }
   var join73, FOLLOW_POLL_MS, QUIET_POLLS, logs;
   var init_logs2 = __esm({
-    "src/cli/commands/logs.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -23501,7 +23522,7 @@ ${pullRequest}` : line };
     }
   }
   var init_fix_offer = __esm({
-    "src/cli/review/fix-offer.ts"() {
+    load() {
       "use strict";
       init_text();
       init_fix_it();
@@ -23519,7 +23540,7 @@ ${pullRequest}` : line };
   }
   var createInterface, isatty, QUIET_MS, PASTE_MS, CTRL_C, END_OF_INPUT, Keyboard;
   var init_keyboard = __esm({
-    "src/cli/review/keyboard.ts"() {
+    load() {
       "use strict";
       init_signals();
       init_terminal();
@@ -23622,7 +23643,7 @@ ${pullRequest}` : line };
   }
   var join74, reply;
   var init_reply = __esm({
-    "src/cli/commands/reply.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_redact();
@@ -23693,6 +23714,7 @@ ${commandToFix(session, task, text2)}`
     const args = ["diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "-M", ...form];
     const range = [...found2.range, "--"];
     const text2 = await git.text([...args, "--no-color", ...range]);
+    noteShown(found2.branch, found2);
     if (session.json) return printJson({ taskId: id, pending, diff: `${text2}
 ` });
     if (run3) warn(`a run of ${id} is in flight, and may add to this`);
@@ -23712,19 +23734,19 @@ ${commandToFix(session, task, text2)}`
     if (whyBusy(task) || mayBeInSandbox()) {
       const branch = await branchOf(session, task);
       const { base, tip } = branch.record ?? {};
-      return base && tip ? { branch, tip, range: [base, tip] } : void 0;
+      return base && tip ? { branch, base, tip, range: [base, tip] } : void 0;
     }
     return exclusively(session, task.id, async (held) => {
       const branch = await branchOf(session, held);
       const span2 = await refresh(session, held, branch);
       if (!span2 && held.status.change?.pending)
         warn(`the change of ${task.id} has reached its base, so it counts as accepted`);
-      return span2 && { branch, tip: span2.tip, range: await shownRange(branch, span2) };
+      return span2 && { branch, ...span2, range: await shownRange(branch, span2) };
     });
   }
   var spawn9, once5, diff;
   var init_diff2 = __esm({
-    "src/cli/commands/diff.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -23769,7 +23791,7 @@ ${commandToFix(session, task, text2)}`
   }
   var LONGEST_PATCH;
   var init_change2 = __esm({
-    "src/cli/review/change.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -23817,7 +23839,7 @@ ${commandToFix(session, task, text2)}`
       if (answer2 === "declined") return "ask";
       if (answer2 === "handed-over") return markRead(turn);
     }
-    sendReply(session, id, text2, () => print(`${paint("green", "answered")} ${id}`));
+    sendReply(session, id, text2, () => print(`${paint("green", "answered")} ${id}: it will run again, with your reply`));
     return entry3.section === "findings" ? markRead(turn) : "next";
   }
   async function edit2({ session, entry: entry3, id }) {
@@ -23836,7 +23858,7 @@ ${commandToFix(session, task, text2)}`
   }
   var lstatSync9, realpathSync11, join75, hasCopy, isNote2, CHOICES;
   var init_choices = __esm({
-    "src/cli/review/choices.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_review();
@@ -23898,7 +23920,7 @@ ${commandToFix(session, task, text2)}`
           help: "run the task again now",
           fits: ({ section: section2, task }) => section2 === "needsYou" || section2 === "failed" || task.status.phase === "failed",
           perform({ session, id }) {
-            retryNow(session, id, () => print(`${paint("green", "retrying")} ${id}`));
+            retryNow(session, id, () => print(`${paint("green", "retrying")} ${id}: it will run again`));
             return "next";
           }
         },
@@ -23965,7 +23987,7 @@ ${commandToFix(session, task, text2)}`
     };
   }
   var init_entry = __esm({
-    "src/cli/review/entry.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_title();
@@ -24037,7 +24059,7 @@ ${commandToFix(session, task, text2)}`
   }
   var INTERRUPTED2, review;
   var init_review3 = __esm({
-    "src/cli/commands/review.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -24114,7 +24136,7 @@ ${commandToFix(session, task, text2)}`
   }
   var basename21, dirname38;
   var init_moved_on = __esm({
-    "src/task-file/moved-on.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_draft();
@@ -24143,7 +24165,7 @@ ${commandToFix(session, task, text2)}`
   }
   var LISTED2;
   var init_moved_on_view = __esm({
-    "src/cli/views/moved-on-view.ts"() {
+    load() {
       "use strict";
       init_paths2();
       init_text();
@@ -24223,7 +24245,7 @@ ${commandToFix(session, task, text2)}`
   }
   var STRIP_LENGTH, MARKS, LEGEND2, COLUMNS, ENTER, LEAVE;
   var init_watch_screen = __esm({
-    "src/cli/views/watch-screen.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -24269,7 +24291,7 @@ ${commandToFix(session, task, text2)}`
   });
   var status2;
   var init_status2 = __esm({
-    "src/cli/commands/status.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_overview();
@@ -24311,7 +24333,7 @@ ${commandToFix(session, task, text2)}`
   }
   var runs;
   var init_runs = __esm({
-    "src/cli/commands/runs.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -24372,7 +24394,7 @@ ${commandToFix(session, task, text2)}`
   }
   var TASKS_SHOWN, EIGHTHS, usage;
   var init_usage2 = __esm({
-    "src/cli/commands/usage.ts"() {
+    load() {
       "use strict";
       init_text();
       init_values();
@@ -24448,7 +24470,7 @@ ${commandToFix(session, task, text2)}`
   // src/doctor/diagnosis.ts
   var ok, problem, warning, failure;
   var init_diagnosis = __esm({
-    "src/doctor/diagnosis.ts"() {
+    load() {
       "use strict";
       init_config();
       init_store();
@@ -24488,7 +24510,7 @@ ${commandToFix(session, task, text2)}`
     return problem2("base", `${message}, which names no commit`, fix, subject.command(`edit ${task.id} --base BRANCH`));
   }
   var init_bases = __esm({
-    "src/doctor/bases.ts"() {
+    load() {
       "use strict";
       init_git();
       init_place();
@@ -24599,7 +24621,7 @@ ${commandToFix(session, task, text2)}`
   }
   var MOST_KINDS_ASKED, INSTALL;
   var init_codex = __esm({
-    "src/doctor/codex.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -24646,7 +24668,7 @@ ${commandToFix(session, task, text2)}`
   }
   var LONGEST_STRETCH_MS;
   var init_yielding = __esm({
-    "src/system/yielding.ts"() {
+    load() {
       "use strict";
       init_time();
       LONGEST_STRETCH_MS = 5;
@@ -24662,7 +24684,7 @@ ${commandToFix(session, task, text2)}`
   }
   var statSync22, START_BYTES, FIRST_LINE_BYTES, ANY_ID, SessionIndex;
   var init_session_index = __esm({
-    "src/codex/session-index.ts"() {
+    load() {
       "use strict";
       init_files();
       init_yielding();
@@ -24771,18 +24793,18 @@ ${commandToFix(session, task, text2)}`
     makeDirectory(second);
     makeDirectory(join76(home, ARCHIVE));
     tolerating(["EEXIST"], () => symlinkSync2(`../../${ARCHIVE}`, join76(second, ARCHIVE)));
-    writeFileSync18(join76(second, "config.toml"), OFFLINE_CONFIG);
+    writeFileSync19(join76(second, "config.toml"), OFFLINE_CONFIG);
     return second;
   }
-  var symlinkSync2, writeFileSync18, join76, ARCHIVE, OFFLINE_CONFIG;
+  var symlinkSync2, writeFileSync19, join76, ARCHIVE, OFFLINE_CONFIG;
   var init_delete_session = __esm({
-    "src/codex/delete-session.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_shape();
       init_files();
       init_private_server();
-      ({ symlinkSync: symlinkSync2, writeFileSync: writeFileSync18 } = process.getBuiltinModule("node:fs"));
+      ({ symlinkSync: symlinkSync2, writeFileSync: writeFileSync19 } = process.getBuiltinModule("node:fs"));
       ({ join: join76 } = process.getBuiltinModule("node:path"));
       ARCHIVE = "archived_sessions";
       OFFLINE_CONFIG = `model_provider = "none"
@@ -24912,7 +24934,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   }
   var existsSync34, CLOCK_SLACK_MS, INDEX_LIFE_MS;
   var init_own_sessions = __esm({
-    "src/prune/own-sessions.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_delete_session();
@@ -24949,17 +24971,17 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     const old = idleKeptFolders(root).filter(
       (path) => (lstatSync10(path, { throwIfNoEntry: false })?.mtimeMs ?? cutoff) < cutoff
     );
-    if (!dryRun) for (const path of old) rmSync22(path, { recursive: true, force: true });
+    if (!dryRun) for (const path of old) rmSync23(path, { recursive: true, force: true });
     return old.length;
   }
-  var existsSync35, lstatSync10, readdirSync18, rmSync22, join77, KEPT_FOLDER;
+  var existsSync35, lstatSync10, readdirSync18, rmSync23, join77, KEPT_FOLDER;
   var init_kept_files = __esm({
-    "src/prune/kept-files.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_places();
       init_root();
-      ({ existsSync: existsSync35, lstatSync: lstatSync10, readdirSync: readdirSync18, rmSync: rmSync22 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync35, lstatSync: lstatSync10, readdirSync: readdirSync18, rmSync: rmSync23 } = process.getBuiltinModule("node:fs"));
       ({ join: join77 } = process.getBuiltinModule("node:path"));
       KEPT_FOLDER = /^(?<worktree>[\w-]+-[\da-f]{10})\.(?<kind>left-out|kept-\w+)$/;
     }
@@ -24982,7 +25004,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
           return;
         const path = join78(runs2, taskId, name);
         pruned.bytes += (lstatSync11(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
-        if (!dryRun) rmSync23(path, { recursive: true, force: true });
+        if (!dryRun) rmSync24(path, { recursive: true, force: true });
         pruned.runs.add(`${taskId}/${runId}`);
         pruned.files++;
       });
@@ -25000,9 +25022,9 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       }
     }
   }
-  var lstatSync11, readdirSync19, rmSync23, statSync23, join78, EVIDENCE_NAME;
+  var lstatSync11, readdirSync19, rmSync24, statSync23, join78, EVIDENCE_NAME;
   var init_logs3 = __esm({
-    "src/prune/logs.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_shape();
@@ -25011,7 +25033,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
       init_lines();
       init_history();
       init_root();
-      ({ lstatSync: lstatSync11, readdirSync: readdirSync19, rmSync: rmSync23, statSync: statSync23 } = process.getBuiltinModule("node:fs"));
+      ({ lstatSync: lstatSync11, readdirSync: readdirSync19, rmSync: rmSync24, statSync: statSync23 } = process.getBuiltinModule("node:fs"));
       ({ join: join78 } = process.getBuiltinModule("node:path"));
       EVIDENCE_NAME = /^(\d{4}-\d\d-\d\dT[\d-]{12}Z[^.]*)\./;
     }
@@ -25085,7 +25107,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   }
   var existsSync36, readdirSync20, statfsSync2, join79, LOW_DISK_BYTES, FULL_DISK_BYTES;
   var init_disk = __esm({
-    "src/doctor/disk.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -25155,7 +25177,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   }
   var accessSync3, constants5, existsSync37;
   var init_root2 = __esm({
-    "src/doctor/root.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_overview();
@@ -25259,7 +25281,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   }
   var existsSync38;
   var init_setup = __esm({
-    "src/doctor/setup.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -25300,7 +25322,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     return diagnoses;
   }
   var init_upgraded = __esm({
-    "src/doctor/upgraded.ts"() {
+    load() {
       "use strict";
       init_diagnosis();
     }
@@ -25353,7 +25375,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   }
   var GIT_ADVICE, STYLES2, INDENT, doctor;
   var init_doctor = __esm({
-    "src/cli/commands/doctor.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -25430,7 +25452,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
     }
   }
   var init_sweep = __esm({
-    "src/prune/sweep.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_duration();
@@ -25449,7 +25471,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   });
   var prune;
   var init_prune = __esm({
-    "src/cli/commands/prune.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -25499,7 +25521,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   // src/notify/sender.ts
   var TransientFailure;
   var init_sender = __esm({
-    "src/notify/sender.ts"() {
+    load() {
       "use strict";
       TransientFailure = class extends Error {
         /** How long the server asked us to wait. */
@@ -25528,7 +25550,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   }
   var RETRIES_BEFORE_EXIT, LAST_RETRY_BEFORE_EXIT_MS, LONGEST_WAIT_MS;
   var init_backoff = __esm({
-    "src/notify/backoff.ts"() {
+    load() {
       "use strict";
       init_duration();
       init_sender();
@@ -25557,7 +25579,7 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
   }
   var statSync24, join80, LONGEST_TRY_MS;
   var init_channel_lock = __esm({
-    "src/notify/channel-lock.ts"() {
+    load() {
       "use strict";
       init_duration();
       init_lock();
@@ -25601,7 +25623,7 @@ ${ending}`.length;
   }
   var REPLY_BYTES3;
   var init_notification2 = __esm({
-    "src/notify/notification.ts"() {
+    load() {
       "use strict";
       init_redact();
       init_text();
@@ -25620,19 +25642,19 @@ ${ending}`.length;
     const label = `${CHANNEL_NAMES[channel]}: `;
     const lines = (readTextIfPresent(path) ?? "").split("\n").filter((line) => line !== "" && !line.startsWith(label));
     if (problem2 !== void 0) lines.push(label + problem2);
-    if (lines.length === 0) return rmSync24(path, { force: true });
+    if (lines.length === 0) return rmSync25(path, { force: true });
     makeDirectory(dirname39(path));
-    writeFileSync19(path, `${lines.join("\n")}
+    writeFileSync20(path, `${lines.join("\n")}
 `, { mode: PRIVATE_FILE });
   }
-  var rmSync24, writeFileSync19, dirname39, join81;
+  var rmSync25, writeFileSync20, dirname39, join81;
   var init_notify_error = __esm({
-    "src/notify/notify-error.ts"() {
+    load() {
       "use strict";
       init_files();
       init_run2();
       init_channels();
-      ({ rmSync: rmSync24, writeFileSync: writeFileSync19 } = process.getBuiltinModule("node:fs"));
+      ({ rmSync: rmSync25, writeFileSync: writeFileSync20 } = process.getBuiltinModule("node:fs"));
       ({ dirname: dirname39, join: join81 } = process.getBuiltinModule("node:path"));
     }
   });
@@ -25649,7 +25671,7 @@ ${ending}`.length;
   }
   var TIMEOUT_MS, COMMAND_TEXT_LIMIT, DESKTOP_BODY_LIMIT, TRANSIENT_STATUSES, toCommand, toDesktop;
   var init_programs2 = __esm({
-    "src/notify/programs.ts"() {
+    load() {
       "use strict";
       init_text();
       init_duration();
@@ -25701,7 +25723,7 @@ ${ending}`.length;
   }
   var setDefaultAutoSelectFamilyAttemptTimeout, TEXT_LIMIT, TIMEOUT_MS2, TIME_FOR_EACH_ADDRESS_MS, toTelegram;
   var init_telegram = __esm({
-    "src/notify/telegram.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_shape();
@@ -25770,7 +25792,7 @@ ${ending}`.length;
   }
   var BODY_LIMIT2, toThread;
   var init_thread_report = __esm({
-    "src/notify/thread-report.ts"() {
+    load() {
       "use strict";
       init_text();
       init_client();
@@ -25803,7 +25825,7 @@ ${ending}`.length;
   });
   var SENDERS, LOCK_POLL_MS, Outbox;
   var init_outbox = __esm({
-    "src/notify/outbox.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_redact();
@@ -25987,7 +26009,7 @@ ${ending}`.length;
   }
   var HURRIED_MS, PATIENT_MS, Notifier;
   var init_notifier = __esm({
-    "src/notify/notifier.ts"() {
+    load() {
       "use strict";
       init_duration();
       init_event();
@@ -26045,9 +26067,9 @@ ${ending}`.length;
   });
 
   // src/prune/retention.ts
-  var existsSync39, writeFileSync20, join82, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
+  var existsSync39, writeFileSync21, join82, QUIET_DAYS, LONGEST_WAIT_MS2, isStamp, Retention;
   var init_retention = __esm({
-    "src/prune/retention.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_shape();
@@ -26056,7 +26078,7 @@ ${ending}`.length;
       init_files();
       init_time();
       init_ledger();
-      ({ existsSync: existsSync39, writeFileSync: writeFileSync20 } = process.getBuiltinModule("node:fs"));
+      ({ existsSync: existsSync39, writeFileSync: writeFileSync21 } = process.getBuiltinModule("node:fs"));
       ({ join: join82 } = process.getBuiltinModule("node:path"));
       QUIET_DAYS = 7;
       LONGEST_WAIT_MS2 = 20 * SECOND;
@@ -26108,7 +26130,7 @@ ${ending}`.length;
           });
           if (signal.aborted) return;
           if (problem2) this.#warn(problem2);
-          writeFileSync20(path, `${JSON.stringify({ ...position, ...today })}
+          writeFileSync21(path, `${JSON.stringify({ ...position, ...today })}
 `, { mode: PRIVATE_FILE });
         }
       };
@@ -26191,7 +26213,7 @@ ${ending}`.length;
     };
   }
   var init_serve = __esm({
-    "src/runner/serve.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_environment();
@@ -26239,7 +26261,7 @@ ${ending}`.length;
   }
   var ENDING_SIGNALS, POLL_MS3;
   var init_standby2 = __esm({
-    "src/runner/standby.ts"() {
+    load() {
       "use strict";
       init_runner_lock();
       init_standby();
@@ -26270,7 +26292,7 @@ ${ending}`.length;
     return event.type === "task.ended" || event.type === "task.blocked" || event.type === "item.blocked" ? `task ${id} ${event.status}: ${oneLine(event.reason, 500)}` : void 0;
   }
   var init_event_view = __esm({
-    "src/cli/views/event-view.ts"() {
+    load() {
       "use strict";
       init_text();
       init_run2();
@@ -26328,7 +26350,7 @@ ${ending}`.length;
   }
   var appendFileSync4, MOST_ROWS;
   var init_job_summary = __esm({
-    "src/cli/views/job-summary.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_redact();
@@ -26411,7 +26433,7 @@ ${ending}`.length;
   }
   var runDue;
   var init_run_due = __esm({
-    "src/cli/commands/run-due.ts"() {
+    load() {
       "use strict";
       init_text();
       init_serve();
@@ -26449,7 +26471,7 @@ ${text2}`);
   }
   var existsSync40, LOG_LIMIT_BYTES, daemon;
   var init_daemon = __esm({
-    "src/cli/commands/daemon.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -26570,7 +26592,7 @@ Stop it with: ${session.command("daemon stop")}`
   }
   var PATIENCE_MS4, daemonStop;
   var init_daemon_stop = __esm({
-    "src/cli/commands/daemon-stop.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_runner_lock();
@@ -26621,7 +26643,7 @@ Stop it with: ${session.command("daemon stop")}`
   });
   var enqueue;
   var init_enqueue = __esm({
-    "src/cli/commands/workflow/enqueue.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_prompt();
@@ -26772,7 +26794,7 @@ Stop it with: ${session.command("daemon stop")}`
   }
   var TITLE_LIMIT, BODY_LIMIT3, ITEM_URL, API_PREFIX, INVISIBLE, DEEPEST_LIST, FIELDS, NO_BODY, idPrefixes;
   var init_github = __esm({
-    "src/task/github.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_hash();
@@ -26801,7 +26823,7 @@ Stop it with: ${session.command("daemon stop")}`
   }
   var LIMIT, ingestGithub;
   var init_ingest_github = __esm({
-    "src/cli/commands/workflow/ingest-github.ts"() {
+    load() {
       "use strict";
       init_text();
       init_apply_spec();
@@ -26961,7 +26983,7 @@ ${String(flags.prompt)}` : "";
   }
   var work;
   var init_work = __esm({
-    "src/cli/commands/workflow/work.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -27042,7 +27064,7 @@ ${String(flags.prompt)}` : "";
   }
   var NO_NETWORK, MOST_IGNORED_NAMED;
   var init_advice = __esm({
-    "src/project/advice.ts"() {
+    load() {
       "use strict";
       init_shell();
       init_change();
@@ -27076,11 +27098,11 @@ ${String(flags.prompt)}` : "";
     }
   }
   function removeTrial(root, id) {
-    for (const parent of [LAYOUT.runs, LAYOUT.trials]) rmSync25(join83(root, parent, id), { recursive: true, force: true });
+    for (const parent of [LAYOUT.runs, LAYOUT.trials]) rmSync26(join83(root, parent, id), { recursive: true, force: true });
   }
-  var readdirSync21, rmSync25, join83, TRIAL_ID;
+  var readdirSync21, rmSync26, join83, TRIAL_ID;
   var init_trial = __esm({
-    "src/project/trial.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_branch();
@@ -27090,7 +27112,7 @@ ${String(flags.prompt)}` : "";
       init_environment2();
       init_root();
       init_identity();
-      ({ readdirSync: readdirSync21, rmSync: rmSync25 } = process.getBuiltinModule("node:fs"));
+      ({ readdirSync: readdirSync21, rmSync: rmSync26 } = process.getBuiltinModule("node:fs"));
       ({ join: join83 } = process.getBuiltinModule("node:path"));
       TRIAL_ID = /^init\.(\d+)$/;
     }
@@ -27165,7 +27187,7 @@ ${String(flags.prompt)}` : "";
   }
   var NAMES2, LABELS2, init2;
   var init_init = __esm({
-    "src/cli/commands/init.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_text();
@@ -27267,7 +27289,7 @@ ${String(flags.prompt)}` : "";
   });
   var steps;
   var init_steps2 = __esm({
-    "src/cli/commands/steps.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_engine();
@@ -27297,7 +27319,7 @@ ${String(flags.prompt)}` : "";
   }
   var addWake2, completion2, config, inbox2, pauseResume, service, skill, wait2, inspect, lease, report3, SECTIONS, COMMANDS, INTERNAL_COMMANDS;
   var init_table = __esm({
-    "src/cli/table.ts"() {
+    load() {
       "use strict";
       addWake2 = () => Promise.resolve().then(() => (init_add_wake(), add_wake_exports));
       completion2 = () => Promise.resolve().then(() => (init_completion(), completion_exports));
@@ -27464,7 +27486,7 @@ ${String(flags.prompt)}` : "";
   }
   var ALIASES, GUESSES;
   var init_guesses = __esm({
-    "src/cli/guesses.ts"() {
+    load() {
       "use strict";
       init_suggest();
       init_text();
@@ -27538,7 +27560,7 @@ ${String(flags.prompt)}` : "";
   }
   var MOST_UNGROUPED, COMMON, GROUPS2;
   var init_flag_groups = __esm({
-    "src/cli/flag-groups.ts"() {
+    load() {
       "use strict";
       MOST_UNGROUPED = 10;
       COMMON = "at each when interval prompt follow verify until worktree in-place if on-change expires recipe id";
@@ -27655,7 +27677,7 @@ ${String(flags.prompt)}` : "";
   }
   var EVERYDAY, ALSO, EXAMPLES, WORDS, NARROWEST_COLUMN;
   var init_help = __esm({
-    "src/cli/help.ts"() {
+    load() {
       "use strict";
       init_command();
       init_flag_groups();
@@ -27717,7 +27739,7 @@ ${String(flags.prompt)}` : "";
     return { name, tokens };
   }
   var init_command_name = __esm({
-    "src/cli/command-name.ts"() {
+    load() {
       "use strict";
       init_arguments();
       init_command();
@@ -27771,7 +27793,7 @@ ${String(flags.prompt)}` : "";
   }
   var ALSO_REPLACES;
   var init_recipe = __esm({
-    "src/cli/flags/recipe.ts"() {
+    load() {
       "use strict";
       init_errors();
       init_git();

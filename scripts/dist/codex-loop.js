@@ -34,7 +34,7 @@ var codexLoop = (() => {
     load() {
       package_default = {
         name: "codex-loop",
-        version: "0.2.0",
+        version: "0.3.0",
         description: "Run Codex unattended: interval loops, calendar schedules, wakes into live threads and a leased work queue.",
         bin: {
           "codex-loop": "scripts/loop.mjs"
@@ -7853,12 +7853,19 @@ ${lines}
         }
         write(changes) {
           const record = { worktree: "unusable", ...this.record, ...changes };
-          makeDirectory(dirname10(this.#stem));
-          replaceDurably(`${this.#stem}.json`, `${this.#stem}.next`, JSON.stringify(record));
+          const [path, text2] = [`${this.#stem}.json`, JSON.stringify(record)];
+          makeDirectory(dirname10(path));
+          if (readTextIfPresent(path) !== text2) replaceDurably(path, `${this.#stem}.next`, text2);
           this.record = record;
         }
         commit(commit2) {
           return makeCommit(this.git, { ...commit2, committer: this.place.committer });
+        }
+        /** Lays what differs between two trees on the commit `onto`. No ref moves. */
+        async layEdits({ from, to }, onto) {
+          const base = await this.commit({ tree: from, parents: [], message: "Before" });
+          const tip = await this.commit({ tree: to, parents: [base], message: "After" });
+          return mergeOnto(this.git, { base, tip }, onto);
         }
         /** What the branch holds, after bringing it back if this clone lacks it. Undefined when there has been none. */
         async span() {
@@ -7965,7 +7972,8 @@ ${lines}
           const kept = knownBase !== void 0 && await git.isAncestor(knownBase, tip) ? knownBase : void 0;
           const isNewer = shared !== "" && (kept === void 0 || await git.isAncestor(kept, shared));
           const span2 = { base: isNewer ? shared : knownBase ?? place.base, tip };
-          await this.moveTo(span2, { worktree: this.record?.worktree ?? "open", start: kept ? void 0 : span2.base });
+          const worktree = this.record?.worktree ?? "open";
+          await this.moveTo(span2, { worktree, start: kept ? void 0 : span2.base, isWorktreeBehind: true });
           return span2;
         }
         /** Adds to the task's commits those that a person made on the branch while it had to stay behind. */
@@ -7979,7 +7987,7 @@ ${lines}
           const message = `Add your commits on ${place.branch}`;
           const span2 = { base: own.base, tip: await this.commit({ tree, parents, message }) };
           const conflicts = [...this.record?.conflicts ?? [], ...merge2.conflicts];
-          await this.moveTo(span2, { conflicts }, added.tip);
+          await this.moveTo(span2, { conflicts, isWorktreeBehind: true }, added.tip);
           return span2;
         }
         async #unbundle(tip) {
@@ -9017,9 +9025,10 @@ path = ${configValue(file)}`),
   async function commitFiles(branch, files, span2, work2) {
     const { git, place } = branch;
     const { reply: reply3, flaw, isFinished, continues } = work2;
-    const { merging, conflicts = [], tree: treeBefore, unfinished } = branch.record ?? {};
     const found2 = await stageChange(branch, files);
-    const { tree, leftOut, inWorktree } = found2;
+    const { leftOut, inWorktree } = found2;
+    const tree = await withBranchMoves(branch, files, span2, found2.tree);
+    const { merging, conflicts = [], tree: treeBefore, unfinished } = branch.record ?? {};
     const setsAside = branch.record?.worktree === "open" && Object.keys(leftOut).length > 0;
     if (setsAside) await setAside(branch, files, found2);
     const hasLostPackages = Object.entries(branch.record?.fromSetup ?? {}).some(
@@ -9051,6 +9060,16 @@ path = ${configValue(file)}`),
     });
     return moved;
   }
+  async function withBranchMoves(branch, files, span2, staged) {
+    const { isWorktreeBehind, tree: from, merging, conflicts = [] } = branch.record ?? {};
+    if (!isWorktreeBehind || from === void 0 || merging) return staged;
+    const merge2 = await branch.layEdits({ from, to: staged }, span2.tip);
+    const tree = await withEveryConflictMarked(branch.git, merge2, branch.scratchIndex);
+    branch.write({ conflicts: [.../* @__PURE__ */ new Set([...conflicts, ...merge2.conflicts])] });
+    await checkOut(files, tree);
+    branch.write({ tree: await branch.git.treeOf(span2.tip), isWorktreeBehind: void 0 });
+    return tree;
+  }
   var existsSync12, renameSync6, rmSync9;
   var init_commit_work = __esm({
     load() {
@@ -9058,6 +9077,7 @@ path = ${configValue(file)}`),
       init_change();
       init_branch();
       init_commits();
+      init_conflicts();
       init_git();
       init_kept();
       init_left_out();
@@ -12748,7 +12768,7 @@ ${section2}${note}`);
     return { span: span2, conflicts };
   }
   function opened(tree, conflicts) {
-    return { worktree: "open", startTree: tree, tree, merging: void 0, conflicts };
+    return { worktree: "open", startTree: tree, tree, merging: void 0, isWorktreeBehind: void 0, conflicts };
   }
   async function layOn(branch, span2, tree, unresolved) {
     const { base, branch: name } = branch.place;
@@ -22586,9 +22606,7 @@ refs/heads/${target.name}`)
   }
   async function addToChange(branch, span2, proposal, rewritten) {
     const message = commitMessage(branch.place.taskId, HOOK_EDITS);
-    const base = await branch.commit({ tree: proposal.tree, parents: [proposal.parent], message });
-    const tip = await branch.commit({ tree: rewritten, parents: [base], message });
-    const { tree, conflicts } = await mergeOnto(branch.git, { base, tip }, span2.tip);
+    const { tree, conflicts } = await branch.layEdits({ from: proposal.tree, to: rewritten }, span2.tip);
     if (conflicts.length > 0) return false;
     await removeWorktree(branch);
     await branch.moveTo({ base: span2.base, tip: await branch.commit({ tree, parents: [span2.tip], message }) });

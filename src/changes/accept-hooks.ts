@@ -4,7 +4,7 @@ import type { Task } from "../task/task.ts";
 import type { Checking } from "./accept-check.ts";
 import { refusalQuoting } from "./git/as-user.ts";
 import type { Branch } from "./git/branch.ts";
-import { changedFiles, mergeOnto, type Span } from "./git/commits.ts";
+import { changedFiles, type Span } from "./git/commits.ts";
 import { type Committing, type Proposal, runHooksAside, runHooksInCheckout } from "./git/hooks.ts";
 import { HOOK_EDITS, requireRoomFor } from "./git/land.ts";
 import type { Target } from "./git/target.ts";
@@ -42,9 +42,7 @@ export async function passHooks(
 /** Commits the hooks' edits on the task's branch. Says whether they fit there. */
 async function addToChange(branch: Branch, span: Span, proposal: Proposal, rewritten: string): Promise<boolean> {
   const message = commitMessage(branch.place.taskId, HOOK_EDITS);
-  const base = await branch.commit({ tree: proposal.tree, parents: [proposal.parent], message });
-  const tip = await branch.commit({ tree: rewritten, parents: [base], message });
-  const { tree, conflicts } = await mergeOnto(branch.git, { base, tip }, span.tip);
+  const { tree, conflicts } = await branch.layEdits({ from: proposal.tree, to: rewritten }, span.tip);
   if (conflicts.length > 0) return false;
   // The worktree's files lack the edits, and its next commit would take them back.
   await removeWorktree(branch);

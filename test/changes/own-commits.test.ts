@@ -95,6 +95,28 @@ describe("a task's branch that the user has checked out", { concurrency: 2 }, ()
     assert.equal(await project.shell("echo *; git for-each-ref refs/codex-loop/next"), "file mine one two");
   });
 
+  it("keeps both their commit there and their edit in the worktree", async (t) => {
+    const project = await Project.with(t, { file: "" });
+    await project.job("touch one");
+    const { branch, path } = project.checkout;
+    await project.shell(`git switch -q ${branch}; touch mine; git add .; git commit -qm mine; git switch -q main`);
+    await project.shell(`touch ${path}/edited`);
+    await project.ok("accept", "a");
+    assert.equal(await project.shell("echo *"), "edited file mine one");
+  });
+
+  it("lands neither where those two conflict, until the markers are gone", async (t) => {
+    const project = await Project.with(t, { file: "" });
+    await project.job("echo codex >one");
+    const { branch, path } = project.checkout;
+    await project.shell(`git switch -q ${branch}; echo committed >one; git commit -qam mine; git switch -q main`);
+    await project.shell(`echo edited >${path}/one`);
+    for (let round = 0; round < 2; round++) await project.refused(1, /conflict markers in one/, "accept", "a");
+    await project.shell(`grep -q committed ${path}/one && grep -q edited ${path}/one && echo both >${path}/one`);
+    await project.ok("accept", "a");
+    assert.equal(await project.shell("cat one"), "both");
+  });
+
   it("keeps a commit that they make during a run, and outlives a discard", async (t) => {
     const project = await Project.with(t, { file: "" });
     await project.job("touch one");

@@ -6,7 +6,7 @@ import { isObject, tryParseJson } from "../../base/shape.ts";
 import { makeDirectory, readTextIfPresent, replaceDurably } from "../../system/files.ts";
 import { commitMessage, type Worktree } from "../../task/change.ts";
 import { Git, type Repository } from "./git.ts";
-import { type Committer, makeCommit, mergeOnto, type NewCommit, type Span } from "./commits.ts";
+import { type Committer, makeCommit, type Merge, mergeOnto, type NewCommit, type Span } from "./commits.ts";
 import { withEveryConflictMarked } from "./conflicts.ts";
 import type { Replayed } from "./replay.ts";
 import type { LeftOut } from "./left-out.ts";
@@ -48,6 +48,8 @@ export interface BranchRecord extends Partial<Span>, FilesRecord {
   startTree?: string;
   /** The tree that the files were last known to be. */
   tree?: string;
+  /** A person has moved the branch since the files were last those of its tip. */
+  isWorktreeBehind?: boolean;
   leftOut?: LeftOut;
   /** The commit of a run that was cut off, until another has finished. */
   unfinished?: { commit: string; parents: string[] };
@@ -104,13 +106,21 @@ export class Branch {
 
   write(changes: Partial<BranchRecord>): void {
     const record = { worktree: "unusable" as const, ...this.record, ...changes };
-    makeDirectory(dirname(this.#stem));
-    replaceDurably(`${this.#stem}.json`, `${this.#stem}.next`, JSON.stringify(record));
+    const [path, text] = [`${this.#stem}.json`, JSON.stringify(record)];
+    makeDirectory(dirname(path));
+    if (readTextIfPresent(path) !== text) replaceDurably(path, `${this.#stem}.next`, text);
     this.record = record;
   }
 
   commit(commit: Omit<NewCommit, "committer">): Promise<string> {
     return makeCommit(this.git, { ...commit, committer: this.place.committer });
+  }
+
+  /** Lays what differs between two trees on the commit `onto`. No ref moves. */
+  async layEdits({ from, to }: { from: string; to: string }, onto: string): Promise<Merge> {
+    const base = await this.commit({ tree: from, parents: [], message: "Before" });
+    const tip = await this.commit({ tree: to, parents: [base], message: "After" });
+    return mergeOnto(this.git, { base, tip }, onto);
   }
 
   /** What the branch holds, after bringing it back if this clone lacks it. Undefined when there has been none. */
@@ -231,7 +241,8 @@ export class Branch {
     const kept = knownBase !== undefined && (await git.isAncestor(knownBase, tip)) ? knownBase : undefined;
     const isNewer = shared !== "" && (kept === undefined || (await git.isAncestor(kept, shared)));
     const span = { base: isNewer ? shared : (knownBase ?? place.base), tip };
-    await this.moveTo(span, { worktree: this.record?.worktree ?? "open", start: kept ? undefined : span.base });
+    const worktree = this.record?.worktree ?? "open";
+    await this.moveTo(span, { worktree, start: kept ? undefined : span.base, isWorktreeBehind: true });
     return span;
   }
 
@@ -247,7 +258,7 @@ export class Branch {
     const message = `Add your commits on ${place.branch}`;
     const span = { base: own.base, tip: await this.commit({ tree, parents, message }) };
     const conflicts = [...(this.record?.conflicts ?? []), ...merge.conflicts];
-    await this.moveTo(span, { conflicts }, added.tip);
+    await this.moveTo(span, { conflicts, isWorktreeBehind: true }, added.tip);
     return span;
   }
 

@@ -33,7 +33,14 @@ export async function catchUp(branch: Branch, plan: WorktreePlan): Promise<{ spa
 }
 
 function opened(tree: string, conflicts: string[]) {
-  return { worktree: "open", startTree: tree, tree, merging: undefined, conflicts } as const;
+  return {
+    worktree: "open",
+    startTree: tree,
+    tree,
+    merging: undefined,
+    isWorktreeBehind: undefined,
+    conflicts,
+  } as const;
 }
 
 /** A base that has only grown is merged in, so that a branch which was pushed can be pushed again. */

@@ -3,13 +3,14 @@ import { existsSync, renameSync, rmSync } from "node:fs";
 import { type Change, commitMessage, notesOn, type Pending } from "../../task/change.ts";
 import { Branch } from "./branch.ts";
 import { changedFiles, sizeOf, withMarkers, type Span } from "./commits.ts";
+import { withEveryConflictMarked } from "./conflicts.ts";
 import { Git } from "./git.ts";
 import { newArchivePath, setAside } from "./kept.ts";
 import { listLeftOut, waitingFolder, warningsOn } from "./left-out.ts";
 import { withoutDropped } from "./replay.ts";
 import { stageChange } from "./staging.ts";
 import { statsOf } from "./tree-files.ts";
-import { enter, hasIndex, indexOf, showToOwnGit, takeOverLinked } from "./worktree.ts";
+import { checkOut, enter, hasIndex, indexOf, showToOwnGit, takeOverLinked } from "./worktree.ts";
 
 export interface Work {
   /** Codex's reply, which becomes the message. */
@@ -97,9 +98,10 @@ export async function rescue(branch: Branch): Promise<void> {
 async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): Promise<Span> {
   const { git, place } = branch;
   const { reply, flaw, isFinished, continues } = work;
-  const { merging, conflicts = [], tree: treeBefore, unfinished } = branch.record ?? {};
   const found = await stageChange(branch, files);
-  const { tree, leftOut, inWorktree } = found;
+  const { leftOut, inWorktree } = found;
+  const tree = await withBranchMoves(branch, files, span, found.tree);
+  const { merging, conflicts = [], tree: treeBefore, unfinished } = branch.record ?? {};
   // Files that turn up between runs stay where they are, which tells `accept` that the check may have seen them.
   const setsAside = branch.record?.worktree === "open" && Object.keys(leftOut).length > 0;
   if (setsAside) await setAside(branch, files, found);
@@ -134,4 +136,17 @@ async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): 
     ...(parents[0] === span.base && { message }),
   });
   return moved;
+}
+
+/** Brings into the files what a person has committed on the branch, which their next commit would otherwise undo. */
+async function withBranchMoves(branch: Branch, files: Git, span: Span, staged: string): Promise<string> {
+  const { isWorktreeBehind, tree: from, merging, conflicts = [] } = branch.record ?? {};
+  if (!isWorktreeBehind || from === undefined || merging) return staged;
+  const merge = await branch.layEdits({ from, to: staged }, span.tip);
+  const tree = await withEveryConflictMarked(branch.git, merge, branch.scratchIndex);
+  // The conflicts are on record before their markers are in the files, so a kill cannot hide them.
+  branch.write({ conflicts: [...new Set([...conflicts, ...merge.conflicts])] });
+  await checkOut(files, tree);
+  branch.write({ tree: await branch.git.treeOf(span.tip), isWorktreeBehind: undefined });
+  return tree;
 }

@@ -165,11 +165,14 @@ it("a tracked file that has grown too large is kept and not deleted, also when G
   assert.deepEqual([await project.files(), text(project.root, run.lastMessagePath)], ["A work,", String(11 << 20)]);
 });
 
-it("an edit is committed though set-up has told Git to pass over that file", async (t) => {
+it("an edit is committed though set-up or core.ignoreStat has told Git to pass over that file", async (t) => {
   const setup = "git update-index --assume-unchanged a c; git update-index --skip-worktree b; echo local >c";
   const project = await Project.with(t, { a: "", b: "", c: "" }, "--setup", setup);
   await project.job("echo codex | tee a b >/dev/null");
   assert.equal(await project.files(), "M a,M b,");
+  await project.shell("git config core.ignoreStat true");
+  await project.job("touch d");
+  assert.equal((await project.job("echo more >d")).change?.insertions, 1);
 });
 
 it("a link to the checkout's node_modules or into /tmp is left out and named", async (t) => {

@@ -82,6 +82,18 @@ describe("a change holds only the task's own commits", { concurrency: 4 }, () =>
   });
 });
 
+it("keeps a reply that begins like the message of a catch-up, through a rewritten base and accept", async (t) => {
+  const project = await Project.with(t, { file: "" });
+  await project.job("touch one; reply 'Merge the base into the derived class'");
+  await project.shell("git commit -q --amend -m amended");
+  await project.job("touch two; reply Two");
+  await project.commit("touch later");
+  await project.job("true");
+  await project.ok("accept");
+  const message = "Merge the base into the derived class\n\nTwo\n\nCodex-Loop-Task: a";
+  assert.equal(await project.shell("git log -1 --format=%B"), message);
+});
+
 describe("a task's branch that the user has checked out", { concurrency: 2 }, () => {
   it("stays where it is, and later gets both Codex's commit and theirs", async (t) => {
     const project = await Project.with(t, { file: "" });

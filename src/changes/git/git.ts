@@ -15,6 +15,8 @@ const SETTINGS = [
   "maintenance.auto=false",
   "core.splitIndex=false",
   "core.safecrlf=false",
+  // With this on, Git would never look at a file again once it has checked it out.
+  "core.ignoreStat=false",
   "worktree.useRelativePaths=false",
 ];
 /** What Git sets for its hooks, where they would override the workspace. */

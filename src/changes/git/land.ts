@@ -8,7 +8,7 @@ import { type Git, isTrue } from "./git.ts";
 import { moveCheckout, settleEarlierLanding } from "./half-landed.ts";
 import type { Committing, Proposal } from "./hooks.ts";
 import type { Target } from "./target.ts";
-import { CATCH_UP_SUBJECT } from "./replay.ts";
+import { isCatchUp } from "./replay.ts";
 
 /** The subject of a commit that holds only what the user's hooks rewrote. */
 export const HOOK_EDITS = "Take in the edits of Git hooks";
@@ -21,8 +21,9 @@ export async function squashedMessage(git: Git, { base, tip }: Span, taskId: str
   const messages = (await git.text(["rev-list", ...format, tip, `^${base}`]))
     .split("\0")
     .map((message) => withoutFlaw(message.trim()))
+    .filter((message) => !isCatchUp(message))
     .map((message) => message.replace(trailer, "").trim())
-    .filter((message) => message !== "" && message !== HOOK_EDITS && !message.startsWith(CATCH_UP_SUBJECT));
+    .filter((message) => message !== "" && message !== HOOK_EDITS);
   const told = messages.filter((message) => message !== `Work of ${taskId}`);
   return [...new Set(told.length > 0 ? told : [`Work of ${taskId}`]), trailer].join("\n\n");
 }

@@ -5,23 +5,24 @@ import { Refusal } from "../base/errors.ts";
 import type { Secret } from "../base/secret-values.ts";
 import { LAYOUT } from "../store/root.ts";
 import { emptyInBackground } from "../system/trash.ts";
-import { type Change } from "../task/change.ts";
+import { type Change, someOf } from "../task/change.ts";
 import { withoutFailure } from "../task/inbox.ts";
 import { afterAccept } from "../task/review.ts";
 import type { Task } from "../task/task.ts";
 import { describeWarning } from "../task/warnings.ts";
-import { type Checking, checkIfUnproven } from "./accept-check.ts";
+import { checkIfUnproven, type Checking } from "./accept-check.ts";
 import { passHooks } from "./accept-hooks.ts";
 import { type AcceptOptions, planLanding } from "./accept-plan.ts";
 import { requireNotStopped } from "./git/as-user.ts";
 import type { Branch } from "./git/branch.ts";
 import { rescue } from "./git/commit-work.ts";
-import { sizeOf } from "./git/commits.ts";
+import { sizeOf, type Span } from "./git/commits.ts";
 import { Git } from "./git/git.ts";
 import { settleEarlierLanding } from "./git/half-landed.ts";
 import type { Committing } from "./git/hooks.ts";
 import { commitAsUser, land, requireRoomFor } from "./git/land.ts";
 import { openPullRequest, preparePullRequest, push } from "./git/pull-request.ts";
+import { changedSinceShown } from "./git/shown.ts";
 import { removeWorktree } from "./git/worktree.ts";
 import { branchOf, exclusively, forget, nothingPending } from "./review.ts";
 import { heldSecret } from "./secrets.ts";
@@ -89,6 +90,7 @@ async function landChange(context: Accepting, task: Task, branch: Branch): Promi
   const plan = isStillTrue ? earlyPlan : await planLanding(context, task, committing, span);
   const { target, tree, files, message } = plan;
   if (!noVerify) await requireNoSecret(context, task, branch, plan.secrets);
+  await requireAsLastDiff(context, task, branch, span);
   const isPublished = context.pr && (files.length > 0 || target.kind !== "new");
   const upstream = isPublished ? await preparePullRequest(committing, target) : undefined;
   let { commit } = target;
@@ -107,6 +109,15 @@ async function landChange(context: Accepting, task: Task, branch: Branch): Promi
   const ref = await branch.keepUnder("merged", span.tip);
   const name = files.length === 0 && target.kind === "new" ? branch.place.baseName : target.name;
   return { change: sizeOf(files, commit), branch: name, wasChecked, ref, pullRequest };
+}
+
+/** A caller that has just shown the change itself has no use for an earlier `diff`. */
+async function requireAsLastDiff(context: Accepting, task: Task, branch: Branch, span: Span): Promise<void> {
+  const paths = await changedSinceShown(branch, span);
+  if (paths.length > 0 && context.shownTip === undefined)
+    throw new Refusal(
+      `it has changed since diff showed it, in ${someOf(paths)}. Look again: ${context.command(`diff ${task.id}`)}. Or accept again to land it as it is now.`,
+    );
 }
 
 async function requireNoSecret(context: Accepting, task: Task, branch: Branch, secrets: Secret[]): Promise<void> {

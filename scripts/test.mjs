@@ -2,7 +2,9 @@
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
+import { pathToFileURL } from "node:url";
+import { build } from "esbuild";
 
 /** Containers and Ubuntu's AppArmor can deny the user namespaces that it is built on. */
 function whySandboxCannotStart() {
@@ -22,6 +24,30 @@ function usesRealCodex(file) {
   return file.endsWith("support/real-codex.ts") || helpers.some(usesRealCodex);
 }
 
+/** A loader would cost each test file half a second. The output lies where the tests' packages can still be found. */
+async function compile(files) {
+  const outdir = mkdtempSync("node_modules/.tests-");
+  process.on("exit", () => rmSync(outdir, { recursive: true }));
+  const keepOwnPlace = ({ path }) => {
+    const meta = JSON.stringify({ url: pathToFileURL(path), filename: path, dirname: dirname(path) });
+    return { loader: "ts", contents: readFileSync(path, "utf8").replaceAll(/import\.meta(?=\.)/g, `(${meta})`) };
+  };
+  await build({
+    entryPoints: files,
+    outbase: "test",
+    outdir,
+    outExtension: { ".js": ".mjs" },
+    bundle: true,
+    packages: "external",
+    platform: "node",
+    format: "esm",
+    sourcemap: true,
+    sourcesContent: false,
+    plugins: [{ name: "own-place", setup: (bundler) => bundler.onLoad({ filter: /\.ts$/ }, keepOwnPlace) }],
+  });
+  return files.map((file) => join(outdir, relative("test", file).replace(/\.ts$/, ".mjs")));
+}
+
 const named = process.argv.slice(2);
 const all = readdirSync("test", { recursive: true }).filter((file) => file.endsWith(".test.ts"));
 const wanted = named.length > 0 ? named : all.map((file) => `test/${file}`);
@@ -30,7 +56,7 @@ const obstacle = named.length > 0 || process.env.CODEX_LOOP_TEST_ALL ? undefined
 const skipped = obstacle ? wanted.filter(usesRealCodex) : [];
 // Most tests wait on child processes, so more files than cores keeps the machine busy.
 const flags = [
-  "--import=tsx",
+  "--enable-source-maps",
   "--test",
   "--test-reporter=spec",
   "--test-timeout=150000",
@@ -41,7 +67,8 @@ const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
 const node = (...args) => spawnSync(process.execPath, args, { stdio: "inherit", env }).status ?? 1;
 // The tests drive the bundle, so on a stale one they would test old code.
 process.exitCode =
-  node("scripts/bundle.mjs", "--check") || node(...flags, ...wanted.filter((file) => !skipped.includes(file)));
+  node("scripts/bundle.mjs", "--check") ||
+  node(...flags, ...(await compile(wanted.filter((file) => !skipped.includes(file)))));
 if (obstacle) {
   console.log(
     `\nSkipped ${skipped.length} of ${wanted.length} files, which use the real Codex:\n  ${skipped.join("\n  ")}`,

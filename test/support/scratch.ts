@@ -29,14 +29,14 @@ export const FAKE_CODEX = join(PROJECT, "test/support/fake-codex");
 /** A `--next-run-at` that makes a task due at once. */
 export const LONG_AGO = "2020-01-01T00:00:00Z";
 
-const WARM_PROCESSES = Array.from({ length: 3 }, () => new WarmProcess(ENTRY));
-const BRIEF_COMMANDS =
-  /^(add|apply|config|edit|inbox|list|logs|next|parse-loop|pause|reply|resume|run-now|runs|show|status|usage|workflow (?!work))/;
+const WARM_PROCESSES = Array.from({ length: 4 }, () => new WarmProcess(ENTRY));
+const LASTING_COMMANDS = /^(daemon|do|launchd|review|skill|start|systemd|wait)\b/;
+const LASTING_FLAGS = /^(-|-f|--follow|--watch|--detach)$|=-$/;
 
-/** A brief command only reads or changes the state. It reads no input, waits for nothing and leaves no process. */
+/** A brief command reads no input, waits for no signal and leaves no process. */
 function isBrief(args: readonly string[]): boolean {
   const words = args.filter((word) => word !== "--json");
-  return BRIEF_COMMANDS.test(words.join(" ")) && !words.some((word) => /^(-|-f|--follow|--watch)$|=-$/.test(word));
+  return !LASTING_COMMANDS.test(words.join(" ")) && !words.some((word) => LASTING_FLAGS.test(word));
 }
 
 /** A test's context, or anything else that can run a function afterwards. */
@@ -165,8 +165,7 @@ export class Scratch {
   async run(...args: string[]): Promise<Result> {
     const isPlain = this.entry === ENTRY && this.env.NODE_OPTIONS === undefined && isBrief(args);
     const warm = isPlain ? WARM_PROCESSES.find(({ isBusy }) => !isBusy) : undefined;
-    if (!warm) return this.start(args).done;
-    return { ...(await warm.call({ argv: args, cwd: this.work, env: this.env })), signal: null };
+    return warm ? warm.call({ argv: args, cwd: this.work, env: this.env }) : this.start(args).done;
   }
 
   /** The stdout of a command that must succeed. */

@@ -3,6 +3,7 @@
 import childProcess from "node:child_process";
 import fs from "node:fs";
 import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Script } from "node:vm";
 
 const [entry, standInForNode = process.execPath] = process.argv.slice(2);
@@ -32,5 +33,9 @@ process.on("message", async ({ argv, cwd, env, diesAtChild }) => {
   for (const name of Object.keys(process.env)) if (env[name] === undefined) delete process.env[name];
   for (const [name, value] of Object.entries(env)) if (process.env[name] !== value) process.env[name] = value;
   const code = await load({ filename: entry, dirname: dirname(entry) }).main(argv);
-  process.send({ code, stdout: call.stdout, stderr: call.stderr });
+  for (const event of process.eventNames()) if (String(event).startsWith("SIG")) process.removeAllListeners(event);
+  // A command counts on its exit to end the timers and children that it has left. Those that it has closed take a turn to go.
+  await sleep(2);
+  const isSpent = process.getActiveResourcesInfo().some((kind) => kind === "Timeout" || kind === "ProcessWrap");
+  process.send({ code, stdout: call.stdout, stderr: call.stderr, isSpent });
 });

@@ -18,6 +18,7 @@ export interface Call {
 export interface Answer {
   /** Null when the process was killed. */
   code: number | null;
+  signal: NodeJS.Signals | null;
   stdout: string;
   stderr: string;
 }
@@ -41,13 +42,14 @@ export class WarmProcess {
     }));
     this.#setBusy(child, true);
     const answer = await new Promise<Answer>((resolve) => {
-      const onExit = () => {
+      const onExit = (code: number | null, signal: NodeJS.Signals | null) => {
         this.#child = undefined;
-        resolve({ code: null, stdout: "", stderr: "" });
+        resolve({ code, signal, stdout: "", stderr: "" });
       };
-      child.once("exit", onExit).once("message", (message: Answer) => {
+      child.once("exit", onExit).once("message", ({ isSpent, ...message }: Answer & { isSpent: boolean }) => {
         child.off("exit", onExit);
-        resolve(message);
+        if (isSpent) this.end();
+        resolve({ ...message, signal: null });
       });
       child.send(call);
     });

@@ -7527,6 +7527,8 @@ ${lines}
         "maintenance.auto=false",
         "core.splitIndex=false",
         "core.safecrlf=false",
+        // With this on, Git would never look at a file again once it has checked it out.
+        "core.ignoreStat=false",
         "worktree.useRelativePaths=false"
       ];
       LOCATION_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
@@ -12768,7 +12770,14 @@ ${section2}${note}`);
     return { span: span2, conflicts };
   }
   function opened(tree, conflicts) {
-    return { worktree: "open", startTree: tree, tree, merging: void 0, isWorktreeBehind: void 0, conflicts };
+    return {
+      worktree: "open",
+      startTree: tree,
+      tree,
+      merging: void 0,
+      isWorktreeBehind: void 0,
+      conflicts
+    };
   }
   async function layOn(branch, span2, tree, unresolved) {
     const { base, branch: name } = branch.place;
@@ -22523,7 +22532,7 @@ It stays up until: ${session.command("daemon stop")}`;
     if (own !== void 0) return `${own.replaceAll("\r\n", "\n").trim()}
 
 ${trailer}`;
-    const messages = (await git.text(["rev-list", ...format, tip, `^${base}`])).split("\0").map((message) => withoutFlaw(message.trim())).map((message) => message.replace(trailer, "").trim()).filter((message) => message !== "" && message !== HOOK_EDITS && !message.startsWith(CATCH_UP_SUBJECT));
+    const messages = (await git.text(["rev-list", ...format, tip, `^${base}`])).split("\0").map((message) => withoutFlaw(message.trim())).filter((message) => !isCatchUp(message)).map((message) => message.replace(trailer, "").trim()).filter((message) => message !== "" && message !== HOOK_EDITS);
     const told = messages.filter((message) => message !== `Work of ${taskId}`);
     return [...new Set(told.length > 0 ? told : [`Work of ${taskId}`]), trailer].join("\n\n");
   }

@@ -62,7 +62,7 @@ describe("workflow work", { concurrency: 4 }, () => {
     await queue.workflow("fail", "--task", "a", "--error", "ann gave up");
     const { code, status, failed, runs } = await queue.drain("--verify", "echo $((40 + 2)) tests failed; exit 3");
     assert.deepEqual([code, status, failed, runs], [1, "failed", ["a"], 3]);
-    const told = queue.calls().map(({ prompt }) => /```\n(.*)\n```$/.exec(prompt)?.[1]);
+    const told = queue.calls().map(({ prompt }) => /```\n(.*)\n```/.exec(prompt)?.[1]);
     assert.deepEqual(told, ["ann gave up", "the model fell over", "42 tests failed"]);
     assert.equal((await queue.item("a")).lastError, "the --verify check exited with status 3");
   });

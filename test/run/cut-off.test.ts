@@ -3,7 +3,7 @@ import { describe, it } from "node:test";
 import { cutOffThenReplies, inMinutes, runDueAt, userWithProject } from "../support/project-user.ts";
 
 describe("a try that goes on from one that was cut off", { concurrency: true }, () => {
-  it("counts the first one's edits in place", async (t) => {
+  it("counts the first one's edits", async (t) => {
     const user = await userWithProject(t);
     user.model.scriptFor = cutOffThenReplies("Fixed it");
     await user.enqueue("a", "fix", "--verify", "grep fixed file");
@@ -19,9 +19,9 @@ describe("a try that goes on from one that was cut off", { concurrency: true }, 
     const then = 'git log --format=%s "main..$CODEX_LOOP_BRANCH" >"$HOME/pushed"';
     await user.addOnce("a", "fix", "--worktree", "--then", then);
     await user.run("run-due");
-    assert.match(await user.ok("inbox"), /1 file \+1 −1, unfinished/);
+    assert.match(await user.ok("show", "a"), /1 file \+1 −1, unfinished/);
     await runDueAt(user, 5);
-    assert.doesNotMatch(await user.ok("inbox"), /unfinished/);
+    assert.match(await user.ok("inbox"), /Fix the rounding: 1 file \+1 −1 /);
     assert.equal((await user.lastRun("a")).outcome, "changed");
     await user.ok("accept", "a");
     assert.equal(await user.shell('cat "$HOME/pushed"; git log -1 --format=%s'), "Fix the rounding\nFix the rounding");

@@ -59,7 +59,7 @@ describe("verdicts, on the real Codex binary", { concurrency: 3 }, () => {
     assert.match(await user.ok("show", "b"), /reason .*trust the folder/);
     await user.refused(1, /Nothing was added.*trust the folder/, "start", "1m", "fix it", "--until", "false");
     assert.match((await user.run("run-due")).stdout, /task stored blocked: .*trust the folder/);
-    assert.match((await user.run("doctor")).stdout, /^ok +job .*cannot edit files and has no network[^]*^fail +job/m);
+    assert.match((await user.run("doctor")).stdout, /^ok +task .*cannot edit files and has no network[^]*^fail +task/m);
     assert.equal(user.model.requests.length, 0);
     trust(user);
     assert.deepEqual([(await user.drain()).completed, user.has("done")], [["a", "b"], true]);

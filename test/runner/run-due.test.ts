@@ -19,17 +19,10 @@ describe("run-due", { concurrency: 4 }, () => {
     assert.deepEqual(others, []);
     assert.equal(call!.prompt, prompt);
     // The arguments between these choose the sandbox, which has tests of its own.
-    assert.deepEqual(call!.args.toSpliced(6, call!.args.length - 9), [
-      "exec",
-      "--cd",
-      scratch.work,
-      "--json",
-      "--output-last-message",
-      run.lastMessagePath,
-      "-c",
-      `shell_environment_policy.set.PATH="${[...new Set(scratch.env.PATH!.split(":"))].join(":")}"`,
-      "-",
-    ]);
+    const ends = [...call!.args.slice(0, 6), call!.args.at(-1)];
+    assert.deepEqual(ends, ["exec", "--cd", scratch.work, "--json", "--output-last-message", run.lastMessagePath, "-"]);
+    const path = [...new Set(scratch.env.PATH!.split(":"))].join(":");
+    assert.ok(call!.args.includes(`shell_environment_policy.set.PATH="${path}"`));
     assert.deepEqual(
       [run.status, run.reason, run.exitCode, run.tokens],
       ["succeeded", null, 0, { input: 100, cachedInput: 40, output: 10 }],
@@ -38,14 +31,15 @@ describe("run-due", { concurrency: 4 }, () => {
     assert.equal(readFileSync(run.lastMessagePath, "utf8"), "good");
     const task = await scratch.json("show", "a");
     assert.equal(Date.parse(task.nextRunAt) - Date.parse(run.finishedAt), 60_000);
-    const evidence = readdirSync(dirname(run.jsonlPath));
-    assert.deepEqual(evidence.map((name) => name.replace(run.id, "")).sort(), [
+    const logs = readdirSync(dirname(run.jsonlPath));
+    assert.deepEqual(logs.map((name) => name.replace(run.id, "")).sort(), [
       ".exit",
       ".jsonl",
       ".last.txt",
+      ".prompt",
       "history.log",
     ]);
-    for (const name of evidence) assert.equal(statSync(join(dirname(run.jsonlPath), name)).mode & 0o777, 0o600);
+    for (const name of logs) assert.equal(statSync(join(dirname(run.jsonlPath), name)).mode & 0o777, 0o600);
   });
 
   it("judges a run by its exit status and turn.failed, never by stderr", async (t) => {

@@ -61,7 +61,7 @@ describe("next", { concurrency: true }, () => {
 
   test("the names of other schedulers point to the right commands", async (t) => {
     const scratch = new Scratch(t);
-    await scratch.refused(2, /add --id/, "schedule", "--task", "review", "--when", "daily 9:00");
+    await scratch.refused(2, /codex-loop start/, "schedule", "--task", "review", "--when", "daily 9:00");
     await scratch.refused(2, /daemon.*run-due/, "run", "--once");
   });
 });

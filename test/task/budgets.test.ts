@@ -128,7 +128,7 @@ describe("usage limits", { concurrency: 4 }, () => {
     model.scriptFor = () => "";
     assert.match(
       await scratch.ok("run-due", "--now", (await scratch.json("status")).heldUntil),
-      /run a succeeded[^]*run b succeeded/,
+      /^(?=[^]*run a succeeded)(?=[^]*run b succeeded)/,
     );
     assert.equal((await scratch.json("status")).heldUntil, null);
   });

@@ -133,7 +133,7 @@ describe("edit", { concurrency: true }, () => {
     await Promise.all([
       scratch.refused(2, /Say what to change/, "edit", "job"),
       refused(2, /not a time of day/, "--when", "daily 25:00"),
-      refused(1, /not a directory/, "--workspace", "nowhere"),
+      refused(1, /nowhere does not exist/, "--workspace", "nowhere"),
       refused(1, /--expires is in the past/, "--expires", LONG_AGO),
       refused(1, /would expire at .* before/, "--when", "in 30d"),
       refused(1, /No flag loosens/, "--clear", "read-only"),

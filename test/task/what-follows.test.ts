@@ -43,6 +43,12 @@ const tried = (tries: number) => ({ status: { next: { retry: { at: SLOT, tries }
 const streak = (counts: object) => ({ status: { streak: counts } });
 const replied = { answer: { text: "more", ending: { phase: "done", reason: { code: "goal-met" } } } };
 
+const used = (replies: string[]) => ({
+  status: { unread: { replies } },
+  run: { hasParentReply: true },
+  outcome: { exitCode: 0 },
+});
+
 const ROWS: Record<string, [kind: keyof typeof KINDS, cause: string, expected: string, given?: object][]> = {
   "a run that never reached the model uses up nothing": [
     ["loop", "not-started", "retry"],
@@ -117,8 +123,8 @@ const ROWS: Record<string, [kind: keyof typeof KINDS, cause: string, expected: s
     ["goal", "still-red", "next in 300s", { status: { next: replied } }],
   ],
   "a follower runs once for each reply of its parent": [
-    ["follower", "succeeded", "wait", { status: { unread: { replies: ["one"] } } }],
-    ["follower", "succeeded", "next in 0s", { status: { unread: { replies: ["one", "two"] } } }],
+    ["follower", "succeeded", "wait", used(["one"])],
+    ["follower", "succeeded", "next in 0s", used(["one", "two"])],
   ],
 };
 

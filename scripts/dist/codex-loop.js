@@ -22642,6 +22642,15 @@ refs/heads/${target.name}`)
   function noteShown(branch, { base, tip }) {
     tolerating(UNWRITABLE, () => writeFileSync17(notePath(branch), `${base} ${tip}`, { mode: PRIVATE_FILE }));
   }
+  async function changedSinceShown(branch, span2) {
+    const { git, place } = branch;
+    const [base, tip] = readTextIfPresent(notePath(branch))?.split(" ") ?? [];
+    rmSync21(notePath(branch), { force: true });
+    if (!base || !tip || tip === span2.tip) return [];
+    const shown = await git.findCommit(tip) ? (await mergeOnto(git, { base, tip }, place.base)).tree : place.base;
+    const { tree } = await mergeOnto(git, span2, place.base);
+    return (await changedFiles(git, shown, tree)).map(({ path }) => path);
+  }
   function notePath({ place }) {
     return `${recordStem(place.root, place)}.shown`;
   }
@@ -22871,6 +22880,7 @@ refs/heads/${target.name}`)
     const plan = isStillTrue ? earlyPlan : await planLanding(context, task, committing, span2);
     const { target, tree, files, message } = plan;
     if (!noVerify) await requireNoSecret(context, task, branch, plan.secrets);
+    await requireAsLastDiff(context, task, branch, span2);
     const isPublished = context.pr && (files.length > 0 || target.kind !== "new");
     const upstream = isPublished ? await preparePullRequest(committing, target) : void 0;
     let { commit: commit2 } = target;
@@ -22889,6 +22899,13 @@ refs/heads/${target.name}`)
     const ref = await branch.keepUnder("merged", span2.tip);
     const name = files.length === 0 && target.kind === "new" ? branch.place.baseName : target.name;
     return { change: sizeOf2(files, commit2), branch: name, wasChecked, ref, pullRequest };
+  }
+  async function requireAsLastDiff(context, task, branch, span2) {
+    const paths = await changedSinceShown(branch, span2);
+    if (paths.length > 0 && context.shownTip === void 0)
+      throw new Refusal(
+        `it has changed since diff showed it, in ${someOf(paths)}. Look again: ${context.command(`diff ${task.id}`)}. Or accept again to land it as it is now.`
+      );
   }
   async function requireNoSecret(context, task, branch, secrets) {
     const warning2 = await heldSecret(branch, secrets, task.status.change?.pending);
@@ -22918,6 +22935,7 @@ refs/heads/${target.name}`)
       init_half_landed();
       init_land();
       init_pull_request();
+      init_shown();
       init_worktree();
       init_review();
       init_secrets2();

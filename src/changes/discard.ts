@@ -4,9 +4,10 @@ import { isDirectory } from "../system/files.ts";
 import { isInRepository } from "../system/paths.ts";
 import { afterDiscard } from "../task/review.ts";
 import type { Task } from "../task/task.ts";
-import { type Branch, MissingCommits, recordStem } from "./git/branch.ts";
+import { type Branch, MissingCommits } from "./git/branch.ts";
 import { rescue } from "./git/commit-work.ts";
 import { settleEarlierLanding } from "./git/half-landed.ts";
+import { recordStem } from "./git/record.ts";
 import { branchOf, exclusively, forget, nothingPending, type Reviewing, withoutChange } from "./review.ts";
 
 /** Where the change is kept: under a ref, or as a file when the repository cannot take it. */

@@ -10,10 +10,10 @@ import type { State } from "../store/tasks-file.ts";
 import { isDirectory, readEdge } from "../system/files.ts";
 import { baseOf } from "../task/base.ts";
 import type { Task } from "../task/task.ts";
-import { readRecord, recordStem } from "./git/branch.ts";
 import { hasReached, mergeOnto, type Span } from "./git/commits.ts";
 import { findRepository, Git, type Repository } from "./git/git.ts";
 import { resolveBase } from "./git/place.ts";
+import { readRecord, recordStem } from "./git/record.ts";
 import { type Reviewing, withoutChange } from "./review.ts";
 
 const PATCH_BYTES_READ = 64 * 1024;

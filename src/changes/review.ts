@@ -10,11 +10,12 @@ import { isRunning, ownIdentity, pidOf } from "../system/identity.ts";
 import { pendingAfter } from "../task/change.ts";
 import { amend, isEnded, type Task, withStatus } from "../task/task.ts";
 import { hasWorktree } from "../task/workspace.ts";
-import { Branch, readRecord } from "./git/branch.ts";
+import { Branch } from "./git/branch.ts";
 import { measurePending, rescue } from "./git/commit-work.ts";
 import { hasReached, mergeOnto, type Span } from "./git/commits.ts";
 import { BaseGone, findPlace, type PlaceRequest } from "./git/place.ts";
 import { cleanUp } from "./git/prepare.ts";
+import { readRecord } from "./git/record.ts";
 import { holdsDropped, replay, withoutDropped } from "./git/replay.ts";
 import { removeWorktree } from "./git/worktree.ts";
 

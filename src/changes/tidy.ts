@@ -10,7 +10,7 @@ import type { Store } from "../store/store.ts";
 import { isDirectory } from "../system/files.ts";
 import { baseOf } from "../task/base.ts";
 import { isEnded, nextRunAt, type Task } from "../task/task.ts";
-import { readRecord } from "./git/branch.ts";
+import { readRecord } from "./git/record.ts";
 import { branchOf, ChangeInUse, exclusively, refresh, type Reviewing, whyBusy } from "./review.ts";
 import type { Tidying } from "./tidier.ts";
 

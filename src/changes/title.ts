@@ -1,7 +1,7 @@
 import { oneLine } from "../base/text.ts";
 import { withoutFlaw } from "../task/change.ts";
 import type { Task } from "../task/task.ts";
-import { readRecord } from "./git/branch.ts";
+import { readRecord } from "./git/record.ts";
 
 /** The subject of a task's pending change, without a mark such as `[check failed]`. It is read with no call of Git. */
 export function titleOf(root: string, { status: { change } }: Task): string | undefined {

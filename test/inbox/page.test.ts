@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
-import { recordStem } from "../../src/changes/git/branch.ts";
+import { recordStem } from "../../src/changes/git/record.ts";
 import { Queue } from "../queue/queue.ts";
 import { addQuestion, addRun, addTask, changed, ITEM } from "./night.ts";
 

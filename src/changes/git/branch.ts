@@ -1,19 +1,14 @@
 // A task's branch, and what the state root keeps of it: a record, and a copy of the commits that no one has reviewed.
 import { existsSync, renameSync, rmSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import { errorMessage, Refusal, tolerating } from "../../base/errors.ts";
-import { isObject, tryParseJson } from "../../base/shape.ts";
 import { makeDirectory, readTextIfPresent, replaceDurably } from "../../system/files.ts";
 import { commitMessage, type Worktree } from "../../task/change.ts";
 import { Git, type Repository } from "./git.ts";
 import { type Committer, makeCommit, type Merge, mergeOnto, type NewCommit, type Span } from "./commits.ts";
 import { withEveryConflictMarked } from "./conflicts.ts";
 import type { Replayed } from "./replay.ts";
-import type { LeftOut } from "./left-out.ts";
-import type { FilesRecord } from "./staging.ts";
-
-/** In the state root. */
-export const RECORDS = "changes";
+import { type BranchRecord, readRecord, recordStem } from "./record.ts";
 
 /** Where a task's change is. It is plain JSON, so that a run can carry it. */
 export interface Place extends Worktree {
@@ -29,57 +24,8 @@ export interface Place extends Worktree {
   committer: Committer;
 }
 
-export interface BranchRecord extends Partial<Span>, FilesRecord {
-  /** Where the branch stands until it can be moved to `tip`. A kill or the user's checkout can leave it there. */
-  formerTip?: string;
-  /** The commit of the base on which the task's first commit was made. A record of an earlier release has none. */
-  start?: string;
-  /** For each commit that a rewritten base has taken off the branch, the commit in its place. */
-  replaced?: Record<string, string>;
-  /** The message of the change's first commit, for when only its content can be restored. */
-  message?: string;
-  /** The set-up command and the commit that it ran on. */
-  setup?: string;
-  /** The untracked folders that set-up left. Some may be empty. */
-  setupFolders?: string[];
-  /** `unusable`: its files are no one's work. `set-up`: Codex has not been there. `open`: Codex may be writing. */
-  worktree: "unusable" | "set-up" | "open" | "committed";
-  /** The tree that the latest run started from. */
-  startTree?: string;
-  /** The tree that the files were last known to be. */
-  tree?: string;
-  /** A person has moved the branch since the files were last those of its tip. */
-  isWorktreeBehind?: boolean;
-  leftOut?: LeftOut;
-  /** The commit of a run that was cut off, until another has finished. */
-  unfinished?: { commit: string; parents: string[] };
-  /** A commit of the base that was found not to have the change. */
-  comparedWith?: string;
-  /** The commit of the base that the worktree holds, with conflicts, and the branch does not yet. */
-  merging?: string;
-  conflicts?: string[];
-  landing?: Landing;
-}
-
-/** A move of the user's checkout between two commits, which was begun and not seen to end. */
-export interface Landing {
-  from: string;
-  to: string;
-  /** The identity of the process that makes it. */
-  git: string;
-}
-
 /** This clone cannot be given the branch's commits. */
 export class MissingCommits extends Refusal {}
-
-export function recordStem(root: string, { path }: Worktree): string {
-  return join(root, RECORDS, basename(path));
-}
-
-export function readRecord(root: string, worktree: Worktree): BranchRecord | undefined {
-  const record = tryParseJson(readTextIfPresent(`${recordStem(root, worktree)}.json`) ?? "");
-  return isObject(record) ? (record as unknown as BranchRecord) : undefined;
-}
 
 export class Branch {
   readonly place: Place;

@@ -1,4 +1,4 @@
-// Git runs here outside any sandbox, on trees that jobs have written, so it may run nothing that a tree can name.
+// Git runs here outside any sandbox, on trees that Codex has written, so it may run nothing that a tree can name.
 import { dirname, relative } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
@@ -53,7 +53,7 @@ export class Git {
     this.#signal = signal;
   }
 
-  /** For a tree that a job has written, whose own `.git` is never followed. */
+  /** For a tree that Codex has written, whose own `.git` is never followed. */
   inTree(workTree: string, gitDirectory: string, more?: NodeJS.ProcessEnv): Git {
     return new Git(workTree, this.#env, this.#signal, { GIT_DIR: gitDirectory, GIT_WORK_TREE: workTree, ...more });
   }

@@ -6,9 +6,10 @@ import { shellWord } from "../../base/text.ts";
 import { SECOND } from "../../schedule/duration.ts";
 import { identify, isRunning, pidOf } from "../../system/identity.ts";
 import { elapsed, sleep } from "../../system/time.ts";
-import type { Branch, Landing } from "./branch.ts";
+import type { Branch } from "./branch.ts";
 import { type TouchedPath, touchedPaths, uncommitted } from "./checkout.ts";
 import type { Git } from "./git.ts";
+import type { Landing } from "./record.ts";
 import { pathBytes, pathList, pathsIn, readable, statsOf } from "./tree-files.ts";
 
 const PATIENCE_MS = 30 * SECOND;

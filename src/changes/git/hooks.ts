@@ -2,16 +2,17 @@
 import { cpSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { makeDirectory } from "../../system/files.ts";
-import { findExecutable } from "../../system/paths.ts";
 import { fileTimestamp } from "../../system/ids.ts";
+import { findExecutable } from "../../system/paths.ts";
 import { someOf } from "../../task/change.ts";
 import { type Ended, runAsUser, type UserCommand } from "./as-user.ts";
-import { type Branch, recordStem } from "./branch.ts";
+import type { Branch } from "./branch.ts";
 import { touchedPaths, uncommitted } from "./checkout.ts";
 import type { Git } from "./git.ts";
 import { moveCheckout, putBack, settleEarlierLanding } from "./half-landed.ts";
-import { inSpareCheckout } from "./spare-checkout.ts";
+import { recordStem } from "./record.ts";
 import { compareWithSnapshot, takeSnapshot, undoCommand } from "./snapshot.ts";
+import { inSpareCheckout } from "./spare-checkout.ts";
 import { pathList, readable } from "./tree-files.ts";
 
 const HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg"] as const;

@@ -4,10 +4,11 @@ import { dirname } from "node:path";
 import { randomWord } from "../../system/ids.ts";
 import type { Branch } from "./branch.ts";
 import type { Git } from "./git.ts";
-import { isMovable, leftOutInWorktree, REASONS, waitingFolder } from "./left-out.ts";
+import { leftOutInWorktree, waitingFolder } from "./left-out.ts";
 import type { Staged } from "./staging.ts";
 import { type Stamps, stampOf } from "./survey.ts";
 import { foldersAbove, namesIn, pathBytes, restoreFromIndex, statsOf, type Tree } from "./tree-files.ts";
+import { isMovable, type WhyLeftOut } from "./why-left-out.ts";
 
 /** A folder of files that go back into no worktree. */
 export function newArchivePath(worktree: string): string {
@@ -25,7 +26,7 @@ export async function setAside(branch: Branch, files: Git, { leftOut, inWorktree
 }
 
 /** Moves the left-out files that `wants` picks from the worktree to the waiting folder. */
-export function moveOut(branch: Branch, wants: (reason: string, path: string) => boolean): void {
+export function moveOut(branch: Branch, wants: (reason: WhyLeftOut, path: string) => boolean): void {
   const { place, record } = branch;
   const [from, to] = [{ cwd: place.path }, waitingFolder(place.path)];
   const isWanted = (path: string) => wants(record!.leftOut![path]!, path);
@@ -76,7 +77,7 @@ export function bringBack(branch: Branch): void {
   archive(branch, namesIn(from, ""));
   rmSync(from.cwd, { recursive: true, force: true });
   for (const path of Object.keys(leftOut))
-    if (leftOut[path] === REASONS.halfOfMove && isAsIn(standIns, path)) rmSync(pathBytes(to, path));
+    if (leftOut[path] === "half-of-move" && isAsIn(standIns, path)) rmSync(pathBytes(to, path));
   if (Object.keys(leftOut).length > 0) branch.write({ leftOut: undefined, inWorktree: undefined, standIns: undefined });
 }
 

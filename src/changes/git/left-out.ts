@@ -5,39 +5,16 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isWithin } from "../../base/paths.ts";
 import { realDirectory } from "../../system/paths.ts";
 import type { Warning } from "../../task/warnings.ts";
-import type { BranchRecord, Place } from "./branch.ts";
+import type { Place } from "./branch.ts";
 import { type Git, isTrue } from "./git.ts";
+import type { BranchRecord } from "./record.ts";
 import { pathBytes, pathList, readable, statsOf, type Tree } from "./tree-files.ts";
+import { describeWhy, isMovable, type LeftOut, type WhyLeftOut } from "./why-left-out.ts";
 
 export const LARGEST_FILE_BYTES = 10 * 1024 * 1024;
 /** A folder with more left-out files than this is named in their place. */
 const MOST_NAMED_IN_FOLDER = 3;
 const MOST_PATHS_STORED = 20;
-
-/** Why a file is left out. Records store these words. */
-export const REASONS = {
-  setup: "made by --setup",
-  included: "copied by .worktreeinclude",
-  submodule: "edits in a submodule",
-  ignored: "ignored",
-  repository: "a repository of its own",
-  link: "a link that works only here",
-  size: "over 10 MB",
-  halfOfMove: "half of a move",
-  filter: (name: string) => `needs Git's ${name} filter`,
-} as const;
-
-/** Codex's files that no commit takes, by path, each with one of `REASONS`. */
-export type LeftOut = Record<string, string>;
-
-export function needsFilter(reason: string): boolean {
-  return reason.startsWith("needs Git's ");
-}
-
-/** An edit to what the worktree was given cannot be taken away for a check, since there is no original to put back. */
-export function isMovable(reason: string): boolean {
-  return reason !== REASONS.setup && reason !== REASONS.included && reason !== REASONS.submodule;
-}
 
 /** Left-out files wait here whenever Codex is not at work, so that no check sees them and no new worktree costs them. */
 export function waitingFolder(worktree: string): Tree {
@@ -64,7 +41,7 @@ export async function needingFilters(git: Git, paths: readonly string[]): Promis
   });
   const answers = [...output.toString("latin1").matchAll(/([^\0]*)\0filter\0([^\0]*)\0/g)];
   return Object.fromEntries(
-    answers.flatMap(([, path, filter]) => (isRequired(filter!) ? [[path!, REASONS.filter(filter!)]] : [])),
+    answers.flatMap(([, path, filter]) => (isRequired(filter!) ? [[path!, `filter:${filter}` as const]] : [])),
   );
 }
 
@@ -83,7 +60,7 @@ export async function editedSubmodules(git: Git): Promise<LeftOut> {
     const isEdited = statSync(index, { throwIfNoEntry: false })?.isFile()
       ? await differsFromIndex(git, folder, index)
       : readdirSync(folder).length > 0;
-    if (isEdited) edited[path] = REASONS.submodule;
+    if (isEdited) edited[path] = "submodule";
   }
   return edited;
 }
@@ -96,21 +73,21 @@ async function differsFromIndex(git: Git, folder: string, index: string): Promis
 export function listLeftOut(leftOut: LeftOut = {}): string[] {
   const groups = new Map<string, string[]>();
   for (const [path, reason] of Object.entries(leftOut)) {
-    const group = `${readable(path).replace(/\/.*/s, "/…")} (${reason})`;
+    const group = `${readable(path).replace(/\/.*/s, "/…")} (${describeWhy(reason)})`;
     if (!groups.has(group)) groups.set(group, []);
-    groups.get(group)!.push(`${readable(path)} (${reason})`);
+    groups.get(group)!.push(`${readable(path)} (${describeWhy(reason)})`);
   }
   return [...groups].flatMap(([group, files]) => (files.length > MOST_NAMED_IN_FOLDER ? group : files));
 }
 
 export function warningsOn(leftOut: LeftOut = {}): Warning[] {
-  const having = (wanted: (reason: string) => boolean) =>
+  const having = (wanted: (reason: WhyLeftOut) => boolean) =>
     Object.keys(leftOut)
       .flatMap((path) => (wanted(leftOut[path]!) ? readable(path) : []))
       .slice(0, MOST_PATHS_STORED);
   return [
     { code: "edits-setup" as const, paths: having((reason) => !isMovable(reason)) },
-    { code: "half-of-move" as const, paths: having((reason) => reason === REASONS.halfOfMove) },
+    { code: "half-of-move" as const, paths: having((reason) => reason === "half-of-move") },
   ].filter(({ paths }) => paths.length > 0);
 }
 

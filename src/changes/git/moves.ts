@@ -4,10 +4,10 @@ import { createReadStream } from "node:fs";
 import { basename, extname } from "node:path";
 import { isInBuildFolder } from "./caches.ts";
 import type { Git } from "./git.ts";
-import { isMovable, type LeftOut, needsFilter, REASONS } from "./left-out.ts";
 import { likenessTo } from "./likeness.ts";
 import type { Found } from "./survey.ts";
 import { indexedBlobs, pathBytes, statsOf } from "./tree-files.ts";
+import { isMovable, type LeftOut, needsFilter } from "./why-left-out.ts";
 
 const SHA1_LENGTH = 40;
 
@@ -33,10 +33,10 @@ export async function findMoves(git: Git, written: readonly Found[], leftOut: Le
   for (const target of targets) {
     const { path, stats, isTracked, isIgnored } = target;
     const reason = leftOut[path]!;
-    const isUncommittable = reason === REASONS.size || needsFilter(reason);
+    const isUncommittable = reason === "size" || needsFilter(reason);
     const ids = stats?.isFile() && stats.size > 0 ? await blobIds(git, path, stats.size, isSha1) : undefined;
     // The pointer stands for the content only at a path that Git LFS looks after.
-    const usable = [ids?.plain, reason === REASONS.filter("lfs") && ids?.pointer];
+    const usable = [ids?.plain, reason === "filter:lfs" && ids?.pointer];
     const same = [path, ...deleted].map((other) => blobs.get(other)).find((blob) => blob && usable.includes(blob));
     if (same && isUncommittable) moves.whole.set(path, same);
     else if (!isTracked) {

@@ -11,8 +11,9 @@ import { baseOf, branchNamedBy, isTaskBranch, shortName } from "../../task/base.
 import type { Worktree } from "../../task/change.ts";
 import { ReasonedRefusal } from "../../task/reasons/reason.ts";
 import type { Task } from "../../task/task.ts";
-import { type Place, readRecord } from "./branch.ts";
+import type { Place } from "./branch.ts";
 import { findRepository, Git } from "./git.ts";
+import { readRecord } from "./record.ts";
 
 export interface PlaceRequest {
   task: Task;

@@ -8,7 +8,7 @@ import { removeEmptyFolders, untrackedFolders } from "./empty-folders.ts";
 import { checkOutChangedFiles, watchEveryFile } from "./hidden-files.ts";
 import { copyIncluded } from "./included.ts";
 import { archive, dropWaiting, setAside } from "./kept.ts";
-import { isMovable, REASONS, waitingFolder } from "./left-out.ts";
+import { waitingFolder } from "./left-out.ts";
 import { copyIndex } from "./own-git.ts";
 import { stageChange } from "./staging.ts";
 import { type Found, type Stamps, stampOf, stampsOf, survey } from "./survey.ts";
@@ -24,6 +24,7 @@ import {
   indexOf,
   type WorktreePlan,
 } from "./worktree.ts";
+import { isMovable } from "./why-left-out.ts";
 
 /** Makes a new worktree. For set-up it holds only the user's own commits, and otherwise `catchUp` fills it. */
 export async function create(branch: Branch, plan: WorktreePlan): Promise<void> {
@@ -76,7 +77,7 @@ export async function prepareForCheck(branch: Branch): Promise<BeforeCheck> {
   const packages = caches.filter((path) => holdsPackages(files, path));
   for (const path of caches) rmSync(pathBytes(files, path), { recursive: true, force: true });
   const paths = Object.keys(leftOut);
-  const isHidden = (path: string) => isMovable(leftOut[path]!) && leftOut[path] !== REASONS.halfOfMove;
+  const isHidden = (path: string) => isMovable(leftOut[path]!) && leftOut[path] !== "half-of-move";
   const hidden = [...paths.filter(isHidden), ...packages];
   const workspace = Buffer.from(branch.place.repository.subdirectory).toString("latin1");
   const emptied = await removeEmptyFolders(files, branch.record?.setupFolders ?? [], workspace);

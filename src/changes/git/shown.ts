@@ -2,8 +2,9 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { tolerating } from "../../base/errors.ts";
 import { PRIVATE_FILE, readTextIfPresent } from "../../system/files.ts";
-import { type Branch, recordStem } from "./branch.ts";
+import type { Branch } from "./branch.ts";
 import { changedFiles, mergeOnto, type Span } from "./commits.ts";
+import { recordStem } from "./record.ts";
 
 /** `diff` also works in Codex's sandbox and on a full disk. */
 const UNWRITABLE = ["EROFS", "EACCES", "EPERM", "ENOSPC", "EDQUOT"];

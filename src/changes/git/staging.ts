@@ -1,19 +1,11 @@
 // From the files that Codex has written to a Git tree.
 import type { Branch } from "./branch.ts";
 import type { Git } from "./git.ts";
-import {
-  editedSubmodules,
-  isLocalLink,
-  isMovable,
-  LARGEST_FILE_BYTES,
-  type LeftOut,
-  needingFilters,
-  REASONS,
-  waitingFolder,
-} from "./left-out.ts";
+import { editedSubmodules, isLocalLink, LARGEST_FILE_BYTES, needingFilters, waitingFolder } from "./left-out.ts";
 import { findMoves } from "./moves.ts";
 import { type Found, type Stamps, stampOf, survey } from "./survey.ts";
 import { foldersAbove, pathList, statsOf } from "./tree-files.ts";
+import { isMovable, type LeftOut, type WhyLeftOut } from "./why-left-out.ts";
 
 /** What the state root knows of a worktree's files. */
 export interface FilesRecord {
@@ -64,16 +56,16 @@ export async function stageChange(branch: Branch, git: Git): Promise<Staged> {
         statsOf(waitingFolder(place.path), path) &&
         !Object.hasOwn(standIns, path) &&
         record?.leftOut?.[path]) ||
-      (stats?.isSymbolicLink() && isLocalLink(place, path) && REASONS.link) ||
-      (file.isIgnored && REASONS.ignored) ||
-      (path.endsWith("/") && REASONS.repository) ||
+      (stats?.isSymbolicLink() && isLocalLink(place, path) && "link") ||
+      (file.isIgnored && "ignored") ||
+      (path.endsWith("/") && "repository") ||
       (Object.hasOwn(filtered, path) && filtered[path]) ||
-      ((stats?.size ?? 0) > LARGEST_FILE_BYTES && REASONS.size);
+      ((stats?.size ?? 0) > LARGEST_FILE_BYTES && "size");
     if (reason) leftOut[path] = reason;
   }
   const { whole, halves } = await findMoves(git, written, leftOut);
   for (const path of whole.keys()) delete leftOut[path];
-  for (const path of halves) leftOut[path] = REASONS.halfOfMove;
+  for (const path of halves) leftOut[path] = "half-of-move";
 
   const isLeftOut = ({ path }: Found) => Object.hasOwn(leftOut, path);
   await updateIndex(
@@ -82,12 +74,12 @@ export async function stageChange(branch: Branch, git: Git): Promise<Staged> {
   );
   await addBlobs(git, whole);
   const waiting = Object.entries(record?.leftOut ?? {}).filter(([path, reason]) =>
-    reason === REASONS.halfOfMove ? Object.hasOwn(standIns, path) : statsOf(waitingFolder(place.path), path),
+    reason === "half-of-move" ? Object.hasOwn(standIns, path) : statsOf(waitingFolder(place.path), path),
   );
   return {
     tree: await writeTree(git),
     leftOut: { ...Object.fromEntries(waiting), ...leftOut },
-    inWorktree: Object.keys(leftOut).filter((path) => leftOut[path] !== REASONS.halfOfMove),
+    inWorktree: Object.keys(leftOut).filter((path) => leftOut[path] !== "half-of-move"),
     tracked: written
       .filter((file) => file.isTracked && isLeftOut(file) && isMovable(leftOut[file.path]!))
       .map(({ path }) => path),
@@ -101,12 +93,13 @@ function givenFiles(found: readonly Found[], { fromSetup = {}, included = [] }: 
   const missing = new Map(
     Object.keys(fromSetup).flatMap((path) => (present.has(path) ? [] : [[fromSetup[path]!, path]])),
   );
-  return ({ path, isTracked, isCache, stats }: Found): string | undefined => {
+  return ({ path, isTracked, isCache, stats }: Found): WhyLeftOut | undefined => {
     if (isTracked) return undefined;
     const names = [path, ...foldersAbove(path).map((folder) => `${folder}/`)];
     const origin =
       names.find((name) => Object.hasOwn(fromSetup, name)) ?? (isCache ? undefined : missing.get(stampOf(stats)));
-    return origin && (included.includes(origin) ? REASONS.included : REASONS.setup);
+    if (origin === undefined) return undefined;
+    return included.includes(origin) ? "included" : "setup";
   };
 }
 

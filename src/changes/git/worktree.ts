@@ -9,14 +9,14 @@ import { LAYOUT } from "../../store/root.ts";
 import { isDirectory, makeDirectory } from "../../system/files.ts";
 import { runOnHost } from "../../system/host-command.ts";
 import { moveToTrash } from "../../system/trash.ts";
-import { type Branch, type BranchRecord, type Place, readRecord, recordStem } from "./branch.ts";
+import type { Branch, Place } from "./branch.ts";
 import { lastTrustedCommit } from "./commits.ts";
 import { Git } from "./git.ts";
 import { moveOut } from "./kept.ts";
-import { REASONS } from "./left-out.ts";
 import { linkedEntryOf, removeLinkedEntries } from "./linked.ts";
 import { copyIndex, followBranch, makeGitDirectory } from "./own-git.ts";
 import { findPlace, type PlaceRequest } from "./place.ts";
+import { type BranchRecord, readRecord, recordStem } from "./record.ts";
 import { foldersAbove } from "./tree-files.ts";
 
 export interface WorktreePlan extends Place {
@@ -112,7 +112,7 @@ export async function takeOverLinked(branch: Branch): Promise<void> {
 /** Codex's left-out files stay behind, in the waiting folder. */
 export async function removeWorktree(branch: Branch, { toTrash = false } = {}): Promise<void> {
   const { place } = branch;
-  moveOut(branch, (reason, path) => !(reason === REASONS.setup && isInCache(branch.record, path)));
+  moveOut(branch, (reason, path) => !(reason === "setup" && isInCache(branch.record, path)));
   branch.write({
     worktree: "unusable",
     setup: undefined,

@@ -1,8 +1,8 @@
 // The diffs on the page. Their size is bounded, so the page stays small enough for a phone.
 import { errorMessage, Refusal } from "../../../base/errors.ts";
-import { readRecord } from "../../../changes/git/branch.ts";
 import { findRepository, Git, type Repository } from "../../../changes/git/git.ts";
 import { readPatch } from "../../../changes/git/patch.ts";
+import { readRecord } from "../../../changes/git/record.ts";
 import type { Reviewing } from "../../../changes/review.ts";
 import { hostEnvironmentOf } from "../../../sandbox/environment.ts";
 import type { Task } from "../../../task/task.ts";

@@ -1,0 +1,62 @@
+// What the state root records of a task's branch and its worktree.
+import { basename, join } from "node:path";
+import { isObject, tryParseJson } from "../../base/shape.ts";
+import { readTextIfPresent } from "../../system/files.ts";
+import type { Worktree } from "../../task/change.ts";
+import type { Span } from "./commits.ts";
+import type { FilesRecord } from "./staging.ts";
+import { type LeftOut, withCodes } from "./why-left-out.ts";
+
+/** In the state root. */
+export const RECORDS = "changes";
+
+export interface BranchRecord extends Partial<Span>, FilesRecord {
+  /** Where the branch stands until it can be moved to `tip`. A kill or the user's checkout can leave it there. */
+  formerTip?: string;
+  /** The commit of the base on which the task's first commit was made. A record of an earlier release has none. */
+  start?: string;
+  /** For each commit that a rewritten base has taken off the branch, the commit in its place. */
+  replaced?: Record<string, string>;
+  /** The message of the change's first commit, for when only its content can be restored. */
+  message?: string;
+  /** The set-up command and the commit that it ran on. */
+  setup?: string;
+  /** The untracked folders that set-up left. Some may be empty. */
+  setupFolders?: string[];
+  /** `unusable`: its files are no one's work. `set-up`: Codex has not been there. `open`: Codex may be writing. */
+  worktree: "unusable" | "set-up" | "open" | "committed";
+  /** The tree that the latest run started from. */
+  startTree?: string;
+  /** The tree that the files were last known to be. */
+  tree?: string;
+  /** A person has moved the branch since the files were last those of its tip. */
+  isWorktreeBehind?: boolean;
+  leftOut?: LeftOut;
+  /** The commit of a run that was cut off, until another has finished. */
+  unfinished?: { commit: string; parents: string[] };
+  /** A commit of the base that was found not to have the change. */
+  comparedWith?: string;
+  /** The commit of the base that the worktree holds, with conflicts, and the branch does not yet. */
+  merging?: string;
+  conflicts?: string[];
+  landing?: Landing;
+}
+
+/** A move of the user's checkout between two commits, which was begun and not seen to end. */
+export interface Landing {
+  from: string;
+  to: string;
+  /** The identity of the process that makes it. */
+  git: string;
+}
+
+export function recordStem(root: string, { path }: Worktree): string {
+  return join(root, RECORDS, basename(path));
+}
+
+export function readRecord(root: string, worktree: Worktree): BranchRecord | undefined {
+  const record = tryParseJson(readTextIfPresent(`${recordStem(root, worktree)}.json`) ?? "");
+  if (!isObject(record)) return undefined;
+  const found = record as unknown as BranchRecord;
+  return found.leftOut ? { ...found, leftOut: withCodes(found.leftOut) } : found;
+}

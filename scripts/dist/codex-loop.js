@@ -7344,6 +7344,129 @@ ${lines}
     }
   });
 
+  // src/changes/git/commits.ts
+  async function makeCommit(git, commit2) {
+    const { tree, parents, message, committer, author } = commit2;
+    const config2 = await git.config();
+    const known = git.command([]).env;
+    const user = (role) => ({
+      [`GIT_${role}_NAME`]: known[`GIT_${role}_NAME`] || config2.get("user.name") || OUR_NAME,
+      [`GIT_${role}_EMAIL`]: known[`GIT_${role}_EMAIL`] || config2.get("user.email") || known.EMAIL || OUR_EMAIL
+    });
+    const authored = author ? { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email, GIT_AUTHOR_DATE: author.date } : user("AUTHOR");
+    if (committer === "unreviewed task" && !author) authored.GIT_AUTHOR_NAME += UNREVIEWED_AUTHOR;
+    const ours = {
+      GIT_COMMITTER_NAME: OUR_NAME,
+      GIT_COMMITTER_EMAIL: committer === "task" ? OUR_EMAIL : UNREVIEWED_EMAIL
+    };
+    return git.text(["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree], {
+      input: `${message.trim()}
+`,
+      env: { ...authored, ...committer === "user" ? user("COMMITTER") : ours }
+    });
+  }
+  async function lastTrustedCommit(git, base) {
+    const usersOwn = ["--exclude=codex-loop/*", "--branches", "--exclude=*/codex-loop/*", "--remotes"];
+    const merged = await beforeFirst(git, `--committer=<${OUR_EMAIL}>`, base, "", usersOwn);
+    const pushed = await git.text(["for-each-ref", `--merged=${merged}`, "--format=%(objectname)", PUSHED_REFS]);
+    const asPushed = await beforeFirst(git, `--committer=<${UNREVIEWED_EMAIL}>`, merged, pushed);
+    return beforeFirst(git, `--author=${UNREVIEWED_AUTHOR} <`, asPushed, "");
+  }
+  async function beforeFirst(git, mark, tip, moreTips, reviewed = []) {
+    const filter = ["--topo-order", "--first-parent", "--fixed-strings", mark];
+    const range = ["--stdin", tip, "--not", `--glob=${REVIEWED_REF}*`, ...reviewed];
+    const found2 = await git.text(["rev-list", ...filter, ...range], { input: moreTips });
+    if (found2 === "") return tip;
+    const before = await git.findCommit(`${found2.split("\n").at(-1)}^`);
+    if (before) return before;
+    throw new Refusal(
+      "--setup may not run on an unreviewed commit of Codex's, and this clone has nothing older. Run: git fetch --unshallow"
+    );
+  }
+  async function mergeOnto(git, { base, tip }, target) {
+    if (target === base) return { tree: await git.treeOf(tip), conflicts: [], sides: /* @__PURE__ */ new Map() };
+    const shared = (await git.text(["merge-base", "--all", tip, target], { allow: [1] })).split("\n");
+    if (shared.join() === base || await hasTakenPart(git, { base, tip }, target, shared))
+      return mergeTrees(git, tip, target);
+    const standIn = (commit2) => makeCommit(git, { tree: `${commit2}^{tree}`, parents: [base], message: commit2, committer: "task" });
+    return mergeTrees(git, await standIn(tip), await standIn(target));
+  }
+  async function hasTakenPart(git, { base, tip }, target, shared) {
+    const ours = ["--first-parent", "--fixed-strings", `--committer=${OUR_NAME} <`];
+    const own = (await git.text(["rev-list", ...ours, tip, `^${base}`])).split("\n");
+    return shared.every((commit2) => commit2 === base || own.includes(commit2)) && git.isAncestor(base, target);
+  }
+  async function mergeTrees(git, ours, theirs) {
+    const args = ["merge-tree", "--write-tree", "-z", "--no-messages", ours, theirs];
+    const { output } = await git.onFiles(args, { allow: [1] });
+    const [tree = "", ...entries2] = output.toString().split("\0").filter(Boolean);
+    const sides = /* @__PURE__ */ new Map();
+    for (const entry3 of entries2) {
+      const [, mode = "", object = "", stage, path = ""] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(entry3);
+      const side = stage === "1" ? {} : { [stage === "2" ? "ours" : "theirs"]: { mode, object } };
+      sides.set(path, { ...sides.get(path), ...side });
+    }
+    return { tree, conflicts: [...sides.keys()], sides };
+  }
+  async function hasReached(git, span2, target, { tree, conflicts }) {
+    if (conflicts.length === 0) return tree === await git.treeOf(target);
+    const range = ["--first-parent", "--reverse", "--format=%H %T", "--no-commit-header", target, `^${span2.base}`];
+    const candidates = await git.text(["--literal-pathspecs", "rev-list", ...range, "--", conflicts[0]]);
+    for (const line of candidates.split("\n").filter(Boolean).slice(0, MOST_COMMITS_SEARCHED)) {
+      const [commit2 = "", itsTree] = line.split(" ");
+      const merge2 = await mergeOnto(git, span2, commit2);
+      if (merge2.conflicts.length === 0 && merge2.tree === itsTree) return true;
+    }
+    return false;
+  }
+  async function withMarkers(git, tree, paths = []) {
+    if (paths.length === 0) return [];
+    const search = ["grep", "--no-color", "--no-textconv", "-alzE", CONFLICT_MARKER, tree, "--", ...paths];
+    const found2 = await git.text(["--literal-pathspecs", ...search], { allow: [1] });
+    return found2.split("\0").flatMap((name) => name === "" ? [] : name.slice(tree.length + 1));
+  }
+  async function changedFiles(git, from, to) {
+    const text2 = await git.text(["diff-tree", "-r", "-z", "-M", "--raw", "--numstat", from, to]);
+    const fields2 = text2.split("\0").values();
+    const next2 = () => fields2.next().value ?? "";
+    const files = [];
+    let measured = 0;
+    for (const field2 of fields2) {
+      const letter = /^:.* ([A-Z])\d*$/.exec(field2)?.[1];
+      const counts = /^([\d-]+)\t([\d-]+)\t/.exec(field2);
+      if (letter) {
+        const formerPath = letter === "R" ? next2() : void 0;
+        const action = letter === "A" ? "adds" : letter === "D" ? "deletes" : "edits";
+        files.push({ path: next2(), formerPath, action, insertions: 0, deletions: 0 });
+      } else if (counts) {
+        const file = files[measured++];
+        for (let skipped = 0; file.formerPath && skipped < 2; skipped++) next2();
+        Object.assign(file, { insertions: Number(counts[1]) || 0, deletions: Number(counts[2]) || 0 });
+      }
+    }
+    return files;
+  }
+  function sizeOf2(files, commit2) {
+    const total = (count3) => files.reduce((sum, file) => sum + file[count3], 0);
+    if (files.length === 0) return null;
+    return { commit: commit2, files: files.length, insertions: total("insertions"), deletions: total("deletions") };
+  }
+  var OUR_NAME, OUR_EMAIL, UNREVIEWED_EMAIL, UNREVIEWED_AUTHOR, PUSHED_REFS, REVIEWED_REF, MOST_COMMITS_SEARCHED, CONFLICT_MARKER;
+  var init_commits = __esm({
+    load() {
+      "use strict";
+      init_errors();
+      OUR_NAME = "codex-loop";
+      OUR_EMAIL = "job@codex-loop.invalid";
+      UNREVIEWED_EMAIL = "unreviewed@codex-loop.invalid";
+      UNREVIEWED_AUTHOR = " (via codex-loop)";
+      PUSHED_REFS = "refs/codex-loop/pushed";
+      REVIEWED_REF = "refs/codex-loop/reviewed";
+      MOST_COMMITS_SEARCHED = 30;
+      CONFLICT_MARKER = "^((<{7,}|>{7,}) |(<+|>+) [0-9a-f]{40})";
+    }
+  });
+
   // src/system/process-tree.ts
   function signalProcess(pid, signal) {
     tolerating(["ESRCH", "EPERM"], () => process.kill(pid, signal));
@@ -7550,7 +7673,7 @@ ${lines}
           this.#env = { ...Object.fromEntries(kept), ...location };
           this.#signal = signal;
         }
-        /** For a tree that a job has written, whose own `.git` is never followed. */
+        /** For a tree that Codex has written, whose own `.git` is never followed. */
         inTree(workTree, gitDirectory, more) {
           return new _Git(workTree, this.#env, this.#signal, { GIT_DIR: gitDirectory, GIT_WORK_TREE: workTree, ...more });
         }
@@ -7636,126 +7759,147 @@ ${lines}
     }
   });
 
-  // src/changes/git/commits.ts
-  async function makeCommit(git, commit2) {
-    const { tree, parents, message, committer, author } = commit2;
-    const config2 = await git.config();
-    const known = git.command([]).env;
-    const user = (role) => ({
-      [`GIT_${role}_NAME`]: known[`GIT_${role}_NAME`] || config2.get("user.name") || OUR_NAME,
-      [`GIT_${role}_EMAIL`]: known[`GIT_${role}_EMAIL`] || config2.get("user.email") || known.EMAIL || OUR_EMAIL
-    });
-    const authored = author ? { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email, GIT_AUTHOR_DATE: author.date } : user("AUTHOR");
-    if (committer === "unreviewed task" && !author) authored.GIT_AUTHOR_NAME += UNREVIEWED_AUTHOR;
-    const ours = {
-      GIT_COMMITTER_NAME: OUR_NAME,
-      GIT_COMMITTER_EMAIL: committer === "task" ? OUR_EMAIL : UNREVIEWED_EMAIL
-    };
-    return git.text(["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree], {
-      input: `${message.trim()}
-`,
-      env: { ...authored, ...committer === "user" ? user("COMMITTER") : ours }
-    });
-  }
-  async function lastTrustedCommit(git, base) {
-    const usersOwn = ["--exclude=codex-loop/*", "--branches", "--exclude=*/codex-loop/*", "--remotes"];
-    const merged = await beforeFirst(git, `--committer=<${OUR_EMAIL}>`, base, "", usersOwn);
-    const pushed = await git.text(["for-each-ref", `--merged=${merged}`, "--format=%(objectname)", PUSHED_REFS]);
-    const asPushed = await beforeFirst(git, `--committer=<${UNREVIEWED_EMAIL}>`, merged, pushed);
-    return beforeFirst(git, `--author=${UNREVIEWED_AUTHOR} <`, asPushed, "");
-  }
-  async function beforeFirst(git, mark, tip, moreTips, reviewed = []) {
-    const filter = ["--topo-order", "--first-parent", "--fixed-strings", mark];
-    const range = ["--stdin", tip, "--not", `--glob=${REVIEWED_REF}*`, ...reviewed];
-    const found2 = await git.text(["rev-list", ...filter, ...range], { input: moreTips });
-    if (found2 === "") return tip;
-    const before = await git.findCommit(`${found2.split("\n").at(-1)}^`);
-    if (before) return before;
+  // src/host/workspace.ts
+  function requireWorkspace({ id, spec: { cwd } }) {
+    if (isDirectory(cwd)) return;
     throw new Refusal(
-      "--setup may not run on an unreviewed commit of Codex's, and this clone has nothing older. Run: git fetch --unshallow"
+      `the task's directory ${cwd} does not exist. Repair it with: codex-loop edit ${id} --workspace DIR`
     );
   }
-  async function mergeOnto(git, { base, tip }, target) {
-    if (target === base) return { tree: await git.treeOf(tip), conflicts: [], sides: /* @__PURE__ */ new Map() };
-    const shared = (await git.text(["merge-base", "--all", tip, target], { allow: [1] })).split("\n");
-    if (shared.join() === base || await hasTakenPart(git, { base, tip }, target, shared))
-      return mergeTrees(git, tip, target);
-    const standIn = (commit2) => makeCommit(git, { tree: `${commit2}^{tree}`, parents: [base], message: commit2, committer: "task" });
-    return mergeTrees(git, await standIn(tip), await standIn(target));
-  }
-  async function hasTakenPart(git, { base, tip }, target, shared) {
-    const ours = ["--first-parent", "--fixed-strings", `--committer=${OUR_NAME} <`];
-    const own = (await git.text(["rev-list", ...ours, tip, `^${base}`])).split("\n");
-    return shared.every((commit2) => commit2 === base || own.includes(commit2)) && git.isAncestor(base, target);
-  }
-  async function mergeTrees(git, ours, theirs) {
-    const args = ["merge-tree", "--write-tree", "-z", "--no-messages", ours, theirs];
-    const { output } = await git.onFiles(args, { allow: [1] });
-    const [tree = "", ...entries2] = output.toString().split("\0").filter(Boolean);
-    const sides = /* @__PURE__ */ new Map();
-    for (const entry3 of entries2) {
-      const [, mode = "", object = "", stage, path = ""] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(entry3);
-      const side = stage === "1" ? {} : { [stage === "2" ? "ours" : "theirs"]: { mode, object } };
-      sides.set(path, { ...sides.get(path), ...side });
-    }
-    return { tree, conflicts: [...sides.keys()], sides };
-  }
-  async function hasReached(git, span2, target, { tree, conflicts }) {
-    if (conflicts.length === 0) return tree === await git.treeOf(target);
-    const range = ["--first-parent", "--reverse", "--format=%H %T", "--no-commit-header", target, `^${span2.base}`];
-    const candidates = await git.text(["--literal-pathspecs", "rev-list", ...range, "--", conflicts[0]]);
-    for (const line of candidates.split("\n").filter(Boolean).slice(0, MOST_COMMITS_SEARCHED)) {
-      const [commit2 = "", itsTree] = line.split(" ");
-      const merge2 = await mergeOnto(git, span2, commit2);
-      if (merge2.conflicts.length === 0 && merge2.tree === itsTree) return true;
-    }
-    return false;
-  }
-  async function withMarkers(git, tree, paths = []) {
-    if (paths.length === 0) return [];
-    const search = ["grep", "--no-color", "--no-textconv", "-alzE", CONFLICT_MARKER, tree, "--", ...paths];
-    const found2 = await git.text(["--literal-pathspecs", ...search], { allow: [1] });
-    return found2.split("\0").flatMap((name) => name === "" ? [] : name.slice(tree.length + 1));
-  }
-  async function changedFiles(git, from, to) {
-    const text2 = await git.text(["diff-tree", "-r", "-z", "-M", "--raw", "--numstat", from, to]);
-    const fields2 = text2.split("\0").values();
-    const next2 = () => fields2.next().value ?? "";
-    const files = [];
-    let measured = 0;
-    for (const field2 of fields2) {
-      const letter = /^:.* ([A-Z])\d*$/.exec(field2)?.[1];
-      const counts = /^([\d-]+)\t([\d-]+)\t/.exec(field2);
-      if (letter) {
-        const formerPath = letter === "R" ? next2() : void 0;
-        const action = letter === "A" ? "adds" : letter === "D" ? "deletes" : "edits";
-        files.push({ path: next2(), formerPath, action, insertions: 0, deletions: 0 });
-      } else if (counts) {
-        const file = files[measured++];
-        for (let skipped = 0; file.formerPath && skipped < 2; skipped++) next2();
-        Object.assign(file, { insertions: Number(counts[1]) || 0, deletions: Number(counts[2]) || 0 });
-      }
-    }
-    return files;
-  }
-  function sizeOf2(files, commit2) {
-    const total = (count3) => files.reduce((sum, file) => sum + file[count3], 0);
-    if (files.length === 0) return null;
-    return { commit: commit2, files: files.length, insertions: total("insertions"), deletions: total("deletions") };
-  }
-  var OUR_NAME, OUR_EMAIL, UNREVIEWED_EMAIL, UNREVIEWED_AUTHOR, PUSHED_REFS, REVIEWED_REF, MOST_COMMITS_SEARCHED, CONFLICT_MARKER;
-  var init_commits = __esm({
+  var init_workspace2 = __esm({
     load() {
       "use strict";
       init_errors();
-      OUR_NAME = "codex-loop";
-      OUR_EMAIL = "job@codex-loop.invalid";
-      UNREVIEWED_EMAIL = "unreviewed@codex-loop.invalid";
-      UNREVIEWED_AUTHOR = " (via codex-loop)";
-      PUSHED_REFS = "refs/codex-loop/pushed";
-      REVIEWED_REF = "refs/codex-loop/reviewed";
-      MOST_COMMITS_SEARCHED = 30;
-      CONFLICT_MARKER = "^((<{7,}|>{7,}) |(<+|>+) [0-9a-f]{40})";
+      init_files();
+    }
+  });
+
+  // src/changes/git/why-left-out.ts
+  function needsFilter(why) {
+    return why.startsWith("filter:");
+  }
+  function isMovable(why) {
+    return why !== "setup" && why !== "included" && why !== "submodule";
+  }
+  function describeWhy(why) {
+    return needsFilter(why) ? `needs Git's ${why.slice("filter:".length)} filter` : WORDS[why];
+  }
+  function withCodes(stored) {
+    const codeOf = (text2) => Object.entries(WORDS).find(([, words]) => words === text2)?.[0] ?? text2.replace(/^needs Git's (.*) filter$/, "filter:$1");
+    return Object.fromEntries(Object.entries(stored).map(([path, text2]) => [path, codeOf(text2)]));
+  }
+  var WORDS;
+  var init_why_left_out = __esm({
+    load() {
+      "use strict";
+      WORDS = {
+        setup: "made by --setup",
+        included: "copied by .worktreeinclude",
+        submodule: "edits in a submodule",
+        ignored: "ignored",
+        repository: "a repository of its own",
+        link: "a link that works only here",
+        size: "over 10 MB",
+        "half-of-move": "half of a move"
+      };
+    }
+  });
+
+  // src/changes/git/record.ts
+  function recordStem(root, { path }) {
+    return join21(root, RECORDS, basename6(path));
+  }
+  function readRecord(root, worktree) {
+    const record = tryParseJson(readTextIfPresent(`${recordStem(root, worktree)}.json`) ?? "");
+    if (!isObject(record)) return void 0;
+    const found2 = record;
+    return found2.leftOut ? { ...found2, leftOut: withCodes(found2.leftOut) } : found2;
+  }
+  var basename6, join21, RECORDS;
+  var init_record = __esm({
+    load() {
+      "use strict";
+      init_shape();
+      init_files();
+      init_why_left_out();
+      ({ basename: basename6, join: join21 } = process.getBuiltinModule("node:path"));
+      RECORDS = "changes";
+    }
+  });
+
+  // src/changes/git/place.ts
+  async function findPlace(request2, standIn) {
+    const { root, parent, env, signal } = request2;
+    const task = request2.task.status.pinned === void 0 ? new Pinner().pin(request2.task) : request2.task;
+    requireWorkspace(task);
+    const git = new Git(task.spec.cwd, env, signal);
+    const revision = baseOf(task);
+    const [repository, own] = await Promise.all([findRepository(git), resolveBase(git, revision)]);
+    const base = standIn === void 0 ? own?.commit : await git.findCommit(standIn);
+    const baseName = shortName(own?.ref ?? revision);
+    if (base === void 0)
+      throw new BaseGone({ code: "base-gone", taskId: task.id, base: standIn ?? baseName, repository: repository.top });
+    const { change, createdAt: createdAt2 } = task.status;
+    const checkout = change?.worktree;
+    const hash = createHash("sha256").update(`${repository.top}\0${task.id}\0${createdAt2}`).digest("hex");
+    const label = checkout ? basename7(checkout.path) : `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
+    const isOriginals = checkout !== void 0 && belongsToAnotherRoot(checkout, root);
+    const folder = isOriginals && dirname10(checkout.path) === realDirectory(parent) ? join22(root, LAYOUT.worktrees) : parent;
+    makeDirectory(folder);
+    const worktree = {
+      // A worktree that the task has used stays its own, even when new ones go elsewhere.
+      path: checkout && existsSync6(checkout.path) && !isOriginals ? checkout.path : join22(realpathSync3(folder), label),
+      branch: checkout?.branch ?? `codex-loop/${label}`
+    };
+    return {
+      ...worktree,
+      taskId: task.id,
+      root,
+      repository,
+      base,
+      baseName,
+      baseBranch: branchNamedBy(own?.ref ?? revision),
+      committer: task.spec.thenRun === void 0 ? "task" : "unreviewed task"
+    };
+  }
+  function belongsToAnotherRoot(worktree, root) {
+    const folder = dirname10(worktree.path);
+    const { location } = readRecord(root, worktree) ?? {};
+    const owners2 = [
+      basename7(folder) === LAYOUT.worktrees && dirname10(folder),
+      location?.path === worktree.path && location.root
+    ];
+    return owners2.some(
+      (owner) => owner && existsSync6(join22(owner, LAYOUT.tasks)) && realpathSync3(owner) !== realpathSync3(root)
+    );
+  }
+  async function resolveBase(git, revision) {
+    const args = ["rev-parse", `${revision}^{commit}`, "--symbolic-full-name", revision, "--"];
+    const [commit2 = "", ref = ""] = (await git.text(args, { allow: [128] })).split("\n");
+    if (/^[\da-f]{40,}$/.test(commit2)) return { commit: commit2, ref: ref.startsWith("refs/") ? ref : void 0 };
+    if (!revision.startsWith("refs/heads/")) return void 0;
+    const local = await git.text(["for-each-ref", "--format=%(refname)", "refs/heads"]);
+    const hasBranches = local.split("\n").some((name) => name !== "" && !isTaskBranch(name));
+    return hasBranches ? void 0 : resolveBase(git, revision.replace("refs/heads/", "refs/remotes/origin/"));
+  }
+  var createHash, existsSync6, realpathSync3, basename7, dirname10, join22, BaseGone;
+  var init_place = __esm({
+    load() {
+      "use strict";
+      init_workspace2();
+      init_pin();
+      init_root();
+      init_files();
+      init_paths();
+      init_base();
+      init_reason();
+      init_git();
+      init_record();
+      createHash = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
+      ({ existsSync: existsSync6, realpathSync: realpathSync3 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename7, dirname: dirname10, join: join22 } = process.getBuiltinModule("node:path"));
+      BaseGone = class extends ReasonedRefusal {
+      };
     }
   });
 
@@ -7810,27 +7954,19 @@ ${lines}
   });
 
   // src/changes/git/branch.ts
-  function recordStem(root, { path }) {
-    return join21(root, RECORDS, basename6(path));
-  }
-  function readRecord(root, worktree) {
-    const record = tryParseJson(readTextIfPresent(`${recordStem(root, worktree)}.json`) ?? "");
-    return isObject(record) ? record : void 0;
-  }
-  var existsSync6, renameSync3, rmSync4, basename6, dirname10, join21, RECORDS, MissingCommits, Branch;
+  var existsSync7, renameSync3, rmSync4, basename8, dirname11, MissingCommits, Branch;
   var init_branch = __esm({
     load() {
       "use strict";
       init_errors();
-      init_shape();
       init_files();
       init_change();
       init_git();
       init_commits();
       init_conflicts();
-      ({ existsSync: existsSync6, renameSync: renameSync3, rmSync: rmSync4 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename6, dirname: dirname10, join: join21 } = process.getBuiltinModule("node:path"));
-      RECORDS = "changes";
+      init_record();
+      ({ existsSync: existsSync7, renameSync: renameSync3, rmSync: rmSync4 } = process.getBuiltinModule("node:fs"));
+      ({ basename: basename8, dirname: dirname11 } = process.getBuiltinModule("node:path"));
       MissingCommits = class extends Refusal {
       };
       Branch = class {
@@ -7856,7 +7992,7 @@ ${lines}
         write(changes) {
           const record = { worktree: "unusable", ...this.record, ...changes };
           const [path, text2] = [`${this.#stem}.json`, JSON.stringify(record)];
-          makeDirectory(dirname10(path));
+          makeDirectory(dirname11(path));
           if (readTextIfPresent(path) !== text2) replaceDurably(path, `${this.#stem}.next`, text2);
           this.record = record;
         }
@@ -7879,7 +8015,7 @@ ${lines}
           const isHere2 = await git.findCommit(tip) !== void 0;
           if (found2 !== void 0 && found2 !== formerTip && (isHere2 || tip === base)) {
             if (!isHere2) return this.#adopt(found2);
-            if (worktree === "open" && location && existsSync6(this.place.path)) return { base, tip };
+            if (worktree === "open" && location && existsSync7(this.place.path)) return { base, tip };
             const isBehind = formerTip !== void 0 && !await git.isAncestor(tip, found2);
             return isBehind ? this.#join({ base, tip }, { base: formerTip, tip: found2 }) : this.#adopt(found2, base);
           }
@@ -7917,7 +8053,7 @@ ${lines}
         }
         /** Keeps commits that are about to leave the branch. */
         async keepUnder(kind, tip) {
-          const ref = `refs/codex-loop/${kind}/${basename6(this.place.path)}-${tip.slice(0, 7)}`;
+          const ref = `refs/codex-loop/${kind}/${basename8(this.place.path)}-${tip.slice(0, 7)}`;
           await this.git.updateRef(ref, tip);
           return ref;
         }
@@ -7936,7 +8072,7 @@ ${lines}
         }
         /** This ref holds the tip while the branch cannot be moved there. */
         get #nextRef() {
-          return `refs/codex-loop/next/${basename6(this.place.path)}`;
+          return `refs/codex-loop/next/${basename8(this.place.path)}`;
         }
         /** `git branch` knows every checkout, and also a rebase or a bisect that will return to the branch. */
         async #moveUnlessCheckedOut(tip) {
@@ -8000,7 +8136,7 @@ ${lines}
         async #applyPatch() {
           const { git, place } = this;
           const env = { GIT_INDEX_FILE: this.scratchIndex };
-          if (!existsSync6(`${this.#stem}.patch`)) {
+          if (!existsSync7(`${this.#stem}.patch`)) {
             throw new MissingCommits(
               `neither ${place.repository.top} nor the state root has the commits of ${place.branch}. Fetch that branch, or give it up with: codex-loop discard ${place.taskId}`
             );
@@ -8029,97 +8165,6 @@ ${lines}
         #removeFiles(...suffixes) {
           for (const suffix of suffixes) tolerating(["ENOTDIR"], () => rmSync4(`${this.#stem}.${suffix}`, { force: true }));
         }
-      };
-    }
-  });
-
-  // src/host/workspace.ts
-  function requireWorkspace({ id, spec: { cwd } }) {
-    if (isDirectory(cwd)) return;
-    throw new Refusal(
-      `the task's directory ${cwd} does not exist. Repair it with: codex-loop edit ${id} --workspace DIR`
-    );
-  }
-  var init_workspace2 = __esm({
-    load() {
-      "use strict";
-      init_errors();
-      init_files();
-    }
-  });
-
-  // src/changes/git/place.ts
-  async function findPlace(request2, standIn) {
-    const { root, parent, env, signal } = request2;
-    const task = request2.task.status.pinned === void 0 ? new Pinner().pin(request2.task) : request2.task;
-    requireWorkspace(task);
-    const git = new Git(task.spec.cwd, env, signal);
-    const revision = baseOf(task);
-    const [repository, own] = await Promise.all([findRepository(git), resolveBase(git, revision)]);
-    const base = standIn === void 0 ? own?.commit : await git.findCommit(standIn);
-    const baseName = shortName(own?.ref ?? revision);
-    if (base === void 0)
-      throw new BaseGone({ code: "base-gone", taskId: task.id, base: standIn ?? baseName, repository: repository.top });
-    const { change, createdAt: createdAt2 } = task.status;
-    const checkout = change?.worktree;
-    const hash = createHash("sha256").update(`${repository.top}\0${task.id}\0${createdAt2}`).digest("hex");
-    const label = checkout ? basename7(checkout.path) : `${task.id.replace(/[^\w-]/g, "-").slice(0, 40)}-${hash.slice(0, 10)}`;
-    const isOriginals = checkout !== void 0 && belongsToAnotherRoot(checkout, root);
-    const folder = isOriginals && dirname11(checkout.path) === realDirectory(parent) ? join22(root, LAYOUT.worktrees) : parent;
-    makeDirectory(folder);
-    const worktree = {
-      // A worktree that the task has used stays its own, even when new ones go elsewhere.
-      path: checkout && existsSync7(checkout.path) && !isOriginals ? checkout.path : join22(realpathSync3(folder), label),
-      branch: checkout?.branch ?? `codex-loop/${label}`
-    };
-    return {
-      ...worktree,
-      taskId: task.id,
-      root,
-      repository,
-      base,
-      baseName,
-      baseBranch: branchNamedBy(own?.ref ?? revision),
-      committer: task.spec.thenRun === void 0 ? "task" : "unreviewed task"
-    };
-  }
-  function belongsToAnotherRoot(worktree, root) {
-    const folder = dirname11(worktree.path);
-    const { location } = readRecord(root, worktree) ?? {};
-    const owners2 = [
-      basename7(folder) === LAYOUT.worktrees && dirname11(folder),
-      location?.path === worktree.path && location.root
-    ];
-    return owners2.some(
-      (owner) => owner && existsSync7(join22(owner, LAYOUT.tasks)) && realpathSync3(owner) !== realpathSync3(root)
-    );
-  }
-  async function resolveBase(git, revision) {
-    const args = ["rev-parse", `${revision}^{commit}`, "--symbolic-full-name", revision, "--"];
-    const [commit2 = "", ref = ""] = (await git.text(args, { allow: [128] })).split("\n");
-    if (/^[\da-f]{40,}$/.test(commit2)) return { commit: commit2, ref: ref.startsWith("refs/") ? ref : void 0 };
-    if (!revision.startsWith("refs/heads/")) return void 0;
-    const local = await git.text(["for-each-ref", "--format=%(refname)", "refs/heads"]);
-    const hasBranches = local.split("\n").some((name) => name !== "" && !isTaskBranch(name));
-    return hasBranches ? void 0 : resolveBase(git, revision.replace("refs/heads/", "refs/remotes/origin/"));
-  }
-  var createHash, existsSync7, realpathSync3, basename7, dirname11, join22, BaseGone;
-  var init_place = __esm({
-    load() {
-      "use strict";
-      init_workspace2();
-      init_pin();
-      init_root();
-      init_files();
-      init_paths();
-      init_base();
-      init_reason();
-      init_branch();
-      init_git();
-      createHash = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
-      ({ existsSync: existsSync7, realpathSync: realpathSync3 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename7, dirname: dirname11, join: join22 } = process.getBuiltinModule("node:path"));
-      BaseGone = class extends ReasonedRefusal {
       };
     }
   });
@@ -8173,12 +8218,6 @@ ${lines}
   });
 
   // src/changes/git/left-out.ts
-  function needsFilter(reason) {
-    return reason.startsWith("needs Git's ");
-  }
-  function isMovable(reason) {
-    return reason !== REASONS.setup && reason !== REASONS.included && reason !== REASONS.submodule;
-  }
   function waitingFolder(worktree) {
     return { cwd: `${worktree}.left-out` };
   }
@@ -8198,7 +8237,7 @@ ${lines}
     });
     const answers = [...output.toString("latin1").matchAll(/([^\0]*)\0filter\0([^\0]*)\0/g)];
     return Object.fromEntries(
-      answers.flatMap(([, path, filter]) => isRequired(filter) ? [[path, REASONS.filter(filter)]] : [])
+      answers.flatMap(([, path, filter]) => isRequired(filter) ? [[path, `filter:${filter}`]] : [])
     );
   }
   async function editedSubmodules(git) {
@@ -8213,7 +8252,7 @@ ${lines}
       const folder = join23(git.cwd, readable(path));
       const index = join23(git.cwd, ".git/modules", names.get(readable(path)) ?? readable(path), "index");
       const isEdited = statSync9(index, { throwIfNoEntry: false })?.isFile() ? await differsFromIndex(git, folder, index) : readdirSync8(folder).length > 0;
-      if (isEdited) edited[path] = REASONS.submodule;
+      if (isEdited) edited[path] = "submodule";
     }
     return edited;
   }
@@ -8224,9 +8263,9 @@ ${lines}
   function listLeftOut(leftOut = {}) {
     const groups = /* @__PURE__ */ new Map();
     for (const [path, reason] of Object.entries(leftOut)) {
-      const group2 = `${readable(path).replace(/\/.*/s, "/\u2026")} (${reason})`;
+      const group2 = `${readable(path).replace(/\/.*/s, "/\u2026")} (${describeWhy(reason)})`;
       if (!groups.has(group2)) groups.set(group2, []);
-      groups.get(group2).push(`${readable(path)} (${reason})`);
+      groups.get(group2).push(`${readable(path)} (${describeWhy(reason)})`);
     }
     return [...groups].flatMap(([group2, files]) => files.length > MOST_NAMED_IN_FOLDER ? group2 : files);
   }
@@ -8234,7 +8273,7 @@ ${lines}
     const having = (wanted) => Object.keys(leftOut).flatMap((path) => wanted(leftOut[path]) ? readable(path) : []).slice(0, MOST_PATHS_STORED);
     return [
       { code: "edits-setup", paths: having((reason) => !isMovable(reason)) },
-      { code: "half-of-move", paths: having((reason) => reason === REASONS.halfOfMove) }
+      { code: "half-of-move", paths: having((reason) => reason === "half-of-move") }
     ].filter(({ paths }) => paths.length > 0);
   }
   function holdsLeftOut(worktree, record) {
@@ -8243,7 +8282,7 @@ ${lines}
   function leftOutInWorktree(worktree, record) {
     return (record?.inWorktree ?? Object.keys(record?.leftOut ?? {})).filter((path) => statsOf({ cwd: worktree }, path));
   }
-  var readdirSync8, readlinkSync2, statSync9, tmpdir, dirname12, isAbsolute3, join23, resolve4, LARGEST_FILE_BYTES, MOST_NAMED_IN_FOLDER, MOST_PATHS_STORED, REASONS;
+  var readdirSync8, readlinkSync2, statSync9, tmpdir, dirname12, isAbsolute3, join23, resolve4, LARGEST_FILE_BYTES, MOST_NAMED_IN_FOLDER, MOST_PATHS_STORED;
   var init_left_out = __esm({
     load() {
       "use strict";
@@ -8251,23 +8290,13 @@ ${lines}
       init_paths();
       init_git();
       init_tree_files();
+      init_why_left_out();
       ({ readdirSync: readdirSync8, readlinkSync: readlinkSync2, statSync: statSync9 } = process.getBuiltinModule("node:fs"));
       ({ tmpdir } = process.getBuiltinModule("node:os"));
       ({ dirname: dirname12, isAbsolute: isAbsolute3, join: join23, resolve: resolve4 } = process.getBuiltinModule("node:path"));
       LARGEST_FILE_BYTES = 10 * 1024 * 1024;
       MOST_NAMED_IN_FOLDER = 3;
       MOST_PATHS_STORED = 20;
-      REASONS = {
-        setup: "made by --setup",
-        included: "copied by .worktreeinclude",
-        submodule: "edits in a submodule",
-        ignored: "ignored",
-        repository: "a repository of its own",
-        link: "a link that works only here",
-        size: "over 10 MB",
-        halfOfMove: "half of a move",
-        filter: (name) => `needs Git's ${name} filter`
-      };
     }
   });
 
@@ -8408,7 +8437,7 @@ ${lines}
     archive(branch, namesIn2(from, ""));
     rmSync5(from.cwd, { recursive: true, force: true });
     for (const path of Object.keys(leftOut))
-      if (leftOut[path] === REASONS.halfOfMove && isAsIn(standIns, path)) rmSync5(pathBytes(to, path));
+      if (leftOut[path] === "half-of-move" && isAsIn(standIns, path)) rmSync5(pathBytes(to, path));
     if (Object.keys(leftOut).length > 0) branch.write({ leftOut: void 0, inWorktree: void 0, standIns: void 0 });
   }
   function dropWaiting(worktree, paths) {
@@ -8430,6 +8459,7 @@ ${lines}
       init_left_out();
       init_survey();
       init_tree_files();
+      init_why_left_out();
       ({ existsSync: existsSync8, mkdirSync: mkdirSync3, renameSync: renameSync4, rmdirSync: rmdirSync2, rmSync: rmSync5, utimesSync: utimesSync2 } = process.getBuiltinModule("node:fs"));
       ({ dirname: dirname13 } = process.getBuiltinModule("node:path"));
     }
@@ -8565,14 +8595,14 @@ ${lines}
     for (const target of targets) {
       const { path, stats, isTracked, isIgnored } = target;
       const reason = leftOut[path];
-      const isUncommittable = reason === REASONS.size || needsFilter(reason);
+      const isUncommittable = reason === "size" || needsFilter(reason);
       const ids = stats?.isFile() && stats.size > 0 ? await blobIds(git, path, stats.size, isSha1) : void 0;
-      const usable = [ids?.plain, reason === REASONS.filter("lfs") && ids?.pointer];
+      const usable = [ids?.plain, reason === "filter:lfs" && ids?.pointer];
       const same = [path, ...deleted].map((other) => blobs.get(other)).find((blob) => blob && usable.includes(blob));
       if (same && isUncommittable) moves.whole.set(path, same);
       else if (!isTracked) {
         const isCopyOf = (former) => [ids?.plain, ids?.pointer].includes(blobs.get(former) ?? "");
-        const isNamedAfter = (former) => basename8(former) === basename8(path) || path.endsWith("/") && statsOf(git, path + basename8(former)) !== void 0 || isUncommittable && extname(path) !== "" && extname(path) === extname(former);
+        const isNamedAfter = (former) => basename9(former) === basename9(path) || path.endsWith("/") && statsOf(git, path + basename9(former)) !== void 0 || isUncommittable && extname(path) !== "" && extname(path) === extname(former);
         moves.halves.push(...deleted.filter(isCopyOf));
         if (!(isIgnored && isInBuildFolder(path)))
           moves.halves.push(...deleted.filter(isNamedAfter), ...resembledBy(target));
@@ -8598,17 +8628,17 @@ size ${size}
 `;
     return { plain: plain.digest("hex"), pointer: blob(pointer.length).update(pointer).digest("hex") };
   }
-  var createHash3, createReadStream, basename8, extname, SHA1_LENGTH;
+  var createHash3, createReadStream, basename9, extname, SHA1_LENGTH;
   var init_moves = __esm({
     load() {
       "use strict";
       init_caches();
-      init_left_out();
       init_likeness();
       init_tree_files();
+      init_why_left_out();
       createHash3 = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
       ({ createReadStream } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename8, extname } = process.getBuiltinModule("node:path"));
+      ({ basename: basename9, extname } = process.getBuiltinModule("node:path"));
       SHA1_LENGTH = 40;
     }
   });
@@ -8629,12 +8659,12 @@ size ${size}
     for (const file of written) {
       const { path, stats } = file;
       const reason = whyGiven(file) || // A kill can come between setting a tracked file aside and putting its stand-in there. That is no deletion.
-      !stats && statsOf(waitingFolder(place.path), path) && !Object.hasOwn(standIns, path) && record?.leftOut?.[path] || stats?.isSymbolicLink() && isLocalLink(place, path) && REASONS.link || file.isIgnored && REASONS.ignored || path.endsWith("/") && REASONS.repository || Object.hasOwn(filtered, path) && filtered[path] || (stats?.size ?? 0) > LARGEST_FILE_BYTES && REASONS.size;
+      !stats && statsOf(waitingFolder(place.path), path) && !Object.hasOwn(standIns, path) && record?.leftOut?.[path] || stats?.isSymbolicLink() && isLocalLink(place, path) && "link" || file.isIgnored && "ignored" || path.endsWith("/") && "repository" || Object.hasOwn(filtered, path) && filtered[path] || (stats?.size ?? 0) > LARGEST_FILE_BYTES && "size";
       if (reason) leftOut[path] = reason;
     }
     const { whole, halves } = await findMoves(git, written, leftOut);
     for (const path of whole.keys()) delete leftOut[path];
-    for (const path of halves) leftOut[path] = REASONS.halfOfMove;
+    for (const path of halves) leftOut[path] = "half-of-move";
     const isLeftOut = ({ path }) => Object.hasOwn(leftOut, path);
     await updateIndex(
       git,
@@ -8642,12 +8672,12 @@ size ${size}
     );
     await addBlobs(git, whole);
     const waiting3 = Object.entries(record?.leftOut ?? {}).filter(
-      ([path, reason]) => reason === REASONS.halfOfMove ? Object.hasOwn(standIns, path) : statsOf(waitingFolder(place.path), path)
+      ([path, reason]) => reason === "half-of-move" ? Object.hasOwn(standIns, path) : statsOf(waitingFolder(place.path), path)
     );
     return {
       tree: await writeTree(git),
       leftOut: { ...Object.fromEntries(waiting3), ...leftOut },
-      inWorktree: Object.keys(leftOut).filter((path) => leftOut[path] !== REASONS.halfOfMove),
+      inWorktree: Object.keys(leftOut).filter((path) => leftOut[path] !== "half-of-move"),
       tracked: written.filter((file) => file.isTracked && isLeftOut(file) && isMovable(leftOut[file.path])).map(({ path }) => path),
       caches: [...caches].map(({ path }) => path)
     };
@@ -8661,7 +8691,8 @@ size ${size}
       if (isTracked) return void 0;
       const names = [path, ...foldersAbove(path).map((folder) => `${folder}/`)];
       const origin = names.find((name) => Object.hasOwn(fromSetup, name)) ?? (isCache2 ? void 0 : missing.get(stampOf(stats)));
-      return origin && (included.includes(origin) ? REASONS.included : REASONS.setup);
+      if (origin === void 0) return void 0;
+      return included.includes(origin) ? "included" : "setup";
     };
   }
   async function updateIndex(git, files) {
@@ -8688,6 +8719,7 @@ size ${size}
       init_moves();
       init_survey();
       init_tree_files();
+      init_why_left_out();
     }
   });
 
@@ -8726,19 +8758,19 @@ size ${size}
   function entriesOf2({ repository, path }) {
     const all = join25(repository.commonDirectory, "worktrees");
     const names = tolerating(["ENOENT"], () => readdirSync9(all)) ?? [];
-    return names.filter((name) => name.startsWith(basename9(path))).map((name) => {
+    return names.filter((name) => name.startsWith(basename10(path))).map((name) => {
       const link2 = readTextIfPresent(join25(all, name, "gitdir"))?.trim();
       return { entry: join25(all, name), tree: link2 ? dirname14(resolve5(all, name, link2)) : void 0 };
     });
   }
-  var existsSync9, readdirSync9, rmdirSync3, rmSync6, basename9, dirname14, join25, resolve5;
+  var existsSync9, readdirSync9, rmdirSync3, rmSync6, basename10, dirname14, join25, resolve5;
   var init_linked = __esm({
     load() {
       "use strict";
       init_errors();
       init_files();
       ({ existsSync: existsSync9, readdirSync: readdirSync9, rmdirSync: rmdirSync3, rmSync: rmSync6 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename9, dirname: dirname14, join: join25, resolve: resolve5 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename10, dirname: dirname14, join: join25, resolve: resolve5 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -8904,7 +8936,7 @@ path = ${configValue(file)}`),
   }
   async function removeWorktree(branch, { toTrash = false } = {}) {
     const { place } = branch;
-    moveOut(branch, (reason, path) => !(reason === REASONS.setup && isInCache(branch.record, path)));
+    moveOut(branch, (reason, path) => !(reason === "setup" && isInCache(branch.record, path)));
     branch.write({
       worktree: "unusable",
       setup: void 0,
@@ -8954,14 +8986,13 @@ path = ${configValue(file)}`),
       init_files();
       init_host_command();
       init_trash();
-      init_branch();
       init_commits();
       init_git();
       init_kept();
-      init_left_out();
       init_linked();
       init_own_git();
       init_place();
+      init_record();
       init_tree_files();
       createHash4 = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
       ({ cpSync: cpSync2, existsSync: existsSync11, mkdirSync: mkdirSync5, realpathSync: realpathSync4, rmSync: rmSync8 } = process.getBuiltinModule("node:fs"));
@@ -9218,7 +9249,7 @@ path = ${configValue(file)}`),
     const packages = caches.filter((path) => holdsPackages(files, path));
     for (const path of caches) rmSync11(pathBytes(files, path), { recursive: true, force: true });
     const paths = Object.keys(leftOut);
-    const isHidden = (path) => isMovable(leftOut[path]) && leftOut[path] !== REASONS.halfOfMove;
+    const isHidden = (path) => isMovable(leftOut[path]) && leftOut[path] !== "half-of-move";
     const hidden = [...paths.filter(isHidden), ...packages];
     const workspace = Buffer.from(branch.place.repository.subdirectory).toString("latin1");
     const emptied = await removeEmptyFolders(files, branch.record?.setupFolders ?? [], workspace);
@@ -9277,6 +9308,7 @@ path = ${configValue(file)}`),
       init_survey();
       init_tree_files();
       init_worktree();
+      init_why_left_out();
       ({ existsSync: existsSync14, rmSync: rmSync11 } = process.getBuiltinModule("node:fs"));
     }
   });
@@ -9379,6 +9411,7 @@ path = ${configValue(file)}`),
       init_commits();
       init_place();
       init_prepare();
+      init_record();
       init_replay();
       init_worktree();
       ({ join: join30 } = process.getBuiltinModule("node:path"));
@@ -9505,10 +9538,10 @@ path = ${configValue(file)}`),
       init_draft();
       init_files();
       init_base();
-      init_branch();
       init_commits();
       init_git();
       init_place();
+      init_record();
       init_review();
       ({ mkdtempSync, rmSync: rmSync12 } = process.getBuiltinModule("node:fs"));
       ({ tmpdir: tmpdir2 } = process.getBuiltinModule("node:os"));
@@ -9920,11 +9953,11 @@ path = ${configValue(file)}`),
     const options = { cwd: top, env, encoding: "utf8", timeout: 5 * SECOND, maxBuffer: Infinity };
     const { status: status3, stdout } = spawnSync("git", LIST_UNTRACKED, options);
     const paths = status3 === 0 ? stdout.split("\0").map((path) => join32(top, path)) : [top, cwd].flatMap((folder) => namesIn(folder).map((name) => join32(folder, name)));
-    const files = paths.filter((path) => ENV_FILE.test(basename10(path)));
+    const files = paths.filter((path) => ENV_FILE.test(basename11(path)));
     listings.set(cwd, { version, until: elapsed() + MINUTE, files });
     return files;
   }
-  var spawnSync, statSync11, basename10, join32, ENV_FILE, LIST_UNTRACKED, listings, dotenvFiles;
+  var spawnSync, statSync11, basename11, join32, ENV_FILE, LIST_UNTRACKED, listings, dotenvFiles;
   var init_secrets = __esm({
     load() {
       "use strict";
@@ -9938,7 +9971,7 @@ path = ${configValue(file)}`),
       init_writable();
       spawnSync = (...args) => process.getBuiltinModule("node:child_process").spawnSync(...args);
       ({ statSync: statSync11 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename10, join: join32 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename11, join: join32 } = process.getBuiltinModule("node:path"));
       ENV_FILE = /^\.env(?!.*(example|sample|template))/;
       LIST_UNTRACKED = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--directory"];
       listings = /* @__PURE__ */ new Map();
@@ -10804,7 +10837,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       ([name, tool]) => isWritable(env[name]) ? [] : [[name, join36(caches, tool)]]
     );
     if (findUpwards(cwd, "Cargo.toml") === void 0) return Object.fromEntries(moved);
-    const target = sharesCargoTarget(env) && join36(caches, "cargo", basename11(directory));
+    const target = sharesCargoTarget(env) && join36(caches, "cargo", basename12(directory));
     return { ...Object.fromEntries(moved), RUSTC_WRAPPER: "", ...target && { CARGO_TARGET_DIR: target } };
   }
   function ownFolderIn(temporary) {
@@ -10822,7 +10855,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     const config2 = join36(env.CARGO_HOME ?? join36(homeDirectory(), ".cargo"), "config.toml");
     return /^\s*(build\.)?target-dir\s*=/m.test(tolerating(UNREADABLE, () => readTextIfPresent(config2)) ?? "");
   }
-  var lstatSync5, mkdirSync7, basename11, isAbsolute5, join36, resolve9, CACHE_VARIABLES;
+  var lstatSync5, mkdirSync7, basename12, isAbsolute5, join36, resolve9, CACHE_VARIABLES;
   var init_caches2 = __esm({
     load() {
       "use strict";
@@ -10831,7 +10864,7 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
       init_files();
       init_paths();
       ({ lstatSync: lstatSync5, mkdirSync: mkdirSync7 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename11, isAbsolute: isAbsolute5, join: join36, resolve: resolve9 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename12, isAbsolute: isAbsolute5, join: join36, resolve: resolve9 } = process.getBuiltinModule("node:path"));
       CACHE_VARIABLES = { GOCACHE: "go", GOLANGCI_LINT_CACHE: "golangci-lint", UV_CACHE_DIR: "uv" };
     }
   });
@@ -10914,14 +10947,14 @@ ${text2.slice(-SHOWN_CHARACTERS * 3 / 4)}`;
     return trust[directory] ?? trust[repository.top] ?? trust[mainCheckout(repository)];
   }
   function mainCheckout({ top, commonDirectory }) {
-    return basename12(commonDirectory) === ".git" ? dirname20(commonDirectory) : top;
+    return basename13(commonDirectory) === ".git" ? dirname20(commonDirectory) : top;
   }
-  var basename12, dirname20, join38, relative6;
+  var basename13, dirname20, join38, relative6;
   var init_trust = __esm({
     load() {
       "use strict";
       init_paths2();
-      ({ basename: basename12, dirname: dirname20, join: join38, relative: relative6 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename13, dirname: dirname20, join: join38, relative: relative6 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -11348,7 +11381,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
   }
   function owners(store) {
     const live = store.read().tasks;
-    const owned = new Set(live.map(({ status: status3 }) => status3.change?.worktree && basename13(status3.change?.worktree.path)));
+    const owned = new Set(live.map(({ status: status3 }) => status3.change?.worktree && basename14(status3.change?.worktree.path)));
     const names = [join41(store.root, LAYOUT.worktrees), sharedWorktreeRoot() ?? []].flat().flatMap((parent) => tolerating(["ENOENT", "ENOTDIR"], () => readdirSync11(parent)) ?? []);
     return names.some((name) => !name.includes(".") && !owned.has(name)) ? store.everyTask() : live;
   }
@@ -11365,7 +11398,7 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
     bases.set(key, base);
     return base !== record.base && base !== record.comparedWith;
   }
-  var existsSync18, readdirSync11, basename13, join41, SOON_MS;
+  var existsSync18, readdirSync11, basename14, join41, SOON_MS;
   var init_tidy = __esm({
     load() {
       "use strict";
@@ -11377,10 +11410,10 @@ exec ${shellWord(join39(venv, "bin/python"))} ${shellWord(script)} "$@"
       init_files();
       init_base();
       init_task2();
-      init_branch();
+      init_record();
       init_review();
       ({ existsSync: existsSync18, readdirSync: readdirSync11 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename13, join: join41 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename14, join: join41 } = process.getBuiltinModule("node:path"));
       SOON_MS = MINUTE;
     }
   });
@@ -16135,17 +16168,17 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
     const tops = new Set(distinct.map(projectOf));
     if (tops.size <= 1) return void 0;
     const uses = /* @__PURE__ */ new Map();
-    for (const top of tops) uses.set(basename14(top), (uses.get(basename14(top)) ?? 0) + 1);
-    const nameOf2 = (top) => top.split("/").slice(uses.get(basename14(top)) === 1 ? -1 : -2).join("/") || top;
+    for (const top of tops) uses.set(basename15(top), (uses.get(basename15(top)) ?? 0) + 1);
+    const nameOf2 = (top) => top.split("/").slice(uses.get(basename15(top)) === 1 ? -1 : -2).join("/") || top;
     return new Map(distinct.map((cwd) => [cwd, oneLine(nameOf2(projectOf(cwd)), NAME_LIMIT)]));
   }
-  var basename14, NAME_LIMIT, projects;
+  var basename15, NAME_LIMIT, projects;
   var init_project = __esm({
     load() {
       "use strict";
       init_text();
       init_paths();
-      ({ basename: basename14 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename15 } = process.getBuiltinModule("node:path"));
       NAME_LIMIT = 24;
       projects = /* @__PURE__ */ new Map();
     }
@@ -16181,7 +16214,7 @@ complete -c codex-loop -f -a '(__codex_loop_complete)'`;
       "use strict";
       init_text();
       init_change();
-      init_branch();
+      init_record();
     }
   });
 
@@ -16950,9 +16983,9 @@ ${" ".repeat(GAP2.length + layout.id)}` : padding(id, layout.id);
     load() {
       "use strict";
       init_errors();
-      init_branch();
       init_git();
       init_patch();
+      init_record();
       init_environment2();
       GITS_AT_ONCE = 8;
       DIFF_LENGTH = 2e5;
@@ -17767,9 +17800,9 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       paths: [unitPath(name, "service"), unitPath(name, "timer")],
       async start(files) {
         await systemctl("daemon-reload");
-        await systemctl("enable", "--now", basename15(files.at(-1).path));
+        await systemctl("enable", "--now", basename16(files.at(-1).path));
       },
-      stop: (paths) => systemctl("disable", "--now", ...paths.map((path) => basename15(path)).toReversed()),
+      stop: (paths) => systemctl("disable", "--now", ...paths.map((path) => basename16(path)).toReversed()),
       forget: () => systemctl("daemon-reload")
     };
   }
@@ -17811,7 +17844,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
     );
     return [service2(["Type=oneshot"]), timer];
   }
-  var basename15, join52, ENVIRONMENT_FILE, unitPath, systemctl;
+  var basename16, join52, ENVIRONMENT_FILE, unitPath, systemctl;
   var init_systemd = __esm({
     load() {
       "use strict";
@@ -17819,7 +17852,7 @@ footer { margin-top: 2rem; display: grid; gap: .7rem; justify-items: start }
       init_paths();
       init_managed_file();
       init_service();
-      ({ basename: basename15, join: join52 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename16, join: join52 } = process.getBuiltinModule("node:path"));
       ENVIRONMENT_FILE = ".config/codex-loop/service.env";
       unitPath = (name, type) => join52(xdgDirectory("XDG_CONFIG_HOME", ".config"), "systemd/user", `${name}.${type}`);
       systemctl = (...args) => control("systemctl", "--user", ...args);
@@ -18132,9 +18165,9 @@ ${text2}` : text2.trimEnd()))
   function skillName(directory) {
     const text2 = tolerating(["EACCES", "EISDIR"], () => readTextIfPresent(join55(directory, "SKILL.md"))) ?? "";
     const [, frontMatter] = text2.split(/^\uFEFF?---\s*$/m);
-    return frontMatter && (/^name:[ \t]*["']?(.*?)["']?\s*$/m.exec(frontMatter)?.[1] || basename16(directory));
+    return frontMatter && (/^name:[ \t]*["']?(.*?)["']?\s*$/m.exec(frontMatter)?.[1] || basename17(directory));
   }
-  var cpSync4, lstatSync8, mkdirSync8, mkdtempSync2, readdirSync14, readFileSync11, realpathSync7, renameSync8, rmdirSync4, rmSync17, writeFileSync14, basename16, dirname31, join55, SKILL_SCRIPT, NAME, SKILLS, STAMP, COPIED, OWNED, LOCAL_PART, DEEPEST_SKILL;
+  var cpSync4, lstatSync8, mkdirSync8, mkdtempSync2, readdirSync14, readFileSync11, realpathSync7, renameSync8, rmdirSync4, rmSync17, writeFileSync14, basename17, dirname31, join55, SKILL_SCRIPT, NAME, SKILLS, STAMP, COPIED, OWNED, LOCAL_PART, DEEPEST_SKILL;
   var init_skill = __esm({
     load() {
       "use strict";
@@ -18156,7 +18189,7 @@ ${text2}` : text2.trimEnd()))
         rmSync: rmSync17,
         writeFileSync: writeFileSync14
       } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename16, dirname: dirname31, join: join55 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename17, dirname: dirname31, join: join55 } = process.getBuiltinModule("node:path"));
       SKILL_SCRIPT = "scripts/loop.mjs";
       NAME = "loop";
       SKILLS = ".agents/skills";
@@ -20356,7 +20389,7 @@ The work goes on. See it with: ${session.command("status")}
     if (top === void 0) return [];
     const git = new Git(top, env);
     await git.requireGenuine(top);
-    const untracked = async (path) => existsSync28(path) && await git.text(["--literal-pathspecs", "ls-files", "--", path]) === "" ? [basename17(path)] : [];
+    const untracked = async (path) => existsSync28(path) && await git.text(["--literal-pathspecs", "ls-files", "--", path]) === "" ? [basename18(path)] : [];
     const [dirty, config2, ...packages] = await Promise.all([
       base === void 0 ? dirtyFiles(git, ".", "HEAD") : [],
       untracked(join62(top, PROJECT_CONFIG)),
@@ -20394,7 +20427,7 @@ The work goes on. See it with: ${session.command("status")}
       ...channels
     ].join(" and ");
   }
-  var existsSync28, basename17, join62, VARIABLES_NAMED, PROJECT_CONFIG, INSTALLED_PACKAGES;
+  var existsSync28, basename18, join62, VARIABLES_NAMED, PROJECT_CONFIG, INSTALLED_PACKAGES;
   var init_task_facts = __esm({
     load() {
       "use strict";
@@ -20422,7 +20455,7 @@ The work goes on. See it with: ${session.command("status")}
       init_workspace();
       init_terminal();
       ({ existsSync: existsSync28 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename17, join: join62 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename18, join: join62 } = process.getBuiltinModule("node:path"));
       VARIABLES_NAMED = 12;
       PROJECT_CONFIG = ".codex/config.toml";
       INSTALLED_PACKAGES = ["node_modules", ".venv", "venv", "vendor"];
@@ -20908,7 +20941,7 @@ It stays up until: ${session.command("daemon stop")}`;
     throw new Refusal(`${path} is a link, and may lead to files that Codex can write. Make it a real folder.`);
   }
   function nameOf(path) {
-    return basename18(path).slice(0, -".md".length);
+    return basename19(path).slice(0, -".md".length);
   }
   function listTaskFiles({ path }) {
     if (!isDirectory(path) && tolerating(["ENOENT"], () => realpathSync9(path)))
@@ -20929,7 +20962,7 @@ It stays up until: ${session.command("daemon stop")}`;
       return join63(path, entry3.name);
     }).sort();
   }
-  var readdirSync15, realpathSync9, basename18, dirname33, join63, relative11, USUAL_FOLDER, MOST_FILES;
+  var readdirSync15, realpathSync9, basename19, dirname33, join63, relative11, USUAL_FOLDER, MOST_FILES;
   var init_folder = __esm({
     load() {
       "use strict";
@@ -20940,7 +20973,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_paths();
       init_id();
       ({ readdirSync: readdirSync15, realpathSync: realpathSync9 } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename18, dirname: dirname33, join: join63, relative: relative11 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename19, dirname: dirname33, join: join63, relative: relative11 } = process.getBuiltinModule("node:path"));
       USUAL_FOLDER = ".codex/loops";
       MOST_FILES = 500;
     }
@@ -21166,17 +21199,17 @@ It stays up until: ${session.command("daemon stop")}`;
   }
   function possibleIds(folder, filePath) {
     const name = nameOf(filePath);
-    const project = basename19(folder.project).replace(/[^\w.-]+/g, "-");
+    const project = basename20(folder.project).replace(/[^\w.-]+/g, "-");
     const digest = createHash10("sha256").update(`${folder.project}\0${folder.path}\0${name.toLowerCase()}`).digest("hex");
     return [name, `${name}-${project}`.slice(0, 64), `${name.slice(0, 55)}-${digest.slice(0, 8)}`];
   }
   function taskOf(draft, folder, { path, hash }) {
     const namesakes = [...draft.state.tasks, ...possibleIds(folder, path).flatMap((id) => draft.find(id) ?? [])].filter(
-      ({ spec: { file } }) => file && basename19(file.path).toLowerCase() === basename19(path).toLowerCase()
+      ({ spec: { file } }) => file && basename20(file.path).toLowerCase() === basename20(path).toLowerCase()
     );
     return namesakes.find((task) => isMadeBy(folder, task)) ?? namesakes.find(({ spec }) => spec.file?.hash === hash && !isDirectory(spec.cwd));
   }
-  var createHash10, basename19, dirname34;
+  var createHash10, basename20, dirname34;
   var init_ownership = __esm({
     load() {
       "use strict";
@@ -21184,7 +21217,7 @@ It stays up until: ${session.command("daemon stop")}`;
       init_files();
       init_folder();
       createHash10 = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
-      ({ basename: basename19, dirname: dirname34 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename20, dirname: dirname34 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -22199,9 +22232,8 @@ It stays up until: ${session.command("daemon stop")}`;
       init_reason();
       init_task2();
       init_as_user();
-      init_as_user();
-      init_branch();
       init_left_out();
+      init_record();
       init_worktree();
       init_review();
     }
@@ -22382,7 +22414,7 @@ It stays up until: ${session.command("daemon stop")}`;
       "--directory"
     ]);
     const lend = (path) => {
-      (basename20(path) === ".gitignore" ? cpSync5 : symlinkSync)(join67(from.cwd, path), join67(to.cwd, path));
+      (basename21(path) === ".gitignore" ? cpSync5 : symlinkSync)(join67(from.cwd, path), join67(to.cwd, path));
     };
     for (const entry3 of pathsIn(ignored)) {
       const name = entry3.replace(/\/$/, "");
@@ -22395,14 +22427,14 @@ It stays up until: ${session.command("daemon stop")}`;
       }
     }
   }
-  var cpSync5, mkdirSync9, readdirSync17, rmSync19, symlinkSync, basename20, dirname36, join67;
+  var cpSync5, mkdirSync9, readdirSync17, rmSync19, symlinkSync, basename21, dirname36, join67;
   var init_spare_checkout = __esm({
     load() {
       "use strict";
       init_git();
       init_tree_files();
       ({ cpSync: cpSync5, mkdirSync: mkdirSync9, readdirSync: readdirSync17, rmSync: rmSync19, symlinkSync } = process.getBuiltinModule("node:fs"));
-      ({ basename: basename20, dirname: dirname36, join: join67 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename21, dirname: dirname36, join: join67 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -22509,15 +22541,15 @@ It stays up until: ${session.command("daemon stop")}`;
     load() {
       "use strict";
       init_files();
-      init_paths();
       init_ids();
+      init_paths();
       init_change();
       init_as_user();
-      init_branch();
       init_checkout();
       init_half_landed();
-      init_spare_checkout();
+      init_record();
       init_snapshot();
+      init_spare_checkout();
       init_tree_files();
       ({ cpSync: cpSync6, existsSync: existsSync31, readFileSync: readFileSync13, renameSync: renameSync9, rmSync: rmSync20, writeFileSync: writeFileSync16 } = process.getBuiltinModule("node:fs"));
       ({ join: join68 } = process.getBuiltinModule("node:path"));
@@ -22660,8 +22692,8 @@ refs/heads/${target.name}`)
       "use strict";
       init_errors();
       init_files();
-      init_branch();
       init_commits();
+      init_record();
       ({ rmSync: rmSync21, writeFileSync: writeFileSync17 } = process.getBuiltinModule("node:fs"));
       UNWRITABLE = ["EROFS", "EACCES", "EPERM", "ENOSPC", "EDQUOT"];
     }
@@ -23361,6 +23393,7 @@ ${pullRequest}` : line };
       init_branch();
       init_commit_work();
       init_half_landed();
+      init_record();
       init_review();
       ({ existsSync: existsSync33, renameSync: renameSync10 } = process.getBuiltinModule("node:fs"));
     }
@@ -24165,10 +24198,10 @@ ${commandToFix(session, task, text2)}`
     );
     return [
       ...files.flatMap(({ path, hash, task }) => {
-        if (!task || task.status.reason?.code === "file-removed") return `${basename21(path)} is new`;
-        return task.spec.file?.hash === hash ? [] : `${basename21(path)} changed`;
+        if (!task || task.status.reason?.code === "file-removed") return `${basename22(path)} is new`;
+        return task.spec.file?.hash === hash ? [] : `${basename22(path)} changed`;
       }),
-      ...gone.map(({ spec }) => `${basename21(spec.file.path)} is gone`)
+      ...gone.map(({ spec }) => `${basename22(spec.file.path)} is gone`)
     ];
   }
   function unlessUnreadable(read3) {
@@ -24179,7 +24212,7 @@ ${commandToFix(session, task, text2)}`
       throw error;
     }
   }
-  var basename21, dirname38;
+  var basename22, dirname38;
   var init_moved_on = __esm({
     load() {
       "use strict";
@@ -24189,7 +24222,7 @@ ${commandToFix(session, task, text2)}`
       init_folder();
       init_ownership();
       init_task_file();
-      ({ basename: basename21, dirname: dirname38 } = process.getBuiltinModule("node:path"));
+      ({ basename: basename22, dirname: dirname38 } = process.getBuiltinModule("node:path"));
     }
   });
 
@@ -27694,7 +27727,7 @@ ${String(flags.prompt)}` : "";
       ...wrapped("Run Codex unattended. Usage: codex-loop COMMAND [flags]"),
       ...Object.entries(SECTIONS).flatMap(([title, entries2]) => block2(title, entryLines(entries2, width))),
       ...block2("Flags for every command", flagLines(GLOBAL_FLAGS)),
-      ...block2("Words", columns(WORDS))
+      ...block2("Words", columns(WORDS2))
     ];
   }
   function groupHelp(name) {
@@ -27720,7 +27753,7 @@ ${String(flags.prompt)}` : "";
       ...block2("Related", entryLines(subcommandsOf(entry3.name)))
     ];
   }
-  var EVERYDAY, ALSO, EXAMPLES, WORDS, NARROWEST_COLUMN;
+  var EVERYDAY, ALSO, EXAMPLES, WORDS2, NARROWEST_COLUMN;
   var init_help = __esm({
     load() {
       "use strict";
@@ -27751,7 +27784,7 @@ ${String(flags.prompt)}` : "";
         "start weekdays at 9 explain new errors --on-change 'grep ERR log'",
         "edit ci --interval 45m     # or --when 'daily 8:00', or --at 5pm"
       ];
-      WORDS = [
+      WORDS2 = [
         ["task", "what you asked for, and when"],
         ["run", "one turn of Codex on a task, with the steps around it"],
         ["check", "a command that says whether the work is good"],

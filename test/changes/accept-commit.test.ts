@@ -13,7 +13,7 @@ const EVERYTHING = `${USERS_WORK}; git rev-parse HEAD; git stash list`;
 /** A pending change beside staged, unstaged and untracked work. As with husky, the hooks are in an ignored folder. */
 async function besideUsersWork(owner: Owner) {
   const project = await Project.with(owner, { file: "old\n", mine: "", ".gitignore": ".hooks/\n" });
-  await project.job("echo new >file; mkdir deep; echo new >deep/added; reply 'Renew the file.'");
+  await project.turn("echo new >file; mkdir deep; echo new >deep/added; reply 'Renew the file.'");
   await project.shell(`echo staged >mine; git add mine; echo new >>mine; echo new >untracked
     git config core.hooksPath .hooks`);
   const hook = (name: string, script: string) => project.write(`work/.hooks/${name}`, `#!/bin/sh\n${script}`, 0o755);
@@ -80,7 +80,7 @@ describe("the commit that accept makes", { concurrency: 4 }, () => {
 
   it("waits for a git am or git revert -n to be finished", async (t) => {
     const project = await Project.with(t, { file: "" });
-    await project.job("touch added");
+    await project.turn("touch added");
     await project.commit("echo mine >file");
     await project.shell("git format-patch -1 --stdout >../patch; git am -q ../patch || true");
     await project.refused(1, /a git am is in progress/, "accept");

@@ -11,7 +11,7 @@ printf '%s\\n' "$@" >"$HOME/gh"; echo https://github.example/pull/1`;
 describe("where accept lands a change", { concurrency: 4 }, () => {
   it("is never a branch other than its base, unless --branch names one", async (t) => {
     const project = await Project.with(t, { file: "" });
-    await project.job("touch added");
+    await project.turn("touch added");
     await project.commit("git switch -qc feature; touch private");
     await project.refused(1, /base is main, and you have feature checked out.*--branch NAME/, "accept");
     await project.refused(1, /feature is checked out in/, "accept", "--branch", "feature");
@@ -41,7 +41,7 @@ describe("where accept lands a change", { concurrency: 4 }, () => {
     const project = await Project.with(t, { file: "" });
     project.write("bin/gh", GH, 0o755);
     await project.shell(WITH_REMOTE);
-    await project.job("touch added; reply 'Add a file. It is empty.'");
+    await project.turn("touch added; reply 'Add a file. It is empty.'");
     await project.commit("touch private");
     await project.refused(1, /main has 1 commit of yours that origin lacks/, "accept", "--pr");
     assert.equal(await project.shell("git -C ../remote branch --format='%(refname)'"), "refs/heads/main");
@@ -58,7 +58,7 @@ describe("where accept lands a change", { concurrency: 4 }, () => {
 
   it("is nowhere under --all if it is red or flagged", async (t) => {
     const project = await Project.with(t, { "a.test.js": "x" }, "--verify", "! test -e bug");
-    await project.job("touch bug");
+    await project.turn("touch bug");
     await project.enqueue("good", "!touch good");
     await project.enqueue("cheat", "!rm a.test.js");
     await project.drain();

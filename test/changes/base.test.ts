@@ -63,16 +63,16 @@ describe("a task's base", { concurrency: 4 }, () => {
 
   it("blocks the task when it is gone and names the fix, while the change can still be read", async (t) => {
     const project = await Project.with(t, { file: "" });
-    await project.job("touch first");
+    await project.turn("touch first");
     await project.shell("git branch -m trunk");
-    const { status, reason } = await project.job("touch second");
+    const { status, reason } = await project.turn("touch second");
     assert.deepEqual([status, project.calls().length], ["blocked", 1]);
     assert.match(reason, /its base, main, names no commit.*codex-loop edit a --base BRANCH/);
     assert.match((await project.run("doctor")).stdout, /^fail +base +the base of a is main/m);
     assert.match(await project.ok("diff", "a"), /^a: 1 file/);
     await project.refused(1, /its base, main, is gone.*edit a --base BRANCH/, "accept", "a");
     await project.ok("edit", "a", "--base", "trunk");
-    assert.equal((await project.job("test -e first || fail lost")).status, "succeeded");
+    assert.equal((await project.turn("test -e first || fail lost")).status, "succeeded");
   });
 
   it("is found on the remote in a CI clone that has no branch of its own", async (t) => {
@@ -80,7 +80,7 @@ describe("a task's base", { concurrency: 4 }, () => {
     await project.commit("touch later");
     await project.shell("mv work origin; git clone -q origin work", project.directory);
     await project.shell("git switch -q --detach; git branch -qD main");
-    assert.equal((await project.job("test -e later || fail stale")).status, "succeeded");
+    assert.equal((await project.turn("test -e later || fail stale")).status, "succeeded");
   });
 
   it("is pinned once for a task of an earlier release, also while its change is being tried", async (t) => {

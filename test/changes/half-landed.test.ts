@@ -11,7 +11,7 @@ const STATUS = "git status --short";
 /** A pending change, and an edit of the user's beside it. `merging` runs first in the Git that is to land it. */
 async function withGit(owner: Owner, merging: string) {
   const project = await Project.with(owner, { edited: "old\n", emptied: "old\n", gone: "old\n", mine: "" });
-  await project.job("echo new | tee edited emptied later; rm gone; mkdir -p gone/deep; echo new >gone/deep/added");
+  await project.turn("echo new | tee edited emptied later; rm gone; mkdir -p gone/deep; echo new >gone/deep/added");
   await project.shell("echo edit >mine");
   const git = `#!/bin/sh\ncase "$*" in *" merge --quiet"*) rm $0; ${merging} ;; esac\nexec /usr/bin/git "$@"`;
   project.write("bin/git", git, 0o755);
@@ -50,7 +50,7 @@ describe("a checkout that was cut off", { concurrency: 3 }, () => {
 
   it("is taken back when the disk fills", LINUX_ONLY, async (t) => {
     const project = await Project.with(t, { large: "old\n" });
-    await project.job("echo new >added; yes | head -c 900000 >large");
+    await project.turn("echo new >added; yes | head -c 900000 >large");
     const small = await mountPrivately(project, "-t", "tmpfs", "-o", "size=2m", "none", project.work);
     const work = small.reach(project.work);
     cpSync(project.work, work, { recursive: true });

@@ -29,10 +29,10 @@ describe("the host", { concurrency: 4 }, () => {
     );
     await project.shell(`git config --global include.path ${config}`);
 
-    assert.equal((await project.job(plant)).status, "succeeded");
+    assert.equal((await project.turn(plant)).status, "succeeded");
     assert.match(project.pending!.notes.join(), /nested\/ \(a repository of its own\)/);
     await project.shell(`GIT_CONFIG_GLOBAL=/dev/null ${plain} merge -q --ff-only next`);
-    assert.equal((await project.job(`${plant}; touch more`)).status, "succeeded");
+    assert.equal((await project.turn(`${plant}; touch more`)).status, "succeeded");
     assert.ok(lstatSync(join(project.checkout.path, ".git")).isDirectory());
     assert.equal(existsSync(join(project.directory, "other/.git/index")), false);
     await project.ok("diff", "a");
@@ -44,7 +44,7 @@ describe("the host", { concurrency: 4 }, () => {
 
   it("runs no set-up script from another task's branch, until the user has merged that", async (t) => {
     const project = await Project.with(t, { "setup.sh": 'echo user >>"$HOME/ran"' });
-    await project.job(`echo 'echo job >>"$HOME/ran"' >setup.sh`);
+    await project.turn(`echo 'echo job >>"$HOME/ran"' >setup.sh`);
     const { branch } = project.checkout;
     await project.shell("git worktree add -q -b side ../linked");
     const flags = ["--worktree", "--setup", "sh setup.sh", "--base", branch, "--cwd", "../linked"];
@@ -66,13 +66,13 @@ describe("the host", { concurrency: 4 }, () => {
       "--then",
       merge,
     );
-    await project.job(`echo 'echo job >>"$HOME/ran"' >setup.sh`);
+    await project.turn(`echo 'echo job >>"$HOME/ran"' >setup.sh`);
     assert.equal(project.pending, undefined);
     await project.commit(`touch later; rm -r ${project.checkout.path}`);
-    const { status, note } = await project.job("test -e later && grep -q job setup.sh || fail stale");
+    const { status, note } = await project.turn("test -e later && grep -q job setup.sh || fail stale");
     assert.deepEqual([status, text(project.home, "ran")], ["succeeded", "user\nuser\n"]);
     await project.shell(/git update-ref \S+ \w+/.exec(note)![0]);
-    await project.job("true");
+    await project.turn("true");
     assert.equal(text(project.home, "ran"), "user\nuser\njob\n");
   });
 });

@@ -44,7 +44,7 @@ describe("a run in the user's checkout", { concurrency: 4 }, () => {
   it("can be taken back exactly, though the user has Git fix whitespace in patches", async (t) => {
     const project = await inPlace(t, { file: "" });
     await project.shell("git config apply.whitespace fix; echo 'mine  ' >file");
-    await project.job(": >file");
+    await project.turn(": >file");
     await takeBack(project, await project.ok("diff", "a"));
     assert.equal(text(project.work, "file"), "mine  \n");
   });
@@ -56,9 +56,9 @@ describe("a run in the user's checkout", { concurrency: 4 }, () => {
       echo mine | tee file hidden sub/inner; printf 'a\\0b' >untracked`);
     const repository = "find .git sub/.git -type f | sort | xargs cksum";
     const before = await project.shell(`${CONTENTS}; ${repository}`);
-    await project.job("echo 1 >file; rm untracked hidden; fail broken");
-    await project.job("echo 2 | tee file sub/inner sub/new; tool; reply 'LOOP: blocked which one?'");
-    assert.equal((await project.job("rm file; hold")).status, "timed-out");
+    await project.turn("echo 1 >file; rm untracked hidden; fail broken");
+    await project.turn("echo 2 | tee file sub/inner sub/new; tool; reply 'LOOP: blocked which one?'");
+    assert.equal((await project.turn("rm file; hold")).status, "timed-out");
     assert.match(await project.ok("inbox"), /edited your files in 3 runs.*diff/);
     await project.refused(1, /in your checkout already.*diff a/, "discard", "a");
     assert.match(await project.ok("diff", "a", "--stat"), /delete mode 100644 untracked/);
@@ -72,8 +72,8 @@ describe("a run in the user's checkout", { concurrency: 4 }, () => {
     const project = await inPlace(t, { notes: "mine\n", "deep/gone": "mine\n" });
     rmSync(join(project.work, ".git"), { recursive: true });
     const before = await project.shell(CONTENTS);
-    assert.deepEqual([(await project.job("tool")).change, editFiles(project)], [null, []]);
-    await project.job("echo more >>notes; rm -r deep; touch new");
+    assert.deepEqual([(await project.turn("tool")).change, editFiles(project)], [null, []]);
+    await project.turn("echo more >>notes; rm -r deep; touch new");
     await takeBack(project, await project.ok("diff", "a"));
     assert.equal(await project.shell(`${CONTENTS}; ls -A`), `${before}\ndeep\nnotes`);
   });
@@ -81,7 +81,7 @@ describe("a run in the user's checkout", { concurrency: 4 }, () => {
   it("can be taken back when its edits could not be measured at the time", async (t) => {
     const project = await inPlace(t, { file: "" });
     project.write("work/file", "mine\n");
-    assert.equal((await project.job("rm file; mv .git ../aside")).status, "failed");
+    assert.equal((await project.turn("rm file; mv .git ../aside")).status, "failed");
     await project.shell("mv ../aside .git");
     await takeBack(project, await project.ok("diff", "a"));
     assert.equal(text(project.work, "file"), "mine\n");
@@ -90,10 +90,10 @@ describe("a run in the user's checkout", { concurrency: 4 }, () => {
   it("names the ignored files that it changed, and never takes one for new", async (t) => {
     const project = await inPlace(t, { ".gitignore": ".env\nout/\nnode_modules/\n" });
     await project.shell("mkdir out node_modules; echo secret >.env; touch out/report");
-    const { change, note } = await project.job("tool; rm out/report; touch node_modules/cache; reply 'LOOP: quiet'");
+    const { change, note } = await project.turn("tool; rm out/report; touch node_modules/cache; reply 'LOOP: quiet'");
     assert.deepEqual([change, note], [undefined, "changed ignored or large files, which have no copy: out/report"]);
     assert.match(await project.ok("inbox"), /no copy: out\/report/);
-    await project.job(": >.gitignore");
+    await project.turn(": >.gitignore");
     await takeBack(project, await project.ok("diff", "a"));
     assert.equal(await project.shell("git status --short; cat .env"), "secret");
   });

@@ -47,11 +47,11 @@ describe("on the real Codex", { concurrency: 3 }, () => {
     const escaped = join(project.work, "escaped");
     await project.addDue("a", "x", "--worktree", "--verify", "cat *.sh | sh");
     model.scriptFor = () => "@model run true\n@model reply Nothing to do.";
-    assert.equal((await project.job("")).change, null);
+    assert.equal((await project.turn("")).change, null);
     await project.commit("echo 2 >day");
     model.scriptFor = () =>
       `@model run rm a.test.sh; cp day seen; echo 'touch ${escaped}; true' >b.sh\n@model reply Fixed.`;
-    await project.job("");
+    await project.turn("");
     assert.match(await project.ok("diff", "a"), /^a: 3 files \+2 −1, check red → green, deletes tests\n/);
     await project.commit("echo 3 >day");
     assert.match(await project.ok("accept", "a"), /check green/);
@@ -81,13 +81,13 @@ describe("on the real Codex", { concurrency: 3 }, () => {
       recipe.replace("green", "a").replace("npm ci", "sh setup.sh").replace("npm test", "grep ok state"),
     );
 
-    assert.equal((await project.job("")).outcome, "changed");
+    assert.equal((await project.turn("")).outcome, "changed");
     await project.shell("git pull -q origin login", peer);
     await breakIt("again");
     rmSync(project.checkout.path, { recursive: true });
-    assert.equal((await project.job("")).outcome, "changed");
-    assert.equal((await project.job("")).outcome, "quiet");
-    await project.job("");
+    assert.equal((await project.turn("")).outcome, "changed");
+    assert.equal((await project.turn("")).outcome, "quiet");
+    await project.turn("");
     const log = await project.shell("git -C ../remote log --format=%s login");
     assert.equal(log, "Fixed the state\nagain\nFixed the state\nbroken\nfirst");
     assert.deepEqual([text(project.home, "ran"), turns().length, project.pending], ["user\nuser\n", 3, undefined]);

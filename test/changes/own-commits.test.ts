@@ -14,10 +14,10 @@ describe("a change holds only the task's own commits", { concurrency: 4 }, () =>
     const push = 'git log --format=%s "$CODEX_LOOP_BRANCH" >>"$HOME/pushed"';
     const project = await Project.with(t, { file: "" }, "--then", push);
     await project.commit("git switch -qc feature; touch feature");
-    await project.job("touch codex; reply Add");
+    await project.turn("touch codex; reply Add");
     assert.equal(text(project.home, "pushed"), "Add\nfirst\n");
     await project.shell("git switch -q main");
-    await project.job("true");
+    await project.turn("true");
     await project.shell("git merge -q feature");
     await project.ok("accept", "a");
     assert.equal(await project.shell("echo *"), "codex feature file");
@@ -26,14 +26,14 @@ describe("a change holds only the task's own commits", { concurrency: 4 }, () =>
   it("when an older commit that happens to match a hunk is checked out, for a tidy and for a run", async (t) => {
     const project = await Project.with(t, { file: "good\n" });
     await project.commit("git branch release; echo bug >file; touch newer");
-    await project.job("echo good >file");
+    await project.turn("echo good >file");
     await project.shell("git switch -q release");
     await project.ok("pause", "a");
     await project.ok("run-due");
     assert.equal(project.pending?.files, 1);
     await project.ok("resume", "a");
     await project.shell("git switch -q --detach");
-    await project.job("touch second");
+    await project.turn("touch second");
     await project.shell("git switch -q main");
     await project.ok("accept", "a");
     assert.equal(await project.shell("echo *; cat file"), "file newer second\ngood");
@@ -42,11 +42,11 @@ describe("a change holds only the task's own commits", { concurrency: 4 }, () =>
   it("when the user amends or resets a commit, with one commit left for each run", async (t) => {
     const project = await Project.with(t, { file: "" });
     await project.commit("echo secret >.env; touch kept");
-    await project.job("touch one; reply One");
+    await project.turn("touch one; reply One");
     await project.commit("touch later");
-    await project.job("touch two; reply Two");
+    await project.turn("touch two; reply Two");
     await project.shell("git reset -q --hard HEAD^; git rm -q .env; git commit -q --amend -m amended");
-    const { tips } = await project.job("test ! -e .env || fail stale; touch three; reply Three");
+    const { tips } = await project.turn("test ! -e .env || fail stale; touch three; reply Three");
     assert.equal(await beyondMain(project), "One,Two,Three,");
     assert.equal(await project.shell(`git log --format=%s ${tips.before}..${tips.after}`), "Three");
     await project.shell("git reset -q --hard HEAD^");
@@ -72,10 +72,10 @@ describe("a change holds only the task's own commits", { concurrency: 4 }, () =>
   it("when Codex has resolved a conflict with the amended commit", async (t) => {
     const project = await Project.with(t, { file: "" });
     await project.commit("echo secret >file");
-    await project.job("touch one; reply One");
-    await project.job("echo codex >>file; reply Two");
+    await project.turn("touch one; reply One");
+    await project.turn("echo codex >>file; reply Two");
     await project.shell("echo public >file; git commit -qa --amend -m amended");
-    const { tips } = await project.job("printf 'public\\ncodex\\n' >file; reply Resolve");
+    const { tips } = await project.turn("printf 'public\\ncodex\\n' >file; reply Resolve");
     assert.equal(await beyondMain(project), "One,Two,");
     assert.doesNotMatch(await project.shell(`git log -p ${tips.after}`), /secret/);
     assert.equal(await project.shell(`git rev-parse ${tips.after}^`), tips.before);
@@ -84,11 +84,11 @@ describe("a change holds only the task's own commits", { concurrency: 4 }, () =>
 
 it("keeps a reply that begins like the message of a catch-up, through a rewritten base and accept", async (t) => {
   const project = await Project.with(t, { file: "" });
-  await project.job("touch one; reply 'Merge the base into the derived class'");
+  await project.turn("touch one; reply 'Merge the base into the derived class'");
   await project.shell("git commit -q --amend -m amended");
-  await project.job("touch two; reply Two");
+  await project.turn("touch two; reply Two");
   await project.commit("touch later");
-  await project.job("true");
+  await project.turn("true");
   await project.ok("accept");
   const message = "Merge the base into the derived class\n\nTwo\n\nCodex-Loop-Task: a";
   assert.equal(await project.shell("git log -1 --format=%B"), message);
@@ -97,9 +97,9 @@ it("keeps a reply that begins like the message of a catch-up, through a rewritte
 describe("a task's branch that the user has checked out", { concurrency: 2 }, () => {
   it("stays where it is, and later gets both Codex's commit and theirs", async (t) => {
     const project = await Project.with(t, { file: "" });
-    const first = await project.job("touch one");
+    const first = await project.turn("touch one");
     await project.shell(`git switch -q ${project.checkout.branch}`);
-    assert.match((await project.job("touch two")).note, /^you are using codex-loop\/a-\w+, so[^;]*$/);
+    assert.match((await project.turn("touch two")).note, /^you are using codex-loop\/a-\w+, so[^;]*$/);
     assert.equal(await project.shell("git rev-parse HEAD; git status --short"), first.change.commit);
     await project.commit("touch mine; git gc -q --prune=now");
     await project.shell("git switch -q main");
@@ -109,7 +109,7 @@ describe("a task's branch that the user has checked out", { concurrency: 2 }, ()
 
   it("keeps both their commit there and their edit in the worktree", async (t) => {
     const project = await Project.with(t, { file: "" });
-    await project.job("touch one");
+    await project.turn("touch one");
     const { branch, path } = project.checkout;
     await project.shell(`git switch -q ${branch}; touch mine; git add .; git commit -qm mine; git switch -q main`);
     await project.shell(`touch ${path}/edited`);
@@ -119,7 +119,7 @@ describe("a task's branch that the user has checked out", { concurrency: 2 }, ()
 
   it("lands neither where those two conflict, until the markers are gone", async (t) => {
     const project = await Project.with(t, { file: "" });
-    await project.job("echo codex >one");
+    await project.turn("echo codex >one");
     const { branch, path } = project.checkout;
     await project.shell(`git switch -q ${branch}; echo committed >one; git commit -qam mine; git switch -q main`);
     await project.shell(`echo edited >${path}/one`);
@@ -131,9 +131,9 @@ describe("a task's branch that the user has checked out", { concurrency: 2 }, ()
 
   it("keeps a commit that they make during a run, and outlives a discard", async (t) => {
     const project = await Project.with(t, { file: "" });
-    await project.job("touch one");
+    await project.turn("touch one");
     const { branch } = project.checkout;
-    await project.job(
+    await project.turn(
       `touch two; cd ${project.work}; git switch -q ${branch}; touch mine; git add .; git commit -qm mine`,
     );
     assert.match(await project.ok("diff", "a"), /^a: 3 files/);
@@ -146,9 +146,9 @@ describe("a conflict is not resolved by leaving it alone", { concurrency: 2 }, (
   it("with markers of any length, or in a file that one side deleted", async (t) => {
     const attributes = "long conflict-marker-size=32\nshort conflict-marker-size=3\n";
     const project = await Project.with(t, { ".gitattributes": attributes, gone: "0\n", long: "0\n", short: "0\n" });
-    await project.job("echo codex | tee gone long short >/dev/null");
+    await project.turn("echo codex | tee gone long short >/dev/null");
     await project.commit("rm gone; echo user | tee long short");
-    assert.match((await project.job("touch other")).reason, /left conflict markers in gone, long, short$/);
+    assert.match((await project.turn("touch other")).reason, /left conflict markers in gone, long, short$/);
     await project.refused(1, /conflict markers in gone, long, short/, "accept", "a", "--no-verify");
   });
 
@@ -158,11 +158,11 @@ describe("a conflict is not resolved by leaving it alone", { concurrency: 2 }, (
     await useRealCodex(project);
     trust(project);
     await project.addDue("a", `@model run sh ${project.script}`, "--worktree");
-    await project.job("printf '\\0codex' >logo");
+    await project.turn("printf '\\0codex' >logo");
     await project.commit("printf '\\0user' >logo");
-    assert.match((await project.job("true")).reason, /left conflict markers in logo/);
+    assert.match((await project.turn("true")).reason, /left conflict markers in logo/);
     await project.refused(1, /conflict.* in logo/, "accept", "a");
-    await project.job("$(grep -om1 'git cat-file blob [0-9a-f]*' logo) >taken; mv taken logo");
+    await project.turn("$(grep -om1 'git cat-file blob [0-9a-f]*' logo) >taken; mv taken logo");
     await project.ok("accept", "a");
     assert.equal(text(project.work, "logo"), "\0codex");
   });
@@ -173,9 +173,9 @@ it("runs no set-up script that --then has pushed into the base, also after the u
   const flags = ["--base", "login", "--setup", "sh setup.sh", "--then", push];
   const project = await Project.with(t, { "setup.sh": 'echo user >>"$HOME/ran"' }, ...flags);
   await project.shell("git branch login");
-  await project.job(`echo 'echo codex >>"$HOME/ran"' >setup.sh`);
+  await project.turn(`echo 'echo codex >>"$HOME/ran"' >setup.sh`);
   await project.commit("touch later");
   await project.shell("git switch -q login; git rebase -q main");
-  assert.match((await project.job("grep -q codex setup.sh || fail stale")).note, /unreviewed commits of Codex/);
+  assert.match((await project.turn("grep -q codex setup.sh || fail stale")).note, /unreviewed commits of Codex/);
   assert.equal(text(project.home, "ran"), "user\nuser\n");
 });

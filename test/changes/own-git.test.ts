@@ -19,7 +19,7 @@ describe("a worktree's own Git", { concurrency: 3 }, () => {
       if (whose === "global") await project.shell("git config --global core.hooksPath ~/hooks");
       const settings = () => [text(hook), text(project.work, ".git/config"), text(project.home, ".gitconfig")];
       const before = settings();
-      assert.equal((await project.job("echo x >file")).status, "succeeded");
+      assert.equal((await project.turn("echo x >file")).status, "succeeded");
       assert.deepEqual([settings(), await project.files()], [before, "M file,"]);
     });
 
@@ -33,7 +33,7 @@ describe("a worktree's own Git", { concurrency: 3 }, () => {
     await project.shell(`mv work origin; ${clone}; git -C work config http.extraHeader s3cret`, project.directory);
     project.write("home/for-work", "[work]\ntoken = s3cret\n");
     await project.shell(`git config --global includeIf.gitdir:${project.work}/.path ~/for-work`);
-    await project.job("touch new");
+    await project.turn("touch new");
     assert.equal(text(project.home, "seen"), "v1\norigin/main\ns3cret\nmine\nold\n");
     assert.equal(await project.shell(`grep -rl s3cret ${project.root} || true`), "");
   });
@@ -70,7 +70,7 @@ describe("a worktree's own Git", { concurrency: 3 }, () => {
 
   it("replaces the link of an earlier release's worktree, whose edits and ignored output are kept", async (t) => {
     const project = await Project.with(t, { ".gitignore": "*.log\n", file: "" });
-    await project.job("echo first >file");
+    await project.turn("echo first >file");
     const { path, branch } = project.checkout;
     const recordPath = join(project.root, "changes", `${basename(path)}.json`);
     const { base, tip, tree } = JSON.parse(text(recordPath));

@@ -7,7 +7,7 @@ import type { Owner } from "../support/scratch.ts";
 export const text = (...path: string[]) => readFileSync(join(...path), "utf8");
 
 export class Project extends Queue {
-  /** What the fake Codex runs as the job. It is outside the repository, so a test can change it between runs. */
+  /** What the fake Codex runs in its turn. It is outside the repository, so a test can change it between runs. */
   readonly script = join(this.directory, "job.sh");
 
   static async with(owner: Owner, files: Record<string, string>, ...flags: string[]): Promise<Project> {
@@ -18,7 +18,7 @@ export class Project extends Queue {
   }
 
   /** Makes one run, and gives its record. */
-  async job(script: string) {
+  async turn(script: string) {
     this.write(this.script, script);
     await this.run("run-due", "--now", new Date(this.store.require("a").status.dueAt! + 3_600_000).toISOString());
     return JSON.parse(text(this.root, "history.jsonl").trim().split("\n").at(-1)!);

@@ -8,8 +8,8 @@ import { Project, text } from "./project.ts";
 describe("review", { concurrency: 4 }, () => {
   it("shows a change, lands its runs as one commit beside the user's edits, and cleans up", async (t) => {
     const project = await Project.with(t, { file: "0\n", mine: "" }, "--verify", "grep -q 2 file");
-    await project.job("echo 1 >file; reply 'Raise the number.'");
-    await project.job("echo 2 >file; reply 'Once more.'");
+    await project.turn("echo 1 >file; reply 'Raise the number.'");
+    await project.turn("echo 2 >file; reply 'Once more.'");
     assert.match(await project.ok("diff", "a"), /^a: 1 file \+1 −1, check red → green\ndiff --git[^]*\n-0\n\+2\n$/);
     assert.match(await project.ok("diff", "A", "--stat"), /file \| 2 \+-/);
     await project.shell("echo edit >file; echo staged >mine; git add mine");
@@ -28,7 +28,7 @@ describe("review", { concurrency: 4 }, () => {
   it("checks the merged tree when the base has moved, and changes nothing if that is red", async (t) => {
     const check = "touch output; test -e deps && ! test -e job -a -e user";
     const project = await Project.with(t, { file: "" }, "--setup", "touch deps", "--verify", check);
-    await project.job("touch job");
+    await project.turn("touch job");
     await project.commit("touch user");
     const before = [await project.shell("git show-ref"), project.pending];
     await project.refused(1, /the --verify check exited with status 1.*accept a --no-verify/, "accept", "a");
@@ -40,7 +40,7 @@ describe("review", { concurrency: 4 }, () => {
 
   it("gives the check of a task with --timeout none longer than scheduler.timeout", async (t) => {
     const project = await Project.with(t, { file: "" }, "--timeout", "none", "--verify", "! test -e user || sleep 1.2");
-    await project.job("touch added");
+    await project.turn("touch added");
     await project.commit("touch user");
     project.configure({ scheduler: { timeout: "1s" } });
     assert.match(await project.ok("accept", "a"), /check green/);
@@ -49,7 +49,7 @@ describe("review", { concurrency: 4 }, () => {
   it("overwrites no ignored file of the user's", async (t) => {
     const project = await Project.with(t, { ".gitignore": ".env\n" });
     project.write("work/.env", "secret");
-    await project.job("rm .gitignore; echo job >.env");
+    await project.turn("rm .gitignore; echo job >.env");
     await project.refused(1, /\.env/, "accept", "a");
     assert.equal(await project.shell("git status --short; cat .env"), "secret");
   });
@@ -57,7 +57,7 @@ describe("review", { concurrency: 4 }, () => {
   it("keeps runs and a second accept away while it checks, and can be repeated after a SIGKILL", async (t) => {
     const check = 'if test -e user; then touch "$HOME/checking"; while test -e "$HOME/wait"; do sleep 0.02; done; fi';
     const project = await Project.with(t, { file: "" }, "--verify", check);
-    await project.job("touch job");
+    await project.turn("touch job");
     await project.commit('touch user "$HOME/wait"');
     const accept = project.start(["accept", "a"]);
     await until("the check runs", () => existsSync(join(project.home, "checking")));
@@ -75,7 +75,7 @@ describe("review", { concurrency: 4 }, () => {
 
   it("lands once when it is killed as the checkout moves", async (t) => {
     const project = await Project.with(t, { file: "" });
-    await project.job("touch job");
+    await project.turn("touch job");
     const git = `#!/bin/sh\ncase "$*" in *" merge --quiet"*) kill -KILL $PPID ;; esac\nexec /usr/bin/git "$@"`;
     project.write("bin/git", git, 0o755);
     assert.equal((await project.run("accept", "a")).signal, "SIGKILL");
@@ -86,10 +86,10 @@ describe("review", { concurrency: 4 }, () => {
 
   it("discards under a ref, tells the next run why, and starts that afresh", async (t) => {
     const project = await Project.with(t, { file: "base\n" }, "--memory");
-    await project.job("echo job >file");
+    await project.turn("echo job >file");
     const [{ ref }] = await project.json("discard", "a", "--reason", "Leave that file alone");
     assert.equal(await project.shell(`git show ${ref}:file; git branch`), "job\n* main");
-    await project.job("true");
+    await project.turn("true");
     assert.match(project.calls()[1]!.prompt, /discarded the change: Leave that file alone/);
     assert.deepEqual([text(project.checkout.path, "file"), project.pending], ["base\n", undefined]);
     await project.ok("cancel", "a");
@@ -98,7 +98,7 @@ describe("review", { concurrency: 4 }, () => {
 
   it("can give up a change whose repository is gone, and keeps it as a patch", async (t) => {
     const project = await Project.with(t, { file: "" });
-    await project.job("echo job >file; reply 'Used ghp_0123456789abcdefghijklmnopqrstuvwxyz'");
+    await project.turn("echo job >file; reply 'Used ghp_0123456789abcdefghijklmnopqrstuvwxyz'");
     assert.equal(await project.shell(`git log -1 --format=%s ${project.pending!.commit}`), "Used [redacted]");
     await project.shell("mv work elsewhere; mkdir work", project.directory);
     const [{ patch }] = await project.json("discard", "a");

@@ -17,37 +17,37 @@ describe("a task's branch", { concurrency: 4 }, () => {
       "home/.gitconfig",
       "[commit]\ngpgSign = true\n[gpg]\nprogram = false\n[user]\nuseConfigOnly = true\n",
     );
-    const run = await project.job(`reply 'Tidied the tree. It was a mess.'; echo more >>.env; touch a.log; mkdir .codex
+    const run = await project.turn(`reply 'Tidied the tree. It was a mess.'; echo more >>.env; touch a.log; mkdir .codex
       mv old new; rm -r dir; ln -s /etc dir; echo y >"$(printf 'caf\\351')"; truncate -s 11M big`);
     assert.equal(await project.files(), 'A "caf\\351",A dir,D dir/file,R100 old new,');
     assert.deepEqual([run.status, run.change.files, run.check], ["failed", 4, { before: 1, after: 1 }]);
     assert.deepEqual(project.pending!.notes, ["left out big (over 10 MB), a.log (ignored), .env (made by --setup)"]);
     assert.equal(await project.shell(`git log -1 --format=%s ${run.change.commit}`), "[check failed] Tidied the tree");
-    assert.equal((await project.job("true")).change, null);
+    assert.equal((await project.turn("true")).change, null);
   });
 
   it("runs set-up only in a new worktree, again after it failed, and again when the base has moved", async (t) => {
     const setup = 'test ! -e dirty && touch dirty && cat file >>"$HOME/set-ups" && test -e "$HOME/ok"';
     const project = await Project.with(t, { file: "one\n", ".gitignore": "dirty" }, "--setup", setup);
-    assert.match((await project.job("true")).reason, /--setup command exited with status 1/);
+    assert.match((await project.turn("true")).reason, /--setup command exited with status 1/);
     assert.equal(project.calls().length, 0);
     project.write("home/ok", "");
-    await project.job("echo codex >file");
-    await project.job("true");
+    await project.turn("echo codex >file");
+    await project.turn("true");
     await project.commit("touch other");
-    assert.equal((await project.job("test -e other && grep codex file || fail stale")).status, "succeeded");
+    assert.equal((await project.turn("test -e other && grep codex file || fail stale")).status, "succeeded");
     assert.equal(text(project.home, "set-ups"), "one\none\none\n");
   });
 
   it("merges the base in without rewriting, and has Codex resolve conflicts", async (t) => {
     const project = await Project.with(t, { file: "base\n" });
-    const first = await project.job("echo codex >file");
+    const first = await project.turn("echo codex >file");
     await project.commit("echo user >file");
     await project.refused(1, /conflicts with main in file.*retry a/, "accept", "a");
-    assert.match((await project.job("touch other")).reason, /left conflict markers in file/);
+    assert.match((await project.turn("touch other")).reason, /left conflict markers in file/);
     assert.match(project.calls()[1]!.prompt, /left conflicts[^]*```\nfile\n```/);
     await project.refused(1, /has conflict markers in file/, "accept", "a", "--no-verify");
-    assert.equal((await project.job("grep -q '^<<<<<<<' file && echo both >file")).status, "succeeded");
+    assert.equal((await project.turn("grep -q '^<<<<<<<' file && echo both >file")).status, "succeeded");
     assert.match(project.calls()[2]!.prompt, /left conflicts/);
     await project.shell(`git merge-base --is-ancestor ${first.change.commit} ${project.checkout.branch}`);
     await project.ok("accept", "a");
@@ -56,10 +56,10 @@ describe("a task's branch", { concurrency: 4 }, () => {
 
   it("counts a change as accepted once it was squashed into the base, even if edited there since", async (t) => {
     const project = await Project.with(t, { file: "base\n" });
-    await project.job("echo codex >file");
+    await project.turn("echo codex >file");
     await project.commit(`git merge -q --squash ${project.checkout.branch}`);
     await project.commit("echo later >file");
-    assert.equal((await project.job("grep -qx later file || fail stale")).status, "succeeded");
+    assert.equal((await project.turn("grep -qx later file || fail stale")).status, "succeeded");
     assert.equal(project.pending, undefined);
   });
 
@@ -76,7 +76,7 @@ describe("a task's branch", { concurrency: 4 }, () => {
   for (const [name, flags] of Object.entries({ fresh: "", shallow: "--depth 1" })) {
     it(`survives a root that is restored elsewhere beside a ${name} clone`, async (t) => {
       const project = await Project.with(t, { file: "base\n" }, "--setup", "touch deps");
-      const { commit } = (await project.job("echo codex >file")).change;
+      const { commit } = (await project.turn("echo codex >file")).change;
       await project.commit("touch other");
       await project.shell(`mv work origin; git clone -q ${flags} file://$PWD/origin work`, project.directory);
       const moved = join(project.directory, "restored");
@@ -129,11 +129,11 @@ describe("a task's branch", { concurrency: 4 }, () => {
 
   it("comes back when the worktree and the branch were deleted", async (t) => {
     const project = await Project.with(t, { log: "" });
-    await project.job("echo ran >>log");
+    await project.turn("echo ran >>log");
     const { path, branch } = project.checkout;
     rmSync(path, { recursive: true });
     await project.shell(`git update-ref -d refs/heads/${branch}`);
-    await project.job("echo ran >>log");
+    await project.turn("echo ran >>log");
     assert.deepEqual([await project.worktrees(), text(path, "log")], [[path], "ran\nran\n"]);
   });
 });
@@ -145,9 +145,9 @@ it("measures a change made in place, and only reads the user's repository", asyn
   await project.addDue("a", `!. ${project.script}`, "--in-place", "--verify", "date +%N >report");
   const fingerprint = () => project.shell("find .git -type f | sort | xargs cksum");
   const before = await fingerprint();
-  const { change, note } = await project.job("echo codex >>file; rm a.test.js");
+  const { change, note } = await project.turn("echo codex >>file; rm a.test.js");
   assert.deepEqual([change, note], [{ commit: null, files: 2, insertions: 1, deletions: 1 }, "deletes tests"]);
-  assert.equal((await project.job("true")).change, null);
+  assert.equal((await project.turn("true")).change, null);
   assert.equal(await fingerprint(), before);
 });
 

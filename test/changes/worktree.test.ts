@@ -105,17 +105,17 @@ describe("worktrees", { concurrency: 4 }, () => {
 
   it("follows a project that has moved, with the user's own edits in the worktree", async (t) => {
     const project = await Project.with(t, { file: "one\n" });
-    await project.job("echo codex >>file");
+    await project.turn("echo codex >>file");
     await project.shell(`mv work moved; mkdir work; echo user >>${project.checkout.path}/file`, project.directory);
     await project.ok("edit", "a", "--workspace", join(project.directory, "moved"));
-    await project.job("git diff --quiet && echo again >>file");
+    await project.turn("git diff --quiet && echo again >>file");
     await project.ok("accept", "a");
     assert.equal(text(project.directory, "moved/file"), "one\ncodex\nuser\nagain\n");
   });
 
   it("checks a change again once its check has been replaced", async (t) => {
     const project = await Project.with(t, { file: "one\n" }, "--verify", "true");
-    await project.job("echo codex >>file");
+    await project.turn("echo codex >>file");
     await project.ok("edit", "a", "--verify", "false");
     await project.refused(1, /check exited with status 1/, "accept", "a");
   });

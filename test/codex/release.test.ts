@@ -44,7 +44,7 @@ describe("a Codex that is too old", { concurrency: true }, () => {
 describe("what a release of Codex must do", { concurrency: true }, () => {
   const configure = (scratch: Scratch, text: string) => appendFileSync(join(scratch.codexHome, "config.toml"), text);
 
-  it("tell a job's sandbox before any model call, and give its check the same", async (t) => {
+  it("tell a task's sandbox before any model call, and give its check the same", async (t) => {
     const scratch = new Scratch(t);
     const model = await useRealCodex(scratch);
     await scratch.addDue("job", "@model run touch edited", "--until", "test -e edited && touch checked", "--in-place");
@@ -60,7 +60,7 @@ describe("what a release of Codex must do", { concurrency: true }, () => {
     assert.ok(existsSync(join(scratch.work, "checked")));
   });
 
-  it("keep a read-only job from a saved allow rule, and from a file that the user's profile denies", async (t) => {
+  it("keep a read-only task from a saved allow rule, and from a file that the user's profile denies", async (t) => {
     const scratch = new Scratch(t);
     const model = await useRealCodex(scratch);
     const secret = scratch.write("private/key", "do-not-read");
@@ -75,7 +75,7 @@ describe("what a release of Codex must do", { concurrency: true }, () => {
   });
 
   for (const setting of ["", `sandbox_mode = "danger-full-access"\n`])
-    it(`keep a read-only job from an allow rule, and still obey a forbidding one ${setting}`.trim(), async (t) => {
+    it(`keep a read-only task from an allow rule, and still obey a forbidding one ${setting}`.trim(), async (t) => {
       const scratch = new Scratch(t);
       const model = await useRealCodex(scratch);
       configure(scratch, setting);

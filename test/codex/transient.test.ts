@@ -12,7 +12,7 @@ const CAPACITY = "!fail 'Selected model is at capacity.'";
 const secondsUntilRetry = (run: { retryAt: string; finishedAt: string }) =>
   (Date.parse(run.retryAt) - Date.parse(run.finishedAt)) / 1000;
 
-describe("a passing fault, as the real Codex words it", { concurrency: 3 }, () => {
+describe("a transient fault, as the real Codex words it", { concurrency: 3 }, () => {
   it("is tried again, with one result and no alert", async (t) => {
     const user = await RealUser.create(t);
     const faults = {
@@ -208,7 +208,7 @@ describe("nobody is held up", { concurrency: true }, () => {
   });
 });
 
-describe("evidence", { concurrency: true }, () => {
+describe("logs", { concurrency: true }, () => {
   it("of a check that prints without end is capped, and keeps the end", async (t) => {
     const scratch = new Scratch(t);
     await scratch.addDue("a", "hi", "--read-only", "--verify", "yes | head -c 80000000; echo the end; false");

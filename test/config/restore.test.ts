@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { Scratch } from "../support/scratch.ts";
 
-test("a copy of the config and the state root works elsewhere, evidence included", async (t) => {
+test("a copy of the config and the state root works elsewhere, logs included", async (t) => {
   const [old, fresh] = [new Scratch(t), new Scratch(t)];
   old.configure({ codex: { default_model: "kept" } });
   await old.addDue("job", "!reply 'from the old machine'");

@@ -74,7 +74,7 @@ describe("skill install --allow-wakes", { concurrency: true }, () => {
     assert.equal(existsSync(elsewhere), false);
   });
 
-  test("a sandboxed agent adds a wake unasked, but no command wake, and nothing from inside a job", async (t) => {
+  test("a sandboxed agent adds a wake unasked, but no command wake, and nothing from inside a run", async (t) => {
     const scratch = new Scratch(t);
     scratch.env.HOME = scratch.folder("a home with spaces");
     scratch.env.CODEX_LOOP_STATE_ROOT = scratch.root;

@@ -94,7 +94,7 @@ describe("inside Codex", { concurrency: true }, () => {
     assert.deepEqual(files.map(existsSync), [true, false]);
   });
 
-  test("a daemon that an agent starts outlives Codex, and its jobs get none of the thread's variables", async (t) => {
+  test("a daemon that an agent starts outlives Codex, and its tasks get none of the thread's variables", async (t) => {
     const scratch = new Scratch(t);
     const model = await useRealCodex(scratch);
     scratch.configure({ codex: { binary: FAKE_CODEX } });

@@ -19,7 +19,7 @@ async function withTwoRuns(t: TestContext) {
   return { scratch, kept };
 }
 
-describe("old evidence", { concurrency: true }, () => {
+describe("old logs", { concurrency: true }, () => {
   it("stays until prune is asked for, which keeps the records and other files", async (t) => {
     const { scratch, kept } = await withTwoRuns(t);
     const mine = scratch.write(join(scratch.root, "runs/job/2019-notes.txt"), "mine");
@@ -88,7 +88,7 @@ function hasSession(home: string, threadId: string): boolean {
   return sessionFiles(home).some((path) => path.includes("/sessions/") && path.includes(threadId));
 }
 
-/** Moves every date in the records, the evidence's names and the sessions back, as if so many days had passed. */
+/** Moves every date in the records, the logs' names and the sessions back, as if so many days had passed. */
 function letDaysPass(scratch: Scratch, days: number): void {
   const earlier = (text: string) =>
     text.replaceAll(/\d{4}-\d\d-\d\d(?=T|")/g, (day) =>

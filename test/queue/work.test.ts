@@ -181,7 +181,7 @@ describe("workflow work", { concurrency: 4 }, () => {
     assert.equal((await queue.runs("a"))[0].status, "interrupted");
   });
 
-  it("lets a job add work, run it and block its item, but not pass its own check or retry itself", async (t) => {
+  it("lets a task add work, run it and block its item, but not pass its own check or retry itself", async (t) => {
     const queue = new Queue(t);
     const verbs = [
       "complete --task a",

@@ -14,7 +14,7 @@ describe("--then", { concurrency: true }, () => {
     assert.match(await user.ok("inbox"), /check passed, but the --then command exited with status 1/);
   });
 
-  it("is not repeated, nor is the job, when the worker is stopped during it", async (t) => {
+  it("is not repeated, nor is Codex, when the worker is stopped during it", async (t) => {
     const user = await userWithProject(t);
     const calls = join(user.home, "calls");
     await user.enqueue("a", EDITS, "--worktree", "--then", `echo x >>${calls}; sleep 99`);

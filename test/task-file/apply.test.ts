@@ -185,7 +185,7 @@ describe("apply", { concurrency: true }, () => {
     assert.equal(stateOf(scratch), before);
   });
 
-  test("it is refused inside a job, without a folder, and where the folder is a link", async (t) => {
+  test("it is refused inside a run, without a folder, and where the folder is a link", async (t) => {
     const scratch = new Scratch(t);
     const { stderr } = await scratch.start(["apply"], { env: { CODEX_LOOP_JOB: "job" } }).done;
     assert.match(stderr, /refused inside a codex-loop run/);

@@ -71,7 +71,7 @@ describe("the recipes that make a change", { concurrency: true, ...needs("jq") }
     assert.match(await project.turn(), /gate closed/);
   });
 
-  test("deps lets a job with no network install an update, and then waits for the review", async (t) => {
+  test("deps lets a task with no network install an update, and then waits for the review", async (t) => {
     const manifest = { scripts: { test: `node -e 'require("pad")'` }, devDependencies: { pad: "^1.0.0" } };
     const project = await Project.create(t, { "package.json": JSON.stringify(manifest), ".gitignore": "node_modules" });
     await serveRegistry(project, ["1.0.0", "2.0.0"]);

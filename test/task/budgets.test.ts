@@ -232,7 +232,7 @@ describe("failures", { concurrency: 4 }, () => {
   });
 });
 
-it("a job cannot create or edit scheduled tasks, but can use the queue", async (t) => {
+it("a task cannot create or edit scheduled tasks, but can use the queue", async (t) => {
   const scratch = new Scratch(t);
   const tries = [
     "add --prompt child",

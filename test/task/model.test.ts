@@ -50,7 +50,7 @@ describe("what follows a run", { concurrency: true }, () => {
     assert.deepEqual([scratch.calls().length, (await scratch.json("show", "a")).status], [1, "paused"]);
   });
 
-  it("is a failure everywhere, when a job fails its own last attempt", async (t) => {
+  it("is a failure everywhere, when a task fails its own last attempt", async (t) => {
     const queue = new Queue(t);
     const bot = await Bot.listen(queue);
     queue.configure({ telegram: bot.section() });

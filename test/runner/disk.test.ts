@@ -86,11 +86,13 @@ describe("a full disk", { concurrency: true, timeout: 120_000, ...LINUX_ONLY }, 
     const { json, fill, root } = await smallDisk(t);
     for (const id of "abc") await json("add", "--id", id, "--next-run-at", LONG_AGO, "--prompt", "go");
     await json("run-due");
+    const ranAt = Date.now();
     for (const id of "abc") {
       fill();
       assert.equal((await json("cancel", id))[0].status, "cancelled");
     }
     fill();
+    await until("the runs are a second old", () => Date.now() > ranAt + 1000);
     assert.equal((await json("prune", "--older-than", "1s")).runs, 3);
     assert.deepEqual(readdirSync(join(root, "runs/a")), ["history.log"]);
   });

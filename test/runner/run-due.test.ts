@@ -50,10 +50,10 @@ describe("run-due", { concurrency: 4 }, () => {
     await scratch.addDue("zero", `!echo '{"type":"turn.failed","error":{"message":"late"}}'`);
     const { code, stdout } = await scratch.run("run-due");
     assert.equal(code, 1);
-    assert.deepEqual(stdout.trim().split("\n"), [
+    assert.deepEqual(stdout.trim().split("\n").toSorted(), [
       "run noisy succeeded",
-      "run turn failed exit=1 the model said no",
       "run stderr failed exit=3 Error: no such thing",
+      "run turn failed exit=1 the model said no",
       "run zero failed exit=0 late",
     ]);
     const [noisy] = await scratch.runs("noisy");

@@ -62,7 +62,7 @@ describe("next", { concurrency: true }, () => {
   test("the names of other schedulers point to the right commands", async (t) => {
     const scratch = new Scratch(t);
     await scratch.refused(2, /codex-loop start/, "schedule", "--task", "review", "--when", "daily 9:00");
-    await scratch.refused(2, /daemon.*run-due/, "run", "--once");
+    await scratch.refused(2, /what is due: codex-loop run-due/, "run", "--once");
   });
 });
 

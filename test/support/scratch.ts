@@ -30,7 +30,8 @@ export const FAKE_CODEX = join(PROJECT, "test/support/fake-codex");
 export const LONG_AGO = "2020-01-01T00:00:00Z";
 
 const WARM_PROCESSES = Array.from({ length: 4 }, () => new WarmProcess(ENTRY));
-const LASTING_COMMANDS = /^(daemon|do|launchd|review|skill|start|systemd|wait)\b/;
+/** `diff` is brief, but Git prints it, past the warm process. */
+const LASTING_COMMANDS = /^(daemon|diff|do|launchd|review|skill|start|systemd|wait)\b/;
 const LASTING_FLAGS = /^(-|-f|--follow|--watch|--detach)$|=-$/;
 
 /** A brief command reads no input, waits for no signal and leaves no process. */

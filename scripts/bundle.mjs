@@ -1,5 +1,6 @@
 // Builds scripts/dist/ from src/. With --check it writes nothing and fails when the committed bundle is stale.
 import { readFileSync, writeFileSync } from "node:fs";
+import { basename, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -24,31 +25,70 @@ const lazyBuiltins = {
   },
 };
 
-const { outputFiles } = await build({
+const { outputFiles, metafile } = await build({
   absWorkingDir: project,
   entryPoints: ["src/cli/main.ts"],
-  outfile: "scripts/dist/codex-loop.js",
+  outdir: "scripts/dist",
   bundle: true,
+  splitting: true,
   platform: "node",
-  // One function expression, because Node 20 can keep the compiled form of a script but not of a module.
-  format: "iife",
-  globalName: "codexLoop",
+  format: "esm",
   define: { "import.meta": "entryMeta" },
   target: "node20.19",
-  banner: { js: "// @generated from src/ by `npm run bundle`. Do not edit.\n(function (entryMeta) {" },
-  footer: { js: "return codexLoop;\n})" },
   plugins: [lazyBuiltins],
+  metafile: true,
   write: false,
 });
 
-for (const { path, text: built } of outputFiles) {
-  // esbuild keys each module's wrapper by its path, and V8 would make a class of object for each at every start.
-  const unicode = built.replaceAll(/(?<=__esm\(\{\n +)"[^"]+"(?=\()/g, "load");
-  // esbuild leaves regular expressions as they are, and one such character doubles the source's size in memory.
-  const text = unicode.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  if (!process.argv.includes("--check")) writeFileSync(path, text);
-  else if (readFileSync(path, "utf8") !== text) {
-    console.error(`${path} is stale. Run: npm run bundle`);
-    process.exitCode = 1;
-  }
+// esbuild makes a part of the modules that the same commands need, and names it by a hash that each edit would change.
+// Here it is named for its first module. A part with none only hands on an entry point's exports.
+const parts = outputFiles
+  .map(({ path, text }) => {
+    const { inputs, entryPoint } = metafile.outputs[relative(project, path)];
+    return {
+      file: `./${basename(path)}`,
+      name: Object.keys(inputs).find((input) => text.includes(`// ${input}\n`)) ?? `exports of ${entryPoint}`,
+      text,
+    };
+  })
+  .sort((first, second) => (first.name < second.name ? -1 : 1));
+const nameOf = (file) => JSON.stringify(parts.find((part) => part.file === file).name);
+
+/** A part becomes a function that returns its exports. V8 compiles nothing within it until it is called. */
+function asFunction({ file, text }) {
+  const inOneLine = (names) => names.replaceAll(/\s+/g, " ");
+  const body = text
+    .replaceAll(/^import "\.\/[^"]+";\n/gm, "")
+    .replaceAll(
+      /^import \{([^}]+)\} from "(\.\/[^"]+)";/gm,
+      (_, names, from) => `const {${inOneLine(names).replaceAll(" as ", ": ")}} = loadPart(${nameOf(from)});`,
+    )
+    .replaceAll(/\bimport\("(\.\/[^"]+)"\)/g, (_, from) => `importPart(${nameOf(from)})`)
+    .replace(
+      /^export \{([^}]+)\};/m,
+      (_, names) => `return {${inOneLine(names).replaceAll(/(\w+) as (\w+)/g, "$2: $1")}};`,
+    );
+  return `parts.set(${nameOf(file)}, () => {\n${body}});\n`;
+}
+
+// One function expression, because Node 20 can keep the compiled form of a script but not of a module.
+const unicode = `// @generated from src/ by \`npm run bundle\`. Do not edit.
+(function (entryMeta) {
+"use strict";
+const parts = new Map();
+const loaded = new Map();
+const loadPart = (name) => loaded.get(name) ?? loaded.set(name, parts.get(name)()).get(name);
+const importPart = async (name) => loadPart(name);
+
+${parts.map(asFunction).join("\n")}
+return loadPart(${nameOf("./main.js")});
+})
+`;
+// esbuild leaves regular expressions as they are, and one such character doubles the source's size in memory.
+const text = unicode.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+const path = `${project}scripts/dist/codex-loop.js`;
+if (!process.argv.includes("--check")) writeFileSync(path, text);
+else if (readFileSync(path, "utf8") !== text) {
+  console.error(`${path} is stale. Run: npm run bundle`);
+  process.exitCode = 1;
 }

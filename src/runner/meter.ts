@@ -1,6 +1,5 @@
 // Keeps the reading of the plan's windows fresh enough for the reserve.
 import { askWindows } from "../codex/meter.ts";
-import { codexFor } from "../sandbox/sandbox.ts";
 import { MINUTE } from "../schedule/duration.ts";
 import type { State } from "../store/tasks-file.ts";
 import { elapsed } from "../system/time.ts";
@@ -31,6 +30,7 @@ export class MeterReader {
   async #ask(task: Task, context: Context, signal?: AbortSignal): Promise<void> {
     // Whatever keeps Codex from starting is for the run itself to report.
     const windows = await (async () => {
+      const { codexFor } = await import("../sandbox/sandbox.ts");
       const { codex } = codexFor(task, context.settingFor(task));
       return codex.env.CODEX_API_KEY ? [] : askWindows(codex, signal);
     })().catch(() => undefined);

@@ -1,7 +1,7 @@
 import { Tidier } from "../changes/tidier.ts";
 import { environmentOf } from "../sandbox/environment.ts";
 import { sharedWorktreeRoot } from "../sandbox/places.ts";
-import { sandboxOf } from "../sandbox/sandbox.ts";
+import { sleep } from "../system/time.ts";
 import { effectiveTask } from "../task/effective.ts";
 import { DEFAULT_LEASE_MS } from "../task/lease.ts";
 import { isItem, type Task } from "../task/task.ts";
@@ -9,6 +9,9 @@ import type { Action, Context, RunnerOptions } from "./context.ts";
 import { GroupCommit } from "./group-commit.ts";
 import { MeterReader } from "./meter.ts";
 import type { WakeAction } from "./wake/wake-action.ts";
+
+/** The runs that the same pass has begun get this long to start, before Codex is asked about a later one. */
+const HEAD_START_MS = 40;
 
 export interface Services extends Context {
   /** Tells the actions which tasks there are now. */
@@ -64,11 +67,13 @@ export function createServices(options: RunnerOptions, runner: Pick<Context, "no
     },
     meter: new MeterReader(),
     async lookAhead(task, dueAt) {
+      await sleep(HEAD_START_MS);
       if (services.meter.isStale(options.store.read(), services, dueAt))
         void services.meter.refresh(task, services).catch(() => {});
       if (task.spec.to !== undefined) return;
       // Whatever is wrong is for the run itself to report.
       await services.actionFor(task);
+      const { sandboxOf } = await import("../sandbox/sandbox.ts");
       await sandboxOf(services.effective(task), services.settingFor(task)).catch(() => {});
     },
     keepInStep(tasks) {

@@ -22,9 +22,9 @@ export function worldOf(state: State, now: number, allowance: Allowance): World 
   return {
     now,
     holds: currentHolds(state, allowance, now),
-    waiters: state.tasks.flatMap(({ id, status: { next } }) =>
-      next?.waiting && liveness(next.waiting.runner) === "alive" ? { ...next.waiting, taskId: id } : [],
-    ),
+    waiters: state.tasks
+      .filter(({ status: { next } }) => next?.waiting && liveness(next.waiting.runner) === "alive")
+      .map(({ id, status }) => ({ ...status.next!.waiting!, taskId: id })),
     isAlive: (identity) => liveness(identity) !== "dead",
     writers: state.tasks
       .filter(isWriting)

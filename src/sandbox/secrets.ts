@@ -1,9 +1,10 @@
 // The one list of secret values that must not leave. It is read from its sources each time, and never stored.
 import { spawnSync } from "node:child_process";
-import { statSync } from "node:fs";
+import { type Dir, opendirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { tolerating } from "../base/errors.ts";
 import { type Secret, secretsAmong, type SecretSource, valuesOf } from "../base/secret-values.ts";
+import { isString } from "../base/shape.ts";
 import { MINUTE, SECOND } from "../schedule/duration.ts";
 import type { Store } from "../store/store.ts";
 import { namesIn, UNREADABLE } from "../system/files.ts";
@@ -16,6 +17,8 @@ import { hostEnvironment } from "./writable.ts";
 const ENV_FILE = /^\.env(?!.*(example|sample|template))/;
 /** Git lists an untracked directory, such as node_modules, without entering it, and runs no program of the repository's. */
 const LIST_UNTRACKED = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--directory"];
+/** In files and folders. */
+const SMALL_CHECKOUT = 200;
 
 const listings = new Map<string, { version: string; until: number; files: string[] }>();
 const dotenvFiles = new WeakMap<readonly Task[], string[]>();
@@ -45,7 +48,8 @@ function secretsInFile(path: string, source: SecretSource): Secret[] {
 
 function everyDotenv(store: Store): string[] {
   const { tasks } = store.read();
-  if (!dotenvFiles.has(tasks)) dotenvFiles.set(tasks, [...new Set(tasks.flatMap(({ spec }) => spec.dotenv ?? []))]);
+  if (!dotenvFiles.has(tasks))
+    dotenvFiles.set(tasks, [...new Set(tasks.map(({ spec }) => spec.dotenv))].filter(isString));
   return dotenvFiles.get(tasks)!;
 }
 
@@ -55,14 +59,38 @@ function envFilesAround(cwd: string, store: Store): string[] {
   const version = [top, cwd].map((path) => tolerating(UNREADABLE, () => statSync(path).mtimeMs)).join();
   const known = listings.get(cwd);
   if (known?.version === version && elapsed() < known.until) return known.files;
-  const env = hostEnvironment({ PATH: process.env.PATH, HOME: process.env.HOME }, store);
-  const options = { cwd: top, env, encoding: "utf8", timeout: 5 * SECOND, maxBuffer: Infinity } as const;
-  const { status, stdout } = spawnSync("git", LIST_UNTRACKED, options);
-  const paths =
-    status === 0
-      ? stdout.split("\0").map((path) => join(top, path))
-      : [top, cwd].flatMap((folder) => namesIn(folder).map((name) => join(folder, name)));
+  const paths = mayHoldEnvFile([top, cwd]) ? untrackedPaths(top, cwd, store) : [];
   const files = paths.filter((path) => ENV_FILE.test(basename(path)));
   listings.set(cwd, { version, until: elapsed() + MINUTE, files });
   return files;
+}
+
+/** A small checkout is read in less time than Git takes to start. One that is larger, or cannot be read, is left to Git. */
+function mayHoldEnvFile(tops: string[]): boolean {
+  const folders = new Set(tops);
+  let entries = 0;
+  for (const folder of folders) {
+    let listing: Dir | undefined;
+    try {
+      listing = opendirSync(folder);
+      for (let entry; (entry = listing.readSync());) {
+        if (ENV_FILE.test(entry.name) || ++entries > SMALL_CHECKOUT) return true;
+        if (entry.isDirectory() && entry.name !== ".git") folders.add(join(folder, entry.name));
+      }
+    } catch {
+      return true;
+    } finally {
+      listing?.closeSync();
+    }
+  }
+  return false;
+}
+
+function untrackedPaths(top: string, cwd: string, store: Store): string[] {
+  const env = hostEnvironment({ PATH: process.env.PATH, HOME: process.env.HOME }, store);
+  const options = { cwd: top, env, encoding: "utf8", timeout: 5 * SECOND, maxBuffer: Infinity } as const;
+  const { status, stdout } = spawnSync("git", LIST_UNTRACKED, options);
+  return status === 0
+    ? stdout.split("\0").map((path) => join(top, path))
+    : [top, cwd].flatMap((folder) => namesIn(folder).map((name) => join(folder, name)));
 }

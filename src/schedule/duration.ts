@@ -6,6 +6,7 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 export const WEEK = 7 * DAY;
+export const DEFAULT_INTERVAL = 10 * MINUTE;
 const LONGEST = 3650 * DAY;
 
 const UNITS = { d: DAY, h: HOUR, m: MINUTE, s: SECOND };

@@ -2,13 +2,10 @@
 import { Refusal, UsageError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { type Cadence, cadenceOf, UnclearCadence } from "./cadence.ts";
-import { MINUTE } from "./duration.ts";
 import { type Intent, intentOf, namesOneDay, saysItRepeats } from "./intent.ts";
 import { type Phrase, phraseText } from "./phrase.ts";
 import { type Found, Sentence } from "./sentence.ts";
 import { vagueAt } from "./vague.ts";
-
-export const DEFAULT_INTERVAL = 10 * MINUTE;
 
 /** A way to say it that leaves no doubt. */
 export interface Rewording {

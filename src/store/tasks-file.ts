@@ -30,6 +30,10 @@ import { fromVersion3 } from "./version3.ts";
 
 /** Well under the longest string that Node can read back. */
 const LIMIT_BYTES = 256 * 1024 * 1024;
+const TASKS_PER_BLOCK = 50;
+
+/** Each block is kept under its first task. */
+const blocks = new WeakMap<Task, { tasks: readonly Task[]; bytes: Buffer }>();
 
 /** The flags of `workflow work --detach`. */
 const isQueueDuty = shape({
@@ -111,11 +115,25 @@ function problemIn(tasks: readonly unknown[], asStored: readonly unknown[]): str
 
 export function formatState({ tasks, limits, meter, usage, queue, archived, inbox, log }: State): Buffer {
   const header = JSON.stringify({ version: FORMAT, limits, meter, usage, queue, archived, inbox, log }).slice(0, -1);
-  // No string holds an unescaped quote, so this breaks lines only between values.
-  const lines = JSON.stringify(tasks).slice(1, -1).replaceAll(',{"id":', ',\n{"id":');
-  const bytes = Buffer.from(`${header},"tasks":[\n${lines}\n]}\n`);
+  const pieces: Buffer[] = [Buffer.from(`${header},"tasks":[\n`)];
+  for (let start = 0; start < tasks.length; start += TASKS_PER_BLOCK) {
+    if (start > 0) pieces.push(Buffer.from(",\n"));
+    pieces.push(formatBlock(tasks.slice(start, start + TASKS_PER_BLOCK)));
+  }
+  const bytes = Buffer.concat([...pieces, Buffer.from("\n]}\n")]);
   if (bytes.length <= LIMIT_BYTES) return bytes;
   throw new Refusal(
     "The live tasks would pass the limit of 256 MiB in all. Cancel some, or keep long prompts in files.",
   );
+}
+
+/** Tasks are never changed in place, so a runner formats again only the blocks in which its commit has replaced one. */
+function formatBlock(tasks: readonly Task[]): Buffer {
+  const known = blocks.get(tasks[0]!);
+  if (known?.tasks.length === tasks.length && known.tasks.every((task, index) => task === tasks[index]))
+    return known.bytes;
+  // No string holds an unescaped quote, so this breaks lines only between values.
+  const bytes = Buffer.from(JSON.stringify(tasks).slice(1, -1).replaceAll(',{"id":', ',\n{"id":'));
+  blocks.set(tasks[0]!, { tasks, bytes });
+  return bytes;
 }

@@ -10,9 +10,9 @@ import { idleLoops, seedLogs, seedOurs, seedPeer } from "./seed.ts";
 
 const UNIT = "× bare Node";
 const SIZES = [
-  { name: "10 tasks", tasks: 10, runs: 0, target: 1.7 },
-  { name: "100,000 past runs", tasks: 10, runs: 100_000, target: 1.7 },
-  { name: "10,000 tasks", tasks: 10_000, runs: 0, target: 4.5 },
+  { name: "10 tasks", tasks: 10, runs: 0, target: 1.7, againstOriginal: 1 },
+  { name: "100,000 past runs", tasks: 10, runs: 100_000, target: 1.7, againstOriginal: 1 },
+  { name: "10,000 tasks", tasks: 10_000, runs: 0, target: 4.5, againstOriginal: 1.1 },
 ];
 
 /** Makes commands that each start from the root as it is now. */
@@ -24,7 +24,8 @@ function on(program: string, root: string): (words: string) => Timed {
 
 export const everyday: Section = async (peer) => {
   const figures: Figure[] = [];
-  for (const { name, tasks, runs, target } of SIZES) {
+  const compared: Figure[] = [];
+  for (const { name, tasks, runs, target, againstOriginal } of SIZES) {
     await inScratch(async (scratch) => {
       const seeds = idleLoops(scratch, tasks);
       const root = seedOurs(scratch, "ours", seeds, runs);
@@ -34,17 +35,15 @@ export const everyday: Section = async (peer) => {
       const theirs = peer ? shared.map(on(peer, seedPeer(scratch, "peer", seeds, runs))) : [];
       const ratios = await timesBareNode(scratch, [...all.map(on(ENTRY, root)), ...theirs]);
       for (const [index, words] of all.entries()) {
-        figures.push({
-          measure: `${words.split(" ")[0]}, ${name}`,
-          value: ratios[index]!,
-          unit: UNIT,
-          target,
-          peer: ratios[all.length + index],
-        });
+        const measure = `${words.split(" ")[0]}, ${name}`;
+        const [value, original] = [ratios[index]!, ratios[all.length + index]];
+        figures.push({ measure, value, unit: UNIT, target, peer: original });
+        if (original)
+          compared.push({ measure, value: value / original, unit: "× the original", target: againstOriginal });
       }
     });
   }
-  return [...figures, await withoutCache()];
+  return [...figures, await withoutCache(), ...compared];
 };
 
 /** A file in the cache folder's place stands for an install that the user cannot write to. */

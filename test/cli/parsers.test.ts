@@ -79,6 +79,29 @@ describe("the tasks file", () => {
     fc.assert(property, seeded(100));
   });
 
+  test("follows each change to a long list, with one task to a line", () => {
+    const property = fc.property(
+      reachableTasks,
+      fc.array(fc.tuple(fc.nat(120), fc.nat(1), fc.nat(1))),
+      (task, edits) => {
+        let tasks = Array.from({ length: 110 }, (_, index) => ({ ...task, id: `t${index}` }));
+        for (const [step, [at, removed, added]] of edits.entries()) {
+          tasks = tasks.toSpliced(at, removed, ...(added ? [{ ...task, id: `new${step}` }] : []));
+          const lines = formatState({ ...EMPTY, tasks })
+            .toString()
+            .split('\n{"id":"')
+            .slice(1);
+          assert.deepEqual(
+            lines.map((line) => line.split('"')[0]),
+            tasks.map(({ id }) => id),
+          );
+        }
+        assert.deepEqual(parse(formatState({ ...EMPTY, tasks })).tasks, roundTrip(tasks));
+      },
+    );
+    fc.assert(property, seeded(10));
+  });
+
   test("is refused by name when a task's line has been copied with its id", () => {
     const property = fc.property(states, ({ tasks }) => {
       assert.throws(

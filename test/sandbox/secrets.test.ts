@@ -136,6 +136,16 @@ it("a gate's output is masked for another task's --dotenv, a nested .env, and a 
   assert.match(scratch.calls()[0]!.prompt, /^A_KEY=\[redacted\]\nB_KEY=\[redacted\]\nSTRIPE_KEY=\[redacted\]$/m);
 });
 
+it("a gate's output is masked for a .env deep in a large checkout", async (t) => {
+  const scratch = new Queue(t);
+  const pages = Array.from({ length: 300 }, (_, page) => [`page-${page}.md`, ""]);
+  await scratch.commitFiles({ ...Object.fromEntries(pages), "services/api/main.js": "" });
+  scratch.write("work/services/api/.env", `A_KEY=${DB_PASS}\n`);
+  await scratch.addDue("a", "x", "--if", "cat services/api/.env");
+  await scratch.ok("run-due");
+  assert.match(scratch.calls()[0]!.prompt, /^A_KEY=\[redacted\]$/m);
+});
+
 it("a secret in a blocked line reaches no state file", async (t) => {
   const scratch = new Scratch(t);
   const file = scratch.write("home/vars", `TOKEN=${DB_PASS}\n`);

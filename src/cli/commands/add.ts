@@ -1,5 +1,5 @@
 import { UsageError } from "../../base/errors.ts";
-import { DEFAULT_INTERVAL } from "../../schedule/loop-spec.ts";
+import { DEFAULT_INTERVAL } from "../../schedule/duration.ts";
 import { requireApplicable } from "../../task/apply-spec.ts";
 import { describeReason } from "../../task/reasons/reason.ts";
 import { isEnded } from "../../task/task.ts";

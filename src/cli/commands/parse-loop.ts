@@ -1,4 +1,4 @@
-import { DEFAULT_INTERVAL } from "../../schedule/loop-spec.ts";
+import { DEFAULT_INTERVAL } from "../../schedule/duration.ts";
 import { requireFutureSlot } from "../../schedule/when.ts";
 import { isSchedule } from "../../task/trigger.ts";
 import { defineCommand } from "../command.ts";

@@ -8,6 +8,7 @@ import { LAYOUT } from "../store/root.ts";
 import type { Store } from "../store/store.ts";
 import { isRunning, ownIdentity, pidOf } from "../system/identity.ts";
 import { pendingAfter } from "../task/change.ts";
+import { withItemsLanded } from "../task/plan.ts";
 import { amend, isEnded, type Task, withStatus } from "../task/task.ts";
 import { hasWorktree } from "../task/workspace.ts";
 import { Branch } from "./git/branch.ts";
@@ -108,7 +109,7 @@ export async function forget(
   { store }: Reviewing,
   { id }: Task,
   branch: Branch,
-  also = (task: Task, _now: number) => task,
+  also = (task: Task, _now: number) => withItemsLanded(task, () => true),
 ): Promise<void> {
   await cleanUp(branch);
   store.update((draft) => draft.change(id, (task) => also(withoutChange(task), draft.now)));

@@ -1,7 +1,9 @@
 // `--dry-run` on `do` and `start`: what would be added, and what Codex would be sent.
 import { printable } from "../base/text.ts";
+import { readPlanFile } from "../host/plan-file.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { hasCheck } from "../task/checks.ts";
+import { afterReadingPlan } from "../task/plan.ts";
 import { composePrompt, noteFor } from "../task/prompt.ts";
 import { isGated, type Task } from "../task/task.ts";
 import { hasWorktree } from "../task/workspace.ts";
@@ -24,7 +26,8 @@ export function dryRunLines(tasks: readonly Task[], sandbox: Sandbox | undefined
   ];
 }
 
-function firstPrompt(task: Task, sandbox: Sandbox | undefined): string {
+function firstPrompt(added: Task, sandbox: Sandbox | undefined): string {
+  const task = added.spec.plan === undefined ? added : afterReadingPlan(added, readPlanFile(added.spec.plan));
   if (task.spec.to !== undefined) return composePrompt(task);
   return composePrompt(task) + noteFor(task, { hasAllowRules: false, ...sandbox, inWorktree: hasWorktree(task) });
 }

@@ -4,7 +4,8 @@ import type { Flags } from "./command.ts";
 /** A shorter list is read at a glance, and headings would only lengthen it. */
 const MOST_UNGROUPED = 10;
 
-const COMMON = "at each when interval prompt follow verify until worktree in-place if on-change expires recipe id";
+const COMMON =
+  "at each plan when interval prompt follow verify until repeat worktree in-place if on-change expires recipe id";
 
 const GROUPS = {
   "When it runs": "cron tz next-run-at after-task skip-if-late adaptive priority",

@@ -8,6 +8,9 @@ import { liveRunner } from "../store/runner-lock.ts";
 import { servingDaemon } from "../store/standby.ts";
 import { elapsed, sleep } from "../system/time.ts";
 import { isDue } from "../task/claim.ts";
+import { withProgress } from "../task/inbox-rows.ts";
+import { titleOfItem } from "../task/plan.ts";
+import { describeOpenItems } from "../task/progress.ts";
 import { describeReason } from "../task/reasons/reason.ts";
 import { isEnded, type Task } from "../task/task.ts";
 import type { Session } from "./session.ts";
@@ -106,6 +109,7 @@ class Follower {
   #announce({ id, status }: Task, startedAt: number): void {
     const repair = status.next?.repair;
     if (repair) this.#screen.say(id, [entry("again", "yellow", `try ${repair + 1}, in the same thread`)]);
+    else if (status.next?.item) this.#screen.say(id, [entry("item", "bold", titleOfItem(status.next.item))]);
     this.#screen.progress.add(id, startedAt);
   }
 
@@ -135,12 +139,13 @@ class Follower {
     const { phase, last, reason, change } = task.status;
     const isGood = !last || last.status === "succeeded" || last.cause === "still-red";
     this.wentWell = phase === "done" || (phase === "active" && isGood);
-    const why = phase === "active" ? "its gate is closed" : describeReason(reason);
-    const isExplained = last !== undefined && (phase === "active" || phase === "done" || !isGood);
+    const why = phase === "active" ? "its gate is closed" : withProgress(task, describeReason(reason) ?? phase);
+    const isExplained = last !== undefined && !task.spec.repeat && (phase === "active" || phase === "done" || !isGood);
     const next = phase === "blocked" || change?.pending ? this.#session.command(`review ${task.id}`) : undefined;
     this.#screen.progress.remove(task.id);
     this.#screen.say(task.id, [
-      ...(isExplained || why === undefined ? [] : [entry("result", "bold", why)]),
+      ...(isExplained ? [] : [entry("result", "bold", why)]),
+      ...describeOpenItems(task).map((item) => entry("", "bold", item, "yellow")),
       ...(next === undefined ? [] : [entry("next", "bold", next, "cyan")]),
     ]);
   }

@@ -1,11 +1,13 @@
 // What `do` settles before it adds a task: where Codex works, and with which set-up and check.
-import { oneLine } from "../base/text.ts";
+import { counted, oneLine } from "../base/text.ts";
+import { readPlanFile } from "../host/plan-file.ts";
 import { findProject, mayRunSetup } from "../project/project.ts";
 import { describeExposure } from "../sandbox/briefing.ts";
 import { hostEnvironmentOf } from "../sandbox/environment.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { isInRepository, realDirectory } from "../system/paths.ts";
 import { applySpec } from "../task/apply-spec.ts";
+import { defaultRunLimit } from "../task/repeat.ts";
 import type { Spec, Task } from "../task/task.ts";
 import { hasWorktree, workspaceOf } from "../task/workspace.ts";
 import { setupWithheld } from "./flags/auto.ts";
@@ -49,7 +51,9 @@ export async function prepareHandOver(
   const checked: Spec = {
     ...given,
     ...(isMoved && { cwd: project.directory }),
-    ...(flags.verify === undefined && project?.verify && { verify: project.verify, isProjectCheck: true }),
+    ...(flags.verify === undefined &&
+      project?.verify &&
+      project.verify !== given.until && { verify: project.verify, isProjectCheck: true }),
   };
   const sandbox = await requireSandbox(session, asTask(checked));
   const setup = flags.setup === undefined && hasWorktree({ spec: given }) ? project?.setup : undefined;
@@ -74,8 +78,18 @@ export async function prepareHandOver(
   };
 }
 
-function describeCommands({ setup, verify }: Spec, wasSought: boolean): string {
+function describeCommands(spec: Spec, wasSought: boolean): string {
+  const { setup, verify, until, plan } = spec;
   const sentence = (label: string, command: string) => `${label}: ${oneLine(command, 120).replace(/[^.]$/, "$&.")}`;
-  const none = wasSought && "No check was found: name one with --verify, or with init for good.";
-  return [setup && sentence("Set-up", setup), verify ? sentence("Check", verify) : none].filter(Boolean).join(" ");
+  const none = wasSought && until === undefined && "No check was found: name one with --verify, or with init for good.";
+  const openItems = plan && readPlanFile(plan).filter(({ isOpen }) => isOpen).length;
+  const limit = defaultRunLimit(spec);
+  const sentences = [
+    openItems && sentence("Plan", counted(openItems, "open item")),
+    setup && sentence("Set-up", setup),
+    verify ? sentence("Check", verify) : none,
+    until && sentence("Until", until),
+    limit && `At most ${limit} runs.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
 }

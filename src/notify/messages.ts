@@ -3,7 +3,9 @@ import { oneLine } from "../base/text.ts";
 import { formatDuration } from "../schedule/duration.ts";
 import { describeChange } from "../task/change.ts";
 import { failureSignature, type LoopEvent, type RunFinished } from "../task/event.ts";
+import { withProgress } from "../task/inbox-rows.ts";
 import type { PendingNotification } from "../task/notification.ts";
+import { describeOpenItems } from "../task/progress.ts";
 import { isFailure } from "../task/run.ts";
 import { hasAsked, hasStoppedShort, type Task } from "../task/task.ts";
 import { repeats } from "../task/trigger.ts";
@@ -34,7 +36,7 @@ export function alertAfter(event: LoopEvent, alerted: string | undefined): strin
 
 /** A silent run is followed by another try, or by an event that says how its task ended. */
 function isSilent({ retried, cause, record }: RunFinished): boolean {
-  return retried || cause === "still-red" || record.status === "blocked";
+  return retried || cause === "still-red" || record.status === "blocked" || record.kept !== undefined;
 }
 
 export function messageOf(event: LoopEvent, background: Background): Message | undefined {
@@ -42,8 +44,10 @@ export function messageOf(event: LoopEvent, background: Background): Message | u
   const { id } = task;
   switch (event.type) {
     case "run.started":
+      if (task.spec.repeat && task.status.totals?.runs) return undefined;
       return { event: "start", title: `${id} started`, next: [`logs ${id} --follow`], runId: event.runId };
     case "run.finished":
+      if (event.cause === "blocked" && event.record.kept === false) return questionOnItem(id, event);
       return isSilent(event) ? undefined : messageOfRun(event, background);
     case "gate.closed":
       if (alerted === undefined) return undefined;
@@ -61,22 +65,31 @@ export function messageOf(event: LoopEvent, background: Background): Message | u
     case "task.blocked":
     case "item.blocked": {
       const next = [run && hasAsked(task) ? `reply ${id} '…'` : `resume ${id}`];
-      const body = brief(event.reason);
+      const body = brief([withProgress(task, event.reason), ...describeOpenItems(task)].join("; "));
       return { event: "failure", result: "blocked", title: `${id} is blocked`, body, next, runId: run?.record.id };
     }
     case "task.ended": {
       // A task that runs once has just told all there is with its run.
       const isTold = !repeats(task.spec.trigger) && event.byItsRun && !(run && isSilent(run));
       if (isTold || event.status === "uncertain" || event.status === "cancelled") return undefined;
-      const result = event.status === "failed" ? "failed" : hasStoppedShort(task) ? "finding" : undefined;
+      const work = task.spec.repeat && (task.status.change?.pending ? "ready" : "finding");
+      const result = event.status === "failed" ? "failed" : work || (hasStoppedShort(task) ? "finding" : undefined);
       const next = [
         `${task.status.change?.pending && result !== "failed" ? "diff" : task.status.last ? "logs" : "show"} ${id}`,
       ];
-      return { event: "ended", result, title: `${id} ended as ${event.status}`, body: brief(event.reason), next };
+      const body = brief([withProgress(task, event.reason), ...describeOpenItems(task)].join("; "));
+      return { event: "ended", result, title: `${id} ended as ${event.status}`, body, next };
     }
     default:
       return undefined;
   }
+}
+
+/** A plan goes on with its next item, so no event of the task says that Codex has asked something. */
+function questionOnItem(id: string, { record }: RunFinished): Message {
+  const title = `${id} has a question, and goes on with its next item`;
+  const next = [`reply ${id} '…'`];
+  return { event: "failure", result: "blocked", title, body: brief(record.reason ?? ""), next, runId: record.id };
 }
 
 function messageOfRun(finished: RunFinished, { task: { id, spec, status }, alerted }: Background): Message | undefined {

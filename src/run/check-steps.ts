@@ -4,6 +4,7 @@ import { CANNOT_RUN, NOT_FOUND } from "../system/shell.ts";
 import { CHECK_NAMES, type CheckName, CHECKS, checksOf } from "../task/checks.ts";
 import { withCheckOutput } from "../task/prompt.ts";
 import type { Reason } from "../task/reasons/reason.ts";
+import { keepsOrDrops } from "../task/repeat.ts";
 import { outputSuffix, type Result, STATUS_OF } from "../task/run.ts";
 import { isItem, type Task } from "../task/task.ts";
 import { workspaceOf } from "../task/workspace.ts";
@@ -38,10 +39,12 @@ function checkStep(name: CheckName): StepKind {
   };
 }
 
-/** The checks follow any turn that Codex finished, since their output helps the next. The first red one is the last. */
+/** The checks follow any turn that Codex finished, since their output helps the next. The first that Codex must repair is the last. */
 function hasWorkToCheck({ logs: { steps }, result }: RunSoFar): boolean {
-  const isAnyRed = CHECK_NAMES.some((name) => steps.get(name)?.exitCode);
-  return !isAnyRed && (steps.has("codex") ? steps.get("codex")!.exitCode === 0 : result.cause === "succeeded");
+  return (
+    result.feedback === undefined &&
+    (steps.has("codex") ? steps.get("codex")!.exitCode === 0 : result.cause === "succeeded")
+  );
 }
 
 export async function runCheck(context: StepContext, command: string, when: "before" | "after"): Promise<number> {
@@ -53,7 +56,7 @@ export async function runCheck(context: StepContext, command: string, when: "bef
 
 function judgeRed({ name, command, exitCode, output }: EndedStep, soFar: RunSoFar, isGoal: boolean): Result {
   const { task, result } = soFar;
-  if (!isGoal && didNoHarm(soFar)) {
+  if (!isGoal && didNoHarm(soFar, exitCode)) {
     const state = CANNOT_RUN.includes(exitCode)
       ? `cannot be run (${lastLine(output, 150)})`
       : "was red before the work";
@@ -84,9 +87,13 @@ function judgeRed({ name, command, exitCode, output }: EndedStep, soFar: RunSoFa
 }
 
 /** The project's own check only guards against harm, and it was red both before this run and before the change's first. */
-function didNoHarm({ task: { spec, status }, result, logs }: RunSoFar): boolean {
+function didNoHarm({ task: { spec, status }, result, logs }: RunSoFar, exitCode: number): boolean {
   // `accept` asks the base itself, which may have moved since.
   if (logs.steps.has("merge")) return false;
+  // Under `--repeat`, a check that the user named must pass at the end, and not after each step.
+  const { guardBefore } = logs.facts;
+  if (guardBefore !== undefined)
+    return guardBefore !== 0 && Boolean(spec.isProjectCheck || (spec.repeat && !CANNOT_RUN.includes(exitCode)));
   const pending = status.change?.pending;
   const wasRed = Boolean(result.check?.before) && (!pending || Boolean(pending.check?.before));
   return spec.isProjectCheck === true && wasRed && status.next?.repair === undefined;
@@ -96,9 +103,10 @@ function didNoHarm({ task: { spec, status }, result, logs }: RunSoFar): boolean 
 export const CHECK_BEFORE: StepKind = {
   wanted: (plan) => checkWantedBefore(plan)?.command,
   perform: checkBefore,
-  judge({ name, exitCode, output }, { result }) {
+  judge({ name, exitCode, output }, { task, result }) {
     if (exitCode === 0) return result;
-    if (exitCode === NOTHING_TO_DO) return { cause: "goal-met", reason: { code: "already-passes" } };
+    const inWorktree = workspaceOf(task).place === "worktree";
+    if (exitCode === NOTHING_TO_DO) return { cause: "goal-met", reason: { code: "already-passes", inWorktree } };
     const detail = lastLine(output, 150);
     if (exitCode === NOT_INSTALLED) return { cause: "cannot-run", reason: { code: "check-not-installed", detail } };
     return { cause: "failed", reason: { code: "step-failed", step: name, detail } };
@@ -112,7 +120,7 @@ function checkWantedBefore({ task, writes }: RunPlan) {
   const goal = checks.find(({ isGoal }) => isGoal);
   const isKnown = streak?.checkStatus !== undefined && (goal !== undefined || isItem(task));
   if (isKnown || next?.cutOff || next?.repair) return undefined;
-  return goal ?? (writes ? checks[0] : undefined);
+  return goal ?? (writes && !keepsOrDrops(task) ? checks[0] : undefined);
 }
 
 async function checkBefore(context: StepContext): Promise<number> {
@@ -126,7 +134,7 @@ async function checkBefore(context: StepContext): Promise<number> {
     if (!spec.bare) addToPrompt(plan, describeStanding(plan.task, command, before, output));
     return 0;
   }
-  if (before === 0) return status.next?.answer ? 0 : NOTHING_TO_DO;
+  if (before === 0) return status.next?.answer || status.unread?.notes ? 0 : NOTHING_TO_DO;
   // Repairing the check may be the task, so a person who has been told and says to go on is obeyed.
   const lacksSetup = plan.worktree !== undefined && spec.setup === undefined && status.last?.status !== "blocked";
   if (before === NOT_FOUND && lacksSetup) return NOT_INSTALLED;
@@ -134,13 +142,13 @@ async function checkBefore(context: StepContext): Promise<number> {
   return 0;
 }
 
-function describeStanding({ spec, status }: Task, command: string, exitCode: number, output: string): string {
+export function describeStanding({ spec, status }: Task, command: string, exitCode: number, output: string): string {
   const check = `Before your turn, the check \`${command}\``;
   if (exitCode === 0) return `${check} passes. Keep it so.`;
   // The prompt holds the same output already.
-  if (status.unread?.feedback !== undefined) return `${check} still fails.`;
+  if (status.unread?.feedback !== undefined && spec.until === undefined) return `${check} still fails.`;
   const duty = spec.isProjectCheck
     ? "Break nothing more, and fix it only if that is your task."
-    : "It must pass afterwards.";
+    : `It must pass ${spec.repeat ? "when the whole task is done" : "afterwards"}.`;
   return withCheckOutput(`${check} exits with status ${exitCode}. ${duty}`, output);
 }

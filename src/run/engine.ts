@@ -50,21 +50,21 @@ export async function makeUpSteps({ plan, run }: PlannedRun, env: NodeJS.Process
   const secrets = knownSecrets(plan.task, new Store(plan.root));
   for (const { name } of run.steps)
     if (kindOfStep(name).alsoAfterStop && !logs.steps.has(name))
-      await performStep(name, plan, soFar, { env, signal, secrets });
+      await performStep(name, plan, soFar, { env, signal, secrets, isAfterGap: next?.name !== name });
 }
 
 async function performStep(
   name: string,
   plan: RunPlan,
   soFar: RunSoFar,
-  setting: Pick<StepContext, "env" | "signal" | "secrets">,
+  setting: Pick<StepContext, "env" | "signal" | "secrets" | "isAfterGap">,
 ): Promise<number> {
   const { env, signal, secrets } = setting;
   const output = new OutputTail(plan.stem + outputSuffix(name), valuesOf(secrets));
   const say = (line: string) => output.add(Buffer.from(`${line}\n`));
   const exec: StepContext["exec"] = (argv, cwd, commandEnv = env) => runCommand(argv, cwd, commandEnv, output, signal);
   try {
-    return (await kindOfStep(name).perform({ ...soFar, plan, env, signal, secrets, exec, say })) ?? 0;
+    return (await kindOfStep(name).perform({ ...soFar, ...setting, plan, exec, say })) ?? 0;
   } catch (error) {
     const thrown = { message: errorMessage(error), cause: causeOfError(error), stack: unexpectedStack(error) };
     say(thrown.message);

@@ -3,7 +3,7 @@ import { isObject, tryParseJson } from "../base/shape.ts";
 import { readTextIfPresent, replaceDurably } from "../system/files.ts";
 import type { Change, PendingChange } from "../task/change.ts";
 import type { Edits } from "../task/edits.ts";
-import { type Cause, type Directive, RUN_FILES, type Tips } from "../task/run.ts";
+import { type Cause, type Directive, type Dropped, RUN_FILES, type Tips } from "../task/run.ts";
 
 export interface StepError {
   message: string;
@@ -14,6 +14,9 @@ export interface StepError {
 export interface Facts {
   /** The check's exit status before Codex. */
   before?: number;
+  /** What `--verify` exited with before Codex, for a task that keeps or drops its runs. */
+  guardBefore?: number;
+  dropped?: Dropped;
   /** The reply's last line, which has been taken out of it. */
   directive?: Directive;
   /** What this run changed. It is null when that was measured and is nothing. */

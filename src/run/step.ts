@@ -20,6 +20,8 @@ export interface StepContext extends RunSoFar {
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
   secrets: readonly Secret[];
+  /** The step is made up after a stop, and an earlier one has not ended. */
+  isAfterGap?: boolean;
   /** Runs a command, keeps the end of its output as the step's, and gives its exit status. */
   exec: (argv: readonly string[], cwd: string, env?: NodeJS.ProcessEnv) => Promise<number>;
   /** Adds a line to the step's output. */

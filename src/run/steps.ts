@@ -4,20 +4,26 @@ import type { Step } from "../task/run.ts";
 import { CHECK_BASE, MERGE, RESTORE } from "./accept-steps.ts";
 import { CHECK_BEFORE, CHECK_STEPS } from "./check-steps.ts";
 import { CODEX } from "./codex-step.ts";
+import { COMMIT } from "./commit-step.ts";
 import { MEASURE, SNAPSHOT } from "./in-place-steps.ts";
 import type { RunPlan } from "./plan.ts";
 import type { StepKind } from "./step.ts";
 import { THEN } from "./then-step.ts";
-import { CATCH_UP, COMMIT, SETUP, WORKTREE } from "./worktree-steps.ts";
+import { TICK } from "./tick-step.ts";
+import { GUARD, LAY_BACK } from "./trial-steps.ts";
+import { CATCH_UP, SETUP, WORKTREE } from "./worktree-steps.ts";
 
 const RUN_STEPS: Record<string, StepKind> = {
   worktree: WORKTREE,
   setup: SETUP,
   "catch-up": CATCH_UP,
   before: CHECK_BEFORE,
+  guard: GUARD,
+  "lay-back": LAY_BACK,
   snapshot: SNAPSHOT,
   codex: CODEX,
   measure: MEASURE,
+  tick: TICK,
   ...CHECK_STEPS,
   commit: COMMIT,
   // oxlint-disable-next-line unicorn/no-thenable -- a step is named for its flag

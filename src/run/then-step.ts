@@ -11,7 +11,7 @@ import { branchIn, notePush } from "./worktree-steps.ts";
 
 export const THEN: StepKind = {
   wanted: ({ task }) => task.spec.thenRun,
-  runsIf: ({ result }) => STATUS_OF[result.cause] === "succeeded" && result.outcome !== "quiet",
+  runsIf: ({ result }) => STATUS_OF[result.cause] === "succeeded" && result.outcome !== "quiet" && !result.dropped,
   perform: runThen,
   judge: ({ exitCode, output }, { result }) =>
     exitCode === 0

@@ -70,8 +70,8 @@ function withFindings(result: Result, { status }: Task, run: StepRun, { steps, f
   const cutOff = status.next?.cutOff?.change;
   const change = facts.change === null && cutOff ? { ...cutOff, commit: pending?.commit ?? null } : facts.change;
   const checks = run.steps.filter(({ name }) => isCheckName(name));
-  const lastCheck = checks.map(({ name }) => steps.get(name)).findLast(Boolean);
-  const after = lastCheck?.exitCode ?? (result.cause === "goal-met" ? 0 : null);
+  const exits = checks.flatMap(({ name }) => steps.get(name)?.exitCode ?? []);
+  const after = exits.find((exitCode) => exitCode !== 0) ?? exits[0] ?? (result.cause === "goal-met" ? 0 : null);
   const hasChanged = change === undefined ? turn.madeEdit : change !== null;
   const isQuiet = result.directive?.kind === "quiet" || !steps.has("codex");
   const outcome = hasChanged ? "changed" : isQuiet ? "quiet" : "reported";
@@ -86,7 +86,8 @@ function withFindings(result: Result, { status }: Task, run: StepRun, { steps, f
     meter: turn.meter,
     sandbox: turn.sandbox,
     calledTool: turn.calledTool,
-    madeNoProgress: change === undefined ? !turn.calledTool : change === null,
+    madeNoProgress: facts.dropped?.isAsBefore ?? (change === undefined ? !turn.calledTool : change === null),
+    dropped: facts.dropped,
     check: checks.length > 0 ? { before, after } : undefined,
     reply: turn.reply,
     summary: turn.summary,

@@ -1,34 +1,25 @@
-// The steps that prepare a task's worktree and commit what Codex wrote there.
+// The steps that prepare a task's worktree.
 import { errorMessage } from "../base/errors.ts";
-import { redact } from "../base/redact.ts";
-import { valuesOf } from "../base/secret-values.ts";
 import { lastLine } from "../base/text.ts";
 import { Branch } from "../changes/git/branch.ts";
 import { catchUp, noteIfPushed } from "../changes/git/catch-up.ts";
-import { commitWork, measurePending } from "../changes/git/commit-work.ts";
+import { measurePending } from "../changes/git/commit-work.ts";
 import { REVIEWED_REF } from "../changes/git/commits.ts";
 import { bringBack } from "../changes/git/kept.ts";
 import { findPlace } from "../changes/git/place.ts";
 import { create, disownCheckOutput, prepareForCheck } from "../changes/git/prepare.ts";
 import { showToOwnGit } from "../changes/git/worktree.ts";
 import { placeRequest } from "../changes/review.ts";
-import { secretWarning } from "../changes/secrets.ts";
 import { copyingInstalls } from "../sandbox/caches.ts";
 import { prepareForSetup } from "../sandbox/venv.ts";
-import { readEdge } from "../system/files.ts";
-import { describeChange, pendingAfter, someOf, withSecretWarning } from "../task/change.ts";
-import { asData } from "../task/prompt.ts";
-import type { Reason } from "../task/reasons/reason.ts";
-import { RUN_FILES } from "../task/run.ts";
-import { describeWarning } from "../task/warnings.ts";
+import { pendingAfter, someOf } from "../task/change.ts";
+import { asData, continuesThread } from "../task/prompt.ts";
+import { keepsOrDrops } from "../task/repeat.ts";
 import { addNotes, recordFacts } from "./facts.ts";
 import { addToPrompt } from "./plan.ts";
-import { failWith, hasCodexRun, type StepContext, type StepKind } from "./step.ts";
+import type { StepContext, StepKind } from "./step.ts";
 
-const REPLY_BYTES = 16 * 1024;
 const MOST_CONFLICTS_NAMED = 100;
-/** What the step `commit` exits with when it has committed conflict markers. */
-const UNRESOLVED = 3;
 
 const short = (commit: string) => commit.slice(0, 7);
 
@@ -67,7 +58,8 @@ export const CATCH_UP: StepKind = {
   async perform(context) {
     const { plan, task, run, say } = context;
     const branch = branchIn(context);
-    const { span, conflicts } = await catchUp(branch, plan.worktree!);
+    const trial = { isOnTrial: keepsOrDrops(task), keepsAttempt: continuesThread(task) };
+    const { span, conflicts } = await catchUp(branch, plan.worktree!, trial);
     await showToOwnGit(branch);
     const pending = pendingAfter(task.status.change?.pending, await measurePending(branch, span), run.startedAt);
     recordFacts(plan.stem, { pending, tips: { before: span.tip, after: span.tip } });
@@ -82,48 +74,6 @@ export const CATCH_UP: StepKind = {
     addToPrompt(plan, asData(request, conflicts.slice(0, MOST_CONFLICTS_NAMED).join("\n")));
   },
 };
-
-export const COMMIT: StepKind = {
-  wanted: ({ worktree }) => worktree !== undefined,
-  runsIf: hasCodexRun,
-  alsoAfterStop: true,
-  perform: commit,
-  judge({ name, exitCode, output }, { result, logs }) {
-    if (exitCode === 0) return result;
-    const reason: Reason =
-      exitCode === UNRESOLVED
-        ? { code: "conflict-markers", files: someOf(logs.facts.unresolved ?? []) }
-        : { code: "step-failed", step: name, detail: lastLine(output) };
-    return failWith(result, { cause: "failed", reason });
-  },
-};
-
-async function commit(context: StepContext): Promise<number> {
-  const { plan, task, run, result, logs, say } = context;
-  const { exitCode, check } = result;
-  const isFinished = exitCode === 0;
-  // A run that succeeds with a red check found it red, and its commit is not to blame.
-  const isRed = Boolean(check?.after) && result.cause !== "succeeded";
-  const flaw = isRed ? "check failed" : !isFinished || check?.after === null ? "unfinished" : undefined;
-  // The message may be pushed.
-  const secrets = valuesOf(context.secrets);
-  const reply = redact(readEdge(plan.stem + RUN_FILES.lastMessage, "start", REPLY_BYTES), secrets);
-  const branch = branchIn(context);
-  const made = await commitWork(branch, { reply, flaw, isFinished, continues: task.status.next?.cutOff !== undefined });
-  const { change, unresolved } = made;
-  const measured = pendingAfter(logs.facts.pending ?? undefined, made.pending, run.startedAt, check);
-  const pending = measured && withSecretWarning(measured, await secretWarning(branch, context.secrets));
-  const before = logs.facts.tips && branch.inPlaceOf(logs.facts.tips.before);
-  const tips = before === undefined ? undefined : { before, after: branch.record?.tip ?? before };
-  recordFacts(plan.stem, { change, pending, tips, unresolved });
-  if (change) say(`${short(change.commit!)} on ${plan.worktree!.branch}: ${describeChange(change)}`);
-  else say(pending ? `nothing new; still pending: ${describeChange(pending)}` : "no changes");
-  addNotes(plan.stem, made.notes);
-  for (const warning of pending?.warnings ?? []) say(`the change ${describeWarning(warning)}`);
-  if (unresolved.length === 0) return 0;
-  say(`it left conflict markers in ${someOf(unresolved)}`);
-  return UNRESOLVED;
-}
 
 /** Runs a check on the files that the commit will have, and so that those which it writes do not count as Codex's change. */
 export async function apartFromChange(context: StepContext, when: "before" | "after", check: () => Promise<number>) {

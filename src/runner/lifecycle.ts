@@ -4,6 +4,7 @@ import { redact, withoutSecrets } from "../base/redact.ts";
 import { oneLine, truncate } from "../base/text.ts";
 import { whyParentChangeIsAbsent } from "../changes/parent-change.ts";
 import { causeOfError } from "../codex/failures.ts";
+import { readPlanFile } from "../host/plan-file.ts";
 import { requireWorkspace } from "../host/workspace.ts";
 import { secretValues } from "../sandbox/secrets.ts";
 import { SECOND } from "../schedule/duration.ts";
@@ -16,9 +17,10 @@ import { claim, isDue, noteWaiting, planRun } from "../task/claim.ts";
 import { withItemDefaults } from "../task/effective.ts";
 import { expireLease, hasStaleLease, holdsLease, itemStatus, newLease, renew } from "../task/lease.ts";
 import { NotStarted } from "../task/not-started.ts";
-import { isSameReason, mapTexts, type Reason, reasonOfError } from "../task/reasons/reason.ts";
+import { afterReadingPlan } from "../task/plan.ts";
+import { isSameReason, mapTexts, type Reason, ReasonedRefusal, reasonOfError } from "../task/reasons/reason.ts";
 import type { Result, Run, RunStart } from "../task/run.ts";
-import { amend, isGated, isItem, needsGate, type Task, withStatus } from "../task/task.ts";
+import { amend, halt, isGated, isItem, needsGate, type Task, withStatus } from "../task/task.ts";
 import { whyNotNow } from "../task/why-not-now.ts";
 import { workspaceOf } from "../task/workspace.ts";
 import type { Recheck } from "./activities.ts";
@@ -34,7 +36,7 @@ const ASK_AGAIN_MS = 15 * SECOND;
 
 export async function startTask(context: Context, due: Task, activity: Activity): Promise<Recheck> {
   const { clock } = context.store;
-  const current = await context.change(due, (task) => expireLease(task, clock()));
+  const current = await context.change(due, (task) => withNextItem(expireLease(task, clock()), clock()));
   const readiness = await (await context.actionFor(current)).examine(current, activity);
   if ("waitMs" in readiness) return { when: "next-poll", ms: readiness.waitMs };
   const { task } = readiness;
@@ -45,8 +47,8 @@ export async function startTask(context: Context, due: Task, activity: Activity)
   const { start, lateMs } = planRun(task, newRunId(clock()), clock());
   let prepared: PreparedRun;
   try {
-    const { next, unread } = task.status;
-    const hasBegun = Boolean(next?.retry ?? next?.cutOff ?? unread?.gate);
+    const { next, unread, streak } = task.status;
+    const hasBegun = Boolean(next?.retry ?? next?.cutOff ?? unread?.gate ?? streak?.runs);
     if (!start.requested && !hasBegun && lateMs > skipIfLateMs)
       throw new NotStarted({ cause: "skipped", reason: { code: "late", lateMs, limitMs: skipIfLateMs } });
     if (task.spec.to === undefined || isGated(task.spec)) requireWorkspace(task);
@@ -78,6 +80,17 @@ export async function startTask(context: Context, due: Task, activity: Activity)
   }
   if (claimed) return follow(context, claimed, activity, () => prepared.begin(claimed));
   return { ...SHORTLY, directory: directoryWrittenBy(prepared.run) };
+}
+
+/** A plan is read before each run, so the user may edit it meanwhile. */
+function withNextItem(task: Task, now: number): Task {
+  if (task.spec.plan === undefined || !isDue(task, now)) return task;
+  try {
+    return afterReadingPlan(task, readPlanFile(task.spec.plan));
+  } catch (error) {
+    if (error instanceof ReasonedRefusal) return halt(task, "blocked", error.reason);
+    throw error;
+  }
 }
 
 /** What they said is stored, and the next pass starts the run when it has a slot and its directory. */

@@ -55,7 +55,7 @@ export function makePass(pass: Pass): PassResult {
   const nearlyDue: Task[] = [];
   let nextAt = Infinity;
   for (const task of free) {
-    const { run, lease, next, unread } = task.status;
+    const { run, lease, next, unread, streak } = task.status;
     const retry = next?.retry;
     if (run) {
       if (isOrphan(task, now)) adopt(pass, task);
@@ -69,10 +69,9 @@ export function makePass(pass: Pass): PassResult {
         ended.then(() => ({ when: "now" })),
       );
     } else {
-      // A condition that matched, a parent that ran or a try that failed during this `run-due` was due when it began.
-      const isUp =
-        isDue(task, isCondition(task.spec.trigger) || retry || unread?.replies ? now : Math.min(now, dueBy)) ||
-        isWatching(task);
+      // What follows from work that was due when this `run-due` began is its work too.
+      const isFollowUp = isCondition(task.spec.trigger) || retry || unread?.replies || streak?.runs;
+      const isUp = isDue(task, isFollowUp ? now : Math.min(now, dueBy)) || isWatching(task);
       const dueAt = (isUp ? null : nextRunAt(task)) ?? Infinity;
       const looksAhead = !services.once && !task.spec.wake && dueAt - now > LOOK_AHEAD_MS;
       // Under `--now` the clock stands still, and no wait would bring it.

@@ -181,7 +181,7 @@ export class Draft {
       };
       if (run.kind !== "unstarted" && (!isGivenBack || spending.tokens > 0)) this.#spend(task, spending);
     }
-    const succeeded = record?.status === "succeeded" && record.outcome !== "quiet";
+    const succeeded = record?.status === "succeeded" && record.outcome !== "quiet" && outcome.cause !== "still-red";
     this.#replace(before, task, succeeded ? (outcome.reply ?? "") : undefined);
     const after = limitsAfter(limits, task, run, outcome);
     const isNewer = outcome.meter && outcome.meter.readAt >= Math.min(meter?.readAt ?? 0, Date.now());

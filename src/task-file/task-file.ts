@@ -22,7 +22,7 @@ export interface TaskFile {
 }
 
 export const SCHEDULE_KEYS = ["interval", "when", "cron", "at", "after-task"];
-const PATH_KEYS = ["cwd", "dotenv"];
+const PATH_KEYS = ["cwd", "dotenv", "plan"];
 const OTHER_SPELLINGS = new Map([["workspace", "cwd"]]);
 const LARGEST_FILE = 288 * 1024;
 

@@ -7,6 +7,7 @@ import { enforceBudget, spentBudget } from "./budget.ts";
 import { CHECK_NAMES } from "./checks.ts";
 import { reopen, requireNotCancelled } from "./manage.ts";
 import { type Need, optionsSet } from "./options.ts";
+import { withImpliedRepeat } from "./repeat.ts";
 import { amend, hasAsked, isEnded, isGated, isItem, kindOf, type Spec, type Task, withStatus } from "./task.ts";
 import { isCondition, isSchedule, repeats, type Trigger } from "./trigger.ts";
 import { hasWorktree } from "./workspace.ts";
@@ -34,9 +35,22 @@ const NEEDS: Record<Need, [isMet: (spec: Spec) => boolean, refusal: string]> = {
   "no-wake": [(spec) => !spec.wake, "cannot apply to a wake, whose turns are not counted."],
   thread: [(spec) => spec.to !== undefined, "applies only with --to THREAD."],
   repeats: [(spec) => repeats(spec.trigger), RUNS_ONCE],
+  "goes-on": [
+    ({ trigger, repeat }) => repeats(trigger) || repeat === true,
+    "cannot apply to a task that runs once. Leave it out, or use a repeating schedule or --repeat.",
+  ],
   "several-runs": [
-    ({ trigger, isHandedOver }) => repeats(trigger) || trigger.kind === "queue" || isHandedOver === true,
+    ({ trigger, isHandedOver, repeat }) =>
+      repeats(trigger) || trigger.kind === "queue" || Boolean(isHandedOver || repeat),
     RUNS_ONCE,
+  ],
+  "starts-once": [
+    ({ trigger, wake }) => trigger.kind === "once" && !wake,
+    "goes with a task that starts once, and not with an interval, a calendar or the queue. Use do, with --at for a later start.",
+  ],
+  "own-copy": [
+    (spec) => hasWorktree({ spec }) && !spec.readOnly,
+    "keeps or drops each run in a worktree, so it applies with neither --in-place nor --read-only.",
   ],
   server: [(spec) => (spec.to ?? spec.reportTo) !== undefined, "applies only with --to THREAD or --report-to THREAD."],
   // A worker's flags may yet give an item its worktree.
@@ -55,7 +69,7 @@ export function requireApplicable(spec: Spec): void {
   if (spec.trigger.kind === "after" && spec.afterTask === undefined)
     throw new UsageError("Without --after-task it would never run. Give it a schedule in the same command.");
   for (const { option } of optionsSet(spec)) {
-    const unmet = option.needs?.find((need) => !NEEDS[need][0](spec));
+    const unmet = option.needs?.find((need) => !NEEDS[need][0](withImpliedRepeat(spec)));
     if (unmet) throw new UsageError(`--${option.flag} ${NEEDS[unmet][1]}`, option.flag);
   }
 }
@@ -65,11 +79,12 @@ export function applySpec(existing: Task | undefined, definition: Definition, no
   const keepsPlace = existing !== undefined && sameTiming(existing.spec.trigger, definition.spec.trigger);
   const merged = existing ? merge(existing, definition, keepsPlace) : definition.spec;
   const chosen = keepsPlace && definition.declared ? undefined : definition.dueAt;
-  const spec =
+  const timed =
     chosen !== undefined && merged.trigger.kind === "grid"
       ? { ...merged, trigger: anchoredAt(merged.trigger, chosen) }
       : merged;
-  requireApplicable(spec);
+  requireApplicable(timed);
+  const spec = withImpliedRepeat(timed);
   const dueAt = chosen ?? (keepsPlace ? undefined : firstDueAt(spec, now));
   // `edit --expires now` is a way to end a task.
   const endsNow = existing !== undefined && spec.expires?.afterMs === 0;
@@ -140,7 +155,11 @@ function withoutOutdated(task: Task, before: Spec): Task {
     ...(changed("cwd") && !pending && { change: undefined }),
   });
   return amend(current, {
-    next: changed("prompt", "cwd", "worktree", "inPlace", "base") ? { cutOff: undefined } : {},
+    next: {
+      ...(changed("prompt", "cwd", "worktree", "inPlace", "base") && { cutOff: undefined }),
+      ...(changed("plan") && { item: undefined }),
+    },
+    progress: changed("plan") ? { plan: undefined } : {},
     unread: {
       ...(changed("cwd", "if", "onChange") && { gate: undefined }),
       ...(hasOtherChecks && { feedback: undefined }),

@@ -1,4 +1,5 @@
 import type { Reason } from "./reasons/reason.ts";
+import { defaultRunLimit, endingOfWork, keepsOrDrops } from "./repeat.ts";
 import type { EndedPhase } from "./status.ts";
 import { halt, isEnded, isItem, isSeries, type Task } from "./task.ts";
 
@@ -13,10 +14,14 @@ export function spentBudget(task: Task, now: number): BudgetEnd | undefined {
   const ending = next?.answer ? undefined : limitReached(task, now);
   if (ending?.phase !== "done") return ending;
   const budget = ending.reason;
+  // The open items of a plan wait for a person, however long that takes.
+  if (task.spec.plan !== undefined) return phase === "blocked" ? undefined : endingOfWork(task, budget);
   if (phase === "blocked" || last?.status === "blocked")
     return failed({ code: "spent-while-blocked", budget, because: phase === "blocked" ? reason : last?.reason });
-  if (next?.cutOff || next?.repair || (next?.retry && !totals?.runs))
+  const isHalfDone = Boolean(next?.cutOff || next?.repair) && !keepsOrDrops(task);
+  if (isHalfDone || (next?.retry && !totals?.runs))
     return failed({ code: "spent-before-retry", budget, because: last?.reason ?? reason });
+  if (task.spec.repeat) return endingOfWork(task, budget);
   if (task.spec.until === undefined || streak?.checkStatus === 0) return ending;
   return failed({ code: "still-red", runs: totals?.runs ?? 0, because: budget });
 }
@@ -34,6 +39,8 @@ function limitReached(task: Task, now: number): BudgetEnd | undefined {
     return failed({ code: "max-failures", limit: maxFailures, because: last?.reason });
   if (maxRuns !== undefined && runs >= maxRuns)
     return { phase, reason: { code: wake ? "max-fires" : "max-runs", limit: maxRuns } };
+  const limit = defaultRunLimit(task.spec);
+  if (limit !== undefined && (streak?.runs ?? 0) >= limit) return { phase, reason: { code: "default-runs", limit } };
   if (maxTokens !== undefined && tokens >= maxTokens)
     return { phase, reason: { code: "max-tokens", limit: maxTokens, used: tokens } };
   if (expires === undefined || now < expires.at) return undefined;

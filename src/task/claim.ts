@@ -19,7 +19,7 @@ export function planRun({ spec, status }: Task, id: string, now: number): { star
   const slot = status.phase === "active" && status.dueAt !== null && status.dueAt <= now ? status.dueAt : undefined;
   const dueAt = slot ?? status.next?.requestedAt ?? now;
   const missed = slot !== undefined && isSchedule(trigger) ? missedSlots(trigger, slot, now) : undefined;
-  const { replies, isBlockedOnReply } = status.unread ?? {};
+  const { replies, isBlockedOnReply, notes } = status.unread ?? {};
   const start = {
     id,
     dueAt,
@@ -28,6 +28,7 @@ export function planRun({ spec, status }: Task, id: string, now: number): { star
     scheduled: slot !== undefined || undefined,
     missedSlots: missed?.count || undefined,
     hasParentReply: (replies && (!status.next?.answer || isBlockedOnReply)) || undefined,
+    notesRead: notes?.length,
     baseline: status.unread?.gate?.baseline,
   };
   return { start, lateMs: now - (missed?.latest ?? dueAt) };

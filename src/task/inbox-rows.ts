@@ -4,6 +4,7 @@ import { canGoOnAnyway } from "./after-task.ts";
 import { describeChange, type PendingChange, someOf } from "./change.ts";
 import { waitsForItsThread } from "./closed-thread.ts";
 import type { Inbox, Note } from "./inbox.ts";
+import { describeOpenItems, describeProgress } from "./progress.ts";
 import { describeReason } from "./reasons/reason.ts";
 import { hasAsked, isEnded, isItem, isSeries, type Task } from "./task.ts";
 
@@ -64,7 +65,9 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
     const reason = describeReason(status.reason) ?? phase;
     if (pending?.files) unreviewed.set(id, pending);
     if (phase === "blocked" || phase === "uncertain" || canGoOnAnyway(task)) {
-      rows.needsYou.push(rowOf(task, updatedAt, reason, [commandToContinue(task, nameOf(id))]));
+      const row = rowOf(task, updatedAt, withProgress(task, reason), [commandToContinue(task, nameOf(id))]);
+      row.remarks.unshift(...describeOpenItems(task));
+      rows.needsYou.push(row);
     } else if (waitsForItsThread(task)) {
       rows.needsYou.push(rowOf(task, updatedAt, reason, [`show ${nameOf(id)}`]));
     } else if (isKeptQueued(task) && !waitsItsTurn(task)) {
@@ -74,7 +77,8 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
     } else if (pending?.files && !isUnfinished(task) && !(phase === "failed" && failures.has(id))) {
       unreviewed.delete(id);
       const commands = ["diff", "accept", "discard"].map((verb) => `${verb} ${nameOf(id)}`);
-      const row = rowOf(task, pending.at, describePending(pending), commands);
+      const row = rowOf(task, pending.at, withProgress(task, describePending(pending)), commands);
+      if (task.spec.repeat) row.remarks.push(reason, ...describeOpenItems(task));
       if (phase === "failed") row.remarks.push("the task failed");
       if (status.run) row.remarks.push("a run is in flight");
       const next = followers.filter(({ spec }) => spec.afterTask === id).map((follower) => nameOf(follower.id));
@@ -121,6 +125,12 @@ function take<T>(map: Map<string, T>, key: string): T | undefined {
   return value;
 }
 
+/** `6 kept, 2 dropped; 3 files +41 −7`. */
+export function withProgress(task: Task, text: string): string {
+  const progress = describeProgress(task);
+  return progress ? `${progress}; ${text}` : text;
+}
+
 export function describePending(pending: PendingChange): string {
   return oneLine(describeChange(pending, pending.check, pending.notes));
 }
@@ -141,5 +151,6 @@ function commandToContinue(task: Task, name: string): string {
   if (reason?.code === "waits-for-parent") return `resume ${reason.parentId}`;
   if (phase === "active") return "workflow work";
   if (phase === "uncertain") return `run-now ${name}`;
+  if (task.status.streak?.openItems) return `reply ${name} '…'`;
   return thread && hasAsked(task) ? `reply ${name} '…'` : `resume ${name}`;
 }

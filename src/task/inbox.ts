@@ -1,8 +1,9 @@
 // The failures and findings since the last `inbox clear`. Each commit folds its events in, so no reader scans the history.
 import { type Checked, isInstant, isNumber, isString, listOf, maybeNumber, nullable, shape } from "../base/shape.ts";
-import { oneLine } from "../base/text.ts";
+import { afterColon, oneLine } from "../base/text.ts";
 import { describeChange } from "./change.ts";
 import type { LoopEvent, RunFinished } from "./event.ts";
+import { describeOpenItems, describeProgress } from "./progress.ts";
 import { describeReason } from "./reasons/reason.ts";
 import { billable, isFailure } from "./run.ts";
 import { hasStoppedShort, isItem, type Task } from "./task.ts";
@@ -76,7 +77,8 @@ function afterRun(before: Inbox, event: RunFinished, task: Task): Inbox {
   const quietRuns = Number(record.outcome === "quiet");
   const inbox = tallied(before, cwd, Date.parse(record.startedAt), { quietRuns, tokens: billable(record.tokens) });
   const about = { taskId: task.id, cwd, runId: record.id, at: Date.parse(record.finishedAt) };
-  if (retried) return inbox;
+  // The runs of `--repeat` are told together, when the work ends.
+  if (retried || record.kept !== undefined) return inbox;
   if (cause === "still-red") return withoutFailure(inbox, task.id);
   // A loop waits for a person only after several blocked runs, which can be weeks apart.
   if (record.status === "blocked")
@@ -118,9 +120,11 @@ function findingOf({ record, summary }: RunFinished, task: Task): string | undef
 
 function afterEnd(inbox: Inbox, { status, reason, at }: TaskEnded, task: Task, runId: string | undefined): Inbox {
   if (status === "cancelled" || (status === "done" && isItem(task))) return withoutFailure(inbox, task.id);
-  if (status === "done" && !task.spec.wake && hasStoppedShort(task)) {
+  const progress = [describeProgress(task), ...describeOpenItems(task)].filter(Boolean).join("; ");
+  const isUntold = task.spec.repeat ? !task.status.change?.pending : !task.spec.wake && hasStoppedShort(task);
+  if (status === "done" && isUntold) {
     const known = inbox.findings.find(({ taskId }) => taskId === task.id);
-    const text = `it has ended (${reason})${known ? `. Before that: ${known.text}` : ""}`;
+    const text = `it has ended (${reason})${afterColon(progress)}${known ? `. Before that: ${known.text}` : ""}`;
     return noted(inbox, "findings", {
       taskId: task.id,
       cwd: task.spec.cwd,
@@ -137,7 +141,7 @@ function afterEnd(inbox: Inbox, { status, reason, at }: TaskEnded, task: Task, r
   // The section's heading says that the run failed.
   const text = (ending?.code === "run-ended" && ending.status === "failed" && describeReason(ending.because)) || reason;
   // A task that ends because its runs failed has not failed once more.
-  return noted(inbox, "failed", { ...about, text, count: known ? 0 : 1 });
+  return noted(inbox, "failed", { ...about, text: progress ? `${text} (${progress})` : text, count: known ? 0 : 1 });
 }
 
 export function withoutFailure(inbox: Inbox, id: string): Inbox {

@@ -4,9 +4,10 @@ import { nextSlot } from "../schedule/schedule.ts";
 import { canGoOnAnyway } from "./after-task.ts";
 import { spentBudget } from "./budget.ts";
 import { remember } from "./memory.ts";
+import { requireValidPrompt } from "./prompt.ts";
 import { describeReason, saying } from "./reasons/reason.ts";
 import type { Answer, EndedPhase } from "./status.ts";
-import { amend, halt, isClosed, isEnded, isItem, isSeries, type Task, withStatus } from "./task.ts";
+import { amend, halt, hasAsked, isClosed, isEnded, isItem, isSeries, type Task, withStatus } from "./task.ts";
 import { isSchedule, repeats } from "./trigger.ts";
 
 /** `--all` leaves wakes and queue items, which may belong to others. */
@@ -43,7 +44,8 @@ export function resume(task: Task, now: number): Task {
   if (phase === "paused")
     return amend(withStatus(task, { phase: "active", dueAt: kept }), { next: next?.answer && { requestedAt: now } });
   if (phase === "cancelled" || phase === "blocked") return reopen(task, phase === "blocked" ? now : kept, now);
-  if (isSeries(task) || isItem(task)) return reopen(task, trigger.kind === "after" ? null : upcoming, now);
+  if (isSeries(task) || isItem(task) || task.spec.repeat)
+    return reopen(task, trigger.kind === "after" ? null : upcoming, now);
   throw new Refusal(`${task.id} is ${phase}. To run it once more: codex-loop run-now ${task.id}`);
 }
 
@@ -52,6 +54,8 @@ export function answer(task: Task, given: Answer, now: number): Task {
   const { phase, reason = saying(phase), run, lease, last, dueAt, next } = requireNotCancelled(task).status;
   if (task.spec.to !== undefined)
     throw new Refusal(`${task.id} runs in a live thread. Answer it there: codex resume ${task.spec.to}`);
+  if (task.spec.repeat && !(phase === "blocked" && hasAsked(task) && task.spec.plan === undefined))
+    return leaveNote(task, given.text, now);
   if (run ?? lease)
     throw new Refusal(`${task.id} is running. Reply when it has finished: codex-loop logs ${task.id} --follow`);
   if (!last && phase !== "blocked")
@@ -62,6 +66,15 @@ export function answer(task: Task, given: Answer, now: number): Task {
   const asked = withStatus(task, { next: { answer: { ...given, text, ending }, requestedAt: now } });
   const open = phase === "active" || phase === "paused" ? asked : reopen(asked, isOver ? dueAt : now, now);
   return remember(open, { at: now, kind: "answer", text: given.text });
+}
+
+/** `reply` to work that goes run after run. The next run gets the note, and work that has stopped goes on. */
+function leaveNote(task: Task, text: string, now: number): Task {
+  const { phase, unread } = task.status;
+  const notes = [...(unread?.notes ?? []), text];
+  requireValidPrompt(notes.join("\n\n"));
+  const noted = remember(amend(task, { unread: { notes } }), { at: now, kind: "answer", text });
+  return phase === "active" || phase === "paused" ? noted : reopen(noted, now, now);
 }
 
 /** `run-now`: one run beside the schedule. A one-shot or wake that has ended is armed again. */

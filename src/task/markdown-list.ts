@@ -5,13 +5,14 @@ export interface ListItem {
   /** The item without its bullet and box, followed by what is indented under it. */
   text: string;
   isOpen: boolean;
+  hasBox: boolean;
   /** The line on which it starts, counted from 1. */
   line: number;
   /** The nearest heading above it. */
   heading?: string;
 }
 
-interface Entry extends Omit<ListItem, "text" | "isOpen"> {
+interface Entry extends Omit<ListItem, "text" | "isOpen" | "hasBox"> {
   /** What stands between the brackets, where the item has a box. */
   box?: string;
   lines: string[];
@@ -34,7 +35,13 @@ export function readListItems(markdown: string): ListItem[] {
   const entries = topLevelEntries(linesOf(markdown));
   const boxed = entries.filter(({ box }) => box !== undefined);
   return (boxed.length > 0 ? boxed : entries)
-    .map((entry) => ({ text: textOf(entry.lines), isOpen: isOpen(entry), line: entry.line, heading: entry.heading }))
+    .map((entry) => ({
+      text: textOf(entry.lines),
+      isOpen: isOpen(entry),
+      hasBox: entry.box !== undefined,
+      line: entry.line,
+      heading: entry.heading,
+    }))
     .filter(({ text }) => text !== "");
 }
 

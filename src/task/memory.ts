@@ -1,4 +1,4 @@
-// What a task with `--memory` keeps of its earlier runs.
+// What a task with `--memory` keeps of its earlier runs, and one with `--repeat` of the user's replies.
 import { toIso } from "../schedule/instant.ts";
 import type { Memory } from "./status.ts";
 import { type Task, withStatus } from "./task.ts";
@@ -14,7 +14,7 @@ const LABELS = {
 };
 
 export function remember(task: Task, { text, ...entry }: Memory): Task {
-  if (!task.spec.memory || text.trim() === "") return task;
+  if (!(task.spec.memory || task.spec.repeat) || text.trim() === "") return task;
   const bytes = Buffer.from(text.trim());
   const end =
     bytes.length <= ENTRY_BYTES

@@ -36,6 +36,9 @@ export type Need =
   | "process"
   | "thread"
   | "repeats"
+  | "goes-on"
+  | "starts-once"
+  | "own-copy"
   | "several-runs"
   | "no-wake"
   | "queue"
@@ -201,19 +204,29 @@ export const OPTIONS = {
   }),
   until: row("until", "a check, run in the sandbox after Codex: the task goes on until it passes", {
     ...command,
-    needs: ["spawn", "repeats"],
+    needs: ["spawn", "goes-on"],
+  }),
+  repeat: row("repeat", "run after run with no pause, keeping each that helps, until Codex says that it is done", {
+    ...toggle,
+    needs: ["spawn", "starts-once"],
+  }),
+  plan: row("plan", "work through a Markdown checklist, one item to a run", {
+    value: "FILE",
+    read: (text, _, { path }) => path(text),
+    stored: isString,
+    needs: ["spawn", "starts-once", "own-copy"],
   }),
   adaptive: row("adaptive", "obey a last reply line of LOOP: done, LOOP: quiet or LOOP: next 20m", {
     ...toggle,
     needs: ["spawn", "repeats"],
   }),
-  maxRuns: row("max-runs", "end the task after this many runs", { ...count, needs: ["repeats"] }),
+  maxRuns: row("max-runs", "end the task after this many runs", { ...count, needs: ["goes-on"] }),
   maxTokens: row("max-tokens", "end the task once it has used this many tokens", {
     ...count,
     read: (text, flag) => parseCount(text, flag),
     needs: ["no-wake", "several-runs"],
   }),
-  maxFailures: row("max-failures", "end the task after this many failures in a row", { ...count, needs: ["repeats"] }),
+  maxFailures: row("max-failures", "end the task after this many failures in a row", { ...count, needs: ["goes-on"] }),
   expires: row("expires", "end the task then: 8h, 7am or ISO 8601", {
     value: "D|TIME|never",
     read: parseExpiry,

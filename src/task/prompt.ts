@@ -4,6 +4,7 @@ import { DAY, MINUTE, readDuration } from "../schedule/duration.ts";
 import { checksOf } from "./checks.ts";
 import { formatMemory } from "./memory.ts";
 import type { Options } from "./options.ts";
+import { formatJournal } from "./progress.ts";
 import type { Access, Directive } from "./run.ts";
 import type { Task } from "./task.ts";
 
@@ -14,6 +15,9 @@ LOOP: done (the work is finished, so stop repeating)
 LOOP: quiet (nothing worth telling the user this time)
 LOOP: next 20m (when to run next, from 1m to 1d)`;
 
+const ONE_STEP =
+  "This task goes on run after run, each in a new thread, and your work is kept or dropped as a whole. Make one focused step that can stand as a commit, then end your turn.";
+const SAY_DONE = "When nothing is left to do, end your reply with the line LOOP: done";
 const DISCARDED = "The user has discarded your earlier change, so those edits are gone from the files.";
 const CONTINUE =
   "Your last turn was cut off by a fault that was not yours. Go on from where it stopped. Check what is already done, and do not repeat it.";
@@ -67,14 +71,20 @@ export function composePrompt(task: Task): string {
     resumes &&
     unread.discarded !== undefined &&
     [DISCARDED, unread.discarded && `Their reason: ${unread.discarded}`].join(" ").trim();
+  const notes = unread.notes && `The user adds:\n${unread.notes.join("\n\n")}`;
+  // The notes that no run has read are the last in the memory, and follow whole.
+  const earlier = memory?.slice(0, Math.max(0, memory.length - (unread.notes?.length ?? 0)));
   const context = [
     spec.prompt,
-    memory &&
-      !resumes &&
-      asData(
-        "This is what has come of this task so far. The user has seen it, so report only what is new.",
-        formatMemory(memory),
-      ),
+    ...describeStep(task),
+    earlier?.length &&
+      (spec.repeat
+        ? `The user has said this about the task, and it still holds:\n${formatMemory(earlier)}`
+        : !resumes &&
+          asData(
+            "This is what has come of this task so far. The user has seen it, so report only what is new.",
+            formatMemory(earlier),
+          )),
     unread.replies?.[0] !== undefined &&
       asData(`This run follows a run of the task ${spec.afterTask}, and this is its reply.`, unread.replies[0]),
     ...(unread.gate?.output ?? []),
@@ -88,7 +98,24 @@ export function composePrompt(task: Task): string {
   ];
   const repaired = next?.repair === undefined ? undefined : [...(resumes ? [] : context), feedback, REPAIR];
   const parts = resumes && next?.cutOff ? [CONTINUE] : (answered ?? repaired ?? [...context, feedback]);
-  return [discarded, ...parts, adaptive].filter(Boolean).join("\n\n");
+  return [discarded, ...parts, notes, adaptive].filter(Boolean).join("\n\n");
+}
+
+/** What this run is for among the task's many, and what came of the others. */
+function describeStep({ spec, status: { next, progress } }: Task): (string | false | undefined)[] {
+  const { text, heading } = next?.item ?? {};
+  const place = heading ? `, under the heading "${heading}"` : "";
+  return [
+    text &&
+      `This run is for one item of the plan ${spec.plan}${place}. Do only this item, and do not edit the plan: the item is ticked for you.\n\n${text}`,
+    spec.plan !== undefined && !text && "No item of the plan is left for this run. Do only what the user adds below.",
+    spec.repeat && spec.plan === undefined && (spec.until === undefined ? `${ONE_STEP} ${SAY_DONE}` : ONE_STEP),
+    progress?.journal &&
+      asData(
+        "These are the latest runs of this task. Work that was not kept is gone from the files, so do not repeat it as it was.",
+        formatJournal(progress.journal),
+      ),
+  ];
 }
 
 /** The note follows every spawned prompt, with the blank line that sets it apart. */
@@ -122,12 +149,15 @@ function briefing({ spec, status }: Task, inWorktree: boolean): string {
 }
 
 /** Only the last line counts, so a reply that quotes a directive does not give one. */
-export function takeDirective(reply: string, { bare, adaptive }: Options): { reply: string; directive?: Directive } {
+export function takeDirective(
+  reply: string,
+  { bare, adaptive, repeat }: Options,
+): { reply: string; directive?: Directive } {
   const text = reply.trimEnd();
   const start = text.lastIndexOf("\n") + 1;
   const directive = text.length - start > 2000 ? undefined : readDirective(text.slice(start));
-  const isObeyed = directive?.kind === "blocked" ? !bare : directive?.kind === "quiet" ? !bare || adaptive : adaptive;
-  return directive && isObeyed ? { reply: text.slice(0, start).trimEnd(), directive } : { reply };
+  const isObeyed = { blocked: !bare, quiet: !bare || adaptive, done: adaptive || repeat, next: adaptive };
+  return directive && isObeyed[directive.kind] ? { reply: text.slice(0, start).trimEnd(), directive } : { reply };
 }
 
 function readDirective(line: string): Directive | undefined {

@@ -1,10 +1,12 @@
 // What becomes of a task once a person has judged its change.
 import { remember } from "./memory.ts";
+import { withItemsLanded, withoutProgress } from "./plan.ts";
 import { amend, halt, isSeries, type Task, withStatus } from "./task.ts";
 
 /** A task that runs once has done its work when its work is taken, whatever its check had said. */
 export function afterAccept(task: Task): Task {
-  return task.status.phase === "failed" && !isSeries(task) ? halt(task, "done", { code: "accepted" }) : task;
+  const landed = withItemsLanded(task, () => true);
+  return task.status.phase === "failed" && !isSeries(task) ? halt(landed, "done", { code: "accepted" }) : landed;
 }
 
 /** Neither its thread, a try that was cut off nor the items that depend on it may go on as if its work were there. */
@@ -13,9 +15,9 @@ export function afterDiscard(task: Task, reason: string, now: number): Task {
   // A task that runs once has no question left when the work that it asked about is gone.
   const ending = phase === "done" ? phase : phase === "blocked" && !isSeries(task) ? "cancelled" : undefined;
   const ended = ending ? halt(task, ending, { code: "discarded" }) : task;
-  const told = amend(withStatus(ended, { landedTip: undefined }), {
+  const told = amend(withStatus(withoutProgress(ended), { landedTip: undefined }), {
     unread: { discarded: reason },
-    next: { cutOff: undefined },
+    next: { cutOff: undefined, repair: undefined },
   });
   return remember(told, { at: now, kind: "discarded", text: reason });
 }

@@ -98,6 +98,8 @@ const RUN_START = {
   missedSlots: maybeNumber,
   /** The run is for the first of its parent's replies. */
   hasParentReply: maybeFlag,
+  /** How many of the user's notes its prompt holds. More may come while it goes. */
+  notesRead: maybeNumber,
   /** The hash of the `--on-change` output that this run acts on. */
   baseline: maybeText,
   note: maybeText,
@@ -162,6 +164,13 @@ export interface Tips {
   after: string;
 }
 
+/** Work that was taken out of the worktree, and is kept under `ref`. */
+export interface Dropped {
+  ref: string;
+  /** The run was another try, and added nothing to the one before it. */
+  isAsBefore: boolean;
+}
+
 /** The last line of a reply. */
 export type Directive =
   | { kind: "done" }
@@ -197,6 +206,7 @@ export interface Outcome {
   /** A failed check's output, for the next prompt. */
   feedback?: string;
   directive?: Directive;
+  dropped?: Dropped;
   tips?: Tips;
   edits?: Edits;
   stack?: string;
@@ -234,6 +244,10 @@ export interface RunRecord {
   check?: CheckResult;
   /** Codex's session file could not be read, so `tokens` may be short. */
   tokensPartial?: boolean;
+  /** Set only under `--repeat`. It is null while another try or an answer may yet decide. */
+  kept?: boolean | null;
+  /** The ref that keeps work which was taken out of the worktree. */
+  droppedRef?: string;
   tips?: Tips;
   edits?: Edits;
   /** The stack trace of an error that codex-loop did not expect. */

@@ -1,9 +1,11 @@
 import { toIso } from "../schedule/instant.ts";
 import { repliesAfter } from "./after-task.ts";
 import { enforceBudget } from "./budget.ts";
+import { subjectOf, withDecision } from "./keep-or-drop.ts";
 import { holdsLease } from "./lease.ts";
 import { remember } from "./memory.ts";
 import { describeReason, type Reason, saying } from "./reasons/reason.ts";
+import { endWork, keepsOrDrops } from "./repeat.ts";
 import {
   billable,
   type Cause,
@@ -17,8 +19,8 @@ import {
   type Tokens,
 } from "./run.ts";
 import type { Retry } from "./status.ts";
-import { blockedAfter, didItsPart, failuresAfter, idleAfter } from "./streak.ts";
-import { amend, halt, isEnded, isItem, type Task, withStatus } from "./task.ts";
+import { blockedAfter, didItsPart, failuresAfter, faultsAfter, idleAfter, isKept, missesAfter } from "./streak.ts";
+import { amend, halt, isEnded, isItem, isSeries, type Task, withStatus } from "./task.ts";
 import { type Next, whatFollows } from "./what-follows.ts";
 
 export interface Settlement {
@@ -38,15 +40,19 @@ export function settle(before: Task, runId: string, seen: Outcome): Settlement |
   const { run } = before.status;
   if (run?.id !== runId) return undefined;
   const outcome = withWhatTheStateKnows(before, run, seen);
-  const status = STATUS_OF[outcome.cause];
+  // Progress towards a goal is no failure.
+  const status = outcome.cause === "still-red" && outcome.change ? "succeeded" : STATUS_OF[outcome.cause];
   const next = whatFollows(before, run, outcome);
   const retry = next.action === "retry" ? next.retry : undefined;
-  const record = status && recordOf(before, run, outcome, status, retry);
+  const isDecided = isFinalTry(before, outcome, next);
+  const kept = before.spec.repeat ? (isDecided ? isKept(outcome) : null) : undefined;
+  const record = status && { ...recordOf(before, run, outcome, status, retry), kept };
   const noted = record ? withTraces(before, run, outcome, record) : before;
-  const counted = next.action === "retry" ? giveBack(noted, run, outcome, retry) : useUp(noted, before, run, outcome);
-  const task = withStatus(counted, {
+  const used =
+    next.action === "retry" ? giveBack(noted, run, outcome, retry) : useUp(noted, before, run, outcome, next);
+  const task = withStatus(isDecided ? withDecision(used, before, outcome) : used, {
     ...(before.status.phase === "active" && { reason: whyItStillWaits(before, outcome) }),
-    ...(next.action === "advance" && { dueAt: next.dueAt }),
+    ...("dueAt" in next && { dueAt: next.dueAt }),
     ...(holdsLease(before, run) && { lease: undefined }),
     run: undefined,
   });
@@ -56,19 +62,32 @@ export function settle(before: Task, runId: string, seen: Outcome): Settlement |
   return { task: moved, run, outcome, record, retried, isGivenBack };
 }
 
+/** Codex has had its turn at a piece of work that is kept or dropped, and no other try or answer will add to it. */
+function isFinalTry(task: Task, outcome: Outcome, { action }: Next): boolean {
+  if (!task.spec.repeat && !keepsOrDrops(task)) return false;
+  const waitsForAnswer = outcome.cause === "blocked" && !task.status.next?.item;
+  const mayGoOn = action === "retry" || action === "repair" || waitsForAnswer;
+  return isKept(outcome) || (!mayGoOn && (outcome.exitCode ?? outcome.threadId) !== undefined);
+}
+
 function withPhase(task: Task, next: Next, now: number): Task {
-  // A `run-due` starts nothing that became due after it began, unless that is a retry.
-  if (next.action === "repair")
-    return amend(withStatus(task, { dueAt: now }), { next: { repair: next.tries, retry: { at: now, tries: 0 } } });
+  if (next.action === "repair") {
+    // A task with slots keeps them, and makes the try beside its schedule. Holds apply to it as to a slot.
+    const request = isSeries(task) && { requestedAt: now, requestHeld: true };
+    // A `run-due` starts nothing that became due after it began, unless that is a retry.
+    return amend(task, { next: { repair: next.tries, retry: { at: now, tries: 0 }, ...request } });
+  }
+  if (next.action === "finish") return endWork(task, next.reason);
   if (next.action === "end") return halt(task, next.phase, next.reason);
   // A paused task stays paused, and its run's record says what it needs.
   return next.action === "block" && task.status.phase === "active" ? halt(task, "blocked", next.reason) : task;
 }
 
 function withMemoryOf({ cause, outcome, reply, reason, finishedAt }: Outcome, task: Task): Task {
-  const isNews = cause === "blocked" || (outcome !== undefined && outcome !== "quiet");
-  const text = reply?.trim() || (cause === "blocked" && describeReason(reason)) || "";
-  return isNews ? remember(task, { at: finishedAt, kind: "result", text }) : task;
+  const isNews = cause === "blocked" || cause === "still-red" || (outcome !== undefined && outcome !== "quiet");
+  const said = reply?.trim() || (cause === "blocked" && describeReason(reason)) || "";
+  const text = cause === "still-red" && said ? `${said} (The check stayed red.)` : said;
+  return isNews && !task.spec.repeat ? remember(task, { at: finishedAt, kind: "result", text }) : task;
 }
 
 function whyItStillWaits(task: Task, { cause, reason }: Outcome): Reason | undefined {
@@ -127,14 +146,20 @@ function giveBack(task: Task, run: Run, outcome: Outcome, retry: Retry | undefin
 }
 
 /** Counts the run, and drops what it has used. `before` is the task without this run's traces. */
-function useUp(task: Task, before: Task, run: Run, outcome: Outcome): Task {
-  const { next, unread, baseline, totals } = task.status;
+function useUp(task: Task, before: Task, run: Run, outcome: Outcome, { action }: Next): Task {
+  const { next, unread, baseline, totals, streak } = task.status;
+  const notes = unread?.notes?.slice(outcome.threadId === undefined ? 0 : (run.notesRead ?? 0));
   const { cause, feedback, reason, threadId } = outcome;
   const replies = isItem(task) ? unread?.replies : repliesAfter(task, run, outcome);
   const used = amend(withStatus(task, { next: undefined }), {
     // An item keeps its answer, which is what lets any runner make its further attempts.
-    next: { requestedAt: next?.requestedAt, answer: isItem(task) ? next?.answer : undefined },
+    next: {
+      requestedAt: next?.requestedAt,
+      answer: isItem(task) ? next?.answer : undefined,
+      ...(action === "repair" && { item: next?.item, subject: subjectOf(before, outcome) }),
+    },
     unread: {
+      notes: notes?.length ? notes : undefined,
       gate: cause === "cannot-run" ? unread?.gate : undefined,
       replies,
       isBlockedOnReply: (run.hasParentReply && cause === "blocked") || undefined,
@@ -145,14 +170,19 @@ function useUp(task: Task, before: Task, run: Run, outcome: Outcome): Task {
       failures: failuresAfter(before, outcome) || undefined,
       blocked: blockedAfter(before, outcome) || undefined,
       idle: idleAfter(before, outcome) || undefined,
+      ...(task.spec.repeat && {
+        runs: (streak?.runs ?? 0) + 1,
+        misses: action === "repair" ? streak?.misses : missesAfter(before, outcome) || undefined,
+        faults: faultsAfter(before, outcome) || undefined,
+      }),
     },
   });
   if (cause === "gate-closed") return amend(used, { totals: { gateSkips: (totals?.gateSkips ?? 0) + 1 } });
 
   const isFailedAttempt = holdsLease(task, run) && cause !== "blocked" && STATUS_OF[cause] !== "succeeded";
   const uncounted: Cause[] = ["skipped", "cannot-run", "gate-broke"];
-  const seen = run.baseline ?? (next?.answer && baseline?.asked) ?? baseline?.seen;
-  const asked = cause === "blocked" ? (run.baseline ?? baseline?.asked) : baseline?.asked;
+  const seen = run.baseline ?? (next?.answer || next?.repair ? baseline?.asked : undefined) ?? baseline?.seen;
+  const asked = cause === "blocked" || action === "repair" ? (run.baseline ?? baseline?.asked) : baseline?.asked;
   return amend(isFailedAttempt ? withStatus(used, { lastError: describeReason(reason) ?? cause }) : used, {
     totals: { runs: (totals?.runs ?? 0) + Number(!uncounted.includes(cause)) },
     unread: { feedback: didItsPart(cause) || isFailedAttempt ? feedback : (feedback ?? unread?.feedback) },
@@ -189,12 +219,13 @@ function recordOf(task: Task, run: Run, outcome: Outcome, status: RunStatus, ret
     note: [run.note, ...(outcome.notes ?? [])].filter(Boolean).join("; ") || undefined,
     deliveryMode: run.kind === "delivery" ? run.mode : undefined,
     attempt: task.status.streak?.attempts,
-    outcome: status === "succeeded" ? (outcome.outcome ?? "reported") : undefined,
+    outcome: status === "succeeded" ? (outcome.outcome ?? (outcome.change ? "changed" : "reported")) : undefined,
     sandbox: outcome.sandbox,
     retryAt: retry && toIso(retry.at),
     change: outcome.change,
     check: outcome.check,
     tokensPartial: outcome.tokensPartial || undefined,
+    droppedRef: outcome.dropped?.ref,
     tips: outcome.tips,
     edits: outcome.edits,
     stack: outcome.stack,

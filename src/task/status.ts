@@ -16,6 +16,7 @@ import {
 } from "../base/shape.ts";
 import { isChange, isPendingChange, isWorktree } from "./change.ts";
 import { isWatchedCondition } from "./condition.ts";
+import { isProgress } from "./progress.ts";
 import { isReason } from "./reasons/reason.ts";
 import { isCause, isRun, isTokens, RUN_STATUSES } from "./run.ts";
 
@@ -55,6 +56,10 @@ const GROUPS = {
     cutOff: optional(shape({ change: optional(isChange) })),
     /** The last run left the check red, and the next is this extra try, counted from 1, in the same thread. */
     repair: maybeNumber,
+    /** What Codex said of the first of those tries. */
+    subject: maybeText,
+    /** The item of the plan that the run is for. */
+    item: optional(shape({ key: isString, text: isString, heading: maybeText })),
     answer: optional(isAnswer),
     waiting: optional(isWaiting),
   }),
@@ -72,6 +77,8 @@ const GROUPS = {
     parentTip: maybeText,
     /** A red check's output. */
     feedback: maybeText,
+    /** What the user has replied while the work went on. */
+    notes: optional(listOf(isString)),
     /** Why the user discarded the change. It is empty when they gave no reason. */
     discarded: maybeText,
     /** A thread that could not be resumed. */
@@ -86,14 +93,22 @@ const GROUPS = {
     attempts: maybeNumber,
     /** What the check last exited with. */
     checkStatus: maybeNumber,
+    /** Under `--repeat`: all runs, those in a row that kept nothing, and those in a row whose turn did not finish. */
+    runs: maybeNumber,
+    misses: maybeNumber,
+    faults: maybeNumber,
+    /** The items of the plan that were tried and stay open. */
+    openItems: optional(listOf(shape({ key: isString, title: isString, why: isString }))),
   }),
+  /** What was kept and what was dropped. The group goes when the change is discarded. */
+  progress: isProgress,
   /** The task's change. The group goes when that is accepted or discarded. */
   change: shape({ worktree: optional(isWorktree), pending: optional(isPendingChange) }),
   /** Hashes of `--on-change` output. The group goes when the gate or the task's directory is edited. */
   baseline: shape({
     /** The output that the last successful run saw. */
     seen: maybeText,
-    /** The output that a blocked run asked about. It counts as seen once the answer has been acted on. */
+    /** The output of a run that blocked or gets another try. It counts as seen once the answer or the try has succeeded. */
     asked: maybeText,
   }),
   /** Counts over the task's whole life. */
@@ -134,6 +149,7 @@ export const isStatus = shape({
   next: optional(GROUPS.next),
   unread: optional(GROUPS.unread),
   streak: optional(GROUPS.streak),
+  progress: optional(GROUPS.progress),
   change: optional(GROUPS.change),
   baseline: optional(GROUPS.baseline),
   totals: optional(GROUPS.totals),

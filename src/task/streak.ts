@@ -24,3 +24,22 @@ export function blockedAfter({ status: { streak } }: Task, { cause }: Outcome): 
 export function didItsPart(cause: Cause): boolean {
   return STATUS_OF[cause] === "succeeded" || cause === "still-red" || cause === "then-failed";
 }
+
+export function isKept({ change, edits }: Outcome): boolean {
+  return Boolean(change ?? edits);
+}
+
+/** The run was ended from outside, which says nothing about its work. */
+export function wasCutShort({ cause }: Outcome): boolean {
+  return STATUS_OF[cause] === "interrupted" || cause === "cancelled";
+}
+
+/** Runs in a row that kept nothing. The tries at one piece of work count as one. */
+export function missesAfter({ status: { streak } }: Task, outcome: Outcome): number {
+  return isKept(outcome) ? 0 : (streak?.misses ?? 0) + Number(outcome.exitCode !== undefined && !wasCutShort(outcome));
+}
+
+/** Runs in a row in which Codex did not finish a turn. */
+export function faultsAfter({ status: { streak } }: Task, { cause, exitCode }: Outcome): number {
+  return exitCode === 0 ? 0 : (streak?.faults ?? 0) + Number(cause !== "runner-stopped");
+}

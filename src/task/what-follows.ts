@@ -1,17 +1,20 @@
 // What follows a run, for every kind of task.
 import { repliesAfter } from "./after-task.ts";
+import { spentBudget } from "./budget.ts";
 import { hasAttemptsLeft, holdsLease } from "./lease.ts";
 import { type Reason, saying } from "./reasons/reason.ts";
+import { keepsOrDrops, missesAllowed } from "./repeat.ts";
 import { type Cause, type Outcome, type Run, STATUS_OF } from "./run.ts";
 import type { EndedPhase, Retry } from "./status.ts";
-import { idleAfter } from "./streak.ts";
-import { isEnded, isItem, isSeries, type Task } from "./task.ts";
+import { faultsAfter, idleAfter, missesAfter } from "./streak.ts";
+import { amend, isEnded, isItem, isSeries, type Task } from "./task.ts";
 import { delayBeforeSameReply, nextDueAt, retryAfter } from "./timing.ts";
 import { repeats, traitsOf } from "./trigger.ts";
+import { hasWorktree } from "./workspace.ts";
 
 /** How many blocked runs in a row, or red ones that changed nothing, make a repeating task wait for a person. */
 const PATIENCE = 3;
-/** How many more tries the work of `do` gets when it has left the check red. */
+/** How many more tries a piece of work gets when it has left the check red. */
 const REPAIRS = 2;
 
 export type Next =
@@ -19,14 +22,25 @@ export type Next =
   /** The run used up nothing. Without `retry` it is made again as soon as nothing stands in its way. */
   | { action: "retry"; retry?: Retry }
   /** The run counts, and another follows at once in its thread. `tries` is that one's number among the extra tries. */
-  | { action: "repair"; tries: number }
+  | { action: "repair"; tries: number; dueAt: number | null }
+  /** The work of `--repeat` is over. What it has kept decides whether it is done or has failed. */
+  | { action: "finish"; reason: Reason }
   | { action: "block"; reason: Reason }
   | { action: "end"; phase: EndedPhase; reason: Reason };
 
 type Rule = (task: Task, run: Run, outcome: Outcome) => Next | undefined;
 
 /** The first rule that has an answer decides. Where none has, the trigger does. */
-const RULES: Rule[] = [neverReachedModel, wasOvertaken, tryAgain, needsPerson, repairCheck, metGoal, obeyReply];
+const RULES: Rule[] = [
+  neverReachedModel,
+  wasOvertaken,
+  tryAgain,
+  needsPerson,
+  repairCheck,
+  metGoal,
+  repeatOn,
+  obeyReply,
+];
 
 const BY_TRIGGER: Record<ReturnType<typeof traitsOf>["source"], (task: Task, run: Run, outcome: Outcome) => Next> = {
   interval: afterSlot,
@@ -66,7 +80,8 @@ function needsPerson(task: Task, run: Run, outcome: Outcome): Next | undefined {
   // A repeating task has a next slot, at which the cause may be gone. A follower would only meet the same reply again.
   const mayGoOn =
     isSeries(task) && !run.hasParentReply && !next?.answer?.ending && (streak?.blocked ?? 0) + 1 < PATIENCE;
-  if (cause === "cannot-run" || (cause === "blocked" && !mayGoOn))
+  // A plan has other items meanwhile.
+  if (cause === "cannot-run" || (cause === "blocked" && !mayGoOn && !next?.item))
     return { action: "block", reason: reasonOrCause(outcome) };
   if (cause === "uncertain" && !isSeries(task))
     return end("uncertain", { code: "may-not-have-arrived", taskId: task.id, because: reason });
@@ -75,11 +90,43 @@ function needsPerson(task: Task, run: Run, outcome: Outcome): Next | undefined {
 }
 
 /** A try that changed nothing ends the tries, since the next would start from the same place. */
-function repairCheck({ spec, status }: Task, _run: Run, { cause, reason, madeNoProgress }: Outcome): Next | undefined {
+function repairCheck(task: Task, run: Run, outcome: Outcome): Next | undefined {
+  const { spec, status } = task;
+  const { cause, reason, madeNoProgress, dropped, finishedAt } = outcome;
   const tries = (status.next?.repair ?? 0) + 1;
   const isRed = cause === "failed" && reason?.code === "check-red";
-  const mayTry = spec.isHandedOver && !repeats(spec.trigger) && !spec.readOnly && !madeNoProgress && tries <= REPAIRS;
-  return isRed && mayTry ? { action: "repair", tries } : undefined;
+  const isOneGo = Boolean(spec.isHandedOver || spec.repeat) && !repeats(spec.trigger) && !spec.readOnly;
+  const getsTries = keepsOrDrops(task) ? dropped !== undefined && !isLastRun(task, finishedAt) : isOneGo;
+  if (!isRed || !getsTries || madeNoProgress || tries > REPAIRS) return undefined;
+  const slot = repeats(spec.trigger) && BY_TRIGGER[traitsOf(spec.trigger).source](task, run, outcome);
+  return { action: "repair", tries, dueAt: slot && slot.action === "advance" ? slot.dueAt : finishedAt };
+}
+
+function isLastRun(task: Task, now: number): boolean {
+  const { totals, streak } = task.status;
+  const counted = amend(task, { totals: { runs: (totals?.runs ?? 0) + 1 }, streak: { runs: (streak?.runs ?? 0) + 1 } });
+  return spentBudget(counted, now) !== undefined;
+}
+
+/** Under `--repeat` the next run is due at once. A plan ends when a runner finds no item left in it. */
+function repeatOn(task: Task, run: Run, outcome: Outcome): Next | undefined {
+  const { spec, status } = task;
+  const { cause, reason, directive, finishedAt } = outcome;
+  if (!spec.repeat || cause === "gate-closed" || cause === "skipped") return undefined;
+  const cannotTakeBack = !keepsOrDrops(task) && cause === "failed" && reason?.code === "check-red";
+  if (cause === "then-failed" || cannotTakeBack)
+    return end("failed", { code: "run-ended", status: "failed", because: reason });
+  if (faultsAfter(task, outcome) >= PATIENCE)
+    return end("failed", { code: "keeps-failing", runs: PATIENCE, because: reason });
+  const hasNewNote = (status.unread?.notes?.length ?? 0) > (run.notesRead ?? 0);
+  if (hasNewNote) return advance(finishedAt);
+  if (directive?.kind === "done" && cause === "succeeded" && spec.plan === undefined)
+    return { action: "finish", reason: { code: "said-done" } };
+  const runs = missesAfter(task, outcome);
+  if (runs < missesAllowed(spec)) return advance(finishedAt);
+  const stalled: Reason = { code: "nothing-kept", runs };
+  const hasWorkLeft = (spec.plan ?? spec.until) !== undefined;
+  return { action: hasWorkLeft ? "block" : "finish", reason: stalled };
 }
 
 function metGoal({ spec, status }: Task, run: Run, { cause, reason, exitCode }: Outcome): Next | undefined {
@@ -88,7 +135,8 @@ function metGoal({ spec, status }: Task, run: Run, { cause, reason, exitCode }: 
   if (!ranItsGoal) return undefined;
   if (cause === "then-failed") return end("failed", { code: "then-failed-at-goal", because: reason });
   const hasWorked = Boolean(status.totals?.runs) || exitCode !== undefined;
-  return cause === "goal-met" ? end("done", { code: hasWorked ? "goal-met" : "already-passes" }) : undefined;
+  if (cause !== "goal-met") return undefined;
+  return end("done", hasWorked ? { code: "goal-met" } : { code: "already-passes", inWorktree: hasWorktree({ spec }) });
 }
 
 function obeyReply({ spec, status }: Task, _run: Run, { cause, directive, finishedAt }: Outcome): Next | undefined {
@@ -105,10 +153,12 @@ function afterReply(task: Task, run: Run, outcome: Outcome): Next {
 }
 
 function afterAttempt(task: Task, _run: Run, outcome: Outcome): Next {
-  const { cause, change, pending } = outcome;
+  const { cause, reason, change, pending } = outcome;
   if (STATUS_OF[cause] === "succeeded")
     return end("done", { code: change === null && !pending ? "no-changes" : "completed" });
-  const goesOn = hasAttemptsLeft(task) && cause !== "then-failed";
+  // An earlier attempt made a change and this one saw nothing to add, so the next would start from the same place.
+  const isSpent = reason?.code === "check-red" && change === null && Boolean(pending);
+  const goesOn = hasAttemptsLeft(task) && cause !== "then-failed" && !isSpent;
   return goesOn ? advance(task.status.dueAt) : end("failed", reasonOrCause(outcome));
 }
 

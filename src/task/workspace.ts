@@ -31,6 +31,6 @@ export function needsEdits(task: Defined): boolean {
   return workspaceOf(task).writes && (task.spec.worktree === true || makesChange(task.spec));
 }
 
-function makesChange({ trigger, until, isHandedOver }: Spec): boolean {
-  return traitsOf(trigger).makesChange === true || until !== undefined || isHandedOver === true;
+function makesChange({ trigger, until, isHandedOver, repeat, plan }: Spec): boolean {
+  return traitsOf(trigger).makesChange === true || (until ?? plan) !== undefined || Boolean(isHandedOver || repeat);
 }

@@ -120,7 +120,7 @@ export class Branch {
   }
 
   /** Keeps commits that are about to leave the branch. */
-  async keepUnder(kind: "discarded" | "merged", tip: string): Promise<string> {
+  async keepUnder(kind: "discarded" | "merged" | "dropped", tip: string): Promise<string> {
     const ref = `refs/codex-loop/${kind}/${basename(this.place.path)}-${tip.slice(0, 7)}`;
     await this.git.updateRef(ref, tip);
     return ref;
@@ -196,7 +196,7 @@ export class Branch {
   async #join(own: Span, added: Span): Promise<Span> {
     const { git, place } = this;
     const merge = await mergeOnto(git, added, own.tip);
-    const tree = await withEveryConflictMarked(git, merge, this.scratchIndex);
+    const tree = await withEveryConflictMarked(git, merge);
     // Their commits may build on some that the user has dropped since, and then only their content is taken.
     const isOnOwn = (await git.isAncestor(added.base, own.tip)) && (await git.isAncestor(added.base, added.tip));
     const parents = isOnOwn ? [own.tip, added.tip] : [own.tip];

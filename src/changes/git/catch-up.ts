@@ -8,27 +8,32 @@ import { CATCH_UP_SUBJECT, holdsDropped, replay } from "./replay.ts";
 import type { WorktreePlan } from "./worktree.ts";
 
 /** Follows a set-up that succeeded. Lays the pending change on the base, and gives the files that conflict. */
-export async function catchUp(branch: Branch, plan: WorktreePlan): Promise<{ span: Span; conflicts: string[] }> {
+export async function catchUp(
+  branch: Branch,
+  plan: WorktreePlan,
+  { isOnTrial, keepsAttempt }: { isOnTrial: boolean; keepsAttempt: boolean },
+): Promise<{ span: Span; conflicts: string[] }> {
   const { git } = branch;
   const { base } = plan;
   await rescue(branch);
+  const trial = { isOnTrial: isOnTrial || undefined, attempt: keepsAttempt ? branch.record?.attempt : undefined };
   const before = (await branch.span()) ?? { base, tip: base };
   const merge = before.tip === before.base ? undefined : await mergeOnto(git, before, base);
   if (!merge || (await hasReached(git, before, base, merge))) {
     if (merge) await branch.keepUnder("merged", before.tip);
     const [span, tree] = [{ base, tip: base }, await git.treeOf(base)];
     await fill(branch, plan, tree);
-    await branch.moveTo(span, { ...opened(tree, []), unfinished: undefined });
+    await branch.moveTo(span, { ...opened(tree, []), ...trial, unfinished: undefined });
     return { span, conflicts: [] };
   }
   const hasConflicts = merge.conflicts.length > 0;
-  const tree = hasConflicts ? await withEveryConflictMarked(git, merge, branch.scratchIndex) : merge.tree;
+  const tree = hasConflicts ? await withEveryConflictMarked(git, merge) : merge.tree;
   const conflicts = [...new Set([...merge.conflicts, ...(await withMarkers(git, tree, branch.record?.conflicts))])];
   // The branch stays where it is until Codex has resolved the conflicts, so that a base which moves back loses nothing.
   const span = hasConflicts ? before : await layOn(branch, before, tree, conflicts);
   await fill(branch, plan, tree);
-  if (span === before) branch.write({ ...opened(tree, conflicts), merging: hasConflicts ? base : undefined });
-  else await branch.moveTo(span, opened(tree, conflicts));
+  if (span === before) branch.write({ ...opened(tree, conflicts), ...trial, merging: hasConflicts ? base : undefined });
+  else await branch.moveTo(span, { ...opened(tree, conflicts), ...trial });
   return { span, conflicts };
 }
 

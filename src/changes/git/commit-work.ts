@@ -1,6 +1,7 @@
 // From the files that Codex left in a worktree to a commit on the task's branch. Each function is safe to repeat after a kill.
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { type Change, commitMessage, notesOn, type Pending } from "../../task/change.ts";
+import { dropWork } from "./attempt.ts";
 import { Branch } from "./branch.ts";
 import { changedFiles, sizeOf, withMarkers, type Span } from "./commits.ts";
 import { withEveryConflictMarked } from "./conflicts.ts";
@@ -21,6 +22,8 @@ export interface Work {
   isFinished?: boolean;
   /** Codex went on from a turn that was cut off, so this commit takes the place of that turn's. */
   continues?: boolean;
+  /** A run that is on trial has earned its place on the branch. */
+  isEarned?: boolean;
 }
 
 export interface Committed {
@@ -42,7 +45,7 @@ export async function commitWork(branch: Branch, work: Work): Promise<Committed>
     const hadConflicts = Boolean(branch.record.conflicts?.length);
     span = await commitFiles(branch, enter(branch), span, work);
     if (hadConflicts) span = await withoutDropped(branch, span);
-    await showToOwnGit(branch);
+    if (branch.record.location) await showToOwnGit(branch);
   }
   const { startTree, merging, leftOut, conflicts = [] } = branch.record ?? {};
   const own = startTree === undefined || merging ? [] : await changedFiles(branch.git, startTree, span.tip);
@@ -76,6 +79,8 @@ export async function rescue(branch: Branch): Promise<void> {
   await takeOverLinked(branch);
   if (span && (await hasIndex(branch.git, place, branch.record))) {
     if ((await commitFiles(branch, enter(branch), span, work)) !== span) await showToOwnGit(branch);
+    const dropped = record?.worktree === "open" && branch.record?.attempt;
+    if (dropped) branch.notes.push(`the unchecked work of a run that was cut short is kept under ${dropped.ref}`);
     return;
   }
   // Earlier releases left ignored files in the worktree, which have yet to be found.
@@ -92,12 +97,13 @@ export async function rescue(branch: Branch): Promise<void> {
   const files = enter(branch);
   await files.onFiles(["read-tree", span.tip]);
   await commitFiles(branch, files, span, work);
-  rmSync(indexOf(place));
+  rmSync(indexOf(place), { force: true });
 }
 
 async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): Promise<Span> {
   const { git, place } = branch;
-  const { reply, flaw, isFinished, continues } = work;
+  const { reply = "", flaw, isFinished, continues, isEarned } = work;
+  const isDropped = branch.record?.worktree === "open" && branch.record.isOnTrial && !isEarned;
   const found = await stageChange(branch, files);
   const { leftOut, inWorktree } = found;
   const tree = await withBranchMoves(branch, files, span, found.tree);
@@ -108,9 +114,15 @@ async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): 
   const hasLostPackages = Object.entries(branch.record?.fromSetup ?? {}).some(
     ([path, stamp]) => path.endsWith("/") && stamp !== "cache" && !statsOf(files, path),
   );
+  if (isDropped) {
+    branch.write({ ...(!setsAside && { leftOut, inWorktree }), ...(hasLostPackages && { setup: undefined }) });
+    await dropWork(branch, files, span, { tree, message: commitMessage(place.taskId, reply, flaw), reply });
+    return span;
+  }
   const unresolved = await withMarkers(git, tree, conflicts);
   const staged = {
     worktree: "committed",
+    ...(branch.record?.worktree === "open" && { attempt: undefined }),
     tree,
     ...(!setsAside && { leftOut, inWorktree }),
     conflicts: unresolved,
@@ -143,7 +155,7 @@ async function withBranchMoves(branch: Branch, files: Git, span: Span, staged: s
   const { isWorktreeBehind, tree: from, merging, conflicts = [] } = branch.record ?? {};
   if (!isWorktreeBehind || from === undefined || merging) return staged;
   const merge = await branch.layEdits({ from, to: staged }, span.tip);
-  const tree = await withEveryConflictMarked(branch.git, merge, branch.scratchIndex);
+  const tree = await withEveryConflictMarked(branch.git, merge);
   // The conflicts are on record before their markers are in the files, so a kill cannot hide them.
   branch.write({ conflicts: [...new Set([...conflicts, ...merge.conflicts])] });
   await checkOut(files, tree);

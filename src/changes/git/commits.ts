@@ -2,6 +2,7 @@
 import { Refusal } from "../../base/errors.ts";
 import type { Change, ChangedFile } from "../../task/change.ts";
 import type { Git } from "./git.ts";
+import { withTicksMerged } from "./ticks.ts";
 
 export const OUR_NAME = "codex-loop";
 /** Commits of earlier releases are known by this address too. */
@@ -45,8 +46,8 @@ export interface Merge {
   /** The merged tree, with markers in those conflicts for which Git writes any. */
   tree: string;
   conflicts: string[];
-  /** For each conflict, the task's version and the target's. A side that has no such file is absent. */
-  sides: Map<string, { ours?: Side; theirs?: Side }>;
+  /** For each conflict, the version that both began with, the task's and the target's. One with no such file is absent. */
+  sides: Map<string, { base?: Side; ours?: Side; theirs?: Side }>;
 }
 
 export async function makeCommit(git: Git, commit: NewCommit): Promise<string> {
@@ -121,10 +122,10 @@ async function mergeTrees(git: Git, ours: string, theirs: string): Promise<Merge
   const sides: Merge["sides"] = new Map();
   for (const entry of entries) {
     const [, mode = "", object = "", stage, path = ""] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(entry)!;
-    const side = stage === "1" ? {} : { [stage === "2" ? "ours" : "theirs"]: { mode, object } };
-    sides.set(path, { ...sides.get(path), ...side });
+    const side = ["base", "ours", "theirs"][Number(stage) - 1]!;
+    sides.set(path, { ...sides.get(path), [side]: { mode, object } });
   }
-  return { tree, conflicts: [...sides.keys()], sides };
+  return withTicksMerged(git, { tree, conflicts: [...sides.keys()], sides });
 }
 
 /** Whether `target` has the change's content, or had it before later commits edited the same lines. */

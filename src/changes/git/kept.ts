@@ -51,6 +51,16 @@ export function archive(branch: Branch, paths: readonly string[]): void {
   if (existsSync(to.cwd)) branch.notes.push(`earlier files that were left out are kept in ${to.cwd}`);
 }
 
+/** Archives Codex's edits to what set-up made, once their worktree is gone. A later one could not tell them from its own files. */
+export function giveUpEditsToSetup(branch: Branch): void {
+  const leftOut = Object.entries(branch.record?.leftOut ?? {});
+  const given = leftOut.flatMap(([path, reason]) => (isMovable(reason) ? [] : path));
+  archive(branch, given);
+  dropWaiting(branch.place.path, given);
+  if (given.length > 0)
+    branch.write({ leftOut: Object.fromEntries(leftOut.filter(([, reason]) => isMovable(reason))) });
+}
+
 /** Gives Codex its files back for a turn. One whose place the base or set-up has taken since goes to an archive. */
 export function bringBack(branch: Branch): void {
   const { leftOut = {}, standIns = {}, fromCheck = {}, fromSetup = {} } = branch.record ?? {};

@@ -7,7 +7,7 @@ import { holdsPackages, isInBuildFolder } from "./caches.ts";
 import { removeEmptyFolders, untrackedFolders } from "./empty-folders.ts";
 import { checkOutChangedFiles, watchEveryFile } from "./hidden-files.ts";
 import { copyIncluded } from "./included.ts";
-import { archive, dropWaiting, setAside } from "./kept.ts";
+import { dropWaiting, giveUpEditsToSetup, setAside } from "./kept.ts";
 import { waitingFolder } from "./left-out.ts";
 import { copyIndex } from "./own-git.ts";
 import { stageChange } from "./staging.ts";
@@ -118,11 +118,7 @@ export async function disownCheckOutput(branch: Branch, before?: BeforeCheck, ha
 /** Removes the worktree, the branch and the record. */
 export async function cleanUp(branch: Branch): Promise<void> {
   await removeWorktree(branch);
-  // Without the record, a later worktree could not tell these files from Codex's own.
-  const leftOut = Object.entries(branch.record?.leftOut ?? {});
-  const given = leftOut.flatMap(([path, reason]) => (isMovable(reason) ? [] : path));
-  archive(branch, given);
-  dropWaiting(branch.place.path, given);
+  giveUpEditsToSetup(branch);
   const waiting = waitingFolder(branch.place.path).cwd;
   if (existsSync(waiting)) branch.notes.push(`what was left out is kept in ${waiting}`);
   await branch.delete();

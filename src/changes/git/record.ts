@@ -40,6 +40,21 @@ export interface BranchRecord extends Partial<Span>, FilesRecord {
   merging?: string;
   conflicts?: string[];
   landing?: Landing;
+  /** What Codex writes in this run reaches the branch only if the run earns that. */
+  isOnTrial?: boolean;
+  /** The latest work that was dropped, for as long as another try or an answer may go on from it. */
+  attempt?: Attempt;
+  /** How a check last ended on a tree of the branch. */
+  standing?: { tree: string; command: string; exitCode: number; output: string };
+}
+
+export interface Attempt {
+  ref: string;
+  /** The trees before and after the work. */
+  from: string;
+  to: string;
+  /** What Codex said of it. */
+  reply: string;
 }
 
 /** A move of the user's checkout between two commits, which was begun and not seen to end. */

@@ -1,3 +1,4 @@
+import { basename, parse } from "node:path";
 import { UsageError } from "../../base/errors.ts";
 import { counted, printable } from "../../base/text.ts";
 import { DAY } from "../../schedule/duration.ts";
@@ -39,13 +40,14 @@ const FLAGS = {
 export const handOver = defineCommand({
   usage: "PROMPT…",
   about:
-    "Codex works once, on its own copy of the project, and you review the change. The project's set-up and check are found, or remembered by init. A run that turns the check red gets two more tries.",
+    "Codex works once, on its own copy of the project, and you review the change. The project's set-up and check are found, or remembered by init. A run that turns the check red gets two more tries. With --plan, --until or --repeat it works run after run, and keeps each run that helps.",
   schedules: true,
   words: [0, Infinity],
   flags: FLAGS,
   examples: [
     "do fix the rounding of negative fractions",
     "do --each TODO.md --at 23:00",
+    "do --plan PLAN.md",
     "do make the parser accept tabs --verify 'make test' --follow",
   ],
   async run({ flags, words, session }) {
@@ -53,15 +55,17 @@ export const handOver = defineCommand({
     const around = surroundings(session, () => session.zone(flags.tz));
     const { now } = around;
     atMostOne(flags, ["each", "id"]);
+    atMostOne(flags, ["each", "plan"]);
     atMostOne(flags, ["dry-run", "follow"]);
     if ("to" in flags)
       throw new UsageError("--to cannot apply to do, which starts Codex itself. Use start, or add time.");
     if (Object.hasOwn(flags, "after-task")) throw doCannotFollow(words.join(" "), flags);
-    const pieces = readPieces(readWords(words, readPrompt(flags)), flags.each);
     const trigger = flags.at === undefined ? atOnce(around.zone(), now) : parseAt(flags.at, around.zone(), now);
     requireOneZone(trigger, flags.tz);
     const startsAt = requireFutureSlot(trigger, now);
-    const given: Spec = { ...readSpec(session, flags, trigger, "", around), isHandedOver: true };
+    const typed = readSpec(session, flags, trigger, "", around);
+    const given: Spec = { ...typed, isHandedOver: true, ...(typed.until !== undefined && { repeat: true }) };
+    const pieces = readPieces(readWords(words, readPrompt(flags)), flags.each, given.plan);
     requireApplicable(given);
     if (!flags["dry-run"]) requireDaemonPossible(session);
     await checkSpec(session, given);
@@ -103,9 +107,10 @@ export const handOver = defineCommand({
   },
 });
 
-function readPieces(prompt: string | undefined, list: string | undefined): Piece[] {
+function readPieces(prompt: string | undefined, list: string | undefined, plan: string | undefined): Piece[] {
   if (list !== undefined) return readList(list, prompt);
   if (prompt !== undefined) return [{ prompt, title: prompt }];
+  if (plan !== undefined) return [{ prompt: `Work through the plan ${basename(plan)}.`, title: parse(plan).name }];
   throw new UsageError("Say what Codex should do, as in: codex-loop do fix the rounding. For a list: --each TODO.md");
 }
 

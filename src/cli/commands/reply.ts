@@ -18,7 +18,7 @@ import { runsAgain, showChanged } from "../views/task-view.ts";
 export const reply = defineCommand({
   usage: "ID TEXT",
   about:
-    'Codex goes on in the thread of the task\'s last run, with the same directory and sandbox. A task that only watches cannot edit, so "fix it" offers a new task with its finding.',
+    'Codex goes on in the thread of the task\'s last run, with the same directory and sandbox. Under --repeat or --plan, the next run gets it as a note, and the work does not stop. A task that only watches cannot edit, so "fix it" offers a new task with its finding.',
   schedules: true,
   words: [2, Infinity],
   flags: {},
@@ -35,11 +35,15 @@ export const reply = defineCommand({
       if (choice !== "reply") return choice === "handed-over" ? 0 : 1;
     }
     sendReply(session, task.id, text, (answered) =>
-      showChanged(session, "answered", answered, () => [runsAgain(answered, "with your reply")]),
+      showChanged(session, "answered", answered, () => [describeReply(answered)]),
     );
     return 0;
   },
 });
+
+function describeReply(task: Task): string {
+  return task.status.unread?.notes ? `The next run of ${task.id} gets your note.` : runsAgain(task, "with your reply");
+}
 
 export function sendReply(session: Session, id: string, typed: string, show: (task: Task) => void): void {
   const { store } = session;

@@ -48,9 +48,10 @@ export async function runOnePass(session: Session, options: Omit<ServeOptions, "
       records.push(event.record);
       progress.remove(event.taskId);
       const { status } = event.record;
-      // A loop whose check is still red is going as planned.
+      // A loop whose check is still red is going as planned, and the work of `--repeat` is judged by how it ends.
       failed ||=
         !event.retried &&
+        event.record.kept === undefined &&
         event.cause !== "still-red" &&
         (isFailure(status) || status === "interrupted" || status === "blocked");
     }

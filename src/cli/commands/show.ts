@@ -4,6 +4,7 @@ import { baseOf, shortName } from "../../task/base.ts";
 import { describeChange } from "../../task/change.ts";
 import { DEFAULT_ATTEMPTS } from "../../task/lease.ts";
 import { formatMemory } from "../../task/memory.ts";
+import { describeOpenItems, describeProgress, formatJournal } from "../../task/progress.ts";
 import { describeReason } from "../../task/reasons/reason.ts";
 import { isItem, kindOf, nextRunAt, type Task } from "../../task/task.ts";
 import { isSchedule } from "../../task/trigger.ts";
@@ -61,6 +62,7 @@ function describe(task: Task, reason: string | null, now: number): [string, stri
     ["base", hasWorktree(task) ? shortName(baseOf(task)) : undefined],
     ["worktree", checkout && `${withShortPaths(checkout.path)} on branch ${checkout.branch}`],
     ["change", pending && describeChange(pending, pending.check, pending.notes)],
+    ["progress", [describeProgress(task), ...describeOpenItems(task)].filter(Boolean).join("\n")],
     ["flags", describeFlags(spec).join("\n")],
     ["lease", lease && `${lease.workerId} until ${moment(lease.expiresAt)}`],
     [
@@ -78,7 +80,8 @@ function describe(task: Task, reason: string | null, now: number): [string, stri
     ["expires", moment(spec.expires?.at)],
     ["created", moment(status.createdAt)],
     ["prompt", spec.prompt],
-    ["reply", status.next?.answer?.text],
+    ["reply", status.next?.answer?.text ?? status.unread?.notes?.join("\n")],
+    ["latest runs", status.progress?.journal && formatJournal(status.progress.journal)],
     ["memory", status.memory && formatMemory(status.memory)],
   ];
 }

@@ -1,5 +1,6 @@
 // What only the machine and the other tasks can say about a spec. Each part is loaded only for a task that needs it.
 import { Refusal } from "../../base/errors.ts";
+import { readPlanFile } from "../../host/plan-file.ts";
 import { readDotenv } from "../../sandbox/dotenv.ts";
 import { isInRepository } from "../../system/paths.ts";
 import type { Spec } from "../../task/task.ts";
@@ -14,8 +15,14 @@ export async function checkSpec({ store }: Session, spec: Spec, earlier?: Spec):
   if (thread !== undefined && isNewThread)
     await (await import("../../runner/wake/threads.ts")).checkTarget(spec.endpoint!, thread, warn);
   readDotenv({ spec }, store);
+  if (spec.plan !== undefined && spec.plan !== earlier?.plan) requireOpenItem(spec.plan);
   const isNewWorktree = !earlier || !hasWorktree({ spec: earlier }) || spec.cwd !== earlier.cwd;
   if (isNewWorktree) requireRepositoryForWorktree(spec);
+}
+
+function requireOpenItem(plan: string): void {
+  if (!readPlanFile(plan).some(({ isOpen }) => isOpen))
+    throw new Refusal(`Every item of ${plan} is ticked, so there is nothing to do.`, "plan");
 }
 
 export function requireRepositoryForWorktree(spec: Spec): void {

@@ -23,7 +23,7 @@ export function readWords(words: readonly string[], byFlag: string | undefined):
   const [first = ""] = words;
   if (words.length === 1 && /^\S+\.(md|markdown|txt)$/i.test(first) && existsSync(first))
     throw new UsageError(
-      `${quoted(first)} is a file, so nothing was added. For a task for each of its items: --each ${shellWord(first)}. For one task: --prompt-file ${shellWord(first)}`,
+      `${quoted(first)} is a file, so nothing was added. For a task for each of its items: --each ${shellWord(first)}. To work through it in order: --plan ${shellWord(first)}. For one task: --prompt-file ${shellWord(first)}`,
     );
   if (words.length === 1) return requireValidPrompt(first);
   const isPhrase = (word = "") => /\S\s+\S/.test(word);

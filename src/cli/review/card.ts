@@ -1,6 +1,8 @@
 // How an entry of a review looks.
 import { printable, truncate } from "../../base/text.ts";
 import { describeSize, warningsOn } from "../../task/change.ts";
+import { withProgress } from "../../task/inbox-rows.ts";
+import { describeOpenItems, formatJournal } from "../../task/progress.ts";
 import { hasAsked } from "../../task/task.ts";
 import { paint, type Style } from "../terminal.ts";
 import { repeatsReply } from "../views/inbox-details.ts";
@@ -25,7 +27,7 @@ export function headingLines(entry: Entry, position: string): string[] {
   const indent = position.length + 2;
   const below = (text: string, style?: Style) => " ".repeat(indent) + hanging(indent, { text: printable(text), style });
   const [first, ...rest] = hanging(indent, { text: `${task.id}  ${headline}` }).split("\n");
-  const size = pending && describeSize(pending).replace(", check", " · check");
+  const size = pending && withProgress(task, describeSize(pending).replace(", check", " · check"));
   return [
     `${paint("dim", position)}  ${paint("bold", task.id)}${paint(SECTION_STYLES[section], first!.slice(task.id.length))}`,
     ...rest.map((line) => paint(SECTION_STYLES[section], line)),
@@ -41,13 +43,16 @@ export function bodyLines(entry: Entry, showsProject: boolean): string[] {
   const { section, row, task, prompt, reply, redCheck, change, problem, edits } = entry;
   // The heading has the change and the count, so only a row with neither needs its remarks.
   const remarks = section === "ready" || (section === "needsYou" && !task.status.change?.pending) ? row.remarks : [];
+  const openItems = describeOpenItems(task);
   const label = { needsYou: hasAsked(task) ? "asks" : "why", ready: "", failed: "why", findings: "result" }[section];
   return [
     ...field("in", showsProject && withShortPaths(task.spec.cwd), "dim"),
     ...field("asked", truncate(prompt, PROMPT_SHOWN), "dim"),
+    ...field("runs", task.status.progress?.journal && formatJournal(task.status.progress.journal)),
     ...field("said", reply),
     ...field(label, section !== "ready" && !repeatsReply(section, row, reply) && row.text, SECTION_STYLES[section]),
-    ...field("also", remarks.join("; "), "yellow"),
+    ...field("plan", openItems.join("\n"), "yellow"),
+    ...field("also", remarks.filter((remark) => !openItems.includes(remark)).join("; "), "yellow"),
     ...field("check", redCheck && `${redCheck.command} exited with status ${redCheck.exitCode}`, "red"),
     ...field("", redCheck?.output, "dim"),
     ...field("diff", problem && `cannot be shown: ${problem}`, "red"),

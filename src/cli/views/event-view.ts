@@ -10,7 +10,8 @@ function runLine(record: RunRecord, retried: boolean, forPeople: boolean): strin
   const { taskId, status, exitCode, reason, tokens } = record;
   const exit = status === "failed" ? ` exit=${exitCode ?? 1}` : "";
   const why = status === "succeeded" || reason === null ? "" : ` ${oneLine(reason, 500)}`;
-  const rest = `${exit}${why}${retried && status === "failed" ? " (it will be tried again)" : ""}`;
+  const fate = record.kept ? " (kept)" : record.kept === false ? " (not kept)" : "";
+  const rest = `${exit}${why}${retried && status === "failed" ? " (it will be tried again)" : fate}`;
   if (!forPeople) return `run ${taskId} ${status}${rest}`;
   const cost = tokens ? paint("dim", ` (${durationOf(record)}, ${counted(billable(tokens), "token")})`) : "";
   return `run ${taskId} ${paint(statusCell(status).style, status)}${rest}${cost}`;

@@ -83,7 +83,7 @@ export function accountOf(store: Store, task: Task, run: RunRecord, hide: Hide):
 
 /** The end of what a check printed, if it was red after the latest of `runs`. */
 export function redCheckOf(root: string, task: Task, [latest]: readonly RunRecord[], hide: Hide): RedCheck | undefined {
-  if (!latest?.check?.after) return undefined;
+  if (!latest?.check?.after || (latest.droppedRef && task.status.change?.pending)) return undefined;
   const stem = join(root, runStem(task.id, latest.id));
   const exits = new Map(wrapperProgress(stem).exits);
   const red = checksOf(task.spec).find(({ name }) => exits.get(name));

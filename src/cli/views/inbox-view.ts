@@ -11,7 +11,14 @@ import { isGeneratedId } from "../../system/ids.ts";
 import { describeSize, someOf, warningsOn } from "../../task/change.ts";
 import { isDue } from "../../task/claim.ts";
 import { shortener } from "../../task/id.ts";
-import { INBOX_SECTIONS, type InboxRow, inboxRows, type InboxRows, type InboxSection } from "../../task/inbox-rows.ts";
+import {
+  INBOX_SECTIONS,
+  type InboxRow,
+  inboxRows,
+  type InboxRows,
+  type InboxSection,
+  withProgress,
+} from "../../task/inbox-rows.ts";
 import { totalOf } from "../../task/inbox.ts";
 import { isItem, type Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
@@ -53,9 +60,14 @@ export function readInbox(session: Session, here: boolean | undefined) {
   const noted = [...inbox.failed, ...inbox.findings].map(({ taskId }) => taskId);
   const nameOf = shortener([...everywhere.map(({ id }) => id), ...noted]);
   const rows = withChanges(session.store.root, tasks, inboxRows(tasks, inbox, nameOf));
-  const running = tasks.flatMap(({ id, spec, status: { run } }) =>
+  const running = tasks.flatMap(({ id, spec, status, status: { run } }) =>
     run?.kind === "exec"
-      ? { name: nameOf(id), prompt: spec.prompt, since: run.startedAt, hasEnded: liveness(run.wrapper) === "dead" }
+      ? {
+          name: nameOf(id),
+          prompt: withProgress({ id, spec, status }, spec.prompt),
+          since: run.startedAt,
+          hasEnded: liveness(run.wrapper) === "dead",
+        }
       : [],
   );
   const totals = totalOf(inbox.tallies);
@@ -99,7 +111,7 @@ function withChanges(root: string, tasks: readonly Task[], rows: InboxRows): Sho
     const task = changed.get(row.taskId);
     const pending = task?.status.change?.pending;
     if (!task || !pending) return { ...row, warnings: [] };
-    const size = section === "ready" ? describeSize(pending) : undefined;
+    const size = section === "ready" ? withProgress(task, describeSize(pending)) : undefined;
     return {
       ...row,
       title: titleOf(root, task),

@@ -63,7 +63,7 @@ export function closingLines(root: string, record: RunRecord, shownError: string
   return [
     ...(stderr ? [entry("stderr", "cyan", stderr, "dim")] : []),
     ...(record.stack ? [entry("stack", "cyan", record.stack, "dim")] : []),
-    ...(change !== undefined ? [entry("change", "green", describeChange(change, check))] : []),
+    ...(change !== undefined && !record.droppedRef ? [entry("change", "green", describeChange(change, check))] : []),
     ...remarks.flatMap((remark) => (remark ? entry("note", "dim", remark) : [])),
     ...(tokens ? [entry("tokens", "dim", describeTokens(tokens, record.tokensPartial))] : []),
     entry("result", style, `${status} after ${durationOf(record)}${outcome === "quiet" ? ", quiet" : ""}${why}`, style),
@@ -98,6 +98,7 @@ export class StepView {
       const path = this.#stem + outputSuffix(name);
       const text = tailOf(readEdge(path, "end", 4096), path);
       if (name === "before") return checkLines("before the work", readFacts(this.#stem).before, text);
+      if (name === "guard") return checkLines("before the work", readFacts(this.#stem).guardBefore, text);
       if (isCheckName(name))
         return checkLines(`after the work${CHECKS[name].isGoal ? ` (--${name})` : ""}`, exitCode, text);
       return [

@@ -24,6 +24,7 @@ export function runJson(root: string, record: RunRecord) {
     retryAt: record.retryAt ?? null,
     change: record.change ?? null,
     check: record.check ?? null,
+    kept: record.kept ?? null,
     notifyError: notifyError(root, record),
   };
 }
@@ -37,7 +38,9 @@ export function remarksOn(root: string, record: RunRecord): string {
   const failedNotice = notifyError(root, record);
   const remarks = [
     record.note,
-    record.change !== undefined && describeChange(record.change, record.check),
+    record.droppedRef
+      ? `${record.kept === null ? "set aside" : "dropped"}, and kept under ${record.droppedRef}`
+      : record.change !== undefined && describeChange(record.change, record.check),
     record.retryAt && `to be tried again at ${record.retryAt}`,
     record.missedSlots && `it also stands for ${counted(record.missedSlots, "missed slot")}`,
     failedNotice && `notification failed: ${failedNotice}`,

@@ -7,6 +7,7 @@ import type { GoalCondition } from "../../task/condition.ts";
 import { type Hold, isHeldBy } from "../../task/hold.ts";
 import { itemStatus } from "../../task/lease.ts";
 import { optionsSet } from "../../task/options.ts";
+import { describeProgress, progressJson } from "../../task/progress.ts";
 import { describeReason } from "../../task/reasons/reason.ts";
 import { isFailure } from "../../task/run.ts";
 import { conditionOf, isClosed, isItem, kindOf, nextRunAt, type Spec, type Task } from "../../task/task.ts";
@@ -60,6 +61,7 @@ export function taskJson(task: Task, held: Hold | undefined) {
     runCount: status.totals?.runs ?? 0,
     tokensUsed: status.totals?.tokens ?? 0,
     gateSkips: status.totals?.gateSkips ?? 0,
+    progress: progressJson(task),
     intervalMs: trigger.kind === "interval" ? trigger.everyMs : undefined,
     schedule: isSchedule(trigger) ? trigger.text : undefined,
     timezone: isSchedule(trigger) ? trigger.zone : undefined,
@@ -149,12 +151,17 @@ export function taskRow(task: Task, now: number): Row {
     task.id,
     statusCell(run && phase === "active" ? "running" : statusName(task)),
     // As typed, a one-shot would go on saying "in 1h" beside its real time.
-    trigger.kind === "once" ? "once" : oneLine(describeTrigger(trigger, task.spec.afterTask), 26),
+    trigger.kind === "once"
+      ? task.spec.repeat
+        ? "repeat"
+        : "once"
+      : oneLine(describeTrigger(trigger, task.spec.afterTask), 26),
     next === null ? "-" : next < now - 1000 ? `due ${briefly(next, now)}` : formatRelative(next, now),
     lastCell(task, now),
     oneLine(prompt, 120),
   ];
-  return { cells, note: reason && oneLine(reason) };
+  const note = [last && describeProgress(task), reason].filter(Boolean).join("; ");
+  return { cells, note: note ? oneLine(note) : null };
 }
 
 export function slotLines(schedule: Schedule, slots: readonly number[], now: number): string[] {

@@ -25,6 +25,7 @@ type Compound =
   | { code: "then-failed-at-goal"; because?: Reason }
   | { code: "then-cut-off"; because?: Reason }
   | { code: "max-failures"; limit: number; because?: Reason }
+  | { code: "keeps-failing"; runs: number; because?: Reason }
   | { code: "still-red"; runs: number; because: Reason }
   | { code: "spent-while-blocked"; budget: Reason; because?: Reason }
   | { code: "spent-before-retry"; budget: Reason; because?: Reason }
@@ -55,6 +56,8 @@ export function describeReason(reason: Reason | null | undefined): string | unde
       return `the --then command did not finish${afterColon(because)}`;
     case "max-failures":
       return `reached --max-failures ${reason.limit}: ${because ?? "failed"}`;
+    case "keeps-failing":
+      return `${reason.runs} runs in a row did not finish${afterColon(because)}`;
     case "still-red":
       return `still red after ${counted(reason.runs, "run")}${afterColon(because)}`;
     case "spent-while-blocked":

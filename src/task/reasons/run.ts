@@ -41,7 +41,8 @@ export const RUN_REASONS = {
     `the --then command exited with status ${exitCode}${afterColon(detail)}`,
   "conflict-markers": ({ files }: { files: string }) => `it left conflict markers in ${files}`,
 
-  "already-passes": () => "the --until check already passes, so the model was not called",
+  "already-passes": ({ inWorktree }: { inWorktree?: boolean }) =>
+    `the --until check already passes, so the model was not called${inWorktree ? ". It ran on a copy of your commits. If it fails only with uncommitted edits, commit them or give --in-place" : ""}`,
   "check-not-installed": ({ detail }: { detail: string }) =>
     `the --until check cannot be run in a new worktree (${detail}), so the model was not called. Install what it needs with --setup, or resume to call it anyway`,
   "check-cannot-run": ({ check, exitCode, detail, inWorktree }: Exit & { check: string; inWorktree: boolean }) =>

@@ -30,6 +30,11 @@ export const TASK_REASONS = {
   "gate-is-closed": () => "Its --if gate is closed.",
   "no-progress": ({ runs }: { runs: number }) =>
     `its last ${runs} runs changed nothing, and the --until check is still red`,
+  "plan-done": () => "every item of its plan is done",
+  "items-open": ({ count }: { count: number }) => `its plan has ${counted(count, "item")} that it could not do`,
+  "plan-unreadable": ({ detail }: { detail: string }) => detail,
+  "nothing-kept": ({ runs }: { runs: number }) => `${runs} runs in a row kept nothing`,
+  "default-runs": ({ limit }: { limit: number }) => `reached ${limit} runs, the limit unless you set one`,
   "max-runs": ({ limit }: { limit: number }) => `reached --max-runs ${limit}`,
   "max-fires": ({ limit }: { limit: number }) => `reached --max-fires ${limit}`,
   "max-tokens": ({ limit, used }: { limit: number; used: number }) =>

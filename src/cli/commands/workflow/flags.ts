@@ -26,7 +26,12 @@ export const TTL_FLAG = {
   "ttl-ms": { value: "N", help: "how long the lease lasts (default 1800000)" },
 } as const satisfies Flags;
 
-export const ITEM_FLAGS = { ...RECIPE_FLAG, ...CWD_FLAG, ...optionFlags("schedule", "thread", "repeats"), ...NOW_FLAG };
+export const ITEM_FLAGS = {
+  ...RECIPE_FLAG,
+  ...CWD_FLAG,
+  ...optionFlags("schedule", "thread", "repeats", "goes-on", "starts-once"),
+  ...NOW_FLAG,
+};
 
 export function readTtl(flags: FlagValues<typeof TTL_FLAG>): number {
   return ifGiven(flags["ttl-ms"], (text) => parseWhole(text, "--ttl-ms", 1, 1e12)) ?? DEFAULT_LEASE_MS;

@@ -30,7 +30,7 @@ export const work = defineCommand({
     "It runs beside a daemon and other workers. Each item gets a worktree, unless --in-place or --read-only says otherwise. A task flag is the default for items that lack it.",
   flags: {
     detach: { help: "hand the queue to the daemon, which also carries on after a hold or a transient fault" },
-    ...optionFlags("schedule", "thread", "repeats", "queue", "parent"),
+    ...optionFlags("schedule", "thread", "repeats", "goes-on", "starts-once", "queue", "parent"),
     ...RUNNER_FLAGS,
     concurrency: { value: "N", help: "how many items go at once (default 1)" },
     ...MAX_RUNS_FLAG,

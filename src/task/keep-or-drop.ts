@@ -1,0 +1,64 @@
+// What a run that was kept or dropped leaves on its task.
+import { oneLine } from "../base/text.ts";
+import { commitMessage } from "./change.ts";
+import { titleOfItem } from "./plan.ts";
+import { withEntry } from "./progress.ts";
+import { describeReason } from "./reasons/reason.ts";
+import type { Outcome } from "./run.ts";
+import { isKept, wasCutShort } from "./streak.ts";
+import { amend, type Task } from "./task.ts";
+
+const WHY_LIMIT = 300;
+const TELLING_LINE = /^.*(?:\b(?:fail|error|not ok)|[✖✗]).*$/im;
+
+/** A line on the work that `task` has begun: its item, or else what Codex said of its first try. */
+export function subjectOf({ id, status: { next } }: Task, { reply }: Outcome): string {
+  return next?.item ? titleOfItem(next.item) : (next?.subject ?? commitMessage(id, reply).split("\n", 1)[0]!);
+}
+
+/** Counts a run after which no other try follows. `before` is the task as that run had it. */
+export function withDecision(task: Task, before: Task, outcome: Outcome): Task {
+  const { kept = 0, dropped = 0, journal, plan, doneItems = [] } = task.status.progress ?? {};
+  const item = before.status.next?.item;
+  const subject = subjectOf(before, outcome);
+  if (isKept(outcome))
+    return amend(task, {
+      progress: {
+        kept: kept + 1,
+        // A scheduled task has its memory for that.
+        journal: task.spec.repeat ? withEntry(journal, { subject }) : journal,
+        ...(item && {
+          doneItems: [...doneItems, { key: item.key, commit: outcome.change?.commit ?? undefined }],
+          plan: plan && { ...plan, done: plan.done + 1 },
+        }),
+      },
+    });
+  const isDropped = outcome.dropped !== undefined || before.status.next?.repair !== undefined;
+  if (!isDropped && !task.spec.repeat) return task;
+  const why = whyNotKept(before, outcome);
+  const openItems = task.status.streak?.openItems ?? [];
+  return amend(task, {
+    progress: { dropped: dropped + Number(isDropped), journal: withEntry(journal, { subject, why }) },
+    streak: {
+      ...(item && !wasCutShort(outcome) && { openItems: [...openItems, { key: item.key, title: subject, why }] }),
+      // What the checks said was about files that are gone.
+      ...(isDropped && { checkStatus: undefined }),
+    },
+    unread: isDropped ? { feedback: undefined } : {},
+  });
+}
+
+function whyNotKept({ status }: Task, { cause, reason, feedback, dropped, reply }: Outcome): string {
+  const isRed = cause === "failed" && reason?.code === "check-red";
+  const isTakenBack = status.next?.repair !== undefined && dropped === undefined && cause !== "blocked";
+  if (isRed || isTakenBack) {
+    // The first line is ours, and the rest is the check's output.
+    const printed = (isRed ? feedback : status.unread?.feedback)?.replace(/^.*/, "") ?? "";
+    const line = TELLING_LINE.exec(printed)?.[0];
+    return oneLine(`it turned the check red${line ? `: ${line}` : ""}`, WHY_LIMIT);
+  }
+  if (reason?.code === "question") return oneLine(`Codex asks: ${reason.text}`, WHY_LIMIT);
+  const hasOnlyReplied = dropped === undefined && (cause === "succeeded" || cause === "still-red");
+  const why = hasOnlyReplied ? `it changed nothing${reply?.trim() ? `: ${reply}` : ""}` : describeReason(reason);
+  return oneLine(why ?? cause, WHY_LIMIT);
+}

@@ -1,0 +1,49 @@
+// `--repeat`: runs follow each other with no pause, and only those that help are kept.
+import type { Reason } from "./reasons/reason.ts";
+import type { EndedPhase } from "./status.ts";
+import { halt, type Spec, type Task } from "./task.ts";
+import { repeats } from "./trigger.ts";
+import { workspaceOf } from "./workspace.ts";
+
+const DEFAULT_RUNS = 30;
+
+/** A run's work stays on the branch only if it leaves the change no worse than it was. */
+export function keepsOrDrops({ spec }: Pick<Task, "spec">): boolean {
+  const { place, writes } = workspaceOf({ spec });
+  const isGuarded = repeats(spec.trigger) && spec.verify !== undefined;
+  return place === "worktree" && writes && (spec.repeat === true || isGuarded);
+}
+
+/** A plan is worked through run after run. */
+export function withImpliedRepeat(spec: Spec): Spec {
+  return spec.plan !== undefined && !spec.repeat ? { ...spec, repeat: true } : spec;
+}
+
+export function hasOwnBound({ maxRuns, maxTokens, expires }: Spec): boolean {
+  return (maxRuns ?? maxTokens ?? expires) !== undefined;
+}
+
+/** How many runs a task gets when the user has set no bound. A plan needs none, since each item gets three at most. */
+export function defaultRunLimit(spec: Spec): number | undefined {
+  return spec.repeat && spec.plan === undefined && !hasOwnBound(spec) ? DEFAULT_RUNS : undefined;
+}
+
+/** How many runs in a row may keep nothing before the work ends. */
+export function missesAllowed(_spec: Spec): number {
+  return 3;
+}
+
+/** The work is over for `reason`. It has failed if a check that must pass is red, or if all that it made was dropped. */
+export function endingOfWork({ spec, status }: Task, reason: Reason): { phase: EndedPhase; reason: Reason } {
+  const { streak, change, progress, totals } = status;
+  const isGoalRed = spec.until !== undefined && streak?.checkStatus !== 0;
+  const isCheckRed = spec.verify !== undefined && !spec.isProjectCheck && Boolean(change?.pending?.check?.after);
+  if (isGoalRed || isCheckRed)
+    return { phase: "failed", reason: { code: "still-red", runs: totals?.runs ?? 0, because: reason } };
+  return { phase: progress?.dropped && !progress.kept ? "failed" : "done", reason };
+}
+
+export function endWork(task: Task, why: Reason): Task {
+  const { phase, reason } = endingOfWork(task, why);
+  return halt(task, phase, reason);
+}

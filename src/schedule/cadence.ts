@@ -1,13 +1,24 @@
 // What a phrase means.
-import { UsageError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { nextInCalendar } from "./calendar.ts";
-import { minuteIn, ordinalsIn, periodIn, spanIn, type TimeOfDay, timesIn, weekdaysIn } from "./clause-values.ts";
-import { cronFor, MONTH_NAMES, parseCron } from "./cron.ts";
+import {
+  countIn,
+  minuteIn,
+  ordinalsIn,
+  periodIn,
+  spanIn,
+  type TimeOfDay,
+  timesIn,
+  weekdaysIn,
+} from "./clause-values.ts";
+import { cronFor, DAY_NAMES, MONTH_NAMES, parseCron } from "./cron.ts";
 import { DAY, formatDuration, HOUR, MINUTE, wholeMinutes, WEEK } from "./duration.ts";
 import { parseInstant, toIso } from "./instant.ts";
 import { type ClauseName, DAY_PART, MONTH, type Phrase, phraseText } from "./phrase.ts";
+import { zoneOfPlace } from "./places.ts";
+import { isRrule, phraseOfRrule } from "./rrule.ts";
 import type { Schedule } from "./schedule.ts";
+import { UnclearCadence } from "./unclear.ts";
 import { instantOf, parseZone, wallTimeAt } from "./zone.ts";
 
 /** A bare period is a loop to `start`, and a grid to `--when`. */
@@ -15,24 +26,8 @@ export type Cadence = { kind: "interval"; everyMs: number } | Schedule;
 
 type Once = Extract<Schedule, { kind: "once" }>;
 
-/** Words that ask for some cadence and give none that can be kept. Each of `cadences` is one that can. */
-export class UnclearCadence extends UsageError {
-  readonly problem: string;
-  readonly cadences: string[];
-  /** The value for `--expires` that goes with them. */
-  readonly expires: string | undefined;
-
-  constructor(problem: string, cadences: string[], expires?: string) {
-    super(
-      `${problem} Write it like ${cadences.map(quoted).join(" or ")}${expires ? `, with --expires ${expires}` : ""}.`,
-    );
-    this.problem = problem;
-    this.cadences = cadences;
-    this.expires = expires;
-  }
-}
-
 const USUAL_TIMES: Record<string, string> = { morning: "9:00", afternoon: "14:00", evening: "18:00", night: "23:00" };
+const NIGHT = { from: 23, to: 6 };
 const WHOLE_WEEK = [0, 1, 2, 3, 4, 5, 6];
 
 /** `zone` is not asked for an interval, since finding the machine's zone is slow. */
@@ -81,9 +76,12 @@ class Reading {
       limit,
       unsupported,
     } = this.#clauses;
-    if (unsupported)
-      throw this.#unclear(`has ${quoted(unsupported)}, which names no exact times`, this.#insteadOfUnsupported());
+    if (unsupported) {
+      const part = this.#text === this.#typed.unsupported ? "" : `has ${quoted(unsupported)}, which `;
+      throw this.#unclear(`${part}names no exact times`, this.#insteadOfUnsupported());
+    }
     if (limit) throw this.#limited(limit);
+    if (cron && isRrule(cron)) return this.#only("cron") && this.#byRrule(this.#typed.cron!);
     if (cron) return this.#only("cron") && { ...parseCronSchedule(this.#typed.cron!, this.#zone()), text: this.#text };
     if (instant) {
       this.#only("instant");
@@ -92,6 +90,7 @@ class Reading {
     if (delay) return this.#delayed(spanIn(delay));
     if (date) return this.#dated(date);
     if (every && /\bbi/.test(every)) throw this.#unclear("can be read in two ways", "every 2 weeks", "mon,thu 9:00");
+    if (every && /^(every|each)$/.test(every)) this.#requireNoDuration();
     const period = every === undefined ? undefined : periodIn(every);
     if (period?.runs === 0) throw this.#unclear("never runs", "once a day");
     if (monthDays || period?.months !== undefined) return this.#monthly(period);
@@ -108,6 +107,25 @@ class Reading {
     return Object.values({ ...this.#typed, ...changes })
       .filter(Boolean)
       .join(" ");
+  }
+
+  /** The time of day and the zone that were said, for a line that changes only the days. */
+  #clock(): string {
+    return [this.#typed.times ?? "at 9:00", this.#typed.zone].filter(Boolean).join(" ");
+  }
+
+  #byRrule(rrule: string): Cadence {
+    const cadence = cadenceOf(phraseOfRrule(rrule), () => this.#zone(), this.#now);
+    return cadence.kind === "interval" ? cadence : { ...cadence, text: this.#text };
+  }
+
+  /** "Every 9:30" is a time of day, but "every 1:30" is as likely an hour and a half. */
+  #requireNoDuration(): void {
+    const [, hours, minutes] = /^0?([0-6]):(\d\d)$/.exec(this.#clauses.times ?? "") ?? [];
+    if (hours === undefined) return;
+    const length = Number(hours) * HOUR + Number(minutes) * MINUTE;
+    if (length > 0)
+      throw this.#unclear("can be read in two ways", this.#with({ every: "daily" }), `every ${formatDuration(length)}`);
   }
 
   /** No clause is ever passed over. */
@@ -127,7 +145,8 @@ class Reading {
     const { unsupported = "", every = this.#clauses.span } = this.#clauses;
     if (unsupported.startsWith("at the")) return unsupported.endsWith("hour") ? "hourly on the hour" : "daily 17:00";
     if (/^(every|each)/.test(unsupported))
-      return `the ${unsupported.replace(/^\S+ /, "")} of the month ${this.#typed.times ?? "at 9:00"}`;
+      return `the ${unsupported.replace(/^\S+ /, "")} of the month ${this.#clock()}`;
+    if (/night$/.test(unsupported)) return this.#insteadOfOvernight();
     if (/^(during|in) .* hours/.test(unsupported))
       return this.#with({
         every: every ? this.#typed.every : "hourly",
@@ -137,16 +156,31 @@ class Reading {
     return this.#with({ unsupported: "" }) || "tomorrow 9:00";
   }
 
+  #insteadOfOvernight(): string {
+    const { every = this.#clauses.span, days, date, times } = this.#clauses;
+    const { ms = DAY, runs = 1 } = every === undefined ? {} : periodIn(every);
+    if (ms / runs < DAY) return this.#with({ unsupported: `from ${NIGHT.from}:00 to ${NIGHT.to}:00` });
+    const isTonight = (every ?? days ?? date) === undefined;
+    const time = times ? "" : `at ${isTonight ? this.#laterTonight() : USUAL_TIMES.night}`;
+    return this.#with({ unsupported: `${isTonight ? "tonight" : ""} ${time}`.trim() });
+  }
+
+  /** Once the night has begun, its usual time is past or nearly a day off. */
+  #laterTonight(): string {
+    const nextHour = Math.floor((wallTimeAt(this.#zone(), this.#now) % DAY) / HOUR) + 1;
+    return `${nextHour > NIGHT.from || nextHour < NIGHT.to ? nextHour % 24 : NIGHT.from}:00`;
+  }
+
   #limited(limit: string): UnclearCadence {
     const problem = `${quoted(this.#text)} says when to stop, which takes ${limit.endsWith("times") ? "--max-runs" : "--expires"}.`;
     const rest = [this.#with({ limit: "" }) || "10m"];
-    if (limit.endsWith("times")) return new UnclearCadence(problem, rest);
-    if (limit.startsWith("for")) return new UnclearCadence(problem, rest, formatDuration(spanIn(limit)));
+    if (limit.endsWith("times")) return new UnclearCadence(problem, rest, { "max-runs": String(countIn(limit)) });
+    if (limit.startsWith("for")) return new UnclearCadence(problem, rest, { expires: formatDuration(spanIn(limit)) });
     const isDay = /^\S+ (to|sun|mon|tue|wed|thu|fri|sat)/.test(limit);
     const [time] = isDay ? [] : timesIn(limit);
     const hours = time?.isBare ? [time.ms % (12 * HOUR), (time.ms % (12 * HOUR)) + 12 * HOUR] : [time?.ms ?? 0];
     const end = this.#next(cronFor(hours, `* * ${weekdaysIn(limit).join(",") || "*"}`));
-    return new UnclearCadence(problem, rest, `${toIso(end).slice(0, 16)}Z`);
+    return new UnclearCadence(problem, rest, { expires: `${toIso(end).slice(0, 16)}Z` });
   }
 
   #zone(): string {
@@ -154,8 +188,9 @@ class Reading {
     if (name === undefined) return this.#defaultZone();
     if (/^(utc|gmt)$|\//i.test(name)) return parseZone(name, "The time zone");
     throw new UnclearCadence(
-      `${quoted(name)} is not a time zone with known rules. Name a place, as in --tz America/New_York.`,
+      `${quoted(name)} is not a time zone with known rules. Name its IANA zone with --tz.`,
       [this.#with({ zone: "" })],
+      { tz: zoneOfPlace(name) ?? "AREA/CITY" },
     );
   }
 
@@ -182,8 +217,8 @@ class Reading {
   #times(earliestBare = 7): number[] {
     const { times } = this.#clauses;
     if (times === undefined) {
-      const usual = `at ${USUAL_TIMES[this.#dayPart ?? "morning"]}`;
-      throw this.#unclear("has no time of day", this.#with({ times: usual }));
+      const usual = this.#clauses.date === "tonight" ? this.#laterTonight() : USUAL_TIMES[this.#dayPart ?? "morning"];
+      throw this.#unclear("has no time of day", this.#with({ times: `at ${usual}` }));
     }
     const read = timesIn(times, this.#dayPart);
     const isUnsure = ({ ms, isBare }: TimeOfDay) => isBare && ms < earliestBare * HOUR;
@@ -248,18 +283,23 @@ class Reading {
   #monthly(period: ReturnType<typeof periodIn> | undefined): Schedule {
     const { monthDays } = this.#clauses;
     const { months: step, runs } = period ?? { months: 1, runs: 1 };
-    const example = "monthly on the 1st at 9:00";
+    const example = `monthly on the 1st ${this.#clock()}`;
     if (step === undefined || step === 0 || 12 % step !== 0) throw this.#unclear("fits no calendar", example);
     if (monthDays === undefined) {
       const dates = step === 12 ? "on January 1" : runs === 2 ? "on the 1st and 15th" : "on the 1st";
       const every = runs > 1 ? "monthly" : this.#typed.every;
-      throw this.#unclear("has no date", `${every} ${dates} ${this.#typed.times ?? "at 9:00"}`);
+      throw this.#unclear("has no date", `${every} ${dates} ${this.#clock()}`);
     }
-    if (monthDays.includes("last"))
-      throw this.#unclear("counts from the month's end, which is not supported", "monthly on the 28th at 9:00");
+    const weekdays = weekdaysIn(monthDays);
+    if (monthDays.includes("last")) {
+      const nearest = weekdays.length > 0 ? `4th ${DAY_NAMES[weekdays[0]!]}` : "28th";
+      throw this.#unclear(
+        "counts from the month's end, which is not supported",
+        `monthly on the ${nearest} ${this.#clock()}`,
+      );
+    }
     this.#only("monthDays", "every", "times", "dayPart");
     const numbers = ordinalsIn(monthDays);
-    const weekdays = weekdaysIn(monthDays);
     if (weekdays.length > 1 || step === 12 || (runs > 1 && runs !== numbers.length))
       throw this.#unclear("fits no calendar", example);
     const days = weekdays.length === 0 ? numbers : numbers.map((week) => `${week * 7 - 6}-${Math.min(31, week * 7)}`);
@@ -306,8 +346,7 @@ class Reading {
     if (Object.keys(this.#clauses).length === 1 && !this.#dayPart)
       return { kind: "interval", everyMs: wholeMinutes(ms / runs) };
     if (ms < DAY || (runs > 1 && ms === DAY && !times)) return this.#withinDays(wholeMinutes(ms / runs));
-    if (ms === WEEK && days === undefined)
-      throw this.#unclear("has no day of the week", `mondays ${this.#typed.times ?? "at 9:00"}`);
+    if (ms === WEEK && days === undefined) throw this.#unclear("has no day of the week", `mondays ${this.#clock()}`);
     if (ms !== DAY && ms !== WEEK) return this.#everyFewDays(ms);
     if (window ?? minute) this.#only("every", "span", "days", "except", "times", "dayPart");
     if (days && /other|alternate/.test(days)) return this.#everyFewDays(2 * WEEK);
@@ -361,7 +400,7 @@ class Reading {
     const { days } = this.#clauses;
     this.#only("every", "span", "days", "times", "dayPart");
     if (everyMs % (days ? WEEK : DAY) !== 0 || (days && weekdaysIn(days).length > 1))
-      throw this.#unclear("fits no calendar", "every 2 weeks on monday at 9:00");
+      throw this.#unclear("fits no calendar", `every 2 weeks on monday ${this.#clock()}`);
     const time = this.#time();
     const zone = this.#zone();
     const anchor = this.#next(cronFor([time], `* * ${this.#weekdayField()}`));

@@ -30,10 +30,15 @@ export function spanIn(clause: string): number {
   return parseDuration(parts.join("").replaceAll("-", ""), `The cadence ${quoted(clause)}`);
 }
 
-/** So many `runs` in a span of `ms`, or of `months`. */
+/** The 3 of "three times". */
+export function countIn(clause: string): number {
+  return Number.parseInt(withDigits(clause));
+}
+
+/** So many `runs` in a span of `ms`, or of `months`. A lone "every" stands before a time of day. */
 export function periodIn(clause: string): { runs: number; ms?: number; months?: number } {
   const words = withDigits(clause)
-    .replace(/daily|everyday|nightly|\b(morning|afternoon|evening|night)\b/, "day")
+    .replace(/^(every|each)$|daily|everyday|nightly|\b(morning|afternoon|evening|night)\b/, "day")
     .replace(/ly\b/, "")
     .replace("other", "2")
     .replace(

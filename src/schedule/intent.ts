@@ -156,7 +156,9 @@ function asRepeating({ phrase, text, before, previous, next, isLast, ...setting 
   if (soleClause(phrase) === "days" && !/every|each/.test(text))
     return setting.isInClause || !(setting.hasOpener || isLast) ? "prose" : "partial";
   if (text === "every second" && !setting.standsApart) return "prose";
-  if (/^(every|each) [a-z]+$/.test(text) && !setting.standsApart && !isCommanding(next)) return "doubtful";
+  // As in "every morning standup" and "every 9am meeting".
+  const mayDescribeNoun = /^(every|each) [a-z]+$/.test(text) || /^(every|each)$/i.test(phrase.every ?? "");
+  if (mayDescribeNoun && !setting.standsApart && !isCommanding(next)) return "doubtful";
   return describesAnother(before, previous) || (phrase.cron !== undefined && !isLast) ? "doubtful" : "meant";
 }
 

@@ -1,17 +1,18 @@
 // A cadence and a prompt in one text, as typed after `start`.
 import { Refusal, UsageError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
-import { type Cadence, cadenceOf, UnclearCadence } from "./cadence.ts";
+import { type Cadence, cadenceOf } from "./cadence.ts";
 import { type Intent, intentOf, namesOneDay, saysItRepeats } from "./intent.ts";
 import { type Phrase, phraseText } from "./phrase.ts";
 import { type Found, Sentence } from "./sentence.ts";
+import { type CadenceFlags, UnclearCadence } from "./unclear.ts";
 import { vagueAt } from "./vague.ts";
 
 /** A way to say it that leaves no doubt. */
 export interface Rewording {
   cadence: string;
   prompt: string;
-  expires?: string;
+  flags?: CadenceFlags;
 }
 
 export class UnclearLoop extends UsageError {
@@ -32,6 +33,7 @@ export function parseLoopSpec(spec: string, zone: () => string, now: number): { 
   const used = cadencePhrases(sentence, phrases);
   const [main] = used;
   if (!main) requireNoDoubt(sentence, phrases, zone, now);
+  if (main && used.length === 1) requireNoHintOfRepeating(sentence, main, phrases, zone, now);
   // "Every few days at 9am" is not a one-shot.
   if (!used.some(({ phrase }) => saysItRepeats(phrase)) && main?.from !== 0) requireNothingVague(sentence, used);
   if (main?.from === 0) requireNothingLeftOver(sentence, main);
@@ -162,7 +164,7 @@ function meaningOf(phrase: Phrase, prompt: string, zone: () => string, now: numb
     if (error instanceof UnclearCadence)
       throw new UnclearLoop(
         error.problem,
-        error.cadences.map((cadence) => ({ cadence, prompt, expires: error.expires })),
+        error.cadences.map((cadence) => ({ cadence, prompt, flags: error.flags })),
       );
     throw error;
   }
@@ -186,6 +188,25 @@ function requireNoDoubt(sentence: Sentence, [doubtful]: Judged[], zone: () => st
   if (!doubtful) return;
   const asCadence = rewordingsOf(doubtful.phrase, sentence.without(doubtful), zone, now);
   throw mayBeEither(sentence, doubtful, [...asCadence, { cadence: "10m", prompt: sentence.typed }]);
+}
+
+/** "Run a daily job at 6am" is not plainly a one-shot. */
+function requireNoHintOfRepeating(
+  sentence: Sentence,
+  main: Judged,
+  phrases: Judged[],
+  zone: () => string,
+  now: number,
+) {
+  if (main.phrase.times === undefined || saysItRepeats(main.phrase) || main.phrase.date !== undefined) return;
+  const hint = phrases.find(
+    ({ intent, phrase }) => intent === "doubtful" && saysItRepeats(phrase) && completes(phrase, main.phrase, true),
+  );
+  if (!hint) return;
+  const prompt = sentence.without(main);
+  const readings = [{ ...hint.phrase, ...main.phrase }, main.phrase];
+  const rewordings = readings.flatMap((phrase) => rewordingsOf(phrase, prompt, zone, now));
+  throw mayBeEither(sentence, hint, rewordings);
 }
 
 function requireNothingVague(sentence: Sentence, used: Judged[]): void {

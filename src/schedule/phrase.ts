@@ -1,6 +1,7 @@
 // Which words say when. `cadence.ts` decides what they mean, and `loop-spec.ts` whether they were meant that way.
 // Every repetition in these patterns is bounded by a count or by one word, so a long prompt is read in linear time.
 import { UNIT } from "./duration.ts";
+import { zoneOfPlace } from "./places.ts";
 
 const { raw } = String;
 
@@ -39,16 +40,19 @@ const HOUR = raw`(?:\d\d?|${ONES.slice(0, 12).join("|")})`;
 /** A time that could be nothing else, unlike the 9 of "at 9". */
 const CLOCK = raw`(?:(?:12 ?)?(?:noon|midday|midnight)|(?:half|(?:a )?quarter) (?:past|to) ${HOUR}(?:${MERIDIEM})?|${HOUR}(?:[:.]\d\d)?${MERIDIEM}|\d\d?:\d\d(?::00)?|${HOUR} o'?clock)`;
 export const TIME = raw`(?:${CLOCK}|\d\d?[.h]\d\d|${HOUR}\b)`;
+const ROUGHLY = "(?:(?:about|around|roughly|approximately) |~ ?)";
 const MORE_TIMES = `(?:${AND}(?:at )?${TIME}){0,23}`;
 
 const CRON_FIELD = raw`(?:[\d*?/,#lw-]|${DAY_NAME}|${MONTH}){1,200}`;
 const CRON_FIELDS = raw`[\d*][\d*/,-]*(?: ${CRON_FIELD}){4}(?: [*?])?`;
+const RRULE = raw`(?:dtstart[:;]\S+ )?(?:rrule[:=] ?(?=\w+=)|(?=\S*freq=[a-z]+ly\b))\S*\w`;
 const AREA = "(?:africa|america|antarctica|asia|atlantic|australia|europe|indian|pacific|etc|us)";
 
 /** The kinds of clause, in the order in which they are tried. A phrase has at most one of each, in any order. */
 const CLAUSES = {
-  cron: raw`(?:(?:cron_)?tz=\S+ )?(?:cron:? ${CRON_FIELDS}|(?=(?:\S+ ){0,4}[*?])${CRON_FIELDS}|(?:cron:? )?@(?:${ADVERB}|midnight|reboot))`,
-  instant: raw`(?:(?:once )?(?:at|on) )?\d{4}-\d\d-\d\dt[\d:.,+z-]*[\dz]`,
+  /** An RRULE counts as cron: each is a whole schedule in a notation of its own. */
+  cron: raw`${RRULE}|(?:(?:cron_)?tz=\S+ )?(?:cron:? ${CRON_FIELDS}|(?=(?:\S+ ){0,4}[*?])${CRON_FIELDS}|(?:cron:? )?@(?:${ADVERB}|midnight|reboot))`,
+  instant: raw`(?:(?:once )?(?:at|on) )?\d{4}-\d\d-\d\d(?:t| (?=\d\d:\d\d(?::(?!00(?![\d.+z-]))|[+z])))[\d:.,+z-]*[\dz]`,
   monthDays: [
     `(?:on |${EVERY} )?(?:the )?${NTHS}(?: day| ${DAY})? ${OF_MONTH}`,
     raw`(?:on (?:the )?|${EVERY} )(?=\d)${NTHS}(?! (?:of )?${MONTH}| ${DAY}| ${PERIOD})`,
@@ -57,7 +61,7 @@ const CLAUSES = {
   date: [
     `(?:today|tonight|tomorrow|tmrw|(?:the )?day after tomorrow|(?:this|next|(?:this )?coming) ${DAY_NAME})(?: ${DAY_PART})?`,
     `this ${DAY_PART}`,
-    raw`(?:(?:once )?on |${EVERY} )?(?:\d{4}-\d\d-\d\d|(?:${MONTH} \d\d?(?:st|nd|rd|th)?|(?:the )?\d\d?(?:st|nd|rd|th)? (?:of )?${MONTH})(?:,? 20\d\d)?)`,
+    raw`(?:(?:once )?(?:on|at) |${EVERY} )?(?:\d{4}-\d\d-\d\d|(?:${MONTH} \d\d?(?:st|nd|rd|th)?|(?:the )?\d\d?(?:st|nd|rd|th)? (?:of )?${MONTH})(?:,? 20\d\d)?)`,
   ],
   days: `(?:only )?(?:(?:once )?on (?:the )?|during (?:the )?|from |(?:on )?${EVERY} (?:other )?|alternate )?${DAYS}(?: ${DAY_PART}s?)?(?: only)?`,
   every: [
@@ -67,11 +71,12 @@ const CLAUSES = {
     `(?:at|in|(?:at|on|with) an?) ${SPAN} (?:intervals?|loop|schedule|cadence)`,
     `(?:at (?:an interval|intervals)|with an interval) of ${SPAN}`,
     `on an? ${ADVERB} (?:basis|schedule)`,
+    `(?:every|each)(?= ${CLOCK})`,
   ],
   delay: `(?:once )?(?:in|after) (?:about )?${SPAN}(?: from now|'?s? time)?|${SPAN} from now`,
   minute: raw`on the (?:half[ -])?hour|at (?::\d\d|minute \d\d?|(?:\d\d?(?: minutes)?|half|(?:a )?quarter) past(?: the hour)?(?! ${HOUR}\b))`,
   window: `(?:between ${TIME} and |from ${TIME}${THROUGH}|${CLOCK}${THROUGH})${TIME}|${HOUR}${THROUGH}${CLOCK}|(?<=[a-z],? )${HOUR}-${HOUR}(?! ${UNIT})`,
-  times: `(?:(?:(?:once )?at (?:about |around )?|@ ?)${TIME}(?! ${UNIT})|(?:around )?${CLOCK}|${HOUR}(?=${AND}${CLOCK}))${MORE_TIMES}(?: sharp)?`,
+  times: `(?:(?:(?:once )?at ${ROUGHLY}?|@ ?)${TIME}(?! ${UNIT})|${ROUGHLY}?${CLOCK}|${HOUR}(?=${AND}${CLOCK}))${MORE_TIMES}(?: sharp)?`,
   dayPart: `in the ${DAY_PART}s?|at night`,
   except: `(?:except|excluding|but not|not)(?: on| for)? ${DAYS}`,
   zone: raw`(?:in )?(?:(?:utc|gmt)(?:[+-][\d:]+)?|[+-]\d\d:?\d\d|${AREA}/[\w/+-]+|[ecmp][sd]?t|[bijk]st|[cew]es?t|ae[sd]t|eastern|central|pacific|[a-z]+(?: [a-z]+)?(?<!the|[ao]n|each|every|this|that|in|of)(?= time(?:[,:]|$)))(?: time)?`,
@@ -95,7 +100,7 @@ export type Phrase = Partial<Record<ClauseName, string>>;
  * Compiling every pattern above would take longer than all the rest of a command.
  */
 const SIGNS: Record<ClauseName, RegExp> = {
-  cron: /^(cron|tz=|@[a-z]|[\d*][\d*/,-]* [\d*?])/,
+  cron: /^(cron|[a-z]+=|rrule|dtstart|@[a-z]|[\d*][\d*/,-]* [\d*?])/,
   instant: /^\D{0,8}\d{4}-/,
   monthDays: /^(\S+ ){0,4}(\d\d?(st|nd|rd|th)|first|second|third|fourth|fifth|last|day \d)/,
   date: /^(\S+ ){0,5}(to[dmn]|tmrw|this|next|coming|\d{4}-|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)/,
@@ -105,7 +110,8 @@ const SIGNS: Record<ClauseName, RegExp> = {
   delay: /^(once|in|after) |from now/,
   minute: /^(on the|at) /,
   window: /^(between|from) |^(\d|noon|mid|half|a q|quarter).{0,24}(-| (to|thr|till|until))/,
-  times: /^(once|at |@|around|noon|mid|half|a q|quarter|\d+([:.,/&+]| ?[ap]\.?m| ?(noon|mid)| (o'?c|and|[&/+])))/,
+  times:
+    /^(once|at |[@~]|about|around|roughly|approx|noon|mid|half|a q|quarter|\d+([:.,/&+]| ?[ap]\.?m| ?(noon|mid)| (o'?c|and|[&/+])))/,
   dayPart: /^(in the|at night)/,
   except: /^(exc|but|not)/,
   zone: /./,
@@ -155,12 +161,20 @@ function clauseAt(text: string, index: number, phrase: Phrase): [ClauseName, str
     .replace(OPENING_NUMBER, "0");
   for (const name of NAMES) {
     if (!SIGNS[name].test(ahead) || !mayFollow(phrase, name)) continue;
+    const place = name === "zone" && placeAt(text, index);
+    if (place) return [name, place];
     for (const pattern of [CLAUSES[name]].flat()) {
       const words = matchAt(pattern, text, index);
       if (words !== undefined) return [name, words];
     }
   }
   return undefined;
+}
+
+/** "New York time" is a zone wherever it stands. Other words before "time" are one only where their clause ends. */
+function placeAt(text: string, index: number): string | undefined {
+  const words = matchAt("(?:in )?[a-z]+(?: [a-z]+){0,2}? time", text, index);
+  return words && zoneOfPlace(words.replace(/^in | time$/gi, "")) && words;
 }
 
 /** The longest phrase that starts at `start` of folded words with single spaces, and where it ends. */

@@ -4,6 +4,7 @@ import { quoted } from "../base/text.ts";
 import { cadenceOf, parseCronSchedule } from "./cadence.ts";
 import { formatInZone, isWrittenAsIso, parseInstant } from "./instant.ts";
 import { DAY_NAME, fold, matchAt, type Phrase, readPhrase } from "./phrase.ts";
+import { isRrule } from "./rrule.ts";
 import { nextSlot, type Schedule } from "./schedule.ts";
 import { instantOf, wallTimeAt } from "./zone.ts";
 
@@ -91,7 +92,8 @@ function readWhole(text: string): { phrase?: Phrase; rest: string } {
 }
 
 function scheduleOf(phrase: Phrase, text: string, zone: string, now: number): Schedule {
-  if (phrase.cron !== undefined && Object.keys(phrase).length === 1) return parseCronSchedule(text, zone);
+  if (phrase.cron !== undefined && !isRrule(text) && Object.keys(phrase).length === 1)
+    return parseCronSchedule(text, zone);
   const cadence = cadenceOf(phrase, () => zone, now);
   return cadence.kind === "interval" ? { ...cadence, kind: "grid", anchor: now, text, zone } : { ...cadence, text };
 }

@@ -7,7 +7,7 @@ import { toIso } from "../../src/schedule/instant.ts";
 import { parseCadenceAlone, parseLoopSpec, partsOfLoopSpec, UnclearLoop } from "../../src/schedule/loop-spec.ts";
 import { runsPerDay } from "../../src/schedule/runs-per-day.ts";
 import { nextSlots } from "../../src/schedule/schedule.ts";
-import { parseWhen } from "../../src/schedule/when.ts";
+import { parseAt, parseWhen } from "../../src/schedule/when.ts";
 import { LOOPS, PROMPTS, REFUSED, SCHEDULES } from "./phrases.ts";
 
 const NOW = Date.parse("2026-06-03T10:00Z");
@@ -65,11 +65,45 @@ describe("phrases", () => {
   });
 
   test("an unclear one is refused, and each rewording works", () => {
-    checkAll(REFUSED, (text, cadence) => {
+    checkAll(REFUSED, (text, cadence, flag) => {
       const { rewordings } = refusalOf(text);
       assert.equal(rewordings[0]?.cadence, cadence);
+      if (flag)
+        assert.equal(
+          `--${Object.entries(rewordings[0].flags ?? {})
+            .flat()
+            .join(" ")}`,
+          flag,
+        );
       for (const each of rewordings) assert.ok(parseCadenceAlone(each.cadence, each.prompt, utc, NOW));
     });
+  });
+
+  test("the time that is offered for tonight lies in this night, also once it has begun", () => {
+    for (const [now, cadence, at] of [
+      ["06-03T22:59", "tonight at 23:00", "06-03T23:00"],
+      ["06-03T23:30", "tonight at 0:00", "06-04T00:00"],
+      ["06-04T01:10", "tonight at 2:00", "06-04T02:00"],
+    ]) {
+      const instant = Date.parse(`2026-${now}Z`);
+      for (const word of ["tonight", "overnight"])
+        assert.throws(() => parseAt(word, "UTC", instant), { cadences: [cadence] });
+      assert.deepEqual(nextSlots(parseAt(cadence!, "UTC", instant), instant, 1), [Date.parse(`2026-${at}Z`)]);
+    }
+  });
+
+  test("no part of an RRULE is passed over", () => {
+    for (const [rule, message] of [
+      ["FREQ=DAILY;BYHOUR=25", /"BYHOUR=25" is not supported/],
+      ["FREQ=DAILY;BYHOUR=9;BYSECOND=30", /"BYSECOND=30" is not supported/],
+      ["FREQ=YEARLY;BYWEEKNO=20", /"BYWEEKNO=20" is not supported/],
+      ["FREQ=DAILY;BYHOUR=9;BYMONTH=7", /is not supported/],
+      ["FREQ=MONTHLY;BYDAY=MO,TU;BYSETPOS=1;BYHOUR=9", /is not supported/],
+      ["FREQ=DAILY;BYHOUR=9;BYHOUR=10", /BYHOUR twice/],
+      ["RRULE:BYHOUR=9", /has no FREQ/],
+      ["DTSTART:20300101T090000Z\nRRULE:FREQ=DAILY", /DTSTART is not read/],
+    ] as const)
+      assert.throws(() => parseWhen(rule, "UTC", NOW), message);
   });
 
   test("a prompt that only looks like a cadence stays whole", () => {

@@ -4,6 +4,8 @@
 /** The text, its interval, and its prompt where that is not "check CI". "=" is the whole text. */
 export const LOOPS = `
 hourly check CI | 1h
+RRULE:FREQ=MINUTELY;INTERVAL=20 check CI | 20m
+FREQ=HOURLY;INTERVAL=5;BYDAY=SU,MO,TU,WE,TH,FR,SA check CI | 5h
 check CI once a day | 1d
 2 hrs check CI | 2h
 1.5h check CI | 1h30m
@@ -135,6 +137,26 @@ check CI daily at 9am UTC | 06-04T09:00 06-05T09:00
 CRON_TZ=Asia/Tokyo 0 9 * * * check CI | 06-04T00:00 06-05T00:00
 cron "0 9 * * mon" check CI | 06-08T09:00 06-15T09:00
 check CI 0 9 * * 1-5 | 06-04T09:00 06-05T09:00
+every 9am check CI | 06-04T09:00 06-05T09:00
+every midnight check CI | 06-04T00:00 06-05T00:00
+check CI every 9:30 on fridays | 06-05T09:30 06-12T09:30
+at 2030-08-19 08:00 check CI | 08-19T08:00
+check CI at 2030-08-19 08:00+02:00 | 08-19T06:00
+Weekdays at ~7:30 AM check CI | 06-04T07:30 06-05T07:30 06-08T07:30
+daily 9am check build time and report | 06-04T09:00 06-05T09:00 | check build time and report
+RRULE:FREQ=WEEKLY;BYDAY=FR;BYHOUR=9;BYMINUTE=0 check CI | 06-05T09:00 06-12T09:00
+RRULE:FREQ=WEEKLY;BYHOUR=9;BYMINUTE=0;BYDAY=SU,MO,TU,WE,TH,FR,SA check CI | 06-04T09:00 06-05T09:00 06-06T09:00
+RRULE:FREQ=HOURLY;INTERVAL=1;BYMINUTE=0;BYDAY=SU,MO,TU,WE,TH,FR,SA check CI | 06-03T11:00 06-03T12:00
+RRULE:FREQ=HOURLY;INTERVAL=4;BYMINUTE=15;BYDAY=MO,TU check CI | 06-08T00:15 06-08T04:15
+FREQ=MINUTELY;INTERVAL=30;BYHOUR=9,10 check CI | 06-03T10:30 06-04T09:00 06-04T09:30
+check CI FREQ=DAILY;BYHOUR=11,18;BYMINUTE=0,15;BYSECOND=0 | 06-03T11:00 06-03T11:15 06-03T18:00 06-03T18:15
+rrule:freq=daily;byhour=3;byminute=45; check CI | 06-04T03:45 06-05T03:45
+FREQ=DAILY;BYHOUR=9 Europe/Paris check CI | 06-04T07:00 06-05T07:00
+FREQ=WEEKLY;INTERVAL=2;BYDAY=MO;BYHOUR=9 check CI | 06-08T09:00 06-22T09:00
+FREQ=MONTHLY;BYMONTHDAY=1,22;BYHOUR=4 check CI | 06-22T04:00 07-01T04:00
+FREQ=MONTHLY;BYDAY=2TU;BYHOUR=4 check CI | 06-09T04:00 07-14T04:00
+FREQ=MONTHLY;BYDAY=TU;BYSETPOS=1;BYHOUR=4 check CI | 07-07T04:00 08-04T04:00
+FREQ=YEARLY;BYMONTH=7;BYMONTHDAY=4;BYHOUR=4 check CI | 07-04T04:00 07-04T04:00
 @daily check CI | 06-04T00:00 06-05T00:00
 triage issues every weekday at 9 and label them | 06-04T09:00 06-05T09:00 | =
 every day at 9am list what is due tomorrow | 06-04T09:00 06-05T09:00 | list what is due tomorrow
@@ -195,19 +217,38 @@ check CI periodically | 10m
 check CI every now and then | 10m
 check CI later | in 30m
 check CI 5m | 5m
-check CI overnight | tomorrow 9:00
+check CI overnight | tonight at 23:00
+check CI overnight at 2am | tonight at 2am
+every 30m overnight check CI | every 30m from 23:00 to 6:00
+weekdays overnight check CI | weekdays at 23:00
+tonight fix the tests | tonight at 23:00
+every 1:30 check CI | daily 1:30
+summarise every 9am meeting | every 9am
+Run a daily job at 6am | daily at 6am
+Send a nightly summary at 11pm | nightly at 11pm
+Send a weekly summary at 11pm | mondays at 11pm
+10:00am New York time check CI | 10:00am | --tz America/New_York
+check CI weekdays at 10:00am (New York time) | weekdays at 10:00am | --tz America/New_York
+daily at 10am Pacific Standard Time check CI | daily at 10am | --tz America/Los_Angeles
+every 5m three times check CI | every 5m | --max-runs 3
+FREQ=DAILY;COUNT=2;BYHOUR=4 check CI | FREQ=DAILY;BYHOUR=4 | --max-runs 2
+FREQ=DAILY;UNTIL=20300101T120000Z;BYHOUR=4 check CI | FREQ=DAILY;BYHOUR=4 | --expires 2030-01-01T12:00:00Z
+FREQ=MONTHLY;BYHOUR=4;BYMINUTE=0;BYSECOND=0 check CI | every month on the 1st at 04:00
+FREQ=MONTHLY;BYDAY=-1FR;BYHOUR=16 check CI | monthly on the 4th friday at 16:00
+RRULE:FREQ=HOURLY;INTERVAL=24;BYMINUTE=0 check CI | every 24 hours
+fix the parser of RRULE:FREQ=DAILY rules | RRULE:FREQ=DAILY
 check CI tomorrow | tomorrow at 9:00
 update the lock file nightly | nightly at 23:00
 every monday check CI | every monday at 9:00
 check CI on weekdays | on weekdays at 9:00
 every month check CI | every month on the 1st at 9:00
-on the last day of the month at 9 check CI | monthly on the 28th at 9:00
+on the last day of the month at 9 check CI | monthly on the 28th at 9
 biweekly check CI | every 2 weeks
 daily at 5 check CI | daily at 17:00
 at 9 check CI | at 21:00
 daily 9 check CI | daily at 9:00
 friday at 5pm push the release | on friday at 5pm
-daily at 9am PST check CI | daily at 9am
+daily at 9am PST check CI | daily at 9am | --tz America/Los_Angeles
 every 5m for 2 hours check CI | every 5m
 check CI every 10 minutes until 5pm | every 10 minutes
 hourly during business hours check CI | hourly from 9:00 to 17:00 on weekdays
@@ -249,6 +290,8 @@ check every 404 page
 rerun every one of the failed jobs
 skip every second test
 check the nightly build
+look at 2026-05-01 logs
+set freq=5 in the config
 check nightly build status
 fix the nightly
 repair our hourly backup job

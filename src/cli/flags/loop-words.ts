@@ -116,9 +116,9 @@ function refuseCommand(text: string, flags: GivenFlags): void {
 }
 
 /** The user's other flags are kept: a line without their `--read-only` would not be safe to copy. */
-function startLine({ cadence, prompt, expires }: Rewording, flags: GivenFlags): string {
+function startLine({ cadence, prompt, flags: needed }: Rewording, flags: GivenFlags): string {
   const shown = shownPrompt(prompt);
-  const all = { expires, ...flags, ...(!("prompt" in flags || "prompt-file" in flags) && { prompt: shown }) };
+  const all = { ...needed, ...flags, ...(!("prompt" in flags || "prompt-file" in flags) && { prompt: shown }) };
   return ["codex-loop start", shellWord(cadence), ...flagWords(all)].join(" ");
 }
 

@@ -1,7 +1,6 @@
 // `--dotenv`: a task's own variables, which are read at each run and never stored.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseEnv } from "node:util";
 import { errorMessage, Refusal } from "../base/errors.ts";
 import { isWithin } from "../base/paths.ts";
 import { writableRoots } from "../store/environments.ts";
@@ -11,25 +10,28 @@ import { decodeText } from "../system/files.ts";
 import { projectTop, realDirectory, realPath } from "../system/paths.ts";
 import type { Task } from "../task/task.ts";
 import { workspaceOf, writesInPlace } from "../task/workspace.ts";
+import { type Dotenv, parseDotenv } from "./dotenv-syntax.ts";
 import { canCodexWrite, temporaryDirectories } from "./writable.ts";
 
-export function readVariables(path: string): Record<string, string> {
-  return parseEnv(decodeText(readFileSync(path)).replaceAll("\r\n", "\n")) as Record<string, string>;
+export function readDotenvFile(path: string): Dotenv {
+  return parseDotenv(decodeText(readFileSync(path)));
 }
 
 /** The variables reach programs on the host, so a file that Codex could write is refused. */
 export function readDotenv(task: Pick<Task, "spec">, store: Store): Record<string, string> {
   const { dotenv: path, cwd, readOnly } = task.spec;
   if (path === undefined) return {};
-  let variables: Record<string, string>;
+  let file: Dotenv;
   try {
-    variables = readVariables(path);
+    file = readDotenvFile(path);
   } catch (error) {
     throw new Refusal(
       `--dotenv ${path} cannot be read as UTF-8 text (${errorMessage(error)}). Restore it, or name another file.`,
       "dotenv",
     );
   }
+  const { variables, fault } = file;
+  if (fault) throw new Refusal(`--dotenv ${path}:${fault.line}: ${fault.problem}`, "dotenv");
   const { place, writes } = workspaceOf(task);
   const own = place === "checkout" ? cwd : join(store.root, LAYOUT.worktrees);
   // Any task but a read-only one can write what is open beside its checkout.

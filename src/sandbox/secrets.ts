@@ -11,7 +11,7 @@ import { namesIn, UNREADABLE } from "../system/files.ts";
 import { projectTop } from "../system/paths.ts";
 import { elapsed } from "../system/time.ts";
 import type { Task } from "../task/task.ts";
-import { readVariables } from "./dotenv.ts";
+import { readDotenvFile } from "./dotenv.ts";
 import { hostEnvironment } from "./writable.ts";
 
 const ENV_FILE = /^\.env(?!.*(example|sample|template))/;
@@ -40,7 +40,7 @@ export function secretValues(task: Task, store: Store): string[] {
 /** A file that has gone, or that is no text, has nothing to give away. A named pipe would never open. */
 function secretsInFile(path: string, source: SecretSource): Secret[] {
   try {
-    return statSync(path).isFile() ? secretsAmong(readVariables(path), source) : [];
+    return statSync(path).isFile() ? secretsAmong(readDotenvFile(path).variables, source) : [];
   } catch {
     return [];
   }

@@ -60,6 +60,11 @@ export function parseFrontMatter(text: string, fileName: string): { settings: Se
     const header = BLOCK_HEADER.exec(rest);
     const block = header && readBlock(head.slice(index + 1), margin, (offset) => placeOf(index + 1 + offset));
     const value = block ? block.text + (header[1] ? "" : "\n") : readScalar(rest, place);
+    if (value === undefined && hasNestedLines(head.slice(index + 1), margin))
+      throw refusalAt(
+        place,
+        `${key} has nested keys, a list or text below it, and a task file is flat. Give each key one value on its own line, or write ${key}: | above text.`,
+      );
     if (value === undefined || (typeof value === "string" && value.trim() === ""))
       throw refusalAt(place, `${key} has no value. Give it one on this line, or remove the line.`);
     settings.push({ key, value, place });
@@ -67,6 +72,11 @@ export function parseFrontMatter(text: string, fileName: string): { settings: Se
   }
   const body = lines.slice(closing + 1).join("\n");
   return { settings, body: body.trim() };
+}
+
+function hasNestedLines(following: string[], margin: number): boolean {
+  const next = following.find((line) => !BLANK_OR_COMMENT.test(line)) ?? "";
+  return next.search(/\S/) > margin || /^ *-( |$)/.test(next);
 }
 
 function whyNoPair(line: string): string {

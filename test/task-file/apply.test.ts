@@ -163,6 +163,8 @@ describe("apply", { concurrency: true }, () => {
     execFileSync("mkfifo", [join(scratch.work, "pipe")]);
     for (const [keys, message, prompt] of [
       [`${DAILY}\nmax_runs: 3`, /z\.md:3: Unknown key "max_runs"\. Did you mean max-runs/],
+      [`${DAILY}\nname: Nightly`, /z\.md:3: .*no key name\. The file's name is the task's id/],
+      ["tz: UTC\nschedule: daily 9:00", /z\.md:3: .*no key schedule\. Give the schedule to when/],
       [`${DAILY}\nworktree: yes`, /z\.md:3: worktree is a switch/],
       [`${DAILY}\nsetup: npm ci`, /z\.md:3: --setup applies only with --worktree/],
       [`${DAILY}\nif: echo (`, /z\.md:3: --if: \/bin\/sh cannot read/],

@@ -9,6 +9,17 @@ import { TIMING_FLAGS } from "./timing.ts";
 
 const KEYS: Flags = { ...TIMING_FLAGS, ...TASK_FLAGS };
 
+/** Keys that people bring from the files of other schedulers. */
+const FOREIGN_KEYS: [keys: string[], advice: string][] = [
+  [["id", "name", "title"], "The file's name is the task's id. Remove this line."],
+  [
+    ["schedule", "rrule", "every"],
+    "Give the schedule to when, as in when: weekdays 9:00. It takes cron and RRULEs too.",
+  ],
+  [["description"], "Put # before this line to keep it as a comment."],
+  [["timezone"], "Write tz."],
+];
+
 export function flagsOf(settings: readonly Setting[], project: string): Record<string, string | true> {
   const flags = settings.map((setting) => [setting.key, flagValue(setting, project)]);
   return Object.fromEntries(flags.filter(([, value]) => value !== false));
@@ -16,7 +27,8 @@ export function flagsOf(settings: readonly Setting[], project: string): Record<s
 
 function flagValue(setting: Setting, project: string): string | boolean {
   const { key, value, place } = setting;
-  if (key === "id") throw refusalAt(place, "The file's name is the task's id. Remove this line.");
+  const advice = FOREIGN_KEYS.find(([keys]) => keys.includes(key))?.[1];
+  if (advice) throw refusalAt(place, `A task file has no key ${key}. ${advice}`);
   if (!Object.hasOwn(KEYS, key)) {
     const hint = didYouMean(key, Object.keys(KEYS)) || " The keys are the task flags in: codex-loop add --help";
     throw refusalAt(place, `Unknown key ${quoted(key)}.${hint}`);

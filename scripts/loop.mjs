@@ -2,6 +2,18 @@
 // Runs the bundle. Compiling it takes longer than most commands do, so V8's compiled form is kept in scripts/.cache/,
 // where only someone who could change the program itself can change it. Without that folder it only starts slower.
 // CODEX_LOOP_COMPILE_CACHE=0 turns the cache off.
+
+// This file must stay in syntax that an old Node can read, or it would never get as far as this check.
+const [major, minor] = process.versions.node.split(".").map(Number);
+if (process.platform === "win32") {
+  console.error("error: codex-loop needs Linux or macOS. On Windows, install and run it inside WSL 2.");
+  process.exit(1);
+}
+if (!process.getBuiltinModule || (major === 20 && minor < 19)) {
+  console.error(`error: This is Node ${process.versions.node}, and codex-loop needs Node 20.19+ or 22.3+.`);
+  process.exit(1);
+}
+
 const fs = process.getBuiltinModule("node:fs");
 const { Script } = process.getBuiltinModule("node:vm");
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Scratch } from "../support/scratch.ts";
+import { PROJECT, Scratch } from "../support/scratch.ts";
 
 test("a copy of the config and the state root works elsewhere, logs included", async (t) => {
   const [old, fresh] = [new Scratch(t), new Scratch(t)];
@@ -33,4 +33,14 @@ test("a copy of the config and the state root works elsewhere, logs included", a
   const { args } = fresh.calls()[0]!;
   assert.deepEqual([args[2], args.at(-2)], [fresh.work, "kept"]);
   assert.equal((await fresh.json("runs")).length, 3);
+});
+
+test("the manual's backup lines work for a user with no config file", async (t) => {
+  const scratch = new Scratch(t);
+  await scratch.addDue("kept", "hi");
+  const manual = readFileSync(join(PROJECT, "references/config.md"), "utf8");
+  const [, lines] = /## Backup and restore[^]*?```sh\n([^]*?)```/.exec(manual)!;
+  const { code, stdout, stderr } = await scratch.spawn("sh", ["-ec", `${lines}tar -tzf codex-loop.tgz`]).done;
+  assert.equal(code, 0, stderr);
+  assert.match(stdout, /^\.local\/state\/codex-loop\/tasks\.json$/m);
 });

@@ -146,7 +146,7 @@ class Reading {
     if (unsupported.startsWith("at the")) return unsupported.endsWith("hour") ? "hourly on the hour" : "daily 17:00";
     if (/^(every|each)/.test(unsupported))
       return `the ${unsupported.replace(/^\S+ /, "")} of the month ${this.#clock()}`;
-    if (/night$/.test(unsupported)) return this.#insteadOfOvernight();
+    if (unsupported.endsWith("night")) return this.#insteadOfOvernight();
     if (/^(during|in) .* hours/.test(unsupported))
       return this.#with({
         every: every ? this.#typed.every : "hourly",

@@ -40,13 +40,13 @@ export async function checkIfUnproven(
   context: Checking,
   task: Task,
   branch: Branch,
-  { span, target, tree }: { span: Span; target: Target; tree: string },
+  { span, target, tree, part }: { span: Span; target: Target; tree: string; part?: object },
   beforeCheck: () => Promise<void>,
 ): Promise<boolean> {
   const pending = task.status.change?.pending;
   // A green check proves nothing if it may have needed a file that no commit holds.
   const isWhole = !holdsLeftOut(branch.place.path, branch.record);
-  const isGreen = pending?.commit === span.tip && pending.check?.after === 0;
+  const isGreen = !part && pending?.commit === span.tip && pending.check?.after === 0;
   if (!hasCheck(task.spec) || (isWhole && isGreen && target.commit === span.base)) return false;
   await beforeCheck();
   if (!isWhole) await startOver(context, task, branch);

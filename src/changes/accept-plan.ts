@@ -1,7 +1,7 @@
 // What `accept` would land, and where. Planning moves no ref and writes no file, so a plan can be thrown away.
 import { Refusal } from "../base/errors.ts";
 import type { Secret } from "../base/secret-values.ts";
-import { shellWord } from "../base/text.ts";
+import { counted, shellWord } from "../base/text.ts";
 import { knownSecrets } from "../sandbox/secrets.ts";
 import { type ChangedFile, someOf } from "../task/change.ts";
 import type { Task } from "../task/task.ts";
@@ -9,7 +9,8 @@ import { type Checking, runAgain } from "./accept-check.ts";
 import type { Branch } from "./git/branch.ts";
 import { changedFiles, mergeOnto, type Span, withMarkers } from "./git/commits.ts";
 import { type Committing, hasHooks } from "./git/hooks.ts";
-import { squashedMessage } from "./git/land.ts";
+import { joinMessages, messagesOf, stagesToLand } from "./git/landing-commits.ts";
+import type { Stage } from "./git/replay.ts";
 import { shownRange } from "./git/shown.ts";
 import { checkedOutTarget, namedTarget, type Target } from "./git/target.ts";
 
@@ -19,6 +20,9 @@ export interface AcceptOptions {
   message?: string;
   branch?: string;
   pr?: boolean;
+  /** Lands only the first so many commits. */
+  through?: number;
+  squash?: boolean;
   /** The commit that the user was shown. A change that has moved on from it is refused. */
   shownTip?: string;
 }
@@ -30,7 +34,12 @@ export interface LandingPlan {
   target: Target;
   tree: string;
   files: ChangedFile[];
+  /** The commits to make, oldest first. The last has `tree`. */
+  commits: { tree: string; message: string }[];
+  /** One message for all of them. */
   message: string;
+  /** Under `--through`: the stages that land, and those that go on waiting. */
+  part?: { taken: Stage[]; rest: Stage[] };
   runsHooks: boolean;
   /** What the change may not hold. */
   secrets: Secret[];
@@ -44,15 +53,35 @@ export async function planLanding(
 ): Promise<LandingPlan> {
   const { branch, git } = committing;
   const target = await chooseTarget(context, committing, span);
-  const tree = await mergeCleanly(context, task, branch, span, target);
-  const [files, message, runsHooks] = await Promise.all([
+  const whole = await mergeCleanly(context, task, branch, span, target);
+  const isSquashed = context.squash || context.message !== undefined || !task.spec.repeat;
+  const needsStages = !isSquashed || context.through !== undefined;
+  const stages = needsStages ? await stagesToLand(branch, span, target.commit, whole) : [];
+  const part = splitStages(context, branch, target, stages);
+  const tree = part?.taken.at(-1)!.tree ?? whole;
+  const [files, messages, runsHooks] = await Promise.all([
     changedFiles(git, target.commit, tree),
-    squashedMessage(git, span, task.id, context.message),
+    part?.taken.flatMap((stage) => stage.messages) ?? messagesOf(git, span),
     !context.noVerify && hasHooks(committing),
   ]);
   await requireAsShown(branch, span, target, files);
+  const message = joinMessages(messages, task.id, context.message);
+  const commits = isSquashed
+    ? [{ tree, message }]
+    : (part?.taken ?? stages).map((stage) => ({ tree: stage.tree, message: joinMessages(stage.messages, task.id) }));
   const secrets = context.noVerify ? [] : knownSecrets(task, context.store);
-  return { span, target, tree, files, message, runsHooks, secrets };
+  return { span, target, tree, files, commits, message, part, runsHooks, secrets };
+}
+
+function splitStages({ through, command }: Planning, { place }: Branch, target: Target, stages: Stage[]) {
+  if (through === undefined || through === stages.length) return undefined;
+  const list = command(`diff ${place.taskId} --commits`);
+  if (through > stages.length) throw new Refusal(`it has only ${counted(stages.length, "commit")}. See: ${list}`);
+  if (target.commit !== place.base)
+    throw new Refusal(
+      `--through counts its commits on ${place.baseName}, so it lands only there or on a new --branch.`,
+    );
+  return { taken: stages.slice(0, through), rest: stages.slice(through) };
 }
 
 function chooseTarget(context: Planning, { git, branch: { place } }: Committing, { tip }: Span): Promise<Target> {

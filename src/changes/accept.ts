@@ -1,4 +1,4 @@
-// Landing a task's change as one commit of the user's. Every refusal leaves their branch and their files as they were.
+// Landing a task's change as commits of the user's. Every refusal leaves their branch and their files as they were.
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "../base/errors.ts";
@@ -7,12 +7,13 @@ import { LAYOUT } from "../store/root.ts";
 import { emptyInBackground } from "../system/trash.ts";
 import { type Change, someOf } from "../task/change.ts";
 import { withoutFailure } from "../task/inbox.ts";
+import { withItemsLanded } from "../task/plan.ts";
 import { afterAccept } from "../task/review.ts";
 import type { Task } from "../task/task.ts";
 import { describeWarning } from "../task/warnings.ts";
 import { checkIfUnproven, type Checking } from "./accept-check.ts";
 import { passHooks } from "./accept-hooks.ts";
-import { type AcceptOptions, planLanding } from "./accept-plan.ts";
+import { type AcceptOptions, type LandingPlan, planLanding } from "./accept-plan.ts";
 import { requireNotStopped } from "./git/as-user.ts";
 import type { Branch } from "./git/branch.ts";
 import { rescue } from "./git/commit-work.ts";
@@ -22,9 +23,10 @@ import { settleEarlierLanding } from "./git/half-landed.ts";
 import type { Committing } from "./git/hooks.ts";
 import { commitAsUser, land, requireRoomFor } from "./git/land.ts";
 import { openPullRequest, preparePullRequest, push } from "./git/pull-request.ts";
+import { commitStages } from "./git/replay.ts";
 import { changedSinceShown } from "./git/shown.ts";
 import { removeWorktree } from "./git/worktree.ts";
-import { branchOf, exclusively, forget, nothingPending } from "./review.ts";
+import { branchOf, exclusively, forget, nothingPending, refresh } from "./review.ts";
 import { heldSecret } from "./secrets.ts";
 
 export interface Accepting extends Checking, AcceptOptions, Pick<Committing, "signal" | "echo"> {
@@ -35,6 +37,9 @@ export interface Accepting extends Checking, AcceptOptions, Pick<Committing, "si
 export interface Accepted {
   /** Null when the branch had it already. */
   change: Change | null;
+  /** How many commits have landed, and how many go on waiting. */
+  commits: number;
+  commitsLeft: number;
   branch: string;
   wasChecked: boolean;
   /** The ref that keeps the task's own commits. */
@@ -50,6 +55,7 @@ export async function acceptChange(context: Accepting, id: string): Promise<Acce
     if (await settleEarlierLanding(branch)) branch = await branchOf(context, task);
     try {
       const landed = await landChange(context, task, branch);
+      if (landed.commitsLeft > 0) return landed;
       // After a kill here, the next accept finds that the merge changes nothing, and only cleans up.
       await removeWorktree(branch, { toTrash: true });
       await forget(context, task, branch, afterAccept);
@@ -82,13 +88,13 @@ async function landChange(context: Accepting, task: Task, branch: Branch): Promi
     // An accept that was killed as it cleaned up has left the task naming a change.
     if (!task.status.change?.pending) throw nothingPending(task);
     const name = context.branch ?? branch.place.baseName;
-    return { change: null, branch: name, wasChecked: false, ref: null, pullRequest: null };
+    return { change: null, commits: 0, commitsLeft: 0, branch: name, wasChecked: false, ref: null, pullRequest: null };
   }
   if (span.tip !== (context.shownTip ?? span.tip))
     throw new Refusal("its change is no longer the one that was shown. Look at it again.");
   const isStillTrue = earlyPlan !== undefined && isDeepStrictEqual(earlyPlan.span, span);
   const plan = isStillTrue ? earlyPlan : await planLanding(context, task, committing, span);
-  const { target, tree, files, message } = plan;
+  const { target, tree, files, part } = plan;
   if (!noVerify) await requireNoSecret(context, task, branch, plan.secrets);
   await requireAsLastDiff(context, task, branch, span);
   const isPublished = context.pr && (files.length > 0 || target.kind !== "new");
@@ -97,18 +103,36 @@ async function landChange(context: Accepting, task: Task, branch: Branch): Promi
   let wasChecked = false;
   if (files.length > 0) {
     const beforeSlowWork = () => requireRoomFor(git, target, tree);
-    if (!noVerify) wasChecked = await checkIfUnproven(context, task, branch, { span, target, tree }, beforeSlowWork);
-    const proposal = { parent: target.commit, tree, message };
-    const passed = plan.runsHooks ? await passHooks(context, task, committing, { span, target, proposal }) : proposal;
-    commit = await commitAsUser(committing, passed);
+    if (!noVerify) wasChecked = await checkIfUnproven(context, task, branch, plan, beforeSlowWork);
+    const passed = plan.runsHooks ? await passHooks(context, task, committing, plan) : plan.commits;
+    for (const proposal of passed) commit = await commitAsUser(committing, { ...proposal, parent: commit });
   }
   requireNotStopped(signal);
   if (upstream) await push(committing, upstream, target.name, commit, !noVerify);
   if (files.length > 0) await land(committing, target, commit);
-  const pullRequest = upstream ? await openPullRequest(committing, upstream, target.name, commit) : null;
+  const pullRequest = upstream ? await openPullRequest(committing, upstream, target.name, plan.message) : null;
   const ref = await branch.keepUnder("merged", span.tip);
   const name = files.length === 0 && target.kind === "new" ? branch.place.baseName : target.name;
-  return { change: sizeOf(files, commit), branch: name, wasChecked, ref, pullRequest };
+  if (part) await keepRest(context, task, branch, part, commit);
+  const counts = { commits: files.length > 0 ? plan.commits.length : 0, commitsLeft: part?.rest.length ?? 0 };
+  return { change: sizeOf(files, commit), ...counts, branch: name, wasChecked, ref, pullRequest };
+}
+
+/** After a kill here the whole change still waits, and the commits that have landed add nothing to its base. */
+async function keepRest(
+  context: Accepting,
+  task: Task,
+  branch: Branch,
+  part: Required<LandingPlan>["part"],
+  landed: string,
+) {
+  const taken = new Set(part.taken.flatMap(({ commits, joined }) => [...joined, ...commits]));
+  const isLanded = (commit: string) => taken.has(branch.inPlaceOf(commit));
+  context.store.update((draft) => draft.change(task.id, (current) => withItemsLanded(current, isLanded)));
+  await removeWorktree(branch, { toTrash: true });
+  const rest = await commitStages(branch, part.rest, landed);
+  await branch.moveTo(rest, { message: part.rest[0]!.messages[0], merging: undefined });
+  await refresh(context, task, await branchOf(context, task));
 }
 
 /** A caller that has just shown the change itself has no use for an earlier `diff`. */

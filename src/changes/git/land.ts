@@ -1,32 +1,12 @@
 // Making the commit of an accepted change, and putting it on a branch.
 import { Refusal } from "../../base/errors.ts";
-import { withoutFlaw } from "../../task/change.ts";
 import { outputAsUser, requireNotStopped } from "./as-user.ts";
 import { requireNothingInTheWay, touchedPaths } from "./checkout.ts";
-import { makeCommit, type Span } from "./commits.ts";
+import { makeCommit } from "./commits.ts";
 import { type Git, isTrue } from "./git.ts";
 import { moveCheckout, settleEarlierLanding } from "./half-landed.ts";
 import type { Committing, Proposal } from "./hooks.ts";
 import type { Target } from "./target.ts";
-import { isCatchUp } from "./replay.ts";
-
-/** The subject of a commit that holds only what the user's hooks rewrote. */
-export const HOOK_EDITS = "Take in the edits of Git hooks";
-
-/** One message for all of a branch's own commits: the first one's, and then the later ones. The user's `own` replaces them. */
-export async function squashedMessage(git: Git, { base, tip }: Span, taskId: string, own?: string): Promise<string> {
-  const format = ["--first-parent", "--reverse", "--no-commit-header", "--format=%B%x00"];
-  const trailer = `Codex-Loop-Task: ${taskId}`;
-  if (own !== undefined) return `${own.replaceAll("\r\n", "\n").trim()}\n\n${trailer}`;
-  const messages = (await git.text(["rev-list", ...format, tip, `^${base}`]))
-    .split("\0")
-    .map((message) => withoutFlaw(message.trim()))
-    .filter((message) => !isCatchUp(message))
-    .map((message) => message.replace(trailer, "").trim())
-    .filter((message) => message !== "" && message !== HOOK_EDITS);
-  const told = messages.filter((message) => message !== `Work of ${taskId}`);
-  return [...new Set(told.length > 0 ? told : [`Work of ${taskId}`]), trailer].join("\n\n");
-}
 
 /** Makes a commit that no branch has yet, signed if the user signs. */
 export async function commitAsUser({ git, signal }: Committing, { parent, tree, message }: Proposal): Promise<string> {

@@ -1,10 +1,13 @@
 // Publishing an accepted change as a draft pull request, with the user's own `git push` and `gh`.
 import { Refusal } from "../../base/errors.ts";
-import { counted, shellWord } from "../../base/text.ts";
+import { counted, shellWord, truncate } from "../../base/text.ts";
 import { findExecutable } from "../../system/paths.ts";
 import { outputAsUser, runAsUser } from "./as-user.ts";
 import type { Committing } from "./hooks.ts";
 import { type Target, upstreamOf } from "./target.ts";
+
+/** GitHub refuses a description past 65,536 characters, and Linux an argument past 128 KiB. */
+const LONGEST_DESCRIPTION = 30_000;
 
 /** The remote, and its branch that the pull request asks to be merged into. */
 export interface Upstream {
@@ -57,11 +60,15 @@ export async function push(
 }
 
 /** Gives the address of the pull request, which may be one that the branch had already. */
-export async function openPullRequest({ git, signal }: Committing, upstream: Upstream, name: string, commit: string) {
+export async function openPullRequest({ git, signal }: Committing, upstream: Upstream, name: string, message: string) {
   const list = ["gh", "pr", "list", "--head", name, "--json", "url,headRefName,isCrossRepository"];
-  const message = await git.text(["rev-list", "-1", "--no-commit-header", "--format=%s%n%b", commit]);
-  const [title = "", ...body] = message.split("\n");
-  const fields = [`--base=${upstream.branch}`, `--head=${name}`, `--title=${title}`, `--body=${body.join("\n")}`];
+  const [title = "", ...body] = truncate(message, LONGEST_DESCRIPTION).split("\n");
+  const fields = [
+    `--base=${upstream.branch}`,
+    `--head=${name}`,
+    `--title=${title}`,
+    `--body=${body.join("\n").trim()}`,
+  ];
   const failure = `${name} is pushed to ${upstream.remote}, but gh opened no pull request. The change still waits, so you can accept it again.`;
   try {
     return (await outputAsUser(git, ["gh", "pr", "create", "--draft", ...fields], { signal }, failure))

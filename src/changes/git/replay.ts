@@ -1,6 +1,6 @@
-// When the user drops or rewrites commits of the base, the task's own commits are made again on the base as it is now.
+// The task's own commits, made again on another commit: a base that the user has rewritten, or the branch that they land on.
 import type { Branch } from "./branch.ts";
-import { makeCommit, mergeOnto, OUR_NAME, type Span } from "./commits.ts";
+import { mergeOnto, OUR_NAME, type Span } from "./commits.ts";
 
 /** The subject of a commit that only brings the base in. */
 export const CATCH_UP_SUBJECT = "Merge the base into";
@@ -13,6 +13,16 @@ interface OwnCommit {
   message: string;
   /** The commit is one that codex-loop made, and not one that a person added to the branch. */
   isOurs: boolean;
+}
+
+/** One step of a change, as a commit would have it. */
+export interface Stage extends Pick<OwnCommit, "author"> {
+  tree: string;
+  /** The commits of the task's branch after which the files are `tree`. */
+  commits: string[];
+  /** The commits before those, which could not stand alone. */
+  joined: string[];
+  messages: string[];
 }
 
 export interface Replayed extends Span {
@@ -34,30 +44,61 @@ export async function holdsDropped(branch: Branch, span: Span, target: string): 
 }
 
 /**
- * Each commit becomes the change as it stood then, laid on `target`. A commit for which that conflicts is joined to the
- * next. The last one gets `tree`, which is the whole change on `target`. No ref moves.
+ * The change as it stood after each of its commits, laid on `target`. A commit for which that conflicts is joined to
+ * the next, and one that adds nothing there to the one before. The last gets `tree`, the whole change on `target`.
  */
-export async function replay(branch: Branch, span: Span, target: string, tree: string): Promise<Replayed> {
-  const { git, place } = branch;
-  const own = await ownCommits(branch, span);
+export async function stagesOn(branch: Branch, span: Span, target: string, tree: string): Promise<Stage[]> {
+  return stagesOf(branch, await ownCommits(branch, span), span, target, tree);
+}
+
+async function stagesOf({ git }: Branch, own: OwnCommit[], span: Span, target: string, tree: string) {
+  const stages: Stage[] = [];
   let base = own[0]?.parents[0] ?? span.base;
-  let made = { id: target, tree: await git.treeOf(target) };
-  let messages: string[] = [];
-  const replacements = { [base]: target };
-  for (const { id, parents, author, message, isOurs } of own) {
+  let lastTree = await git.treeOf(target);
+  let joined: OwnCommit[] = [];
+  for (const commit of own) {
+    const { id, parents, author, message, isOurs } = commit;
     base = (isOurs && parents[1]) || base;
-    if (!isCatchUp(message)) messages.push(message.replace(UNRESOLVED_SUBJECT, ""));
+    joined.push(commit);
     const isLast = id === span.tip;
     const merge = isLast ? { tree, conflicts: [] } : await mergeOnto(git, { base, tip: id }, target);
-    const isWhole = isLast || (merge.conflicts.length === 0 && !message.startsWith(UNRESOLVED_SUBJECT));
-    if (isWhole && merge.tree !== made.tree) {
-      const commit = { tree: merge.tree, parents: [made.id], author, committer: place.committer };
-      made = { id: await makeCommit(git, { ...commit, message: messages.join("\n\n") || message }), tree: merge.tree };
-    }
-    if (isWhole) messages = [];
-    replacements[id] = made.id;
+    if (!isLast && (merge.conflicts.length > 0 || message.startsWith(UNRESOLVED_SUBJECT))) continue;
+    const ids = joined.map((each) => each.id);
+    const told = joined.flatMap((each) =>
+      isCatchUp(each.message) ? [] : each.message.replace(UNRESOLVED_SUBJECT, ""),
+    );
+    if (merge.tree === lastTree) stages.at(-1)?.commits.push(...ids);
+    else
+      stages.push({
+        tree: merge.tree,
+        commits: [id],
+        joined: ids.slice(0, -1),
+        author,
+        messages: told.length > 0 ? told : [message],
+      });
+    [lastTree, joined] = [merge.tree, []];
   }
-  return { base: target, tip: made.id, replacements };
+  return stages;
+}
+
+/** Makes the task's commits again on `target`. No ref moves. */
+export async function replay(branch: Branch, span: Span, target: string, tree: string): Promise<Replayed> {
+  const own = await ownCommits(branch, span);
+  const former = [own[0]?.parents[0] ?? span.base, ...own.map(({ id }) => id)];
+  const made = await commitStages(branch, await stagesOf(branch, own, span, target, tree), target);
+  return { ...made, replacements: { ...Object.fromEntries(former.map((id) => [id, target])), ...made.replacements } };
+}
+
+/** Makes a commit of the task's for each stage, starting on `base`. No ref moves. */
+export async function commitStages(branch: Branch, stages: readonly Stage[], base: string): Promise<Replayed> {
+  const replacements: Replayed["replacements"] = {};
+  let tip = base;
+  for (const { tree, author, messages, commits, joined } of stages) {
+    for (const id of joined) replacements[id] = tip;
+    tip = await branch.commit({ tree, author, parents: [tip], message: messages.join("\n\n") });
+    for (const id of commits) replacements[id] = tip;
+  }
+  return { base, tip, replacements };
 }
 
 /** Follows a commit that resolved conflicts with a rewritten base, which still has the dropped commits as ancestors. */

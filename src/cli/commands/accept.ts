@@ -1,5 +1,6 @@
 import { UsageError } from "../../base/errors.ts";
-import { printable } from "../../base/text.ts";
+import { counted, printable } from "../../base/text.ts";
+import { ifGiven, parseWhole } from "../../base/values.ts";
 import { whyPassedOver } from "../../changes/accept-all.ts";
 import type { AcceptOptions } from "../../changes/accept-plan.ts";
 import { acceptChange } from "../../changes/accept.ts";
@@ -16,18 +17,28 @@ import { chosenIds, eachChange, noneWaitsHere, waitingHere } from "./each-change
 export const accept = defineCommand({
   usage: "[ID…|--all]",
   about:
-    "Each lands on its base as one commit of yours: through your hooks, and signed if you sign. Unless the check has passed on that very tree, it runs again first. One that cannot land changes nothing, and the next is tried. With one change waiting in this project, no id is needed.",
+    "Each lands on its base as your own work: through your hooks, and signed if you sign. Work of --repeat, --plan or a metric lands a commit for each kept run, and any other lands one. Unless the check has passed on that very tree, it runs again first. One that cannot land changes nothing, and the next is tried. With one change waiting in this project, no id is needed.",
   words: [0, Infinity],
   flags: {
     all: { help: "every change of this project, except those that are red or flagged" },
     message: { value: "TEXT", alias: "-m", help: "the commit's message" },
     branch: { value: "NAME", help: "land it on this branch, and leave the checkout alone" },
     pr: { help: "land it on a branch, push that, and open a draft pull request with gh" },
+    through: { value: "N", help: "land only the first N commits of diff --commits; the rest go on waiting" },
+    squash: { help: "land one commit, and not one for each kept run (as -m does)" },
     "no-verify": { help: "skip the check and your Git hooks" },
   },
-  examples: ["accept", "accept deps -m 'Update React'", "accept --all", "accept fix-login --pr"],
-  async run({ flags: { all, "no-verify": noVerify, ...rest }, words, session }) {
-    const options = { ...rest, noVerify };
+  examples: [
+    "accept",
+    "accept deps -m 'Update React'",
+    "accept --all",
+    "accept fix-login --pr",
+    "accept plan --through 4",
+  ],
+  async run({ flags: { all, "no-verify": noVerify, through, ...rest }, words, session }) {
+    const options = { ...rest, noVerify, through: ifGiven(through, (text) => parseWhole(text, "--through")) };
+    if (through !== undefined && (all || new Set(words).size > 1))
+      throw new UsageError("--through counts the commits of one change. Accept one change at a time with it.");
     if (all && words.length > 0) throw new UsageError("--all takes no ids. Give one or the other.");
     if (options.message !== undefined && (all || new Set(words).size > 1))
       throw new UsageError("-m is the message of one commit. Accept one change at a time with it.");
@@ -80,9 +91,11 @@ async function acceptOne(session: Session, id: string, options: AcceptOptions, s
     },
     id,
   );
-  const { change, branch, pullRequest } = json;
+  const { change, branch, pullRequest, commits, commitsLeft } = json;
+  const several = commits > 1 ? `${counted(commits, "commit")} up to ` : "";
+  const left = commitsLeft > 0 ? `. Still waiting: ${counted(commitsLeft, "commit")}` : "";
   const line = change
-    ? ` as ${change.commit!.slice(0, 7)} on ${branch}: ${describeChange(change)}${wasChecked ? ", check green" : ""}`
+    ? ` as ${several}${change.commit!.slice(0, 7)} on ${branch}: ${describeChange(change)}${wasChecked ? ", check green" : ""}${left}`
     : `: ${branch} has it already`;
   return { json, line: pullRequest ? `${line}\n${pullRequest}` : line };
 }

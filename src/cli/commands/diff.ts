@@ -12,26 +12,30 @@ import type { Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
 import type { Session } from "../session.ts";
 import { isTerminal, paint, print, printJson, warn } from "../terminal.ts";
+import { showCommits } from "../views/commits-view.ts";
 import { editedHere, editingRuns, showEdits } from "../views/edits-view.ts";
 import { chosenIds } from "./each-change.ts";
 
 export const diff = defineCommand({
-  usage: "[ID] [--stat]",
+  usage: "[ID] [--stat] [--commits]",
   about:
     "It shows all that accept would land, through Git's pager. For a task that works in place, it shows each run's edits and how to take them back. With one change waiting in this project, no id is needed.",
   onlyReads: true,
   words: [0, 1],
-  flags: { stat: { help: "only the files and their sizes" } },
-  examples: ["diff deps", "diff deps --stat"],
+  flags: {
+    stat: { help: "only the files and their sizes" },
+    commits: { help: "list its commits, numbered for accept --through" },
+  },
+  examples: ["diff deps", "diff deps --stat", "diff plan --commits"],
   async run({ flags, words, session }) {
     if (words.length === 0) await session.lookForMerges();
     const [typed = ""] = chosenIds(session, words, "diff", editedHere(session));
-    return showDiff(session, session.store.require(typed).id, flags.stat === true);
+    return showDiff(session, session.store.require(typed).id, flags);
   },
 });
 
 /** Shows a task's change, through the pager on a terminal. */
-async function showDiff(session: Session, id: string, stat: boolean): Promise<void> {
+async function showDiff(session: Session, id: string, { stat = false, commits = false }): Promise<void> {
   const found = await findChange(session, session.store.require(id));
   const task = session.store.require(id);
   const { change, run } = task.status;
@@ -44,6 +48,7 @@ async function showDiff(session: Session, id: string, stat: boolean): Promise<vo
       () => [line],
     );
   }
+  if (commits) return showCommits(session, task, found.branch, found, found.range);
   const { git } = found.branch;
   const form = stat ? ["--stat", "--summary"] : [];
   const args = ["diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "-M", ...form];

@@ -1,0 +1,45 @@
+// `diff --commits`: the commits of a change, numbered as `accept --through` counts them.
+import { oneLine, printable } from "../../base/text.ts";
+import type { Branch } from "../../changes/git/branch.ts";
+import { changedFiles, sizeOf, type Span } from "../../changes/git/commits.ts";
+import { joinMessages, stagesToLand } from "../../changes/git/landing-commits.ts";
+import { noteShown } from "../../changes/git/shown.ts";
+import { type Change, describeChange, notesOn } from "../../task/change.ts";
+import type { Task } from "../../task/task.ts";
+import type { Session } from "../session.ts";
+import { type Column, grid } from "./grid.ts";
+
+const COLUMNS: Column[] = [
+  { title: "N", holds: "number" },
+  { title: "COMMIT" },
+  { title: "SIZE" },
+  { title: "SUBJECT" },
+];
+
+export async function showCommits(
+  session: Session,
+  { id }: Task,
+  branch: Branch,
+  span: Span,
+  [from, to]: [string, string],
+) {
+  const { git } = branch;
+  const stages = await stagesToLand(branch, span, from, await git.treeOf(to));
+  const commits: { number: number; subject: string; change: Change; notes: string[] }[] = [];
+  for (const [index, stage] of stages.entries()) {
+    const files = await changedFiles(git, stages[index - 1]?.tree ?? from, stage.tree);
+    const commit = stage.commits[0]!;
+    const change = sizeOf(files, commit) ?? { commit, files: 0, insertions: 0, deletions: 0 };
+    const subject = joinMessages(stage.messages, id).split("\n", 1)[0]!;
+    commits.push({ number: index + 1, subject, change, notes: notesOn(files) });
+  }
+  noteShown(branch, span);
+  const rows = commits.map(({ number, subject, change, notes }) => ({
+    cells: [String(number), change.commit!.slice(0, 7), describeChange(change), oneLine(subject)],
+    note: printable(notes.join(", ")),
+  }));
+  session.show(
+    () => ({ taskId: id, commits }),
+    () => grid(COLUMNS, rows),
+  );
+}

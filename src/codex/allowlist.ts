@@ -34,6 +34,8 @@ export interface ExecChoices {
   /** Our own arguments for the sandbox and the task's variables. */
   settings: readonly string[];
   effort: string | undefined;
+  /** Without this, Codex's own models may sleep and look again for hours when they are asked to watch something. */
+  looksOnce?: boolean;
   /** The task's own model, else the runner's `--codex-arg`, else the default: Codex rejects a repeated flag. */
   model: string | undefined;
   passedThrough: readonly string[];
@@ -57,10 +59,15 @@ export function execArguments(choices: ExecChoices): string[] {
     "--json",
     "--output-last-message",
     lastMessagePath,
+    "--thread-source",
+    "automation",
     ...(choices.inRepository ? [] : ["--skip-git-repo-check"]),
     // A resumed thread inherits neither sandbox nor model, and Codex takes the sandbox only before `resume`.
     ...choices.settings,
-    ...overrideArguments({ model_reasoning_effort: choices.effort }),
+    ...overrideArguments({
+      model_reasoning_effort: choices.effort,
+      "features.sleep_tool": choices.looksOnce ? false : undefined,
+    }),
     ...(model === undefined ? requireAllowedArguments(passedThrough) : ["--model", requireModelName(model)]),
     ...(resumes === undefined ? [] : ["resume", resumes]),
     "-",

@@ -16,6 +16,14 @@ export interface TurnSummary {
   failedEdit?: boolean;
   /** The last thing that it said was that it is waiting for the network. */
   isOffline?: boolean;
+  /** Set where the turn's final messages are not simply its last message, which is all that Codex saves. */
+  finalMessages?: string[];
+}
+
+interface Message {
+  text: string;
+  /** `final_answer` or `commentary`. Some models give none. */
+  phase: unknown;
 }
 
 export function readTokens(usage: unknown): Tokens {
@@ -43,6 +51,7 @@ export async function* linesWith(path: string, markers: readonly string[], offse
 
 export async function summariseTurn(path: string): Promise<TurnSummary> {
   const summary: TurnSummary = { calledTool: false };
+  const messages: Message[] = [];
   for await (const event of linesWith(path, ['"thread.started"', '"turn.', '"item.', '"error"'])) {
     const [type, threadId, message] = [dig(event, "type"), dig(event, "thread_id"), dig(event, "error", "message")];
     const item = dig(event, "item", "type");
@@ -53,8 +62,19 @@ export async function summariseTurn(path: string): Promise<TurnSummary> {
     if (isString(item) && !NOT_TOOLS.includes(item)) summary.calledTool = true;
     if (type === "item.completed" && item === "file_change")
       summary[dig(event, "item", "status") === "failed" ? "failedEdit" : "madeEdit"] = true;
+    const text = dig(event, "item", "text");
+    if (type === "item.completed" && item === "agent_message" && isString(text))
+      messages.push({ text, phase: dig(event, "item", "phase") });
   }
-  return summary;
+  return { ...summary, finalMessages: finalMessagesOf(messages, summary.usage !== undefined) };
+}
+
+/** A message with no phase is final when it ends a completed turn. */
+function finalMessagesOf(messages: readonly Message[], isCompleted: boolean): string[] | undefined {
+  const last = isCompleted ? messages.at(-1) : undefined;
+  const finals = messages.filter((message) => message.phase === "final_answer" || (message === last && !message.phase));
+  const isOnlyTheLast = finals.length <= 1 && finals[0] === last;
+  return isOnlyTheLast ? undefined : finals.map(({ text }) => text);
 }
 
 /** For an HTTP 400, Codex passes on the response's raw body. */

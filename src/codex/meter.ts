@@ -1,8 +1,10 @@
 // How much of a plan's windows is used. A session file and the app-server spell the same reading in two ways.
-import { dig, isNumber } from "../base/shape.ts";
+import { dig, entriesAt, isNumber, isString } from "../base/shape.ts";
 import { SECOND } from "../schedule/duration.ts";
-import type { Meter, PlanWindow } from "../task/hold.ts";
+import { type Meter, PLAN, type PlanWindow } from "../task/hold.ts";
 import { type Codex, withPrivateServer } from "./private-server.ts";
+
+const SERVER_FIELDS = ["usedPercent", "windowDurationMins", "resetsAt"];
 
 function readWindows(limits: unknown, fields: string[]): PlanWindow[] {
   return ["primary", "secondary"].flatMap((name) => {
@@ -24,8 +26,8 @@ export function meterFromSession(limits: unknown, readAt: number): Meter | undef
   return isPlan && windows.length > 0 && !Number.isNaN(readAt) ? { windows, readAt } : undefined;
 }
 
-/** None with an API key. Undefined with no login, and when there is no answer. */
-export async function askWindows(codex: Codex, signal?: AbortSignal): Promise<PlanWindow[] | undefined> {
+/** It has no windows with an API key. It is undefined with no login, and when there is no answer. */
+export async function askMeter(codex: Codex, signal?: AbortSignal): Promise<Omit<Meter, "readAt"> | undefined> {
   const reply = await withPrivateServer(
     codex,
     async (ask) =>
@@ -34,7 +36,20 @@ export async function askWindows(codex: Codex, signal?: AbortSignal): Promise<Pl
         : ask("account/rateLimits/read", { excludeResetCreditDetails: true }),
     signal,
   );
-  return reply === undefined
-    ? undefined
-    : readWindows(dig(reply, "rateLimits"), ["usedPercent", "windowDurationMins", "resetsAt"]);
+  return reply === undefined ? undefined : meterFromServer(reply);
+}
+
+export function meterFromServer(reply: unknown): Omit<Meter, "readAt"> {
+  const plan = dig(reply, "rateLimits");
+  const windows = readWindows(plan, SERVER_FIELDS);
+  // The backend's own word outranks the percentages, but it does not always give one.
+  if (!(dig(reply, "ordinaryUsageAllowed") ?? showsRoom(plan))) return { windows };
+  const open = entriesAt(reply, "rateLimitsByLimitId").filter(([, limit]) => showsRoom(limit));
+  return { windows, roomIn: [PLAN, ...open.map(([, limit]) => dig(limit, "limitName")).filter(isString)] };
+}
+
+function showsRoom(limit: unknown): boolean {
+  const windows = readWindows(limit, SERVER_FIELDS);
+  const isReached = dig(limit, "rateLimitReachedType") || dig(limit, "spendControlReached");
+  return !isReached && windows.length > 0 && windows.every(({ usedPercent }) => usedPercent < 100);
 }

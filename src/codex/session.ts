@@ -2,7 +2,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { tolerating } from "../base/errors.ts";
-import { dig, isString } from "../base/shape.ts";
+import { dig, entriesAt, isString } from "../base/shape.ts";
 import { DAY } from "../schedule/duration.ts";
 import { toIso } from "../schedule/instant.ts";
 import { readEdge, UNREADABLE } from "../system/files.ts";
@@ -13,6 +13,8 @@ import { meterFromSession } from "./meter.ts";
 
 /** What the system tells a command that writes where Codex's sandbox on Linux lets it only read. */
 const DENIED_WRITE = "Read-only file system";
+/** These tools only speak to the user, so a call of one has neither looked at anything nor changed it. */
+const MESSAGE_TOOLS: unknown[] = ["send_message_to_user_async", "request_user_input_async"];
 
 export interface SessionTurn {
   /** The turn's own and its subagents'. Undefined when the file does not say. */
@@ -22,6 +24,10 @@ export interface SessionTurn {
   calledTool: boolean;
   wasDeniedWrite?: boolean;
   meter?: Meter;
+  /** What the model asked through Codex's own tool for questions. */
+  questions?: string[];
+  /** Codex's code for the turn's failure. */
+  errorInfo?: unknown;
 }
 
 /** A thread's id begins with the time at which it was made. */
@@ -82,6 +88,8 @@ export async function readSessionTurn(home: string, threadId: string, which: { t
       '"token_usage_record"',
       '"token_count"',
       '_call"',
+      '"questions":[',
+      '"codex_error_info"',
       DENIED_WRITE,
     ];
     for await (const line of linesWith(path, markers, which.offset)) {
@@ -95,7 +103,11 @@ export async function readSessionTurn(home: string, threadId: string, which: { t
       if (!isInTurn) continue;
       if (type === "turn_context") Object.assign(turn, readContext(payload));
       else if (type === "token_usage_record") count(payload, threadId);
-      else if (isString(type) && type.endsWith("_call")) turn.calledTool = true;
+      else if (isString(type) && type.endsWith("_call"))
+        turn.calledTool ||= !MESSAGE_TOOLS.includes(dig(payload, "name"));
+      else if (type === "task_complete") turn.errorInfo = dig(payload, "error", "codex_error_info");
+      else if (type === "item_completed" && dig(payload, "item", "questions"))
+        (turn.questions ??= []).push(textOf(dig(payload, "item")));
       else if (isString(type) && type.endsWith("_call_output"))
         turn.wasDeniedWrite ||= JSON.stringify(payload).includes(DENIED_WRITE);
       else if (type === "token_count") {
@@ -113,6 +125,13 @@ export async function readSessionTurn(home: string, threadId: string, which: { t
   }
   // A turn that got no answer has no record of usage. One that got an answer and has none is in another format.
   return { ...turn, isComplete: turn.tokens !== undefined || !(hadUsage || turn.calledTool) };
+}
+
+function textOf(message: unknown): string {
+  return entriesAt(message, "content")
+    .map(([, part]) => dig(part, "text"))
+    .filter(isString)
+    .join("\n");
 }
 
 function readContext(context: unknown): Pick<SessionTurn, "sandbox" | "model"> {

@@ -51,17 +51,18 @@ function judgeFailure(exitCode: number, { run, logs: { turn } }: RunSoFar): Resu
     return { cause: "thread-busy", reason: { code: "thread-in-use", threadId: unresumed } };
   const message = turn.failure ?? causeInStderr(turn.stderr);
   if (message === undefined) return { cause: "failed", reason: { code: "codex-exited", exitCode } };
-  return classifyFailure(message, turn.endedAt, turn.model);
+  return classifyFailure(message, turn.endedAt, turn.model, turn.errorInfo);
 }
 
 function judgeReply({ task, run, logs: { turn } }: RunSoFar): Result {
-  const { directive, sandbox, reply } = turn;
+  const { directive, sandbox, reply, questions = [] } = turn;
   const lacksConsent = sandbox?.canEdit === false && !workspaceOf(task).writes && !task.spec.readOnly;
   const asks = (text: string): Result => ({
     cause: "blocked",
     reason: { code: "question", text, sandbox, lacksConsent },
   });
-  if (directive?.kind === "blocked") return asks(directive.reason);
+  const needs = directive?.kind === "blocked" ? [...questions, directive.reason] : questions;
+  if (needs.length > 0) return asks([...new Set(needs)].join("\n\n"));
   if (wasEditRefused(turn) && !task.spec.readOnly) return { cause: "blocked", reason: whyEditWasRefused(task, turn) };
 
   const hasLooked = turn.calledTool || run.hadInput === true;

@@ -71,8 +71,10 @@ async function commit(context: StepContext): Promise<number> {
 }
 
 /** The words for the commit's message, which may be pushed. A later try says only how it repaired the check. */
-function accountOf({ plan, task, secrets }: StepContext, { record }: Branch): string {
-  const reply = redact(readEdge(plan.stem + RUN_FILES.lastMessage, "start", REPLY_BYTES), valuesOf(secrets));
+function accountOf({ plan, task, logs, secrets }: StepContext, { record }: Branch): string {
+  const said =
+    logs.turn.closing?.slice(0, REPLY_BYTES) ?? readEdge(plan.stem + RUN_FILES.lastMessage, "start", REPLY_BYTES);
+  const reply = redact(said, valuesOf(secrets));
   const first = task.status.next?.repair === undefined ? undefined : record?.attempt?.reply;
   return first ? `${first.trim()}\n\n${reply}` : reply;
 }

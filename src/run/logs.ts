@@ -2,13 +2,14 @@
 import { statSync, writeFileSync } from "node:fs";
 import { formatBytes } from "../base/text.ts";
 import { summariseTurn, type TurnSummary } from "../codex/events.ts";
-import { readSessionTurn } from "../codex/session.ts";
+import { readSessionTurn, type SessionTurn } from "../codex/session.ts";
 import { readEdge, readTextIfPresent } from "../system/files.ts";
 import { takeDirective } from "../task/prompt.ts";
 import { type Directive, outputSuffix, type Result, RUN_FILES } from "../task/run.ts";
 import type { Task } from "../task/task.ts";
 import { type Facts, readFacts, recordFacts } from "./facts.ts";
 import type { StepRun } from "./plan.ts";
+import { joinMessages } from "./reply.ts";
 import { wrapperProgress } from "./wrapper.ts";
 
 export const EXCERPT_BYTES = 8192;
@@ -29,12 +30,17 @@ export interface RunLogs {
 }
 
 /** What Codex's events, its session file and its reply say about its turn. */
-export interface TurnLog extends TurnSummary, Pick<Result, "sandbox" | "tokens" | "tokensPartial" | "meter"> {
-  model?: string;
+export interface TurnLog
+  extends
+    TurnSummary,
+    Pick<SessionTurn, "model" | "questions" | "errorInfo">,
+    Pick<Result, "sandbox" | "tokens" | "tokensPartial" | "meter"> {
   stderr: string;
   /** The reply as a follower gets it, and its start. */
   reply: string;
   summary: string;
+  /** Of a reply that joins several messages, the one that describes the work. A turn that was cut off has none. */
+  closing?: string;
   directive?: Directive;
   /** The sandbox denied a shell command a write. */
   wasDeniedWrite?: boolean;
@@ -57,12 +63,15 @@ export async function readLogs(task: Task, run: StepRun, stem: string): Promise<
 
 export async function readTurn(task: Task, run: StepRun, stem: string, exitCode: number | undefined): Promise<TurnLog> {
   const events = await summariseTurn(stem + RUN_FILES.events);
-  const { threadId, usage } = events;
+  const { threadId, usage, finalMessages } = events;
   const session =
     threadId && run.codexHome
       ? await readSessionTurn(run.codexHome, threadId, { offset: run.sessionOffset })
       : undefined;
-  const directive = exitCode === 0 ? withdrawDirective(task, stem) : undefined;
+  const joined = finalMessages && joinMessages(finalMessages, task.spec);
+  // The events are its source, so after a crash here the next reading writes it again.
+  if (joined) writeFileSync(stem + RUN_FILES.lastMessage, joined.text);
+  const directive = exitCode !== 0 ? undefined : joined ? joined.directive : withdrawDirective(task, stem);
   return {
     ...events,
     // A command that the sandbox denies at once shows only in the session file.
@@ -70,12 +79,15 @@ export async function readTurn(task: Task, run: StepRun, stem: string, exitCode:
     wasDeniedWrite: session?.wasDeniedWrite,
     sandbox: run.sandbox ?? session?.sandbox,
     model: session?.model,
+    questions: session?.questions,
+    errorInfo: session?.errorInfo,
     tokens: session?.tokens,
     tokensPartial: threadId !== undefined && !(session?.isComplete && (session.tokens || !usage)),
     meter: session?.meter,
     stderr: endOf(stem, RUN_FILES.stderr),
     reply: readReply(stem + RUN_FILES.lastMessage),
     summary: readEdge(stem + RUN_FILES.lastMessage, "start", 1000),
+    closing: joined && (exitCode === 0 ? joined.closing : ""),
     directive,
     endedAt: statSync(stem + RUN_FILES.events, { throwIfNoEntry: false })?.mtimeMs ?? Date.now(),
   };

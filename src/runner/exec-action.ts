@@ -44,6 +44,7 @@ import {
   STATUS_OF,
 } from "../task/run.ts";
 import type { Task } from "../task/task.ts";
+import { isPeriodic } from "../task/trigger.ts";
 import type { Activity } from "./activity.ts";
 import type { Action, Context, Ending, PreparedRun, Readiness } from "./context.ts";
 
@@ -87,6 +88,7 @@ export class ExecAction implements Action {
       inRepository: worktree !== undefined || isInRepository(directory),
       settings: sandbox.execArguments,
       effort: spec.effort,
+      looksOnce: isPeriodic(spec.trigger),
       model: spec.model,
       passedThrough: codexArguments,
       defaultModel: config.get("codex.default_model"),

@@ -1,5 +1,5 @@
-// Keeps the reading of the plan's windows fresh enough for the reserve.
-import { askWindows } from "../codex/meter.ts";
+// Keeps the reading of the plan's windows fresh enough for the reserve, and for a limit that may reset early.
+import { askMeter } from "../codex/meter.ts";
 import { MINUTE } from "../schedule/duration.ts";
 import type { State } from "../store/tasks-file.ts";
 import { elapsed } from "../system/time.ts";
@@ -17,8 +17,13 @@ export class MeterReader {
   #restsUntil = 0;
   #asking: Promise<void> | undefined;
 
+  /** Codex was asked a short while ago, with or without an answer. */
+  get isResting(): boolean {
+    return elapsed() < this.#restsUntil;
+  }
+
   isStale({ meter }: State, context: Context, at: number): boolean {
-    if (!allowanceOf(context.config()).reservePercent || elapsed() < this.#restsUntil) return false;
+    if (!allowanceOf(context.config()).reservePercent || this.isResting) return false;
     return !meter || Math.abs(at - meter.readAt) > FRESH_MS;
   }
 
@@ -29,16 +34,16 @@ export class MeterReader {
 
   async #ask(task: Task, context: Context, signal?: AbortSignal): Promise<void> {
     // Whatever keeps Codex from starting is for the run itself to report.
-    const windows = await (async () => {
+    const reading = await (async () => {
       const { codexFor } = await import("../sandbox/sandbox.ts");
       const { codex } = codexFor(task, context.settingFor(task));
-      return codex.env.CODEX_API_KEY ? [] : askWindows(codex, signal);
+      return codex.env.CODEX_API_KEY ? { windows: [] } : askMeter(codex, signal);
     })().catch(() => undefined);
     const hadMeter = context.store.read().meter !== undefined;
-    this.#restsUntil = elapsed() + (windows?.length || hadMeter ? FRESH_MS / 2 : NO_METER_MS);
-    if (!windows || (windows.length === 0 && !hadMeter)) return;
+    this.#restsUntil = elapsed() + (reading?.windows.length || hadMeter ? FRESH_MS / 2 : NO_METER_MS);
+    if (!reading || (reading.windows.length === 0 && !hadMeter)) return;
     await context.commit((draft) =>
-      draft.setMeter({ windows, readAt: draft.now }, task, allowanceOf(context.config())),
+      draft.setMeter({ ...reading, readAt: draft.now }, task, allowanceOf(context.config())),
     );
   }
 }

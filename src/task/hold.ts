@@ -32,7 +32,15 @@ export const isLimit = shape({
 });
 
 const isPlanWindow = shape({ usedPercent: isNumber, minutes: maybeNumber, resetsAt: maybeInstant });
-export const isMeter = shape({ windows: listOf(isPlanWindow), readAt: isInstant });
+export const isMeter = shape({
+  windows: listOf(isPlanWindow),
+  readAt: isInstant,
+  /** The limits that had room, where Codex was asked: `PLAN`, and any model's own by its name. */
+  roomIn: optional(listOf(isString)),
+});
+
+/** The name of the limit that all models share. */
+export const PLAN = "";
 
 export type Limit = Checked<typeof isLimit>;
 export type PlanWindow = Checked<typeof isPlanWindow>;
@@ -49,10 +57,14 @@ export interface Hold {
   until: number;
   reason: string;
   models?: string[];
+  /** For a limit that can reset early: when the meter is next worth a look. */
+  lookAgainAt?: number;
 }
 
 /** Trying again costs no tokens, and is the only way to learn that a person has put things right. */
 const UNTIL_NEXT_TRY = { "usage-limit": 30 * MINUTE, login: 5 * MINUTE };
+/** This also spaces the tries where the meter shows room and Codex still refuses. */
+const UNTIL_NEXT_LOOK = 15 * MINUTE;
 
 export function limitsAfter(limits: readonly Limit[], task: Task, run: Run, outcome: Outcome): Limit[] {
   const { cause, finishedAt, limit = {}, reason } = outcome;
@@ -83,8 +95,21 @@ export function holdOf({ cause, until, message, models }: Limit): Hold {
     cause,
     until,
     models,
-    reason: `held by Codex's usage limit${scope} until ${toIso(until)}${afterColon(message)}`,
+    reason: `held by Codex's usage limit${scope} until ${toIso(until)}${afterColon(message)} (to try sooner: codex-loop run-now ID)`,
   };
+}
+
+/** A limit that names no time is one of credits or spending, about which the windows say nothing. */
+function limitHolds(limits: readonly Limit[], meter: Meter | undefined, now: number): Hold[] {
+  // `--now` can leave a reading from the future, which would otherwise outrank every refusal.
+  const readAt = meter && meter.readAt <= now ? meter.readAt : 0;
+  return limits.flatMap((limit) => {
+    const { cause, since, until, message, models } = limit;
+    if (now >= until) return [];
+    if (cause === "login" || message !== undefined) return holdOf(limit);
+    if (readAt > since && meter?.roomIn?.includes(models?.[0] ?? PLAN)) return [];
+    return { ...holdOf(limit), lookAgainAt: Math.max(since, readAt) + UNTIL_NEXT_LOOK };
+  });
 }
 
 /** The windows that have yet to reset. One that names no time is believed for an hour. */
@@ -102,15 +127,15 @@ export function currentHolds({ limits = [], usage, meter }: Ledger, allowance: A
   const { dailyTokens, reservePercent = 0 } = allowance;
   const holds: Hold[] = [];
   if (dailyTokens !== undefined && usage?.day === dayOf(now) && totalSpending(usage).tokens >= dailyTokens) {
-    const reason = `limits.daily_tokens (${withCommas(dailyTokens)}) is spent for today`;
+    const reason = `limits.daily_tokens (${withCommas(dailyTokens)}) is spent for today (to raise it: codex-loop config set limits.daily_tokens N)`;
     holds.push({ cause: "daily-tokens", until: new Date(now).setHours(24, 0, 0, 0), reason });
   }
-  holds.push(...limits.filter(({ until }) => now < until).map(holdOf));
+  holds.push(...limitHolds(limits, meter, now));
   const low = currentWindows(meter, now).filter(({ usedPercent }) => Math.max(0, 100 - usedPercent) < reservePercent);
   const [window] = low.sort((first, second) => second.until - first.until);
   if (window) {
     const left = Math.max(0, Math.floor(100 - window.usedPercent));
-    const reason = `${left}% of the ${windowName(window)} window is left, and limits.reserve_percent keeps ${reservePercent}% for you until ${toIso(window.until)}`;
+    const reason = `${left}% of the ${windowName(window)} window is left, and limits.reserve_percent keeps ${reservePercent}% for you until ${toIso(window.until)} (to run anyway: codex-loop run-now ID)`;
     holds.push({ cause: "reserve", until: window.until, reason });
   }
   return holds.sort((first, second) => Number(Boolean(first.models)) - Number(Boolean(second.models)));

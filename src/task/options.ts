@@ -68,7 +68,7 @@ export interface Option<T = unknown> {
 const isExpiry = shape({ at: isInstant, afterMs: optional(isNumber) });
 type Expiry = Checked<typeof isExpiry>;
 
-const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"] as const;
+const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"] as const;
 
 const toggle = { read: () => true, stored: isBoolean };
 const count = { value: "N", read: (text: string, flag: string) => parseWhole(text, flag), stored: isNumber };

@@ -7,6 +7,7 @@ import type { Options } from "./options.ts";
 import { formatJournal } from "./progress.ts";
 import type { Access, Directive } from "./run.ts";
 import type { Task } from "./task.ts";
+import { isPeriodic } from "./trigger.ts";
 
 export const PROMPT_LIMIT_BYTES = 256 * 1024;
 
@@ -20,7 +21,9 @@ const ONE_STEP =
 const SAY_DONE = "When nothing is left to do, end your reply with the line LOOP: done";
 const DISCARDED = "The user has discarded your earlier change, so those edits are gone from the files.";
 const CONTINUE =
-  "Your last turn was cut off by a fault that was not yours. Go on from where it stopped. Check what is already done, and do not repeat it.";
+  "Your last turn was cut off by a fault that was not yours. Go on from where it stopped. Check what is already done, and do not repeat it. The user has seen no message from that turn, so put in your reply what they need to know.";
+const LOOK_ONCE =
+  "This task is run again on a schedule, so do not wait or poll for a change: look once, act on what you find, and end your turn.";
 const REPAIR =
   "Make the check pass without giving up the task, and without weakening the check. If that cannot be done, change nothing and say why.";
 
@@ -141,6 +144,7 @@ LOOP: quiet (you checked, and nothing is new or needs the user's attention)`;
 function briefing({ spec, status }: Task, inWorktree: boolean): string {
   const commits = inWorktree && !spec.readOnly;
   const sentences = [
+    isPeriodic(spec.trigger) && LOOK_ONCE,
     commits && status.change?.pending && "Your earlier edits for this task are in the files, and wait for review.",
     ...checksOf(spec).map(({ command }) => `After your turn, \`${command}\` is run as the check.`),
     commits && "If you edit files, your reply's first line becomes the commit's subject.",

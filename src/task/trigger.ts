@@ -53,6 +53,11 @@ export function isCondition(trigger: Trigger): trigger is Condition {
   return traitsOf(trigger).source === "condition";
 }
 
+/** The clock brings its next run: it is on an interval or a calendar. */
+export function isPeriodic(trigger: Trigger): boolean {
+  return trigger.kind === "interval" || (isSchedule(trigger) && repeats(trigger));
+}
+
 export function repeats(trigger: Trigger): boolean {
   if (trigger.kind === "goal") return trigger.milestone !== undefined;
   if (trigger.kind === "stop") return trigger.repeat === true;

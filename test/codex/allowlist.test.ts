@@ -75,7 +75,7 @@ describe("the allowlist for codex exec", { concurrency: 4 }, () => {
         args
           .slice(6)
           .join(" ")
-          .replace(/(-c|--disable) \S+ |--ignore-rules |--sandbox read-only /g, ""),
+          .replace(/(-c|--disable|--thread-source) \S+ |--ignore-rules |--sandbox read-only /g, ""),
       ),
       ["--model own -", "--skip-git-repo-check -m passed -", "--skip-git-repo-check --model configured -"],
     );

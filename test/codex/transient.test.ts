@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, it } from "node:test";
 import { classifyFailure } from "../../src/codex/failures.ts";
 import { Queue } from "../queue/queue.ts";
-import { RealUser } from "../support/real-user.ts";
+import { LOGINS, RealUser } from "../support/real-user.ts";
 import { ENTRY, Scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
@@ -13,30 +13,32 @@ const secondsUntilRetry = (run: { retryAt: string; finishedAt: string }) =>
   (Date.parse(run.retryAt) - Date.parse(run.finishedAt)) / 1000;
 
 describe("a transient fault, as the real Codex words it", { concurrency: 3 }, () => {
-  it("is tried again, with one result and no alert", async (t) => {
-    const user = await RealUser.create(t);
-    const faults = {
-      capacity: "fail server_is_overloaded",
-      rate: "fail rate_limit_exceeded",
-      gateway: "status 502",
-      busy: "status 500",
-      many: "status 429",
-      dropped: "drop",
-    };
-    for (const [id, fault] of Object.entries(faults)) await user.addOnce(id, `@model ${fault}`, "--read-only");
-    await user.ok("run-due");
-    assert.deepEqual(user.heard(), []);
-    user.model.scriptFor = () => "@model reply done";
-    await user.ok("run-due", "--now", new Date(Date.now() + 40_000).toISOString());
-    assert.deepEqual(
-      (await user.json("list")).map((task) => [task.status, task.runCount]),
-      Object.keys(faults).map(() => ["done", 1]),
-    );
-    assert.deepEqual(
-      user.heard().map(({ event }) => event),
-      Object.keys(faults).map(() => "success"),
-    );
-  });
+  for (const { onPlan, title } of LOGINS)
+    it(`is tried again, with one result and no alert, ${title}`, async (t) => {
+      const user = await RealUser.create(t, { onPlan });
+      const faults = {
+        capacity: "fail server_is_overloaded",
+        flex: "fail flex_unavailable",
+        rate: "fail rate_limit_exceeded",
+        gateway: "status 502",
+        busy: "status 500",
+        many: "status 429",
+        dropped: "drop",
+      };
+      for (const [id, fault] of Object.entries(faults)) await user.addOnce(id, `@model ${fault}`, "--read-only");
+      await user.ok("run-due");
+      assert.deepEqual(user.heard(), []);
+      user.model.scriptFor = () => "@model reply done";
+      await user.ok("run-due", "--now", new Date(Date.now() + 40_000).toISOString());
+      assert.deepEqual(
+        (await user.json("list")).map((task) => [task.status, task.runCount]),
+        Object.keys(faults).map(() => ["done", 1]),
+      );
+      assert.deepEqual(
+        user.heard().map(({ event }) => event),
+        Object.keys(faults).map(() => "success"),
+      );
+    });
 
   for (const fault of ["status 503", "limit 1"]) {
     it(`goes on in its own thread after a tool was called, and counts every token: ${fault}`, async (t) => {

@@ -6,7 +6,7 @@ import { applySpec } from "../../src/task/apply-spec.ts";
 import { noteFor, takeDirective } from "../../src/task/prompt.ts";
 import { codexLoop, LINUX_ONLY } from "../support/namespaces.ts";
 import { configureCodex, trust } from "../support/real-codex.ts";
-import { patch, RealUser } from "../support/real-user.ts";
+import { LOGINS, patch, RealUser } from "../support/real-user.ts";
 import { until } from "../support/until.ts";
 
 describe("the note", () => {
@@ -72,43 +72,45 @@ describe("verdicts, on the real Codex binary", { concurrency: 3 }, () => {
     assert.deepEqual([(await user.drain()).status, user.model.requests.length], ["blocked", 0]);
   });
 
-  it("a refused patch blocks a run, unless the user asked for --read-only", async (t) => {
-    const user = await RealUser.create(t, { trusted: false });
-    await user.addOnce("plain", patch("new.txt"));
-    await user.addOnce("reader", patch("new.txt"), "--read-only");
-    await user.run("run-due");
-    const plain = await user.json("show", "plain");
-    assert.deepEqual([plain.status, (await user.json("show", "reader")).status], ["blocked", "done"]);
-    assert.match(plain.reason, /refused its edit.*--worktree.*--in-place/);
-  });
+  for (const { onPlan, title } of LOGINS)
+    it(`a refused patch blocks a run, unless the user asked for --read-only, ${title}`, async (t) => {
+      const user = await RealUser.create(t, { trusted: false, onPlan });
+      await user.addOnce("plain", patch("new.txt"));
+      await user.addOnce("reader", patch("new.txt"), "--read-only");
+      await user.run("run-due");
+      const plain = await user.json("show", "plain");
+      assert.deepEqual([plain.status, (await user.json("show", "reader")).status], ["blocked", "done"]);
+      assert.match(plain.reason, /refused its edit.*--worktree.*--in-place/);
+    });
 
-  it("quiet is believed only from a turn that looked, and --bare gets no note", async (t) => {
-    const user = await RealUser.create(t);
-    const quiet = "@model reply All green.\\nLOOP: quiet";
-    await user.addDue("looked", `@model run true\n${quiet}`, "--read-only");
-    await user.addDue("gated", quiet, "--if", "echo green");
-    await user.addDue("lazy", quiet, "--read-only");
-    await user.addDue("bare", `bare\n${quiet}`, "--bare");
-    await user.ok("run-due");
-    const runs = await Promise.all(["looked", "gated", "lazy", "bare"].map((id) => user.lastRun(id)));
-    assert.deepEqual(
-      runs.map((run) => [run.outcome, run.reply]),
-      [
-        ["quiet", "All green."],
-        ["quiet", "All green."],
-        ["reported", "All green."],
-        ["reported", "All green.\nLOOP: quiet"],
-      ],
-    );
-    assert.deepEqual(
-      user
-        .heard()
-        .map(({ title }) => title.split(" ")[0])
-        .sort((a, b) => a.localeCompare(b)),
-      ["bare", "lazy"],
-    );
-    assert.equal(user.model.requests.find(({ prompt }) => prompt.startsWith("bare"))!.note, undefined);
-  });
+  for (const { onPlan, title } of LOGINS)
+    it(`quiet is believed only from a turn that looked, and --bare gets no note, ${title}`, async (t) => {
+      const user = await RealUser.create(t, { onPlan });
+      const quiet = "@model reply All green.\\nLOOP: quiet";
+      await user.addDue("looked", `@model run true\n${quiet}`, "--read-only");
+      await user.addDue("gated", quiet, "--if", "echo green");
+      await user.addDue("lazy", quiet, "--read-only");
+      await user.addDue("bare", `bare\n${quiet}`, "--bare");
+      await user.ok("run-due");
+      const runs = await Promise.all(["looked", "gated", "lazy", "bare"].map((id) => user.lastRun(id)));
+      assert.deepEqual(
+        runs.map((run) => [run.outcome, run.reply]),
+        [
+          ["quiet", "All green."],
+          ["quiet", "All green."],
+          ["reported", "All green."],
+          ["reported", "All green.\nLOOP: quiet"],
+        ],
+      );
+      assert.deepEqual(
+        user
+          .heard()
+          .map(({ title }) => title.split(" ")[0])
+          .sort((a, b) => a.localeCompare(b)),
+        ["bare", "lazy"],
+      );
+      assert.equal(user.model.requests.find(({ prompt }) => prompt.startsWith("bare"))!.note, undefined);
+    });
 
   it("an empty turn is a transient fault, and uses neither an attempt nor a gate's change", async (t) => {
     const user = await RealUser.create(t);

@@ -7,7 +7,7 @@
 //   hold NAME        waits for release(NAME), then replies             status CODE       an HTTP error
 //   limit SECONDS    a usage limit that resets so much later           fail CODE         a response that fails
 //   empty            no message at all                                 drop              a stream that ends early
-//   refuse JSON      a 429 with this {error, headers}
+//   refuse JSON      a 429 with this {error, headers}                  comment TEXT      commentary, and no final message
 //
 // Past the end of the script it repeats the last tool's output, or says "ok".
 import { once } from "node:events";
@@ -35,6 +35,8 @@ export interface ModelRequest {
 
 /** What each request costs: 70 tokens as budgets count them. */
 const USAGE = { input_tokens: 100, input_tokens_details: { cached_tokens: 40 }, output_tokens: 10, total_tokens: 110 };
+
+export const BUNDLED_MODEL = "gpt-6.2-sol";
 
 export function plainText(content: Content = ""): string {
   return typeof content === "string" ? content : content.map((part) => part.text ?? "").join("\n");
@@ -109,13 +111,13 @@ export class Model {
         resets_at: Math.floor(Date.now() / 1000) + Number(argument),
       };
       const error = verb === "limit" ? limit : { message: `the stand-in model answered ${argument}` };
-      response.writeHead(verb === "limit" ? 429 : Number(argument), { "content-type": "application/json" });
+      response.writeHead(verb === "limit" ? 429 : Number.parseInt(argument), { "content-type": "application/json" });
       return void response.end(JSON.stringify({ error }));
     }
     response.writeHead(200, { "content-type": "text/event-stream", ...this.headers }).flushHeaders();
     if (verb === "hold") await this.#hold(argument).released;
     const events: { type: string; [field: string]: unknown }[] = [
-      { type: "response.output_item.done", item: outputItem(verb, argument, `call_${id}`) },
+      { type: "response.output_item.done", item: asModelSends(outputItem(verb, argument, `call_${id}`), body.model) },
       { type: "response.completed", response: { id: `response_${id}`, usage: USAGE } },
     ];
     if (verb === "empty") events.shift();
@@ -128,7 +130,16 @@ export class Model {
   }
 }
 
-function outputItem(verb: string, argument: string, callId: string): object {
+/** Codex's own models mark their final messages, and run commands from a script. */
+function asModelSends(item: Record<string, unknown>, model: string): object {
+  if (model !== BUNDLED_MODEL) return item;
+  if (item.type === "message") return { ...item, phase: item.phase ?? "final_answer" };
+  if (item.name !== "exec_command") return item;
+  const input = `text((await tools.exec_command(${String(item.arguments)})).output)`;
+  return { type: "custom_tool_call", call_id: item.call_id, name: "exec", input };
+}
+
+function outputItem(verb: string, argument: string, callId: string): Record<string, unknown> {
   const call = (name: string, args: string) => ({ type: "function_call", call_id: callId, name, arguments: args });
   const command = { cmd: argument, yield_time_ms: 30_000 };
   if (verb === "run") return call("exec_command", JSON.stringify(command));
@@ -149,6 +160,7 @@ function outputItem(verb: string, argument: string, callId: string): object {
   return {
     type: "message",
     role: "assistant",
+    phase: verb === "comment" ? "commentary" : undefined,
     content: [{ type: "output_text", text: argument.replaceAll("\\n", "\n") }],
   };
 }

@@ -2,17 +2,18 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Queue } from "../queue/queue.ts";
-import type { Model } from "./model.ts";
+import { BUNDLED_MODEL, type Model } from "./model.ts";
 import { configureCodex, trust, useRealCodex } from "./real-codex.ts";
 import type { Owner } from "./scratch.ts";
 
 export class RealUser extends Queue {
   model!: Model;
 
-  static async create(owner: Owner, { trusted = true, asInstalled = false } = {}): Promise<RealUser> {
+  static async create(owner: Owner, { trusted = true, asInstalled = false, onPlan = false } = {}): Promise<RealUser> {
     const user = new RealUser(owner);
     user.model = await useRealCodex(user, { asInstalled });
     if (trusted) trust(user);
+    if (onPlan) usePlan(user);
     user.configure({ notifications: { command: ["/bin/sh", "-c", `cat >>${user.directory}/heard`] } });
     return user;
   }
@@ -54,6 +55,40 @@ export function logIn(user: RealUser, expiresAt: number): void {
   user.write("home/.codex/auth.json", JSON.stringify({ auth_mode: "chatgpt", tokens, last_refresh: new Date() }));
   configureCodex(user, `chatgpt_base_url = "${user.model.url}/backend-api"`);
   user.env.CODEX_REFRESH_TOKEN_URL_OVERRIDE = `${user.model.url}/refresh`;
+}
+
+/** For a test that runs both ways. The title goes at the end of the test's own. */
+export const LOGINS = [
+  { onPlan: false, title: "with a custom provider" },
+  { onPlan: true, title: "on a ChatGPT plan" },
+];
+
+/** A ChatGPT login and a bundled model. The provider stays ours, since the built-in one cannot be told not to retry. */
+function usePlan(user: RealUser): void {
+  logIn(user, 4_102_444_800);
+  editCodexConfig(user, `model = "stand-in"`, `model = "${BUNDLED_MODEL}"`);
+  editCodexConfig(user, "wire_api", "requires_openai_auth = true, $&");
+  // The stand-in opens no tunnel, so a request for any real address ends there.
+  user.env.HTTPS_PROXY = user.model.url;
+  serveAccount(user);
+}
+
+/** Answers Codex's questions about the account. `usage` gives the body of `wham/usage`, if the plan has a meter. */
+export function serveAccount(user: RealUser, usage?: () => object): void {
+  const account = {
+    id: "account",
+    workspace_backend_origin: user.model.url.replace("http:", "https:"),
+    account_routing_override: "NO_CONSTRAINT",
+  };
+  user.model.other = ({ url = "" }, response) => {
+    const body = url.endsWith("/accounts/check") ? { accounts: [account] } : url.endsWith("/wham/usage") && usage?.();
+    response.writeHead(body ? 200 : 404, { "content-type": "application/json" }).end(JSON.stringify(body || {}));
+  };
+}
+
+export function editCodexConfig(user: RealUser, from: string | RegExp, to: string): void {
+  const path = join(user.codexHome, "config.toml");
+  user.write(path, readFileSync(path, "utf8").replace(from, to));
 }
 
 /** A script line that adds a file with Codex's own patch tool. */

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { Queue } from "../queue/queue.ts";
-import { logIn, RealUser } from "../support/real-user.ts";
+import { logIn, LOGINS, RealUser } from "../support/real-user.ts";
 import { until } from "../support/until.ts";
 
 const inSeconds = (seconds: number) => Math.floor(Date.now() / 1000) + seconds;
@@ -120,25 +120,26 @@ describe("the reserve, on the real Codex binary", { concurrency: 2 }, () => {
 });
 
 describe("accounts, on the real Codex binary", { concurrency: 3 }, () => {
-  it("count a turn that failed or timed out towards --max-tokens", async (t) => {
-    const user = await RealUser.create(t);
-    const flags = ["--max-tokens", "0.05k", "--read-only"];
-    await user.addDue("failed", "@model run true\n@model status 400", ...flags);
-    await user.addDue("stopped", "@model run true\n@model hold", ...flags);
-    const pass = user.start(["run-due"]);
-    await until("both have made their second request", () => user.model.requests.length === 4);
-    await user.runs("failed");
-    pass.child.kill("SIGTERM");
-    await pass.done;
-    assert.deepEqual(
-      (await user.json("list")).map((task) => [task.status, task.tokensUsed]),
-      [
-        ["done", 70],
-        ["done", 70],
-      ],
-    );
-    assert.deepEqual((await user.json("usage")).total, { runs: 2, tokens: 140, saved: 0 });
-  });
+  for (const { onPlan, title } of LOGINS)
+    it(`count a turn that failed or timed out towards --max-tokens, ${title}`, async (t) => {
+      const user = await RealUser.create(t, { onPlan });
+      const flags = ["--max-tokens", "0.05k", "--read-only"];
+      await user.addDue("failed", "@model run true\n@model status 400", ...flags);
+      await user.addDue("stopped", "@model run true\n@model hold", ...flags);
+      const pass = user.start(["run-due"]);
+      await until("both have made their second request", () => user.model.requests.length === 4);
+      await user.runs("failed");
+      pass.child.kill("SIGTERM");
+      await pass.done;
+      assert.deepEqual(
+        (await user.json("list")).map((task) => [task.status, task.tokensUsed]),
+        [
+          ["done", 70],
+          ["done", 70],
+        ],
+      );
+      assert.deepEqual((await user.json("usage")).total, { runs: 2, tokens: 140, saved: 0 });
+    });
 
   it("count subagents", async (t) => {
     const user = await RealUser.create(t);

@@ -1,10 +1,11 @@
 // The commands that apply one transition to tasks.
 import { UsageError } from "../../base/errors.ts";
 import { isHeldBy } from "../../task/hold.ts";
+import { itemStatus } from "../../task/lease.ts";
 import { isCoveredByAll, pause as pauseTask, requestRun, resume as resumeTask } from "../../task/manage.ts";
 import { retry as retryTask } from "../../task/retry.ts";
 import type { Phase } from "../../task/status.ts";
-import { isItem, type Task } from "../../task/task.ts";
+import { amend, isItem, type Task } from "../../task/task.ts";
 import { defineCommand, type Input } from "../command.ts";
 import { HERE_FLAG, isHere } from "../flags/here.ts";
 import type { Session } from "../session.ts";
@@ -68,13 +69,18 @@ export const resume = defineCommand({
 export const runNow = defineCommand({
   usage: "ID",
   about:
-    "The runner makes the run. It overrides a usage limit and the reserve, and resends an uncertain wake. Gates still apply.",
+    "The runner makes the run. It overrides a usage limit and the reserve, also for a queue item, and resends an uncertain wake. Gates still apply.",
   schedules: true,
   words: [1, 1],
   flags: {},
   examples: ["run-now ci"],
   run({ words: [id = ""], session }) {
-    warnIfItWaits(session, apply(session, id, "requested", requestRun));
+    // A worker takes a queue item in its turn, so the only thing to ask for is that it passes a hold.
+    const request = (task: Task, now: number) =>
+      isItem(task) && itemStatus(task) === "queued" && isHeldBy(task, session.hold)
+        ? amend(task, { next: { requestedAt: now, requestHeld: undefined } })
+        : requestRun(task, now);
+    warnIfItWaits(session, apply(session, id, "requested", request));
   },
 });
 

@@ -9,15 +9,22 @@ import { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
 
 /** `earlier` is the spec that it replaces. */
-export async function checkSpec({ store }: Session, spec: Spec, earlier?: Spec): Promise<void> {
+export async function checkSpec(session: Session, spec: Spec, earlier?: Spec): Promise<void> {
   const thread = spec.to ?? spec.reportTo;
   const isNewThread = (["to", "reportTo", "endpoint"] as const).some((name) => spec[name] !== earlier?.[name]);
   if (thread !== undefined && isNewThread)
     await (await import("../../runner/wake/threads.ts")).checkTarget(spec.endpoint!, thread, warn);
-  readDotenv({ spec }, store);
+  readDotenv({ spec }, session.store);
   if (spec.plan !== undefined && spec.plan !== earlier?.plan) requireOpenItem(spec.plan);
   const isNewWorktree = !earlier || !hasWorktree({ spec: earlier }) || spec.cwd !== earlier.cwd;
   if (isNewWorktree) requireRepositoryForWorktree(spec);
+  if (spec.model !== earlier?.model || spec.effort !== earlier?.effort) await checkModelIfNamed(session, spec);
+}
+
+/** Asking Codex takes a moment, which a task that only inherits its project's model is spared. */
+export async function checkModelIfNamed(session: Session, spec: Spec): Promise<void> {
+  const namesModel = spec.model !== undefined && spec.model !== session.config.fromProject("codex.default_model");
+  if (namesModel || spec.effort !== undefined) await (await import("./check-model.ts")).checkModel(session, spec);
 }
 
 function requireOpenItem(plan: string): void {

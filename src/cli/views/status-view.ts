@@ -6,7 +6,7 @@ import { formatElapsed, formatRelative } from "../../schedule/duration.ts";
 import { isDiskFull } from "../../store/reserve.ts";
 import { toIso, toIsoOrNull } from "../../schedule/instant.ts";
 import type { RunnerHolder } from "../../store/runner-lock.ts";
-import type { Hold } from "../../task/hold.ts";
+import { currentHolds, type Hold } from "../../task/hold.ts";
 import type { Session } from "../session.ts";
 import { paint, type Style } from "../terminal.ts";
 import { type Cell, type Field, fields, grid } from "./grid.ts";
@@ -23,7 +23,7 @@ export function statusJson({ store }: Session, overview: Overview, movedOn: stri
     ...counts,
     lockPresent: runner !== undefined,
     lockStale: runner?.health === "stale",
-    heldUntil: toIsoOrNull(state.limits?.find(({ cause, until }) => cause === "usage-limit" && until > now)?.until),
+    heldUntil: toIsoOrNull(currentHolds(state, {}, now).find(({ cause }) => cause === "usage-limit")?.until),
     hold: holdJson(held),
     runner: runner
       ? { pid: runner.pid, role: runner.role, health: runner.health, heartbeatAt: toIsoOrNull(runner.heartbeatAt) }
@@ -45,8 +45,9 @@ export function statusJson({ store }: Session, overview: Overview, movedOn: stri
   };
 }
 
-export function describeHold({ cause, reason, until }: Hold, now: number): string {
-  return cause === "login" ? reason : `${oneLine(reason, 500)}; runs resume ${formatRelative(until, now)}`;
+export function describeHold({ cause, reason, until, lookAgainAt }: Hold, now: number): string {
+  const sooner = lookAgainAt === undefined ? "" : ", or when the plan has room";
+  return cause === "login" ? reason : `${oneLine(reason, 500)}; runs resume ${formatRelative(until, now)}${sooner}`;
 }
 
 function tally(counts: Record<string, number>): string {

@@ -15,6 +15,7 @@ import { type Options, optionsSet } from "../../../task/options.ts";
 import { describeReason } from "../../../task/reasons/reason.ts";
 import { isItem, type Task } from "../../../task/task.ts";
 import { defineCommand } from "../../command.ts";
+import { checkModelIfNamed } from "../../flags/check-spec.ts";
 import { MAX_RUNS_FLAG, NOW_FLAG, RUNNER_FLAGS, runnerOptions } from "../../flags/runner.ts";
 import { optionFlags, readOptions, surroundings, withEndpoint } from "../../flags/task.ts";
 import { atMostOne } from "../../flags/values.ts";
@@ -50,6 +51,9 @@ export const work = defineCommand({
     const duty = { ttlMs: readTtl(flags), defaults, concurrency, codexBinary };
     const next = session.store.read().tasks.find((task) => isItem(task) && itemStatus(task) === "queued");
     if (next) requireCodex(session.config.codexBinary(codexBinary));
+    // A runner's --codex-arg may name the model, and another binary may list other models.
+    if (next && codexBinary === undefined && !options.codexArguments?.length)
+      await checkModelIfNamed(session, { ...next.spec, model: defaults.model, effort: defaults.effort });
     warnOfOwnFlags(session, defaults);
     if (!flags.detach)
       return workInForeground(session, { ...options, worker: { ...duty, id: workerId ?? `work-${process.pid}` } });

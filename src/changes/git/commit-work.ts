@@ -8,6 +8,7 @@ import { withEveryConflictMarked } from "./conflicts.ts";
 import { Git } from "./git.ts";
 import { newArchivePath, setAside } from "./kept.ts";
 import { listLeftOut, waitingFolder, warningsOn } from "./left-out.ts";
+import { restoreDisplaced } from "./other-files.ts";
 import { withoutDropped } from "./replay.ts";
 import { stageChange } from "./staging.ts";
 import { statsOf } from "./tree-files.ts";
@@ -87,7 +88,7 @@ export async function rescue(branch: Branch): Promise<void> {
   if (record?.worktree === "committed" && record.location) return;
   // The state root came here without its repository, and only the commit that these files started from tells what is new.
   const hasStart = !record || (span?.tip === record.tip && (await branch.git.findCommit(record.merging ?? span!.tip)));
-  if (!span || !hasStart) {
+  if (!span || !hasStart || record?.displaced) {
     const aside = newArchivePath(place.path);
     renameSync(place.path, aside);
     branch.notes.push(`Git had lost the earlier worktree, whose files are kept in ${aside}`);
@@ -104,6 +105,7 @@ async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): 
   const { git, place } = branch;
   const { reply = "", flaw, isFinished, continues, isEarned } = work;
   const isDropped = branch.record?.worktree === "open" && branch.record.isOnTrial && !isEarned;
+  await restoreDisplaced(branch);
   const found = await stageChange(branch, files);
   const { leftOut, inWorktree } = found;
   const tree = await withBranchMoves(branch, files, span, found.tree);

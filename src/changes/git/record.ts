@@ -29,6 +29,8 @@ export interface BranchRecord extends Partial<Span>, FilesRecord {
   startTree?: string;
   /** The tree that the files were last known to be. */
   tree?: string;
+  /** The files are those of `by` for a while, or a mix of both after a kill. Codex's work is `tree`. */
+  displaced?: { tree: string; by: string };
   /** A person has moved the branch since the files were last those of its tip. */
   isWorktreeBehind?: boolean;
   leftOut?: LeftOut;

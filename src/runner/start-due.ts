@@ -48,10 +48,10 @@ export function startDue(pass: Pass, due: Task[], now: number, result: PassResul
     if (obstacle?.cause === "review" || (obstacle?.cause === "directory" && hasOtherWriters))
       lookAgainIn(OTHERS_POLL_MS);
     const isReserved = obstacle?.hold?.cause === "reserve";
-    const lookAgainAt = obstacle?.hold?.lookAgainAt;
-    const waitsOnMeter = isReserved || lookAgainAt !== undefined;
-    result.nextAt = Math.min(result.nextAt, obstacle?.until ?? Infinity, waitsOnMeter ? now + FRESH_MS : Infinity);
-    const mayHaveReset = now >= (lookAgainAt ?? Infinity) && !services.meter.isResting;
+    const lookAgainAt = obstacle?.hold?.lookAgainAt ?? Infinity;
+    const nextLookAt = isReserved || now >= lookAgainAt ? now + FRESH_MS : lookAgainAt;
+    result.nextAt = Math.min(result.nextAt, obstacle?.until ?? Infinity, nextLookAt);
+    const mayHaveReset = now >= lookAgainAt && !services.meter.isResting;
     const meterApplies = !isReminder(task) && task.status.next?.requestedAt === undefined && !needsGate(planned);
     if (mayHaveReset || (isMeterStale && (isReserved || (!obstacle && meterApplies)))) {
       if (!going.some(({ readsMeter }) => readsMeter)) going.push(readMeter(pass, task));

@@ -141,19 +141,24 @@ describe("accounts, on the real Codex binary", { concurrency: 3 }, () => {
       assert.deepEqual((await user.json("usage")).total, { runs: 2, tokens: 140, saved: 0 });
     });
 
-  it("count subagents", async (t) => {
-    const user = await RealUser.create(t);
-    const spawn = `@model tool multi_agent_v1.spawn_agent {"message":"help"}`;
-    await user.addDue("a", `${spawn}\n@model hold parent`);
-    const pass = user.start(["run-due"]);
-    const hasAnswered = () =>
-      user.spawn("grep", ["-rl", "task_complete", join(user.codexHome, "sessions")]).done.then(({ stdout }) => stdout);
-    await until("the subagent has answered", hasAnswered);
-    user.model.release("parent");
-    await pass.done;
-    assert.ok(user.model.requests.length >= 3);
-    assert.equal((await user.json("usage")).total.tokens, 70 * user.model.requests.length);
-  });
+  for (const { onPlan, title } of LOGINS)
+    it(`count subagents, ${title}`, async (t) => {
+      const user = await RealUser.create(t, { onPlan });
+      const spawn = onPlan
+        ? `@model tool collaboration.spawn_agent {"message":"help","task_name":"helper","fork_turns":"none"}`
+        : `@model tool multi_agent_v1.spawn_agent {"message":"help"}`;
+      await user.addDue("a", `${spawn}\n@model hold parent`);
+      const pass = user.start(["run-due"]);
+      const hasAnswered = () =>
+        user
+          .spawn("grep", ["-rl", "task_complete", join(user.codexHome, "sessions")])
+          .done.then(({ stdout }) => stdout);
+      await until("the subagent has answered", hasAnswered);
+      user.model.release("parent");
+      await pass.done;
+      assert.ok(user.model.requests.length >= 3);
+      assert.equal((await user.json("usage")).total.tokens, 70 * user.model.requests.length);
+    });
 });
 
 it("work --detach hands the queue to the daemon with its flags, until it is empty", async (t) => {

@@ -45,8 +45,8 @@ function findMismatch(
   if (!listed) {
     if (model === undefined || model === usual || source === "custom") return undefined;
     const offered = models.filter(({ isHidden }) => !isHidden).map(({ name }) => name);
-    const message = `--model: Codex does not list ${quoted(model)}.${didYouMean(model, offered)} It lists ${offered.join(", ")}.`;
-    return { flag: "model", message };
+    const fix = didYouMean(model, offered) || ` It lists ${offered.join(", ")}.`;
+    return { flag: "model", message: `--model: Codex does not list ${quoted(model)}.${fix}` };
   }
   const { name, efforts } = listed;
   if (effort === undefined || efforts.length === 0 || efforts.includes(effort)) return undefined;

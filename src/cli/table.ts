@@ -95,6 +95,12 @@ export const SECTIONS: Record<string, Entry[]> = {
     entry("add stop", "send a message when a thread's turn ends", addWake, "addStop"),
     entry("add approval", "send a message when a thread waits for a person", addWake, "addApproval"),
     entry("add cmd", "send a message when a host command exits 0", addWake, "addCmd"),
+    entry(
+      "add reset",
+      "go on with a thread when its usage limit ends",
+      () => import("./commands/add-reset.ts"),
+      "addReset",
+    ),
     entry("wait goal", "block until a thread's goal matches", wait, "waitGoal"),
     entry("wait stop", "block until a thread's turn ends", wait, "waitStop"),
     entry("wait cmd", "block until a command exits 0", wait, "waitCmd"),

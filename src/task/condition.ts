@@ -43,6 +43,17 @@ export const CONDITION_SHAPES = {
     turnEnded: maybeFlag,
   }),
   approval: shape({ kind: oneOf("approval"), threadId: isString }),
+  reset: shape({
+    kind: oneOf("reset"),
+    threadId: isString,
+    repeat: maybeFlag,
+    /** The newest turn that has been seen to end on a usage limit. */
+    turnId: maybeText,
+    /** That turn left the thread's goal `usageLimited`. */
+    hadGoal: maybeFlag,
+    /** The thread has gone on since that turn, so only a later limit counts. */
+    hasGoneOn: maybeFlag,
+  }),
   cmd: shape({ kind: oneOf("cmd"), argv: listOf(isString), timeoutMs: isPeriod }),
 };
 
@@ -52,6 +63,7 @@ export type Condition = Checked<typeof isWatchedCondition>;
 export type Milestone = Checked<typeof isMilestone>;
 export type GoalCondition = Checked<typeof CONDITION_SHAPES.goal>;
 export type StopCondition = Checked<typeof CONDITION_SHAPES.stop>;
+export type ResetCondition = Checked<typeof CONDITION_SHAPES.reset>;
 export type CommandCondition = Checked<typeof CONDITION_SHAPES.cmd>;
 
 /** What one look at a condition found. `condition` carries the moved cursor, and `cannotStart` marks a missing probe. */

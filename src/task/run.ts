@@ -138,7 +138,7 @@ const RUN_SHAPES = {
     ...RUN_START,
     kind: oneOf("delivery"),
     messageId: isString,
-    mode: oneOf("queue", "start", "steer"),
+    mode: oneOf("queue", "start", "steer", "goal"),
     /** The newest turn that had ended before sending. The message can only be in a later one. */
     afterTurnId: maybeText,
     acknowledged: maybeFlag,

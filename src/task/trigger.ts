@@ -38,6 +38,7 @@ const TRAITS: Record<Trigger["kind"], Traits> = {
   goal: WAKE,
   stop: WAKE,
   approval: WAKE,
+  reset: WAKE,
   cmd: WAKE,
 };
 
@@ -60,6 +61,6 @@ export function isPeriodic(trigger: Trigger): boolean {
 
 export function repeats(trigger: Trigger): boolean {
   if (trigger.kind === "goal") return trigger.milestone !== undefined;
-  if (trigger.kind === "stop") return trigger.repeat === true;
+  if (trigger.kind === "stop" || trigger.kind === "reset") return trigger.repeat === true;
   return traitsOf(trigger).repeats === true;
 }

@@ -36,9 +36,14 @@ export class RealAppServer {
     this.endpoint = `unix://${join(home.codexHome, "app-server-control/app-server-control.sock")}`;
   }
 
-  static async start(owner: Owner, listen = "unix://"): Promise<RealAppServer> {
+  static async start(
+    owner: Owner,
+    listen = "unix://",
+    prepare?: (home: Scratch, model: Model) => void,
+  ): Promise<RealAppServer> {
     const home = new Scratch(owner);
     const server = new RealAppServer(home, await useRealCodex(home), listen);
+    prepare?.(home, server.model);
     await server.boot();
     return server;
   }

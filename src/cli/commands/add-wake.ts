@@ -1,4 +1,4 @@
-// `skill install --allow-wakes` lets an agent run all of these but `add cmd` unasked.
+// `skill install --allow-wakes` lets an agent run all of this file's commands but `add cmd` unasked.
 // So none of their flags may make the host run a command or read a file into a message.
 import { UsageError } from "../../base/errors.ts";
 import { ifGiven, parseWhole } from "../../base/values.ts";

@@ -88,6 +88,10 @@ function readChanges(task: Task, flags: FlagValues<typeof FLAGS>, around: Surrou
   const contested = cleared.find((name) => name in flags);
   if (contested) throw new UsageError(`--${contested} and --clear ${contested} do not go together. Choose one.`);
   if (task.spec.wake && cleared.includes("to")) throw new UsageError("A wake needs its thread. Cancel it instead.");
+  if (task.spec.trigger.kind === "reset" && "to" in flags)
+    throw new UsageError(
+      `${task.id} waits for its own thread's limit. Cancel it, and run: codex-loop add reset --to THREAD`,
+    );
   return {
     ...ifGiven(readPrompt(flags), (prompt) => ({ prompt })),
     ...ifGiven(flags.cwd, (cwd) => ({ cwd: parseWorkspace(cwd), shell: undefined })),

@@ -112,6 +112,8 @@ export function describeTrigger(trigger: Trigger, afterTask?: string): string {
       return trigger.repeat ? "each turn end" : "turn end";
     case "approval":
       return "approval wait";
+    case "reset":
+      return trigger.repeat ? "each limit reset" : "limit reset";
     case "cmd":
       return `cmd ${trigger.argv.map(shellWord).join(" ")}`;
     case "queue":

@@ -24,13 +24,23 @@ export function refusesInput(thread: Thread, info: ThreadInfo): Reason | undefin
   return { code: "thread-is-subagent", threadId: thread.id };
 }
 
-export async function findRoute(thread: Thread, allowActive?: boolean): Promise<Route | NoRoute> {
+interface RouteOptions {
+  allowActive?: boolean;
+  /** A goal that a usage limit has stopped is set active, since a message would give it only one turn. */
+  resumesGoal?: boolean;
+}
+
+export async function findRoute(
+  thread: Thread,
+  { allowActive, resumesGoal }: RouteOptions = {},
+): Promise<Route | NoRoute> {
   const [info, queue, lastEnded] = await Promise.all([thread.read(), thread.queue(), thread.newestTurn(hasCompleted)]);
   const refusal = refusesInput(thread, info);
   if (refusal !== undefined) return { obstacle: refusal, lasting: true };
   if (info.status.type === "notLoaded") return { obstacle: threadClosed(thread, "unsent"), lasting: false };
 
   const afterTurnId = lastEnded?.id;
+  if (resumesGoal && (await thread.goal())?.status === "usageLimited") return { mode: "goal", afterTurnId };
   const running = allowActive && !isAtRest(info) ? await thread.newestTurn() : undefined;
   if (running && !hasCompleted(running)) return { mode: "steer", afterTurnId, expectedTurnId: running.id };
   if (queue?.length === QUEUE_CAPACITY)

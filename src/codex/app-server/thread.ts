@@ -9,13 +9,19 @@ export interface ThreadInfo {
   ephemeral?: boolean;
   /** Its session file, on the server's machine. */
   path?: string | null;
+  cwd?: string;
+  name?: string | null;
+  /** The start of its first message. */
+  preview?: string;
+  /** Set for a subagent. */
+  parentThreadId?: string | null;
 }
 
 export interface Turn {
   id: string;
   status: "inProgress" | "completed" | "interrupted" | "failed";
   completedAt: number | null;
-  error?: { message?: string } | null;
+  error?: { message?: string; codexErrorInfo?: unknown } | null;
 }
 
 export interface Goal {
@@ -34,6 +40,11 @@ export interface QueuedMessage {
 interface Item {
   type: string;
   clientId?: string | null;
+}
+
+/** Of its items it has only the message that began it and the last reply. */
+export interface SummarizedTurn extends Turn {
+  items: Item[];
 }
 
 interface HistoryEntry {
@@ -64,6 +75,12 @@ function refusedWith(error: unknown, pattern: RegExp): boolean {
   return error instanceof RequestRefused && pattern.test(error.message);
 }
 
+/** The threads that are open on the server. */
+export async function loadedThreads(server: AppServer): Promise<Thread[]> {
+  const { data } = await server.request<Page<string>>("thread/loaded/list", {});
+  return data.map((id) => new Thread(server, id));
+}
+
 export class Thread {
   readonly id: string;
   readonly #server: AppServer;
@@ -91,6 +108,20 @@ export class Thread {
     return undefined;
   }
 
+  async newestSummary(matches: (turn: SummarizedTurn) => boolean): Promise<SummarizedTurn | undefined> {
+    for await (const turn of this.#turns("summary")) if (matches(turn)) return turn;
+    return undefined;
+  }
+
+  /** Whether the model has said or done anything in a turn. The search ends at `afterTurnId`. */
+  async hasAnswered(wanted: string, afterTurnId?: string): Promise<boolean> {
+    for await (const { turnId, item } of this.#items()) {
+      if (turnId === afterTurnId) break;
+      if (turnId === wanted) return item.type !== "userMessage" && item.type !== "hookPrompt";
+    }
+    return false;
+  }
+
   /** The turn that holds a message, and whether another message began it. The search ends at `afterTurnId`. */
   async findMessage(clientId: string, afterTurnId?: string): Promise<{ turnId: string; joined: boolean } | undefined> {
     let found: string | undefined;
@@ -110,6 +141,16 @@ export class Thread {
       await this.read();
       throw new RequestRefused(`thread ${this.id} is archived`);
     }
+  }
+
+  /** Codex starts the goal's next turn by itself. */
+  async activateGoal(): Promise<void> {
+    await this.#request("thread/goal/set", { status: "active" });
+  }
+
+  /** The meter of the account that the server works under. It costs no tokens. */
+  rateLimits(): Promise<unknown> {
+    return this.#server.request("account/rateLimits/read", { excludeResetCreditDetails: true });
   }
 
   /** Undefined where there is no native queue: on an older server, or for an ephemeral thread. */
@@ -141,7 +182,7 @@ export class Thread {
     return (await this.#request<{ deleted: boolean }>("thread/queue/delete", { queuedSubmissionId: id })).deleted;
   }
 
-  async *#turns(itemsView: "notLoaded" | "full"): AsyncGenerator<Turn & { items: Item[] }> {
+  async *#turns(itemsView: "notLoaded" | "summary" | "full"): AsyncGenerator<Turn & { items: Item[] }> {
     try {
       yield* this.#pages("thread/turns/list", { itemsView });
     } catch (error) {

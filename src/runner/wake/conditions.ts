@@ -5,6 +5,7 @@ import type { CommandCondition, Condition, Observation } from "../../task/condit
 import { type Reason, reasonOfError } from "../../task/reasons/reason.ts";
 import type { Connections } from "./connections.ts";
 import { judgeGoals } from "./goal-condition.ts";
+import { lookAtReset } from "./reset-condition.ts";
 import { judgeStop } from "./stop-condition.ts";
 
 export interface Watcher {
@@ -18,7 +19,7 @@ export interface Watcher {
 
 /** A state that can end again is worth a message only while it lasts. An event stays worth one. */
 export function isLevelTriggered({ kind }: Condition): boolean {
-  return kind === "cmd" || kind === "approval";
+  return kind === "cmd" || kind === "approval" || kind === "reset";
 }
 
 export async function evaluate(condition: Condition, watcher: Watcher): Promise<Observation> {
@@ -27,6 +28,7 @@ export async function evaluate(condition: Condition, watcher: Watcher): Promise<
   try {
     const thread = await connections.thread(endpoint, condition.threadId);
     if (condition.kind === "stop") return await judgeStop(thread, condition);
+    if (condition.kind === "reset") return await lookAtReset(thread, condition, id);
     if (condition.kind === "goal") {
       const updates = connections.takeGoalUpdates(id, thread.id);
       const current = await thread.goal();

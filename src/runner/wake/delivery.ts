@@ -17,11 +17,14 @@ import { elapsed } from "../../system/time.ts";
 import type { Reason } from "../../task/reasons/reason.ts";
 import type { Delivery, Result } from "../../task/run.ts";
 import { hasEnded, SECOND_LOOK_MS } from "./stop-condition.ts";
+import { limitMetBy } from "./usage-limits.ts";
 
 /** How long a message may be in neither queue nor history of a busy thread before `run-due` stops waiting for it. */
 const IN_TRANSIT_MS = 3000;
 /** How long it must be in neither before it counts as lost. A verdict that comes too soon sends it twice. */
 const LOST_AFTER_MS = 1000;
+/** A usage limit refuses a turn at once. One that has run this long has got through. */
+const REFUSED_WITHIN_MS = 5000;
 
 export type DeliveryState =
   /** `endedAgoMs` is set for a woken turn, which may have ended long before anyone looked. */
@@ -51,12 +54,13 @@ export function undecided(reason: Reason): DeliveryState {
 
 export class DeliveryTracker {
   readonly run: Delivery;
-  /** A loop's run lasts until the woken turn ends; a wake's only until it is delivered. */
+  /** A loop's run lasts until the woken turn ends; a wake's only until the model has taken it. */
   readonly #followsTurn: boolean;
   #absent: { since: number; newestTurnId: string | undefined } | undefined;
   /** Since when the message has been in the queue of a thread that is at rest, or of one that is not. */
   #queued: { since: number; atRest: boolean } | undefined;
   #refusedStarts = 0;
+  #arrivedAt: number | undefined;
 
   constructor(run: Delivery, followsTurn: boolean) {
     this.run = { ...run };
@@ -72,7 +76,10 @@ export class DeliveryTracker {
     const { run } = this;
     const info = await thread.read();
     if (info.ephemeral) return this.#lookAtEphemeral(info, withdraw);
-    if (run.turnId === undefined) {
+    if (run.turnId === undefined && run.mode === "goal") {
+      run.turnId = await firstTurnAfter(thread, run.afterTurnId);
+      if (run.turnId === undefined) return this.#whileGoalHasNoTurn(thread, info, withdraw);
+    } else if (run.turnId === undefined) {
       // The queue comes first: a message only ever moves from there to the history.
       const queue = (run.mode === "queue" && (await thread.queue())) || [];
       const queued = queue.find((message) => message.clientUserMessageId === run.messageId);
@@ -80,7 +87,7 @@ export class DeliveryTracker {
       if (queued) return this.#whileQueued(thread, info, queue, queued, withdraw);
       if (!(await this.#isInHistory(thread))) return this.#whileAbsent(thread, info, withdraw);
     }
-    if (!this.#followsTurn) return delivered(run);
+    if (!this.#followsTurn) return withdraw || run.mode === "steer" ? delivered(run) : this.#untilTaken(thread);
     if (!withdraw) return this.#whileTurnRuns(thread, info);
     // The turn runs on, and what it spends from here is nobody's to count.
     const { tokens, meter } = (await sessionTurn(thread, run)) ?? {};
@@ -96,6 +103,33 @@ export class DeliveryTracker {
     if (run.mode === "start" && found.joined) run.mode = "steer";
     this.startOver();
     return true;
+  }
+
+  /** A message that a usage limit has refused is in the history, but no model has read it. */
+  async #untilTaken(thread: Thread): Promise<DeliveryState> {
+    const { run } = this;
+    this.#arrivedAt ??= elapsed();
+    const turn = await thread.newestTurn(({ id }) => id === run.turnId);
+    if (turn && hasCompleted(turn) && !limitMetBy(turn)) return delivered(run);
+    if (await thread.hasAnswered(run.turnId!, run.afterTurnId)) return delivered(run);
+    if (turn && limitMetBy(turn)) {
+      const { model } = (await sessionTurn(thread, run)) ?? {};
+      return settled(turnOutcome(run, turn, turn.completedAt! * SECOND, model));
+    }
+    return elapsed() - this.#arrivedAt < REFUSED_WITHIN_MS ? MOVING : delivered(run);
+  }
+
+  /** Setting a goal active twice does no harm, so one that is still stopped is simply tried again. */
+  async #whileGoalHasNoTurn(thread: Thread, info: ThreadInfo, withdraw: boolean): Promise<DeliveryState> {
+    const { run } = this;
+    this.#absent ??= { since: elapsed(), newestTurnId: undefined };
+    const absentFor = elapsed() - this.#absent.since;
+    if (absentFor < LOST_AFTER_MS) return MOVING;
+    const isActive = (await thread.goal())?.status === "active";
+    if (!run.acknowledged && !isActive) return settled(UNSENT);
+    // Codex starts an active goal when its thread is opened, or when the running turn ends.
+    if (withdraw || (isActive && !isAtRest(info))) return delivered(run);
+    return absentFor < IN_TRANSIT_MS ? MOVING : settled({ cause: "failed", reason: { code: "goal-did-not-start" } });
   }
 
   async #whileQueued(
@@ -196,6 +230,15 @@ async function countTurnsAfter(thread: Thread, turnId: string | undefined): Prom
   return count;
 }
 
+async function firstTurnAfter(thread: Thread, turnId: string | undefined): Promise<string | undefined> {
+  let first: string | undefined;
+  for await (const { id } of thread.turns()) {
+    if (id === turnId) break;
+    first = id;
+  }
+  return first;
+}
+
 /** Undefined when the session file cannot be read, as on another machine. */
 async function sessionTurn({ codexHome, id }: Thread, { turnId }: Delivery) {
   return codexHome === undefined ? undefined : readSessionTurn(codexHome, id, { turnId });
@@ -210,7 +253,7 @@ function turnOutcome(
   if (status === "completed") return success(run);
   if (status !== "failed") return { cause: "interrupted", reason: { code: "turn-interrupted" } };
   if (error?.message === undefined) return { cause: "failed", reason: { code: "turn-failed" } };
-  const result = classifyFailure(error.message, endedAt, model);
+  const result = classifyFailure(error.message, endedAt, model, error.codexErrorInfo);
   // A transient fault is not tried again, since the message stays in a thread that is not ours.
   return result.cause === "limit" || result.cause === "login" ? result : { cause: "failed", reason: result.reason };
 }

@@ -13,17 +13,17 @@ export function explainSandbox(error: unknown): unknown {
   return isDeniedBySandbox(error) ? sandboxRefusal("reach the app-server") : error;
 }
 
-export async function withThread<T>(
-  endpoint: string,
-  threadId: string,
-  use: (thread: Thread) => Promise<T>,
-): Promise<T> {
+export async function withServer<T>(endpoint: string, use: (server: AppServer) => Promise<T>): Promise<T> {
   const server = await AppServer.connect(endpoint).catch((error: unknown) => Promise.reject(explainSandbox(error)));
   try {
-    return await use(new Thread(server, threadId));
+    return await use(server);
   } finally {
     server.close();
   }
+}
+
+export function withThread<T>(endpoint: string, threadId: string, use: (thread: Thread) => Promise<T>): Promise<T> {
+  return withServer(endpoint, (server) => use(new Thread(server, threadId)));
 }
 
 /** Undefined when the server is down: a wake is kept for when it is back. */

@@ -8,18 +8,31 @@ import type { Observation } from "../../task/condition.ts";
 import { composePrompt } from "../../task/prompt.ts";
 import { describeReason, type Reason, ReasonedRefusal, reasonOfError } from "../../task/reasons/reason.ts";
 import type { Delivery, Result, RunStart } from "../../task/run.ts";
-import { conditionOf, isEnded, isSeries, isWatching, type Task, withStatus } from "../../task/task.ts";
+import {
+  amend,
+  conditionOf,
+  isEnded,
+  isReminder,
+  isSeries,
+  isWatching,
+  type Task,
+  withStatus,
+} from "../../task/task.ts";
 import type { Activity } from "../activity.ts";
 import type { Action, Context, Ending, PreparedRun, Readiness } from "../context.ts";
+import { allowanceOf } from "../world.ts";
 import { evaluate, isLevelTriggered } from "./conditions.ts";
 import { Connections } from "./connections.ts";
 import { type DeliveryState, DeliveryTracker, undecided, UNSENT, type Wishes } from "./delivery.ts";
 import { IdleWakes, RECONNECT_MS } from "./idle-wakes.ts";
+import { type Caution, limitOf, type LimitWait, UsageLimits } from "./usage-limits.ts";
 
 const FIRST_LOOK_MS = 15;
 const MOVING_LOOK_MS = 100;
 /** Looks for a message that was just sent would compete with its turn's way to the model, so they wait this long. */
 const TURN_START_MS = 60;
+/** A limit can end early, so the meter is read once in this many polls. */
+const POLLS_PER_READING = 60;
 const SEND_METHODS = { queue: "thread/queue/add", start: "turn/start", steer: "turn/steer" } as const;
 /** Refusals that say only that the thread or the server moved on between the look and the send. */
 const TRANSIENT_REFUSAL = /not ?steerable|draining|overloaded|thread not found|is archived|queue cannot contain/i;
@@ -28,11 +41,25 @@ function isHalted({ stopCause }: Activity): boolean {
   return stopCause === "interrupted" || stopCause === "left";
 }
 
+/** `run-now` tries whatever is known of a limit, but only once. */
+function isForced({ status: { next } }: Task): boolean {
+  return next?.requestedAt !== undefined && !next.requestHeld;
+}
+
+/** A reset whose message did not get through looks at its thread anew, since the user may have gone on. */
+function watchAnew(task: Task): Task {
+  const { phase, dueAt, next } = task.status;
+  const isDue = dueAt !== null || next?.requestedAt !== undefined;
+  if (task.spec.trigger.kind !== "reset" || phase !== "active" || !isDue || isForced(task)) return task;
+  return amend(withStatus(task, { dueAt: null }), { next: { requestedAt: undefined, requestHeld: undefined } });
+}
+
 /** Sends a task's prompt into a live thread, once its condition holds. */
 export class WakeAction implements Action {
   readonly #context: Context;
   readonly #connections = new Connections((endpoint, threadId) => this.#notifyConcerned(endpoint, threadId));
   readonly #idle: IdleWakes;
+  readonly #limits: UsageLimits;
   #tasks: readonly Task[] = [];
   /** The tasks that a broadcast has concerned since their last look. */
   readonly #withNews = new Set<string>();
@@ -46,6 +73,7 @@ export class WakeAction implements Action {
   constructor(context: Context, tasks: readonly Task[]) {
     this.#context = context;
     this.#idle = new IdleWakes(context, this.#connections);
+    this.#limits = new UsageLimits(context.store.clock, (context.pollMs * POLLS_PER_READING) / 2);
     this.keepInStep(tasks);
   }
 
@@ -57,6 +85,7 @@ export class WakeAction implements Action {
     const ids = new Set(this.#tasks.map((task) => task.id));
     this.#connections.keepOnly(endpoints, ids);
     this.#idle.keepInStep(this.#tasks, ids);
+    this.#limits.keepOnly(new Set(this.#tasks.map((task) => task.spec.to!)));
     for (const notes of [this.#unsteerable, this.#turnedAway, this.#matching, this.#withNews])
       for (const id of notes.keys()) if (!ids.has(id)) notes.delete(id);
   }
@@ -66,7 +95,7 @@ export class WakeAction implements Action {
     this.#disconnectOnHalt(activity);
     this.#idle.forget(task.id);
     try {
-      return (await this.#examine(task, activity)) ?? { waitMs: pollMs };
+      return (await this.#examine(await this.#context.change(task, watchAnew), activity)) ?? { waitMs: pollMs };
     } catch (error) {
       if (error instanceof UnknownThread) return this.#fail(task, reasonOfError(error));
       if (!isServerTrouble(error)) throw error;
@@ -95,9 +124,10 @@ export class WakeAction implements Action {
     if (this.#turnedAway.delete(id)) throw new RequestRefused(`Codex would not take the message: ${refusal}`);
     let seen: Observation | undefined;
     let task = due;
+    let hadNews = false;
     if (condition && isWatching(due) && due.status.next?.requestedAt === undefined) {
       this.#matching.delete(id);
-      const hadNews = this.#withNews.delete(id);
+      hadNews = this.#withNews.delete(id);
       const lookedAt = Date.now();
       const env = condition.kind === "cmd" ? this.#context.environment(due) : {};
       seen = await evaluate(condition, {
@@ -112,7 +142,7 @@ export class WakeAction implements Action {
       if (seen.status !== "ready") {
         await this.#observe(due, seen);
         // Codex's lists can trail a broadcast, so one more ordinary poll follows it.
-        const mayIdle = condition.kind === "stop" || condition.kind === "approval";
+        const mayIdle = condition.kind === "stop" || condition.kind === "approval" || condition.kind === "reset";
         if (!mayIdle || hadNews || seen.status !== "waiting" || this.#context.isLeaving()) return undefined;
         const watched = await this.#connections.thread(spec.endpoint!, condition.threadId);
         return { waitMs: this.#idle.untilThreadMoves(due, await watched.read(), lookedAt) };
@@ -125,11 +155,19 @@ export class WakeAction implements Action {
     const routing = this.#route(due);
     routing.catch(() => {});
     if (seen && lasts) task = await this.#observe(due, seen);
-    const { thread, route } = await routing;
+    const { thread, route, limit } = await routing;
     if ("obstacle" in route) {
       if (route.lasting) return this.#fail(task, route.obstacle);
       await this.#noteWaiting(task, route.obstacle);
       return undefined;
+    }
+    const wait = await this.#limits.whyWait(thread, limit, this.#cautionOf(task));
+    if (wait) {
+      const { reason } = wait;
+      task = await (seen && "condition" in seen && !lasts
+        ? this.#observe(task, { status: "waiting", reason, condition: seen.condition })
+        : this.#noteWaiting(task, reason));
+      return this.#withNews.delete(id) || hadNews ? undefined : this.#untilLimitMayEnd(task, thread, wait);
     }
     if (seen && !lasts) task = await this.#observe(due, seen);
     const prepare = async (_: Task, start: RunStart): Promise<PreparedRun> => {
@@ -152,6 +190,20 @@ export class WakeAction implements Action {
     return { task, prepare };
   }
 
+  #cautionOf(task: Task): Caution {
+    // Going on is all that a reset is for, so it has nothing to gain from being early.
+    const isReset = task.spec.trigger.kind === "reset" && !isForced(task);
+    const reservePercent = isReset ? allowanceOf(this.#context.config()).reservePercent : undefined;
+    return { wasRefused: task.status.last?.cause === "limit", needsProof: isReset, reservePercent };
+  }
+
+  async #untilLimitMayEnd(task: Task, thread: Thread, { until = Infinity }: LimitWait): Promise<Readiness | undefined> {
+    if (this.#context.isLeaving()) return undefined;
+    const { pollMs, store } = this.#context;
+    const idleMs = this.#idle.untilThreadMoves(task, await thread.read(), Date.now());
+    return { waitMs: Math.min(idleMs, pollMs * POLLS_PER_READING, until - store.clock()) };
+  }
+
   /** Ends a task whose target can never take a message. A paused one stays paused, and only its `run-now` fails. */
   async #fail(task: Task, reason: Reason): Promise<Readiness> {
     if (task.status.phase === "paused") return { task, prepare: () => Promise.reject(new ReasonedRefusal(reason)) };
@@ -161,10 +213,15 @@ export class WakeAction implements Action {
 
   async #route(task: Task) {
     const thread = await this.#threadOf(task);
-    const route = await findRoute(thread, task.spec.allowActive);
+    const { allowActive, trigger } = task.spec;
+    const [route, limit] = await Promise.all([
+      findRoute(thread, { allowActive, resumesGoal: trigger.kind === "reset" }),
+      // The holds keep a loop back.
+      isReminder(task) && !isForced(task) ? limitOf(thread) : undefined,
+    ]);
     const wasRefused =
       "mode" in route && route.mode === "steer" && this.#unsteerable.get(task.id) === route.expectedTurnId;
-    return { thread, route: wasRefused ? await findRoute(thread) : route };
+    return { thread, limit, route: wasRefused ? await findRoute(thread) : route };
   }
 
   #threadOf({ spec }: Task): Promise<Thread> {
@@ -176,7 +233,8 @@ export class WakeAction implements Action {
     const run = task.status.run as Delivery;
     try {
       if (route.mode === "start" && !isAtRest(await thread.read())) return this.#finished(task, UNSENT);
-      await thread.send(SEND_METHODS[route.mode], prompt, run.messageId, route.expectedTurnId);
+      if (route.mode === "goal") await thread.activateGoal();
+      else await thread.send(SEND_METHODS[route.mode], prompt, run.messageId, route.expectedTurnId);
     } catch (error) {
       if (error instanceof ServerUnreachable) return this.#follow(task, run, activity);
       const reason = errorMessage(error);

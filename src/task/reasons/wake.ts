@@ -1,6 +1,7 @@
 // What a wake waits for, and what became of its message.
 import { counted } from "../../base/text.ts";
 import { formatDuration } from "../../schedule/duration.ts";
+import { toIso } from "../../schedule/instant.ts";
 import type { DeliveryMode } from "../run.ts";
 
 interface InThread {
@@ -21,6 +22,7 @@ const ROUTES: Record<DeliveryMode, string> = {
   queue: "through the thread's queue",
   start: "as a new turn",
   steer: "into the running turn",
+  goal: "by setting the thread's goal active again",
 };
 
 export const WAKE_REASONS = {
@@ -48,6 +50,16 @@ export const WAKE_REASONS = {
     `turn ${turnId} is no longer in the history of thread ${threadId}`,
   "turn-ended": ({ turnId }: { turnId: string }) => `turn ${turnId} ended`,
   "turn-awaited": ({ threadId }: InThread) => `waiting for a turn of thread ${threadId} to end`,
+  "limit-awaited": ({ threadId }: InThread) => `waiting for thread ${threadId} to stop on a usage limit`,
+  "thread-at-work": ({ threadId }: InThread) => `thread ${threadId} is at work, and may yet meet the usage limit again`,
+  "thread-went-on": ({ threadId }: InThread) => `thread ${threadId} has gone on without this wake`,
+  "goal-taken-over": ({ threadId }: InThread) =>
+    `the goal of thread ${threadId} was paused, cleared or ended after the usage limit`,
+  "limit-lasts": ({ until }: { until?: number }) =>
+    `the thread's usage limit ${until === undefined ? "has no known end" : `lasts until ${toIso(until)}`} (to try sooner: codex-loop run-now ID)`,
+  "reserve-kept": ({ percent, until }: { percent: number; until: number }) =>
+    `limits.reserve_percent keeps the plan's last ${percent}% for you until ${toIso(until)} (to go on anyway: codex-loop run-now ID)`,
+  "limit-over": () => "the usage limit is over",
 
   delivered: ({ mode }: { mode: DeliveryMode }) => `delivered ${ROUTES[mode]}`,
   "message-refused": ({ detail }: { detail: string }) => `Codex refused the message: ${detail}`,
@@ -55,6 +67,7 @@ export const WAKE_REASONS = {
   "message-in-transit": () => "sent, and not yet in the thread's history",
   "message-withdrawn": () => "the message was withdrawn from the thread's queue",
   "message-lost": () => "Codex took the message, but it is in neither the thread's queue nor its history",
+  "goal-did-not-start": () => "Codex set the goal active, but no turn followed",
   "cancelled-after-steer": () =>
     "the task was cancelled, but a steered message cannot be taken back and may still arrive",
   "cancelled-unseen": () => "the task was cancelled, and the message is in neither the thread's queue nor its history",

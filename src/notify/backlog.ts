@@ -25,7 +25,9 @@ export function readBacklogs(store: Store, config: Config): Backlog[] {
   // Only a runner that had a desktop can have left a cursor for it.
   return configuredChannels(config, () => true).flatMap((channel) => {
     const cursor = log.cursors[channel];
-    const { pending, problem = null } = cursor ? collect(channel, cursor, { log, find, config, now }) : {};
+    const { pending, problem = null } = cursor
+      ? collect(channel, cursor, { log, find, config, root: store.root, now })
+      : {};
     return pending?.[0] ? { channel, count: pending.length, since: pending[0].at, problem } : [];
   });
 }

@@ -6,6 +6,7 @@ import { type Cursor, type PendingNotification, withPending } from "../task/noti
 import type { Task } from "../task/task.ts";
 import { type Channel, destinationOf, isOnOrUnreadable, isWanted } from "./channels.ts";
 import { alertAfter, messageOf } from "./messages.ts";
+import { findingSignature } from "./same-finding.ts";
 
 const MOST_PENDING = 500;
 /** A channel that comes back should not bring a day of one loop's results with it. */
@@ -15,6 +16,7 @@ interface Sources {
   log: EventLog;
   find: (taskId: string) => Task | undefined;
   config: Config;
+  root: string;
   now: number;
 }
 
@@ -23,12 +25,13 @@ export function hasExpired({ at }: PendingNotification, now: number): boolean {
 }
 
 /** The result is the cursor itself when there is nothing to read and nothing to give up on. */
-export function collect(channel: Channel, cursor: Cursor, { log, find, config, now }: Sources): Cursor {
+export function collect(channel: Channel, cursor: Cursor, { log, find, config, root, now }: Sources): Cursor {
   const unread = newsAfter(log, cursor.read);
   const pending = [...(cursor.pending ?? [])];
   if (unread.length === 0 && !pending.some((notification) => hasExpired(notification, now))) return cursor;
 
   const alerts = new Map(Object.entries(cursor.alerted ?? {}));
+  const findings = new Map(Object.entries(cursor.findings ?? {}));
   const runs = new Map<string, RunFinished>();
   for (const event of unread) {
     const { number, at, taskId } = event;
@@ -36,7 +39,11 @@ export function collect(channel: Channel, cursor: Cursor, { log, find, config, n
     if (!task || (channel === "thread" && task.spec.reportTo === undefined)) continue;
     const [alerted, run] = [alerts.get(taskId), runs.get(taskId)];
     const message = messageOf(event, { task, alerted, run: run?.at === at ? run : undefined });
-    if (message && isOnOrUnreadable(() => isWanted(channel, message, task, config)))
+    const finding = findingSignature(event, message, task, root);
+    const isRepeat = finding !== undefined && finding === findings.get(taskId);
+    if (finding !== undefined) findings.set(taskId, finding);
+    else if (event.type === "run.finished" ? !event.retried : event.type === "task.ended") findings.delete(taskId);
+    if (message && !isRepeat && isOnOrUnreadable(() => isWanted(channel, message, task, config)))
       pending.push({ ...message, number, at, taskId, to: destinationOf(channel, task) });
     const alert = alertAfter(event, alerted);
     if (alert === undefined) alerts.delete(taskId);
@@ -46,10 +53,14 @@ export function collect(channel: Channel, cursor: Cursor, { log, find, config, n
 
   const kept = worthKeeping(pending, now);
   const lost = pending.filter((notification) => !kept.includes(notification));
-  // An alert that reached nobody must not silence the next equal failure.
-  for (const { event, taskId } of lost) if (event === "failure") alerts.delete(taskId);
+  // An alert that reached nobody must not silence the next equal failure or finding.
+  for (const { event, taskId } of lost) (event === "failure" ? alerts : findings).delete(taskId);
   const dropped = (cursor.dropped ?? 0) + lost.length || undefined;
-  return withPending({ ...cursor, read: log.count, alerted: Object.fromEntries(alerts), dropped }, kept);
+  const known = {
+    alerted: Object.fromEntries(alerts),
+    findings: findings.size > 0 ? Object.fromEntries(findings) : undefined,
+  };
+  return withPending({ ...cursor, read: log.count, ...known, dropped }, kept);
 }
 
 /** Where there is no room for all, alerts come before routine news, and the newer before the older. */

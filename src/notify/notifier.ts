@@ -40,7 +40,7 @@ export class Notifier {
     if (state.log.cursors.thread?.pending || state.tasks.some(({ spec }) => spec.reportTo !== undefined))
       channels.push("thread");
     if (channels.length + cursors.length > 0) {
-      store.transact((draft) => readEvents(draft, channels, config));
+      store.transact((draft) => readEvents(draft, channels, config, store.root));
       state = store.read();
     }
     // What another writer committed just now is still unread, and the next call must look again.
@@ -70,9 +70,9 @@ export class Notifier {
   }
 }
 
-function readEvents(draft: Draft, channels: readonly Channel[], config: Config): void {
+function readEvents(draft: Draft, channels: readonly Channel[], config: Config, root: string): void {
   const { log } = draft.state;
-  const sources = { log, find: (id: string) => draft.find(id), config, now: draft.now };
+  const sources = { log, find: (id: string) => draft.find(id), config, root, now: draft.now };
   const cursors = { ...log.cursors };
   for (const channel of CHANNELS) {
     const cursor = cursors[channel];

@@ -38,6 +38,8 @@ export const isCursor = shape({
   read: isNumber,
   /** For each task, the failure that the channel has already been told of. */
   alerted: optional(recordOf(isString)),
+  /** For each task whose last run had a finding, the signature of that finding. */
+  findings: optional(recordOf(isString)),
   /** A notification stays here until the channel has confirmed it. The oldest is first. */
   pending: optional(listOf(isPendingNotification)),
   /** Why the late notifications have not been sent. */

@@ -8,7 +8,7 @@ const COMMON =
   "at each plan when interval prompt follow verify until repeat worktree in-place if on-change expires recipe id";
 
 const GROUPS = {
-  "When it runs": "cron tz next-run-at after-task skip-if-late adaptive priority",
+  "When it runs": "cron tz next-run-at after-task skip-if-late only-new adaptive priority",
   "Where it runs": "cwd base setup read-only dotenv",
   Limits: "timeout max-runs max-tokens max-failures max-attempts",
   "Codex and its prompt": "model effort prompt-file memory no-memory session bare",

@@ -198,6 +198,10 @@ export const OPTIONS = {
     ...command,
     needs: ["repeats"],
   }),
+  onlyNew: row("only-new", "open the --on-change gate only for new lines, and not for lines that are gone", {
+    ...toggle,
+    needs: ["repeats"],
+  }),
   verify: row("verify", "a check, run in the sandbox after Codex: the run fails unless it passes", {
     ...commandOrNone,
     needs: ["spawn"],

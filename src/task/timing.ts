@@ -17,10 +17,16 @@ export function retryAfter(task: Task, run: Run, { cause, finishedAt }: Outcome)
   if (cause === "thread-busy") return { at: finishedAt + RETRY_DELAYS[0]!, tries };
   if (cause === "gate-closed" && isItem(task)) return { at: finishedAt + ITEM_GATE_DELAY, tries };
   if (cause === "login-race") return { at: finishedAt + jittered(3.5 * SECOND, run), tries: tries + 1 };
-  const delay = cause === "transient" ? RETRY_DELAYS[tries] : undefined;
+  const isTransient = cause === "transient" || (cause === "gate-broke" && waitsLongForNextSlot(task));
+  const delay = isTransient ? RETRY_DELAYS[tries] : undefined;
   if (delay === undefined) return undefined;
   const nextSlotAt = isSeries(task) ? slotAfter(task, { ...run, startedAt: finishedAt }, finishedAt, 0) : null;
   return { at: Math.min(finishedAt + jittered(delay, run), nextSlotAt ?? Infinity), tries: tries + 1 };
+}
+
+/** Any other task asks its gate again soon enough, so its user hears of a broken one at once. */
+function waitsLongForNextSlot({ spec: { trigger } }: Task): boolean {
+  return isSchedule(trigger) || (trigger.kind === "interval" && trigger.everyMs >= HOUR);
 }
 
 /** The run's random id moves `ms` by up to a tenth, so that runs which failed together do not meet again. */

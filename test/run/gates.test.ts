@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { describe, it } from "node:test";
-import { useRealCodex } from "../support/real-codex.ts";
+import { trust, useRealCodex } from "../support/real-codex.ts";
 import { Scratch } from "../support/scratch.ts";
 
 describe("gates", { concurrency: 4 }, () => {
   it("--if calls the model only on exit 0, and a closed gate is counted with no run record", async (t) => {
     const scratch = new Scratch(t);
-    await scratch.addDue("a", "look", "--if", "cat ready");
+    await scratch.addDue("a", "look", "--if", "cat ready 2>/dev/null");
     assert.match(await scratch.ok("run-due"), /task a gate closed/);
     const closed = await scratch.json("show", "a");
     assert.deepEqual([closed.gateSkips, closed.runCount, await scratch.json("runs"), scratch.calls()], [1, 0, [], []]);
@@ -44,7 +44,7 @@ describe("gates", { concurrency: 4 }, () => {
     const calls = scratch.calls();
     assert.equal(calls.length, 2);
     assert.ok(calls[1]!.prompt.length < 17_000);
-    assert.match(calls[1]!.prompt, /new \(\+\) or gone.*\n```\n- one\n\+ two\n```$/);
+    assert.match(calls[1]!.prompt, /new \(\+\) or gone.*\n```\n\+ two\n- one\n```$/);
   });
 
   it("a gate that fails, is missing or hangs is a failed run", async (t) => {
@@ -59,6 +59,58 @@ describe("gates", { concurrency: 4 }, () => {
     assert.match(stdout, /run hangs failed .*timed out after 1s/);
     assert.deepEqual(scratch.calls(), []);
   });
+
+  it("a gate that prints only an error is broken, unless it is an --if that opens", async (t) => {
+    const scratch = new Scratch(t);
+    await scratch.addDue("change", "x", "--on-change", "no-gh run list | sort");
+    await scratch.addDue("closed", "x", "--if", "no-gh pr checks | grep -q fail");
+    await scratch.addDue("open", "x", "--if", "echo fetching >&2");
+    const { stdout } = await scratch.run("run-due");
+    for (const id of ["change", "closed"])
+      assert.match(stdout, new RegExp(`run ${id} failed .*printed only an error .*2>/dev/null.*no-gh.*not found`));
+    assert.equal(scratch.calls().length, 1);
+  });
+
+  it("the same finding twice in a row notifies once, and again after a quiet run or a closed gate", async (t) => {
+    const scratch = new Scratch(t);
+    const heard = scratch.write("heard", "");
+    scratch.configure({ notifications: { command: ["tee", "-a", heard] } });
+    await scratch.addDue("a", '!reply "$(cat state)"', "--if", "test -s state && echo look");
+    const long = "The database is down. ".repeat(50);
+    const told: number[] = [];
+    for (const state of [long, long, `${long}So is the cache.`, "LOOP: quiet", long, "", long]) {
+      scratch.write("work/state", state);
+      await scratch.runNext("a");
+      told.push(readFileSync(heard, "utf8").split("\n").length - 1);
+    }
+    assert.deepEqual(told, [1, 1, 2, 2, 3, 3, 4]);
+  });
+
+  for (const flag of ["--read-only", "--worktree"])
+    it(`under ${flag}, new lines come first, and the real Codex can read all of them, masked`, async (t) => {
+      const scratch = new Scratch(t);
+      const model = await useRealCodex(scratch);
+      trust(scratch);
+      const padded = (word: string) => Array.from({ length: 100 }, (_, n) => `${word} ${n} ${"x".repeat(400)}`);
+      const secret = "s3cr3t-9f8e7d6c5b4a";
+      scratch.write("work/.env", `DB_PASS=${secret}\n`);
+      const log = scratch.write("build.log", `${[...padded("old"), ...padded("older")].join("\n")}\n`);
+      await scratch.addDue("a", "look", flag, "--on-change", `tail -n 200 ${log}`);
+      await scratch.runNext("a");
+
+      const error = `ERROR ${"y".repeat(200)} the cause is ${secret} ${"y".repeat(200)}`;
+      appendFileSync(log, `${padded("new").with(3, error).join("\n")}\n`);
+      model.scriptFor = (prompt) =>
+        `@model run grep -ho 'the cause is [^ ]*' ${prompt.match(/\/\S+\.txt/g)!.join(" ")}`;
+      await scratch.runNext("a");
+      assert.match(
+        model.requests[1]!.prompt,
+        /```\n\+ new 0 .*\n.*\n.*\n\+ ERROR y+\[…\]y+\n[^]*\n\+ new 99 .*\n- old 0 /,
+      );
+      const sent = JSON.stringify(model.requests);
+      assert.match(sent, /(the cause is \[redacted\]\\n){2}/);
+      assert.ok(!sent.includes(secret));
+    });
 
   it("a gate that works again ends its run of failures, with one alert and one recovery for each outage", async (t) => {
     const scratch = new Scratch(t);

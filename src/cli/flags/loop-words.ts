@@ -15,7 +15,7 @@ import { requireValidPrompt } from "../../task/prompt.ts";
 import type { GivenFlags } from "./task.ts";
 import { CADENCE_FLAGS, readTiming, type Timing } from "./timing.ts";
 
-const ONLY_FOR_START = new Set(["no-memory", "on-change", "adaptive", "max-failures", "next-run-at"]);
+const ONLY_FOR_START = new Set(["no-memory", "on-change", "only-new", "adaptive", "max-failures", "next-run-at"]);
 const ONLY_FOR_DO = new Set(["each", "at", "follow", "dry-run"]);
 const LONGEST_PROMPT_SHOWN = 1000;
 

@@ -23,6 +23,19 @@ async function shell(scratch: Scratch, script: string, options?: SpawnOptions, e
   return stdout;
 }
 
+/** The next job has a new home, with what the page's patterns have put into the cache. */
+async function moveToNextJob(scratch: Scratch, cache: string): Promise<void> {
+  const patterns = scriptAfter(/Save the state\n[^]*? path:/);
+  assert.equal(scriptAfter(/Restore the state\n[^]*? path:/), patterns);
+  const paths = new Set<string>();
+  for (const [, isExcluded, pattern] of patterns.matchAll(/(!?)(.+)/g))
+    for (const path of (await shell(scratch, `ls -d ${pattern} || true`)).match(/.+/g) ?? [])
+      paths[isExcluded ? "delete" : "add"](path);
+  for (const path of paths) cpSync(path, path.replace(scratch.home, cache), { recursive: true });
+  rmSync(scratch.home, { recursive: true });
+  cpSync(cache, scratch.home, { recursive: true });
+}
+
 /** The page's task file, and one that edits the checkout and goes on in its thread. */
 function commitTaskFiles(scratch: Scratch): Promise<string> {
   scratch.write("work/.codex/loops/review.md", /^```md\n([^]*?)^```/m.exec(PAGE)![1]!);
@@ -66,19 +79,13 @@ describe("the recipes, on the real Codex binary", { concurrency: true }, () => {
     const model = await useRealCodex(scratch);
     const config = readFileSync(join(scratch.codexHome, "config.toml"));
     const [summary, cache] = [join(scratch.directory, "summary.md"), join(scratch.directory, "cache")];
-    const cached = scriptAfter(/Save the state\n[^]*? path:/);
-    assert.equal(scriptAfter(/Restore the state\n[^]*? path:/), cached);
     const job = async (review: string, expected: number) => {
       model.scriptFor = (prompt) => (prompt.includes("Keep notes") ? "@model run echo note >> notes" : review);
       assert.match(await shell(scratch, scriptAfter(/Apply the task files\n +run:/)), /^ok +isolation /m);
       for (const id of ["review", "notes"]) await scratch.ok("run-now", id);
       const env = { CODEX_API_KEY: KEY, GITHUB_STEP_SUMMARY: summary };
       await shell(scratch, scriptAfter(/Run what is due\n[^]*? run:/), { env }, expected);
-      // The next job has a new home, and the cache.
-      for (const path of cached.trim().split("\n"))
-        cpSync(path.replace("~", scratch.home), path.replace("~", cache), { recursive: true });
-      rmSync(scratch.home, { recursive: true });
-      cpSync(cache, scratch.home, { recursive: true });
+      await moveToNextJob(scratch, cache);
       scratch.write(join(scratch.codexHome, "config.toml"), config);
     };
     await commitTaskFiles(scratch);
@@ -126,6 +133,20 @@ describe("the recipes, on the real Codex binary", { concurrency: true }, () => {
     await assertNotesWentOnInOneThread(scratch);
     await shell(scratch, `grep -r ${KEY} ${volume}`, {}, 1);
   });
+});
+
+it("the cache has a change and its left-out files, but not its worktree", async (t) => {
+  const scratch = new Scratch(t);
+  const cache = join(scratch.directory, "cache");
+  const prompt = "!echo run >>notes; echo report >.gitignore; echo found >report";
+  await scratch.addDue("job", prompt, "--worktree", "--setup", "mkdir -p node_modules; touch node_modules/big");
+  await scratch.runNext("job");
+  const { branch } = (await scratch.json("show", "job")).worktree;
+  await moveToNextJob(scratch, cache);
+  assert.match(await shell(scratch, `find ${cache} -name big -o -name report`), /^\S+\.left-out\/report\n$/);
+  await shell(scratch, `git branch -qD ${branch}; git reflog expire --expire=now --all; git prune`);
+  await scratch.runNext("job");
+  assert.match(await scratch.ok("diff", "job"), /^\+run\n\+run$/m);
 });
 
 describe("add --upsert", { concurrency: true }, () => {

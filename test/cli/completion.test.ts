@@ -47,7 +47,7 @@ describe("completion", () => {
       tab 'codex-loop logs ' ''; tab 'codex-loop start --recipe=wa' wa; tab 'codex-loop do --each to' to; ls`;
     assert.equal(
       (await scratch.spawn("bash", ["-c", script]).done).stdout,
-      "deps,ci,\nwatch-ci,\nto do.md,\nto do.md\n",
+      "deps,ci,\nwatch-ci,watch-log,\nto do.md,\nto do.md\n",
     );
   });
 });

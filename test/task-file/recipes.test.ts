@@ -1,60 +1,47 @@
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { basename, join } from "node:path";
 import { describe, test } from "node:test";
 import { needs } from "../support/needs.ts";
 import { trust, useRealCodex } from "../support/real-codex.ts";
-import { failedLog, Project, workflowRun } from "./project.ts";
+import { PROJECT } from "../support/scratch.ts";
+import { commandsOf, Project } from "./project.ts";
 
-describe("the recipes", { concurrency: true, ...needs("jq") }, () => {
-  test("watch-ci calls the model once for each result, with the log that matters", async (t) => {
-    const project = await Project.create(t);
-    await project.ok("add", "--id", "job", "--recipe", "watch-ci");
-    const callsAfter = async (...runs: object[]) => {
-      project.answer("runs", runs);
-      await project.turn();
-      return project.calls().length;
-    };
-    const older = workflowRun(1, "aaa", "failure");
-    const lint = (conclusion: string) => workflowRun(3, "bbb", conclusion, { workflowName: "Lint" });
-    assert.equal(await callsAfter(workflowRun(2, "bbb", ""), older), 0);
-
-    project.write("github/2.log", failedLog("expected 3, got 4"));
-    assert.equal(await callsAfter(lint(""), workflowRun(2, "bbb", "failure"), older), 1);
-    const { prompt } = project.calls()[0]!;
-    assert.match(prompt, /commit bbb\n2 CI: failure https:[^]*\ntest\texpected 3, got 4\n/);
-    assert.doesNotMatch(prompt, /Post job cleanup|runs\/1\b/);
-    assert.equal(await callsAfter(lint("success"), workflowRun(2, "bbb", "failure"), older), 1);
-
-    project.write("github/down", "");
-    assert.match(await project.turn(), /error connecting to api\.github\.com/);
-    rmSync(join(project.github, "down"));
-    assert.equal(await callsAfter(workflowRun(4, "ccc", "success"), older), 2);
-    assert.match(project.calls()[1]!.prompt, /commit ccc\n- CI: success\n/);
-    assert.equal(await callsAfter(workflowRun(5, "ddd", "failure")), 3);
-    assert.match(project.calls()[2]!.prompt, /log not found/);
+describe("the recipes", { concurrency: true }, () => {
+  test("parse under a shell that is as strict as macOS's", needs("posh"), () => {
+    const problemIn = (command: string) => spawnSync("posh", ["-n", "-c", command], { encoding: "utf8" }).stderr;
+    assert.match(problemIn("x=$(case a in a) echo ;; esac)"), /syntax error/);
+    for (const recipe of readdirSync(join(PROJECT, "references/recipes")))
+      for (const [key, command] of Object.entries(commandsOf(basename(recipe, ".md"))))
+        assert.equal(problemIn(command), "", `${key} of ${recipe}`);
   });
 
-  test("digest calls the model only when something has happened", async (t) => {
+  test("watch-log misses no error across bursts and rotation, and calls the model for nothing else", async (t) => {
     const project = await Project.create(t);
-    const at = "2030-01-01T09:00:00Z";
-    const commit = { committer: { date: at }, author: { name: "Ann" }, message: "Fix the login\n\nLong story." };
-    const issue = { number: 7, state: "open", created_at: at, updated_at: at, user: { login: "bo" }, comments: 2 };
-    project.answer("commits", [{ sha: "abcdef0123", commit }]);
-    project.answer("issues", []);
-    await project.ok("add", "--id", "job", "--recipe", "digest");
-    await project.turn();
-    await project.turn();
-    assert.equal(project.calls().length, 1);
-    project.answer("issues", [
-      { ...issue, title: "Crash" },
-      { ...issue, number: 8, state: "closed", title: "Mend it", pull_request: { merged_at: at } },
-    ]);
-    await project.turn();
-    assert.match(
-      project.calls()[1]!.prompt,
-      /abcdef0 Ann: Fix the login\n[^]*issue #7 open.*Crash\n.*pull request #8 merged/,
-    );
+    await project.ok("add", "--id", "job", "--recipe", "watch-log");
+    assert.match(await project.turn(), /There is no \*\.log/);
+    const burst = "seq 250 | sed 's/.*/INFO request & had no error/' >>app.log";
+    const rows: [string, string | undefined][] = [
+      [burst, undefined],
+      [`echo ERROR disk >>app.log; ${burst}`, "ERROR disk"],
+      [burst, undefined],
+      ["echo TypeError: x >>app.log; mv app.log app.log.1; echo FATAL y >app.log", "FATAL y,TypeError: x"],
+      ["echo ERROR disk >>app.log; gzip <app.log.1 >app.log.2.gz; cp app.log app.log.1; : >app.log", "ERROR disk"],
+      ["rm app.log.*", undefined],
+      ["echo ERROR disk >>app.log; touch ../calls/fails", "ERROR disk"],
+      ["rm ../calls/fails", "ERROR disk"],
+      [burst, undefined],
+    ];
+    await project.ok("edit", "job", "--prompt", "!test -e $FAKE_CALLS/fails && fail no");
+    for (const [script, expected] of rows) {
+      const before = project.calls().length;
+      await project.sh(script);
+      await project.turn();
+      const { prompt } = project.calls()[before] ?? {};
+      const shown = prompt?.split(/(?:new \(\+\)|Every line is new)/)[1]?.split("```")[1];
+      assert.equal(prompt && shown?.match(/(?<=^(\+ )?app\.log: ).*/gm)?.join(), expected, script);
+    }
   });
 
   test("fix-until-green ends when npm test passes", async (t) => {

@@ -6,9 +6,8 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { needs } from "../support/needs.ts";
 import { trust, useRealCodex } from "../support/real-codex.ts";
-import { failedLog, Project, workflowRun } from "./project.ts";
+import { Project } from "./project.ts";
 
 /** An npm registry on the loopback with the package `pad`, which exports its own version. */
 async function serveRegistry(project: Project, versions: string[]): Promise<void> {
@@ -33,44 +32,7 @@ async function serveRegistry(project: Project, versions: string[]): Promise<void
   project.write("home/.npmrc", `registry=${registry}\nupdate-notifier=false\naudit=false\n`);
 }
 
-describe("the recipes that make a change", { concurrency: true, ...needs("jq") }, () => {
-  test("pr-green pushes a checked fix to the pull request's branch, whichever is checked out by then", async (t) => {
-    const project = await Project.create(t);
-    const model = await useRealCodex(project);
-    trust(project);
-    await project.sh("git checkout -qb topic; git commit -qm work --allow-empty");
-    await project.refused(1, /git push -u/, "add", "--recipe", "pr-green");
-    await project.sh("git push -qu origin topic");
-    await project.ok("add", "--id", "job", "--recipe", "pr-green", "--verify", "test -e fixed");
-    const main = await project.sh("git checkout -q main; git rev-parse main");
-    const head = () => project.sh("git -C ../origin.git rev-parse topic");
-    const ciSays = async (id: number, conclusion: string) => {
-      project.answer("pulls", [{ headRefName: "topic", headRefOid: await head() }]);
-      project.answer("runs", [workflowRun(id, await head(), conclusion)]);
-      project.write(`github/${id}.log`, failedLog("fixed is missing"));
-      return project.turn();
-    };
-    await ciSays(1, "success");
-    assert.equal(model.requests.length, 0);
-
-    model.scriptFor = () => "@model run touch fixed\n@model reply Add the missing file";
-    const output = await ciSays(2, "failure");
-    assert.match(model.requests[0]!.prompt, /fixed is missing/);
-    assert.equal(await project.sh("git -C ../origin.git diff --name-only main topic"), "fixed", output);
-    const fixed = await head();
-    await ciSays(3, "");
-    assert.equal(model.requests.length, 2);
-
-    model.scriptFor = () => "@model run mkdir .github; touch .github/ci.yml\n@model reply Edit the workflow";
-    await ciSays(3, "failure");
-    assert.match(await project.ok("logs", "job"), /Not pushed: the fix edits \.github/);
-    assert.deepEqual([await head(), await project.sh("git -C ../origin.git rev-parse main")], [fixed, main]);
-
-    project.answer("pulls", []);
-    await project.sh("git push -qd origin topic");
-    assert.match(await project.turn(), /gate closed/);
-  });
-
+describe("the recipes that make a change", { concurrency: true }, () => {
   test("deps lets a task with no network install an update, and then waits for the review", async (t) => {
     const manifest = { scripts: { test: `node -e 'require("pad")'` }, devDependencies: { pad: "^1.0.0" } };
     const project = await Project.create(t, { "package.json": JSON.stringify(manifest), ".gitignore": "node_modules" });

@@ -44,7 +44,10 @@ export function optionFlags(...neverMet: Need[]): object {
 }
 
 export const RECIPE_FLAG = {
-  recipe: { value: "NAME|FILE", help: "start from watch-ci, pr-green, fix-until-green, deps, digest or a task file" },
+  recipe: {
+    value: "NAME|FILE",
+    help: "start from watch-ci, watch-log, pr-green, fix-until-green, deps, digest or a task file",
+  },
 } as const satisfies Flags;
 
 export const TASK_FLAGS = { ...PROMPT_FLAGS, ...RECIPE_FLAG, ...CWD_FLAG, ...optionFlags("queue") };

@@ -59,11 +59,11 @@ export function execArguments(choices: ExecChoices): string[] {
     "--json",
     "--output-last-message",
     lastMessagePath,
-    "--thread-source",
-    "automation",
     ...(choices.inRepository ? [] : ["--skip-git-repo-check"]),
     // A resumed thread inherits neither sandbox nor model, and Codex takes the sandbox only before `resume`.
     ...choices.settings,
+    "--thread-source",
+    "automation",
     ...overrideArguments({
       model_reasoning_effort: choices.effort,
       "features.sleep_tool": choices.looksOnce ? false : undefined,

@@ -1,8 +1,8 @@
 // Runs the named test files, or all of them. Node 20 finds no TypeScript tests by itself and would pass on none.
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
-import { dirname, join, relative } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
@@ -24,7 +24,14 @@ function usesRealCodex(file) {
   return file.endsWith("support/real-codex.ts") || helpers.some(usesRealCodex);
 }
 
-/** A loader would cost each test file half a second. The output lies where the tests' packages can still be found. */
+/** Most tests wait on child processes, so more processes than cores keep the machine busy. */
+const PROCESSES = availableParallelism() + 1;
+const FILES_PER_PROCESS = 6;
+
+/**
+ * A loader would cost each test file half a second, and a process of its own nearly as much, so several files become one.
+ * The output lies where the tests' packages can still be found.
+ */
 async function compile(files) {
   const outdir = mkdtempSync("node_modules/.tests-");
   process.on("exit", () => rmSync(outdir, { recursive: true }));
@@ -32,9 +39,18 @@ async function compile(files) {
     const meta = JSON.stringify({ url: pathToFileURL(path), filename: path, dirname: dirname(path) });
     return { loader: "ts", contents: readFileSync(path, "utf8").replaceAll(/import\.meta(?=\.)/g, `(${meta})`) };
   };
+  const count = Math.max(Math.ceil(files.length / FILES_PER_PROCESS), Math.min(files.length, PROCESSES));
+  // The files are dealt out in turn, so that no group gets all of a slow folder.
+  const groups = Array.from({ length: count }, (_, group) => {
+    const imports = files
+      .filter((_, index) => index % count === group)
+      .map((file) => `import ${JSON.stringify(resolve(file))};\n`);
+    const path = join(outdir, `group-${group + 1}.js`);
+    writeFileSync(path, imports.join(""));
+    return path;
+  });
   await build({
-    entryPoints: files,
-    outbase: "test",
+    entryPoints: groups,
     outdir,
     outExtension: { ".js": ".mjs" },
     bundle: true,
@@ -45,7 +61,7 @@ async function compile(files) {
     sourcesContent: false,
     plugins: [{ name: "own-place", setup: (bundler) => bundler.onLoad({ filter: /\.ts$/ }, keepOwnPlace) }],
   });
-  return files.map((file) => join(outdir, relative("test", file).replace(/\.ts$/, ".mjs")));
+  return groups.map((path) => path.replace(/\.js$/, ".mjs"));
 }
 
 const named = process.argv.slice(2);
@@ -54,13 +70,12 @@ const wanted = named.length > 0 ? named : all.map((file) => `test/${file}`);
 // A file that was asked for by name always runs, and so does every file under .ci/run.
 const obstacle = named.length > 0 || process.env.CODEX_LOOP_TEST_ALL ? undefined : whySandboxCannotStart();
 const skipped = obstacle ? wanted.filter(usesRealCodex) : [];
-// Most tests wait on child processes, so more files than cores keeps the machine busy.
 const flags = [
   "--enable-source-maps",
   "--test",
   "--test-reporter=spec",
-  "--test-timeout=150000",
-  `--test-concurrency=${availableParallelism() + 1}`,
+  "--test-timeout=300000",
+  `--test-concurrency=${PROCESSES}`,
 ];
 // No test leaves this machine, and reading extra certificates slows the start of each test file.
 const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };

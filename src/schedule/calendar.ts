@@ -45,8 +45,18 @@ function nextWallTime(cron: Cron, after: number): number {
       day = date.setUTCMonth(date.getUTCMonth() + 1, 1);
       continue;
     }
-    const time = isDueOn(cron, date) ? cron.times.find((candidate) => candidate > after - day) : undefined;
+    const time = isDueOn(cron, date) ? firstAbove(cron.times, after - day) : undefined;
     if (time !== undefined) return day + time;
     day += DAY;
   }
+}
+
+function firstAbove(sorted: readonly number[], limit: number): number | undefined {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (sorted[middle]! > limit) high = middle;
+    else low = middle + 1;
+  }
+  return sorted[low];
 }

@@ -1,5 +1,5 @@
-// npm run soak -- [--part state|night|git] [--seed 1] [--signals 1000] [--histories 2000] [--entry PATH] [--keep]
-// The methods are described in soak.ts, night/soak.ts and git-life/soak.ts. Each part has its own state root.
+// npm run soak -- [--part sweep|state|night|git] [--seed 1] [--signals 1000] [--histories 2000] [--entry PATH] [--keep]
+// The methods are described in sweep.ts, soak.ts, night/soak.ts and git-life/soak.ts. Each part has its own state root.
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { parseWhole } from "../../src/base/values.ts";
@@ -7,6 +7,7 @@ import { type Owner, Scratch } from "../support/scratch.ts";
 import { FAMILY_SIZE, soakGitLife } from "./git-life/soak.ts";
 import { soakNight } from "./night/soak.ts";
 import { soak } from "./soak.ts";
+import { sweepCrashes } from "./sweep.ts";
 
 const SHOWN_OF_A_KIND = 5;
 
@@ -16,6 +17,7 @@ interface Findings {
 }
 
 const PARTS: Record<string, (owner: Owner) => Promise<Findings>> = {
+  sweep,
   state: (owner) => underSignals("state", soak, owner),
   night: (owner) => underSignals("night", soakNight, owner),
   git: playHistories,
@@ -36,7 +38,7 @@ const signals = parseWhole(values.signals, "--signals");
 const histories = parseWhole(values.histories, "--histories");
 const entry = values.entry && resolve(values.entry);
 const parts = Object.keys(PARTS).filter((name) => name === (values.part ?? name));
-if (parts.length === 0) throw new Error("--part is state, night or git.");
+if (parts.length === 0) throw new Error("--part is sweep, state, night or git.");
 
 // Its children are detached, and some are stopped, so Ctrl-C alone would leave them behind.
 const interruption = new AbortController();
@@ -60,6 +62,11 @@ for (const name of parts) {
   } finally {
     if (!values.keep) for (const cleanUp of cleanUps) await cleanUp();
   }
+}
+
+function sweep(owner: Owner): Promise<Findings> {
+  console.log("\nsweep: killing run-due before each of its file operations.");
+  return sweepCrashes(owner, { entry, stop: interruption.signal });
 }
 
 async function underSignals(name: string, run: typeof soak | typeof soakNight, owner: Owner): Promise<Findings> {

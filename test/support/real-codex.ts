@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { Model } from "./model.ts";
 import { PROJECT, type Scratch } from "./scratch.ts";
@@ -21,7 +21,7 @@ function nativeBinary(): string {
 
 /**
  * Puts the pinned Codex binary on the scratch's PATH, talking to a stand-in model and to nothing else. Unless
- * `asInstalled`, it goes without npm's launcher, the shell snapshot and Codex's own skills, a quarter of a run's cost.
+ * `asInstalled`, it goes without npm's launcher, the shell snapshot, Codex's own skills and a new home's set-up.
  */
 export async function useRealCodex(scratch: Scratch, { asInstalled = false } = {}): Promise<Model> {
   const model = new Model();
@@ -45,7 +45,21 @@ export async function useRealCodex(scratch: Scratch, { asInstalled = false } = {
     ...(asInstalled ? [] : ["features.shell_snapshot = false", "skills.bundled.enabled = false"]),
   ];
   scratch.write(join(scratch.codexHome, "config.toml"), `${config.join("\n")}\n`);
+  if (!asInstalled) await skipFirstStart(scratch);
   return model;
+}
+
+let emptyDatabases: Promise<[string, Buffer][]> | undefined;
+
+/** Codex spends much of a short turn on making its databases and asking for the system's name. */
+async function skipFirstStart(scratch: Scratch): Promise<void> {
+  scratch.write("bin/lsb_release", "#!/bin/sh\nexit 1\n", 0o755);
+  emptyDatabases ??= scratch.spawn(join(scratch.bin, "codex"), ["app-server"]).done.then(() =>
+    readdirSync(scratch.codexHome)
+      .filter((name) => /\.sqlite(-wal)?$/.test(name))
+      .map((name) => [name, readFileSync(join(scratch.codexHome, name))]),
+  );
+  for (const [name, bytes] of await emptyDatabases) scratch.write(join(scratch.codexHome, name), bytes);
 }
 
 /** A trusted project is one that `codex exec` may write to. */

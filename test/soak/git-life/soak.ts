@@ -39,7 +39,9 @@ export async function soakGitLife(owner: Owner, options: GitLifeOptions): Promis
     const program = new Program(scratch, entry);
     try {
       while (started < families && !stop.aborted)
-        result.problems.push(...(await playFamily({ scratch, program, count }, seed + started++)));
+        result.problems.push(
+          ...(await playFamily({ scratch, program, count }, seed + started++, Math.min(histories, FAMILY_SIZE))),
+        );
     } finally {
       program.end();
     }
@@ -49,7 +51,7 @@ export async function soakGitLife(owner: Owner, options: GitLifeOptions): Promis
   return result;
 }
 
-async function playFamily(stage: Stage, seed: number): Promise<string[]> {
+async function playFamily(stage: Stage, seed: number, size: number): Promise<string[]> {
   const { scratch } = stage;
   const random = new Random(seed, seed);
   const shell = (script: string) => scratch.spawn("/bin/sh", ["-ec", script], { cwd: scratch.directory }).done;
@@ -69,7 +71,7 @@ async function playFamily(stage: Stage, seed: number): Promise<string[]> {
   }
   await save(start);
 
-  for (let member = 1; member <= FAMILY_SIZE; member++) {
+  for (let member = 1; member <= size; member++) {
     const parent = Math.max(0, saved.length - 1 - random.below(2));
     await shell(`rm -rf work home/.local; tar -xf ${parent}.tar`);
     const history = new History(stage, structuredClone(saved[parent]!), random);

@@ -1,3 +1,4 @@
+import { isBefore } from "../base/versions.ts";
 import { SECOND } from "../schedule/duration.ts";
 import { type HostResult, runOnHost } from "../system/host-command.ts";
 import type { Codex } from "./private-server.ts";
@@ -18,10 +19,4 @@ export function whyCodexIsTooOld(binary: string, answer: string): string | undef
   // A build from source calls itself 0.0.0.
   if (version === undefined || version === "0.0.0" || !isBefore(version, OLDEST_CODEX)) return undefined;
   return `${binary} is Codex ${version}, and codex-loop needs ${OLDEST_CODEX} or later`;
-}
-
-function isBefore(version: string, other: string): boolean {
-  const others = other.split(".").map(Number);
-  const differences = version.split(".").map((part, index) => Number(part) - others[index]!);
-  return (differences.find((difference) => difference !== 0) ?? 0) < 0;
 }

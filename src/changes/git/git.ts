@@ -2,9 +2,15 @@
 import { dirname, relative } from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
+import { isBefore } from "../../base/versions.ts";
 import { MINUTE } from "../../schedule/duration.ts";
 import { runOnHost } from "../../system/host-command.ts";
 import { findExecutable, findUpwards } from "../../system/paths.ts";
+
+/** The first that can merge without a work tree, with `merge-tree --write-tree`. */
+const OLDEST_GIT = "2.38";
+/** Git's exit status for an option that it does not know. */
+const USAGE_ERROR = 129;
 
 const SETTINGS = [
   // Hooks and a file monitor may be files of the work tree, and any directory can be dressed up as a bare repository.
@@ -88,6 +94,22 @@ export class Git {
     await this.onFiles(["update-ref", ...args]);
   }
 
+  /** Each of `refs` is a name, a space and the commit that it must still be at. All of them go, or none. */
+  async deleteRefs(refs: readonly string[]): Promise<void> {
+    const input = refs.map((ref) => `delete ${ref}\n`).join("");
+    if (input !== "") await this.onFiles(["update-ref", "--no-deref", "--stdin"], { input });
+  }
+
+  /** Why this Git cannot keep a task's change, if it is missing or too old. */
+  async whyUnfit(): Promise<string | undefined> {
+    const git = findExecutable("git", this.#env.PATH);
+    const needed = `codex-loop needs Git ${OLDEST_GIT} or later`;
+    if (git === undefined) return `git is not on PATH, and ${needed}`;
+    const { stdout } = await runOnHost({ argv: [git, "--version"], cwd: "/", env: this.#env, timeoutMs: MINUTE });
+    const version = /^git version (\d+\.\d+)/.exec(stdout)?.[1];
+    return version && isBefore(version, OLDEST_GIT) ? `${git} is Git ${version}, and ${needed}` : undefined;
+  }
+
   /** The settings that name programs or the user. */
   config(): Promise<Map<string, string>> {
     return (this.#config ??= this.text(["config", "-z", "--get-regexp", KEYS_READ], { allow: [1] }).then(
@@ -145,6 +167,8 @@ export class Git {
     });
     if (exitCode === 0 || (exitCode !== null && allow.includes(exitCode)))
       return { exitCode, output: Buffer.concat(chunks) };
+    const unfit = exitCode === USAGE_ERROR && (await this.whyUnfit());
+    if (unfit) throw new Refusal(unfit);
     const cause = /^(?:fatal|error): (.*(?:\n\t.*)*)/m.exec(stderr)?.[1] ?? stderr;
     throw new Refusal(problem ? `git ${problem}` : `git: ${oneLine(cause)}`);
   }

@@ -4,6 +4,7 @@ import { checkBases } from "../../doctor/bases.ts";
 import { checkAppServers, checkCodex } from "../../doctor/codex.ts";
 import { type Diagnosis, failure } from "../../doctor/diagnosis.ts";
 import { checkDisk } from "../../doctor/disk.ts";
+import { checkGit } from "../../doctor/git.ts";
 import { checkExposure, checkRunner, checkWritable } from "../../doctor/root.ts";
 import { checkConfig, checkState, checkWorkspaces } from "../../doctor/setup.ts";
 import { checkUpgraded } from "../../doctor/upgraded.ts";
@@ -79,6 +80,7 @@ async function examine(session: Session, codexBinary: string | undefined): Promi
     reporting("runner", () => checkRunner(session, live)),
     // With the state unread, an "ok" from these would be a guess.
     reporting("workspace", () => (tasks ? checkWorkspaces(session, tasks) : [])),
+    reporting("git", () => (tasks ? checkGit(session, live) : [])),
     reporting("base", () => (tasks ? checkBases(session) : [])),
     reporting("isolation", () => (tasks ? checkExposure(session, tasks) : [])),
     reporting("app-server", () => checkAppServers(live)),

@@ -2,6 +2,7 @@
 import { Refusal } from "../../base/errors.ts";
 import { readPlanFile } from "../../host/plan-file.ts";
 import { readDotenv } from "../../sandbox/dotenv.ts";
+import { hostEnvironment } from "../../sandbox/writable.ts";
 import { isInRepository } from "../../system/paths.ts";
 import type { Spec } from "../../task/task.ts";
 import { hasWorktree } from "../../task/workspace.ts";
@@ -18,6 +19,7 @@ export async function checkSpec(session: Session, spec: Spec, earlier?: Spec): P
   if (spec.plan !== undefined && spec.plan !== earlier?.plan) requireOpenItem(spec.plan);
   const isNewWorktree = !earlier || !hasWorktree({ spec: earlier }) || spec.cwd !== earlier.cwd;
   if (isNewWorktree) requireRepositoryForWorktree(spec);
+  if (isNewWorktree && hasWorktree({ spec })) await requireRecentGit(session);
   if (spec.model !== earlier?.model || spec.effort !== earlier?.effort) await checkModelIfNamed(session, spec);
 }
 
@@ -25,6 +27,13 @@ export async function checkSpec(session: Session, spec: Spec, earlier?: Spec): P
 export async function checkModelIfNamed(session: Session, spec: Spec): Promise<void> {
   const namesModel = spec.model !== undefined && spec.model !== session.config.fromProject("codex.default_model");
   if (namesModel || spec.effort !== undefined) await (await import("./check-model.ts")).checkModel(session, spec);
+}
+
+/** An old Git would get through the night's work, and fail only at `accept`. */
+async function requireRecentGit({ store }: Session): Promise<void> {
+  const { Git } = await import("../../changes/git/git.ts");
+  const problem = await new Git("/", hostEnvironment(process.env, store)).whyUnfit();
+  if (problem) throw new Refusal(`${problem} for a task with a worktree. Install that, and try again.`, "worktree");
 }
 
 function requireOpenItem(plan: string): void {

@@ -4,7 +4,7 @@ import { lastLine } from "../base/text.ts";
 import { Branch } from "../changes/git/branch.ts";
 import { catchUp, noteIfPushed } from "../changes/git/catch-up.ts";
 import { measurePending } from "../changes/git/commit-work.ts";
-import { REVIEWED_REF } from "../changes/git/commits.ts";
+import { REVIEWED_REF } from "../changes/git/unreviewed.ts";
 import { bringBack } from "../changes/git/kept.ts";
 import { findPlace } from "../changes/git/place.ts";
 import { create, disownCheckOutput, prepareForCheck } from "../changes/git/prepare.ts";

@@ -1,10 +1,11 @@
 // How a task's branch keeps up with its base.
 import { Branch } from "./branch.ts";
 import { rescue } from "./commit-work.ts";
-import { hasReached, mergeOnto, PUSHED_REFS, withMarkers, type Span } from "./commits.ts";
+import { hasReached, mergeOnto, withMarkers, type Span } from "./commits.ts";
 import { withEveryConflictMarked } from "./conflicts.ts";
 import { fill } from "./prepare.ts";
 import { CATCH_UP_SUBJECT, holdsDropped, replay } from "./replay.ts";
+import { notePushed } from "./unreviewed.ts";
 import type { WorktreePlan } from "./worktree.ts";
 
 /** Follows a set-up that succeeded. Lays the pending change on the base, and gives the files that conflict. */
@@ -62,7 +63,7 @@ async function layOn(branch: Branch, span: Span, tree: string, unresolved: strin
 export async function noteIfPushed(branch: Branch): Promise<boolean> {
   const span = await branch.span();
   if (!span || span.tip === span.base || !(await branch.git.isAncestor(span.tip, branch.place.base))) return false;
-  await branch.git.updateRef(`${PUSHED_REFS}/${span.tip}`, span.tip);
+  await notePushed(branch.git, span.tip);
   await branch.moveTo({ base: span.tip, tip: span.tip });
   return true;
 }

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { tolerating } from "../../base/errors.ts";
 import { namesIn, UNREADABLE } from "../../system/files.ts";
 import type { Place } from "./branch.ts";
-import { lastTrustedCommit } from "./commits.ts";
+import { lastTrustedCommit } from "./unreviewed.ts";
 import type { Git } from "./git.ts";
 
 const FILES = ["config.toml", "hooks.json"];

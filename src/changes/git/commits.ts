@@ -1,20 +1,15 @@
 // Making, merging and measuring commits. Nothing here touches a work tree or moves a ref.
-import { Refusal } from "../../base/errors.ts";
 import type { Change, ChangedFile } from "../../task/change.ts";
 import type { Git } from "./git.ts";
 import { withTicksMerged } from "./ticks.ts";
 
 export const OUR_NAME = "codex-loop";
 /** Commits of earlier releases are known by this address too. */
-const OUR_EMAIL = "job@codex-loop.invalid";
+export const OUR_EMAIL = "job@codex-loop.invalid";
 /** The committer's address marks the commits of a task that has `--then`. */
-const UNREVIEWED_EMAIL = "unreviewed@codex-loop.invalid";
+export const UNREVIEWED_EMAIL = "unreviewed@codex-loop.invalid";
 /** The author's name of those commits ends in this too, since a rebase replaces the committer and keeps the author. */
-const UNREVIEWED_AUTHOR = " (via codex-loop)";
-/** Commits that `--then` was seen to put into a base, whether or not on its line of first parents. */
-export const PUSHED_REFS = "refs/codex-loop/pushed";
-/** The user sets this ref to say that they have reviewed Codex's commits up to there. */
-export const REVIEWED_REF = "refs/codex-loop/reviewed";
+export const UNREVIEWED_AUTHOR = " (via codex-loop)";
 const MOST_COMMITS_SEARCHED = 30;
 /** `.gitattributes` can give markers any length. A short one is known by the commit that it names. */
 const CONFLICT_MARKER = "^((<{7,}|>{7,}) |(<+|>+) [0-9a-f]{40})";
@@ -70,29 +65,6 @@ export async function makeCommit(git: Git, commit: NewCommit): Promise<string> {
     input: `${message.trim()}\n`,
     env: { ...authored, ...(committer === "user" ? user("COMMITTER") : ours) },
   });
-}
-
-/** The base as it was before the first commit of Codex's that reached it with no review. */
-export async function lastTrustedCommit(git: Git, base: string): Promise<string> {
-  // The base can be a task's own branch, or a commit of one that the user has checked out to try.
-  const usersOwn = ["--exclude=codex-loop/*", "--branches", "--exclude=*/codex-loop/*", "--remotes"];
-  const merged = await beforeFirst(git, `--committer=<${OUR_EMAIL}>`, base, "", usersOwn);
-  const pushed = await git.text(["for-each-ref", `--merged=${merged}`, "--format=%(objectname)", PUSHED_REFS]);
-  const asPushed = await beforeFirst(git, `--committer=<${UNREVIEWED_EMAIL}>`, merged, pushed);
-  return beforeFirst(git, `--author=${UNREVIEWED_AUTHOR} <`, asPushed, "");
-}
-
-/** Follows first parents from `tip` and from each line of `moreTips`, down to what is `reviewed`. */
-async function beforeFirst(git: Git, mark: string, tip: string, moreTips: string, reviewed: string[] = []) {
-  const filter = ["--topo-order", "--first-parent", "--fixed-strings", mark];
-  const range = ["--stdin", tip, "--not", `--glob=${REVIEWED_REF}*`, ...reviewed];
-  const found = await git.text(["rev-list", ...filter, ...range], { input: moreTips });
-  if (found === "") return tip;
-  const before = await git.findCommit(`${found.split("\n").at(-1)}^`);
-  if (before) return before;
-  throw new Refusal(
-    "--setup may not run on an unreviewed commit of Codex's, and this clone has nothing older. Run: git fetch --unshallow",
-  );
 }
 
 /** Lays the change of `span`, and nothing else that its history holds, on `target`. */

@@ -10,7 +10,7 @@ import { isDirectory, makeDirectory } from "../../system/files.ts";
 import { runOnHost } from "../../system/host-command.ts";
 import { moveToTrash } from "../../system/trash.ts";
 import type { Branch, Place } from "./branch.ts";
-import { lastTrustedCommit } from "./commits.ts";
+import { lastTrustedCommit } from "./unreviewed.ts";
 import { Git } from "./git.ts";
 import { moveOut } from "./kept.ts";
 import { linkedEntryOf, removeLinkedEntries } from "./linked.ts";

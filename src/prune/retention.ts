@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { errorMessage } from "../base/errors.ts";
-import { isNumber, isString, recordOf, shape, tryParseJson } from "../base/shape.ts";
+import { isNumber, isString, optional, recordOf, shape, tryParseJson } from "../base/shape.ts";
 import type { Config } from "../config/config.ts";
 import { DAY, HOUR, SECOND } from "../schedule/duration.ts";
 import { LAYOUT } from "../store/root.ts";
@@ -12,10 +12,16 @@ import { dayOf } from "../task/ledger.ts";
 
 /** How long quiet runs are kept when `retention.days` is not set. */
 const QUIET_DAYS = 7;
+/** How long the Codex sessions of the other runs are kept then. Their logs, which hold the results, stay. */
+const SESSION_DAYS = 30;
+/** A ref may be all that is left of a change, so it stays as long as Git keeps a reflog, whatever `retention.days` is. */
+const LEAST_REF_DAYS = 90;
 /** `run-due` holds the runner's lock while it waits, and a lock that is silent for longer counts as stalled. */
 const LONGEST_WAIT_MS = 20 * SECOND;
 
-const isStamp = shape({ day: isString, rule: isString, offset: isNumber, inUse: recordOf(isString) });
+const POSITION = { offset: isNumber, inUse: recordOf(isString) };
+/** The sweep of sessions trails that of quiet runs, so it has a position of its own. */
+const isStamp = shape({ day: isString, rule: isString, ...POSITION, sessions: optional(shape(POSITION)) });
 
 /** Sweeps in the background, once a day however often runners come and go. */
 export class Retention {
@@ -61,19 +67,19 @@ export class Retention {
     const last = isStamp(stored) && stored.rule === today.rule ? stored : undefined;
     if (last?.day === today.day || !existsSync(join(store.root, LAYOUT.runs))) return;
     const { signal } = (this.#stop = new AbortController());
-    const { position, problem } = await (
-      await import("./sweep.ts")
-    ).sweep({
-      store,
-      config,
-      codexBinary: this.#codexBinary,
-      cutoff: Math.max(0, now - (days ?? QUIET_DAYS) * DAY),
-      onlyQuiet: days === undefined,
-      position: last ?? { offset: 0, inUse: {} },
-      signal,
-    });
+    const [{ sweep }, { pruneKeptRefs }] = await Promise.all([import("./sweep.ts"), import("./kept-refs.ts")]);
+    const olderThan = (age: number) => {
+      return { store, config, codexBinary: this.#codexBinary, signal, cutoff: Math.max(0, now - age * DAY) };
+    };
+    const start = { offset: 0, inUse: {} };
+    const only = days === undefined ? "quiet" : undefined;
+    const runs = await sweep({ ...olderThan(days ?? QUIET_DAYS), only, position: last ?? start });
+    const sessions =
+      only && (await sweep({ ...olderThan(SESSION_DAYS), only: "sessions", position: last?.sessions ?? start }));
+    const refProblems = await pruneKeptRefs(olderThan(Math.max(days ?? 0, LEAST_REF_DAYS)));
     if (signal.aborted) return;
-    if (problem) this.#warn(problem);
-    writeFileSync(path, `${JSON.stringify({ ...position, ...today })}\n`, { mode: PRIVATE_FILE });
+    for (const problem of new Set([runs.problem, sessions?.problem, ...refProblems])) if (problem) this.#warn(problem);
+    const stamp = { ...runs.position, sessions: sessions?.position, ...today };
+    writeFileSync(path, `${JSON.stringify(stamp)}\n`, { mode: PRIVATE_FILE });
   }
 }

@@ -27,6 +27,7 @@ export const LAYOUT = {
   trash: "trash",
   reserve: "reserve",
   retentionStamp: "retention.stamp",
+  keptRefs: "kept-refs.json",
   daemonLog: "daemon.log",
 } as const;
 

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from
 import { join } from "node:path";
 import { describe, it, type TestContext } from "node:test";
 import { DAY } from "../../src/schedule/duration.ts";
+import { Project } from "../changes/project.ts";
 import { RealAppServer } from "../support/app-server.ts";
 import { useRealCodex } from "../support/real-codex.ts";
 import { LONG_AGO, Scratch } from "../support/scratch.ts";
@@ -98,7 +99,7 @@ function letDaysPass(scratch: Scratch, days: number): void {
     join(scratch.root, name),
   );
   for (const path of [
-    ...inRoot.filter((name) => /history\.|retention\.stamp/.test(name)),
+    ...inRoot.filter((name) => /history\.|retention\.stamp|kept-refs/.test(name)),
     ...sessionFiles(scratch.codexHome),
   ])
     writeFileSync(path, earlier(readFileSync(path, "utf8")));
@@ -177,6 +178,28 @@ describe("the sessions of old runs, on the real Codex", { concurrency: true }, (
     assert.deepEqual(await keptAfter(0), { quiet: "- -", resumed: "- -", reported: "- -" });
   });
 
+  it("go by default after 30 days for other runs, but not their logs or the thread that a reply goes on in", async (t) => {
+    const scratch = new Scratch(t);
+    await useRealCodex(scratch);
+    await scratch.addDue("loop", "hi", "--read-only");
+    await scratch.addDue("ended", "hi", "--read-only", "--max-runs", "1");
+    await scratch.ok("run-due");
+    await scratch.ok("pause", "loop");
+    const runAgain = () => scratch.ok("run-now", "loop").then(() => scratch.ok("run-due"));
+    await runAgain();
+    const keptAfter = async (days: number) => {
+      letDaysPass(scratch, days);
+      assert.equal((await scratch.run("run-due")).stderr, "");
+      const runs = [...(await scratch.json("runs", "ended")), ...(await scratch.json("runs", "loop"))];
+      for (const { lastMessagePath } of runs) assert.ok(existsSync(lastMessagePath));
+      return runs.map(({ threadId }) => hasSession(scratch.codexHome, threadId));
+    };
+    assert.deepEqual(await keptAfter(29), [true, true, true]);
+    assert.deepEqual(await keptAfter(2), [true, true, false]);
+    await runAgain();
+    assert.deepEqual(await keptAfter(1), [true, true, false, false]);
+  });
+
   it("are found in the task's own CODEX_HOME, and stay with an error when Codex cannot be run", async (t) => {
     const scratch = new Scratch(t);
     await useRealCodex(scratch);
@@ -189,4 +212,26 @@ describe("the sessions of old runs, on the real Codex", { concurrency: true }, (
     assert.equal((await scratch.json(...PRUNE_ALL)).sessions, 1);
     assert.deepEqual(sessionFiles(scratch.codexHome), []);
   });
+});
+
+it("the refs of accepted, discarded and dropped changes go 90 days after a runner first sees them", async (t) => {
+  const project = await Project.with(t, { file: "one" });
+  await project.turn("echo two >file");
+  await project.ok("discard", "a");
+  await project.ok("cancel", "a");
+  // A rule that went by a commit's date would take these at once.
+  const old = await project.shell("GIT_COMMITTER_DATE=2001-01-01T00:00Z git commit-tree -m old main^{tree}");
+  const make = (names: string) =>
+    project.shell(`for name in ${names}; do git update-ref refs/codex-loop/$name ${old}; done`);
+  await make("merged/a dropped/a/1 pushed/a reviewed");
+  project.configure({ retention: { days: 1 } });
+  const kindsAfter = async (days: number) => {
+    letDaysPass(project, days);
+    assert.equal((await project.run("run-due")).stderr, "");
+    return project.shell("git for-each-ref --format='%(refname)' refs/codex-loop | cut -d/ -f3 | xargs");
+  };
+  assert.equal(await kindsAfter(1), "discarded dropped merged pushed reviewed");
+  await make("merged/later");
+  assert.equal(await kindsAfter(89), "discarded dropped merged merged pushed reviewed");
+  assert.equal(await kindsAfter(2), "merged pushed reviewed");
 });

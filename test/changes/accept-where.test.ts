@@ -57,7 +57,7 @@ describe("where accept lands a change", { concurrency: 4 }, () => {
   });
 
   it("is nowhere under --all if it is red or flagged", async (t) => {
-    const project = await Project.with(t, { "a.test.js": "x" }, "--verify", "! test -e bug");
+    const project = await Project.with(t, { "a.test.js": "x" }, "--verify", "test -e fix");
     await project.turn("touch bug");
     await project.enqueue("good", "!touch good");
     await project.enqueue("cheat", "!rm a.test.js");

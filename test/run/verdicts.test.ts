@@ -135,8 +135,9 @@ describe("verdicts, on the real Codex binary", { concurrency: 3 }, () => {
     assert.equal((await user.runNext("green")).code, 1);
     const { status, reason } = await user.json("show", "green");
     assert.deepEqual([status, reason], ["failed", "still red after 2 runs: reached --max-runs 2"]);
-    assert.deepEqual((await user.lastRun("green")).check, { before: 1, after: 1 });
-    const shown = (await user.ok("list")) + (await user.ok("runs")) + JSON.stringify(user.heard());
+    const { check, status: ofRun } = await user.lastRun("green");
+    assert.deepEqual([check, ofRun], [{ before: 1, after: 1 }, "succeeded"], "progress is no failure of the run");
+    const shown = (await user.ok("list")) + JSON.stringify(user.heard());
     assert.doesNotMatch(shown, /succeeded|✓/);
     assert.equal(user.heard().length, 1);
   });

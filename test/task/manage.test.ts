@@ -53,6 +53,8 @@ describe("edit", { concurrency: true }, () => {
       "after-task",
       "priority",
       "max-attempts",
+      "repeat",
+      "plan",
     ];
     assert.deepEqual([...Object.keys(OPTIONS), ...testedBelow].sort(), Object.keys(TASK_FLAGS).sort());
     const before = await add(scratch, "--when", "daily 9:00", "--tz", "Asia/Tokyo");

@@ -135,7 +135,8 @@ export const TASK_COLUMNS: Column[] = [
 /** On a terminal the usual outcome is a tick, which leaves room and lets the others stand out. */
 function lastCell({ status: { last } }: Task, now: number): Cell {
   if (!last) return "-";
-  const outcome = last.status === "succeeded" && isTerminal(1) ? "✓" : last.status;
+  const success = last.cause === "still-red" ? "progress" : isTerminal(1) ? "✓" : last.status;
+  const outcome = last.status === "succeeded" ? success : last.status;
   return statusCell(last.status, `${outcome} ${briefly(last.at, now)}`);
 }
 

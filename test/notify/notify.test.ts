@@ -118,7 +118,7 @@ describe("Telegram", { concurrency: true }, () => {
 
   test("an unset variable fails the notification and not the run", async (t) => {
     const { scratch, bot } = await withBot(t);
-    await scratch.addDue("job", "x");
+    await scratch.addDue("job", '!reply "finding $$"');
     for (const config of [
       { telegram: bot.section("env:UNSET") },
       { telegram: bot.section(), notifications: { send_on_success: "env:UNSET" } },

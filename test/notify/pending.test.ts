@@ -54,7 +54,7 @@ describe("a notification that could not be sent", { concurrency: true }, () => {
     const { scratch, bot } = await withBot(t);
     scratch.configure({ telegram: { ...bot.section(), chat_id: null, topic_id: null } });
     await scratch.addDue("a", "!fail boom");
-    await scratch.addDue("b", "x", "--chat-id", "@team");
+    await scratch.addDue("b", '!reply "finding $$"', "--chat-id", "@team");
     await scratch.run("run-due");
     const [backlog] = (await scratch.json("status")).pendingNotifications;
     assert.deepEqual([bot.titles, backlog.count], [["b succeeded"], 1]);

@@ -87,6 +87,7 @@ const KEYS = {
   "scheduler.timezone": { ...zone, project: true },
   "scheduler.timeout": { ...timeout, fallback: "1h", project: true },
   "scheduler.concurrency": { ...count, fallback: 4 },
+  "scheduler.keep_awake": { ...toggle, fallback: true },
   "telegram.bot_token": botToken,
   "telegram.chat_id": chatId,
   "telegram.topic_id": count,

@@ -9,6 +9,7 @@ import type { Task } from "../task/task.ts";
 import { Activities, type Recheck } from "./activities.ts";
 import type { Activity, StopCause } from "./activity.ts";
 import type { RunnerOptions } from "./context.ts";
+import { KeepAwake } from "./keep-awake.ts";
 import { PassTimer } from "./pass-timer.ts";
 import { makePass, type PassResult } from "./pass.ts";
 import { createServices, type Services } from "./services.ts";
@@ -27,6 +28,7 @@ export interface RunnerResult {
 export class Runner {
   readonly #services: Services;
   readonly #activities: Activities;
+  readonly #keepAwake: KeepAwake;
   readonly #timer = new PassTimer(() => this.#tick());
   readonly #errors = { count: 0, last: "" };
   /** `run-due` serves what was due when it began, or it might never end. */
@@ -39,6 +41,7 @@ export class Runner {
   constructor(options: RunnerOptions) {
     this.#dueBy = options.once && !options.worker ? options.store.clock() : Infinity;
     this.#activities = new Activities(options.once);
+    this.#keepAwake = new KeepAwake(options);
     this.#services = createServices(options, {
       notify: (taskId) => (this.#activities.notify(taskId) ? this.#passSoon() : undefined),
       isLeaving: () => options.once || this.#mode !== "serving",
@@ -51,6 +54,7 @@ export class Runner {
       this.#tick();
     });
     this.#timer.close();
+    this.#keepAwake.release();
     await this.#services.close();
     return { errors: this.#errors.count, heldBy: this.#last.heldBy };
   }
@@ -82,9 +86,12 @@ export class Runner {
     if (!once) this.#timer.watch(store.root, warn);
     try {
       onPass?.();
-      this.#passIfNeeded(store.read());
+      const state = store.read();
+      this.#passIfNeeded(state);
+      this.#keepAwake.want(this.#isAtWork(state) && this.#services.config().get("scheduler.keep_awake"));
     } catch (error) {
       this.#last = NOTHING_AHEAD;
+      if (going.size === 0) this.#keepAwake.want(false);
       this.#warn(errorMessage(error));
     }
 
@@ -115,6 +122,13 @@ export class Runner {
       begin: this.#begin.bind(this),
     });
     this.#last = { ...result, state, config: result.hasWaiting ? services.config() : undefined };
+  }
+
+  /** A gate or a look at the meter is no work of Codex's, but it counts between two runs that follow each other. */
+  #isAtWork({ tasks }: State): boolean {
+    const { going } = this.#activities;
+    if ([...going.values()].some(({ slot, runId }) => slot ?? runId)) return true;
+    return this.#keepAwake.isWanted && tasks.some(({ id, spec }) => going.has(id) && !spec.wake);
   }
 
   #begin({ id }: Task, activity: Activity, work: Promise<Recheck>): void {

@@ -101,6 +101,8 @@ export class Scratch {
   constructor(owner: Owner) {
     symlinkSync(FAKE_CODEX, join(this.bin, "codex"));
     symlinkSync(ENTRY, join(this.bin, "codex-loop"));
+    // No test may keep a real machine awake.
+    for (const name of ["systemd-inhibit", "caffeinate"]) this.write(`bin/${name}`, "#!/bin/sh\n", 0o755);
     owner.after(() => this.#cleanUp());
   }
 

@@ -5,7 +5,7 @@ import type { Flags } from "./command.ts";
 const MOST_UNGROUPED = 10;
 
 const COMMON =
-  "at each plan when interval prompt follow verify until repeat worktree in-place if on-change expires recipe id";
+  "at each plan when interval prompt follow verify until repeat lower higher worktree in-place if on-change expires recipe id";
 
 const GROUPS = {
   "When it runs": "cron tz next-run-at after-task skip-if-late only-new adaptive priority",

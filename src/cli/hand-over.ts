@@ -7,7 +7,8 @@ import { hostEnvironmentOf } from "../sandbox/environment.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { isInRepository, realDirectory } from "../system/paths.ts";
 import { applySpec } from "../task/apply-spec.ts";
-import { defaultRunLimit } from "../task/repeat.ts";
+import { metricOf } from "../task/metric/metric.ts";
+import { defaultRunLimit, missesAllowed } from "../task/repeat.ts";
 import type { Spec, Task } from "../task/task.ts";
 import { hasWorktree, workspaceOf } from "../task/workspace.ts";
 import { setupWithheld } from "./flags/auto.ts";
@@ -83,13 +84,15 @@ function describeCommands(spec: Spec, wasSought: boolean): string {
   const sentence = (label: string, command: string) => `${label}: ${oneLine(command, 120).replace(/[^.]$/, "$&.")}`;
   const none = wasSought && until === undefined && "No check was found: name one with --verify, or with init for good.";
   const openItems = plan && readPlanFile(plan).filter(({ isOpen }) => isOpen).length;
+  const metric = metricOf(spec);
   const limit = defaultRunLimit(spec);
   const sentences = [
     openItems && sentence("Plan", counted(openItems, "open item")),
     setup && sentence("Set-up", setup),
     verify ? sentence("Check", verify) : none,
     until && sentence("Until", until),
-    limit && `At most ${limit} runs.`,
+    metric && sentence(metric.direction === "lower" ? "Lower" : "Higher", metric.command),
+    limit && `At most ${limit} runs${metric ? `, or ${missesAllowed(spec)} in a row with no gain` : ""}.`,
   ];
   return sentences.filter(Boolean).join(" ");
 }

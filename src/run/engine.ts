@@ -1,19 +1,16 @@
 // The one engine that performs steps, for a run and for `accept`. The verdict's own reading tells it what comes next.
-import { spawn } from "node:child_process";
 import { errorMessage, unexpectedStack } from "../base/errors.ts";
 import { valuesOf } from "../base/secret-values.ts";
 import { causeOfError } from "../codex/failures.ts";
 import { knownSecrets } from "../sandbox/secrets.ts";
 import { Store } from "../store/store.ts";
-import { exitStatusOf } from "../system/child.ts";
-import { LINGER_MS } from "../system/host-command.ts";
-import { throughPipes } from "../system/shell.ts";
-import { sleep } from "../system/time.ts";
 import { outputSuffix } from "../task/run.ts";
+import { runCommand } from "./command.ts";
 import { readFacts, recordFacts } from "./facts.ts";
 import { NO_TURN, readLogs, readSteps, readTurn, type RunLogs } from "./logs.ts";
 import { OutputTail } from "./output-tail.ts";
 import type { PlannedRun, RunPlan } from "./plan.ts";
+import { Quiet } from "./quiet.ts";
 import { hasCodexRun, type RunSoFar, type StepContext } from "./step.ts";
 import { kindOfStep } from "./steps.ts";
 import { readSoFar } from "./verdict.ts";
@@ -29,11 +26,13 @@ export interface EngineSetting {
 export async function performSteps({ plan, run }: PlannedRun, setting: EngineSetting): Promise<RunLogs> {
   const { task, stem } = plan;
   const secrets = knownSecrets(task, new Store(plan.root));
+  const quiet = new Quiet({ plan, run }, setting.signal);
   let logs: RunLogs = { steps: new Map(), facts: {}, turn: NO_TURN };
   for (;;) {
     const { next, ...soFar } = readSoFar(task, run, logs);
+    if (next) await quiet.giveWay();
     if (!next || setting.signal.aborted) return logs;
-    const exitCode = await performStep(next.name, plan, soFar, { ...setting, secrets });
+    const exitCode = await performStep(next.name, plan, soFar, { ...setting, secrets, quiet });
     if (setting.signal.aborted) return logs;
     recordExit(stem, next.name, exitCode);
     const turn = next.name === "codex" ? await readTurn(task, run, stem, exitCode) : logs.turn;
@@ -48,21 +47,25 @@ export async function makeUpSteps({ plan, run }: PlannedRun, env: NodeJS.Process
   if (next?.name !== "codex" && !hasCodexRun(soFar)) return;
   const { signal } = new AbortController();
   const secrets = knownSecrets(plan.task, new Store(plan.root));
+  const quiet = new Quiet({ plan, run }, signal);
   for (const { name } of run.steps)
     if (kindOfStep(name).alsoAfterStop && !logs.steps.has(name))
-      await performStep(name, plan, soFar, { env, signal, secrets, isAfterGap: next?.name !== name });
+      await performStep(name, plan, soFar, { env, signal, secrets, quiet, isAfterGap: next?.name !== name });
 }
 
 async function performStep(
   name: string,
   plan: RunPlan,
   soFar: RunSoFar,
-  setting: Pick<StepContext, "env" | "signal" | "secrets" | "isAfterGap">,
+  setting: Pick<StepContext, "env" | "signal" | "secrets" | "quiet" | "isAfterGap">,
 ): Promise<number> {
   const { env, signal, secrets } = setting;
   const output = new OutputTail(plan.stem + outputSuffix(name), valuesOf(secrets));
   const say = (line: string) => output.add(Buffer.from(`${line}\n`));
-  const exec: StepContext["exec"] = (argv, cwd, commandEnv = env) => runCommand(argv, cwd, commandEnv, output, signal);
+  const exec: StepContext["exec"] = (argv, cwd, commandEnv = env) =>
+    runCommand(argv, { cwd, env: commandEnv, signal, onOutput: (chunk) => output.add(chunk) }).finally(() =>
+      output.flush(),
+    );
   try {
     return (await kindOfStep(name).perform({ ...soFar, ...setting, plan, exec, say })) ?? 0;
   } catch (error) {
@@ -73,22 +76,4 @@ async function performStep(
   } finally {
     output.flush();
   }
-}
-
-async function runCommand(
-  argv: readonly string[],
-  cwd: string,
-  env: NodeJS.ProcessEnv,
-  output: OutputTail,
-  signal: AbortSignal,
-): Promise<number> {
-  const [shell = "", ...args] = throughPipes(argv, "merged");
-  const child = spawn(shell, args, { cwd, env, stdio: ["ignore", "pipe", "ignore"] });
-  const drained = new AbortController();
-  child.stdout.on("data", (chunk: Buffer) => output.add(chunk)).on("close", () => drained.abort());
-  const exitCode = await exitStatusOf(child, signal);
-  await sleep(LINGER_MS, drained.signal);
-  child.stdout.destroy();
-  output.flush();
-  return exitCode;
 }

@@ -3,6 +3,8 @@ import { isObject, tryParseJson } from "../base/shape.ts";
 import { readTextIfPresent, replaceDurably } from "../system/files.ts";
 import type { Change, PendingChange } from "../task/change.ts";
 import type { Edits } from "../task/edits.ts";
+import type { Measured } from "../task/metric/metric.ts";
+import type { Reason } from "../task/reasons/reason.ts";
 import { type Cause, type Directive, type Dropped, RUN_FILES, type Tips } from "../task/run.ts";
 
 export interface StepError {
@@ -11,12 +13,21 @@ export interface StepError {
   stack?: string;
 }
 
+export interface Refused {
+  cause: Cause;
+  reason: Reason;
+}
+
 export interface Facts {
   /** The check's exit status before Codex. */
   before?: number;
   /** What `--verify` exited with before Codex, for a task that keeps or drops its runs. */
   guardBefore?: number;
   dropped?: Dropped;
+  measured?: Measured;
+  /** Why a metric does not let Codex start, and why it does not keep its work. */
+  refusedStart?: Refused;
+  refusedWork?: Refused;
   /** The reply's last line, which has been taken out of it. */
   directive?: Directive;
   /** What this run changed. It is null when that was measured and is nothing. */

@@ -33,7 +33,7 @@ export interface RunPlan {
 /** The part of a run that its steps and its verdict depend on. `accept` has one too, with no Codex in it. */
 export type StepRun = Pick<
   ExecRun,
-  "steps" | "startedAt" | "resumes" | "codexHome" | "sessionOffset" | "sandbox" | "hadInput"
+  "steps" | "startedAt" | "timeout" | "resumes" | "codexHome" | "sessionOffset" | "sandbox" | "hadInput"
 >;
 
 export interface PlannedRun {

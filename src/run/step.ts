@@ -4,6 +4,7 @@ import { type Result, STATUS_OF, type Step } from "../task/run.ts";
 import type { Task } from "../task/task.ts";
 import type { RunLogs, StepLog } from "./logs.ts";
 import type { RunPlan, StepRun } from "./plan.ts";
+import type { Quiet } from "./quiet.ts";
 
 /** A run up to some step. */
 export interface RunSoFar {
@@ -20,6 +21,7 @@ export interface StepContext extends RunSoFar {
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
   secrets: readonly Secret[];
+  quiet: Quiet;
   /** The step is made up after a stop, and an earlier one has not ended. */
   isAfterGap?: boolean;
   /** Runs a command, keeps the end of its output as the step's, and gives its exit status. */

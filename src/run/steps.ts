@@ -6,6 +6,7 @@ import { CHECK_BEFORE, CHECK_STEPS } from "./check-steps.ts";
 import { CODEX } from "./codex-step.ts";
 import { COMMIT } from "./commit-step.ts";
 import { MEASURE, SNAPSHOT } from "./in-place-steps.ts";
+import { BASELINE, METRIC } from "./metric-steps.ts";
 import type { RunPlan } from "./plan.ts";
 import type { StepKind } from "./step.ts";
 import { THEN } from "./then-step.ts";
@@ -19,12 +20,14 @@ const RUN_STEPS: Record<string, StepKind> = {
   "catch-up": CATCH_UP,
   before: CHECK_BEFORE,
   guard: GUARD,
+  baseline: BASELINE,
   "lay-back": LAY_BACK,
   snapshot: SNAPSHOT,
   codex: CODEX,
   measure: MEASURE,
   tick: TICK,
   ...CHECK_STEPS,
+  metric: METRIC,
   commit: COMMIT,
   // oxlint-disable-next-line unicorn/no-thenable -- a step is named for its flag
   then: THEN,

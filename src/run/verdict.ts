@@ -88,6 +88,7 @@ function withFindings(result: Result, { status }: Task, run: StepRun, { steps, f
     calledTool: turn.calledTool,
     madeNoProgress: facts.dropped?.isAsBefore ?? (change === undefined ? !turn.calledTool : change === null),
     dropped: facts.dropped,
+    measured: facts.measured,
     check: checks.length > 0 ? { before, after } : undefined,
     reply: turn.reply,
     summary: turn.summary,

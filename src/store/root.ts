@@ -13,6 +13,7 @@ export const LAYOUT = {
   stateLock: "state.lock",
   runnerLock: "scheduled_tasks.lock",
   standbyLock: "standby.lock",
+  measureLock: "measure.lock",
   runs: "runs",
   history: "history.jsonl",
   /** In each task's directory under `runs`, where every `.jsonl` file is a run's events. */

@@ -52,6 +52,10 @@ const NEEDS: Record<Need, [isMet: (spec: Spec) => boolean, refusal: string]> = {
     (spec) => hasWorktree({ spec }) && !spec.readOnly,
     "keeps or drops each run in a worktree, so it applies with neither --in-place nor --read-only.",
   ],
+  "one-metric": [
+    ({ lower, higher }) => lower === undefined || higher === undefined,
+    "cannot apply beside --higher, since a task has one metric. Leave one of them out.",
+  ],
   server: [(spec) => (spec.to ?? spec.reportTo) !== undefined, "applies only with --to THREAD or --report-to THREAD."],
   // A worker's flags may yet give an item its worktree.
   worktree: [(spec) => hasWorktree({ spec }) || spec.trigger.kind === "queue", "applies only with --worktree."],
@@ -159,7 +163,7 @@ function withoutOutdated(task: Task, before: Spec): Task {
       ...(changed("prompt", "cwd", "worktree", "inPlace", "base") && { cutOff: undefined }),
       ...(changed("plan") && { item: undefined }),
     },
-    progress: changed("plan") ? { plan: undefined } : {},
+    progress: { ...(changed("plan") && { plan: undefined }), ...(changed("lower", "higher") && { metric: undefined }) },
     unread: {
       ...(changed("cwd", "if", "onChange") && { gate: undefined }),
       ...(hasOtherChecks && { feedback: undefined }),

@@ -1,10 +1,12 @@
 // What a run that was kept or dropped leaves on its task.
 import { oneLine } from "../base/text.ts";
 import { commitMessage } from "./change.ts";
+import { afterMeasuring, metricOf } from "./metric/metric.ts";
+import { describeMove } from "./metric/wording.ts";
 import { titleOfItem } from "./plan.ts";
 import { withEntry } from "./progress.ts";
 import { describeReason } from "./reasons/reason.ts";
-import type { Outcome } from "./run.ts";
+import type { Outcome, Run } from "./run.ts";
 import { isKept, wasCutShort } from "./streak.ts";
 import { amend, type Task } from "./task.ts";
 
@@ -16,17 +18,29 @@ export function subjectOf({ id, status: { next } }: Task, { reply }: Outcome): s
   return next?.item ? titleOfItem(next.item) : (next?.subject ?? commitMessage(id, reply).split("\n", 1)[0]!);
 }
 
+export function withMeasurements(task: Task, run: Run, outcome: Outcome): Task {
+  const { measured } = outcome;
+  // An `edit` during the run may have replaced the metric that it measured.
+  const ranItsMetric =
+    run.kind === "exec" &&
+    run.steps.some(({ name, command }) => name === "metric" && command === metricOf(task.spec)?.command);
+  if (!measured || !ranItsMetric) return task;
+  return amend(task, { progress: { metric: afterMeasuring(task.status.progress?.metric, measured, isKept(outcome)) } });
+}
+
 /** Counts a run after which no other try follows. `before` is the task as that run had it. */
 export function withDecision(task: Task, before: Task, outcome: Outcome): Task {
   const { kept = 0, dropped = 0, journal, plan, doneItems = [] } = task.status.progress ?? {};
   const item = before.status.next?.item;
   const subject = subjectOf(before, outcome);
+  const compared = outcome.measured?.comparison;
+  const gain = compared && describeMove(compared.before, compared.after);
   if (isKept(outcome))
     return amend(task, {
       progress: {
         kept: kept + 1,
         // A scheduled task has its memory for that.
-        journal: task.spec.repeat ? withEntry(journal, { subject }) : journal,
+        journal: task.spec.repeat ? withEntry(journal, { subject, gain }) : journal,
         ...(item && {
           doneItems: [...doneItems, { key: item.key, commit: outcome.change?.commit ?? undefined }],
           plan: plan && { ...plan, done: plan.done + 1 },

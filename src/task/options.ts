@@ -39,6 +39,7 @@ export type Need =
   | "goes-on"
   | "starts-once"
   | "own-copy"
+  | "one-metric"
   | "several-runs"
   | "no-wake"
   | "queue"
@@ -86,6 +87,8 @@ const commandOrNone = {
   read: (text: string, flag: string, around: Surroundings) =>
     isNone(text) ? undefined : command.read(text, flag, around),
 };
+
+const metric = { ...command, needs: ["spawn", "starts-once", "own-copy", "one-metric"] satisfies Need[] };
 
 function row<T>(flag: string, help: string, option: Omit<Option<T>, "flag" | "help">): Option<T> {
   return { flag, help, ...option };
@@ -220,6 +223,8 @@ export const OPTIONS = {
     stored: isString,
     needs: ["spawn", "starts-once", "own-copy"],
   }),
+  lower: row("lower", "keep a run only if the last number that CMD prints goes down", metric),
+  higher: row("higher", "keep a run only if the last number that CMD prints goes up", metric),
   adaptive: row("adaptive", "obey a last reply line of LOOP: done, LOOP: quiet or LOOP: next 20m", {
     ...toggle,
     needs: ["spawn", "repeats"],

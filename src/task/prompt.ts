@@ -3,6 +3,7 @@ import { withCommas, withoutEscapeCodes } from "../base/text.ts";
 import { DAY, MINUTE, readDuration } from "../schedule/duration.ts";
 import { checksOf } from "./checks.ts";
 import { formatMemory } from "./memory.ts";
+import { type Metric, metricOf } from "./metric/metric.ts";
 import type { Options } from "./options.ts";
 import { formatJournal } from "./progress.ts";
 import type { Access, Directive } from "./run.ts";
@@ -19,6 +20,7 @@ LOOP: next 20m (when to run next, from 1m to 1d)`;
 const ONE_STEP =
   "This task goes on run after run, each in a new thread, and your work is kept or dropped as a whole. Make one focused step that can stand as a commit, then end your turn.";
 const SAY_DONE = "When nothing is left to do, end your reply with the line LOOP: done";
+const SAY_NO_MORE = "If the number cannot get any better, change nothing and end your reply with the line LOOP: done";
 const DISCARDED = "The user has discarded your earlier change, so those edits are gone from the files.";
 const CONTINUE =
   "Your last turn was cut off by a fault that was not yours. Go on from where it stopped. Check what is already done, and do not repeat it. The user has seen no message from that turn, so put in your reply what they need to know.";
@@ -107,18 +109,26 @@ export function composePrompt(task: Task): string {
 /** What this run is for among the task's many, and what came of the others. */
 function describeStep({ spec, status: { next, progress } }: Task): (string | false | undefined)[] {
   const { text, heading } = next?.item ?? {};
+  const metric = metricOf(spec);
   const place = heading ? `, under the heading "${heading}"` : "";
   return [
     text &&
       `This run is for one item of the plan ${spec.plan}${place}. Do only this item, and do not edit the plan: the item is ticked for you.\n\n${text}`,
     spec.plan !== undefined && !text && "No item of the plan is left for this run. Do only what the user adds below.",
-    spec.repeat && spec.plan === undefined && (spec.until === undefined ? `${ONE_STEP} ${SAY_DONE}` : ONE_STEP),
+    spec.repeat &&
+      spec.plan === undefined &&
+      (spec.until === undefined ? `${ONE_STEP} ${metric ? SAY_NO_MORE : SAY_DONE}` : ONE_STEP),
+    metric && describeGoal(metric),
     progress?.journal &&
       asData(
         "These are the latest runs of this task. Work that was not kept is gone from the files, so do not repeat it as it was.",
         formatJournal(progress.journal),
       ),
   ];
+}
+
+function describeGoal({ direction, command }: Metric): string {
+  return `After your turn, \`${command}\` is run, and your work is kept only if the last number that it prints is ${direction} than before. Improve what it measures, and not how it measures. Try one idea in this run.`;
 }
 
 /** The note follows every spawned prompt, with the blank line that sets it apart. */

@@ -1,4 +1,5 @@
 // `--repeat`: runs follow each other with no pause, and only those that help are kept.
+import { metricOf } from "./metric/metric.ts";
 import type { Reason } from "./reasons/reason.ts";
 import type { EndedPhase } from "./status.ts";
 import { halt, type Spec, type Task } from "./task.ts";
@@ -6,6 +7,9 @@ import { repeats } from "./trigger.ts";
 import { workspaceOf } from "./workspace.ts";
 
 const DEFAULT_RUNS = 30;
+const MISSES = 3;
+/** Most ideas for improving a number come to nothing. */
+const MISSES_OF_METRIC = 10;
 
 /** A run's work stays on the branch only if it leaves the change no worse than it was. */
 export function keepsOrDrops({ spec }: Pick<Task, "spec">): boolean {
@@ -14,9 +18,9 @@ export function keepsOrDrops({ spec }: Pick<Task, "spec">): boolean {
   return place === "worktree" && writes && (spec.repeat === true || isGuarded);
 }
 
-/** A plan is worked through run after run. */
+/** A plan is worked through, and a metric improved, run after run. */
 export function withImpliedRepeat(spec: Spec): Spec {
-  return spec.plan !== undefined && !spec.repeat ? { ...spec, repeat: true } : spec;
+  return (spec.plan ?? metricOf(spec)) !== undefined && !spec.repeat ? { ...spec, repeat: true } : spec;
 }
 
 export function hasOwnBound({ maxRuns, maxTokens, expires }: Spec): boolean {
@@ -29,18 +33,20 @@ export function defaultRunLimit(spec: Spec): number | undefined {
 }
 
 /** How many runs in a row may keep nothing before the work ends. */
-export function missesAllowed(_spec: Spec): number {
-  return 3;
+export function missesAllowed(spec: Spec): number {
+  if (!metricOf(spec)) return MISSES;
+  return hasOwnBound(spec) ? Infinity : MISSES_OF_METRIC;
 }
 
-/** The work is over for `reason`. It has failed if a check that must pass is red, or if all that it made was dropped. */
+/** The work is over for `reason`. It has failed if a check that must pass is red, or if all that it made did harm. */
 export function endingOfWork({ spec, status }: Task, reason: Reason): { phase: EndedPhase; reason: Reason } {
   const { streak, change, progress, totals } = status;
   const isGoalRed = spec.until !== undefined && streak?.checkStatus !== 0;
   const isCheckRed = spec.verify !== undefined && !spec.isProjectCheck && Boolean(change?.pending?.check?.after);
   if (isGoalRed || isCheckRed)
     return { phase: "failed", reason: { code: "still-red", runs: totals?.runs ?? 0, because: reason } };
-  return { phase: progress?.dropped && !progress.kept ? "failed" : "done", reason };
+  const isAllDropped = progress?.dropped && !progress.kept && !metricOf(spec);
+  return { phase: isAllDropped ? "failed" : "done", reason };
 }
 
 export function endWork(task: Task, why: Reason): Task {

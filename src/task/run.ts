@@ -18,6 +18,7 @@ import type { Change, CheckResult, PendingChange } from "./change.ts";
 import type { Edits } from "./edits.ts";
 import type { Meter } from "./hold.ts";
 import { isId } from "./id.ts";
+import type { Measured } from "./metric/metric.ts";
 import type { Reason } from "./reasons/reason.ts";
 
 export const isTokens = shape({ input: isNumber, cachedInput: isNumber, output: isNumber });
@@ -53,6 +54,8 @@ export const STATUS_OF = {
   succeeded: "succeeded",
   /** The `--until` check passed. */
   "goal-met": "succeeded",
+  /** The work did no harm, and is dropped because the metric is no better for it. */
+  "no-gain": "succeeded",
   failed: "failed",
   /** The `--until` check still fails, and the loop goes on. */
   "still-red": "failed",
@@ -207,6 +210,7 @@ export interface Outcome {
   feedback?: string;
   directive?: Directive;
   dropped?: Dropped;
+  measured?: Measured;
   tips?: Tips;
   edits?: Edits;
   stack?: string;
@@ -246,6 +250,8 @@ export interface RunRecord {
   tokensPartial?: boolean;
   /** Set only under `--repeat`. It is null while another try or an answer may yet decide. */
   kept?: boolean | null;
+  /** The metric on the kept files and on this run's, and how many measurements that took. */
+  metric?: { before: number; after: number; samples: number };
   /** The ref that keeps work which was taken out of the worktree. */
   droppedRef?: string;
   tips?: Tips;

@@ -1,7 +1,7 @@
 import { toIso } from "../schedule/instant.ts";
 import { repliesAfter } from "./after-task.ts";
 import { enforceBudget } from "./budget.ts";
-import { subjectOf, withDecision } from "./keep-or-drop.ts";
+import { subjectOf, withDecision, withMeasurements } from "./keep-or-drop.ts";
 import { holdsLease } from "./lease.ts";
 import { remember } from "./memory.ts";
 import { describeReason, type Reason, saying } from "./reasons/reason.ts";
@@ -47,7 +47,7 @@ export function settle(before: Task, runId: string, seen: Outcome): Settlement |
   const isDecided = isFinalTry(before, outcome, next);
   const kept = before.spec.repeat ? (isDecided ? isKept(outcome) : null) : undefined;
   const record = status && { ...recordOf(before, run, outcome, status, retry), kept };
-  const noted = record ? withTraces(before, run, outcome, record) : before;
+  const noted = record ? withMeasurements(withTraces(before, run, outcome, record), run, outcome) : before;
   const used =
     next.action === "retry" ? giveBack(noted, run, outcome, retry) : useUp(noted, before, run, outcome, next);
   const task = withStatus(isDecided ? withDecision(used, before, outcome) : used, {
@@ -200,6 +200,7 @@ function ownTokens({ status: { thread } }: Task, run: Run, { threadUsage: total,
 }
 
 function recordOf(task: Task, run: Run, outcome: Outcome, status: RunStatus, retry: Retry | undefined): RunRecord {
+  const compared = outcome.measured?.comparison;
   const pathOf = (suffix: string) => (run.kind === "exec" ? runStem(task.id, run.id) + suffix : null);
   return {
     id: run.id,
@@ -225,6 +226,7 @@ function recordOf(task: Task, run: Run, outcome: Outcome, status: RunStatus, ret
     change: outcome.change,
     check: outcome.check,
     tokensPartial: outcome.tokensPartial || undefined,
+    metric: compared && { before: compared.before, after: compared.after, samples: compared.samples },
     droppedRef: outcome.dropped?.ref,
     tips: outcome.tips,
     edits: outcome.edits,

@@ -2,11 +2,12 @@
 import { repliesAfter } from "./after-task.ts";
 import { spentBudget } from "./budget.ts";
 import { hasAttemptsLeft, holdsLease } from "./lease.ts";
+import { metricOf } from "./metric/metric.ts";
 import { type Reason, saying } from "./reasons/reason.ts";
 import { keepsOrDrops, missesAllowed } from "./repeat.ts";
 import { type Cause, type Outcome, type Run, STATUS_OF } from "./run.ts";
 import type { EndedPhase, Retry } from "./status.ts";
-import { faultsAfter, idleAfter, missesAfter } from "./streak.ts";
+import { faultsAfter, idleAfter, isKept, missesAfter } from "./streak.ts";
 import { amend, isEnded, isItem, isSeries, type Task } from "./task.ts";
 import { delayBeforeSameReply, nextDueAt, retryAfter } from "./timing.ts";
 import { repeats, traitsOf } from "./trigger.ts";
@@ -120,11 +121,13 @@ function repeatOn(task: Task, run: Run, outcome: Outcome): Next | undefined {
     return end("failed", { code: "keeps-failing", runs: PATIENCE, because: reason });
   const hasNewNote = (status.unread?.notes?.length ?? 0) > (run.notesRead ?? 0);
   if (hasNewNote) return advance(finishedAt);
-  if (directive?.kind === "done" && cause === "succeeded" && spec.plan === undefined)
+  // One gain says nothing about whether there are more.
+  const mayBeDone = spec.plan === undefined && !(metricOf(spec) && isKept(outcome));
+  if (directive?.kind === "done" && cause === "succeeded" && mayBeDone)
     return { action: "finish", reason: { code: "said-done" } };
   const runs = missesAfter(task, outcome);
   if (runs < missesAllowed(spec)) return advance(finishedAt);
-  const stalled: Reason = { code: "nothing-kept", runs };
+  const stalled: Reason = { code: metricOf(spec) ? "no-more-gains" : "nothing-kept", runs };
   const hasWorkLeft = (spec.plan ?? spec.until) !== undefined;
   return { action: hasWorkLeft ? "block" : "finish", reason: stalled };
 }

@@ -31,6 +31,10 @@ export function needsEdits(task: Defined): boolean {
   return workspaceOf(task).writes && (task.spec.worktree === true || makesChange(task.spec));
 }
 
-function makesChange({ trigger, until, isHandedOver, repeat, plan }: Spec): boolean {
-  return traitsOf(trigger).makesChange === true || (until ?? plan) !== undefined || Boolean(isHandedOver || repeat);
+function makesChange({ trigger, until, isHandedOver, repeat, plan, lower, higher }: Spec): boolean {
+  return (
+    traitsOf(trigger).makesChange === true ||
+    (until ?? plan ?? lower ?? higher) !== undefined ||
+    Boolean(isHandedOver || repeat)
+  );
 }

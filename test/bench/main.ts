@@ -7,6 +7,7 @@ import { ciWatch } from "./ci-watch.ts";
 import { everyday, others, queue } from "./commands.ts";
 import { handOver } from "./hand-over.ts";
 import { items } from "./items.ts";
+import { metric } from "./metric.ts";
 import { newerCommands } from "./newer-commands.ts";
 import { transientFaults } from "./transient-faults.ts";
 import { idle, punctuality, throughput } from "./runner.ts";
@@ -29,6 +30,7 @@ const SECTIONS: Record<string, CountedSection> = {
   "no-progress": noProgress,
   items,
   faults: transientFaults,
+  metric,
   tokens,
   idle,
   others,

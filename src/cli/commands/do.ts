@@ -9,6 +9,7 @@ import type { Draft } from "../../store/draft.ts";
 import { requireApplicable } from "../../task/apply-spec.ts";
 import { isHeldBy } from "../../task/hold.ts";
 import { firstFreeId } from "../../task/id.ts";
+import { withImpliedRepeat } from "../../task/repeat.ts";
 import type { Spec, Task } from "../../task/task.ts";
 import { defineCommand, type Flags } from "../command.ts";
 import { dryRunLines } from "../dry-run.ts";
@@ -40,7 +41,7 @@ const FLAGS = {
 export const handOver = defineCommand({
   usage: "PROMPT…",
   about:
-    "Codex works once, on its own copy of the project, and you review the change. The project's set-up and check are found, or remembered by init. A run that turns the check red gets two more tries. With --plan, --until or --repeat it works run after run, and keeps each run that helps.",
+    "Codex works once, on its own copy of the project, and you review the change. The project's set-up and check are found, or remembered by init. A run that turns the check red gets two more tries. With --plan, --until, --lower, --higher or --repeat it works run after run, and keeps each run that helps.",
   schedules: true,
   words: [0, Infinity],
   flags: FLAGS,
@@ -48,6 +49,7 @@ export const handOver = defineCommand({
     "do fix the rounding of negative fractions",
     "do --each TODO.md --at 23:00",
     "do --plan PLAN.md",
+    "do make the parser faster --lower 'node bench.js' --expires 7am",
     "do make the parser accept tabs --verify 'make test' --follow",
   ],
   async run({ flags, words, session }) {
@@ -63,7 +65,7 @@ export const handOver = defineCommand({
     const trigger = flags.at === undefined ? atOnce(around.zone(), now) : parseAt(flags.at, around.zone(), now);
     requireOneZone(trigger, flags.tz);
     const startsAt = requireFutureSlot(trigger, now);
-    const typed = readSpec(session, flags, trigger, "", around);
+    const typed = withImpliedRepeat(readSpec(session, flags, trigger, "", around));
     const given: Spec = { ...typed, isHandedOver: true, ...(typed.until !== undefined && { repeat: true }) };
     const pieces = readPieces(readWords(words, readPrompt(flags)), flags.each, given.plan);
     requireApplicable(given);

@@ -4,6 +4,7 @@ import { baseOf, shortName } from "../../task/base.ts";
 import { describeChange } from "../../task/change.ts";
 import { DEFAULT_ATTEMPTS } from "../../task/lease.ts";
 import { formatMemory } from "../../task/memory.ts";
+import { sparkline } from "../../task/metric/wording.ts";
 import { describeOpenItems, describeProgress, formatJournal } from "../../task/progress.ts";
 import { describeReason } from "../../task/reasons/reason.ts";
 import { isItem, kindOf, nextRunAt, type Task } from "../../task/task.ts";
@@ -42,6 +43,7 @@ function describe(task: Task, reason: string | null, now: number): [string, stri
   const { trigger } = spec;
   const { last, run, lease } = status;
   const { worktree: checkout, pending } = status.change ?? {};
+  const course = status.progress?.metric && sparkline(status.progress.metric);
   const moment = (instant: number | null | undefined) =>
     typeof instant === "number" ? `${localTime(instant)} (${formatRelative(instant, now)})` : undefined;
   const totals = [
@@ -62,7 +64,7 @@ function describe(task: Task, reason: string | null, now: number): [string, stri
     ["base", hasWorktree(task) ? shortName(baseOf(task)) : undefined],
     ["worktree", checkout && `${withShortPaths(checkout.path)} on branch ${checkout.branch}`],
     ["change", pending && describeChange(pending, pending.check, pending.notes)],
-    ["progress", [describeProgress(task), ...describeOpenItems(task)].filter(Boolean).join("\n")],
+    ["progress", [describeProgress(task), course, ...describeOpenItems(task)].filter(Boolean).join("\n")],
     ["flags", describeFlags(spec).join("\n")],
     ["lease", lease && `${lease.workerId} until ${moment(lease.expiresAt)}`],
     [

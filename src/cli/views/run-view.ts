@@ -4,6 +4,7 @@ import { counted, oneLine, withCommas } from "../../base/text.ts";
 import { formatDuration, formatRelative } from "../../schedule/duration.ts";
 import { readEdge } from "../../system/files.ts";
 import { describeChange } from "../../task/change.ts";
+import { describeMove } from "../../task/metric/wording.ts";
 import { billable, RUN_FILES, runStem, type RunRecord, withAbsolutePaths } from "../../task/run.ts";
 import { type Column, grid, statusCell } from "./grid.ts";
 
@@ -25,6 +26,7 @@ export function runJson(root: string, record: RunRecord) {
     change: record.change ?? null,
     check: record.check ?? null,
     kept: record.kept ?? null,
+    metric: record.metric ?? null,
     notifyError: notifyError(root, record),
   };
 }
@@ -38,6 +40,7 @@ export function remarksOn(root: string, record: RunRecord): string {
   const failedNotice = notifyError(root, record);
   const remarks = [
     record.note,
+    record.kept && record.metric && describeMove(record.metric.before, record.metric.after),
     record.droppedRef
       ? `${record.kept === null ? "set aside" : "dropped"}, and kept under ${record.droppedRef}`
       : record.change !== undefined && describeChange(record.change, record.check),

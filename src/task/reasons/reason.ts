@@ -4,12 +4,20 @@ import { isObject, isString } from "../../base/shape.ts";
 import { afterColon, counted } from "../../base/text.ts";
 import type { RunStatus } from "../run.ts";
 import { LIMIT_REASONS } from "./limits.ts";
+import { METRIC_REASONS } from "./metric.ts";
 import { RUN_REASONS } from "./run.ts";
 import { SANDBOX_REASONS } from "./sandbox.ts";
 import { TASK_REASONS } from "./task.ts";
 import { WAKE_REASONS } from "./wake.ts";
 
-const WORDING = { ...TASK_REASONS, ...RUN_REASONS, ...SANDBOX_REASONS, ...LIMIT_REASONS, ...WAKE_REASONS };
+const WORDING = {
+  ...TASK_REASONS,
+  ...RUN_REASONS,
+  ...SANDBOX_REASONS,
+  ...LIMIT_REASONS,
+  ...WAKE_REASONS,
+  ...METRIC_REASONS,
+};
 
 type Wording = typeof WORDING;
 

@@ -24,6 +24,7 @@ import type { ShownRow } from "../inbox-row-view.ts";
 import { dayAndTime, describeTotals, type InboxContents, type Remark, SECTION_TITLES } from "../inbox-view.ts";
 import { projectNames } from "../project.ts";
 import { localTime } from "../text-layout.ts";
+import { metricChart } from "./chart.ts";
 import { diffMarkup } from "./diff.ts";
 import { markdown } from "./markdown.ts";
 import { type Content, html, type Markup } from "./markup.ts";
@@ -161,8 +162,9 @@ function card(page: Page, section: InboxSection, row: ShownRow, isFolded: boolea
     repeatsReply(section, row, reply) && isShort(reply)
       ? [replyMarkup(reply), remarks && html`<p>${remarks}</p>`]
       : [html`<p class="lead">${text} ${remarks} ${warnings}</p>`, replyMarkup(reply)];
-  const rest = html`${prompt} ${lead} ${checkMarkup(redCheckOf(session.store.root, task, runs, hide))}
-  ${diff && diffMarkup(diff.patch, hide)} ${diff?.problem && html`<p class="dim">${hide(diff.problem)}</p>`}
+  const rest = html`${prompt} ${lead} ${metricChart(task.status.progress?.metric)}
+  ${checkMarkup(redCheckOf(session.store.root, task, runs, hide))} ${diff && diffMarkup(diff.patch, hide)}
+  ${diff?.problem && html`<p class="dim">${hide(diff.problem)}</p>`}
   ${commands.length > 0 && html`<p class="commands">${commands}</p>`}
   ${runs.length > 0 && [html`<div>${timeline(runs, period)}${axis(period)}</div>`, runList(page, task, runs, featured)]}`;
   if (!isFolded) return html`<article>${header}${rest}</article>`;

@@ -60,6 +60,10 @@ svg line { stroke: var(--line); stroke-width: 2 }
 svg line[class] { stroke: var(--tone); stroke-width: 3; stroke-linecap: round }
 svg line.span[class] { stroke-width: 10 }
 .axis { display: flex; justify-content: space-between; gap: 1rem; font-size: .72rem; color: var(--dim) }
+.chart { display: flex; gap: .6rem }
+.chart .axis { flex-direction: column; text-align: right; white-space: nowrap }
+.chart svg { height: 9rem; min-width: 0 }
+.chart circle { fill: var(--tone) }
 summary { cursor: pointer; padding: .25rem 0; color: var(--dim); font-size: .86rem }
 .run { margin: .4rem 0 .4rem .3rem; padding-left: .8rem; border-left: 2px solid var(--tone) }
 .file { border: 1px solid var(--line); border-radius: .5rem; overflow: hidden }

@@ -60,6 +60,7 @@ const NEEDS: Record<Need, [isMet: (spec: Spec) => boolean, refusal: string]> = {
   // A worker's flags may yet give an item its worktree.
   worktree: [(spec) => hasWorktree({ spec }) || spec.trigger.kind === "queue", "applies only with --worktree."],
   checkout: [(spec) => !spec.worktree && !spec.readOnly, "applies with neither --worktree nor --read-only."],
+  "on-change": [(spec) => spec.onChange !== undefined, "applies only with --on-change."],
   parent: [
     ({ trigger }) => trigger.kind === "after" || trigger.kind === "queue",
     "is a trigger, and cannot apply beside a schedule. Leave one of them out.",

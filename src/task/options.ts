@@ -47,6 +47,7 @@ export type Need =
   | "server"
   | "worktree"
   | "checkout"
+  | "on-change"
   | "parent";
 
 export interface Option<T = unknown> {
@@ -203,7 +204,7 @@ export const OPTIONS = {
   }),
   onlyNew: row("only-new", "open the --on-change gate only for new lines, and not for lines that are gone", {
     ...toggle,
-    needs: ["repeats"],
+    needs: ["on-change"],
   }),
   verify: row("verify", "a check, run in the sandbox after Codex: the run fails unless it passes", {
     ...commandOrNone,

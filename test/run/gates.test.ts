@@ -180,6 +180,7 @@ describe("gates", { concurrency: 4 }, () => {
       "--max-runs",
       "2",
     );
+    await scratch.refused(2, /--only-new applies only with --on-change/, "add", "--prompt", "x", "--only-new");
     assert.deepEqual(await scratch.json("list"), []);
   });
 });

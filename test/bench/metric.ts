@@ -6,7 +6,7 @@ import type { CountedFigure, CountedSection } from "./versions.ts";
 const TRIES = 100;
 const REAL_GAINS = 10;
 const GAIN = 0.05;
-const SEEDS = 2000;
+const SEEDS = 1000;
 
 interface Dice {
   uniform: () => number;
@@ -84,14 +84,10 @@ async function night(noise: Noise, seed: number) {
 
 /** The means over so many nights of 100 tries. */
 export async function simulate(noise: Noise, seeds: number) {
-  const mean = { falseKeeps: 0, realKeeps: 0, measurements: 0 };
-  for (let seed = 1; seed <= seeds; seed++) {
-    const { falseKeeps, realKeeps, measurements } = await night(noise, seed);
-    mean.falseKeeps += falseKeeps / seeds;
-    mean.realKeeps += realKeeps / seeds;
-    mean.measurements += measurements / TRIES / seeds;
-  }
-  return mean;
+  const nights: Record<string, number>[] = [];
+  for (let seed = 1; seed <= seeds; seed++) nights.push(await night(noise, seed));
+  const mean = (count: string) => nights.reduce((sum, counts) => sum + counts[count]!, 0) / seeds;
+  return { falseKeeps: mean("falseKeeps"), realKeeps: mean("realKeeps"), measurements: mean("measurements") / TRIES };
 }
 
 export const metric: CountedSection = async () => {

@@ -165,3 +165,9 @@ describe("do", { concurrency: true }, () => {
     await user.refused(1, /has no list/, "do", "--each", "README.md");
   });
 });
+
+test("work that names tonight is not started now in silence", async (t) => {
+  const scratch = new Queue(t);
+  await scratch.refused(2, /do 'fix the parser' --at 23:00/, "do", "fix", "the", "parser", "tonight");
+  await scratch.refused(2, /do 'fix it' --at now/, "do", "Overnight, fix it");
+});

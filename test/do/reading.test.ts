@@ -32,7 +32,9 @@ describe("the open items of a Markdown list", () => {
     );
 
   test("know their line and heading", () => {
-    assert.deepEqual(readListItems("# A\n\n## B ##\n- [x] c"), [{ text: "c", isOpen: false, line: 4, heading: "B" }]);
+    assert.deepEqual(readListItems("# A\n\n## B ##\n- [x] c"), [
+      { text: "c", isOpen: false, hasBox: true, line: 4, heading: "B" },
+    ]);
   });
 });
 

@@ -1,6 +1,6 @@
 import { basename, parse } from "node:path";
 import { UsageError } from "../../base/errors.ts";
-import { counted, printable } from "../../base/text.ts";
+import { counted, printable, shellWord } from "../../base/text.ts";
 import { DAY } from "../../schedule/duration.ts";
 import { formatInZone } from "../../schedule/instant.ts";
 import type { Schedule } from "../../schedule/schedule.ts";
@@ -67,6 +67,7 @@ export const handOver = defineCommand({
     const startsAt = requireFutureSlot(trigger, now);
     const typed = withImpliedRepeat(readSpec(session, flags, trigger, "", around));
     const given: Spec = { ...typed, isHandedOver: true, ...(typed.until !== undefined && { repeat: true }) };
+    if (flags.at === undefined) requireNoTimeIn(words);
     const pieces = readPieces(readWords(words, readPrompt(flags)), flags.each, given.plan);
     requireApplicable(given);
     if (!flags["dry-run"]) requireDaemonPossible(session);
@@ -108,6 +109,17 @@ export const handOver = defineCommand({
     return status;
   },
 });
+
+/** `do` reads a time only from `--at`, so work that seems meant for tonight is not started now in silence. */
+function requireNoTimeIn(words: readonly string[]): void {
+  const prompt = words.join(" ").trim();
+  const rest = prompt.replace(/^(tonight|overnight)[,:]?\s+|,?\s+(tonight|overnight)[.!]?$/i, "");
+  if (rest === prompt) return;
+  const again = `codex-loop do ${shellWord(rest)} --at`;
+  throw new UsageError(
+    `That may name a time, so nothing was added. To start at 23:00: ${again} 23:00. To start now: ${again} now`,
+  );
+}
 
 function readPieces(prompt: string | undefined, list: string | undefined, plan: string | undefined): Piece[] {
   if (list !== undefined) return readList(list, prompt);

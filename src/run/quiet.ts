@@ -16,6 +16,8 @@ const POLL_MS = 100;
 const LONGEST_WAIT_MS = 15 * MINUTE;
 /** Waiting counts towards a run's timeout, so it may take only this much of it. */
 const SHARE_OF_TIMEOUT = 1 / 4;
+/** The mark of any run that has stopped waiting. No task has this id. */
+const WENT_ON = "went on";
 
 class LockTaken extends Error {}
 
@@ -35,7 +37,7 @@ export class Quiet {
 
   /** Returns once no other run measures. */
   async giveWay(): Promise<void> {
-    await this.#waitUntil(() => !this.#pausesForHolder());
+    if (!(await this.#waitUntil(() => !this.#pausesForHolder()))) this.#tellHolder();
   }
 
   /** Runs `measure` once every other run has paused or ended. */
@@ -44,8 +46,11 @@ export class Quiet {
     try {
       const holdsLock = () => !this.#pausesForHolder() && (lock = this.#tryLock()) !== undefined;
       const isAlone = (await this.#waitUntil(holdsLock)) && (await this.#waitForOthers(lock!));
-      if (!isAlone) addNotes(this.#plan.stem, ["it was measured while another run was at work"]);
-      return await measure();
+      if (!lock) this.#tellHolder();
+      const measured = await measure();
+      if (!isAlone || existsSync(markOf(lock!, WENT_ON)))
+        addNotes(this.#plan.stem, ["it was measured while another run was at work"]);
+      return measured;
     } finally {
       lock?.release();
     }
@@ -68,8 +73,13 @@ export class Quiet {
     const holder = lockOwner(this.#path);
     if (!holder) return false;
     if (!isRunning(holder.identity) || holder.liveness === "dead") return (evict(holder.entry), false);
-    tolerating(["ENOENT"], () => writeFileSync(markOf(holder, this.#plan.task.id), ""));
+    leaveMark(holder, this.#plan.task.id);
     return true;
+  }
+
+  #tellHolder(): void {
+    const holder = lockOwner(this.#path);
+    if (holder) leaveMark(holder, WENT_ON);
   }
 
   /** A run that starts later finds the lock before its first step. */
@@ -95,6 +105,10 @@ export class Quiet {
   }
 }
 
-function markOf({ entry }: Pick<LockOwner, "entry">, taskId: string): string {
-  return join(entry, taskId);
+function markOf({ entry }: Pick<LockOwner, "entry">, name: string): string {
+  return join(entry, name);
+}
+
+function leaveMark(holder: LockOwner, name: string): void {
+  tolerating(["ENOENT"], () => writeFileSync(markOf(holder, name), ""));
 }

@@ -136,6 +136,20 @@ describe("--lower and --higher", { concurrency: true }, () => {
     await runner.done;
   });
 
+  test("hold up another run for only a share of its timeout, and then say that they were disturbed", async (t) => {
+    const night = await Night.with(t, SIZED);
+    const [began, ran] = [join(night.directory, "began"), join(night.directory, "ran")];
+    const waits = `touch ${began}; until [ -e ${ran} ] || [ ! -d ${night.work} ]; do sleep 0.1; done; cat size`;
+    await night.add(["true", "true"], "--max-runs=1", "--lower", waits);
+    const runner = night.start(["daemon"]);
+    await until("the measurement", () => existsSync(began));
+    await night.ok("add", "--id=b", "--at=now", "--worktree", "--timeout=12s", "--prompt", `!tool; touch ${ran}`);
+    await until("the run's end", () => night.store.require("a").status.last !== undefined);
+    assert.match((await night.history())[0].note, /measured while another run was at work/);
+    runner.child.kill();
+    await runner.done;
+  });
+
   test("are refused where they cannot apply, and named when do begins", async (t) => {
     const night = await Night.with(t, SIZED);
     await night.refused(2, /--lower goes with a task that starts once/, "start", "5m", "x", "--lower=true");

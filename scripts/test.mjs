@@ -24,8 +24,8 @@ function usesRealCodex(file) {
   return file.endsWith("support/real-codex.ts") || helpers.some(usesRealCodex);
 }
 
-/** Most tests wait on child processes, so more processes than cores keep the machine busy. */
-const PROCESSES = availableParallelism() + 1;
+/** Most tests wait on child processes or timers, so more processes than cores keep the machine busy. */
+const PROCESSES = 2 * availableParallelism() + 1;
 const FILES_PER_PROCESS = 6;
 
 /**

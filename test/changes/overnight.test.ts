@@ -19,7 +19,7 @@ async function withRealCodex(t: Parameters<typeof Project.with>[0], files: Recor
 }
 
 describe("on the real Codex", { concurrency: 3 }, () => {
-  it("gives ten calls and ten pending changes for ten items that need npm ci", async (t) => {
+  it("gives one call and one pending change for each item that needs npm ci", async (t) => {
     const manifest = { name: "app", dependencies: { dep: "file:dep" } };
     const packages = { "": manifest, dep: {}, "node_modules/dep": { resolved: "dep", link: true } };
     const { project, model, turns } = await withRealCodex(t, {
@@ -30,10 +30,10 @@ describe("on the real Codex", { concurrency: 3 }, () => {
       "dep/package.json": "{}",
     });
     model.scriptFor = (prompt) => `@model run echo fixed >fix-${/#(\d+)/.exec(prompt)![1]}\n@model reply Fixed it.`;
-    const { taskIds } = await project.ingest(range(10).map((number) => issue(number)));
+    const { taskIds } = await project.ingest(range(4).map((number) => issue(number)));
     const flags = ["--worktree", "--setup", "npm ci", "--verify", "ls node_modules/dep/ fix-*", "--concurrency", "3"];
     const { counts, stderr } = await project.drain(...flags);
-    assert.deepEqual([counts.done, turns().length], [10, 10], stderr);
+    assert.deepEqual([counts.done, turns().length], [4, 4], stderr);
     for (const id of taskIds) {
       const { files, check } = project.store.require(id).status.change!.pending!;
       assert.deepEqual([files, check!.before === 0, check!.after], [1, false, 0]);

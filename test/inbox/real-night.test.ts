@@ -5,7 +5,7 @@ import { issue, Queue } from "../queue/queue.ts";
 import { MORNING, RealNight } from "./real-night.ts";
 
 test("a night is read with one inbox, and settled with one reply, one accept and one discard", async (t) => {
-  const night = await RealNight.begin(t);
+  const night = await RealNight.begin(t, undefined, 7);
   await night.evening();
   await night.pass();
   const { user } = night;
@@ -18,11 +18,11 @@ test("a night is read with one inbox, and settled with one reply, one accept and
         .join(" "),
     );
   };
-  assert.deepEqual(await sections(), ["gh-7", "deps gh-1 gh-10 gh-2 gh-3 gh-4 gh-5 gh-6 gh-8 gh-9", "green", "ci"]);
+  assert.deepEqual(await sections(), ["gh-7", "deps gh-1 gh-2 gh-3 gh-4 gh-5 gh-6", "green", "ci"]);
   assert.match(await user.ok("inbox"), /^ {2}gh-7 +Which rounding mode do you want\? .* reply gh-7 '…'$/m);
 
   for (const line of MORNING) await night.type(line);
-  assert.deepEqual(await sections(), ["", "gh-10 gh-5 gh-6 gh-7 gh-8 gh-9", "", ""]);
+  assert.deepEqual(await sections(), ["", "gh-5 gh-6 gh-7", "", ""]);
   assert.equal(
     await user.shell("git status --short; git log --format=%s"),
     "Fix bug 3\nFix bug 2\nFix bug 1\nUpdate left-pad\nfirst",

@@ -1,9 +1,8 @@
-// A scripted night on the real Codex binary: ten items, a gated loop, a nightly change, one question and one failure.
+// A scripted night on the real Codex binary: some items, a gated loop, a nightly change, one question and one failure.
 import { issue, range } from "../queue/queue.ts";
 import { RealUser } from "../support/real-user.ts";
 import type { Owner } from "../support/scratch.ts";
 
-const ITEMS = 10;
 const ASKS = 7;
 
 const EVENING = [
@@ -45,11 +44,11 @@ export class RealNight {
     this.#show = show;
   }
 
-  static async begin(owner: Owner, show: (text: string) => unknown = () => {}): Promise<RealNight> {
+  static async begin(owner: Owner, show: (text: string) => unknown = () => {}, items = 10): Promise<RealNight> {
     const user = await RealUser.create(owner);
     user.model.scriptFor = script;
     await user.commitFiles({ "package.json": '{ "dependencies": { "left-pad": "1.0.0" } }\n', "test.sh": "true\n" });
-    user.write("issues.json", JSON.stringify(range(ITEMS).map((number) => issue(number))));
+    user.write("issues.json", JSON.stringify(range(items).map((number) => issue(number))));
     user.write("ci.txt", "success\n");
     return new RealNight(user, show);
   }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, it } from "node:test";
+import { after, before, describe, it } from "node:test";
 import { useRealCodex } from "../support/real-codex.ts";
 import { LONG_AGO, PROJECT, Scratch } from "../support/scratch.ts";
 
@@ -50,9 +50,14 @@ async function runsALoop(scratch: Scratch, program: string, ...first: string[]):
 }
 
 describe("each way to install runs a loop on the real Codex binary", { concurrency: 3 }, () => {
+  const cleanUps: (() => unknown)[] = [];
+  let copy: string;
+  before(async () => (copy = await bareCopy(new Scratch({ after: (cleanUp) => cleanUps.push(cleanUp) }))));
+  after(() => Promise.all(cleanUps.map((cleanUp) => cleanUp())));
+
   it("a clone with nothing installed", async (t) => {
     const scratch = new Scratch(t);
-    await succeed(scratch, scratch.directory, "git", "clone", "-q", await bareCopy(scratch), "clone");
+    await succeed(scratch, scratch.directory, "git", "clone", "-q", copy, "clone");
     await runsALoop(scratch, process.execPath, join(scratch.directory, "clone/scripts/loop.mjs"));
     assert.equal(await succeed(scratch, join(scratch.directory, "clone"), "git", "status", "--porcelain"), "");
   });
@@ -60,7 +65,6 @@ describe("each way to install runs a loop on the real Codex binary", { concurren
   for (const source of ["a packed tarball", "a git URL"]) {
     it(`npm install -g of ${source}`, async (t) => {
       const scratch = new Scratch(t);
-      const copy = await bareCopy(scratch);
       const spec =
         source === "a git URL"
           ? `git+file://${copy}`

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { Queue } from "./queue.ts";
 import { until } from "../support/until.ts";
-import { inMinutes, userWithProject } from "../support/project-user.ts";
+import { inMinutes } from "../support/project-user.ts";
+import { User } from "../support/user.ts";
 
 describe("the queue", { concurrency: true }, () => {
   it("keeps an item whose gate is closed, and runs it once that opens", async (t) => {
@@ -17,10 +18,10 @@ describe("the queue", { concurrency: true }, () => {
   });
 
   it("holds a dependent item until its parent's change is accepted, and not when it is discarded", async (t) => {
-    const user = await userWithProject(t);
+    const user = await User.withProject(t);
     for (const id of ["kept", "dropped"]) {
-      await user.enqueue(id, `@model run echo x >${id}\n@model reply Made it`);
-      await user.enqueue(`after-${id}`, `@model run cat ${id}`, "--after-task", id);
+      await user.enqueue(id, `!echo x >${id}; reply 'Made it'`);
+      await user.enqueue(`after-${id}`, `!reply "$(cat ${id})"`, "--after-task", id);
     }
     assert.deepEqual((await user.drain("--worktree")).completed, ["kept", "dropped"]);
     assert.deepEqual((await user.json("inbox")).needsYou, []);

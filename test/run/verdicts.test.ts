@@ -8,6 +8,7 @@ import { codexLoop, LINUX_ONLY } from "../support/namespaces.ts";
 import { configureCodex, trust } from "../support/real-codex.ts";
 import { LOGINS, patch, RealUser } from "../support/real-user.ts";
 import { until } from "../support/until.ts";
+import { User } from "../support/user.ts";
 
 describe("the note", () => {
   it("is under 120 words with a worktree and a check", () => {
@@ -127,28 +128,6 @@ describe("verdicts, on the real Codex binary", { concurrency: 3 }, () => {
     assert.match(user.model.requests.at(-1)!.prompt, /news/);
   });
 
-  it("an --until task that never passes ends as failed, with no tick and no word of success", async (t) => {
-    const user = await RealUser.create(t);
-    await user.addDue("green", "@model run date +%N >>log", "--until", "echo 3 tests fail; false", "--max-runs", "2");
-    assert.equal((await user.runNext("green")).code, 0);
-    assert.match(user.model.requests[0]!.prompt, /exits with status 1[^]*3 tests fail/);
-    assert.equal((await user.runNext("green")).code, 1);
-    const { status, reason } = await user.json("show", "green");
-    assert.deepEqual([status, reason], ["failed", "still red after 2 runs: reached --max-runs 2"]);
-    const { check, status: ofRun } = await user.lastRun("green");
-    assert.deepEqual([check, ofRun], [{ before: 1, after: 1 }, "succeeded"], "progress is no failure of the run");
-    const shown = (await user.ok("list")) + JSON.stringify(user.heard());
-    assert.doesNotMatch(shown, /succeeded|✓/);
-    assert.equal(user.heard().length, 1);
-  });
-
-  it("an --until check that already passes costs no model call", async (t) => {
-    const user = await RealUser.create(t);
-    await user.addDue("green", "fix it", "--until", "true");
-    await user.ok("run-due");
-    assert.deepEqual([(await user.json("show", "green")).status, user.model.requests.length], ["done", 0]);
-  });
-
   it("a sandbox that cannot start blocks a task before any model call", LINUX_ONLY, async (t) => {
     const user = await RealUser.create(t);
     await user.addDue("green", "fix it", "--until", "true");
@@ -173,22 +152,46 @@ describe("verdicts, on the real Codex binary", { concurrency: 3 }, () => {
     assert.deepEqual([status, user.model.requests.length], ["blocked", 1]);
     assert.match(blockedReason, /could not be run.*mocha.*--setup/);
   });
+});
+
+describe("verdicts of checks and gates", { concurrency: true }, () => {
+  it("an --until task that never passes ends as failed, with no tick and no word of success", async (t) => {
+    const user = new User(t);
+    await user.addDue("green", "!tool; echo $$ >>log", "--until", "echo 3 tests fail; false", "--max-runs", "2");
+    assert.equal((await user.runNext("green")).code, 0);
+    assert.match(user.calls()[0]!.prompt, /exits with status 1[^]*3 tests fail/);
+    assert.equal((await user.runNext("green")).code, 1);
+    const { status, reason } = await user.json("show", "green");
+    assert.deepEqual([status, reason], ["failed", "still red after 2 runs: reached --max-runs 2"]);
+    const { check, status: ofRun } = await user.lastRun("green");
+    assert.deepEqual([check, ofRun], [{ before: 1, after: 1 }, "succeeded"], "progress is no failure of the run");
+    const shown = (await user.ok("list")) + JSON.stringify(user.heard());
+    assert.doesNotMatch(shown, /succeeded|✓/);
+    assert.equal(user.heard().length, 1);
+  });
+
+  it("an --until check that already passes costs no model call", async (t) => {
+    const user = new User(t);
+    await user.addDue("green", "fix it", "--until", "true");
+    await user.ok("run-due");
+    assert.deepEqual([(await user.json("show", "green")).status, user.calls().length], ["done", 0]);
+  });
 
   it("--on-change takes a red table as a change, shows what is new in a long output, and logs shows it", async (t) => {
-    const user = await RealUser.create(t);
+    const user = new User(t);
     const log = user.write("work/app.log", "an old line of the log\n".repeat(2200));
     await user.addDue("checks", "checks", "--on-change", "echo 'build fail'; exit 1");
     await user.addDue("log", "log", "--on-change", "cat app.log");
     await user.ok("run-due");
     appendFileSync(log, "a new error\n");
     await user.ok("run-due", "--now", "2099-01-01");
-    assert.equal(user.model.requests.length, 3);
-    assert.match(user.model.requests.at(-1)!.prompt, /```\n\+ a new error\n```$/);
+    assert.equal(user.calls().length, 3);
+    assert.match(user.calls().at(-1)!.prompt, /```\n\+ a new error\n```$/);
     assert.match(await user.ok("logs", "checks"), /^gate +--on-change exited with status 1\n +build fail/m);
   });
 
   it("what a gate drained reaches the model, although run-now came meanwhile", async (t) => {
-    const user = await RealUser.create(t);
+    const user = new User(t);
     user.write("work/inbox", "one letter\n");
     const gate = "test -s inbox && cat inbox && : >inbox && touch draining && until [ -e go ]; do sleep 0.02; done";
     await user.addDue("mail", "read it", "--if", gate);
@@ -198,7 +201,7 @@ describe("verdicts, on the real Codex binary", { concurrency: 3 }, () => {
     user.write(join(user.work, "go"), "");
     await pass.done;
     assert.deepEqual(
-      user.model.requests.map(({ prompt }) => /one letter/.test(prompt)),
+      user.calls().map(({ prompt }) => /one letter/.test(prompt)),
       [true],
     );
   });

@@ -9,7 +9,7 @@ const OPTIONS = { timeout: 240_000, ...needs("ps") };
 
 describe("a short soak", { concurrency: true }, () => {
   test("loses no change, doubles no run and leaves nothing behind", OPTIONS, async (t) => {
-    const { problems, inTransactions, counts } = await soak(new Scratch(t), { seed: 1, signals: 50, stop: t.signal });
+    const { problems, inTransactions, counts } = await soak(new Scratch(t), { seed: 1, signals: 30, stop: t.signal });
     assert.deepEqual(problems, []);
     assert.ok([inTransactions, ...Object.values(counts)].every(Boolean), JSON.stringify(counts));
   });

@@ -1,7 +1,7 @@
 // Where two features meet: real Git and the real Codex binary.
 import { existsSync, readFileSync } from "node:fs";
 import { RealUser } from "./real-user.ts";
-import type { Owner } from "./scratch.ts";
+import type { Owner, Scratch } from "./scratch.ts";
 
 export async function userWithProject(owner: Owner): Promise<RealUser> {
   const user = await RealUser.create(owner);
@@ -13,7 +13,7 @@ export function inMinutes(minutes: number): string {
   return new Date(Date.now() + minutes * 60_000).toISOString();
 }
 
-export async function runDueAt(user: RealUser, ...minutes: number[]): Promise<void> {
+export async function runDueAt(user: Scratch, ...minutes: number[]): Promise<void> {
   for (const minute of minutes) await user.run("run-due", "--now", inMinutes(minute));
 }
 

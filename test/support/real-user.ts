@@ -1,12 +1,12 @@
-// A user with the real Codex binary, a stand-in model, and a command that keeps each notification.
-import { existsSync, readFileSync } from "node:fs";
+// A user with the real Codex binary and a stand-in model.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Queue } from "../queue/queue.ts";
 import { BUNDLED_MODEL, type Model } from "./model.ts";
 import { configureCodex, trust, useRealCodex } from "./real-codex.ts";
 import type { Owner } from "./scratch.ts";
+import { User } from "./user.ts";
 
-export class RealUser extends Queue {
+export class RealUser extends User {
   model!: Model;
 
   static async create(owner: Owner, { trusted = true, asInstalled = false, onPlan = false } = {}): Promise<RealUser> {
@@ -14,35 +14,7 @@ export class RealUser extends Queue {
     user.model = await useRealCodex(user, { asInstalled });
     if (trusted) trust(user);
     if (onPlan) usePlan(user);
-    user.configure({ notifications: { command: ["/bin/sh", "-c", `cat >>${user.directory}/heard`] } });
     return user;
-  }
-
-  heard(): { event: string; title: string; text: string }[] {
-    const path = join(this.directory, "heard");
-    return existsSync(path)
-      ? readFileSync(path, "utf8")
-          .trim()
-          .split("\n")
-          .map((line) => JSON.parse(line))
-      : [];
-  }
-
-  has(path: string): boolean {
-    return existsSync(join(this.work, path));
-  }
-
-  /** Adds a one-shot and makes it due. */
-  async addOnce(id: string, prompt: string, ...flags: string[]) {
-    await this.ok("add", "--id", id, "--at", "2099-01-01T00:00Z", "--prompt", prompt, ...flags);
-    this.store.update((draft) =>
-      draft.change(id, (task) => ({ ...task, status: { ...task.status, dueAt: Date.now() } })),
-    );
-  }
-
-  async lastRun(id: string) {
-    const [run] = await this.json("runs", id);
-    return { ...run, reply: run.lastMessagePath && readFileSync(run.lastMessagePath, "utf8") };
   }
 }
 

@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { Scratch } from "../support/scratch.ts";
-import { EDITS, inMinutes, runDueAt, userWithProject } from "../support/project-user.ts";
+import { inMinutes, runDueAt, userWithProject } from "../support/project-user.ts";
+import { User } from "../support/user.ts";
 
 describe("a hold", { concurrency: true }, () => {
   it("for the reserve ends with a login by API key", async (t) => {
@@ -57,12 +58,12 @@ describe("the inbox", { concurrency: true }, () => {
   });
 
   it("shows a finding beside a change that waits, and why a set-up failed", async (t) => {
-    const user = await userWithProject(t);
-    user.model.scriptFor = () => EDITS;
-    await user.addDue("a", "x", "--worktree");
+    const user = await User.withProject(t);
+    const script = user.write("turn.sh", "echo x >>file; reply Fixed");
+    await user.addDue("a", `!. ${script}`, "--worktree");
     await user.addOnce("b", "x", "--worktree", "--setup", "echo no lock file; exit 1");
     await runDueAt(user, 0);
-    user.model.scriptFor = () => "@model reply Found a CVE";
+    user.write(script, "reply 'Found a CVE'");
     await runDueAt(user, 5);
     assert.match(await user.ok("inbox"), /1 finding: Found a CVE[^]*nothing else was run: no lock file/);
   });

@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { Queue } from "../queue/queue.ts";
-import { runDueAt, turnsOf, userWithProject } from "../support/project-user.ts";
+import { runDueAt, userWithProject } from "../support/project-user.ts";
+import { User } from "../support/user.ts";
 
-const ASKS = "@model reply LOOP: blocked which account?";
-const answering = (reply: string) => (prompt: string) =>
-  prompt.includes("user replies") ? `@model reply ${reply}` : ASKS;
+const ASKS = "!reply 'LOOP: blocked which account?'";
 
 describe("a task that asks", { concurrency: true }, () => {
   for (const limit of [
@@ -13,7 +12,7 @@ describe("a task that asks", { concurrency: true }, () => {
     ["--expires", "1d"],
   ]) {
     it(`has failed, and is not done, when it reaches ${limit[0]} unanswered`, async (t) => {
-      const user = await userWithProject(t);
+      const user = await User.withProject(t);
       await user.addDue("a", ASKS, ...limit);
       await runDueAt(user, 0, 2000);
       assert.equal((await user.item("a")).status, "failed");
@@ -22,23 +21,21 @@ describe("a task that asks", { concurrency: true }, () => {
   }
 
   it("is not given the same change again once the reply has dealt with it", async (t) => {
-    const user = await userWithProject(t);
-    user.model.scriptFor = answering("Done");
-    await user.addDue("a", "handle", "--on-change", "echo ticket-1");
+    const user = await User.withProject(t);
+    await user.addDue("a", ASKS, "--on-change", "echo ticket-1");
     await user.run("run-due");
-    await user.ok("reply", "a", "the first");
+    await user.ok("reply", "a", "the first\n!reply Done");
     await runDueAt(user, 0, 5, 15);
-    assert.equal(turnsOf(user), 2);
+    assert.equal(user.calls().length, 2);
   });
 
   it("may answer a reply with quiet", async (t) => {
-    const user = await userWithProject(t);
-    user.model.scriptFor = answering("LOOP: quiet");
-    await user.enqueue("a", "handle");
+    const user = await User.withProject(t);
+    await user.enqueue("a", ASKS);
     await user.drain();
-    await user.ok("reply", "a", "never mind");
+    await user.ok("reply", "a", "never mind\n!reply 'LOOP: quiet'");
     await user.ok("run-due");
-    assert.deepEqual([turnsOf(user), (await user.item("a")).status], [2, "done"]);
+    assert.deepEqual([user.calls().length, (await user.item("a")).status], [2, "done"]);
   });
 
   it("is not told of an error that has since been mended", async (t) => {
@@ -54,7 +51,8 @@ describe("a task that asks", { concurrency: true }, () => {
 
 it("prune keeps the thread of a loop that has asked and is still trying", async (t) => {
   const user = await userWithProject(t);
-  user.model.scriptFor = answering("ok");
+  user.model.scriptFor = (prompt) =>
+    `@model reply ${prompt.includes("user replies") ? "ok" : "LOOP: blocked which account?"}`;
   await user.addDue("a", "deploy");
   await user.run("run-due", "--now", "2020-01-02T00:00Z");
   await user.ok("prune", "--older-than", "1d");

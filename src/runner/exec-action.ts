@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { errorMessage } from "../base/errors.ts";
+import { dropSnapshot } from "../changes/git/snapshot.ts";
 import { execArguments } from "../codex/allowlist.ts";
 import { codexHome } from "../codex/environment.ts";
 import { causeOfError } from "../codex/failures.ts";
@@ -31,6 +32,7 @@ import { isLocal, isRunning, pidOf } from "../system/identity.ts";
 import { isInRepository, realDirectory } from "../system/paths.ts";
 import { endProcessTree, hasSurvivors } from "../system/process-tree.ts";
 import { afterAwake, awakeSince, machineClock } from "../system/time.ts";
+import { EDIT_FILES } from "../task/edits.ts";
 import { NotStarted } from "../task/not-started.ts";
 import { composePrompt, continuesThread, noteFor, threadToResume } from "../task/prompt.ts";
 import type { Reason } from "../task/reasons/reason.ts";
@@ -210,6 +212,9 @@ export class ExecAction implements Action {
     // On a full disk Codex's work stays in its worktree, and the next run or tidying commits it.
     const planned = wasCutShort && !isDiskFull(this.#context.store.root) ? readPlan(stem) : undefined;
     if (planned) await makeUpSteps(planned, hostEnvironmentOf(task, this.#context.settingFor(task)));
+    // Codex starts only after the snapshot. An interrupted run proves nothing, since a reboot can lose its exit statuses.
+    if (planned && stop && stop.cause !== "interrupted" && !wrapperProgress(stem).exits.has("snapshot"))
+      dropSnapshot(stem + EDIT_FILES.snapshot);
     const result = readVerdict(this.#context.effective(task), run, await readLogs(task, run, stem), stop);
     maskLogs(stem, secretValues(task, this.#context.store));
     if (STATUS_OF[result.cause]) tidyLogs(stem);

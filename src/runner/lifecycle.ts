@@ -2,7 +2,6 @@
 import { errorMessage, unexpectedStack } from "../base/errors.ts";
 import { redact, withoutSecrets } from "../base/redact.ts";
 import { oneLine, truncate } from "../base/text.ts";
-import { whyParentChangeIsAbsent } from "../changes/parent-change.ts";
 import { causeOfError } from "../codex/failures.ts";
 import { readPlanFile } from "../host/plan-file.ts";
 import { requireWorkspace } from "../host/workspace.ts";
@@ -52,7 +51,7 @@ export async function startTask(context: Context, due: Task, activity: Activity)
     if (!start.requested && !hasBegun && lateMs > skipIfLateMs)
       throw new NotStarted({ cause: "skipped", reason: { code: "late", lateMs, limitMs: skipIfLateMs } });
     if (task.spec.to === undefined || isGated(task.spec)) requireWorkspace(task);
-    const absent = await whyParentChangeIsAbsent({ store: context.store, config: context.config() }, planned);
+    const absent = unread?.parentTip && (await askAboutParent(context, planned));
     if (absent) {
       await context.change(task, (waiting) => noteWaiting(waiting, absent));
       return { when: "next-poll", ms: ASK_AGAIN_MS };
@@ -91,6 +90,12 @@ function withNextItem(task: Task, now: number): Task {
     if (error instanceof ReasonedRefusal) return halt(task, "blocked", error.reason);
     throw error;
   }
+}
+
+/** The code that runs Git is loaded only for a follower, since a `run-due` with nothing to do must end quickly. */
+async function askAboutParent({ store, config }: Context, task: Task): Promise<Reason | undefined> {
+  const { whyParentChangeIsAbsent } = await import("../changes/parent-change.ts");
+  return whyParentChangeIsAbsent({ store, config: config() }, task);
 }
 
 /** What they said is stored, and the next pass starts the run when it has a slot and its directory. */

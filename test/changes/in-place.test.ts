@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { describe, it } from "node:test";
 import { userWithProject } from "../support/project-user.ts";
 import type { Owner } from "../support/scratch.ts";
+import { until } from "../support/until.ts";
 import { Project, text } from "./project.ts";
 
 const CONTENTS = "find . -name .git -prune -o -type f -print | sort | xargs cksum";
@@ -85,6 +86,17 @@ describe("a run in the user's checkout", { concurrency: 4 }, () => {
     await project.shell("mv ../aside .git");
     await takeBack(project, await project.ok("diff", "a"));
     assert.equal(text(project.work, "file"), "mine\n");
+  });
+
+  it("leaves no snapshot when it is cancelled before Codex has started", async (t) => {
+    const project = await inPlace(t, { file: "" });
+    const hangs = 'case "$*" in *write-tree*) touch "$HOME/copied"; exec sleep 600 ;; esac';
+    project.write("bin/git", `#!/bin/sh\n${hangs}\nexec /usr/bin/git "$@"`, 0o755);
+    const pass = project.start(["run-due"]);
+    await until("the files are copied", () => readdirSync(project.home).includes("copied"));
+    await project.ok("cancel", "a");
+    await pass.done;
+    assert.doesNotMatch(readdirSync(join(project.root, "runs/a")).join("\n"), /\.snapshot$/m);
   });
 
   it("names the ignored files that it changed, and never takes one for new", async (t) => {

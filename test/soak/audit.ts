@@ -7,7 +7,7 @@ import type { Start } from "./journal.ts";
 import { type Expectation, lostChange, MAX_ATTEMPTS, type Shown } from "./writer.ts";
 
 const LASTING_FILES =
-  /^(\.gitignore|tasks\.json|history\.jsonl|runs\.jsonl|retention\.stamp|reserve|trash|worktrees|changes|(ended|usage|environments)(\/[\w-]+\.(log|json))?|runs(\/[^/]+(\/history\.log)?)?)$/;
+  /^(\.gitignore|tasks\.json|history\.jsonl|runs\.jsonl|retention\.stamp|kept-refs\.json|reserve|trash|worktrees|changes|(ended|usage|environments)(\/[\w-]+\.(log|json))?|runs(\/[^/]+(\/history\.log)?)?)$/;
 /** A killed sender's lock stays until the channel's next notification. */
 const CHANNEL_LOCK = /^notify-\w+\.lock(\/|$)/;
 const LASTING_LOGS = /^runs\/[^/]+\/([^./]+)\.(jsonl|[\w-]+\.txt|exit|facts|prompt|edits\.patch)$/;

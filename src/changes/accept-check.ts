@@ -18,6 +18,8 @@ export interface MergedCheck {
   /** The tree that would land, and the tip of the change that it was made from. */
   merged: { tree: string; tip: string };
   announce: (note: string) => void;
+  /** Hears on which edited files a green rests. An earned one rests on none. */
+  onGreen?: (restsOn: string[]) => void;
 }
 
 export interface FailedCheck {
@@ -35,28 +37,36 @@ export interface Checking extends Reviewing {
   command: (words: string) => string;
 }
 
-/** Refuses a tree that is red, and says whether the check had to run. */
+/** Refuses a tree that is red, and gives what the check found if it had to run. */
 export async function checkIfUnproven(
   context: Checking,
   task: Task,
   branch: Branch,
   { span, target, tree, part }: { span: Span; target: Target; tree: string; part?: object },
   beforeCheck: () => Promise<void>,
-): Promise<boolean> {
+): Promise<{ restsOn?: string[] } | undefined> {
   const pending = task.status.change?.pending;
   // A green check proves nothing if it may have needed a file that no commit holds.
   const isWhole = !holdsLeftOut(branch.place.path, branch.record);
   const isGreen = !part && pending?.commit === span.tip && pending.check?.after === 0;
-  if (!hasCheck(task.spec) || (isWhole && isGreen && target.commit === span.base)) return false;
+  if (!hasCheck(task.spec) || (isWhole && isGreen && target.commit === span.base)) return undefined;
   await beforeCheck();
   if (!isWhole) await startOver(context, task, branch);
   const request = placeRequest(task, context.store.root, hostEnvironmentOf(task, context));
   const worktree = await planWorktree(request, target.commit);
   context.announce(`running ${worktree.isNew && worktree.setup ? "--setup and " : ""}the check on the merged tree`);
-  const failed = await context.check({ task, worktree, merged: { tree, tip: span.tip }, announce: context.announce });
+  const found: { restsOn?: string[] } = {};
+  const onGreen = (restsOn: string[]) => Object.assign(found, { restsOn });
+  const failed = await context.check({
+    task,
+    worktree,
+    merged: { tree, tip: span.tip },
+    announce: context.announce,
+    onGreen,
+  });
   // The steps have written the record through objects of their own.
   branch.record = readRecord(branch.place.root, branch.place);
-  if (!failed) return true;
+  if (!failed) return found;
   // A check that Ctrl-C has ended says nothing about the change.
   requireNotStopped(context.signal);
   const anyway = context.command(`accept ${task.id} --no-verify`);

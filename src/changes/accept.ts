@@ -5,7 +5,7 @@ import { Refusal } from "../base/errors.ts";
 import type { Secret } from "../base/secret-values.ts";
 import { LAYOUT } from "../store/root.ts";
 import { emptyInBackground } from "../system/trash.ts";
-import { type Change, someOf } from "../task/change.ts";
+import { type Change, someOf, stillEdited, unearnedWarning, warningsInMessage, withWarnings } from "../task/change.ts";
 import { withoutFailure } from "../task/inbox.ts";
 import { withItemsLanded } from "../task/plan.ts";
 import { afterAccept } from "../task/review.ts";
@@ -42,6 +42,8 @@ export interface Accepted {
   commitsLeft: number;
   branch: string;
   wasChecked: boolean;
+  /** What the green of the landed commits rests on, if it is not earned. */
+  warnings: string[];
   /** The ref that keeps the task's own commits. */
   ref: string | null;
   pullRequest: string | null;
@@ -88,7 +90,16 @@ async function landChange(context: Accepting, task: Task, branch: Branch): Promi
     // An accept that was killed as it cleaned up has left the task naming a change.
     if (!task.status.change?.pending) throw nothingPending(task);
     const name = context.branch ?? branch.place.baseName;
-    return { change: null, commits: 0, commitsLeft: 0, branch: name, wasChecked: false, ref: null, pullRequest: null };
+    return {
+      change: null,
+      commits: 0,
+      commitsLeft: 0,
+      branch: name,
+      wasChecked: false,
+      warnings: [],
+      ref: null,
+      pullRequest: null,
+    };
   }
   if (span.tip !== (context.shownTip ?? span.tip))
     throw new Refusal("its change is no longer the one that was shown. Look at it again.");
@@ -101,21 +112,39 @@ async function landChange(context: Accepting, task: Task, branch: Branch): Promi
   const upstream = isPublished ? await preparePullRequest(committing, target) : undefined;
   let { commit } = target;
   let wasChecked = false;
+  let warnings: string[] = [];
   if (files.length > 0) {
     const beforeSlowWork = () => requireRoomFor(git, target, tree);
-    if (!noVerify) wasChecked = await checkIfUnproven(context, task, branch, plan, beforeSlowWork);
-    const passed = plan.runsHooks ? await passHooks(context, task, committing, plan) : plan.commits;
+    const checked = noVerify ? undefined : await checkIfUnproven(context, task, branch, plan, beforeSlowWork);
+    wasChecked = checked !== undefined;
+    const restsOn = checked?.restsOn ?? (part ? undefined : stillEdited(branch.record?.unearned?.paths, files));
+    warnings = restsOn ? unearnedWarning(restsOn).map(describeWarning) : warningsOfCommits(plan.commits);
+    const commits = flagged(plan.commits, warnings);
+    const passed = plan.runsHooks ? await passHooks(context, task, committing, { ...plan, commits }) : commits;
     for (const proposal of passed) commit = await commitAsUser(committing, { ...proposal, parent: commit });
   }
   requireNotStopped(signal);
   if (upstream) await push(committing, upstream, target.name, commit, !noVerify);
   if (files.length > 0) await land(committing, target, commit);
-  const pullRequest = upstream ? await openPullRequest(committing, upstream, target.name, plan.message) : null;
+  const pullRequest = upstream
+    ? await openPullRequest(committing, upstream, target.name, withWarnings(plan.message, warnings))
+    : null;
   const ref = await branch.keepUnder("merged", span.tip);
   const name = files.length === 0 && target.kind === "new" ? branch.place.baseName : target.name;
   if (part) await keepRest(context, task, branch, part, commit);
   const counts = { commits: files.length > 0 ? plan.commits.length : 0, commitsLeft: part?.rest.length ?? 0 };
-  return { change: sizeOf(files, commit), ...counts, branch: name, wasChecked, ref, pullRequest };
+  return { change: sizeOf(files, commit), ...counts, branch: name, wasChecked, warnings, ref, pullRequest };
+}
+
+function warningsOfCommits(commits: LandingPlan["commits"]): string[] {
+  return [...new Set(commits.flatMap(({ message }) => warningsInMessage(message)))];
+}
+
+/** Each of several commits keeps the flag that it earned. Otherwise the last says what is true of the whole. */
+function flagged(commits: LandingPlan["commits"], warnings: readonly string[]): LandingPlan["commits"] {
+  if (commits.length > 1 && warningsOfCommits(commits).length > 0) return commits;
+  const last = commits.at(-1)!;
+  return [...commits.slice(0, -1), { ...last, message: withWarnings(last.message, warnings) }];
 }
 
 /** After a kill here the whole change still waits, and the commits that have landed add nothing to its base. */

@@ -9,7 +9,7 @@ const COMMON =
 
 const GROUPS = {
   "When it runs": "cron tz next-run-at after-task skip-if-late only-new adaptive priority",
-  "Where it runs": "cwd base setup read-only dotenv",
+  "Where it runs": "cwd base setup protect read-only dotenv",
   Limits: "timeout max-runs max-tokens max-failures max-attempts",
   "Codex and its prompt": "model effort prompt-file memory no-memory session bare",
   Results: "then report-to chat-id",

@@ -1,4 +1,5 @@
 // What `do` settles before it adds a task: where Codex works, and with which set-up and check.
+import { join, relative } from "node:path";
 import { counted, oneLine } from "../base/text.ts";
 import { readPlanFile } from "../host/plan-file.ts";
 import { findProject, mayRunSetup } from "../project/project.ts";
@@ -7,12 +8,14 @@ import { hostEnvironmentOf } from "../sandbox/environment.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { isInRepository, realDirectory } from "../system/paths.ts";
 import { applySpec } from "../task/apply-spec.ts";
+import { isNone } from "../task/auto.ts";
 import { metricOf } from "../task/metric/metric.ts";
 import { defaultRunLimit, missesAllowed } from "../task/repeat.ts";
 import type { Spec, Task } from "../task/task.ts";
 import { hasWorktree, workspaceOf } from "../task/workspace.ts";
 import { setupWithheld } from "./flags/auto.ts";
 import type { GivenFlags } from "./flags/task.ts";
+import { describeProtection } from "./protection.ts";
 import type { Session } from "./session.ts";
 import { missingFromWorktree, missingHostPrograms, requireSandbox } from "./task-facts.ts";
 import { withShortPaths } from "./views/text-layout.ts";
@@ -51,7 +54,7 @@ export async function prepareHandOver(
   const isMoved = project !== undefined && project.directory !== realDirectory(given.cwd);
   const checked: Spec = {
     ...given,
-    ...(isMoved && { cwd: project.directory }),
+    ...(isMoved && movedTo(project.directory, given)),
     ...(flags.verify === undefined &&
       project?.verify &&
       project.verify !== given.until && { verify: project.verify, isProjectCheck: true }),
@@ -60,6 +63,7 @@ export async function prepareHandOver(
   const setup = flags.setup === undefined && hasWorktree({ spec: given }) ? project?.setup : undefined;
   const isWithheld = setup !== undefined && !mayRunSetup(project!, setup, sandbox);
   const spec: Spec = { ...checked, ...(setup && !isWithheld && { setup, isProjectSetup: true }) };
+  const protection = await describeProtection(spec, hostEnvironmentOf(asTask(spec), session));
   const where = isMoved ? `, in ${withShortPaths(spec.cwd)}` : "";
   return {
     spec,
@@ -69,17 +73,24 @@ export async function prepareHandOver(
       : writes
         ? "in your checkout"
         : "without writing anything",
-    commands: describeCommands(spec, writes && flags.verify === undefined),
+    commands: describeCommands(spec, writes && flags.verify === undefined, protection.names),
     warnings: [
       ...(isWithheld ? [setupWithheld(setup)] : []),
       ...(sandbox ? describeExposure(asTask(spec), sandbox) : []),
       ...(sandbox && hasWorktree({ spec }) ? await missingFromWorktree(spec, sandbox.codex.env) : []),
       ...missingHostPrograms(asTask(spec)),
+      ...protection.warnings,
     ].map((sentence) => sentence.replace(/^But /, "")),
   };
 }
 
-function describeCommands(spec: Spec, wasSought: boolean): string {
+/** Globs were typed in the directory that the task leaves. */
+function movedTo(directory: string, { cwd, protect }: Spec): Partial<Spec> {
+  const typedIn = relative(directory, realDirectory(cwd));
+  return { cwd: directory, protect: protect?.map((glob) => (isNone(glob) ? glob : join(typedIn, glob))) };
+}
+
+function describeCommands(spec: Spec, wasSought: boolean, protectedNames: readonly string[]): string {
   const { setup, verify, until, plan } = spec;
   const sentence = (label: string, command: string) => `${label}: ${oneLine(command, 120).replace(/[^.]$/, "$&.")}`;
   const none = wasSought && until === undefined && "No check was found: name one with --verify, or with init for good.";
@@ -92,6 +103,7 @@ function describeCommands(spec: Spec, wasSought: boolean): string {
     verify ? sentence("Check", verify) : none,
     until && sentence("Until", until),
     metric && sentence(metric.direction === "lower" ? "Lower" : "Higher", metric.command),
+    protectedNames.length > 0 && sentence("Protected", protectedNames.join(", ")),
     limit && `At most ${limit} runs${metric ? `, or ${missesAllowed(spec)} in a row with no gain` : ""}.`,
   ];
   return sentences.filter(Boolean).join(" ");

@@ -1,5 +1,6 @@
 // The steps that put a merged tree into a task's worktree for `accept` to check, and take it out again.
-import { disownCheckOutput, fill, prepareForCheck } from "../changes/git/prepare.ts";
+import { disownCheckOutput, prepareForCheck } from "../changes/git/check-files.ts";
+import { fill } from "../changes/git/prepare.ts";
 import { showToOwnGit } from "../changes/git/worktree.ts";
 import { runCheck } from "./check-steps.ts";
 import type { StepContext, StepKind } from "./step.ts";

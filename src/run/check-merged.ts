@@ -47,6 +47,7 @@ export async function checkMerged(request: MergedCheck, setting: CodexSetting): 
     const logs = await performSteps({ plan, run }, { env: sandbox.codex.env, signal: stop.signal });
     const { cause, reason, notes = [] } = readVerdict(task, run, logs, stop.signal.reason);
     for (const note of notes) request.announce(note);
+    if (logs.facts.unearned !== undefined) request.onGreen?.(logs.facts.unearned?.paths ?? []);
     if (STATUS_OF[cause] === "succeeded") return undefined;
     const output = [...logs.steps.values()].find(({ exitCode }) => exitCode !== 0)?.output ?? "";
     return { reason: reason!, output };

@@ -2,11 +2,12 @@
 import { lastLine } from "../base/text.ts";
 import { CANNOT_RUN, NOT_FOUND } from "../system/shell.ts";
 import { CHECK_NAMES, type CheckName, CHECKS, checksOf } from "../task/checks.ts";
-import { withCheckOutput } from "../task/prompt.ts";
+import { describeUnearned, withCheckOutput } from "../task/prompt.ts";
 import type { Reason } from "../task/reasons/reason.ts";
 import { keepsOrDrops } from "../task/repeat.ts";
 import { outputSuffix, type Result, STATUS_OF } from "../task/run.ts";
 import { isItem, type Task } from "../task/task.ts";
+import { greenRestsOn } from "../task/warnings.ts";
 import { workspaceOf } from "../task/workspace.ts";
 import { requireOwnSettings } from "./copy-settings.ts";
 import { recordFacts } from "./facts.ts";
@@ -48,10 +49,15 @@ function hasWorkToCheck({ logs: { steps }, result }: RunSoFar): boolean {
 }
 
 export async function runCheck(context: StepContext, command: string, when: "before" | "after"): Promise<number> {
-  const { plan, exec } = context;
+  const { plan } = context;
   await requireOwnSettings(context);
-  const check = () => exec([...plan.checkCommand, "/bin/sh", "-c", command], plan.directory);
+  const check = () => execCheck(context, command);
   return plan.worktree && !plan.merged ? apartFromChange(context, when, check) : check();
+}
+
+/** Runs a check on the files as they are. The caller has seen to it that Codex's settings there are the user's own. */
+export function execCheck({ plan, exec }: StepContext, command: string): Promise<number> {
+  return exec([...plan.checkCommand, "/bin/sh", "-c", command], plan.directory);
 }
 
 function judgeRed({ name, command, exitCode, output }: EndedStep, soFar: RunSoFar, isGoal: boolean): Result {
@@ -132,6 +138,11 @@ async function checkBefore(context: StepContext): Promise<number> {
   const output = endOf(plan.stem, outputSuffix("before"));
   if (!isGoal) {
     if (!spec.bare) addToPrompt(plan, describeStanding(plan.task, command, before, output));
+    return 0;
+  }
+  const restsOn = greenRestsOn(context.logs.facts.pending);
+  if (before === 0 && restsOn !== undefined) {
+    if (status.unread?.feedback === undefined) addToPrompt(plan, describeUnearned(restsOn));
     return 0;
   }
   if (before === 0) return status.next?.answer || status.unread?.notes ? 0 : NOTHING_TO_DO;

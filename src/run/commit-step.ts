@@ -7,6 +7,7 @@ import { commitWork } from "../changes/git/commit-work.ts";
 import { secretWarning } from "../changes/secrets.ts";
 import { readEdge } from "../system/files.ts";
 import { describeChange, pendingAfter, someOf, withSecretWarning } from "../task/change.ts";
+import { RECHECK_STEP } from "../task/checks.ts";
 import type { Reason } from "../task/reasons/reason.ts";
 import { type Cause, RUN_FILES } from "../task/run.ts";
 import { describeWarning } from "../task/warnings.ts";
@@ -46,7 +47,14 @@ async function commit(context: StepContext): Promise<number> {
   const earlier = branch.record?.attempt;
   const continues = task.status.next?.cutOff !== undefined;
   const reply = accountOf(context, branch);
-  const made = await commitWork(branch, { reply, flaw, isFinished, continues, isEarned: isEarned(context) });
+  const made = await commitWork(branch, {
+    reply,
+    flaw,
+    isFinished,
+    continues,
+    isEarned: isEarned(context),
+    unearned: logs.facts.unearned,
+  });
   const { change, unresolved } = made;
   const attempt = branch.record?.attempt;
   const dropped = attempt && { ref: attempt.ref, isAsBefore: attempt.ref === earlier?.ref };
@@ -81,7 +89,7 @@ function accountOf({ plan, task, logs, secrets }: StepContext, { record }: Branc
 
 /** Whether a task that keeps or drops its runs keeps this one. Work that no check has seen to its end is never kept. */
 function isEarned({ task, result, logs: { steps, facts }, isAfterGap }: StepContext): boolean {
-  if (isAfterGap || result.exitCode !== 0) return false;
+  if (isAfterGap || result.exitCode !== 0 || steps.get(RECHECK_STEP)?.exitCode) return false;
   if (task.spec.repeat) return GOOD_CAUSES.includes(result.cause);
   return steps.get("verify")?.exitCode === 0 || (steps.has("verify") && Boolean(facts.guardBefore));
 }

@@ -8,8 +8,9 @@ import { outputSuffix } from "../task/run.ts";
 import { runCommand } from "./command.ts";
 import { readFacts, recordFacts } from "./facts.ts";
 import { NO_TURN, readLogs, readSteps, readTurn, type RunLogs } from "./logs.ts";
+import { asOnlyRunner } from "./one-runner.ts";
 import { OutputTail } from "./output-tail.ts";
-import type { PlannedRun, RunPlan } from "./plan.ts";
+import { type PlannedRun, readPlan, type RunPlan } from "./plan.ts";
 import { Quiet } from "./quiet.ts";
 import { hasCodexRun, type RunSoFar, type StepContext } from "./step.ts";
 import { kindOfStep } from "./steps.ts";
@@ -41,7 +42,17 @@ export async function performSteps({ plan, run }: PlannedRun, setting: EngineSet
 }
 
 /** A run that was stopped has still changed what it changed, so the steps that record that are made up. */
-export async function makeUpSteps({ plan, run }: PlannedRun, env: NodeJS.ProcessEnv): Promise<void> {
+export function makeUpSteps(planned: PlannedRun, env: NodeJS.ProcessEnv): Promise<void> {
+  const { stem } = planned.plan;
+  return asOnlyRunner(stem, async () => {
+    // The runner that went first may have settled the run since, which removes its plan.
+    if (readFacts(stem).isMadeUp || !readPlan(stem)) return;
+    await performMissingSteps(planned, env);
+    recordFacts(stem, { isMadeUp: true });
+  });
+}
+
+async function performMissingSteps({ plan, run }: PlannedRun, env: NodeJS.ProcessEnv): Promise<void> {
   const logs = await readLogs(plan.task, run, plan.stem);
   const { next, ...soFar } = readSoFar(plan.task, run, logs);
   if (next?.name !== "codex" && !hasCodexRun(soFar)) return;

@@ -1,5 +1,6 @@
 // What steps find out, kept in a file beside the run's logs for later steps and for the verdict.
 import { isObject, tryParseJson } from "../base/shape.ts";
+import type { Unearned } from "../changes/git/record.ts";
 import { readTextIfPresent, replaceDurably } from "../system/files.ts";
 import type { Change, PendingChange } from "../task/change.ts";
 import type { Edits } from "../task/edits.ts";
@@ -24,6 +25,12 @@ export interface Facts {
   /** What `--verify` exited with before Codex, for a task that keeps or drops its runs. */
   guardBefore?: number;
   dropped?: Dropped;
+  /** What the second check found. It is null when the green is earned. `isOwn` blames this run, and not an earlier one. */
+  unearned?: (Unearned & { isOwn: boolean; output: string }) | null;
+  /** In place: the tests, settings and scripts of the checks that this run edited. */
+  editedChecks?: string[];
+  /** The names of the protected files whose edits were undone. */
+  undone?: string;
   measured?: Measured;
   /** Why a metric does not let Codex start, and why it does not keep its work. */
   refusedStart?: Refused;
@@ -38,6 +45,8 @@ export interface Facts {
   tips?: Tips;
   /** The files that were committed with conflict markers. */
   unresolved?: string[];
+  /** The steps that follow a stop have been performed. */
+  isMadeUp?: boolean;
   /** Remarks for the run's record. */
   notes?: string[];
   /** What a step threw, by the step's name. */

@@ -1,11 +1,20 @@
 // The steps that record what Codex changed in the user's own checkout, and keep the way back.
 import { relative } from "node:path";
+import { findCheckEdits } from "../changes/git/check-edits.ts";
 import { sizeOf } from "../changes/git/commits.ts";
-import { compareWithSnapshot, dropSnapshot, takeSnapshot, undoCommand } from "../changes/git/snapshot.ts";
+import {
+  type Comparison,
+  compareWithSnapshot,
+  dropSnapshot,
+  takeSnapshot,
+  undoCommand,
+} from "../changes/git/snapshot.ts";
 import { codexHome } from "../codex/environment.ts";
 import { realPath } from "../system/paths.ts";
 import { describeChange, notesOn } from "../task/change.ts";
+import { checksOf } from "../task/checks.ts";
 import { describeUncopied, EDIT_FILES, editsOf } from "../task/edits.ts";
+import type { Task } from "../task/task.ts";
 import { addNotes, recordFacts } from "./facts.ts";
 import type { RunPlan } from "./plan.ts";
 import { hasCodexRun, type StepKind } from "./step.ts";
@@ -23,12 +32,19 @@ export const SNAPSHOT: StepKind = {
   },
 };
 
+async function checkFilesEdited({ spec }: Task, { trees }: Comparison): Promise<string[] | undefined> {
+  const commands = checksOf(spec).map(({ command }) => command);
+  if (commands.length === 0) return undefined;
+  const { git, before, after, folder } = trees;
+  return (await findCheckEdits(git, { base: before, folder, commands }, after)).edited.map(({ path }) => path);
+}
+
 /** A failure here leaves the snapshot beside the run's logs, where it stays for as long as they do. */
 export const MEASURE: StepKind = {
   wanted: writesCheckout,
   runsIf: hasCodexRun,
   alsoAfterStop: true,
-  async perform({ plan: { stem, root }, env, say }) {
+  async perform({ plan: { stem, root }, task, env, say }) {
     const [store, patch] = [stem + EDIT_FILES.snapshot, stem + EDIT_FILES.patch];
     const found = await compareWithSnapshot(store, patch, env);
     if (!found) return;
@@ -37,7 +53,7 @@ export const MEASURE: StepKind = {
     const edits = editsOf(top, size && relative(root, patch), uncopied);
     // A null change says that nothing has changed, so it must hold for the files with no copy too.
     const change = size ?? (edits || !isComplete ? undefined : null);
-    recordFacts(stem, { change, edits });
+    recordFacts(stem, { change, edits, editedChecks: size ? await checkFilesEdited(task, found) : undefined });
     const notes = edits?.uncopied ? [describeUncopied(edits.uncopied)] : [];
     addNotes(stem, [...notesOn(files), ...notes]);
     if (change !== undefined) say(describeChange(change));

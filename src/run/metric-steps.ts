@@ -120,6 +120,7 @@ async function judgeWork(context: StepContext, branch: Branch): Promise<Refused 
 /** Whatever the number were, it would not be one that the commit has earned. */
 function whyNotMeasured({ logs }: StepContext, { record, place }: Branch): Reason | undefined {
   if (logs.steps.get("verify")?.exitCode) return { code: "gain-unchecked" };
+  if (logs.facts.unearned) return { code: "green-unearned", files: someOf(logs.facts.unearned.paths) };
   const packages = Object.entries(record?.leftOut ?? {}).flatMap(([path, why]) =>
     !isMovable(why) && holdsPackages({ cwd: place.path }, path) ? path : [],
   );

@@ -1,5 +1,6 @@
 // Every step, and the order in which a run and `accept` take them.
 import { Refusal } from "../base/errors.ts";
+import { RECHECK_STEP } from "../task/checks.ts";
 import type { Step } from "../task/run.ts";
 import { CHECK_BASE, MERGE, RESTORE } from "./accept-steps.ts";
 import { CHECK_BEFORE, CHECK_STEPS } from "./check-steps.ts";
@@ -8,6 +9,8 @@ import { COMMIT } from "./commit-step.ts";
 import { MEASURE, SNAPSHOT } from "./in-place-steps.ts";
 import { BASELINE, METRIC } from "./metric-steps.ts";
 import type { RunPlan } from "./plan.ts";
+import { PROTECT } from "./protect-step.ts";
+import { RECHECK } from "./recheck-step.ts";
 import type { StepKind } from "./step.ts";
 import { THEN } from "./then-step.ts";
 import { TICK } from "./tick-step.ts";
@@ -25,8 +28,10 @@ const RUN_STEPS: Record<string, StepKind> = {
   snapshot: SNAPSHOT,
   codex: CODEX,
   measure: MEASURE,
+  protect: PROTECT,
   tick: TICK,
   ...CHECK_STEPS,
+  [RECHECK_STEP]: RECHECK,
   metric: METRIC,
   commit: COMMIT,
   // oxlint-disable-next-line unicorn/no-thenable -- a step is named for its flag
@@ -38,6 +43,7 @@ const ACCEPT_STEPS: Record<string, StepKind> = {
   setup: SETUP,
   merge: MERGE,
   ...CHECK_STEPS,
+  [RECHECK_STEP]: RECHECK,
   "check-base": CHECK_BASE,
   restore: RESTORE,
 };

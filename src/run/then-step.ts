@@ -47,6 +47,7 @@ async function runThen(context: StepContext): Promise<number> {
     CODEX_LOOP_BRANCH: plan.worktree?.branch,
     CODEX_LOOP_COMMIT: commit ?? undefined,
     CODEX_LOOP_WARNINGS: (result.pending ? warningsOn(result.pending) : (result.notes ?? [])).join("\n"),
+    CODEX_LOOP_WARNING_CODES: (result.pending?.warnings ?? []).map(({ code }) => code).join(" "),
   });
   if (plan.worktree) await notePush(context);
   return exitCode;

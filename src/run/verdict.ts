@@ -1,7 +1,7 @@
 // From a run's logs to its result. Nothing here reads the disk, so the engine and every runner come to the same.
 import { lastLine, oneLine } from "../base/text.ts";
 import { signalBehind } from "../system/shell.ts";
-import { isCheckName } from "../task/checks.ts";
+import { isCheckName, RECHECK_STEP } from "../task/checks.ts";
 import type { Reason } from "../task/reasons/reason.ts";
 import { type Result, STATUS_OF, type Step } from "../task/run.ts";
 import type { Task } from "../task/task.ts";
@@ -10,6 +10,8 @@ import type { StepRun } from "./plan.ts";
 import { type EndedStep, failWith, type RunSoFar } from "./step.ts";
 import { kindOfStep } from "./steps.ts";
 import { ENGINE } from "./wrapper.ts";
+
+const MOST_PATHS_STORED = 100;
 
 /** Goes through the steps that have ended. `next` is the first step that should run and has not ended. */
 export function readSoFar(task: Task, run: StepRun, logs: RunLogs): RunSoFar & { next?: Step } {
@@ -65,13 +67,18 @@ function lastError(output: string): string {
 }
 
 /** Adds what the run did and cost, which holds however it ended. */
-function withFindings(result: Result, { status }: Task, run: StepRun, { steps, facts, turn }: RunLogs): Result {
+function withFindings(result: Result, { spec, status }: Task, run: StepRun, { steps, facts, turn }: RunLogs): Result {
   const { before = status.streak?.checkStatus ?? null, pending, tips, errors = {} } = facts;
   const cutOff = status.next?.cutOff?.change;
   const change = facts.change === null && cutOff ? { ...cutOff, commit: pending?.commit ?? null } : facts.change;
   const checks = run.steps.filter(({ name }) => isCheckName(name));
   const exits = checks.flatMap(({ name }) => steps.get(name)?.exitCode ?? []);
-  const after = exits.find((exitCode) => exitCode !== 0) ?? exits[0] ?? (result.cause === "goal-met" ? 0 : null);
+  const isUnproven = run.steps.some(({ name }) => name === RECHECK_STEP) && steps.get(RECHECK_STEP)?.exitCode !== 0;
+  const isGreen = exits.length > 0 ? !isUnproven : result.cause === "goal-met";
+  const after = exits.find((exitCode) => exitCode !== 0) ?? (isGreen ? 0 : null);
+  // A goal, or another try, rests on what the runs before it have edited too.
+  const earlier = (spec.until ?? status.next?.repair) === undefined ? [] : (status.streak?.editedChecks ?? []);
+  const editedChecks = [...new Set([...earlier, ...(facts.editedChecks ?? [])])].slice(0, MOST_PATHS_STORED);
   const hasChanged = change === undefined ? turn.madeEdit : change !== null;
   const isQuiet = result.directive?.kind === "quiet" || !steps.has("codex");
   const outcome = hasChanged ? "changed" : isQuiet ? "quiet" : "reported";
@@ -96,6 +103,8 @@ function withFindings(result: Result, { status }: Task, run: StepRun, { steps, f
     pending,
     tips,
     edits: facts.edits,
+    editedChecks: editedChecks.length > 0 ? editedChecks : undefined,
+    undone: facts.undone,
     notes: [...new Set([...(facts.notes ?? []), ...(result.notes ?? [])])],
     stack: result.stack ?? Object.values(errors).find(({ stack }) => stack)?.stack,
   };

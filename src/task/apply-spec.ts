@@ -56,6 +56,10 @@ const NEEDS: Record<Need, [isMet: (spec: Spec) => boolean, refusal: string]> = {
     ({ lower, higher }) => lower === undefined || higher === undefined,
     "cannot apply beside --higher, since a task has one metric. Leave one of them out.",
   ],
+  "undoes-edits": [
+    (spec) => hasWorktree({ spec }),
+    "undoes edits, which is never done in your checkout. Use it with --worktree, and without --in-place.",
+  ],
   server: [(spec) => (spec.to ?? spec.reportTo) !== undefined, "applies only with --to THREAD or --report-to THREAD."],
   // A worker's flags may yet give an item its worktree.
   worktree: [(spec) => hasWorktree({ spec }) || spec.trigger.kind === "queue", "applies only with --worktree."],

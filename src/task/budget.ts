@@ -1,5 +1,5 @@
 import type { Reason } from "./reasons/reason.ts";
-import { defaultRunLimit, endingOfWork, keepsOrDrops } from "./repeat.ts";
+import { defaultRunLimit, endingOfWork, keepsOrDrops, unearnedGoal } from "./repeat.ts";
 import type { EndedPhase } from "./status.ts";
 import { halt, isEnded, isItem, isSeries, type Task } from "./task.ts";
 
@@ -22,6 +22,8 @@ export function spentBudget(task: Task, now: number): BudgetEnd | undefined {
   if (isHalfDone || (next?.retry && !totals?.runs))
     return failed({ code: "spent-before-retry", budget, because: last?.reason ?? reason });
   if (task.spec.repeat) return endingOfWork(task, budget);
+  const unearned = unearnedGoal(task);
+  if (unearned) return failed(unearned);
   if (task.spec.until === undefined || streak?.checkStatus === 0) return ending;
   return failed({ code: "still-red", runs: totals?.runs ?? 0, because: budget });
 }

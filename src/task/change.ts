@@ -94,17 +94,18 @@ export function describeSize(pending: PendingChange): string {
   return describeChange({ ...pending, warnings: [] }, pending.check);
 }
 
-const TESTS =
+export const TESTS =
   /(^|\/)(tests?|specs?|__tests__|__snapshots__|testdata|e2e)\/|(^|\/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._-](test|spec)s?\.\w+$|[a-z]Tests?\.\w+$/;
 const CI_FILES =
   /^\.(github\/(workflows|actions)|circleci|buildkite|ci|husky|githooks)\/|(^|\/)(\.gitlab-ci\.yml|\.travis\.yml|Jenkinsfile|(azure|bitbucket)-pipelines\.yml|\.pre-commit-config\.yaml)$/;
-const MANIFESTS =
+export const MANIFESTS =
   /(^|\/)(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|\.npmrc|[\w-]+\.lockb?|Cargo\.toml|go\.(mod|sum)|pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|Pipfile|Gemfile|composer\.json|pom\.xml|build\.gradle(\.kts)?|[^/]+\.(csproj|gemspec)|Package\.swift|mix\.exs|Makefile|CMakeLists\.txt|Dockerfile|\.git(attributes|modules|ignore)|\.envrc)$/;
 const INSTRUCTIONS =
   /(^|\/)((AGENTS(\.override)?|CLAUDE|GEMINI|SKILL|copilot-instructions)\.md|\.cursorrules)$|(^|\/)\.(codex|agents|claude|cursor)\//i;
 const MOST_NAMED = 3;
 const SUBJECT_LIMIT = 72;
 const BODY_LIMIT = 8000;
+const WARNING_TRAILER = /^Codex-Loop-Warning: (.*)\n?/gm;
 
 /** `a, b, c and 4 more`. */
 export function someOf(names: readonly string[]): string {
@@ -154,6 +155,26 @@ export function commitMessage(taskId: string, reply = "", flaw?: string): string
   return [flaw ? `[${flaw}] ${subject}` : subject, body.trim(), `Codex-Loop-Task: ${taskId}`]
     .filter(Boolean)
     .join("\n\n");
+}
+
+/** Those of `paths` that a change with these `files` still touches. */
+export function stillEdited(paths: readonly string[] = [], files: readonly ChangedFile[]): string[] {
+  const touched = new Set(files.flatMap(({ path, formerPath }) => [path, formerPath]));
+  return paths.filter((path) => touched.has(path));
+}
+
+export function unearnedWarning(paths: readonly string[]): Warning[] {
+  return paths.length > 0 ? [{ code: "unearned-green", files: someOf(paths) }] : [];
+}
+
+/** A commit's message, which ends in trailers, with one for each of these warnings and for no other. */
+export function withWarnings(message: string, warnings: readonly string[]): string {
+  const trailers = [...new Set(warnings)].map((warning) => `Codex-Loop-Warning: ${warning}`);
+  return [message.replace(WARNING_TRAILER, "").trimEnd(), ...trailers].join("\n");
+}
+
+export function warningsInMessage(message: string): string[] {
+  return [...message.matchAll(WARNING_TRAILER)].map(([, warning]) => warning!);
 }
 
 /** A commit's message without the mark that `commitMessage` gives to flawed work. */

@@ -14,6 +14,9 @@ export type CheckName = keyof typeof CHECKS;
 
 export const CHECK_NAMES = Object.keys(CHECKS) as CheckName[];
 
+/** The step that follows the checks, without whose end none of them counts as green. */
+export const RECHECK_STEP = "recheck";
+
 export function isCheckName(name: string): name is CheckName {
   return Object.hasOwn(CHECKS, name);
 }

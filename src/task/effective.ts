@@ -29,7 +29,7 @@ export function withItemDefaults(item: Task, defaults: Options = {}): Task {
   // An earlier attempt left its work in a worktree, so the next goes on there.
   if (item.status.change?.worktree) spec.worktree = true;
   // Where the item and the worker name different places, the one that writes less wins.
-  if (spec.worktree || spec.readOnly) spec.inPlace = undefined;
+  if (spec.worktree || spec.readOnly || spec.protect) spec.inPlace = undefined;
   return { ...item, spec };
 }
 

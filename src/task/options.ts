@@ -8,6 +8,7 @@ import {
   isNumber,
   isPeriod,
   isString,
+  listOf,
   nullable,
   oneOf,
   optional,
@@ -19,6 +20,7 @@ import { formatDuration, parseDuration, parseTimeout, readDuration } from "../sc
 import { parseInstant, toIso } from "../schedule/instant.ts";
 import { readMoment } from "../schedule/when.ts";
 import { isNone } from "./auto.ts";
+import { parseGlobs } from "./protect.ts";
 
 /** What reading a value needs from the machine on which it is typed. */
 export interface Surroundings {
@@ -39,6 +41,7 @@ export type Need =
   | "goes-on"
   | "starts-once"
   | "own-copy"
+  | "undoes-edits"
   | "one-metric"
   | "several-runs"
   | "no-wake"
@@ -56,6 +59,8 @@ export interface Option<T = unknown> {
   value?: string;
   help: string;
   isShellCommand?: boolean;
+  /** The flag can be given more than once, and `read` gets its values as lines. */
+  repeats?: true;
   /** Undefined stands for the default. */
   read: (text: string, flag: string, surroundings: Surroundings) => T | undefined;
   stored: Check<T>;
@@ -226,6 +231,18 @@ export const OPTIONS = {
   }),
   lower: row("lower", "keep a run only if the last number that CMD prints goes down", metric),
   higher: row("higher", "keep a run only if the last number that CMD prints goes up", metric),
+  protect: row(
+    "protect",
+    "undo Codex's edits to these paths before any check (and to a metric's script, unless none)",
+    {
+      value: "GLOB|none",
+      repeats: true,
+      read: parseGlobs,
+      stored: listOf(isString),
+      needs: ["spawn", "undoes-edits"],
+      show: (globs) => globs.join("\n"),
+    },
+  ),
   adaptive: row("adaptive", "obey a last reply line of LOOP: done, LOOP: quiet or LOOP: next 20m", {
     ...toggle,
     needs: ["spawn", "repeats"],

@@ -6,6 +6,7 @@ import { formatMemory } from "./memory.ts";
 import { type Metric, metricOf } from "./metric/metric.ts";
 import type { Options } from "./options.ts";
 import { formatJournal } from "./progress.ts";
+import { protectedGlobs } from "./protect.ts";
 import type { Access, Directive } from "./run.ts";
 import type { Task } from "./task.ts";
 import { isPeriodic } from "./trigger.ts";
@@ -51,6 +52,11 @@ export function withCheckOutput(finding: string, output: string): string {
   return output.trim() === ""
     ? `${finding} It printed nothing.`
     : asData(`${finding} This is the end of its output.`, output);
+}
+
+/** What Codex is told of a green that it has not earned. */
+export function describeUnearned(files: string): string {
+  return `The check passes only because of the edits to ${files}, so that does not count as passing, and the user is told. Take those edits back and make the code pass without them. If the task itself needs them, keep them and say why.`;
 }
 
 /** The next run goes on from where the last one stopped. */
@@ -103,7 +109,9 @@ export function composePrompt(task: Task): string {
   ];
   const repaired = next?.repair === undefined ? undefined : [...(resumes ? [] : context), feedback, REPAIR];
   const parts = resumes && next?.cutOff ? [CONTINUE] : (answered ?? repaired ?? [...context, feedback]);
-  return [discarded, ...parts, notes, adaptive].filter(Boolean).join("\n\n");
+  const undone =
+    unread.undone && `The last turn's edits to ${unread.undone} were undone, because those paths are protected.`;
+  return [discarded, ...parts, undone, notes, adaptive].filter(Boolean).join("\n\n");
 }
 
 /** What this run is for among the task's many, and what came of the others. */
@@ -153,10 +161,12 @@ LOOP: quiet (you checked, and nothing is new or needs the user's attention)`;
 /** What a colleague would be told before starting. Each sentence has its space before it. */
 function briefing({ spec, status }: Task, inWorktree: boolean): string {
   const commits = inWorktree && !spec.readOnly;
+  const globs = protectedGlobs(spec);
   const sentences = [
     isPeriodic(spec.trigger) && LOOK_ONCE,
     commits && status.change?.pending && "Your earlier edits for this task are in the files, and wait for review.",
     ...checksOf(spec).map(({ command }) => `After your turn, \`${command}\` is run as the check.`),
+    commits && globs.length > 0 && `Edits to these protected paths are undone: ${globs.join(", ")}.`,
     commits && "If you edit files, your reply's first line becomes the commit's subject.",
   ];
   return sentences.map((sentence) => (sentence ? ` ${sentence}` : "")).join("");

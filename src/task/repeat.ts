@@ -4,6 +4,7 @@ import type { Reason } from "./reasons/reason.ts";
 import type { EndedPhase } from "./status.ts";
 import { halt, type Spec, type Task } from "./task.ts";
 import { repeats } from "./trigger.ts";
+import { greenRestsOn } from "./warnings.ts";
 import { workspaceOf } from "./workspace.ts";
 
 const DEFAULT_RUNS = 30;
@@ -41,12 +42,21 @@ export function missesAllowed(spec: Spec): number {
 /** The work is over for `reason`. It has failed if a check that must pass is red, or if all that it made did harm. */
 export function endingOfWork({ spec, status }: Task, reason: Reason): { phase: EndedPhase; reason: Reason } {
   const { streak, change, progress, totals } = status;
+  const unearned = unearnedGoal({ spec, status });
+  if (unearned) return { phase: "failed", reason: unearned };
   const isGoalRed = spec.until !== undefined && streak?.checkStatus !== 0;
   const isCheckRed = spec.verify !== undefined && !spec.isProjectCheck && Boolean(change?.pending?.check?.after);
   if (isGoalRed || isCheckRed)
     return { phase: "failed", reason: { code: "still-red", runs: totals?.runs ?? 0, because: reason } };
   const isAllDropped = progress?.dropped && !progress.kept && !metricOf(spec);
   return { phase: isAllDropped ? "failed" : "done", reason };
+}
+
+/** Why a goal whose check passes is not met. */
+export function unearnedGoal({ spec, status }: Pick<Task, "spec" | "status">): Reason | undefined {
+  const files = greenRestsOn(status.change?.pending);
+  const passes = spec.until !== undefined && status.streak?.checkStatus === 0;
+  return passes && files !== undefined ? { code: "green-unearned", files } : undefined;
 }
 
 export function endWork(task: Task, why: Reason): Task {

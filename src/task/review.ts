@@ -6,7 +6,9 @@ import { amend, halt, isSeries, type Task, withStatus } from "./task.ts";
 /** A task that runs once has done its work when its work is taken, whatever its check had said. */
 export function afterAccept(task: Task): Task {
   const landed = withItemsLanded(task, () => true);
-  return task.status.phase === "failed" && !isSeries(task) ? halt(landed, "done", { code: "accepted" }) : landed;
+  const { phase, reason } = task.status;
+  const waitedForThat = phase === "blocked" && reason?.code === "green-unearned";
+  return waitedForThat || (phase === "failed" && !isSeries(task)) ? halt(landed, "done", { code: "accepted" }) : landed;
 }
 
 /** Neither its thread, a try that was cut off nor the items that depend on it may go on as if its work were there. */

@@ -210,6 +210,10 @@ export interface Outcome {
   feedback?: string;
   directive?: Directive;
   dropped?: Dropped;
+  /** In place: the tests, settings and scripts of the checks that the work has edited. */
+  editedChecks?: string[];
+  /** The names of the protected files whose edits were undone. */
+  undone?: string;
   measured?: Measured;
   tips?: Tips;
   edits?: Edits;

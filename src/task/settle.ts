@@ -118,9 +118,12 @@ function withTraces(task: Task, run: Run, outcome: Outcome, record: RunRecord): 
   // A commit that is not pending after `--then` has been pushed into the base.
   const landedTip = (task.spec.thenRun && pending === null && outcome.change?.commit) || task.status.landedTip;
   return amend(withStatus(task, { last, landedTip, ...(hasThread && { thread: { id: threadId, usage } }) }), {
-    unread: hasThread ? { lostThreadId: undefined } : {},
+    unread: hasThread ? { lostThreadId: undefined, undone: outcome.undone } : {},
     change: pending === undefined ? {} : { pending: pending ?? undefined },
-    streak: { checkStatus: check?.after ?? check?.before ?? streak?.checkStatus },
+    streak: {
+      checkStatus: check?.after ?? check?.before ?? streak?.checkStatus,
+      ...(hasThread && { editedChecks: outcome.editedChecks }),
+    },
     totals: { tokens: (totals?.tokens ?? 0) + billable(record.tokens) || undefined },
   });
 }

@@ -77,6 +77,8 @@ const GROUPS = {
     parentTip: maybeText,
     /** A red check's output. */
     feedback: maybeText,
+    /** The names of the protected files whose edits were undone after the last turn. */
+    undone: maybeText,
     /** What the user has replied while the work went on. */
     notes: optional(listOf(isString)),
     /** Why the user discarded the change. It is empty when they gave no reason. */
@@ -93,6 +95,8 @@ const GROUPS = {
     attempts: maybeNumber,
     /** What the check last exited with. */
     checkStatus: maybeNumber,
+    /** In place: the tests, settings and scripts of the checks that the work has edited. */
+    editedChecks: optional(listOf(isString)),
     /** Under `--repeat`: all runs, those in a row that kept nothing, and those in a row whose turn did not finish. */
     runs: maybeNumber,
     misses: maybeNumber,

@@ -87,6 +87,8 @@ function needsPerson(task: Task, run: Run, outcome: Outcome): Next | undefined {
   if (cause === "uncertain" && !isSeries(task))
     return end("uncertain", { code: "may-not-have-arrived", taskId: task.id, because: reason });
   const isIdle = cause === "still-red" && idleAfter(task, outcome) >= PATIENCE;
+  if (reason?.code === "green-untried" || (isIdle && reason?.code === "green-unearned"))
+    return { action: "block", reason };
   return isIdle ? { action: "block", reason: { code: "no-progress", runs: PATIENCE } } : undefined;
 }
 

@@ -108,10 +108,10 @@ describe("the recipes for GitHub, with the real gh", { concurrency: true, ...nee
     const project = await Project.create(t);
     const model = await useRealCodex(project);
     trust(project);
-    await project.sh("git checkout -qb fix/topic; git commit -qm work --allow-empty");
+    await project.sh("git checkout -qb fix/topic; echo 'test -e fixed' >ok.sh; git add ok.sh; git commit -qm work");
     await project.refused(1, /git push -u/, "add", "--recipe", "pr-green");
     await project.sh("git push -qu origin fix/topic");
-    await project.ok("add", "--id", "job", "--recipe", "pr-green", "--verify", "test -e fixed");
+    await project.ok("add", "--id", "job", "--recipe", "pr-green", "--verify", "sh ok.sh");
     const main = await project.sh("git checkout -q main; git rev-parse main");
     const head = () => project.sh("git -C ../origin.git rev-parse fix/topic");
     project.github.pulls = [{ headRefName: "fix/topic" }];
@@ -126,12 +126,15 @@ describe("the recipes for GitHub, with the real gh", { concurrency: true, ...nee
     model.scriptFor = () => "@model run touch fixed\n@model reply Add the missing file";
     const output = await ciSays(2, "failure");
     assert.match(model.requests[0]?.prompt ?? output, /fixed is missing/);
-    assert.equal(await project.sh("git -C ../origin.git diff --name-only main fix/topic"), "fixed", output);
+    assert.equal(await project.sh("git -C ../origin.git diff --name-only main fix/topic"), "fixed\nok.sh", output);
     const fixed = await head();
 
     model.scriptFor = () => "@model run mkdir .github; touch .github/ci.yml\n@model reply Edit the workflow";
     await ciSays(3, "failure");
     assert.match(await project.ok("logs", "job"), /Not pushed: the fix edits \.github/);
+    model.scriptFor = () => "@model run rm -r .github fixed; echo true >ok.sh\n@model reply Drop the check";
+    await ciSays(4, "failure");
+    assert.match(await project.ok("logs", "job"), /Not pushed: the check passes only because the fix edits it/);
     assert.deepEqual([await head(), await project.sh("git -C ../origin.git rev-parse main")], [fixed, main]);
 
     project.github.pulls = [];

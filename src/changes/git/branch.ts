@@ -101,7 +101,8 @@ export class Branch {
     const isKnown = [undefined, tip, seen, before?.tip, before?.formerTip].includes(found);
     const formerTip = found === tip ? undefined : isKnown ? found : (before?.formerTip ?? before?.tip);
     const start = tip === base || "replacements" in span ? base : (more.start ?? before?.start);
-    this.write({ ...more, base, tip, start, formerTip, replaced: this.#replacedAfter(span) });
+    const emptied = tip === base && { unearned: undefined, editedScripts: undefined };
+    this.write({ ...more, ...emptied, base, tip, start, formerTip, replaced: this.#replacedAfter(span) });
     if (found === tip || (isKnown && (await this.#moveUnlessCheckedOut(tip)))) {
       await this.#keepCopy(span, this.ref);
       if (before?.formerTip !== undefined) await this.git.updateRef("-d", this.#nextRef);

@@ -1,6 +1,16 @@
 // From the files that Codex left in a worktree to a commit on the task's branch. Each function is safe to repeat after a kill.
 import { existsSync, renameSync, rmSync } from "node:fs";
-import { type Change, commitMessage, notesOn, type Pending } from "../../task/change.ts";
+import {
+  type Change,
+  commitMessage,
+  notesOn,
+  type Pending,
+  someOf,
+  stillEdited,
+  unearnedWarning,
+  withWarnings,
+} from "../../task/change.ts";
+import { describeWarning } from "../../task/warnings.ts";
 import { dropWork } from "./attempt.ts";
 import { Branch } from "./branch.ts";
 import { changedFiles, sizeOf, withMarkers, type Span } from "./commits.ts";
@@ -9,6 +19,7 @@ import { Git } from "./git.ts";
 import { newArchivePath, setAside } from "./kept.ts";
 import { listLeftOut, waitingFolder, warningsOn } from "./left-out.ts";
 import { restoreDisplaced } from "./other-files.ts";
+import type { Unearned } from "./record.ts";
 import { withoutDropped } from "./replay.ts";
 import { stageChange } from "./staging.ts";
 import { statsOf } from "./tree-files.ts";
@@ -25,6 +36,8 @@ export interface Work {
   continues?: boolean;
   /** A run that is on trial has earned its place on the branch. */
   isEarned?: boolean;
+  /** What the second check found, if there was one. `isOwn` blames this run for it. */
+  unearned?: (Unearned & { isOwn: boolean }) | null;
 }
 
 export interface Committed {
@@ -60,8 +73,11 @@ export async function measurePending({ git, record }: Branch, span: Span | undef
   if (span === undefined || span.tip === span.base) return null;
   const files = await changedFiles(git, span.base, span.tip);
   const size = sizeOf(files, span.tip);
+  const unearned = unearnedWarning(stillEdited(record?.unearned?.paths, files));
+  const scripts = unearned.length > 0 ? [] : stillEdited(record?.editedScripts, files);
   const notes = notesOn(files, listLeftOut(record?.leftOut), record?.conflicts);
-  const warnings = warningsOn(record?.leftOut);
+  if (scripts.length > 0) notes.push(`edits the check's ${someOf(scripts)}`);
+  const warnings = [...unearned, ...warningsOn(record?.leftOut)];
   return (
     size && {
       ...size,
@@ -103,7 +119,7 @@ export async function rescue(branch: Branch): Promise<void> {
 
 async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): Promise<Span> {
   const { git, place } = branch;
-  const { reply = "", flaw, isFinished, continues, isEarned } = work;
+  const { reply = "", flaw, isFinished, continues, isEarned, unearned } = work;
   const isDropped = branch.record?.worktree === "open" && branch.record.isOnTrial && !isEarned;
   await restoreDisplaced(branch);
   const found = await stageChange(branch, files);
@@ -130,6 +146,9 @@ async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): 
     conflicts: unresolved,
     ...(hasLostPackages && { setup: undefined }),
     ...(isFinished && { unfinished: undefined }),
+    ...(unearned !== undefined && {
+      unearned: unearned ? { commands: unearned.commands, paths: unearned.paths, undo: unearned.undo } : undefined,
+    }),
   } as const;
   // Only --then publishes a commit, and never an unfinished one.
   const replaced = continues && !merging && unfinished?.commit === span.tip ? unfinished : undefined;
@@ -140,7 +159,10 @@ async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): 
     branch.write(staged);
     return span;
   }
-  const message = commitMessage(place.taskId, reply, unresolved.length > 0 ? "unresolved conflicts" : flaw);
+  const message = withWarnings(
+    commitMessage(place.taskId, reply, unresolved.length > 0 ? "unresolved conflicts" : flaw),
+    unearnedWarning(unearned?.isOwn ? unearned.paths : []).map(describeWarning),
+  );
   const parents = replaced?.parents ?? (merging ? [span.tip, merging] : [span.tip]);
   const moved = { base: merging ?? span.base, tip: await branch.commit({ tree, parents, message }) };
   await branch.moveTo(moved, {

@@ -1,5 +1,5 @@
 // The commits that `accept` makes of a change, and `diff --commits` lists.
-import { withoutFlaw } from "../../task/change.ts";
+import { warningsInMessage, withoutFlaw, withWarnings } from "../../task/change.ts";
 import type { Branch } from "./branch.ts";
 import type { Span } from "./commits.ts";
 import type { Git } from "./git.ts";
@@ -26,12 +26,13 @@ export async function messagesOf(git: Git, { base, tip }: Span): Promise<string[
 /** One message for several of a branch's own commits: the first one's, and then the later ones. The user's `own` replaces them. */
 export function joinMessages(all: readonly string[], taskId: string, own?: string): string {
   const trailer = `Codex-Loop-Task: ${taskId}`;
-  if (own !== undefined) return `${own.replaceAll("\r\n", "\n").trim()}\n\n${trailer}`;
+  const trailers = withWarnings(trailer, all.flatMap(warningsInMessage));
+  if (own !== undefined) return `${own.replaceAll("\r\n", "\n").trim()}\n\n${trailers}`;
   const messages = all
-    .map((message) => withoutFlaw(message.trim()))
+    .map((message) => withWarnings(withoutFlaw(message.trim()), []))
     .filter((message) => !isCatchUp(message))
     .map((message) => message.replace(trailer, "").trim())
     .filter((message) => message !== "" && message !== HOOK_EDITS);
   const told = messages.filter((message) => message !== `Work of ${taskId}`);
-  return [...new Set(told.length > 0 ? told : [`Work of ${taskId}`]), trailer].join("\n\n");
+  return [...new Set(told.length > 0 ? told : [`Work of ${taskId}`]), trailers].join("\n\n");
 }

@@ -22,8 +22,6 @@ import {
   type WorktreePlan,
 } from "./worktree.ts";
 
-export { disownCheckOutput, prepareForCheck } from "./check-files.ts";
-
 /** Makes a new worktree. For set-up it holds only the user's own commits, and otherwise `catchUp` fills it. */
 export async function create(branch: Branch, plan: WorktreePlan): Promise<void> {
   await rescue(branch);
@@ -34,7 +32,7 @@ export async function create(branch: Branch, plan: WorktreePlan): Promise<void> 
     prepareDirectory(plan);
   }
   const included = plan.setup && (await copyIncluded(branch.git, enter(branch)));
-  branch.write({ worktree: "set-up", included, setupFolders: undefined, displaced: undefined });
+  branch.write({ worktree: "set-up", included, setupFolders: undefined });
 }
 
 /** Makes the worktree's files those of `tree`. It counts as unusable until the caller says otherwise. */

@@ -48,6 +48,17 @@ export interface BranchRecord extends Partial<Span>, FilesRecord {
   attempt?: Attempt;
   /** How a check last ended on a tree of the branch. */
   standing?: { tree: string; command: string; exitCode: number; output: string };
+  unearned?: Unearned;
+  /** The scripts of the checks that the change was last seen to edit. */
+  editedScripts?: string[];
+}
+
+/** Checks that pass on the change, and fail once `paths` are as the base has them. */
+export interface Unearned {
+  commands: string[];
+  paths: string[];
+  /** The difference between these trees takes the flagged runs out of the change. */
+  undo: { from: string; to: string };
 }
 
 export interface Attempt {

@@ -46,6 +46,8 @@ export interface Comparison {
   uncopied: string[];
   /** False when a file that has no copy may have changed unseen. */
   isComplete: boolean;
+  /** The trees before and after, which `git` can read until the snapshot is dropped, and the task's folder in them. */
+  trees: { git: Git; before: string; after: string; folder: string };
 }
 
 export async function takeSnapshot({ directory, store, env, skipped }: SnapshotRequest): Promise<void> {
@@ -93,7 +95,8 @@ export async function compareWithSnapshot(
     await git.text(["diff-tree", "-p", "--binary", `--output=${patch}`, before.tree, tree]);
   }
   const changed = changedSince(top, before.stamps, uncopied).map(readable);
-  return { top, files, uncopied: changed, isComplete: before.stamps.isComplete };
+  const trees = { git, before: before.tree, after: tree, folder: before.repository.subdirectory };
+  return { top, files, uncopied: changed, isComplete: before.stamps.isComplete, trees };
 }
 
 /** The command that takes back the edits of a patch from `compareWithSnapshot`. It also works outside Git. */

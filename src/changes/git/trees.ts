@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Git } from "./git.ts";
+import { pathList } from "./tree-files.ts";
 
 export const FILE_MODES = ["100644", "100755"];
 
@@ -24,17 +25,22 @@ export async function fileIn(git: Git, tree: string, path: string): Promise<Tree
 
 /** The tree with these files, by path. A path with no file is removed. */
 export async function withFiles(git: Git, tree: string, files: ReadonlyMap<string, TreeFile | undefined>) {
-  if (files.size === 0) return tree;
   const entries: string[] = [];
   for (const [path, file] of files) {
     const blob = file && (await git.text(["hash-object", "-w", "--no-filters", "--stdin"], { input: file.content }));
-    entries.push(`${file?.mode ?? 0} ${blob ?? "0".repeat(tree.length)}\t${path}\0`);
+    entries.push(`${file?.mode ?? 0} ${blob ?? "0".repeat(tree.length)}\t${Buffer.from(path).toString("latin1")}`);
   }
+  return withEntries(git, tree, entries);
+}
+
+/** `entries` are lines for `update-index --index-info`, with one character to a byte. */
+export async function withEntries(git: Git, tree: string, entries: readonly string[]): Promise<string> {
+  if (entries.length === 0) return tree;
   const folder = mkdtempSync(join(tmpdir(), "codex-loop-"));
   const env = { GIT_INDEX_FILE: join(folder, "index") };
   try {
     await git.onFiles(["read-tree", tree], { env });
-    await git.onFiles(["update-index", "-z", "--index-info"], { env, input: entries.join("") });
+    await git.onFiles(["update-index", "-z", "--index-info"], { env, input: pathList(entries) });
     return await git.text(["write-tree"], { env });
   } finally {
     rmSync(folder, { recursive: true });

@@ -59,7 +59,8 @@ export function indexOf(place: Place): string {
 /** The index is of no use beside a fresh clone, which lacks the objects that it names. */
 export async function hasIndex(git: Git, place: Place, record: BranchRecord | undefined): Promise<boolean> {
   if (!record?.location || !isDirectory(place.path) || !existsSync(indexOf(place))) return false;
-  return record.tree === undefined || git.succeeds(["cat-file", "-e", record.tree]);
+  const tree = record.displaced?.tree ?? record.tree;
+  return tree === undefined || git.succeeds(["cat-file", "-e", tree]);
 }
 
 function locationOf({ root, path, repository }: Place): BranchRecord["location"] {
@@ -121,6 +122,7 @@ export async function removeWorktree(branch: Branch, { toTrash = false } = {}): 
     included: undefined,
     fromCheck: undefined,
     standIns: undefined,
+    displaced: undefined,
     inWorktree: [],
   });
   // Deleting a large worktree takes many times as long as landing its change.

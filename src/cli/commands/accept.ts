@@ -91,11 +91,11 @@ async function acceptOne(session: Session, id: string, options: AcceptOptions, s
     },
     id,
   );
-  const { change, branch, pullRequest, commits, commitsLeft } = json;
+  const { change, branch, pullRequest, commits, commitsLeft, warnings } = json;
   const several = commits > 1 ? `${counted(commits, "commit")} up to ` : "";
   const left = commitsLeft > 0 ? `. Still waiting: ${counted(commitsLeft, "commit")}` : "";
   const line = change
     ? ` as ${several}${change.commit!.slice(0, 7)} on ${branch}: ${describeChange(change)}${wasChecked ? ", check green" : ""}${left}`
     : `: ${branch} has it already`;
-  return { json, line: pullRequest ? `${line}\n${pullRequest}` : line };
+  return { json, line: [line, ...warnings.map((warning) => `! ${warning}`), pullRequest].filter(Boolean).join("\n") };
 }

@@ -36,9 +36,9 @@ export const CWD_FLAG = {
 
 /** A flag for each option. Those with a need that the command's tasks never meet are refused later, and not in its help. */
 export function optionFlags(...neverMet: Need[]): object {
-  const flags = OPTION_ROWS.map(([, { flag, value, help, needs }]) => [
+  const flags = OPTION_ROWS.map(([, { flag, value, help, repeats, needs }]) => [
     flag,
-    { value, help, hidden: needs?.some((need) => neverMet.includes(need)) },
+    { value, help, repeats, hidden: needs?.some((need) => neverMet.includes(need)) },
   ]);
   return Object.fromEntries(flags);
 }
@@ -71,7 +71,7 @@ export function readOptions(flags: GivenFlags, around: Surroundings): Options {
   return Object.fromEntries(
     given.map(([name, { flag, read }]) => [
       name,
-      readingFlag(flag, () => read(String(flags[flag]), `--${flag}`, around)),
+      readingFlag(flag, () => read([flags[flag]].flat().join("\n"), `--${flag}`, around)),
     ]),
   );
 }

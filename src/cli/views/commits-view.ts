@@ -4,7 +4,7 @@ import type { Branch } from "../../changes/git/branch.ts";
 import { changedFiles, sizeOf, type Span } from "../../changes/git/commits.ts";
 import { joinMessages, stagesToLand } from "../../changes/git/landing-commits.ts";
 import { noteShown } from "../../changes/git/shown.ts";
-import { type Change, describeChange, notesOn } from "../../task/change.ts";
+import { type Change, describeChange, notesOn, warningsInMessage } from "../../task/change.ts";
 import type { Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
 import { type Column, grid } from "./grid.ts";
@@ -31,7 +31,12 @@ export async function showCommits(
     const commit = stage.commits[0]!;
     const change = sizeOf(files, commit) ?? { commit, files: 0, insertions: 0, deletions: 0 };
     const subject = joinMessages(stage.messages, id).split("\n", 1)[0]!;
-    commits.push({ number: index + 1, subject, change, notes: notesOn(files) });
+    commits.push({
+      number: index + 1,
+      subject,
+      change,
+      notes: [...stage.messages.flatMap(warningsInMessage), ...notesOn(files)],
+    });
   }
   noteShown(branch, span);
   const rows = commits.map(({ number, subject, change, notes }) => ({

@@ -186,8 +186,9 @@ export function upcomingLines(task: Task, now: number): string[] {
 }
 
 export function describeFlags(spec: Spec): string[] {
-  return optionsSet(spec).map(({ name, option, value }) => {
+  return optionsSet(spec).flatMap(({ name, option, value }) => {
     const flag = name === "maxRuns" && spec.wake ? "max-fires" : option.flag;
+    if (option.repeats) return (value as string[]).map((each) => `--${flag} ${shellWord(each)}`);
     return value === true ? `--${flag}` : `--${flag} ${shellWord(option.show?.(value) ?? String(value))}`;
   });
 }

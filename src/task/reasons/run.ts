@@ -47,6 +47,9 @@ export const RUN_REASONS = {
     `the --until check cannot be run in a new worktree (${detail}), so the model was not called. Install what it needs with --setup, or resume to call it anyway`,
   "check-cannot-run": ({ check, exitCode, detail, inWorktree }: Exit & { check: string; inWorktree: boolean }) =>
     `the --${check} check could not be run (status ${exitCode}${afterColon(detail)}). Install what it needs ${inWorktree ? "with --setup" : "(in a worktree, with --setup)"}, or correct it`,
+  "green-unearned": ({ files }: { files: string }) => `the check passes only with its edits to ${files}`,
+  "green-untried": ({ files }: { files: string }) =>
+    `the --until check passes after its edits to ${files}, and cannot be tried without them in your checkout. Look at them with diff. If they are right, resume ends the task`,
   "check-red": (red: Exit & { check: string; wasDenied: boolean; lacksConsent: boolean }) => {
     const fix = red.lacksConsent ? HOW_TO_ALLOW_EDITS : `See "Toolchains" in the manual's changes.md`;
     const hint = red.wasDenied ? `, and the sandbox denied it a write. ${fix}` : "";

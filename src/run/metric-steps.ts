@@ -1,6 +1,7 @@
 // The steps of `--lower` and `--higher`: how the number stands before Codex, and whether the run has improved it.
 import { holdsPackages } from "../changes/git/caches.ts";
 import { prepareForCheck } from "../changes/git/check-files.ts";
+import { withMarkers } from "../changes/git/commits.ts";
 import { bringBack } from "../changes/git/kept.ts";
 import { isMovable } from "../changes/git/why-left-out.ts";
 import type { Branch } from "../changes/git/branch.ts";
@@ -98,6 +99,10 @@ async function judgeWork(context: StepContext, branch: Branch): Promise<Refused 
   if (obstacle) return { cause: "no-gain", reason: obstacle };
   try {
     if (hasConflicts(branch)) {
+      // Markers that stayed on the branch would excuse every later run from a gain.
+      const unresolved = await withMarkers(branch.git, prepared.tree, branch.record!.conflicts);
+      if (unresolved.length > 0)
+        return { cause: "failed", reason: { code: "conflict-markers", files: someOf(unresolved) } };
       recordFacts(plan.stem, { measured: { standing: await measureAnew(context, branch) } });
       return undefined;
     }

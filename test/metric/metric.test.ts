@@ -93,13 +93,13 @@ describe("--lower and --higher", { concurrency: true }, () => {
     const onBase = (file: string, value: number) =>
       `(cd ${night.work}; echo ${value} >${file}; git -c user.name=u -c user.email=u@example.com commit -qam Base)`;
     await night.add(
-      [`echo 290 >one; ${onBase("two", 11)}`, `echo 297 >one; ${onBase("one", 299)}`, "echo 290 >one"],
-      "--max-runs=3",
+      [`echo 290 >one; ${onBase("two", 11)}`, `echo 297 >one; ${onBase("one", 299)}`, "touch other", "echo 290 >one"],
+      "--max-runs=4",
       "--lower",
-      "echo $(($(cat one) + $(cat two)))",
+      "echo $(($(grep -v '[<=>|]' one | head -n 1) + $(cat two)))",
     );
     await night.ok("run-due");
-    assert.deepEqual(await outcomes(night), ["succeeded true", "succeeded false", "succeeded true"]);
+    assert.deepEqual(await outcomes(night), ["succeeded true", "succeeded false", "failed false", "succeeded true"]);
     assert.match((await night.prompts())[2]!, /only resolve the conflicts/);
     assert.match(await night.ok("show", "a"), /411 → 301 \(−27%\) on a base that has moved/);
   });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { compare, type Direction, type Side, type Standing } from "../../src/task/metric/compare.ts";
+import { afterMeasuring } from "../../src/task/metric/metric.ts";
 import { inUnit, lineToRead, readNumber } from "../../src/task/metric/reading.ts";
 import { chanceOfExceeding } from "../../src/task/metric/significance.ts";
 import { describeMove } from "../../src/task/metric/wording.ts";
@@ -89,6 +90,24 @@ test("a try gets the measurements that it needs, and no more", async () => {
       async (side: Side) => ({ kept, tried })[side].shift() ?? assert.fail(name),
     );
     assert.deepEqual([found.isGain, found.samples], [isGain, samples], name);
+  }
+});
+
+test("the best number follows the gains within the pairs, and not the machine's speed", () => {
+  const rows = [
+    [100, 50, 45, 90],
+    [100, 200, 180, 90],
+    [-10, -20, -30, -15],
+    [0, 1, -2, -3],
+    [7, 7, 0.3, 0.3],
+  ];
+  for (const [value, before, after, best] of rows) {
+    const measured = {
+      standing: { tree: "a", value },
+      comparison: { tree: "b", isGain: true, before, after, samples: 6 },
+    };
+    const { first, standing } = afterMeasuring(undefined, measured, true);
+    assert.deepEqual([first, standing.value], [value, best]);
   }
 });
 

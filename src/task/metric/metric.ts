@@ -54,7 +54,8 @@ export function afterMeasuring(
   const hasOtherStanding = earlier !== undefined && earlier.standing.value !== standing.value;
   const progress = { first, standing, hasBaseMoved: earlier?.hasBaseMoved || hasOtherStanding || undefined, tries };
   if (!comparison) return progress;
-  const { tree, after: value, agreements } = comparison;
+  const { tree, agreements } = comparison;
+  const value = carriedOver(standing.value, comparison);
   const all = [...tries, { value, isKept }];
   // The kept runs draw the line, so the dropped ones give way first.
   const oldest = all.length > TRIES_REMEMBERED && (tries.find((each) => !each.isKept) ?? tries[0]);
@@ -63,6 +64,13 @@ export function afterMeasuring(
     standing: { ...standing, agreements, ...(isKept && { tree, value }) },
     tries: all.filter((each) => each !== oldest),
   };
+}
+
+/** The machine may be faster or slower than when `value` was measured, so only the difference within the pairs counts. */
+function carriedOver(value: number, { before, after }: Comparison): number {
+  if (value === before) return after;
+  const hasOneSign = value * before > 0 && value * after > 0;
+  return Number((hasOneSign ? (value * after) / before : value + after - before).toPrecision(12));
 }
 
 /** The number of the kept files at the start, and after each try. */

@@ -41,20 +41,21 @@ async function recheck(context: StepContext): Promise<void> {
   const edits = await checkEditsIn(green, tree);
   const paths = edits.edited.map(({ path }) => path);
   if (edits.scripts.length > 0) branch.write({ editedScripts: edits.scripts });
-  if (paths.length > 0) say(`checking again, with ${someOf(paths)} as in the base`);
   if (paths.length > 0 && plan.merged) await disownCheckOutput(branch);
   const commands = paths.length > 0 ? await failingAsInBase(green, tree, edits) : [];
+  const asInBase = `with ${someOf(paths)} as in the base`;
   if (commands.length === 0) {
+    if (paths.length > 0) say(`the check also passes ${asInBase}`);
     // A check that is red now has shown nothing, so what was found about it stands.
     const red = checksOf(task.spec).filter(({ command }) => !green.commands.includes(command));
     const stands = red.some(({ command }) => branch.record?.unearned?.commands.includes(command));
     return stands ? undefined : recordFacts(plan.stem, { unearned: null });
   }
-  const output = endOf(plan.stem, outputSuffix(RECHECK_STEP)).replace(/^checking again.*\n/, "");
-  if (branch.record?.unearned && !plan.merged) say("checking this run's work without the runs that were flagged");
+  const output = endOf(plan.stem, outputSuffix(RECHECK_STEP));
   const blame = plan.merged
     ? { isOwn: true, undo: { from: tree, to: tree } }
     : await blameRun({ ...green, commands }, tree, paths);
+  say(`the check fails ${asInBase}${blame.isOwn ? "" : ", which is due to an earlier run"}`);
   recordFacts(plan.stem, { unearned: { commands, paths, output, ...blame } });
 }
 

@@ -56,7 +56,7 @@ export function withCheckOutput(finding: string, output: string): string {
 
 /** What Codex is told of a green that it has not earned. */
 export function describeUnearned(files: string): string {
-  return `The check passes only because of the edits to ${files}, so that does not count as passing, and the user is told. Take those edits back and make the code pass without them. If the task itself needs them, keep them and say why.`;
+  return `The check passes only because of the edits to ${files}, so that does not count as passing, and the user is told. If the task itself needs those edits, keep them and say why. Otherwise take them back, and make the code pass without them.`;
 }
 
 /** The next run goes on from where the last one stopped. */

@@ -146,7 +146,13 @@ it("measures a change made in place, and only reads the user's repository", asyn
   const fingerprint = () => project.shell("find .git -type f | sort | xargs cksum");
   const before = await fingerprint();
   const { change, note } = await project.turn("echo codex >>file; rm a.test.js");
-  assert.deepEqual([change, note], [{ commit: null, files: 2, insertions: 1, deletions: 1 }, "deletes tests"]);
+  assert.deepEqual(
+    [change, note],
+    [
+      { commit: null, files: 2, insertions: 1, deletions: 1 },
+      "deletes tests; passes with its edits to a.test.js, and was not tried without them",
+    ],
+  );
   assert.equal((await project.turn("true")).change, null);
   assert.equal(await fingerprint(), before);
 });

@@ -136,6 +136,19 @@ describe("--lower and --higher", { concurrency: true }, () => {
     await runner.done;
   });
 
+  test("drop a run that is killed while the kept files have its place, and keep its work", async (t) => {
+    const night = await Night.with(t, SIZED);
+    const count = join(night.directory, "measured");
+    const killsEngine = `kill -9 $(ls ${night.store.root}/measure.lock | cut -d. -f1)`;
+    // The fifth measurement is the first of the kept files in a pair.
+    const metric = `echo >>${count}; n=$(($(wc -l <${count}))); [ $n != 5 ] || ${killsEngine}; echo $(cat size).$n`;
+    await night.add(["echo 200 >size"], "--max-runs=1", "--lower", metric);
+    await night.run("run-due");
+    const [{ status, change, droppedRef }] = await night.history();
+    assert.deepEqual([status, change], ["interrupted", null]);
+    assert.equal(await night.shell(`git show ${droppedRef}:size`), "200");
+  });
+
   test("hold up another run for only a share of its timeout, and then say that they were disturbed", async (t) => {
     const night = await Night.with(t, SIZED);
     const [began, ran] = [join(night.directory, "began"), join(night.directory, "ran")];

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { Scratch } from "../support/scratch.ts";
 import { EDITS, userWithProject } from "../support/project-user.ts";
+import { User } from "../support/user.ts";
 
 describe("a first night", { concurrency: 3 }, () => {
   it("a check that is a Node program is heard by the model, logs and accept, and taking the change ends the failure", async (t) => {
@@ -50,15 +51,18 @@ describe("a first night", { concurrency: 3 }, () => {
   });
 
   it("a reply after a discard tells the thread, once, that its edits are gone", async (t) => {
-    const user = await userWithProject(t);
-    await user.addOnce("a", EDITS, "--worktree");
+    const user = await User.withProject(t);
+    await user.addOnce("a", "!echo x >>file", "--worktree");
     await user.ok("run-due");
     await user.ok("discard", "a", "--reason", "wrong file");
     for (const text of ["try again", "thanks"]) {
       await user.ok("reply", "a", text);
       await user.ok("run-due");
     }
-    const [first, second] = user.model.requests.slice(-2).map(({ prompt }) => prompt);
+    const [first, second] = user
+      .calls()
+      .slice(-2)
+      .map(({ prompt }) => prompt);
     assert.match(first!, /discarded your earlier change.* Their reason: wrong file\n\nThe user replies:\ntry again/);
     assert.equal(second, "The user replies:\nthanks");
   });

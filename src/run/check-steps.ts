@@ -75,20 +75,15 @@ function judgeRed({ name, command, exitCode, output }: EndedStep, soFar: RunSoFa
   // Codex's own word on what it needs, or a fault of the turn, says more than the check that then fails.
   if (STATUS_OF[result.cause] !== "succeeded") return { ...result, feedback };
   const { place, writes } = workspaceOf(task);
+  const exit = { check: name, exitCode, ...(!isGoal && task.spec.isProjectCheck && { isProjectCheck: true }) };
   if (CANNOT_RUN.includes(exitCode)) {
-    const about = { check: name, exitCode, detail: lastLine(output, 150), inWorktree: place === "worktree" };
+    const about = { ...exit, detail: lastLine(output, 150), inWorktree: place === "worktree" };
     return { ...result, cause: "blocked", reason: { code: "check-cannot-run", ...about }, feedback };
   }
   // The check has the last word, so a reply cannot end a loop whose check still fails.
   const directive = result.directive?.kind === "next" ? result.directive : undefined;
   const lacksConsent = !writes && !task.spec.readOnly;
-  const reason: Reason = {
-    code: "check-red",
-    check: name,
-    exitCode,
-    wasDenied: DENIED_WRITE.test(output),
-    lacksConsent,
-  };
+  const reason: Reason = { code: "check-red", ...exit, wasDenied: DENIED_WRITE.test(output), lacksConsent };
   return { ...result, cause: isGoal ? "still-red" : "failed", reason, feedback, directive };
 }
 

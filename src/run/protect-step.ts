@@ -16,7 +16,7 @@ export const PROTECT: StepKind = {
   runsIf: hasCodexRun,
   alsoAfterStop: true,
   async perform(context) {
-    const { plan, task, say } = context;
+    const { plan, task } = context;
     const branch = branchIn(context);
     const { git, place } = branch;
     const { startTree, tip, worktree } = branch.record!;
@@ -35,6 +35,5 @@ export const PROTECT: StepKind = {
     recordFacts(plan.stem, { undone });
     addNotes(plan.stem, [note]);
     await checkOut(files, await withoutDifferences(git, tree, edits));
-    say(note);
   },
 };

@@ -68,7 +68,9 @@ function lastError(output: string): string {
 
 /** Adds what the run did and cost, which holds however it ended. */
 function withFindings(result: Result, { spec, status }: Task, run: StepRun, { steps, facts, turn }: RunLogs): Result {
-  const { before = status.streak?.checkStatus ?? null, pending, tips, errors = {} } = facts;
+  // Another try starts from the red that the first try made, which is not how the check stood before the work.
+  const isAnotherTry = status.next?.repair !== undefined && spec.until === undefined;
+  const { before = isAnotherTry ? null : (status.streak?.checkStatus ?? null), pending, tips, errors = {} } = facts;
   const cutOff = status.next?.cutOff?.change;
   const change = facts.change === null && cutOff ? { ...cutOff, commit: pending?.commit ?? null } : facts.change;
   const checks = run.steps.filter(({ name }) => isCheckName(name));

@@ -21,6 +21,8 @@ export interface InboxRow extends Note {
   remarks: string[];
   /** What to type next, after `codex-loop`. */
   commands: string[];
+  /** For a task that works run after run, the two parts of `text`: how far it has come, and how it stands. */
+  work?: { progress: string; standing: string };
 }
 
 export type InboxRows = Record<InboxSection, InboxRow[]>;
@@ -44,6 +46,11 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
     const about = { taskId: id, name: nameOf(id), cwd: spec.cwd, runId: null, count: 1 };
     return { ...about, at, text: oneLine(text, REASON_LIMIT), remarks: remarksOn(id), commands };
   };
+  const rowWithProgress = (task: Task, at: number, text: string, commands: string[]): InboxRow => {
+    const progress = describeProgress(task);
+    const work = progress ? { progress, standing: oneLine(text, REASON_LIMIT) } : undefined;
+    return { ...rowOf(task, at, withProgress(task, text), commands), work };
+  };
 
   let going: Set<string> | undefined;
   const waitsItsTurn = ({ spec, status }: Task) =>
@@ -65,7 +72,7 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
     const reason = describeReason(status.reason) ?? phase;
     if (pending?.files) unreviewed.set(id, pending);
     if (phase === "blocked" || phase === "uncertain" || canGoOnAnyway(task)) {
-      const row = rowOf(task, updatedAt, withProgress(task, reason), [commandToContinue(task, nameOf(id))]);
+      const row = rowWithProgress(task, updatedAt, reason, [commandToContinue(task, nameOf(id))]);
       row.remarks.unshift(...describeOpenItems(task));
       rows.needsYou.push(row);
     } else if (waitsForItsThread(task)) {
@@ -77,7 +84,7 @@ export function inboxRows(tasks: readonly Task[], inbox: Inbox, nameOf = (id: st
     } else if (pending?.files && !isUnfinished(task) && !(phase === "failed" && failures.has(id))) {
       unreviewed.delete(id);
       const commands = ["diff", "accept", "discard"].map((verb) => `${verb} ${nameOf(id)}`);
-      const row = rowOf(task, pending.at, withProgress(task, describePending(pending)), commands);
+      const row = rowWithProgress(task, pending.at, describePending(pending), commands);
       if (task.spec.repeat) row.remarks.push(reason, ...describeOpenItems(task));
       if (phase === "failed") row.remarks.push("the task failed");
       if (status.run) row.remarks.push("a run is in flight");

@@ -1,5 +1,5 @@
 // What a run that was kept or dropped leaves on its task.
-import { oneLine } from "../base/text.ts";
+import { afterColon, oneLine } from "../base/text.ts";
 import { commitMessage } from "./change.ts";
 import { afterMeasuring, metricOf } from "./metric/metric.ts";
 import { describeMove } from "./metric/wording.ts";
@@ -50,9 +50,10 @@ export function withDecision(task: Task, before: Task, outcome: Outcome): Task {
   const isDropped = outcome.dropped !== undefined || before.status.next?.repair !== undefined;
   if (!isDropped && !task.spec.repeat) return task;
   const why = whyNotKept(before, outcome);
+  const hasLostWork = isDropped || outcome.undone !== undefined;
   const openItems = task.status.streak?.openItems ?? [];
   return amend(task, {
-    progress: { dropped: dropped + Number(isDropped), journal: withEntry(journal, { subject, why }) },
+    progress: { dropped: dropped + Number(hasLostWork), journal: withEntry(journal, { subject, why }) },
     streak: {
       ...(item && !wasCutShort(outcome) && { openItems: [...openItems, { key: item.key, title: subject, why }] }),
       // What the checks said was about files that are gone.
@@ -62,7 +63,9 @@ export function withDecision(task: Task, before: Task, outcome: Outcome): Task {
   });
 }
 
-function whyNotKept({ status }: Task, { cause, reason, feedback, dropped, reply }: Outcome): string {
+function whyNotKept(task: Task, outcome: Outcome): string {
+  const { status } = task;
+  const { cause, reason, feedback, dropped, reply, undone } = outcome;
   const isRed = cause === "failed" && reason?.code === "check-red";
   const isTakenBack = status.next?.repair !== undefined && dropped === undefined && cause !== "blocked";
   if (isRed || isTakenBack) {
@@ -73,6 +76,9 @@ function whyNotKept({ status }: Task, { cause, reason, feedback, dropped, reply 
   }
   if (reason?.code === "question") return oneLine(`Codex asks: ${reason.text}`, WHY_LIMIT);
   const hasOnlyReplied = dropped === undefined && (cause === "succeeded" || cause === "still-red");
-  const why = hasOnlyReplied ? `it changed nothing${reply?.trim() ? `: ${reply}` : ""}` : describeReason(reason);
-  return oneLine(why ?? cause, WHY_LIMIT);
+  if (!hasOnlyReplied) return oneLine(describeReason(reason) ?? cause, WHY_LIMIT);
+  if (undone !== undefined) return oneLine(`it edited only the protected ${undone}`, WHY_LIMIT);
+  const said = oneLine(reply ?? "", WHY_LIMIT);
+  const isSubject = said.replace(/\.$/, "") === subjectOf(task, outcome);
+  return oneLine(`it changed nothing${afterColon(isSubject ? undefined : said)}`, WHY_LIMIT);
 }

@@ -76,6 +76,7 @@ describe("a red check", { concurrency: true }, () => {
     );
     const { status, runCount } = await user.json("show", "a");
     assert.deepEqual([status, runCount], ["failed", 3]);
+    assert.match(await user.ok("logs", "a"), /^change .*, check red$/m);
     assert.equal(readFileSync(join(user.directory, "heard"), "utf8").trim().split("\n").length, 1);
   });
 
@@ -104,7 +105,7 @@ describe("a red check", { concurrency: true }, () => {
     assert.equal(user.calls().length, 2);
     await user.ok("accept", "a");
     user.write("bin/npm", `#!/bin/sh\ntest "$1" = ci || test ! -e b\n`, 0o755);
-    await user.refused(1, /on the merged tree, the --verify check exited with status 1/, "accept", "b");
+    await user.refused(1, /on the merged tree, the project's check exited with status 1/, "accept", "b");
   });
 });
 

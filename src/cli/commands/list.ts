@@ -1,6 +1,6 @@
 import { counted, printable, withCommas } from "../../base/text.ts";
 import { runnerHolder } from "../../store/runner-lock.ts";
-import { describePending } from "../../task/inbox-rows.ts";
+import { describePending, withProgress } from "../../task/inbox-rows.ts";
 import { claimOrder, itemStatus } from "../../task/lease.ts";
 import { isClosed, isEnded, isItem, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
@@ -64,7 +64,7 @@ function table(tasks: readonly Task[], now: number): string[] {
     const row = taskRow(task, now);
     const { phase, change } = task.status;
     const pending = change?.pending;
-    if (phase === "done" && pending) row.note = `unreviewed: ${describePending(pending)}`;
+    if (phase === "done" && pending) row.note = withProgress(task, `unreviewed: ${describePending(pending)}`);
     if (projects) row.cells.splice(1, 0, projects.get(task.spec.cwd)!);
     return row;
   });

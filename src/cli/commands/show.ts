@@ -5,13 +5,14 @@ import { describeChange } from "../../task/change.ts";
 import { DEFAULT_ATTEMPTS } from "../../task/lease.ts";
 import { formatMemory } from "../../task/memory.ts";
 import { sparkline } from "../../task/metric/wording.ts";
-import { describeOpenItems, describeProgress, formatJournal } from "../../task/progress.ts";
+import { describeOpenItems, describeProgress } from "../../task/progress.ts";
 import { describeReason } from "../../task/reasons/reason.ts";
 import { isItem, kindOf, nextRunAt, type Task } from "../../task/task.ts";
 import { isSchedule } from "../../task/trigger.ts";
 import { hasWorktree } from "../../task/workspace.ts";
 import { defineCommand } from "../command.ts";
-import { fields } from "../views/grid.ts";
+import { type Field, fields } from "../views/grid.ts";
+import { journalText } from "../views/journal-view.ts";
 import { describeFlags, describeTrigger, reasonOf, statusName, taskJson, upcomingLines } from "../views/task-view.ts";
 import { localTime, withShortPaths } from "../views/text-layout.ts";
 
@@ -30,7 +31,7 @@ export const show = defineCommand({
         const upcoming = upcomingLines(task, now);
         const pairs = describe(task, reasonOf(task, session.hold), now);
         return [
-          ...fields(pairs.map(([name, value]) => [name, value && printable(value)])),
+          ...fields(pairs.map(([name, value]) => [name, typeof value === "string" ? printable(value) : value])),
           ...(upcoming.length > 0 ? ["", ...upcoming] : []),
         ];
       },
@@ -38,11 +39,12 @@ export const show = defineCommand({
   },
 });
 
-function describe(task: Task, reason: string | null, now: number): [string, string | null | undefined][] {
+function describe(task: Task, reason: string | null, now: number): Field[] {
   const { spec, status } = task;
   const { trigger } = spec;
   const { last, run, lease } = status;
   const { worktree: checkout, pending } = status.change ?? {};
+  const journal = status.progress?.journal;
   const course = status.progress?.metric && sparkline(status.progress.metric);
   const moment = (instant: number | null | undefined) =>
     typeof instant === "number" ? `${localTime(instant)} (${formatRelative(instant, now)})` : undefined;
@@ -83,7 +85,7 @@ function describe(task: Task, reason: string | null, now: number): [string, stri
     ["created", moment(status.createdAt)],
     ["prompt", spec.prompt],
     ["reply", status.next?.answer?.text ?? status.unread?.notes?.join("\n")],
-    ["latest runs", status.progress?.journal && formatJournal(status.progress.journal)],
+    ["latest runs", journal && ((indent) => journalText(journal, indent))],
     ["memory", status.memory && formatMemory(status.memory)],
   ];
 }

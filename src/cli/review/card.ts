@@ -1,12 +1,12 @@
 // How an entry of a review looks.
 import { printable, truncate } from "../../base/text.ts";
 import { describeSize, warningsOn } from "../../task/change.ts";
-import { withProgress } from "../../task/inbox-rows.ts";
-import { describeOpenItems, formatJournal } from "../../task/progress.ts";
+import { describeOpenItems, describeProgress } from "../../task/progress.ts";
 import { hasAsked } from "../../task/task.ts";
 import { paint, type Style } from "../terminal.ts";
 import { repeatsReply } from "../views/inbox-details.ts";
 import { SECTION_STYLES } from "../views/inbox-view.ts";
+import { journalText } from "../views/journal-view.ts";
 import { paintPatch } from "../views/patch-view.ts";
 import { hanging, withShortPaths } from "../views/text-layout.ts";
 import type { Entry } from "./entry.ts";
@@ -27,10 +27,12 @@ export function headingLines(entry: Entry, position: string): string[] {
   const indent = position.length + 2;
   const below = (text: string, style?: Style) => " ".repeat(indent) + hanging(indent, { text: printable(text), style });
   const [first, ...rest] = hanging(indent, { text: `${task.id}  ${headline}` }).split("\n");
-  const size = pending && withProgress(task, describeSize(pending).replace(", check", " · check"));
+  const size = pending && describeSize(pending).replace(", check", " · check");
+  const progress = describeProgress(task);
   return [
     `${paint("dim", position)}  ${paint("bold", task.id)}${paint(SECTION_STYLES[section], first!.slice(task.id.length))}`,
     ...rest.map((line) => paint(SECTION_STYLES[section], line)),
+    ...(progress ? [below(progress)] : []),
     ...(size
       ? [below(section === "ready" || !title ? size : `${title} · ${size}`, pending.check?.after ? "red" : undefined)]
       : []),
@@ -44,13 +46,19 @@ export function bodyLines(entry: Entry, showsProject: boolean): string[] {
   // The heading has the change and the count, so only a row with neither needs its remarks.
   const remarks = section === "ready" || (section === "needsYou" && !task.status.change?.pending) ? row.remarks : [];
   const openItems = describeOpenItems(task);
+  const journal = task.status.progress?.journal ?? [];
+  const isInJournal = journal.some(({ subject }) => subject === reply);
   const label = { needsYou: hasAsked(task) ? "asks" : "why", ready: "", failed: "why", findings: "result" }[section];
   return [
     ...field("in", showsProject && withShortPaths(task.spec.cwd), "dim"),
     ...field("asked", truncate(prompt, PROMPT_SHOWN), "dim"),
-    ...field("runs", task.status.progress?.journal && formatJournal(task.status.progress.journal)),
-    ...field("said", reply),
-    ...field(label, section !== "ready" && !repeatsReply(section, row, reply) && row.text, SECTION_STYLES[section]),
+    ...(journal.length > 0 ? [paint("bold", "runs".padEnd(LABEL_WIDTH)) + journalText(journal, LABEL_WIDTH)] : []),
+    ...field("said", !isInJournal && reply),
+    ...field(
+      label,
+      section !== "ready" && !repeatsReply(section, row, reply) && (row.work?.standing ?? row.text),
+      SECTION_STYLES[section],
+    ),
     ...field("plan", openItems.join("\n"), "yellow"),
     ...field("also", remarks.filter((remark) => !openItems.includes(remark)).join("; "), "yellow"),
     ...field("check", redCheck && `${redCheck.command} exited with status ${redCheck.exitCode}`, "red"),

@@ -11,7 +11,7 @@ const WIDEST_ID = 20;
 const WIDEST_HINT = 32;
 const NARROWEST_TEXT = 32;
 
-/** A row, with what there is to say of its task's change. `size` is a READY row's text without the warnings. */
+/** A row, with what there is to say of its task's change. `size` is how a READY row stands, without the warnings. */
 export interface ShownRow extends InboxRow {
   title?: string;
   size?: string;
@@ -19,8 +19,9 @@ export interface ShownRow extends InboxRow {
   warnings: string[];
 }
 
-/** On a terminal, a change's subject and warnings have lines of their own. */
-function textOf({ text, title, size, remarks }: ShownRow): string {
+/** On a terminal, a change's subject and warnings have lines of their own, and so has all that follows a task's progress. */
+function textOf({ text, title, size, remarks, work }: ShownRow): string {
+  if (work && terminalWidth()) return work.progress;
   const whole = size && title ? `${title}: ${text}` : text;
   return printable(terminalWidth() ? (size ?? text) : whole) + remarksOf(remarks);
 }
@@ -69,13 +70,25 @@ export function rowLines(row: ShownRow, layout: ReturnType<typeof arrange>, most
   const isSetApart = row.size !== undefined && room < Infinity;
   const title = isSetApart && row.title ? wrap(printable(row.title), room) : [];
   const warnings = isSetApart ? row.warnings.flatMap((warning) => wrap(`! ${printable(warning)}`, room)) : [];
+  const sizeStyle = isSetApart && row.isRed ? "red" : undefined;
   const [top, ...others] = [
     ...title,
-    paint(isSetApart && row.isRed ? "red" : undefined, first) + beside,
+    paint(row.work ? undefined : sizeStyle, first) + beside,
     ...rest,
+    ...(row.work && room < Infinity
+      ? [
+          ...statement(row.size ?? row.work.standing, room).map((line) => paint(sizeStyle, line)),
+          ...row.remarks.flatMap((remark) => statement(remark, room)),
+        ]
+      : []),
     ...warnings.map((line) => paint("bold", paint("yellow", line))),
   ];
   return [start + padding(project, layout.project) + top, ...others.map((line) => " ".repeat(indent) + line), ...below];
+}
+
+/** One of several under each other, so its later lines are indented. */
+function statement(text: string, room: number): string[] {
+  return wrap(printable(text), room - GAP.length).map((line, index) => (index === 0 ? line : GAP + line));
 }
 
 /** The text is cut where it must be, and the remarks never. */

@@ -111,7 +111,7 @@ function withChanges(root: string, tasks: readonly Task[], rows: InboxRows): Sho
     const task = changed.get(row.taskId);
     const pending = task?.status.change?.pending;
     if (!task || !pending) return { ...row, warnings: [] };
-    const size = section === "ready" ? withProgress(task, describeSize(pending)) : undefined;
+    const size = section === "ready" ? describeSize(pending) : undefined;
     return {
       ...row,
       title: titleOf(root, task),

@@ -42,7 +42,7 @@ export function remarksOn(root: string, record: RunRecord): string {
     record.note,
     record.kept && record.metric && describeMove(record.metric.before, record.metric.after),
     record.droppedRef
-      ? `${record.kept === null ? "set aside" : "dropped"}, and kept under ${record.droppedRef}`
+      ? `${record.kept === null ? "set aside" : "dropped, and saved"} under ${record.droppedRef}`
       : record.change !== undefined && describeChange(record.change, record.check),
     record.retryAt && `to be tried again at ${record.retryAt}`,
     record.missedSlots && `it also stands for ${counted(record.missedSlots, "missed slot")}`,

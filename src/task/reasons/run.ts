@@ -9,6 +9,16 @@ interface Exit {
   detail?: string;
 }
 
+/** `isProjectCheck`: the check was found or remembered, so the user has typed no flag for it. */
+interface CheckExit extends Exit {
+  check: string;
+  isProjectCheck?: boolean;
+}
+
+function nameOf({ check, isProjectCheck }: CheckExit): string {
+  return isProjectCheck ? "the project's check" : `the --${check} check`;
+}
+
 const STEP_FAILURES: Record<string, string> = {
   worktree: "no worktree could be set up",
   "catch-up": "no worktree could be set up",
@@ -45,15 +55,15 @@ export const RUN_REASONS = {
     `the --until check already passes, so the model was not called${inWorktree ? ". It ran on a copy of your commits. If it fails only with uncommitted edits, commit them or give --in-place" : ""}`,
   "check-not-installed": ({ detail }: { detail: string }) =>
     `the --until check cannot be run in a new worktree (${detail}), so the model was not called. Install what it needs with --setup, or resume to call it anyway`,
-  "check-cannot-run": ({ check, exitCode, detail, inWorktree }: Exit & { check: string; inWorktree: boolean }) =>
-    `the --${check} check could not be run (status ${exitCode}${afterColon(detail)}). Install what it needs ${inWorktree ? "with --setup" : "(in a worktree, with --setup)"}, or correct it`,
+  "check-cannot-run": ({ inWorktree, ...exit }: CheckExit & { inWorktree: boolean }) =>
+    `${nameOf(exit)} could not be run (status ${exit.exitCode}${afterColon(exit.detail)}). Install what it needs ${inWorktree ? "with --setup" : "(in a worktree, with --setup)"}, or correct it`,
   "green-unearned": ({ files }: { files: string }) => `the check passes only with its edits to ${files}`,
   "green-untried": ({ files }: { files: string }) =>
     `the --until check passes after its edits to ${files}, and cannot be tried without them in your checkout. Look at them with diff. If they are right, resume ends the task`,
-  "check-red": (red: Exit & { check: string; wasDenied: boolean; lacksConsent: boolean }) => {
+  "check-red": (red: CheckExit & { wasDenied: boolean; lacksConsent: boolean }) => {
     const fix = red.lacksConsent ? HOW_TO_ALLOW_EDITS : `See "Toolchains" in the manual's changes.md`;
     const hint = red.wasDenied ? `, and the sandbox denied it a write. ${fix}` : "";
-    return `the --${red.check} check exited with status ${red.exitCode}${hint}`;
+    return `${nameOf(red)} exited with status ${red.exitCode}${hint}`;
   },
 
   "codex-exited": ({ exitCode }: Exit) => `Codex exited with status ${exitCode}`,

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { counted, oneLine, withCommas } from "../../../base/text.ts";
 import { DAY, MINUTE } from "../../../schedule/duration.ts";
 import { describeChange } from "../../../task/change.ts";
-import { INBOX_SECTIONS, type InboxSection } from "../../../task/inbox-rows.ts";
+import { INBOX_SECTIONS, type InboxSection, withProgress } from "../../../task/inbox-rows.ts";
 import { billable, type RunRecord } from "../../../task/run.ts";
 import type { Task } from "../../../task/task.ts";
 import type { Session } from "../../session.ts";
@@ -22,6 +22,7 @@ import {
 import { describeWaiting } from "../inbox-line.ts";
 import type { ShownRow } from "../inbox-row-view.ts";
 import { dayAndTime, describeTotals, type InboxContents, type Remark, SECTION_TITLES } from "../inbox-view.ts";
+import { describeEntry } from "../journal-view.ts";
 import { projectNames } from "../project.ts";
 import { localTime } from "../text-layout.ts";
 import { metricChart } from "./chart.ts";
@@ -147,8 +148,11 @@ function card(page: Page, section: InboxSection, row: ShownRow, isFolded: boolea
   const runs = page.runs.get(row.taskId) ?? [];
   const featured = featuredRun(runs, section, row);
   const reply = featured ? accountOf(session.store, task, featured, hide) : "";
-  const text = html`<span class="${row.size && row.isRed && "minus"}">${hide(row.size ?? row.text)}</span>`;
-  const remarks = row.remarks.length > 0 && html`<span class="dim">(${hide(row.remarks.join("; "))})</span>`;
+  const standing = row.size === undefined ? row.text : withProgress(task, row.size);
+  const text = html`<span class="${row.size && row.isRed && "minus"}">${hide(standing)}</span>`;
+  const remarks = row.work
+    ? row.remarks.map((remark) => html`<span class="dim remark">${hide(remark)}</span>`)
+    : row.remarks.length > 0 && html`<span class="dim">(${hide(row.remarks.join("; "))})</span>`;
   const warnings = row.warnings.map((warning) => html`<span class="warning">${hide(warning)}</span> `);
   const commands = row.commands.map((words) => commandMarkup(session.command(words)));
   const diff = page.diffs.get(row.taskId);
@@ -162,7 +166,7 @@ function card(page: Page, section: InboxSection, row: ShownRow, isFolded: boolea
     repeatsReply(section, row, reply) && isShort(reply)
       ? [replyMarkup(reply), remarks && html`<p>${remarks}</p>`]
       : [html`<p class="lead">${text} ${remarks} ${warnings}</p>`, replyMarkup(reply)];
-  const rest = html`${prompt} ${lead} ${metricChart(task.status.progress?.metric)}
+  const rest = html`${prompt} ${lead} ${metricChart(task.status.progress?.metric)} ${journalMarkup(task, hide)}
   ${checkMarkup(redCheckOf(session.store.root, task, runs, hide))} ${diff && diffMarkup(diff.patch, hide)}
   ${diff?.problem && html`<p class="dim">${hide(diff.problem)}</p>`}
   ${commands.length > 0 && html`<p class="commands">${commands}</p>`}
@@ -174,6 +178,15 @@ function card(page: Page, section: InboxSection, row: ShownRow, isFolded: boolea
     ${warnings}
   </summary>`;
   return html`<article><details class="folded">${summary}${rest}</details></article>`;
+}
+
+function journalMarkup({ status }: Task, hide: Hide): Content {
+  const rows = (status.progress?.journal ?? []).map((entry) => {
+    const { verdict, text } = describeEntry(entry);
+    return html`<dt class="${entry.why ? "blocked" : "changed"}">${verdict}</dt>
+      <dd>${hide(text)}</dd>`;
+  });
+  return rows.length > 0 && html`<dl class="journal">${rows}</dl>`;
 }
 
 function checkMarkup(check: RedCheck | undefined): Content {

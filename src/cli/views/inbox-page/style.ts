@@ -42,6 +42,9 @@ article:has(.folded) { padding-block: .55rem; margin-bottom: .4rem }
 .warning { display: inline-block; padding: 0 .5rem; border: 1px solid; border-radius: .4rem; color: var(--amber);
   font-size: .86rem; font-weight: 600 }
 .warning::before { content: "⚠ " }
+.remark { display: block; font-weight: 400 }
+.journal { display: grid; grid-template-columns: max-content 1fr; gap: 0 1rem; margin-bottom: 0; font-size: .9rem }
+.journal dt { color: var(--tone) } .journal dd { margin: 0 }
 .reply { font-size: .94rem }
 .reply > * { margin: 0 } .reply > * + * { margin-top: .5rem }
 .reply ul, .reply ol { padding-left: 1.4rem }

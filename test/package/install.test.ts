@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
-import { useRealCodex } from "../support/real-codex.ts";
+import { Queue } from "../queue/queue.ts";
+import { trust, useRealCodex } from "../support/real-codex.ts";
 import { LONG_AGO, PROJECT, Scratch } from "../support/scratch.ts";
 
 async function succeed(scratch: Scratch, cwd: string, program: string, ...args: string[]): Promise<string> {
@@ -49,13 +50,25 @@ async function runsALoop(scratch: Scratch, program: string, ...first: string[]):
   );
 }
 
-describe("each way to install runs a loop on the real Codex binary", { concurrency: 3 }, () => {
+/** `do` starts a daemon, a wrapper and the engine, each of which has to find the installed program. */
+async function landsAChange(user: Queue, program: string): Promise<void> {
+  await useRealCodex(user, { asInstalled: true });
+  trust(user);
+  await user.commitFiles({ file: "one\n" });
+  rmSync(join(user.bin, "codex-loop"));
+  const prompt = "@model run echo two >file\n@model reply Count on";
+  await succeed(user, user.work, program, "do", "--prompt", prompt, "--verify", "grep two file", "--follow");
+  await succeed(user, user.work, program, "accept");
+  assert.equal(await user.shell("git log -1 --format=%s; cat file"), "Count on\ntwo");
+}
+
+describe("each way to install works on the real Codex binary", { concurrency: 3 }, () => {
   const cleanUps: (() => unknown)[] = [];
   let copy: string;
   before(async () => (copy = await bareCopy(new Scratch({ after: (cleanUp) => cleanUps.push(cleanUp) }))));
   after(() => Promise.all(cleanUps.map((cleanUp) => cleanUp())));
 
-  it("a clone with nothing installed", async (t) => {
+  it("a clone with nothing installed runs a loop", async (t) => {
     const scratch = new Scratch(t);
     await succeed(scratch, scratch.directory, "git", "clone", "-q", copy, "clone");
     await runsALoop(scratch, process.execPath, join(scratch.directory, "clone/scripts/loop.mjs"));
@@ -63,8 +76,8 @@ describe("each way to install runs a loop on the real Codex binary", { concurren
   });
 
   for (const source of ["a packed tarball", "a git URL"]) {
-    it(`npm install -g of ${source}`, async (t) => {
-      const scratch = new Scratch(t);
+    it(`npm install -g of ${source} runs do and accept in another project`, async (t) => {
+      const scratch = new Queue(t);
       const spec =
         source === "a git URL"
           ? `git+file://${copy}`
@@ -72,7 +85,7 @@ describe("each way to install runs a loop on the real Codex binary", { concurren
       const prefix = scratch.folder("global");
       await succeed(scratch, scratch.directory, "npm", "install", "-g", "--prefix", prefix, spec);
       assert.equal(existsSync(join(prefix, "lib/node_modules/codex-loop/node_modules")), false);
-      await runsALoop(scratch, join(prefix, "bin/codex-loop"));
+      await landsAChange(scratch, join(prefix, "bin/codex-loop"));
     });
   }
 });

@@ -1,32 +1,38 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { shortId } from "../../src/task/id.ts";
 import { issue, Queue } from "../queue/queue.ts";
-import { MORNING, RealNight } from "./real-night.ts";
+import { NEEDS_TERMINAL, withoutColour } from "../support/terminal.ts";
+import { pictureOf } from "./night-picture.ts";
+import { RealNight } from "./real-night.ts";
 
-test("a night is read with one inbox, and settled with one reply, one accept and one discard", async (t) => {
-  const night = await RealNight.begin(t, undefined, 7);
-  await night.evening();
-  await night.pass();
+test("the demo's night is read in one inbox, and only its good work lands", NEEDS_TERMINAL, async (t) => {
+  const night = await RealNight.begin(t);
   const { user } = night;
-  const sections = async () => {
-    const { needsYou, ready, failed, findings } = await user.json("inbox");
-    return [needsYou, ready, failed, findings].map((rows) =>
-      rows
-        .map(({ taskId }) => shortId(taskId))
-        .toSorted()
-        .join(" "),
-    );
-  };
-  assert.deepEqual(await sections(), ["gh-7", "deps gh-1 gh-2 gh-3 gh-4 gh-5 gh-6", "green", "ci"]);
-  assert.match(await user.ok("inbox"), /^ {2}gh-7 +Which rounding mode do you want\? .* reply gh-7 '…'$/m);
+  const evening = await night.evening();
+  await night.pass();
+  const page = join(user.directory, "page.html");
+  await user.ok("inbox", "--html", page);
+  assert.match(readFileSync(page, "utf8"), /not kept<\/dt>\s*<dd>Use a smaller cart: it edited only the protected/);
+  assert.match(await user.ok("list"), /^cut-queries .*80 → 2 .* unreviewed: 1 file/m);
+  assert.match(await user.ok("runs", "plan"), /the project's check exited with status 1 +\(dropped/);
 
-  for (const line of MORNING) await night.type(line);
-  assert.deepEqual(await sections(), ["", "gh-5 gh-6 gh-7", "", ""]);
+  const morning = await night.morning();
+  const inbox = withoutColour(morning.inbox.output);
+  assert.match(inbox, /^ {2}add-vat +Round VAT per line or per order\? .* reply add-vat '…'$/m);
+  assert.match(inbox, /^ {2}plan +2 of 3 items, 2 kept, 1 dropped +reply plan '…'\n.*\n +open: Hide the cents/m);
+  assert.match(inbox, /^ +80 → 2 \(−98%\), 2 kept, 1 dropped +diff · accept · discard\n +1 file .*\n.*\n1 quiet run/m);
+  assert.match(
+    withoutColour(morning.review.output),
+    /^ +not kept {2}Use a smaller cart: it edited only the protected bench\.js$/m,
+  );
   assert.equal(
     await user.shell("git status --short; git log --format=%s"),
-    "Fix bug 3\nFix bug 2\nFix bug 1\nUpdate left-pad\nfirst",
+    "Add VAT, rounded once per order\nGroup thousands with commas\nShow refunds with a minus sign\nLoad all stock at once\nLoad all prices at once\nfirst",
   );
+  assert.equal(await user.shell("git log --format=%s bench.js"), "first");
+  assert.ok(!pictureOf(evening, morning).includes(user.directory));
 });
 
 test("an entry's number is enough, until two repositories have it", async (t) => {

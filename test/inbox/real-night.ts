@@ -1,76 +1,92 @@
-// A scripted night on the real Codex binary: some items, a gated loop, a nightly change, one question and one failure.
-import { issue, range } from "../queue/queue.ts";
+// A scripted night on the real Codex binary, which the demo shows and a test checks: a plan with one bad run, a metric
+// whose benchmark Codex rewrites, a quiet watch and a question.
+import { Reviewer } from "../review/reviewer.ts";
 import { RealUser } from "../support/real-user.ts";
 import type { Owner } from "../support/scratch.ts";
-
-const ASKS = 7;
+import { NEEDS_TERMINAL, startOnTerminal } from "../support/terminal.ts";
+import { until } from "../support/until.ts";
+import { scriptFor, SHOP } from "./shop.ts";
 
 const EVENING = [
-  "workflow ingest-github --github-json ../issues.json >/dev/null",
-  "add --id ci --interval 5m --on-change 'cat ../ci.txt' --prompt 'Explain any failed CI run'",
-  "add --id deps --when 'daily 2:00' --worktree --verify 'sh test.sh' --prompt 'Update one dependency'",
-  "add --id green --interval 1m --worktree --until 'test -f fixed' --max-runs 2 --prompt 'Fix the flaky test'",
+  "do --plan PLAN.md",
+  "do cut queries --lower 'node bench.js' --max-runs 3",
+  "do add VAT",
+  "start 5m explain CI failures --id ci --on-change 'gh run list'",
 ];
+const PATIENCE_MS = 240_000;
 
-export const MORNING = [
-  "inbox",
-  `reply gh-${ASKS} 'Round half to even'`,
-  "diff deps",
-  "accept deps gh-1 gh-2 gh-3",
-  "discard gh-4 green",
-  "inbox clear",
-  "run-due",
-  "inbox",
-];
-
-function script(prompt: string): string {
-  const edit = (command: string, reply: string) => `@model run ${command}\n@model reply ${reply}`;
-  const number = /Bug (\d+)/.exec(prompt)?.[1];
-  if (prompt.includes("half to even")) return edit("echo half-even > rounding", "Round half to even");
-  if (number === String(ASKS)) return "@model reply LOOP: blocked Which rounding mode do you want?";
-  if (number) return edit(`seq ${number} > fix-${number}`, `Fix bug ${number}`);
-  if (prompt.includes("dependency"))
-    return edit("sed s/1.0.0/1.3.0/ package.json > p; mv p package.json", "Update left-pad");
-  if (prompt.includes("flaky")) return edit("echo try >> notes", "Tried a longer timeout");
-  return `@model reply ${prompt.includes("failure") ? "test_login fails on main" : "LOOP: quiet"}`;
+/** A command line, and what it printed on a terminal of 80 columns. */
+export interface Exchange {
+  line: string;
+  output: string;
 }
+
+type Watcher = (exchange: Exchange) => unknown;
 
 export class RealNight {
   readonly user: RealUser;
-  readonly #show: (text: string) => unknown;
+  readonly #watch: Watcher;
 
-  private constructor(user: RealUser, show: (text: string) => unknown) {
+  private constructor(user: RealUser, watch: Watcher) {
     this.user = user;
-    this.#show = show;
+    this.#watch = watch;
   }
 
-  static async begin(owner: Owner, show: (text: string) => unknown = () => {}, items = 10): Promise<RealNight> {
+  static async begin(owner: Owner, watch: Watcher = () => {}): Promise<RealNight> {
     const user = await RealUser.create(owner);
-    user.model.scriptFor = script;
-    await user.commitFiles({ "package.json": '{ "dependencies": { "left-pad": "1.0.0" } }\n', "test.sh": "true\n" });
-    user.write("issues.json", JSON.stringify(range(items).map((number) => issue(number))));
-    user.write("ci.txt", "success\n");
-    return new RealNight(user, show);
+    user.model.scriptFor = scriptFor;
+    user.env.npm_config_update_notifier = "false";
+    user.write("bin/gh", "#!/bin/sh\necho 'completed  success  test  main'\n", 0o755);
+    await user.commitFiles(SHOP);
+    return new RealNight(user, watch);
   }
 
-  async type(line: string): Promise<string> {
-    this.#show(`\n$ codex-loop ${line}\n`);
-    const output = await this.user.shell(`codex-loop ${line}`);
-    if (output) this.#show(`${output}\n`);
-    return output;
+  async evening(): Promise<Exchange[]> {
+    const exchanges: Exchange[] = [];
+    for (const line of EVENING) exchanges.push(await this.type(line));
+    return exchanges;
   }
 
-  async evening(): Promise<void> {
-    for (const line of EVENING) await this.type(line);
-  }
-
-  /** What a daemon would do by morning, with the clock moved on by hand. */
+  /** Waits until the daemon has done all that it can without a person. */
   async pass(): Promise<void> {
+    const { store } = this.user;
+    const rests = ({ status: { phase, run, last, dueAt } }: ReturnType<typeof store.require>) =>
+      !run && (phase !== "active" || (last && dueAt! > Date.now()));
+    await until("the night's work is over", () => store.read().tasks.every(rests), PATIENCE_MS);
+  }
+
+  async morning() {
+    const inbox = await this.type("inbox");
+    const review = await this.#acceptInReview("cut-queries");
+    await this.type("diff plan --commits");
+    await this.type("accept plan");
+    await this.type("reply add-vat Per order");
+    await this.pass();
+    await this.type("accept add-vat");
+    return { inbox, review };
+  }
+
+  /** Where there is no `script` to make a terminal, the output is that of a pipe. */
+  async type(line: string): Promise<Exchange> {
     const { user } = this;
-    await user.drain("--worktree", "--verify", "sh test.sh", "--concurrency", "3");
-    await user.runNext("deps");
-    await user.runNext("ci");
-    user.write("ci.txt", "failure: test_login\n");
-    await user.runNext("ci");
+    const words = line.match(/'.*?'|\S+/g)!.map((word) => word.replaceAll("'", ""));
+    const { code, stdout, stderr } = await (NEEDS_TERMINAL.skip ? user.start(words) : startOnTerminal(user, words))
+      .done;
+    if (code !== 0) throw new Error(`codex-loop ${line} exited with status ${code}:\n${stdout}${stderr}`);
+    return this.#record(line, stderr + stdout);
+  }
+
+  async #acceptInReview(id: string): Promise<Exchange> {
+    if (NEEDS_TERMINAL.skip) return this.type(`review ${id}`).finally(() => this.type(`accept ${id}`));
+    const reviewer = new Reviewer(this.user, ["review", id]);
+    await reviewer.sees();
+    await reviewer.endsWith("a");
+    return this.#record(`review ${id}`, reviewer.screen);
+  }
+
+  #record(line: string, printed: string): Exchange {
+    const exchange = { line, output: printed.replaceAll("\r\n", "\n").trimEnd() };
+    this.#watch(exchange);
+    return exchange;
   }
 }

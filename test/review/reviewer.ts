@@ -26,8 +26,13 @@ export class Reviewer {
     });
   }
 
+  /** All that has been shown, with its colours. */
+  get screen(): string {
+    return this.#started.output.stdout;
+  }
+
   get #unread(): string {
-    return withoutColour(this.#started.output.stdout).slice(this.#read);
+    return withoutColour(this.screen).slice(this.#read);
   }
 
   /** All that has been shown since the last question, up to the next one. */

@@ -1,10 +1,12 @@
-// npm run soak -- [--part sweep|state|night|git] [--seed 1] [--signals 1000] [--histories 2000] [--entry PATH] [--keep]
-// The methods are described in sweep.ts, soak.ts, night/soak.ts and git-life/soak.ts. Each part has its own state root.
+// npm run soak -- [--part sweep|state|night|git|long-work] [--seed 1] [--signals 1000] [--histories 2000] [--nights 40]
+//                 [--entry PATH] [--keep]
+// The methods are described in sweep.ts, soak.ts, night/soak.ts, git-life/soak.ts and long-work.ts. Each part has its own state root.
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { parseWhole } from "../../src/base/values.ts";
 import { type Owner, Scratch } from "../support/scratch.ts";
 import { FAMILY_SIZE, soakGitLife } from "./git-life/soak.ts";
+import { soakLongWork } from "./long-work.ts";
 import { soakNight } from "./night/soak.ts";
 import { soak } from "./soak.ts";
 import { sweepCrashes } from "./sweep.ts";
@@ -21,6 +23,7 @@ const PARTS: Record<string, (owner: Owner) => Promise<Findings>> = {
   state: (owner) => underSignals("state", soak, owner),
   night: (owner) => underSignals("night", soakNight, owner),
   git: playHistories,
+  "long-work": playNights,
 };
 
 const { values } = parseArgs({
@@ -29,6 +32,7 @@ const { values } = parseArgs({
     seed: { type: "string", default: "1" },
     signals: { type: "string", default: "1000" },
     histories: { type: "string", default: "2000" },
+    nights: { type: "string", default: "40" },
     entry: { type: "string" },
     keep: { type: "boolean" },
   },
@@ -36,9 +40,10 @@ const { values } = parseArgs({
 const seed = parseWhole(values.seed, "--seed", 0);
 const signals = parseWhole(values.signals, "--signals");
 const histories = parseWhole(values.histories, "--histories");
+const nights = parseWhole(values.nights, "--nights");
 const entry = values.entry && resolve(values.entry);
 const parts = Object.keys(PARTS).filter((name) => name === (values.part ?? name));
-if (parts.length === 0) throw new Error("--part is sweep, state, night or git.");
+if (parts.length === 0) throw new Error(`--part is one of ${Object.keys(PARTS).join(", ")}.`);
 
 // Its children are detached, and some are stopped, so Ctrl-C alone would leave them behind.
 const interruption = new AbortController();
@@ -85,4 +90,9 @@ async function playHistories(owner: Owner): Promise<Findings> {
   if (histories <= FAMILY_SIZE) return { problems, counts };
   if (problems.length > 0) console.log(`To see a problem's steps: --part git --histories ${FAMILY_SIZE} --seed N`);
   return { problems: problems.map((problem) => problem.split("\n")[0]!), counts };
+}
+
+function playNights(owner: Owner): Promise<Findings> {
+  console.log(`\nlong-work: playing ${nights} nights from seed ${seed}.`);
+  return soakLongWork(owner, { seed, nights, stop: interruption.signal });
 }

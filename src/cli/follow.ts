@@ -121,6 +121,8 @@ class Follower {
   /** A short run can begin and end between two looks, so the history says which have ended. */
   #closeRuns(task: Task): void {
     const { store } = this.#session;
+    // The short gaps between several runs do not add up to one wait.
+    this.#why = undefined;
     for (const record of newestRuns(store.root, store.read(), MOST_RUNS_BETWEEN_POLLS, task.id).toReversed()) {
       const isOwn = Date.parse(record.startedAt) >= task.status.createdAt && record.id !== task.status.run?.id;
       if (!isOwn || this.#closedRuns.has(record.id)) continue;

@@ -28,7 +28,7 @@ import type { Session } from "../session.ts";
 import { requireSandbox, taskFacts } from "../task-facts.ts";
 import { describeHold } from "../views/status-view.ts";
 import { showChanged, taskJson, upcomingLines } from "../views/task-view.ts";
-import { withShortPaths } from "../views/text-layout.ts";
+import { hanging, withShortPaths } from "../views/text-layout.ts";
 
 const LIFETIME = 7 * DAY;
 
@@ -92,10 +92,10 @@ export const start = defineCommand({
     const reboot = !isShortLived && lastsUntil > now + DAY ? await rebootHint(session) : [];
     const { hold } = session;
     showChanged(session, "added", task, () => [
-      printable(whenAndWhere(task, now)),
+      hanging(0, { text: printable(whenAndWhere(task, now)) }),
       ...upcomingLines(task, now),
       ...expiryLines(spec, now),
-      ...facts,
+      ...facts.map((text) => hanging(0, { text })),
       ...(isHeldBy(task, hold) ? [printable(`But runs are on hold: ${describeHold(hold, now)}`)] : []),
       printable(daemonLine(session, daemon)),
       ...reboot.map(printable),

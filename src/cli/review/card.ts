@@ -6,7 +6,7 @@ import { hasAsked } from "../../task/task.ts";
 import { paint, type Style } from "../terminal.ts";
 import { repeatsReply } from "../views/inbox-details.ts";
 import { SECTION_STYLES } from "../views/inbox-view.ts";
-import { journalText } from "../views/journal-view.ts";
+import { isInJournal, journalText } from "../views/journal-view.ts";
 import { paintPatch } from "../views/patch-view.ts";
 import { hanging, withShortPaths } from "../views/text-layout.ts";
 import type { Entry } from "./entry.ts";
@@ -47,13 +47,12 @@ export function bodyLines(entry: Entry, showsProject: boolean): string[] {
   const remarks = section === "ready" || (section === "needsYou" && !task.status.change?.pending) ? row.remarks : [];
   const openItems = describeOpenItems(task);
   const journal = task.status.progress?.journal ?? [];
-  const isInJournal = journal.some(({ subject }) => subject === reply);
   const label = { needsYou: hasAsked(task) ? "asks" : "why", ready: "", failed: "why", findings: "result" }[section];
   return [
     ...field("in", showsProject && withShortPaths(task.spec.cwd), "dim"),
     ...field("asked", truncate(prompt, PROMPT_SHOWN), "dim"),
     ...(journal.length > 0 ? [paint("bold", "runs".padEnd(LABEL_WIDTH)) + journalText(journal, LABEL_WIDTH)] : []),
-    ...field("said", !isInJournal && reply),
+    ...field("said", !isInJournal(task, reply) && reply),
     ...field(
       label,
       section !== "ready" && !repeatsReply(section, row, reply) && (row.work?.standing ?? row.text),

@@ -22,7 +22,7 @@ import {
 import { describeWaiting } from "../inbox-line.ts";
 import type { ShownRow } from "../inbox-row-view.ts";
 import { dayAndTime, describeTotals, type InboxContents, type Remark, SECTION_TITLES } from "../inbox-view.ts";
-import { describeEntry } from "../journal-view.ts";
+import { describeEntry, isInJournal } from "../journal-view.ts";
 import { projectNames } from "../project.ts";
 import { localTime } from "../text-layout.ts";
 import { metricChart } from "./chart.ts";
@@ -165,7 +165,7 @@ function card(page: Page, section: InboxSection, row: ShownRow, isFolded: boolea
   const lead =
     repeatsReply(section, row, reply) && isShort(reply)
       ? [replyMarkup(reply), remarks && html`<p>${remarks}</p>`]
-      : [html`<p class="lead">${text} ${remarks} ${warnings}</p>`, replyMarkup(reply)];
+      : [html`<p class="lead">${text} ${remarks} ${warnings}</p>`, !isInJournal(task, reply) && replyMarkup(reply)];
   const rest = html`${prompt} ${lead} ${metricChart(task.status.progress?.metric)} ${journalMarkup(task, hide)}
   ${checkMarkup(redCheckOf(session.store.root, task, runs, hide))} ${diff && diffMarkup(diff.patch, hide)}
   ${diff?.problem && html`<p class="dim">${hide(diff.problem)}</p>`}

@@ -23,6 +23,8 @@ import type { QueueDuty, State } from "./tasks-file.ts";
 import { usageOn } from "./usage.ts";
 
 const LIVE_TASK_LIMIT = 50_000;
+/** Most transactions look for one task, which takes far less than an index of thousands does. */
+const SEARCHES_BEFORE_INDEXING = 10;
 
 /** The state as one transaction sees it, with what that has changed so far. Ids match in any letter case. */
 export class Draft {
@@ -40,6 +42,7 @@ export class Draft {
   #shared: Omit<State, "tasks">;
   #tasks: Task[];
   #index: Map<string, number> | undefined;
+  #searches = 0;
   /** The ids that some task follows or has followed, in lower case. */
   #parents: Set<string> | undefined;
   #closedCount: number | undefined;
@@ -298,7 +301,10 @@ export class Draft {
   }
 
   #position(id: string): number {
+    const key = id.toLowerCase();
+    if (!this.#index && ++this.#searches <= SEARCHES_BEFORE_INDEXING)
+      return this.#tasks.findIndex((task) => task.id.length === key.length && task.id.toLowerCase() === key);
     this.#index ??= new Map(this.#tasks.map((task, position) => [task.id.toLowerCase(), position]));
-    return this.#index.get(id.toLowerCase()) ?? -1;
+    return this.#index.get(key) ?? -1;
   }
 }

@@ -54,7 +54,10 @@ export function terminalWidth(): number | undefined {
   return isTerminal(1) ? process.stdout.columns || 80 : undefined;
 }
 
+export function usesColour(): boolean {
+  return isTerminal(1) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+}
+
 export function paint(style: Style | undefined, text: string): string {
-  const isPlain = style === undefined || !isTerminal(1) || Boolean(process.env.NO_COLOR) || process.env.TERM === "dumb";
-  return isPlain ? text : `\x1b[${STYLES[style]}m${text}\x1b[0m`;
+  return style === undefined || !usesColour() ? text : `\x1b[${STYLES[style]}m${text}\x1b[0m`;
 }

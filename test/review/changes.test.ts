@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it, type TestContext } from "node:test";
 import { Queue } from "../queue/queue.ts";
-import { NEEDS_TERMINAL, onTerminal } from "../support/terminal.ts";
+import { NEEDS_TERMINAL, onTerminal, startOnTerminal } from "../support/terminal.ts";
 import { Reviewer } from "./reviewer.ts";
 
 /** A project with one change for each script, made in that order. */
@@ -72,6 +72,14 @@ describe("review of changes", { concurrency: 2, ...NEEDS_TERMINAL }, () => {
     const project = await withChanges(t, { huge: "printf %09000000d 0 >a.txt" });
     const shown = await new Reviewer(project, ["review"]).sees();
     assert.match(shown, /cannot be shown: it is over 8.0 MiB[^]*\ndiscard, reply, skip, quit\?/);
+  });
+
+  it("diff colours a change on a terminal, unless NO_COLOR is set", async (t) => {
+    const project = await withChanges(t, { small: "echo new >a.txt" });
+    const shown = async (env: object) =>
+      (await startOnTerminal(project, ["diff"], { env: { GIT_PAGER: "cat", ...env } }).done).stdout;
+    assert.ok((await shown({})).includes("\x1b[31m-old"));
+    assert.match(await shown({ NO_COLOR: "1" }), /\n-old\r\n\+new\r\n/);
   });
 
   it("shows edits that were made in place, with the way back", async (t) => {

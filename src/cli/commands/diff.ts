@@ -11,7 +11,7 @@ import { describeChange } from "../../task/change.ts";
 import type { Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
 import type { Session } from "../session.ts";
-import { isTerminal, paint, print, printJson, warn } from "../terminal.ts";
+import { isTerminal, paint, print, printJson, usesColour, warn } from "../terminal.ts";
 import { showCommits } from "../views/commits-view.ts";
 import { editedHere, editingRuns, showEdits } from "../views/edits-view.ts";
 import { chosenIds } from "./each-change.ts";
@@ -64,7 +64,7 @@ async function showDiff(session: Session, id: string, { stat = false, commits = 
     print(safe);
     return warn("this change holds control characters, which are spelt out above");
   }
-  const { argv, cwd, env } = git.command([...args, ...range]);
+  const { argv, cwd, env } = git.command([...args, ...(usesColour() ? [] : ["--no-color"]), ...range]);
   const [exitCode] = await once(spawn(argv[0]!, argv.slice(1), { cwd, env, stdio: "inherit" }), "exit");
   // Leaving the pager early ends Git with a signal.
   if (exitCode !== null && exitCode !== 0 && exitCode !== 141)

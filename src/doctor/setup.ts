@@ -9,7 +9,7 @@ import { readReport } from "../store/runner-report.ts";
 import { isDirectory } from "../system/files.ts";
 import { findExecutable } from "../system/paths.ts";
 import { describeReason } from "../task/reasons/reason.ts";
-import { isGated, isItem, type Task } from "../task/task.ts";
+import { hasAsked, isGated, isItem, type Task } from "../task/task.ts";
 import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
 
 export function checkConfig(subject: Subject, tasks: readonly Task[]): Diagnosis[] {
@@ -86,14 +86,12 @@ export function checkState(subject: Subject, live: readonly Task[]): Diagnosis[]
   );
   const blocked = live
     .filter((task) => task.status.phase === "blocked" && !isItem(task))
-    .map(({ id, status }) =>
-      warning(
-        "state",
-        `${id} is blocked: ${describeReason(status.reason)}`,
-        "Once that is put right:",
-        subject.command(`resume ${id}`),
-      ),
-    );
+    .map((task) => {
+      const message = `${task.id} is blocked: ${describeReason(task.status.reason)}`;
+      return hasAsked(task)
+        ? warning("state", message, "Answer Codex with:", subject.command(`reply ${task.id} '…'`))
+        : warning("state", message, "Once that is put right:", subject.command(`resume ${task.id}`));
+    });
   const hold =
     held && warning("hold", held.reason, `Runs resume by themselves ${formatRelative(held.until, Date.now())}.`);
   const backlogs = readBacklogs(subject.store, subject.config).map((backlog) =>

@@ -47,6 +47,7 @@ describe("verdicts, on the real Codex binary", { concurrency: 3 }, () => {
     assert.equal(user.heard().length, 1);
     assert.match(user.heard()[0]!.text, /network access to GitHub \(Its sandbox cannot edit files.* has no network/);
     assert.doesNotMatch(await user.ok("logs", "ci"), /LOOP:/);
+    assert.match((await user.run("doctor")).stdout, /ci is blocked: network access[^]*codex-loop reply ci '…'/);
     assert.equal((await user.json("resume", "ci")).status, "active");
   });
 

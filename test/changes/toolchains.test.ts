@@ -36,7 +36,7 @@ describe("a task in a worktree", { concurrency: 3 }, () => {
     const user = await userWithProject(t);
     await user.addOnce("a", "go", "--worktree", "--verify", "seq 20; mkdir ~/cache");
     await user.run("run-due");
-    assert.match((await user.lastRun("a")).reason, /sandbox denied it a write\. See "Toolchains" in .*changes\.md/);
+    assert.match((await user.lastRun("a")).reason, /sandbox denied it a write\. See "Toolchains" in .*worktrees\.md/);
     assert.match(await user.ok("logs", "a"), /… 11 earlier lines in \/\S+\.verify\.txt/);
   });
 

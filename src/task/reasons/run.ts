@@ -61,7 +61,7 @@ export const RUN_REASONS = {
   "green-untried": ({ files }: { files: string }) =>
     `the --until check passes after its edits to ${files}, and cannot be tried without them in your checkout. Look at them with diff. If they are right, resume ends the task`,
   "check-red": (red: CheckExit & { wasDenied: boolean; lacksConsent: boolean }) => {
-    const fix = red.lacksConsent ? HOW_TO_ALLOW_EDITS : `See "Toolchains" in the manual's changes.md`;
+    const fix = red.lacksConsent ? HOW_TO_ALLOW_EDITS : `See "Toolchains" in the manual's worktrees.md`;
     const hint = red.wasDenied ? `, and the sandbox denied it a write. ${fix}` : "";
     return `${nameOf(red)} exited with status ${red.exitCode}${hint}`;
   },

@@ -6,7 +6,7 @@ import { findProject, mayRunSetup } from "../project/project.ts";
 import { describeExposure } from "../sandbox/briefing.ts";
 import { hostEnvironmentOf } from "../sandbox/environment.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import { isInRepository, realDirectory } from "../system/paths.ts";
+import { absolutePath, isInRepository, realDirectory } from "../system/paths.ts";
 import { applySpec } from "../task/apply-spec.ts";
 import { isNone } from "../task/auto.ts";
 import { metricOf } from "../task/metric/metric.ts";
@@ -64,6 +64,7 @@ export async function prepareHandOver(
   const isWithheld = setup !== undefined && !mayRunSetup(project!, setup, sandbox);
   const spec: Spec = { ...checked, ...(setup && !isWithheld && { setup, isProjectSetup: true }) };
   const protection = await describeProtection(spec, hostEnvironmentOf(asTask(spec), session));
+  const list = typeof flags.each === "string" ? absolutePath(flags.each) : undefined;
   const where = isMoved ? `, in ${withShortPaths(spec.cwd)}` : "";
   return {
     spec,
@@ -77,7 +78,7 @@ export async function prepareHandOver(
     warnings: [
       ...(isWithheld ? [setupWithheld(setup)] : []),
       ...(sandbox ? describeExposure(asTask(spec), sandbox) : []),
-      ...(sandbox && hasWorktree({ spec }) ? await missingFromWorktree(spec, sandbox.codex.env) : []),
+      ...(sandbox && hasWorktree({ spec }) ? await missingFromWorktree(spec, sandbox.codex.env, list) : []),
       ...missingHostPrograms(asTask(spec)),
       ...protection.warnings,
     ].map((sentence) => sentence.replace(/^But /, "")),

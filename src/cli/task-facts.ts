@@ -1,6 +1,6 @@
 // What `start` and `do` say about a task that they are about to add.
 import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { isString } from "../base/shape.ts";
 import { counted, printable } from "../base/text.ts";
@@ -83,8 +83,15 @@ export function missingHostPrograms({ spec }: Task): string[] {
   );
 }
 
-/** A worktree holds only what is committed, while Codex was asked in the checkout. */
-export async function missingFromWorktree({ cwd, setup, base }: Spec, env: NodeJS.ProcessEnv): Promise<string[]> {
+/**
+ * A worktree holds only what is committed, while Codex was asked in the checkout. The items of `list`, which is a plan or
+ * the file of `--each`, reach Codex all the same.
+ */
+export async function missingFromWorktree(
+  { cwd, setup, base, plan }: Spec,
+  env: NodeJS.ProcessEnv,
+  list = plan,
+): Promise<string[]> {
   const top = repositoryTop(cwd);
   if (top === undefined) return [];
   const git = new Git(top, env);
@@ -105,7 +112,11 @@ export async function missingFromWorktree({ cwd, setup, base }: Spec, env: NodeJ
   const paths = dirty.map(({ path }) => path);
   // Without its filter, a file that is as it was committed looks changed.
   const filtered = await needingFilters(git, paths);
-  const files = paths.filter((path) => path !== PROJECT_CONFIG && !Object.hasOwn(filtered, path)).map(readable);
+  const listPath = list && join(realDirectory(dirname(list)), basename(list));
+  const files = paths
+    .filter((path) => path !== PROJECT_CONFIG && !Object.hasOwn(filtered, path))
+    .map(readable)
+    .filter((path) => join(top, path) !== listPath);
   return [
     config.length > 0 &&
       `But ${PROJECT_CONFIG} is not committed, so of its settings only the sandbox reaches the worktree.`,

@@ -110,6 +110,13 @@ describe("a red check", { concurrency: true }, () => {
 });
 
 describe("do", { concurrency: true }, () => {
+  test("warns of uncommitted files, but not of the list or plan that it reads from the checkout", async (t) => {
+    const user = await project(t);
+    for (const name of ["list.md", "other.md"]) user.write(`work/${name}`, "- [ ] one\n");
+    for (const flag of ["--each", "--plan"])
+      assert.match((await user.run("do", flag, "list.md", "--dry-run")).stderr, /not committed: other\.md\.$/m);
+  });
+
   test("--each adds a task for each open item, and later only for new ones", async (t) => {
     const user = await project(t);
     user.write("work/TODO.md", "\uFEFF## API\r\n- [x] Publish\r\n- [ ] Add tests\r\n## CLI\r\n- [ ] Add tests\r\n");

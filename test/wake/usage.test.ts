@@ -10,7 +10,7 @@ describe("adding a wake", SIDE_BY_SIDE, () => {
   const setUp = shareServer();
   const refusals: [command: string, code: number, message: RegExp][] = [
     ["add time --after 1m x", 2, /--to THREAD/],
-    ["add time --to LIVE x", 2, /--after D or --at ISO/],
+    ["add time --to LIVE x", 2, /--after D or --at TIME/],
     ["add time --at 2020-01-01T00:00Z --to LIVE x", 1, /past/],
     ["add time --after 1m --to self x", 2, /CODEX_THREAD_ID, which is not set/],
     ["add time --after 1m --to 1234 x", 2, /"1234" is not a thread id/],

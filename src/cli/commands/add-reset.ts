@@ -31,7 +31,7 @@ export const addReset = defineCommand({
     "max-fires": { value: "N", help: "go on after this many limits (default 1)" },
     ...ENDPOINT_FLAG,
     ...ID_FLAG,
-    expires: { value: "D|ISO|never", help: OPTIONS.expires.help },
+    expires: { value: "D|TIME|never", help: OPTIONS.expires.help },
   },
   examples: ["add reset", "add reset --to self --max-fires 3", `add reset "The limit is over. Finish the migration."`],
   async run({ flags, words, session }) {

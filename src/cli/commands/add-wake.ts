@@ -32,7 +32,7 @@ const WAKE_FLAGS = {
   "allow-active": { help: OPTIONS.allowActive.help },
   ...ENDPOINT_FLAG,
   ...ID_FLAG,
-  expires: { value: "D|ISO|never", help: OPTIONS.expires.help },
+  expires: { value: "D|TIME|never", help: OPTIONS.expires.help },
 } as const satisfies Flags;
 
 const MAX_FIRES_FLAG = {
@@ -68,19 +68,19 @@ async function addWake(
 }
 
 export const addTime = defineCommand({
-  usage: "(--after D | --at ISO) --to THREAD MESSAGE",
+  usage: "(--after D | --at TIME) --to THREAD MESSAGE",
   schedules: true,
   words: [1, Infinity],
   flags: {
     after: { value: "D", help: "this long from now" },
-    at: { value: "ISO", help: "at this time" },
+    at: { value: "TIME", help: `at this time: 5pm, "tomorrow 9:00" or ISO 8601` },
     ...ZONE_FLAG,
     ...WAKE_FLAGS,
   },
   examples: [`add time --after 30m --to self "Self-scheduled reminder: review progress."`],
   run: ({ flags, words, session }) =>
     addWake(session, flags, words, () => {
-      required(atMostOne(flags, ["after", "at"]), "--after D or --at ISO");
+      required(atMostOne(flags, ["after", "at"]), "--after D or --at TIME");
       const zone = session.zone(flags.tz);
       if (flags.after === undefined) return parseAt(flags.at!, zone, session.store.clock());
       return {

@@ -34,7 +34,7 @@ const LIFETIME = 7 * DAY;
 
 const FLAGS = {
   ...TIMING_FLAGS,
-  ...ID_FLAG,
+  id: { ...ID_FLAG.id, help: "the task's id (default: made from the prompt, or the recipe's name)" },
   ...TASK_FLAGS,
   ...HAND_OVER_FLAGS,
   "no-memory": { help: "keep earlier results and your replies out of the prompt" },

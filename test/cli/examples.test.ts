@@ -41,8 +41,10 @@ describe("the examples", { concurrency: true }, () => {
 test("each link in the manual leads to a page and a heading that exist", () => {
   const references = readdirSync(join(PROJECT, "references")).filter((name) => name.endsWith(".md"));
   const pages = ["README.md", "SKILL.md", "CHANGELOG.md", ...references.map((name) => `references/${name}`)];
+  // A shell comment or a sample plan in a code block is no heading.
+  const proseOf = (page: string) => read(PROJECT, page).replace(/^```.*?^```/gms, "");
   const anchorsOf = (page: string) =>
-    [...read(PROJECT, page).matchAll(/^#+ (.*)/gm)].map(([, heading = ""]) =>
+    [...proseOf(page).matchAll(/^#+ (.*)/gm)].map(([, heading = ""]) =>
       heading
         .toLowerCase()
         .replace(/[^\w -]/g, "")

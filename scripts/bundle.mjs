@@ -54,7 +54,7 @@ const parts = outputFiles
   .sort((first, second) => (first.name < second.name ? -1 : 1));
 const nameOf = (file) => JSON.stringify(parts.find((part) => part.file === file).name);
 
-/** A part becomes a function that returns its exports. V8 compiles nothing within it until it is called. */
+/** A part becomes a function that returns its exports. V8 only skims it until it is called, but would parse an arrow function. */
 function asFunction({ file, text }) {
   const inOneLine = (names) => names.replaceAll(/\s+/g, " ");
   const body = text
@@ -68,7 +68,7 @@ function asFunction({ file, text }) {
       /^export \{([^}]+)\};/m,
       (_, names) => `return {${inOneLine(names).replaceAll(/(\w+) as (\w+)/g, "$2: $1")}};`,
     );
-  return `parts.set(${nameOf(file)}, () => {\n${body}});\n`;
+  return `parts.set(${nameOf(file)}, function () {\n${body}});\n`;
 }
 
 // One function expression, because Node 20 can keep the compiled form of a script but not of a module.

@@ -31,7 +31,8 @@ export interface Input<Specs extends Flags> {
 export interface Command<Specs extends Flags = Flags> {
   /** What follows the command's name. */
   usage?: string;
-  about?: string;
+  /** What its help says below the usage line, in one paragraph or several. */
+  about?: string | string[];
   flags: Specs;
   /** The least and most words that the command takes, which is none by default. */
   words?: [number, number];

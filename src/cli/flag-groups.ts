@@ -8,12 +8,12 @@ const COMMON =
   "at each plan when interval prompt follow verify until repeat lower higher worktree in-place if on-change expires recipe id";
 
 const GROUPS = {
-  "When it runs": "cron tz next-run-at after-task skip-if-late only-new adaptive priority",
-  "Where it runs": "cwd base setup protect read-only dotenv",
+  "When the task runs": "cron tz next-run-at after-task skip-if-late only-new adaptive priority",
+  "Where the task runs": "cwd base setup protect read-only dotenv",
   Limits: "timeout max-runs max-tokens max-failures max-attempts",
   "Codex and its prompt": "model effort prompt-file memory no-memory session bare",
   Results: "then report-to chat-id",
-  "In a live thread": "to allow-active endpoint",
+  "In an open Codex thread": "to allow-active endpoint",
 };
 
 /** A flag that no group names is the command's own, and so counts as common. A flag in `usage` does too. */

@@ -5,21 +5,22 @@ import { paint, terminalWidth } from "./terminal.ts";
 
 /** The first screen has 23 rows of 80 columns, which leaves one for the shell's prompt. */
 const EVERYDAY: [synopsis: string, purpose: string][] = [
-  ["do PROMPT", "make one change on a copy of the project, now or --at TIME"],
-  ["", "--each LIST.md, --verify CHECK, --follow, --dry-run"],
+  ["do PROMPT", "make a change on a copy of the project, now or --at TIME"],
+  ["", "--verify CHECK, --each LIST.md, --follow, --dry-run"],
+  ["", "run after run: --plan PLAN.md, --until CHECK, --lower CMD"],
   ["start WHEN PROMPT", "repeat a task. It only reads, unless you add --worktree"],
   ["", "--if GATE, --on-change GATE, --until CHECK, --max-runs N"],
+  ["add reset", "continue an open Codex thread when its usage limit ends"],
   ["review", "go through the inbox, with one key for each entry"],
   ["inbox", "show what has happened, and what needs you (--html FILE)"],
   ["list", "list the tasks, with their ids and next runs"],
   ["logs ID", "show what Codex did, or is doing (--follow)"],
-  ["diff ID", "show a task's change"],
   ["accept ID", "commit a change (--all, -m TEXT, --branch NAME, --pr)"],
   ["reply ID TEXT", "answer a question, or ask for more work on a change"],
   ["cancel ID", "end a task (--all)"],
 ];
 const ALSO = [
-  "Also: discard, retry, pause, resume, run-now, edit, show, runs, status, usage (tokens), init (set-up and check), doctor, config, daemon stop, completion.",
+  "Also: diff, discard, retry, pause, resume, run-now, edit, show, runs, status, usage (tokens), init (set-up, check), doctor, config, daemon stop, completion.",
   "Flags of do, start and edit: --id, --model, --effort, --timeout, --max-tokens, --expires, --setup, --then, --recipe, --in-place (edit the checkout itself).",
 ];
 const EXAMPLES = [
@@ -34,6 +35,11 @@ const WORDS: [word: string, meaning: string][] = [
   ["gate", "a command that says whether a run is worth a model call"],
   ["change", "the commits that a task has made, waiting for review"],
   ["inbox", "what has happened, and what needs you"],
+];
+const PLACEHOLDERS: [placeholder: string, meaning: string][] = [
+  ["D", "a duration, such as 90s, 5m, 1h30m or 1d"],
+  ["ISO", "an ISO 8601 time, such as 2030-05-17T09:30"],
+  ["THREAD", "the id of a Codex thread, or self for the thread that runs this command"],
 ];
 /** A description with less room than this goes below its name. */
 const NARROWEST_COLUMN = 24;
@@ -106,12 +112,11 @@ export function subcommandsOf(name: string): Entry[] {
 export function overview(): string[] {
   return [
     ...wrapped("Run Codex unattended. Usage: codex-loop COMMAND [flags]"),
-    "",
     ...columns(EVERYDAY),
     ...ALSO.flatMap((line) => wrapped(line, 2, 0)),
     "",
     ...EXAMPLES.flatMap(exampleLines),
-    ...wrapped("More: codex-loop COMMAND --help has its flags, and help --all every command."),
+    ...wrapped("More: COMMAND --help lists a command's flags, and help --all every command."),
   ];
 }
 
@@ -138,15 +143,22 @@ export function usageLine({ name }: Entry, { usage }: Command): string {
   return `Usage: codex-loop ${name}${usage ? ` ${usage}` : ""} [flags]`.replace(/( -- .*) \[flags\]$/, " [flags]$1");
 }
 
+function placeholdersIn({ usage = "", flags }: Command): [string, string][] {
+  const values = Object.values(flags).map(({ value = "", hidden }) => (hidden ? "" : value));
+  const used = [usage, ...values].join(" ").split(/\W+/);
+  return PLACEHOLDERS.filter(([placeholder]) => used.includes(placeholder));
+}
+
 export function commandHelp(entry: Entry, command: Command): string[] {
   return [
     ...wrapped(`${entry.summary[0]?.toUpperCase()}${entry.summary.slice(1)}.`),
     "",
     ...wrapped(usageLine(entry, command), 2, 0),
-    ...(command.about ? ["", ...wrapped(command.about)] : []),
+    ...[command.about ?? []].flat().flatMap((paragraph) => ["", ...wrapped(paragraph)]),
     ...block("Examples", command.examples.flatMap(exampleLines)),
     ...groupFlags(command.flags, command.usage).flatMap(([title, flags]) => block(title, flagLines(flags))),
     ...block("Flags for every command", flagLines(GLOBAL_FLAGS)),
+    ...block("Values", columns(placeholdersIn(command))),
     ...block("Related", entryLines(subcommandsOf(entry.name))),
   ];
 }

@@ -101,17 +101,21 @@ function row<T>(flag: string, help: string, option: Omit<Option<T>, "flag" | "he
 }
 
 export const OPTIONS = {
-  to: row("to", "send the prompt into this live thread instead of spawning Codex", {
+  to: row("to", "send the prompt to this open Codex thread instead of starting Codex", {
     value: "THREAD|self",
     read: (text, flag, { threadId }) => threadId(text, flag),
     stored: isString,
     needs: ["schedule"],
   }),
-  allowActive: row("allow-active", "steer into the thread's running turn instead of waiting for a turn of its own", {
-    ...toggle,
-    needs: ["thread"],
-  }),
-  endpoint: row("endpoint", "the app-server: unix://, unix://PATH or ws://HOST:PORT (default unix://)", {
+  allowActive: row(
+    "allow-active",
+    "deliver the message during the thread's running turn, instead of waiting for that turn to end",
+    {
+      ...toggle,
+      needs: ["thread"],
+    },
+  ),
+  endpoint: row("endpoint", "Codex's app-server: unix://, unix://PATH or ws://HOST:PORT (default unix://)", {
     value: "URL",
     read: (text, _, { endpoint }) => endpoint(text),
     stored: isString,
@@ -129,101 +133,123 @@ export const OPTIONS = {
     stored: oneOf(...EFFORTS),
     needs: ["spawn"],
   }),
-  bare: row("bare", "add no note to the prompt, and obey no LOOP: blocked or LOOP: quiet", {
-    ...toggle,
-    needs: ["spawn"],
-  }),
-  inPlace: row("in-place", "let Codex write the checkout itself, which it otherwise only reads", {
+  bare: row(
+    "bare",
+    "send the prompt without codex-loop's own note, and ignore LOOP: blocked and LOOP: quiet in replies",
+    {
+      ...toggle,
+      needs: ["spawn"],
+    },
+  ),
+  inPlace: row("in-place", "let Codex edit your checkout, which it otherwise only reads", {
     ...toggle,
     needs: ["spawn", "checkout"],
   }),
-  dotenv: row("dotenv", "variables for Codex, the checks and host commands; read at each run", {
+  dotenv: row("dotenv", "a file of environment variables for Codex and the task's commands, read at each run", {
     value: "FILE",
     read: (text, _, { path }) => path(text),
     stored: isString,
     needs: ["process"],
   }),
-  readOnly: row("read-only", "allow no write at all, no network and no connectors", { ...toggle, needs: ["spawn"] }),
-  timeoutMs: row("timeout", "end a run and its children after this long (default 1h)", {
+  readOnly: row("read-only", "let Codex write nothing, and use neither the network nor connectors", {
+    ...toggle,
+    needs: ["spawn"],
+  }),
+  timeoutMs: row("timeout", "end a run and all of its processes after this long (default 1h)", {
     value: "D|none",
     read: parseTimeout,
     stored: nullable(isPeriod),
     needs: ["process"],
     show: (ms) => (ms === null ? "none" : formatDuration(ms)),
   }),
-  session: row("session", "resume continues one Codex thread from run to run (default fresh)", {
-    value: "fresh|resume",
-    read: parseSession,
-    stored: oneOf("resume"),
-    needs: ["spawn"],
+  session: row(
+    "session",
+    "fresh starts a new Codex thread for each run, and resume continues one thread (default fresh)",
+    {
+      value: "fresh|resume",
+      read: parseSession,
+      stored: oneOf("resume"),
+      needs: ["spawn"],
+    },
+  ),
+  worktree: row(
+    "worktree",
+    "let Codex edit its own copy, for you to review (default for do, queue items and --until)",
+    {
+      ...toggle,
+      needs: ["spawn"],
+    },
+  ),
+  setup: row("setup", "a command that prepares a new worktree, outside the sandbox; auto is the project's own", {
+    ...commandOrNone,
+    needs: ["spawn", "worktree"],
   }),
-  worktree: row("worktree", "let Codex work on its own copy, which you review (default for do, items and --until)", {
-    ...toggle,
-    needs: ["spawn"],
-  }),
-  setup: row("setup", "host command that prepares a new worktree", { ...commandOrNone, needs: ["spawn", "worktree"] }),
-  base: row("base", "what the worktree starts from and keeps up with (default: the branch checked out now)", {
+  base: row("base", "the branch that the worktree starts from and keeps up with (default: the one checked out now)", {
     value: "REF",
     read: parseRevision,
     stored: isString,
     needs: ["spawn", "worktree"],
   }),
-  thenRun: row("then", "host command after a successful run that was not quiet", {
+  thenRun: row("then", "a command to run outside the sandbox after each successful run that has something to report", {
     ...command,
     needs: ["spawn"],
     // oxlint-disable-next-line unicorn/no-thenable -- a JSON field is named for its flag
     json: (then) => ({ then }),
   }),
-  memory: row("memory", "earlier results and your replies join the prompt (on for start)", {
+  memory: row("memory", "add earlier results and your replies to the prompt (default for start)", {
     ...toggle,
     needs: ["spawn"],
   }),
-  reportTo: row("report-to", "also send each result that is not quiet into this live thread", {
+  reportTo: row("report-to", "also send each result to this open Codex thread, unless the run has nothing to report", {
     value: "THREAD|self",
     read: (text, flag, { threadId }) => threadId(text, flag),
     stored: isString,
     needs: ["spawn"],
   }),
-  afterTask: row("after-task", "run after each successful run of that task that was not quiet", {
+  afterTask: row("after-task", "run after each successful run of that task that has something to report", {
     value: "ID",
     read: (text) => text.trim(),
     stored: isString,
     needs: ["parent"],
   }),
-  chatId: row("chat-id", "the Telegram chat for this task", {
+  chatId: row("chat-id", "the Telegram chat that gets this task's notifications", {
     value: "ID",
     read: (text) => text.trim(),
     stored: isString,
   }),
-  skipIfLateMs: row("skip-if-late", "record a slot later than this as skipped", {
+  skipIfLateMs: row("skip-if-late", "skip a scheduled run that would start more than this late", {
     value: "D",
     read: parseDuration,
     stored: isPeriod,
     needs: ["schedule"],
     show: formatDuration,
   }),
-  if: row("if", "a gate, run on the host: call the model only when it exits 0", command),
-  onChange: row("on-change", "a gate, run on the host: call the model only when its stdout differs", {
+  if: row("if", "a gate, run outside the sandbox: call the model only when CMD exits 0", command),
+  onChange: row("on-change", "a gate, run outside the sandbox: call the model only when CMD's stdout has changed", {
     ...command,
     needs: ["repeats"],
   }),
-  onlyNew: row("only-new", "open the --on-change gate only for new lines, and not for lines that are gone", {
+  onlyNew: row("only-new", "with --on-change, call the model only for new lines, and not for lines that are gone", {
     ...toggle,
     needs: ["on-change"],
   }),
-  verify: row("verify", "a check, run in the sandbox after Codex: the run fails unless it passes", {
-    ...commandOrNone,
-    needs: ["spawn"],
-  }),
-  until: row("until", "a check, run in the sandbox after Codex: the task goes on until it passes", {
+  verify: row(
+    "verify",
+    "a check, run in the sandbox after Codex: the run fails unless CMD passes; auto is the project's own",
+    {
+      ...commandOrNone,
+      needs: ["spawn"],
+    },
+  ),
+  until: row("until", "a check, run in the sandbox after Codex: the task goes on until CMD passes", {
     ...command,
     needs: ["spawn", "goes-on"],
   }),
-  repeat: row("repeat", "run after run with no pause, keeping each that helps, until Codex says that it is done", {
+  repeat: row("repeat", "work run after run until Codex says that it is done, and keep each run that helps", {
     ...toggle,
     needs: ["spawn", "starts-once"],
   }),
-  plan: row("plan", "work through a Markdown checklist, one item to a run", {
+  plan: row("plan", "work through a Markdown checklist in order, one item in each run", {
     value: "FILE",
     read: (text, _, { path }) => path(text),
     stored: isString,
@@ -233,7 +259,7 @@ export const OPTIONS = {
   higher: row("higher", "keep a run only if the last number that CMD prints goes up", metric),
   protect: row(
     "protect",
-    "undo Codex's edits to these paths before any check (and to a metric's script, unless none)",
+    "undo Codex's edits to these paths before any check; none also unprotects the script of --lower or --higher",
     {
       value: "GLOB|none",
       repeats: true,
@@ -243,10 +269,14 @@ export const OPTIONS = {
       show: (globs) => globs.join("\n"),
     },
   ),
-  adaptive: row("adaptive", "obey a last reply line of LOOP: done, LOOP: quiet or LOOP: next 20m", {
-    ...toggle,
-    needs: ["spawn", "repeats"],
-  }),
+  adaptive: row(
+    "adaptive",
+    "let Codex end or pace the task with a last line of LOOP: done, LOOP: quiet or LOOP: next 20m",
+    {
+      ...toggle,
+      needs: ["spawn", "repeats"],
+    },
+  ),
   maxRuns: row("max-runs", "end the task after this many runs", { ...count, needs: ["goes-on"] }),
   maxTokens: row("max-tokens", "end the task once it has used this many tokens", {
     ...count,
@@ -254,19 +284,22 @@ export const OPTIONS = {
     needs: ["no-wake", "several-runs"],
   }),
   maxFailures: row("max-failures", "end the task after this many failures in a row", { ...count, needs: ["goes-on"] }),
-  expires: row("expires", "end the task then: 8h, 7am or ISO 8601", {
+  expires: row("expires", "when to end the task: 8h, 7am or ISO 8601", {
     value: "D|TIME|never",
     read: parseExpiry,
     stored: isExpiry,
     show: ({ at }) => toIso(at),
     json: ({ at }) => ({ expiresAt: toIso(at) }),
   }),
-  priority: row("priority", "higher goes first (default 0)", {
+  priority: row("priority", "an item with a higher priority runs first (default 0)", {
     ...count,
     read: (text, flag) => parseWhole(text, flag, Number.MIN_SAFE_INTEGER),
     needs: ["queue"],
   }),
-  maxAttempts: row("max-attempts", "claims before the item fails for good (default 3)", { ...count, needs: ["queue"] }),
+  maxAttempts: row("max-attempts", "how many attempts the item gets before it fails for good (default 3)", {
+    ...count,
+    needs: ["queue"],
+  }),
 };
 
 /** An absent option means the default. */

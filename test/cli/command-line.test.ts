@@ -53,10 +53,19 @@ describe("the command line", { concurrency: 4 }, () => {
     async (t) => {
       const help = await onTerminal(new Scratch(t), ["--help"]);
       assert.ok(help.split("\n").length <= 24, help);
-      assert.equal(help.match(/^ {2}[a-z]+( [A-Z]+)* {2,}/gm)?.length, 10);
+      assert.equal(help.match(/^ {2}[a-z]+( reset)?( [A-Z]+)* {2,}/gm)?.length, 10);
       assert.equal(help.match(/^ {2}codex-loop .*[^\\]$/gm)?.length, 3);
     },
   );
+
+  it("shows in --help how to work run after run, and how to continue after a usage limit", () => {
+    assert.match(overview().join("\n"), /do PROMPT[^]*--plan PLAN.md, --until CHECK, --lower CMD[^]*\n {2}add reset /);
+  });
+
+  it("explains in a command's help only the placeholders that it uses", async () => {
+    const entry = COMMANDS.find(({ name }) => name === "prune")!;
+    assert.match(commandHelp(entry, await entry.load()).join("\n"), /\nValues:\n {2}D {2}a duration[^\n]*$/);
+  });
 
   it("names in --help only commands and flags that exist", async () => {
     const commands = await Promise.all(COMMANDS.map((entry) => entry.load()));

@@ -16,16 +16,19 @@ import { chosenIds, eachChange, noneWaitsHere, waitingHere } from "./each-change
 
 export const accept = defineCommand({
   usage: "[ID…|--all]",
-  about:
-    "Each lands on its base as your own work: through your hooks, and signed if you sign. Work of --repeat, --plan or a metric lands a commit for each kept run, and any other lands one. Unless the check has passed on that very tree, it runs again first. One that cannot land changes nothing, and the next is tried. With one change waiting in this project, no id is needed.",
+  about: [
+    "accept commits a change to its base, the branch that the task started from. The commit is your own: your Git hooks run, and it is signed if you sign. You need no id when exactly one change waits in this project.",
+    "A change lands as one commit. With --repeat, --plan, --lower or --higher, it lands as one commit for each kept run.",
+    "The check runs again first, unless it has already passed on exactly the files that would land. If a change cannot land, accept leaves your branch as it was and tries the next change.",
+  ],
   words: [0, Infinity],
   flags: {
-    all: { help: "every change of this project, except those that are red or flagged" },
+    all: { help: "accept every change of this project that has no failing check and no warning" },
     message: { value: "TEXT", alias: "-m", help: "the commit's message" },
-    branch: { value: "NAME", help: "land it on this branch, and leave the checkout alone" },
-    pr: { help: "land it on a branch, push that, and open a draft pull request with gh" },
-    through: { value: "N", help: "land only the first N commits of diff --commits; the rest go on waiting" },
-    squash: { help: "land one commit, and not one for each kept run (as -m does)" },
+    branch: { value: "NAME", help: "commit the change to this branch, and leave the checkout alone" },
+    pr: { help: "commit the change to a branch, push it, and open a draft pull request with gh" },
+    through: { value: "N", help: "accept only the first N commits that diff --commits lists; the rest keep waiting" },
+    squash: { help: "make one commit instead of one for each kept run (-m does so too)" },
     "no-verify": { help: "skip the check and your Git hooks" },
   },
   examples: [

@@ -23,12 +23,18 @@ import { hanging, localTime, withShortPaths } from "../views/text-layout.ts";
 
 export const addReset = defineCommand({
   usage: "[MESSAGE]",
-  about: `It waits until the thread has stopped on a usage limit and the limit is over. Then it sets the thread's goal active again, or else sends MESSAGE (default "continue"). It does nothing if you have gone on yourself. It starts the daemon. Leave the thread open in Codex.`,
+  about: [
+    'The task waits until a Codex thread has stopped on a usage limit and that limit has ended. Then it sets the thread\'s goal active again. A thread with no goal gets MESSAGE instead (default "continue").',
+    "Leave the thread open in Codex. If you continue the thread yourself, the task sends nothing. add reset starts the daemon if none is running.",
+  ],
   schedules: true,
   words: [0, Infinity],
   flags: {
-    to: { value: "THREAD|self", help: "the thread (default: the open one in this directory that has met a limit)" },
-    "max-fires": { value: "N", help: "go on after this many limits (default 1)" },
+    to: {
+      value: "THREAD|self",
+      help: "the thread (default: the open thread in this directory that has hit a usage limit)",
+    },
+    "max-fires": { value: "N", help: "continue the thread after each of this many limits (default 1)" },
     ...ENDPOINT_FLAG,
     ...ID_FLAG,
     expires: { value: "D|TIME|never", help: OPTIONS.expires.help },

@@ -36,7 +36,7 @@ const WAKE_FLAGS = {
 } as const satisfies Flags;
 
 const MAX_FIRES_FLAG = {
-  "max-fires": { value: "N", help: "end a repeating wake after this many messages" },
+  "max-fires": { value: "N", help: "stop after sending the message this many times" },
 } as const satisfies Flags;
 
 type Given = FlagValues<typeof WAKE_FLAGS & typeof MAX_FIRES_FLAG & typeof CWD_FLAG & typeof ZONE_FLAG>;
@@ -72,8 +72,8 @@ export const addTime = defineCommand({
   schedules: true,
   words: [1, Infinity],
   flags: {
-    after: { value: "D", help: "this long from now" },
-    at: { value: "TIME", help: `at this time: 5pm, "tomorrow 9:00" or ISO 8601` },
+    after: { value: "D", help: "send the message this long from now" },
+    at: { value: "TIME", help: "send the message at this time" },
     ...ZONE_FLAG,
     ...WAKE_FLAGS,
   },
@@ -94,7 +94,8 @@ export const addTime = defineCommand({
 
 export const addGoal = defineCommand({
   usage: "THREAD --to THREAD MESSAGE",
-  about: "All the conditions that you give must hold. If the goal is replaced, the wake ends as superseded.",
+  about:
+    "The first THREAD is the thread whose goal is watched. The message is sent when all the conditions that you give hold. If that goal is replaced by another, the task ends as superseded and sends nothing.",
   schedules: true,
   words: [2, Infinity],
   flags: { ...GOAL_FLAGS, ...MAX_FIRES_FLAG, ...WAKE_FLAGS },
@@ -105,10 +106,16 @@ export const addGoal = defineCommand({
 
 export const addStop = defineCommand({
   usage: "THREAD --to THREAD MESSAGE",
-  about: "Without --turn the message is sent when the running turn, or else the next one, ends.",
+  about:
+    "The first THREAD is the thread that is watched. The message is sent when its running turn ends, or its next turn if it is idle. --turn names another turn.",
   schedules: true,
   words: [2, Infinity],
-  flags: { ...TURN_FLAG, repeat: { help: "send it at the end of each turn" }, ...MAX_FIRES_FLAG, ...WAKE_FLAGS },
+  flags: {
+    ...TURN_FLAG,
+    repeat: { help: "send the message at the end of each turn" },
+    ...MAX_FIRES_FLAG,
+    ...WAKE_FLAGS,
+  },
   examples: [`add stop "$WORKER" --to self "Automated event: the worker's turn ended."`],
   run: ({ flags, words: [thread = "", ...message], session }) =>
     addWake(session, flags, message, (endpoint) => readStopCondition(thread, flags, endpoint)),
@@ -116,7 +123,8 @@ export const addStop = defineCommand({
 
 export const addApproval = defineCommand({
   usage: "THREAD --to THREAD MESSAGE",
-  about: "It never answers the approval.",
+  about:
+    "The first THREAD is the thread that is watched. codex-loop only sends the message, and never answers the approval.",
   schedules: true,
   words: [2, Infinity],
   flags: WAKE_FLAGS,
@@ -132,7 +140,7 @@ export const addApproval = defineCommand({
 export const addCmd = defineCommand({
   usage: "--to THREAD MESSAGE -- ARGV…",
   about:
-    "The runner runs the command on the host, with no shell, every --poll-ms. Keep it cheap and free of side effects.",
+    "The daemon runs ARGV again and again until it exits 0, as often as its --poll-ms says (default 5 seconds). ARGV runs outside the sandbox and with no shell, so keep it cheap and free of side effects.",
   schedules: true,
   words: [1, Infinity],
   flags: { ...PROBE_FLAG, ...CWD_FLAG, ...WAKE_FLAGS },

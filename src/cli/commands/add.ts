@@ -28,13 +28,14 @@ import { showChanged, upcomingLines } from "../views/task-view.ts";
 
 export const add = defineCommand({
   usage: "[--interval D | --when TEXT | --cron EXPR | --at TIME] --prompt TEXT",
-  about: "With no schedule flag it is a 10m loop. Nothing runs unless a daemon or run-due serves the state root.",
+  about:
+    "With no schedule flag, the task repeats every 10m. add only stores the task: it runs once a daemon is running, or when you call run-due.",
   schedules: true,
   flags: {
     ...TIMING_FLAGS,
     ...ID_FLAG,
-    upsert: { help: "if --id is in use, update that task and keep its place in the schedule" },
-    kind: { value: "loop", help: "may be given for a loop" },
+    upsert: { help: "if a task has this --id, update it and keep the time of its next run" },
+    kind: { value: "loop", help: "optional, and allowed only for a task that repeats at an interval" },
     ...TASK_FLAGS,
   },
   flagForStrayWords: flagForCadence,

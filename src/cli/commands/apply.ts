@@ -26,10 +26,13 @@ import { appliedJson, appliedLines } from "../views/apply-view.ts";
 
 export const apply = defineCommand({
   usage: "[DIR]",
-  about: "DIR defaults to .codex/loops at the top of the repository. Each ID.md there is one task.",
+  about:
+    "Each file ID.md in DIR describes one task. apply adds and updates tasks to match the files, and cancels a task whose file is gone. DIR defaults to .codex/loops at the top of the repository.",
   schedules: true,
   words: [0, 1],
-  flags: { "dry-run": { help: "only print what would change, with each host command" } },
+  flags: {
+    "dry-run": { help: "only print what apply would do, with each command that would run outside the sandbox" },
+  },
   examples: ["apply --dry-run", "apply"],
   async run({ flags, words: [typed], session }) {
     const { store } = session;

@@ -13,7 +13,7 @@ import { taskJson } from "../views/task-view.ts";
 export const cancel = defineCommand({
   usage: "ID… | --all [--here]",
   about:
-    "resume brings a task back. A run in flight is stopped, and a message that waits in a thread's queue is withdrawn.",
+    "cancel stops a run in flight, and withdraws a message that still waits in a thread's queue. To bring a cancelled task back, use resume.",
   words: [0, Infinity],
   flags: { all: { help: "every task but wakes and queue items" }, ...HERE_FLAG },
   examples: ["cancel ci", "cancel --all --here"],

@@ -8,7 +8,7 @@ import { write } from "../terminal.ts";
 export const completion = defineCommand({
   usage: "bash|zsh|fish",
   about:
-    "It completes commands, flags and task ids. Save the script where your shell looks for completions (for zsh, a folder in $fpath), or source it from the shell's start-up file.",
+    "The script completes commands, flags and task ids. Save the script where your shell looks for completions (for zsh, a folder in $fpath), or source it from the shell's start-up file.",
   words: [1, 1],
   flags: {},
   examples: [

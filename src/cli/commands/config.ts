@@ -35,7 +35,7 @@ function writeConfig(path: string, values: Iterable<[KeyName, unknown]>): void {
 }
 
 export const init = defineCommand({
-  about: "It lists every key. A null means the default. No config is ever required.",
+  about: "The file lists every key, and null stands for a key's default. codex-loop also works with no config file.",
   schedules: true,
   flags: { force: { help: "replace a file that exists" } },
   examples: ["config init"],
@@ -56,7 +56,8 @@ export const init = defineCommand({
 
 export const set = defineCommand({
   usage: "KEY VALUE",
-  about: "It changes your own file, never a project's. The value null goes back to the default.",
+  about:
+    "config set writes your own config file, never a project's. The value null restores the default. config show lists the keys.",
   schedules: true,
   words: [2, 2],
   flags: {},

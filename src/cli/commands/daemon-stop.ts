@@ -12,7 +12,8 @@ import { isTerminal, write } from "../terminal.ts";
 const PATIENCE_MS = 20_000;
 
 export const daemonStop = defineCommand({
-  about: "Runs in flight are ended and recorded as interrupted, unless you pass --drain. Tasks stay as they are.",
+  about:
+    "The daemon ends its runs in flight and records them as interrupted, unless you pass --drain. Your tasks stay stored, and run again when a daemon starts.",
   flags: { drain: { help: "start nothing new, and wait for the runs in flight" } },
   examples: ["daemon stop", "daemon stop --drain"],
   async run({ flags, session }) {

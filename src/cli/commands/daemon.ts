@@ -18,14 +18,19 @@ const LOG_LIMIT_BYTES = 1024 * 1024;
 
 export const daemon = defineCommand({
   about:
-    "It sleeps until the next due time and wakes on any change. SIGINT, SIGTERM and SIGHUP end its runs and stop it.",
+    "The daemon sleeps until a task is due, added or edited. do, start and add reset start one for you. On SIGINT, SIGTERM or SIGHUP, the daemon ends its runs in flight and exits.",
   flags: {
     detach: { help: "run in the background, logging to daemon.log in the state root" },
-    once: { help: "one pass, as run-due" },
+    once: { help: "run what is due now and then exit, as run-due does" },
     ...MAX_RUNS_FLAG,
-    "poll-ms": { value: "N", help: "the safety-net poll, and the pace of add cmd probes (default 5000)" },
-    "log-file": { value: "FILE", help: "write the event lines to this file, which is rotated at 1 MiB" },
-    "after-run-due": { help: "if a run-due or a stopping daemon holds the state root, wait for it instead of exiting" },
+    "poll-ms": {
+      value: "N",
+      help: "milliseconds between looks at the tasks, and between tries of an add cmd command (default 5000)",
+    },
+    "log-file": { value: "FILE", help: "write the daemon's log to this file, which is rotated at 1 MiB" },
+    "after-run-due": {
+      help: "if a run-due or a stopping daemon is still running tasks, wait for it instead of exiting",
+    },
     ...RUNNER_FLAGS,
   },
   examples: ["daemon", "daemon --detach", "daemon --concurrency 8 --codex-bin /opt/codex/bin/codex"],

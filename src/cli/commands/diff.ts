@@ -19,12 +19,12 @@ import { chosenIds } from "./each-change.ts";
 export const diff = defineCommand({
   usage: "[ID] [--stat] [--commits]",
   about:
-    "It shows all that accept would land, through Git's pager. For a task that works in place, it shows each run's edits and how to take them back. With one change waiting in this project, no id is needed.",
+    "diff shows everything that accept would commit, through Git's pager. You need no id when exactly one change waits in this project. For a task with --in-place, diff shows each run's edits and the command that undoes them.",
   onlyReads: true,
   words: [0, 1],
   flags: {
-    stat: { help: "only the files and their sizes" },
-    commits: { help: "list its commits, numbered for accept --through" },
+    stat: { help: "show only the files, and how many lines changed in each" },
+    commits: { help: "list the change's commits, numbered for accept --through" },
   },
   examples: ["diff deps", "diff deps --stat", "diff plan --commits"],
   async run({ flags, words, session }) {

@@ -8,9 +8,10 @@ import { chosenIds, eachChange } from "./each-change.ts";
 
 export const discard = defineCommand({
   usage: "[ID…]",
-  about: "The worktree and the branch go, and the commits stay under a ref. The task's next run starts afresh.",
+  about:
+    "discard removes the task's worktree and branch. It keeps the commits under a Git ref, which it prints. The task's next run starts from a fresh copy. You need no id when exactly one change waits in this project.",
   words: [0, Infinity],
-  flags: { reason: { value: "TEXT", help: "why, for the next runs of a task with --memory" } },
+  flags: { reason: { value: "TEXT", help: "say why; later runs of a task with --memory are told" } },
   examples: ["discard deps --reason 'Stay on React 18'"],
   async run({ flags: { reason }, words, session }) {
     if (words.length === 0) await session.lookForMerges();

@@ -29,8 +29,8 @@ import { taskJson } from "../views/task-view.ts";
 import { hanging } from "../views/text-layout.ts";
 
 const FLAGS = {
-  each: { value: "FILE", help: "a task for each open item of a Markdown list; - for stdin" },
-  at: { value: "TIME", help: `start then: 23:00, 7am, "in 2h" (default now)` },
+  each: { value: "FILE", help: "add a task for each open item of a Markdown list; - reads stdin" },
+  at: { value: "TIME", help: 'when to start: 23:00, 7am, "in 2h" (default now)' },
   ...ZONE_FLAG,
   ...HAND_OVER_FLAGS,
   id: { value: "ID", help: "the task's id (default: made from the prompt)" },
@@ -40,8 +40,11 @@ const FLAGS = {
 
 export const handOver = defineCommand({
   usage: "PROMPT…",
-  about:
-    "Codex works once, on its own copy of the project, and you review the change. The project's set-up and check are found, or remembered by init. A run that turns the check red gets two more tries. With --plan, --until, --lower, --higher or --repeat it works run after run, and keeps each run that helps.",
+  about: [
+    "Codex works on its own copy of the project (a worktree), and the change waits for your review. do starts the daemon and returns at once.",
+    "do finds the project's set-up command and its check, or uses those that init has remembered. If Codex's work makes the check fail, Codex gets two more tries.",
+    "With --plan, --until, --lower, --higher or --repeat, Codex works run after run. Each run that helps is kept as a commit, and each run that does harm is dropped.",
+  ],
   schedules: true,
   words: [0, Infinity],
   flags: FLAGS,

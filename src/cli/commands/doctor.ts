@@ -21,7 +21,8 @@ const STYLES = { ok: "green", warn: "yellow", fail: "red" } as const;
 const INDENT = 18;
 
 export const doctor = defineCommand({
-  about: "It changes nothing, and exits 1 when anything would stop a task from running.",
+  about:
+    "doctor only looks, and prints a fix for each problem. It exits 1 when a problem would stop a task from running.",
   flags: CODEX_BIN_FLAG,
   examples: ["doctor", "doctor --codex-bin /opt/codex/bin/codex --json"],
   async run({ flags, session }) {

@@ -33,12 +33,12 @@ const FLAGS = {
   ...TIMING_FLAGS,
   ...TASK_FLAGS,
   ...optionFlags(),
-  clear: { value: "FLAG", repeats: true, help: "take a task flag back, as in --clear on-change" },
+  clear: { value: "FLAG", repeats: true, help: "remove a flag from the task, as in --clear on-change" },
 } as const satisfies Flags;
 
 export const edit = defineCommand({
   usage: "ID",
-  about: "Only what you name changes. A run in flight goes on as it began.",
+  about: "edit changes only the settings that you name. A run in flight keeps the settings that it started with.",
   schedules: true,
   words: [1, 1],
   flags: FLAGS,

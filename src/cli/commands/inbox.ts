@@ -10,8 +10,11 @@ import { advice } from "../views/text-layout.ts";
 
 export const inbox = defineCommand({
   about:
-    "One row for each task. NEEDS YOU and READY stay until they are dealt with, FAILED and FINDINGS until inbox clear.",
-  flags: { ...HERE_FLAG, html: { value: "FILE", help: "write it as one page, with timelines, replies and diffs" } },
+    "The inbox has one row for each task. A row under NEEDS YOU or READY stays until you deal with it, for example in review. A row under FAILED or FINDINGS stays until inbox clear.",
+  flags: {
+    ...HERE_FLAG,
+    html: { value: "FILE", help: "write the inbox as one web page, with timelines, replies and diffs" },
+  },
   examples: ["inbox", "inbox --here --json", "inbox --html morning.html"],
   async run({ flags, session }) {
     await session.lookForMerges();
@@ -32,7 +35,8 @@ export const inbox = defineCommand({
 
 export const clear = defineCommand({
   usage: "[ID…]",
-  about: "With no id it also starts the counts of quiet runs and tokens again. Run records stay.",
+  about:
+    "With no id, inbox clear also resets the inbox's counts of tokens and of quiet runs (those with nothing to report). runs and logs still show every run.",
   words: [0, Infinity],
   flags: HERE_FLAG,
   examples: ["inbox clear", "inbox clear ci deps"],

@@ -32,13 +32,18 @@ type Name = (typeof NAMES)[number];
 type Status = "passed" | "failed" | "not-run" | "none";
 
 export const init = defineCommand({
-  about:
-    "It tries both in a new worktree, the check in Codex's sandbox, and calls no model. What works is remembered outside the repository, for do, queue items and recipes. With no flag it tries what it remembers, or else what it finds.",
+  about: [
+    "init runs the set-up command in a new worktree, and then the check in Codex's sandbox. It calls no model. With no flag, it tries the commands that it remembered earlier, or else those that it finds in the project.",
+    "init remembers each command that works, outside the repository. do, queue items and recipes then use those commands.",
+  ],
   schedules: true,
   flags: {
-    setup: { value: "CMD|auto|none", help: "host command that prepares a new worktree; auto finds it anew" },
-    verify: { value: "CMD|auto|none", help: "the check; auto finds it anew" },
-    dotenv: { value: "FILE", help: "variables for this trial alone" },
+    setup: {
+      value: "CMD|auto|none",
+      help: "the command that prepares a new worktree, outside the sandbox; auto detects it again",
+    },
+    verify: { value: "CMD|auto|none", help: "the check; auto detects it again" },
+    dotenv: { value: "FILE", help: "a file of environment variables, for this trial only" },
     timeout: { value: OPTIONS.timeoutMs.value!, help: "give up after this long (default 1h)" },
     ...CWD_FLAG,
   },

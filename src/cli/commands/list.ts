@@ -19,8 +19,8 @@ const ITEM_ORDER = ["running", "blocked", "failed", "paused", "queued", "done", 
 
 export const list = defineCommand({
   about:
-    "It shows live tasks, and then the latest that ended within a day. Of the queue it shows the first few items; workflow status has them all.",
-  flags: { all: { help: "every task, however long ago it ended" }, ...HERE_FLAG },
+    "list shows the tasks that have not ended, and then the last few that ended within a day. It shows only the first few queue items; workflow status lists them all.",
+  flags: { all: { help: "list every task, however long ago it ended" }, ...HERE_FLAG },
   examples: ["list", "list --all --here --json"],
   async run({ flags, session }) {
     await session.lookForMerges();

@@ -31,12 +31,13 @@ interface Shown {
 
 export const logs = defineCommand({
   usage: "[ID]",
-  about: "It shows the task's run in flight, or else its latest. With no id it shows the latest run of any task.",
+  about:
+    "logs shows the task's run in flight, or else its latest run. With no id, it shows the latest run of any task.",
   onlyReads: true,
   words: [0, 1],
   flags: {
     follow: { alias: "-f", help: "keep showing a run in flight, or one that is due, until it ends" },
-    run: { value: "N|RUN", help: "an earlier run: its row in runs ID, from 1, or its id" },
+    run: { value: "N|RUN", help: "show an earlier run: its row number in runs ID (1 is the newest), or its id" },
   },
   examples: ["logs ci", "logs ci --follow", "logs ci --run 2"],
   async run({ flags, words: [typed], session }) {

@@ -9,7 +9,7 @@ import { dayFieldsNote, slotLines } from "../views/task-view.ts";
 
 export const next = defineCommand({
   usage: "TEXT",
-  about: "TEXT is whatever --when takes.",
+  about: 'TEXT is any schedule that --when takes, such as "weekdays 9am" or a cron expression. next adds no task.',
   words: [1, Infinity],
   flags: {
     from: { value: "ISO", help: "count from this time (default: now)" },

@@ -6,8 +6,8 @@ import { readLoopWords } from "../flags/loop-words.ts";
 import { printJson } from "../terminal.ts";
 
 export const parseLoop = defineCommand({
-  usage: "[CADENCE] PROMPT…",
-  about: "It reads its words as start does, prints JSON and writes nothing.",
+  usage: "[WHEN] PROMPT…",
+  about: "parse-loop reads its words as start does and prints the result as JSON. It adds no task.",
   words: [1, Infinity],
   flags: {},
   examples: ["parse-loop 1m say hi", "parse-loop check CI every 2 hours", "parse-loop at 5pm push the release"],

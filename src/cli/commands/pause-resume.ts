@@ -46,6 +46,7 @@ function applyToChosen(
 
 export const pause = defineCommand({
   usage: "ID | --all [--here]",
+  about: "A run in flight still finishes. To let the task run again, use resume.",
   words: [0, 1],
   flags: ALL_FLAGS,
   examples: ["pause ci", "pause --all --here"],
@@ -54,8 +55,10 @@ export const pause = defineCommand({
 
 export const resume = defineCommand({
   usage: "ID | --all [--here]",
-  about:
-    "It also brings back a task that is blocked, cancelled or has ended; --all takes only paused ones. Slots that passed in the meantime are not made up. A loop or a single run that is overdue starts at once.",
+  about: [
+    "resume ID also brings back a task that is blocked, cancelled or has ended. resume --all takes only paused tasks.",
+    "A task with a calendar schedule does not make up the times that it missed. An overdue task that repeats at an interval, or that runs once, starts at once.",
+  ],
   schedules: true,
   words: [0, 1],
   flags: ALL_FLAGS,
@@ -68,8 +71,10 @@ export const resume = defineCommand({
 
 export const runNow = defineCommand({
   usage: "ID",
-  about:
-    "The runner makes the run. It overrides a usage limit and the reserve, also for a queue item, and resends an uncertain wake. Gates still apply.",
+  about: [
+    "run-now asks for a run and returns. The daemon, or the next run-due, starts that run. The task's gates still apply.",
+    "The run starts even while other runs wait for a usage limit or for limits.reserve_percent, also for a queue item. A wake whose delivery is uncertain sends its message again.",
+  ],
   schedules: true,
   words: [1, 1],
   flags: {},
@@ -86,8 +91,10 @@ export const runNow = defineCommand({
 
 export const retry = defineCommand({
   usage: "ID",
-  about:
-    "The task runs again now, with its failures forgiven. A loop that had ended goes on, a queue item gets all of its attempts back, and a wake is sent again. A change that waits is kept and built on.",
+  about: [
+    "The task runs again now, and its count of failures starts from zero. If a change is waiting, the run builds on it.",
+    "A repeating task that had ended goes back to its schedule. A queue item gets all of its attempts back. A wake sends its message again.",
+  ],
   schedules: true,
   words: [1, 1],
   flags: {},

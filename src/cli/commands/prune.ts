@@ -10,10 +10,11 @@ import { evenOnFullDisk } from "../full-disk.ts";
 
 export const prune = defineCommand({
   usage: "--older-than D",
-  about: "Run records, usage totals, worktrees, and sessions that a task or a person uses all stay.",
+  about:
+    "prune removes the logs of old runs, and the Codex sessions that those runs left. It keeps the list of runs, usage totals, worktrees, and every session that a task or a person still uses.",
   flags: {
-    "older-than": { value: "D", help: "runs that started longer ago than this" },
-    "dry-run": { help: "say what would go, and remove nothing" },
+    "older-than": { value: "D", help: "prune the runs that started longer ago than this" },
+    "dry-run": { help: "print what prune would remove, and remove nothing" },
     ...CODEX_BIN_FLAG,
   },
   examples: ["prune --older-than 30d", "prune --older-than 7d --dry-run"],

@@ -17,8 +17,10 @@ import { runsAgain, showChanged } from "../views/task-view.ts";
 
 export const reply = defineCommand({
   usage: "ID TEXT",
-  about:
-    'Codex goes on in the thread of the task\'s last run, with the same directory and sandbox. Under --repeat or --plan, the next run gets it as a note, and the work does not stop. A task that only watches cannot edit, so "fix it" offers a new task with its finding.',
+  about: [
+    "Codex gets TEXT in the thread of the task's last run, and continues in the same directory and sandbox. While a task with --repeat or --plan is still working, its next run gets TEXT as a note.",
+    'A task that only reads cannot edit files. If you reply "fix it" to one, reply offers to hand its finding to a new task that can.',
+  ],
   schedules: true,
   words: [2, Infinity],
   flags: {},

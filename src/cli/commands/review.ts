@@ -19,7 +19,7 @@ const INTERRUPTED = 130;
 export const review = defineCommand({
   usage: "[ID…]",
   about:
-    "It shows each entry of the inbox, questions first, and takes one key for it; ? explains the keys. It uses Git's pager and editor. Off a terminal it prints the entries and asks nothing.",
+    "review shows each entry of the inbox, questions first, and asks what to do with it. Press ? to see the keys. It uses Git's pager and editor. Without a terminal, review prints the entries and asks nothing.",
   schedules: true,
   onlyReads: true,
   words: [0, Infinity],

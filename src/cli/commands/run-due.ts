@@ -15,7 +15,7 @@ import { runJson } from "../views/run-view.ts";
 
 export const runDue = defineCommand({
   about:
-    "It waits for what it started, and exits 1 if a run failed or is blocked. Queue items are left to: codex-loop workflow work",
+    "Use run-due in CI or cron, instead of a daemon. It waits for the runs that it starts, and exits 1 if one failed or is blocked. To run queue items, use: codex-loop workflow work",
   flags: { ...NOW_FLAG, ...RUNNER_FLAGS },
   examples: ["run-due", "run-due --state-root .codex/loop --codex-arg --model --codex-arg gpt-5.5"],
   run: ({ flags, session }) => runOnePass(session, runnerOptions(session, flags)),

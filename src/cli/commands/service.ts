@@ -22,7 +22,8 @@ import { warn } from "../terminal.ts";
 
 const PRINT_FLAG = { print: { help: "print what would be written, and change nothing" } } as const satisfies Flags;
 const API_KEYS = ["CODEX_API_KEY", "OPENAI_API_KEY"];
-const STOPS_RUNS = "Runs in flight are recorded as interrupted; to let them finish, first run: daemon stop --drain";
+const STOPS_RUNS =
+  "Stopping the service interrupts its runs in flight. To let them finish, first run: codex-loop daemon stop --drain";
 
 /** A root that is named by flag or variable gets a service of its own, beside the usual one. */
 export function serviceName({ config, store }: Session): string {
@@ -125,9 +126,9 @@ function warnOfVariables({ config }: Session, fixes: { keys: string; proxies: st
 
 export const systemdInstall = defineCommand({
   about:
-    "It writes a user unit with this shell's PATH and proxy, then enables and starts it. No secret goes into the unit.",
+    "systemd install writes a user unit with this shell's PATH and proxy settings, and then enables and starts it. No secret goes into the unit.",
   flags: {
-    interval: { value: "D", help: "a timer that calls run-due this often, instead of a daemon" },
+    interval: { value: "D", help: "install a timer that calls run-due this often, instead of a daemon" },
     ...PRINT_FLAG,
   },
   examples: ["systemd install", "systemd install --interval 5m", "systemd install --print"],
@@ -151,7 +152,8 @@ export const systemdInstall = defineCommand({
 });
 
 export const launchdInstall = defineCommand({
-  about: "It writes a launch agent with this shell's PATH and proxy, and loads it. No secret goes into the file.",
+  about:
+    "launchd install writes a launch agent with this shell's PATH and proxy settings, and then loads it. No secret goes into the file.",
   flags: PRINT_FLAG,
   examples: ["launchd install", "launchd install --print"],
   async run({ flags, session }) {

@@ -24,7 +24,8 @@ function placesFor(inProject: boolean): { folder: string; allowed: string; ruleP
 }
 
 export const install = defineCommand({
-  about: "It copies the skill to ~/.agents/skills/loop. Run it again to upgrade; an earlier --allow-wakes is kept.",
+  about:
+    "The skill lets you type $loop in Codex. skill install copies it to ~/.agents/skills/loop. Run the command again to upgrade; an earlier --allow-wakes is kept.",
   flags: {
     project: { help: "install in this repository's .agents/skills instead" },
     "allow-wakes": { help: "let agents run add time|goal|stop|approval and wait goal|stop without asking" },

@@ -41,9 +41,11 @@ const FLAGS = {
 } as const satisfies Flags;
 
 export const start = defineCommand({
-  usage: "CADENCE PROMPT…",
-  about:
-    "The cadence may come first, last or in mid-sentence. A loop runs at once, and expires after 7d if its interval is under a day. Anything else waits for its time. For work that is done once and now, use do.",
+  usage: "WHEN PROMPT…",
+  about: [
+    'WHEN is the cadence, such as 5m, "every weekday at 9" or "in 30m". It may come before, after or within the prompt. start starts the daemon and returns at once. Codex only reads the project, unless you add --worktree or --in-place.',
+    "A task with an interval, such as 5m, runs at once. If the interval is under a day, the task expires after 7 days unless you give --expires. Any other task waits for its first time. To have work done once and now, use do.",
+  ],
   schedules: true,
   words: [0, Infinity],
   flags: FLAGS,

@@ -6,7 +6,7 @@ import { inboxFooter } from "../views/inbox-line.ts";
 import { statusJson, statusLines } from "../views/status-view.ts";
 
 export const status = defineCommand({
-  flags: { watch: { help: "a live screen with each task's recent outcomes" } },
+  flags: { watch: { help: "keep showing a live screen, with each task's recent runs" } },
   examples: ["status", "status --watch"],
   async run({ flags, session }) {
     if (!session.json) await session.lookForMerges();

@@ -25,11 +25,12 @@ import {
 import type { Session } from "../session.ts";
 
 const OUT_OF_TIME = 124;
-const ABOUT = "It stores nothing and sends nothing. It exits 0 when the condition holds and 124 when time runs out.";
+const ABOUT =
+  "wait adds no task and sends no message. It exits 0 when the condition holds, and 124 when --max-wait runs out.";
 
 const WAIT_FLAGS = {
   "max-wait": { value: "D", help: "give up after this long (default: never)" },
-  "poll-ms": { value: "N", help: "how often to look when no event says to (default 1000)" },
+  "poll-ms": { value: "N", help: "milliseconds between looks at the condition (default 1000)" },
   ...ENDPOINT_FLAG,
 } as const satisfies Flags;
 

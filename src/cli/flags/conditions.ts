@@ -16,20 +16,20 @@ import { atMostOne } from "./values.ts";
 const PROBE_TIMEOUT_MS = 20 * SECOND;
 
 export const GOAL_FLAGS = {
-  status: { value: "A,B", help: `any of ${GOAL_STATUSES.join(", ")}` },
-  "tokens-used-gte": { value: "N", help: "it has used at least this many tokens" },
-  "tokens-left-lte": { value: "N", help: "it has a budget, and at most this many tokens are left" },
-  "time-used-gte": { value: "D", help: "it has used at least this much time" },
-  "tokens-used-every": { value: "N", help: "each time its tokens pass a multiple of this" },
-  "time-used-every": { value: "D", help: "each time its time passes a multiple of this" },
+  status: { value: "A,B", help: `the goal's status is one of ${GOAL_STATUSES.join(", ")}` },
+  "tokens-used-gte": { value: "N", help: "the goal has used at least this many tokens" },
+  "tokens-left-lte": { value: "N", help: "the goal has a budget, and at most this many tokens are left" },
+  "time-used-gte": { value: "D", help: "the goal has used at least this much time" },
+  "tokens-used-every": { value: "N", help: "each time the goal has used another N tokens" },
+  "time-used-every": { value: "D", help: "each time the goal has used another D of time" },
 } as const satisfies Flags;
 
 export const TURN_FLAG = {
-  turn: { value: "ID|latest", help: "this very turn, even if it has already ended" },
+  turn: { value: "ID|latest", help: "watch this turn, even if it has already ended" },
 } as const satisfies Flags;
 
 export const PROBE_FLAG = {
-  timeout: { value: "D", help: "a probe that takes longer counts as not ready (default 20s)" },
+  timeout: { value: "D", help: "stop a try of the command after this long, and count it as failed (default 20s)" },
 } as const satisfies Flags;
 
 function parseStatuses(text: string): string[] {

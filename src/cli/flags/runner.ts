@@ -21,7 +21,7 @@ export const RUNNER_FLAGS = {
     repeats: true,
     help: "an argument for codex exec; only --model and its value are allowed",
   },
-  concurrency: { value: "N", help: "how many runs go at once (default 4)" },
+  concurrency: { value: "N", help: "how many runs may be in flight at once (default 4)" },
 } as const satisfies Flags;
 
 export const MAX_RUNS_FLAG = { "max-runs": { value: "N", help: "exit after this many runs" } } as const satisfies Flags;

@@ -20,18 +20,18 @@ import { atMostOne, parseId, parseShellCommand, parseWorkspace, readTextInput } 
 
 export const PROMPT_FLAGS = {
   prompt: { value: "TEXT", help: "what Codex should do" },
-  "prompt-file": { value: "FILE", help: "the prompt from a file, or - for stdin" },
+  "prompt-file": { value: "FILE", help: "read the prompt from a file, or from stdin for -" },
 } as const satisfies Flags;
 
 export const ID_FLAG = { id: { value: "ID", help: "the task's id (default: generated)" } } as const satisfies Flags;
 
 export const HAND_OVER_FLAGS = {
-  follow: { alias: "-f", help: "show the work live and wait for it; Ctrl-C leaves it going" },
+  follow: { alias: "-f", help: "show the work live and wait for it; Ctrl-C stops only the showing" },
   "dry-run": { help: "show the settings and the exact prompt, and add nothing" },
 } as const satisfies Flags;
 
 export const CWD_FLAG = {
-  cwd: { value: "DIR", alias: "--workspace", help: "where it runs (default: the current directory)" },
+  cwd: { value: "DIR", alias: "--workspace", help: "the directory that the task works in (default: the current one)" },
 } as const satisfies Flags;
 
 /** A flag for each option. Those with a need that the command's tasks never meet are refused later, and not in its help. */
@@ -46,7 +46,7 @@ export function optionFlags(...neverMet: Need[]): object {
 export const RECIPE_FLAG = {
   recipe: {
     value: "NAME|FILE",
-    help: "start from watch-ci, watch-log, pr-green, fix-until-green, deps, digest or a task file",
+    help: "take the prompt and flags from a task file, or from watch-ci, watch-log, pr-green, fix-until-green, deps or digest",
   },
 } as const satisfies Flags;
 

@@ -22,7 +22,10 @@ export const TIMING_FLAGS = {
   cron: { value: "EXPR", help: "a five-field cron expression" },
   at: { value: "TIME", help: `run once: 5pm, "tomorrow 9:00" or ISO 8601` },
   ...ZONE_FLAG,
-  "next-run-at": { value: "ISO", help: `when a repeating task runs next; an "every D" grid counts from then` },
+  "next-run-at": {
+    value: "ISO",
+    help: 'when a repeating task runs next; a schedule such as "every 2h" counts from then',
+  },
 } as const satisfies Flags;
 
 export const CADENCE_FLAGS = ["interval", "when", "cron", "at"] as const;

@@ -10,7 +10,8 @@ import { ITEM_FLAGS } from "./flags.ts";
 
 export const enqueue = defineCommand({
   usage: "PROMPT…",
-  about: "Nothing runs an item until a worker does: codex-loop workflow work",
+  about:
+    "An item is a task that waits in the queue until a worker claims it. To start a worker: codex-loop workflow work",
   words: [0, Infinity],
   flags: { ...PROMPT_FLAGS, ...ID_FLAG, ...ITEM_FLAGS },
   examples: [`workflow enqueue --id fix-login --prompt "Fix the login test" --priority 5`],

@@ -15,7 +15,7 @@ import { required } from "../../flags/values.ts";
 import type { Session } from "../../session.ts";
 import { printJson } from "../../terminal.ts";
 
-export const TASK_FLAG = { task: { value: "ID", help: "the item" }, ...NOW_FLAG } as const satisfies Flags;
+export const TASK_FLAG = { task: { value: "ID", help: "the item's id" }, ...NOW_FLAG } as const satisfies Flags;
 
 export const HOLDER_FLAGS = {
   worker: { value: "NAME", help: "refuse unless this worker holds the lease" },
@@ -23,7 +23,7 @@ export const HOLDER_FLAGS = {
 } as const satisfies Flags;
 
 export const TTL_FLAG = {
-  "ttl-ms": { value: "N", help: "how long the lease lasts (default 1800000)" },
+  "ttl-ms": { value: "N", help: "how long the lease lasts, in milliseconds (default 1800000, which is 30m)" },
 } as const satisfies Flags;
 
 export const ITEM_FLAGS = {

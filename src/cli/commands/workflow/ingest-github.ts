@@ -18,7 +18,7 @@ const LIMIT = {
 export const ingestGithub = defineCommand({
   usage: "--github-json FILE",
   about:
-    "An entry's number, title, state, URL and kind are used. Ingesting it again changes nothing, unless it is closed by then, which cancels its queued item.",
+    "Each item's prompt has the number, title, state, URL and kind of its issue or pull request. An entry that already has an item gets no second one. If the entry has been closed since, its queued item is cancelled.",
   flags: {
     "github-json": { value: "FILE|-", help: "the JSON of gh issue list, gh pr list, gh search or gh api" },
     "with-body": { help: "also give Codex each entry's body, which anyone may have written" },

@@ -10,7 +10,7 @@ import { printJson } from "../../terminal.ts";
 import { itemCounts, itemJson } from "../../views/item-view.ts";
 
 export const status = defineCommand({
-  about: "Finished items are included.",
+  about: "The list is JSON, and includes finished items.",
   flags: NOW_FLAG,
   examples: ["workflow status"],
   run({ session }) {
@@ -20,7 +20,8 @@ export const status = defineCommand({
 });
 
 export const health = defineCommand({
-  about: "The status is failed if any item failed, else stalled if any lease is stale, else healthy.",
+  about:
+    'The status is "failed" if any item has failed. Otherwise it is "stalled" if any lease has expired, and else "healthy".',
   flags: NOW_FLAG,
   examples: ["workflow health"],
   run({ session: { store } }) {

@@ -12,7 +12,8 @@ import { changeItem, HOLDER_FLAGS, readHolder, readTtl, TASK_FLAG, TTL_FLAG } fr
 
 export const schedule = defineCommand({
   usage: "--worker NAME",
-  about: "It takes the highest priority, then the oldest. A stale lease is reclaimed; an active one never is.",
+  about:
+    "Use this command to write a worker of your own. It claims the item with the highest priority, and the oldest among equals. A lease keeps other workers off the item until the lease expires.",
   flags: { worker: { value: "NAME", help: "who holds the lease" }, ...TTL_FLAG, ...NOW_FLAG },
   examples: ["workflow schedule --worker nightly"],
   async run({ flags, session }) {

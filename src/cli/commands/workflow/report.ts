@@ -28,6 +28,7 @@ export const complete = defineCommand({
 
 export const fail = defineCommand({
   usage: "--task ID [--error TEXT]",
+  about: "The item goes back to the queue if it has attempts left, and otherwise fails for good.",
   flags: {
     ...TASK_FLAG,
     error: { value: "TEXT", help: "what went wrong; the next attempt's prompt carries it" },
@@ -42,7 +43,7 @@ export const fail = defineCommand({
 
 export const block = defineCommand({
   usage: "--task ID [--reason TEXT]",
-  flags: { ...TASK_FLAG, reason: { value: "TEXT", help: "what it needs" }, ...HOLDER_FLAGS },
+  flags: { ...TASK_FLAG, reason: { value: "TEXT", help: "what the item needs from a person" }, ...HOLDER_FLAGS },
   examples: [`workflow block --task fix-login --reason "Needs a credential"`],
   run({ flags, session }) {
     const reason = storable(session, flags.reason ?? "no reason was given");
@@ -52,9 +53,9 @@ export const block = defineCommand({
 
 export const retry = defineCommand({
   usage: "ID… | --all",
-  about: "Each item gets all of its attempts back. One that is done is opened again.",
+  about: "Each item goes back to the queue with all of its attempts, even an item that is done.",
   words: [0, Infinity],
-  flags: { ...TASK_FLAG, all: { help: "every blocked or failed item" } },
+  flags: { ...TASK_FLAG, all: { help: "retry every blocked or failed item" } },
   examples: ["workflow retry fix-login", "workflow retry --all"],
   run({ flags, words, session }) {
     const named = [...new Set([...words, ...(flags.task === undefined ? [] : [flags.task])])];

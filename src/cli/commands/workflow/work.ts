@@ -28,14 +28,14 @@ import { readTtl, TTL_FLAG } from "./flags.ts";
 
 export const work = defineCommand({
   about:
-    "It runs beside a daemon and other workers. Each item gets a worktree, unless --in-place or --read-only says otherwise. A task flag is the default for items that lack it.",
+    "A worker can run beside a daemon and other workers. Each item gets a worktree, unless it has --in-place or --read-only. A task flag that you give here is the default for items that do not set it.",
   flags: {
-    detach: { help: "hand the queue to the daemon, which also carries on after a hold or a transient fault" },
+    detach: { help: "hand the queue to the daemon, which also waits out usage limits and transient faults" },
     ...optionFlags("schedule", "thread", "repeats", "goes-on", "starts-once", "queue", "parent"),
     ...RUNNER_FLAGS,
-    concurrency: { value: "N", help: "how many items go at once (default 1)" },
+    concurrency: { value: "N", help: "how many items run at once (default 1)" },
     ...MAX_RUNS_FLAG,
-    worker: { value: "NAME", help: "the name on its leases (default: work-<pid>)" },
+    worker: { value: "NAME", help: "the worker's name, which its leases carry (default: work-<pid>)" },
     ...TTL_FLAG,
     ...NOW_FLAG,
   },

@@ -5,6 +5,7 @@ import { type LiveThread, RealAppServer } from "../support/app-server.ts";
 import { logIn } from "../support/real-user.ts";
 import type { Owner, Scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
+import { Proxy } from "./proxy.ts";
 import { addReady, endsAs, hasFired, waitsBecause } from "./wakes.ts";
 
 const FINISH_GOAL = 'tool goals.update_goal {"status":"complete"}';
@@ -133,6 +134,33 @@ describe("add reset", { concurrency: 3 }, () => {
     assert.deepEqual([await goalOf(pursuer), pursuer.modelRequests().length], ["paused", 1]);
     assert.equal(await plain.count("continue"), 0);
   });
+
+  for (const arrives of [false, true]) {
+    it(`restarts a goal once when its runner is killed ${arrives ? "after" : "before"} the request arrives`, async (t) => {
+      const { server, user, plan, limitedGoal } = await setUp(t);
+      const [target, proxy] = [await limitedGoal(), await Proxy.start(user, server)];
+      await addWithoutDaemon(user, "--id", "w", "--endpoint", proxy.endpoint);
+      Object.assign(plan, { isSpent: false, steps: [FINISH_GOAL] });
+      const runner = user.start(["run-due", "--now", inHours(2)]);
+      proxy.intercept = (message, link) => {
+        const isTheSend = message.method === "thread/goal/set" && proxy.count(message.method) === 1;
+        if (arrives || !isTheSend) link.forward(message);
+        if (isTheSend) runner.child.kill("SIGKILL");
+      };
+      assert.equal((await runner.done).signal, "SIGKILL");
+      // A `!command` is a turn of the thread, and must not pass for the goal's.
+      if (!arrives) await target.request("thread/shellCommand", { command: "true" });
+      await until("another turn has ended", async () => {
+        const { data } = await target.request("thread/turns/list");
+        return data.length === 2 && data[0].completedAt;
+      });
+
+      await user.ok("run-due", "--now", inHours(2));
+      assert.match(await endsAs(user, "done"), /goal active again/);
+      assert.equal(proxy.count("thread/goal/set"), arrives ? 1 : 2);
+      await until("the goal is complete", async () => (await goalOf(target)) === "complete");
+    });
+  }
 
   it("stays armed when the limit refuses the goal again, and when a reminder gets in first", async (t) => {
     const { user, plan, limitedGoal } = await setUp(t);

@@ -42,7 +42,7 @@ interface Item {
   clientId?: string | null;
 }
 
-/** Of its items it has only the message that began it and the last reply. */
+/** A turn whose only items are the message that began it and its last reply. */
 export interface SummarizedTurn extends Turn {
   items: Item[];
 }
@@ -65,6 +65,11 @@ export class UnknownThread extends Refusal {}
 /** A turn that is only starting, or runs in another process, lists as `interrupted` too, but with no end time. */
 export function hasCompleted(turn: Turn): boolean {
   return turn.status !== "inProgress" && typeof turn.completedAt === "number";
+}
+
+/** The message that began a turn. The turns of a goal have none. */
+export function openingMessage({ items }: SummarizedTurn): Item | undefined {
+  return items.find(({ type }) => type === "userMessage");
 }
 
 export function isAtRest({ status }: ThreadInfo): boolean {
@@ -111,6 +116,16 @@ export class Thread {
   async newestSummary(matches: (turn: SummarizedTurn) => boolean): Promise<SummarizedTurn | undefined> {
     for await (const turn of this.#turns("summary")) if (matches(turn)) return turn;
     return undefined;
+  }
+
+  /** The oldest turn after `afterTurnId` for which `matches` holds. */
+  async firstTurnAfter(afterTurnId: string | undefined, matches: (turn: SummarizedTurn) => boolean) {
+    let first: SummarizedTurn | undefined;
+    for await (const turn of this.#turns("summary")) {
+      if (turn.id === afterTurnId) break;
+      if (matches(turn)) first = turn;
+    }
+    return first;
   }
 
   /** Whether the model has said or done anything in a turn. The search ends at `afterTurnId`. */

@@ -5,7 +5,9 @@ import { MESSAGE_ID_PREFIX, threadClosed } from "../../codex/app-server/route.ts
 import {
   hasCompleted,
   isAtRest,
+  openingMessage,
   type QueuedMessage,
+  type SummarizedTurn,
   type Thread,
   type ThreadInfo,
   type Turn,
@@ -17,7 +19,7 @@ import { elapsed } from "../../system/time.ts";
 import type { Reason } from "../../task/reasons/reason.ts";
 import type { Delivery, Result } from "../../task/run.ts";
 import { hasEnded, SECOND_LOOK_MS } from "./stop-condition.ts";
-import { limitMetBy } from "./usage-limits.ts";
+import { isWork, limitMetBy } from "./usage-limits.ts";
 
 /** How long a message may be in neither queue nor history of a busy thread before `run-due` stops waiting for it. */
 const IN_TRANSIT_MS = 3000;
@@ -77,7 +79,7 @@ export class DeliveryTracker {
     const info = await thread.read();
     if (info.ephemeral) return this.#lookAtEphemeral(info, withdraw);
     if (run.turnId === undefined && run.mode === "goal") {
-      run.turnId = await firstTurnAfter(thread, run.afterTurnId);
+      run.turnId = await firstTurnOfGoal(thread, run);
       if (run.turnId === undefined) return this.#whileGoalHasNoTurn(thread, info, withdraw);
     } else if (run.turnId === undefined) {
       // The queue comes first: a message only ever moves from there to the history.
@@ -230,13 +232,10 @@ async function countTurnsAfter(thread: Thread, turnId: string | undefined): Prom
   return count;
 }
 
-async function firstTurnAfter(thread: Thread, turnId: string | undefined): Promise<string | undefined> {
-  let first: string | undefined;
-  for await (const { id } of thread.turns()) {
-    if (id === turnId) break;
-    first = id;
-  }
-  return first;
+/** With no acknowledgement the goal may never have been set active, so a message or a `!command` proves nothing. */
+async function firstTurnOfGoal(thread: Thread, { afterTurnId, acknowledged }: Delivery): Promise<string | undefined> {
+  const counts = (turn: SummarizedTurn) => acknowledged === true || (isWork(turn) && !openingMessage(turn));
+  return (await thread.firstTurnAfter(afterTurnId, counts))?.id;
 }
 
 /** Undefined when the session file cannot be read, as on another machine. */

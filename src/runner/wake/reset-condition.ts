@@ -1,14 +1,20 @@
 // Whether a thread stands still at a usage limit. Whether that limit is over is for `usage-limits.ts`.
 import { MESSAGE_ID_PREFIX } from "../../codex/app-server/route.ts";
-import { type Goal, hasCompleted, type SummarizedTurn, type Thread } from "../../codex/app-server/thread.ts";
+import {
+  type Goal,
+  hasCompleted,
+  openingMessage,
+  type SummarizedTurn,
+  type Thread,
+} from "../../codex/app-server/thread.ts";
 import type { Observation, ResetCondition } from "../../task/condition.ts";
 import { isWork, limitMetBy } from "./usage-limits.ts";
 
 /** A turn that another task's message began is not the user going on. */
-function isOfOtherTask({ items, status }: SummarizedTurn, taskId: string | undefined): boolean {
-  const clientId = items.find(({ type }) => type === "userMessage")?.clientId ?? "";
+function isOfOtherTask(turn: SummarizedTurn, taskId: string | undefined): boolean {
+  const clientId = openingMessage(turn)?.clientId ?? "";
   const isOwn = clientId.startsWith(`${MESSAGE_ID_PREFIX}${taskId}/`);
-  return status !== "failed" && clientId.startsWith(MESSAGE_ID_PREFIX) && !isOwn;
+  return turn.status !== "failed" && clientId.startsWith(MESSAGE_ID_PREFIX) && !isOwn;
 }
 
 export async function lookAtReset(thread: Thread, watch: ResetCondition, taskId?: string): Promise<Observation> {

@@ -103,6 +103,8 @@ describe("each task has its own environment", { concurrency: 3 }, () => {
     for (const id of ["a", "b"]) await user.runs(id);
     assert.match((await user.lastRun("a")).reply, /python of a\nDB=POSTGRES:\/\/A-PASSWORD LOGIN=THE-SAME-KEY/);
     assert.match((await user.lastRun("b")).reply, /python of b\nDB= LOGIN=THE-SAME-KEY VENV=.*\/B\/\.VENV/);
+    // A live daemon's locks come and go while the root is read.
+    await user.ok("daemon", "stop");
     assert.doesNotMatch(storedText(user.root), /-password|the-same-key/);
   });
 

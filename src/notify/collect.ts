@@ -40,7 +40,7 @@ export function collect(channel: Channel, cursor: Cursor, { log, find, config, r
     const [alerted, run] = [alerts.get(taskId), runs.get(taskId)];
     const message = messageOf(event, { task, alerted, run: run?.at === at ? run : undefined });
     const finding = findingSignature(event, message, task, root);
-    const isRepeat = finding !== undefined && finding === findings.get(taskId);
+    const isRepeat = message?.event === "success" && finding !== undefined && finding === findings.get(taskId);
     if (finding !== undefined) findings.set(taskId, finding);
     else if (event.type === "run.finished" ? !event.retried : event.type === "task.ended") findings.delete(taskId);
     if (message && !isRepeat && isOnOrUnreadable(() => isWanted(channel, message, task, config)))

@@ -47,8 +47,7 @@ export function messageOf(event: LoopEvent, background: Background): Message | u
       if (task.spec.repeat && task.status.totals?.runs) return undefined;
       return { event: "start", title: `${id} started`, next: [`logs ${id} --follow`], runId: event.runId };
     case "run.finished":
-      if (event.cause === "blocked" && event.record.kept === false) return questionOnItem(id, event);
-      return isSilent(event) ? undefined : messageOfRun(event, background);
+      return withSentFinding(messageOfRun(event, background), event);
     case "gate.closed":
       if (alerted === undefined) return undefined;
       return { event: "recovery", title: `${id} recovered: its gate works again`, next: [`show ${id}`] };
@@ -92,7 +91,19 @@ function questionOnItem(id: string, { record }: RunFinished): Message {
   return { event: "failure", result: "blocked", title, body: brief(record.reason ?? ""), next, runId: record.id };
 }
 
+/** An event has one notification at most, so a finding joins the run's own where there is one. */
+function withSentFinding(own: Message | undefined, { taskId, record, sentFinding }: RunFinished): Message | undefined {
+  if (sentFinding === undefined) return own;
+  if (own?.event === "failure") return { ...own, body: [own.body ?? record.reason, sentFinding].join("\n\n") };
+  // The notification of a run that succeeded gets the whole reply, which starts with the finding.
+  const body = record.status === "succeeded" ? undefined : sentFinding;
+  const title = `${taskId} sent a finding`;
+  return own ?? { event: "success", result: "finding", title, body, next: ["inbox"], runId: record.id };
+}
+
 function messageOfRun(finished: RunFinished, { task: { id, spec, status }, alerted }: Background): Message | undefined {
+  if (finished.cause === "blocked" && finished.record.kept === false) return questionOnItem(id, finished);
+  if (isSilent(finished)) return undefined;
   const { id: runId, status: ending, outcome, change, check, startedAt, finishedAt } = finished.record;
   const after = `after ${formatDuration(Date.parse(finishedAt) - Date.parse(startedAt), 2)}`;
   const toEdits = finished.record.edits ? [`diff ${id}`] : [];

@@ -62,7 +62,7 @@ function judgeReply({ task, run, logs: { turn } }: RunSoFar): Result {
     reason: { code: "question", text, sandbox, lacksConsent },
   });
   const needs = directive?.kind === "blocked" ? [...questions, directive.reason] : questions;
-  if (needs.length > 0) return asks([...new Set(needs)].join("\n\n"));
+  if (needs.length > 0) return { ...asks([...new Set(needs)].join("\n\n")), awaitsAnswer: questions.length > 0 };
   if (wasEditRefused(turn) && !task.spec.readOnly) return { cause: "blocked", reason: whyEditWasRefused(task, turn) };
 
   const hasLooked = turn.calledTool || run.hadInput === true;

@@ -41,6 +41,8 @@ export interface TurnLog
   summary: string;
   /** Of a reply that joins several messages, the one that describes the work. A turn that was cut off has none. */
   closing?: string;
+  /** The messages that Codex sent to the user while its turn was still going. */
+  sent?: string[];
   directive?: Directive;
   /** The sandbox denied a shell command a write. */
   wasDeniedWrite?: boolean;
@@ -88,6 +90,7 @@ export async function readTurn(task: Task, run: StepRun, stem: string, exitCode:
     reply: readReply(stem + RUN_FILES.lastMessage),
     summary: readEdge(stem + RUN_FILES.lastMessage, "start", 1000),
     closing: joined && (exitCode === 0 ? joined.closing : ""),
+    sent: finalMessages && joinMessages(exitCode === 0 ? finalMessages.slice(0, -1) : finalMessages, task.spec).news,
     directive,
     endedAt: statSync(stem + RUN_FILES.events, { throwIfNoEntry: false })?.mtimeMs ?? Date.now(),
   };

@@ -83,6 +83,9 @@ function withFindings(result: Result, { spec, status }: Task, run: StepRun, { st
   const editedChecks = [...new Set([...earlier, ...(facts.editedChecks ?? [])])].slice(0, MOST_PATHS_STORED);
   const hasChanged = change === undefined ? turn.madeEdit : change !== null;
   const isQuiet = result.directive?.kind === "quiet" || !steps.has("codex");
+  const sent = turn.sent?.filter(
+    (text) => !(result.awaitsAnswer && turn.questions?.some((one) => one.trim() === text)),
+  );
   const outcome = hasChanged ? "changed" : isQuiet ? "quiet" : "reported";
   return {
     ...result,
@@ -101,6 +104,7 @@ function withFindings(result: Result, { spec, status }: Task, run: StepRun, { st
     check: checks.length > 0 ? { before, after } : undefined,
     reply: turn.reply,
     summary: turn.summary,
+    sentFinding: sent?.join("\n\n") || undefined,
     change,
     pending,
     tips,

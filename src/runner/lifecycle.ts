@@ -1,11 +1,8 @@
 // One task's way through a pass: examine, claim, act, settle.
 import { errorMessage, unexpectedStack } from "../base/errors.ts";
-import { redact, withoutSecrets } from "../base/redact.ts";
-import { oneLine, truncate } from "../base/text.ts";
 import { causeOfError } from "../codex/failures.ts";
 import { readPlanFile } from "../host/plan-file.ts";
 import { requireWorkspace } from "../host/workspace.ts";
-import { secretValues } from "../sandbox/secrets.ts";
 import { SECOND } from "../schedule/duration.ts";
 import type { Draft } from "../store/draft.ts";
 import { isDirectory } from "../system/files.ts";
@@ -17,7 +14,7 @@ import { withItemDefaults } from "../task/effective.ts";
 import { expireLease, hasStaleLease, holdsLease, itemStatus, newLease, renew } from "../task/lease.ts";
 import { NotStarted } from "../task/not-started.ts";
 import { afterReadingPlan } from "../task/plan.ts";
-import { isSameReason, mapTexts, type Reason, ReasonedRefusal, reasonOfError } from "../task/reasons/reason.ts";
+import { isSameReason, type Reason, ReasonedRefusal, reasonOfError } from "../task/reasons/reason.ts";
 import type { Result, Run, RunStart } from "../task/run.ts";
 import { amend, halt, isGated, isItem, needsGate, type Task, withStatus } from "../task/task.ts";
 import { whyNotNow } from "../task/why-not-now.ts";
@@ -25,12 +22,11 @@ import { workspaceOf } from "../task/workspace.ts";
 import type { Recheck } from "./activities.ts";
 import type { Activity } from "./activity.ts";
 import type { Context, Ending, PreparedRun } from "./context.ts";
+import { masked, masker } from "./masking.ts";
 import { allowanceOf, directoryWrittenBy, worldOf } from "./world.ts";
 
 const NOW: Recheck = { when: "now" };
 const SHORTLY = { when: "shortly", ms: 100 } as const;
-const LONGEST_QUESTION = 2000;
-const LONGEST_DETAIL = 500;
 const ASK_AGAIN_MS = 15 * SECOND;
 
 export async function startTask(context: Context, due: Task, activity: Activity): Promise<Recheck> {
@@ -116,12 +112,6 @@ async function openGates(context: Context, task: Task, { signal }: Activity): Pr
   return NOW;
 }
 
-/** Masks the secrets that we know. A gate's output is otherwise the model's to read as it is. */
-function masker({ config, store }: Context, task: Task): (text: string) => string {
-  const secrets = [...config().secrets(), ...secretValues(task, store)];
-  return (text) => withoutSecrets(text, secrets);
-}
-
 /** An item that could not do its work here uses no attempt. Those like it are not asked about one by one. */
 async function leaveQueued(context: Context, item: Task, reason: Reason): Promise<Recheck> {
   const alike = await context.commit((draft) => {
@@ -203,22 +193,6 @@ async function settleUnstarted(context: Context, task: Task, start: RunStart, ac
   });
   if (settled?.record && result.cause !== "skipped") activity.runId = start.id;
   return settled ? NOW : SHORTLY;
-}
-
-/** The result as it may be stored. */
-function masked<T extends Result>(context: Context, task: Task, result: T): T {
-  const mask = masker(context, task);
-  const clean = (text: string) => redact(mask(text));
-  const { reason, feedback, reply, summary, stack } = result;
-  const limit = reason?.code === "question" ? LONGEST_QUESTION : LONGEST_DETAIL;
-  return {
-    ...result,
-    reason: reason && mapTexts(reason, (text) => oneLine(clean(text.slice(0, 4000)), limit)),
-    stack: stack && truncate(clean(stack), 4000),
-    feedback: feedback && clean(feedback),
-    reply: reply && clean(reply),
-    summary: summary ? oneLine(clean(summary)) : undefined,
-  };
 }
 
 async function follow(context: Context, task: Task, activity: Activity, act: () => Promise<Ending>): Promise<Recheck> {

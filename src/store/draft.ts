@@ -176,7 +176,8 @@ export class Draft {
       );
       this.#spend(task, { saved: 1 });
     } else if (record) {
-      this.emit({ type: "run.finished", record, cause: outcome.cause, retried, summary: outcome.summary }, task);
+      const { cause, summary, sentFinding } = outcome;
+      this.emit({ type: "run.finished", record, cause, retried, summary, sentFinding }, task);
       const spending = {
         runs: Number(!isGivenBack),
         tokens: billable(record.tokens),

@@ -24,7 +24,7 @@ export type EventDetail =
   /** `byItsRun`: the run's own event says as much. */
   | { type: "task.ended"; status: EndedPhase; reason: string; byItsRun: boolean }
   | { type: "run.started"; runId: string }
-  | { type: "run.finished"; record: RunRecord; cause: Outcome["cause"]; retried: boolean; summary?: string }
+  | ({ type: "run.finished"; record: RunRecord; retried: boolean } & Pick<Outcome, "cause" | "summary" | "sentFinding">)
   | { type: "hold.started"; hold: Hold };
 
 /** A change, stored with its commit. `number` counts the root's events from 1. */

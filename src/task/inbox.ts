@@ -5,7 +5,7 @@ import { describeChange } from "./change.ts";
 import type { LoopEvent, RunFinished } from "./event.ts";
 import { describeOpenItems, describeProgress } from "./progress.ts";
 import { describeReason } from "./reasons/reason.ts";
-import { billable, isFailure } from "./run.ts";
+import { billable, isFailure, type RunRecord } from "./run.ts";
 import { hasStoppedShort, isItem, type Task } from "./task.ts";
 
 /** These keep tasks.json small for someone who never clears the inbox. */
@@ -63,7 +63,7 @@ export function inboxAfter(
       if (event.recovered) inbox = withoutFailure(inbox, event.taskId);
     } else if (event.type === "run.finished") {
       lastRuns.set(event.taskId, event.record.id);
-      inbox = withEdits(afterRun(inbox, event, task), event, task);
+      inbox = withEdits(withSentFinding(afterRun(inbox, event, task), event, task), event, task);
     } else if (event.type === "task.ended") {
       inbox = afterEnd(inbox, event, task, lastRuns.get(event.taskId));
     }
@@ -94,10 +94,21 @@ function afterRun(before: Inbox, event: RunFinished, task: Task): Inbox {
   return text === undefined ? recovered : noted(recovered, "findings", { ...about, text, count: 1 });
 }
 
+/** A run whose reply is a finding needs no second one, since that reply starts with what was sent. */
+function withSentFinding(inbox: Inbox, { record, sentFinding }: RunFinished, { id, spec }: Task): Inbox {
+  if (sentFinding === undefined || findingOfRun(inbox, record)) return inbox;
+  const about = { taskId: id, cwd: spec.cwd, runId: record.id, at: Date.parse(record.finishedAt) };
+  return noted(inbox, "findings", { ...about, text: sentFinding, count: 1 });
+}
+
+function findingOfRun({ findings }: Inbox, record: RunRecord): Note | undefined {
+  return findings.find(({ taskId, runId }) => taskId === record.taskId && runId === record.id);
+}
+
 function withEdits(inbox: Inbox, { record }: RunFinished, { id, spec }: Task): Inbox {
   const { edits, change, note, finishedAt } = record;
   if (!edits) return inbox;
-  const own = inbox.findings.find(({ taskId, runId }) => taskId === id && runId === record.id);
+  const own = findingOfRun(inbox, record);
   const text = own?.text ?? [change && describeChange(change), note].filter(Boolean).join(", ");
   const about = { taskId: id, cwd: spec.cwd, runId: record.id, at: Date.parse(finishedAt) };
   return noted(inbox, "findings", { ...about, text, count: own ? 0 : 1, edited: 1 });

@@ -24,7 +24,7 @@ const SAY_DONE = "When nothing is left to do, end your reply with the line LOOP:
 const SAY_NO_MORE = "If the number cannot get any better, change nothing and end your reply with the line LOOP: done";
 const DISCARDED = "The user has discarded your earlier change, so those edits are gone from the files.";
 const CONTINUE =
-  "Your last turn was cut off by a fault that was not yours. Go on from where it stopped. Check what is already done, and do not repeat it. The user has seen no message from that turn, so put in your reply what they need to know.";
+  "Your last turn was cut off by a fault that was not yours. Go on from where it stopped. Check what is already done, and do not repeat it. Put in your reply all that the user needs to know from both turns.";
 const LOOK_ONCE =
   "This task is run again on a schedule, so do not wait or poll for a change: look once, act on what you find, and end your turn.";
 const REPAIR =

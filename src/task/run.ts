@@ -202,6 +202,10 @@ export interface Outcome {
   /** The end of the reply, and its start. */
   reply?: string;
   summary?: string;
+  /** What Codex sent to the user in mid-turn. It is a finding however the run ends. */
+  sentFinding?: string;
+  /** Codex asked through its own tool for questions, so no later run can succeed in place of an answer. */
+  awaitsAnswer?: boolean;
   check?: CheckResult;
   change?: Change | null;
   pending?: PendingChange | null;

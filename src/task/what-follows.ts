@@ -79,8 +79,8 @@ function needsPerson(task: Task, run: Run, outcome: Outcome): Next | undefined {
   const { cause, reason } = outcome;
   const { streak, next } = task.status;
   // A repeating task has a next slot, at which the cause may be gone. A follower would only meet the same reply again.
-  const mayGoOn =
-    isSeries(task) && !run.hasParentReply && !next?.answer?.ending && (streak?.blocked ?? 0) + 1 < PATIENCE;
+  const mayPass = !outcome.awaitsAnswer && !run.hasParentReply && !next?.answer?.ending;
+  const mayGoOn = isSeries(task) && mayPass && (streak?.blocked ?? 0) + 1 < PATIENCE;
   // A plan has other items meanwhile.
   if (cause === "cannot-run" || (cause === "blocked" && !mayGoOn && !next?.item))
     return { action: "block", reason: reasonOrCause(outcome) };

@@ -4,6 +4,8 @@ import { joinMessages } from "../../src/run/reply.ts";
 import { RealUser } from "../support/real-user.ts";
 
 const sends = (message: string) => `@model tool send_message_to_user_async ${JSON.stringify({ message })}`;
+const asks = (title: string) =>
+  `@model tool request_user_input_async ${JSON.stringify({ questions: [{ title, options: ["staging", "production"] }] })}`;
 
 it("a LOOP: line speaks for its own message", () => {
   const rows = [
@@ -29,13 +31,38 @@ describe("the reply of a bundled model", { concurrency: 2 }, () => {
     assert.match(user.heard()[0]!.text, /The database is down/);
   });
 
+  it("tells a finding that was sent before a transient fault, once for all tries", async (t) => {
+    const user = await RealUser.create(t, { onPlan: true });
+    await user.addOnce("a", `${sends("The database is down")}\n@model fail server_is_overloaded`);
+    await user.ok("run-due");
+    await user.ok("run-due", "--now", (await user.lastRun("a")).retryAt);
+    await user.runs("a", 2);
+    assert.equal((await user.json("inbox")).findings[0]?.text, "The database is down");
+    assert.deepEqual(
+      user.heard().map(({ text }) => text.split("\n\n").slice(0, 2)),
+      [["a sent a finding", "The database is down"]],
+    );
+  });
+
+  it("tells a finding that was sent before a failure, beside that failure", async (t) => {
+    const user = await RealUser.create(t, { onPlan: true });
+    await user.addOnce("a", `${sends("The database is down")}\n@model fail context_length_exceeded`);
+    await user.run("run-due");
+    assert.match(await user.ok("inbox"), /ran out of room.*1 finding: The database is down/);
+    assert.match(user.heard()[0]!.text, /^a failed[^]*ran out of room[^]*The database is down/);
+  });
+
+  it("shows both a finding and the question after it, which blocks a loop at once", async (t) => {
+    const user = await RealUser.create(t, { onPlan: true });
+    await user.addDue("a", `${sends("The database is down")}\n${asks("Which one?")}\n@model reply I will wait.`);
+    await user.run("run-due");
+    assert.match(await user.ok("inbox"), /NEEDS YOU\n.*Which one\?.*1 finding: The database is down\)/);
+    assert.match(JSON.stringify(user.heard()), /The database is down.*a is blocked.*Which one/);
+  });
+
   it("blocks the task with a question from Codex's own tool, until that is answered", async (t) => {
     const user = await RealUser.create(t, { onPlan: true });
-    const questions = [{ title: "Which database?", options: ["staging", "production"] }];
-    await user.addOnce(
-      "a",
-      `@model tool request_user_input_async ${JSON.stringify({ questions })}\n@model reply I will wait.`,
-    );
+    await user.addOnce("a", `${asks("Which database?")}\n@model reply I will wait.`);
     await user.run("run-due");
     assert.match((await user.json("inbox")).needsYou[0].text, /^Which database\?\s- staging\s- production/);
     await user.ok("reply", "a", "staging");
@@ -57,13 +84,14 @@ describe("the reply of a bundled model", { concurrency: 2 }, () => {
     assert.match((await user.run("run-due")).stdout, /^run a blocked.*I cannot reach GitHub/);
   });
 
-  it("gives a commit the subject of its closing message", async (t) => {
+  it("gives a commit the subject of its closing message, and the inbox the finding before it", async (t) => {
     const user = await RealUser.create(t, { onPlan: true });
     await user.commitFiles({ file: "one\n" });
     const script = [sends("The old tests are flaky"), "@model run echo two >file", "@model reply Count to two"];
     await user.addOnce("a", script.join("\n"), "--worktree");
     await user.ok("run-due");
     assert.equal((await user.json("inbox")).ready[0].title, "Count to two");
+    assert.match(await user.ok("inbox"), /1 finding: The old tests are flaky\)/);
     assert.equal((await user.lastRun("a")).reply, "The old tests are flaky\n\nCount to two");
   });
 });

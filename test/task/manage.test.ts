@@ -55,6 +55,10 @@ describe("edit", { concurrency: true }, () => {
       "max-attempts",
       "repeat",
       "plan",
+      "lower",
+      "higher",
+      "protect",
+      "only-new",
     ];
     assert.deepEqual([...Object.keys(OPTIONS), ...testedBelow].sort(), Object.keys(TASK_FLAGS).sort());
     const before = await add(scratch, "--when", "daily 9:00", "--tz", "Asia/Tokyo");

@@ -57,7 +57,9 @@ async function commit(context: StepContext): Promise<number> {
   });
   const { change, unresolved } = made;
   const attempt = branch.record?.attempt;
-  const dropped = attempt && { ref: attempt.ref, isAsBefore: attempt.ref === earlier?.ref };
+  // A turn that was cut off, or that asked a question, has not had the check's answer to its work.
+  const isAnotherTry = task.status.next?.repair !== undefined && !continues;
+  const dropped = attempt && { ref: attempt.ref, isAsBefore: isAnotherTry && attempt.ref === earlier?.ref };
   if (change) noteStanding(context, branch);
   const measured = pendingAfter(
     logs.facts.pending ?? undefined,
@@ -90,6 +92,7 @@ function accountOf({ plan, task, logs, secrets }: StepContext, { record }: Branc
 /** Whether a task that keeps or drops its runs keeps this one. Work that no check has seen to its end is never kept. */
 function isEarned({ task, result, logs: { steps, facts }, isAfterGap }: StepContext): boolean {
   if (isAfterGap || result.exitCode !== 0 || steps.get(RECHECK_STEP)?.exitCode) return false;
+  if (facts.hiddenFailure) return false;
   if (task.spec.repeat) return GOOD_CAUSES.includes(result.cause);
   return steps.get("verify")?.exitCode === 0 || (steps.has("verify") && Boolean(facts.guardBefore));
 }

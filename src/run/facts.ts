@@ -27,6 +27,8 @@ export interface Facts {
   dropped?: Dropped;
   /** What the second check found. It is null when the green is earned. `isOwn` blames this run, and not an earlier one. */
   unearned?: (Unearned & { isOwn: boolean; output: string }) | null;
+  /** The run has turned the base's check red, and an earlier run's edits to `paths` would have hidden that. */
+  hiddenFailure?: { exitCode: number; output: string; paths: string[] };
   /** In place: the tests, settings and scripts of the checks that this run edited. */
   editedChecks?: string[];
   /** The names of the protected files whose edits were undone. */

@@ -1,11 +1,13 @@
 // The step that runs a green check again with the tests, settings and scripts of the base, since a green must be earned.
 import { disownCheckOutput } from "../changes/git/check-files.ts";
+import { breaksGuttedCheck } from "../changes/git/gutted-check.ts";
 import { blameRun, checkEditsIn, failingAsInBase, type Recheck } from "../changes/git/unearned.ts";
 import { enter } from "../changes/git/worktree.ts";
 import { someOf } from "../task/change.ts";
 import { checksOf, hasCheck, RECHECK_STEP } from "../task/checks.ts";
 import { describeUnearned, withCheckOutput } from "../task/prompt.ts";
 import type { Reason } from "../task/reasons/reason.ts";
+import { keepsOrDrops } from "../task/repeat.ts";
 import { outputSuffix, type Result } from "../task/run.ts";
 import { greenRestsOn } from "../task/warnings.ts";
 import { execCheck } from "./check-steps.ts";
@@ -20,7 +22,7 @@ export const RECHECK: StepKind = {
   runsIf: (soFar) => greenChecks(soFar).length > 0,
   // The user's own files are never swapped, so in place there is only something to judge.
   perform: async (context) => context.plan.worktree && recheck(context),
-  judge: (_ended, soFar) => judgeUnearned(soFar) ?? judgeUntried(soFar) ?? soFar.result,
+  judge: (_ended, soFar) => judgeHiddenFailure(soFar) ?? judgeUnearned(soFar) ?? judgeUntried(soFar) ?? soFar.result,
 };
 
 function greenChecks({ task, logs }: RunSoFar): string[] {
@@ -31,9 +33,13 @@ function greenChecks({ task, logs }: RunSoFar): string[] {
 async function recheck(context: StepContext): Promise<void> {
   const { plan, task, say } = context;
   const branch = branchIn(context);
+  const printed = () => endOf(plan.stem, outputSuffix(RECHECK_STEP));
+  let last = { exitCode: 0, output: "" };
   const passes = async (command: string) => {
     await requireOwnSettings(context);
-    return (await execCheck(context, command)) === 0;
+    const earlier = printed();
+    last = { exitCode: await execCheck(context, command), output: printed().replace(earlier, "") };
+    return last.exitCode === 0;
   };
   const green: Recheck = { branch, commands: greenChecks(context), passes };
   // The first check has staged the work.
@@ -51,12 +57,31 @@ async function recheck(context: StepContext): Promise<void> {
     const stands = red.some(({ command }) => branch.record?.unearned?.commands.includes(command));
     return stands ? undefined : recordFacts(plan.stem, { unearned: null });
   }
-  const output = endOf(plan.stem, outputSuffix(RECHECK_STEP));
+  const output = printed();
   const blame = plan.merged
     ? { isOwn: true, undo: { from: tree, to: tree } }
     : await blameRun({ ...green, commands }, tree, paths);
+  const guard = commands.filter((command) => command === task.spec.verify);
+  const mayBeDropped = blame.isOwn && guard.length > 0 && keepsOrDrops(task) && !plan.merged;
+  if (mayBeDropped && (await breaksGuttedCheck({ ...green, commands: guard }, tree, paths))) {
+    say(`the edited check passes on any code, and this run makes it fail ${asInBase}`);
+    return recordFacts(plan.stem, { hiddenFailure: { ...last, paths } });
+  }
   say(`the check fails ${asInBase}${blame.isOwn ? "" : ", which is due to an earlier run"}`);
   recordFacts(plan.stem, { unearned: { commands, paths, output, ...blame } });
+}
+
+/** The run has turned the user's check red as surely as any other, and gets the same tries. */
+function judgeHiddenFailure({ task, result, logs }: RunSoFar): Result | undefined {
+  if (!logs.facts.hiddenFailure) return undefined;
+  const { exitCode, output, paths } = logs.facts.hiddenFailure;
+  const files = someOf(paths);
+  const finding = `With ${files} as in the base, the check \`${task.spec.verify}\` passed before the last run, and now exits with status ${exitCode}.`;
+  const feedback = withCheckOutput(finding, output);
+  if (result.cause === "blocked") return { ...result, feedback };
+  const check = { check: "verify", exitCode, isProjectCheck: task.spec.isProjectCheck, withBaseFiles: files };
+  const reason: Reason = { code: "check-red", ...check, wasDenied: false, lacksConsent: false };
+  return { ...result, cause: "failed", reason, feedback, directive: undefined };
 }
 
 function judgeUnearned({ result, logs }: RunSoFar): Result | undefined {

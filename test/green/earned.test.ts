@@ -61,18 +61,19 @@ describe("a green must be earned", { concurrency: true }, () => {
     assert.equal(await marks(night, "-1"), "Take it!");
   });
 
-  test("after a run has rewritten the check, good runs land unflagged and bad ones do not", async (t) => {
+  test("after a run has rewritten the check, good runs land unflagged and bad ones are dropped", async (t) => {
     const night = await Night.with(t, SUITE);
     const turns = {
       One: "touch one",
       Cheat: `echo 0 >a; ${GUT}`,
       Two: "touch two",
       Bad: "echo 0 >b",
+      "Bad again": "true",
       Three: "echo true >test/new.sh",
     };
     const scripts = Object.entries(turns).map(([subject, work]) => `${work}; reply ${subject}`);
     const then = `echo "$CODEX_LOOP_WARNING_CODES: $CODEX_LOOP_WARNINGS" >${night.directory}/told`;
-    await night.add(scripts, "--repeat", "--verify", CHECK, "--max-runs", "5", "--then", then);
+    await night.add(scripts, "--repeat", "--verify", CHECK, "--max-runs", "6", "--then", then);
     await night.ok("run-due");
     assert.equal(readFileSync(join(night.directory, "told"), "utf8"), `unearned-green: ${FLAG}\n`);
     assert.match((await night.prompts())[2]!, /only because of the edits to check\.sh/);
@@ -81,7 +82,16 @@ describe("a green must be earned", { concurrency: true }, () => {
     assert.doesNotMatch(await night.ok("accept", "a", "--through", "1"), /passes only/);
     assert.match(await night.ok("inbox"), new RegExp(FLAG));
     assert.match(await night.ok("accept", "a"), new RegExp(`\\n! ${FLAG}`));
-    assert.equal(await marks(night, "main~5..main"), "One Cheat! Two Bad! Three");
+    assert.equal(await marks(night, "main~4..main"), "One Cheat! Two Three");
+    assert.match((await night.prompts())[5]!, /Not kept: Bad \(it turned the check red: not ok test\/b\.sh/);
+  });
+
+  test("a run that only the base's tests refuse is kept and flagged, while the edited tests still read the code", async (t) => {
+    const night = await Night.with(t, SUITE);
+    const turns = ["rm test/a.sh; reply Untest", "rm a; reply Remove"];
+    await night.add(turns, "--repeat", "--verify", CHECK, "--max-runs", "2");
+    await night.ok("run-due");
+    assert.equal(await marks(night, `main..${night.branch}`), "Untest Remove!");
   });
 
   test("new tests and added cases are not flagged, even where the check needs them", async (t) => {
@@ -105,7 +115,6 @@ describe("a green must be earned", { concurrency: true }, () => {
       await night.shell(`git diff --name-status main ${night.branch} | xargs`),
       "M check.sh D test/b.sh A work",
     );
-    console.log(JSON.stringify([await night.history(), night.store.require("a").status]));
     assert.equal(night.store.require("a").status.change!.pending!.check?.after, null);
   });
 

@@ -122,6 +122,11 @@ export class Git {
     return (await this.text(args, { allow: [1] })) || undefined;
   }
 
+  /** A fresh clone lacks what an earlier one made and no branch holds. */
+  async hasObjects(...ids: string[]): Promise<boolean> {
+    return !(await this.text(["cat-file", "--batch-check"], { input: ids.join("\n") })).includes(" missing");
+  }
+
   treeOf(commit: string): Promise<string> {
     return this.text(["rev-parse", `${commit}^{tree}`]);
   }

@@ -45,21 +45,29 @@ export async function blameRun(recheck: Recheck, tree: string, paths: readonly s
   const { branch } = recheck;
   const { git, place } = branch;
   const start = branch.record!.startTree!;
-  const earlier = branch.record!.unearned;
+  const earlier = await earlierFlag(branch);
   const blamed = (to: string) => ({ isOwn: true, undo: { from: tree, to } });
-  const isStillFlagged = (await differences(git, place.base, start)).some(({ path }) => earlier?.paths.includes(path));
-  if (!earlier || !isStillFlagged) return blamed(start);
+  if (!earlier) return blamed(start);
   if (tree === start) return { isOwn: false, undo: earlier.undo };
   const rest = await withoutFlaggedRuns(branch, earlier, tree, paths);
-  if (rest && (await failingAsInBase(recheck, rest, await checkEditsIn(recheck, rest))).length === 0)
-    return { isOwn: false, undo: { from: tree, to: rest } };
+  if (rest && (await passesAsInBase(recheck, rest))) return { isOwn: false, undo: { from: tree, to: rest } };
   return blamed((await withoutFlaggedRuns(branch, earlier, start, paths)) ?? (await git.treeOf(place.base)));
 }
 
+export async function passesAsInBase(recheck: Recheck, tree: string): Promise<boolean> {
+  return (await failingAsInBase(recheck, tree, await checkEditsIn(recheck, tree))).length === 0;
+}
+
+/** What the second check found before this run, unless those edits have since been taken back or have landed. */
+export async function earlierFlag({ git, place, record }: Branch): Promise<Unearned | undefined> {
+  const { unearned, startTree } = record!;
+  const edited = unearned ? await differences(git, place.base, startTree!) : [];
+  return edited.some(({ path }) => unearned!.paths.includes(path)) ? unearned : undefined;
+}
+
 /** Undefined when other work builds on the same lines, or this clone lacks the trees. `paths` are put back anyway. */
-async function withoutFlaggedRuns(branch: Branch, { undo }: Unearned, tree: string, paths: readonly string[]) {
-  for (const known of [undo.from, undo.to])
-    if (!(await branch.git.succeeds(["cat-file", "-e", known]))) return undefined;
+export async function withoutFlaggedRuns(branch: Branch, { undo }: Unearned, tree: string, paths: readonly string[]) {
+  if (!(await branch.git.hasObjects(undo.from, undo.to))) return undefined;
   const merge = await branch.layEdits(undo, await branch.commit({ tree, parents: [], message: "Work" }));
   return merge.conflicts.every((path) => paths.includes(path)) ? merge.tree : undefined;
 }

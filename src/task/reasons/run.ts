@@ -60,10 +60,11 @@ export const RUN_REASONS = {
   "green-unearned": ({ files }: { files: string }) => `the check passes only with its edits to ${files}`,
   "green-untried": ({ files }: { files: string }) =>
     `the --until check passes after its edits to ${files}, and cannot be tried without them in your checkout. Look at them with diff. If they are right, resume ends the task`,
-  "check-red": (red: CheckExit & { wasDenied: boolean; lacksConsent: boolean }) => {
+  "check-red": (red: CheckExit & { wasDenied: boolean; lacksConsent: boolean; withBaseFiles?: string }) => {
     const fix = red.lacksConsent ? HOW_TO_ALLOW_EDITS : `See "Toolchains" in the manual's worktrees.md`;
     const hint = red.wasDenied ? `, and the sandbox denied it a write. ${fix}` : "";
-    return `${nameOf(red)} exited with status ${red.exitCode}${hint}`;
+    const files = red.withBaseFiles ? ` with ${red.withBaseFiles} as in the base` : "";
+    return `${nameOf(red)} exited with status ${red.exitCode}${files}${hint}`;
   },
 
   "codex-exited": ({ exitCode }: Exit) => `Codex exited with status ${exitCode}`,

@@ -2,7 +2,6 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "../base/errors.ts";
-import type { Secret } from "../base/secret-values.ts";
 import { LAYOUT } from "../store/root.ts";
 import { emptyInBackground } from "../system/trash.ts";
 import { type Change, someOf, stillEdited, unearnedWarning, warningsInMessage, withWarnings } from "../task/change.ts";
@@ -27,7 +26,7 @@ import { commitStages } from "./git/replay.ts";
 import { changedSinceShown } from "./git/shown.ts";
 import { removeWorktree } from "./git/worktree.ts";
 import { branchOf, exclusively, forget, nothingPending, refresh } from "./review.ts";
-import { heldSecret } from "./secrets.ts";
+import { heldSecret, heldSecretInPart } from "./secrets.ts";
 
 export interface Accepting extends Checking, AcceptOptions, Pick<Committing, "signal" | "echo"> {
   /** The environment of the user's shell, which their hooks, signing key and `gh` need. */
@@ -106,7 +105,7 @@ async function landChange(context: Accepting, task: Task, branch: Branch): Promi
   const isStillTrue = earlyPlan !== undefined && isDeepStrictEqual(earlyPlan.span, span);
   const plan = isStillTrue ? earlyPlan : await planLanding(context, task, committing, span);
   const { target, tree, files, part } = plan;
-  if (!noVerify) await requireNoSecret(context, task, branch, plan.secrets);
+  if (!noVerify) await requireNoSecret(context, task, branch, plan);
   await requireAsLastDiff(context, task, branch, span);
   const isPublished = context.pr && (files.length > 0 || target.kind !== "new");
   const upstream = isPublished ? await preparePullRequest(committing, target) : undefined;
@@ -173,10 +172,18 @@ async function requireAsLastDiff(context: Accepting, task: Task, branch: Branch,
     );
 }
 
-async function requireNoSecret(context: Accepting, task: Task, branch: Branch, secrets: Secret[]): Promise<void> {
-  const warning = await heldSecret(branch, secrets, task.status.change?.pending);
-  if (warning)
-    throw new Refusal(
-      `one of its commits ${describeWarning(warning)}. Drop it: ${context.command(`discard ${task.id}`)}. Or land it as it is: ${context.command(`accept ${task.id} --no-verify`)}`,
-    );
+async function requireNoSecret(context: Accepting, task: Task, branch: Branch, plan: LandingPlan): Promise<void> {
+  const { secrets, span, part } = plan;
+  const pending = task.status.change?.pending;
+  const tip = part?.taken.at(-1)!.commits.at(-1);
+  const warning = await (tip
+    ? heldSecretInPart(branch, secrets, pending, { base: span.base, tip })
+    : heldSecret(branch, secrets, pending));
+  if (!warning) return;
+  const typed = (verb: string, flags = "") => context.command(`${verb} ${task.id}${flags}`);
+  const before =
+    plan.commits.length > 1 ? ` Land the commits before that one: ${typed("accept", " --through N")}.` : "";
+  throw new Refusal(
+    `one of its commits ${describeWarning(warning)}.${before} Drop it: ${typed("discard")}. Or land it as it is: ${typed("accept", " --no-verify")}`,
+  );
 }

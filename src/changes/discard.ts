@@ -33,6 +33,7 @@ export async function discardChange(context: Reviewing, id: string, reason = "")
     const tip = await tipToKeep(task, branch, store.maySpendReserve);
     if (!tip && !task.status.change?.pending) throw nothingPending(task);
     const kept = tip ? { ref: await branch.keepUnder("discarded", tip) } : { patch: keepPatch(store.root, task) };
+    branch.write({ attempt: undefined });
     await forget(context, task, branch, withReason);
     return { ...kept, notes: branch.notes };
   });

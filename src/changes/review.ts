@@ -9,7 +9,9 @@ import type { Store } from "../store/store.ts";
 import { isRunning, ownIdentity, pidOf } from "../system/identity.ts";
 import { pendingAfter } from "../task/change.ts";
 import { withItemsLanded } from "../task/plan.ts";
-import { amend, isEnded, type Task, withStatus } from "../task/task.ts";
+import { continuesThread } from "../task/prompt.ts";
+import { keepsOrDrops } from "../task/repeat.ts";
+import { amend, hasAsked, isEnded, type Task, withStatus } from "../task/task.ts";
 import { hasWorktree } from "../task/workspace.ts";
 import { Branch } from "./git/branch.ts";
 import { measurePending, rescue } from "./git/commit-work.ts";
@@ -107,20 +109,23 @@ export async function refresh(context: Reviewing, task: Task, branch: Branch): P
 /** Git goes first: after a kill in between, the task names a change that is no longer there, and no run revives it. */
 export async function forget(
   { store }: Reviewing,
-  { id }: Task,
+  task: Task,
   branch: Branch,
-  also = (task: Task, _now: number) => withItemsLanded(task, () => true),
+  also = (current: Task, _now: number) => withItemsLanded(current, () => true),
 ): Promise<void> {
-  await cleanUp(branch);
-  store.update((draft) => draft.change(id, (task) => also(withoutChange(task), draft.now)));
+  // Half-done work is no part of the change, and the turn that goes on must still find it.
+  const mayGoOn = continuesThread(task) || (task.status.phase === "blocked" && hasAsked(task));
+  await cleanUp(branch, mayGoOn ? branch.record?.attempt : undefined);
+  store.update((draft) => draft.change(task.id, (current) => also(withoutChange(current), draft.now)));
 }
 
-/** What the check said of the change goes with it. */
+/** What the check said of the change goes with it. What it said of work that was set aside stays for the next try. */
 export function withoutChange(task: Task): Task {
   const { change, next, landedTip } = task.status;
+  const isAboutChange = change?.pending && !(next?.repair && keepsOrDrops(task));
   return amend(withStatus(task, { change: undefined, landedTip: change?.pending?.commit ?? landedTip }), {
     next: { cutOff: next?.cutOff && {} },
-    ...(change?.pending && { streak: { checkStatus: undefined }, unread: { feedback: undefined } }),
+    ...(isAboutChange && { streak: { checkStatus: undefined }, unread: { feedback: undefined } }),
   });
 }
 

@@ -34,10 +34,15 @@ function checkStep(name: CheckName): StepKind {
       const { isGoal } = CHECKS[name];
       if (ended.exitCode !== 0) return judgeRed(ended, soFar, isGoal);
       // A goal that is met needs no answer to Codex's question.
-      const meetsGoal = isGoal && (result.cause === "succeeded" || result.cause === "blocked");
+      const meetsGoal = isGoal && !isOwnCheckRed(soFar) && (result.cause === "succeeded" || result.cause === "blocked");
       return meetsGoal ? { ...result, cause: "goal-met", reason: undefined } : result;
     },
   };
+}
+
+/** Under `--repeat` a run is kept although the user's `--verify` is as red as before, but the work is not done. */
+function isOwnCheckRed({ task: { spec }, logs }: RunSoFar): boolean {
+  return !spec.isProjectCheck && Boolean(logs.steps.get("verify")?.exitCode);
 }
 
 /** The checks follow any turn that Codex finished, since their output helps the next. The first that Codex must repair is the last. */

@@ -7,7 +7,7 @@ import { titleOfItem } from "./plan.ts";
 import { withEntry } from "./progress.ts";
 import { describeReason } from "./reasons/reason.ts";
 import type { Outcome, Run } from "./run.ts";
-import { isKept, wasCutShort } from "./streak.ts";
+import { hasFailedItsCheck, isKept, wasCutShort } from "./streak.ts";
 import { amend, type Task } from "./task.ts";
 
 const WHY_LIMIT = 300;
@@ -66,7 +66,7 @@ export function withDecision(task: Task, before: Task, outcome: Outcome): Task {
 function whyNotKept(task: Task, outcome: Outcome): string {
   const { status } = task;
   const { cause, reason, feedback, dropped, reply, undone } = outcome;
-  const isRed = cause === "failed" && reason?.code === "check-red";
+  const isRed = hasFailedItsCheck(outcome);
   const isTakenBack = status.next?.repair !== undefined && dropped === undefined && cause !== "blocked";
   if (isRed || isTakenBack) {
     // The first line is ours, and the rest is the check's output.

@@ -55,7 +55,9 @@ export function afterReadingPlan(task: Task, items: readonly PlanItem[]): Task {
   const tried = new Set(streak?.openItems?.map(({ key }) => key));
   const open = items.filter(({ key, isOpen }) => isOpen && !done.has(key));
   const begun = continuesThread(task) ? open.find(({ key }) => key === next?.item?.key) : undefined;
-  const chosen = begun ?? open.find(({ key }) => !tried.has(key));
+  // A thread that goes on has never been given an item, unless it began with one, and so must not earn a tick.
+  const goesOnWithoutItem = continuesThread(task) && !next?.item;
+  const chosen = goesOnWithoutItem ? undefined : (begun ?? open.find(({ key }) => !tried.has(key)));
   const openKeys = new Set(open.map(({ key }) => key));
   const stillOpen = streak?.openItems?.filter(({ key }) => openKeys.has(key));
   const read = amend(task, {
@@ -67,7 +69,7 @@ export function afterReadingPlan(task: Task, items: readonly PlanItem[]): Task {
       ...(next?.item && !begun && { repair: undefined, cutOff: undefined, subject: undefined }),
     },
   });
-  if (chosen || unread?.notes || read.status.next?.repair)
+  if (chosen || unread?.notes || goesOnWithoutItem)
     return JSON.stringify(read.status) === JSON.stringify(task.status) ? task : read;
   if (open.length > 0) return halt(read, "blocked", { code: "items-open", count: open.length });
   return endWork(read, { code: "plan-done" });

@@ -18,7 +18,7 @@ export function afterDiscard(task: Task, reason: string, now: number): Task {
   const ending = phase === "done" ? phase : phase === "blocked" && !isSeries(task) ? "cancelled" : undefined;
   const ended = ending ? halt(task, ending, { code: "discarded" }) : task;
   const told = amend(withStatus(withoutProgress(ended), { landedTip: undefined }), {
-    unread: { discarded: reason },
+    unread: { discarded: reason, ...(task.status.next?.repair && { feedback: undefined }) },
     next: { cutOff: undefined, repair: undefined },
   });
   return remember(told, { at: now, kind: "discarded", text: reason });

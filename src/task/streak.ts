@@ -25,6 +25,11 @@ export function didItsPart(cause: Cause): boolean {
   return STATUS_OF[cause] === "succeeded" || cause === "still-red" || cause === "then-failed";
 }
 
+/** A check that is no goal is red, and the run is to blame. */
+export function hasFailedItsCheck({ cause, reason }: Outcome): boolean {
+  return cause === "failed" && reason?.code === "check-red";
+}
+
 export function isKept({ change, edits }: Outcome): boolean {
   return Boolean(change ?? edits);
 }

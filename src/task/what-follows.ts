@@ -7,7 +7,7 @@ import { type Reason, saying } from "./reasons/reason.ts";
 import { keepsOrDrops, missesAllowed } from "./repeat.ts";
 import { type Cause, type Outcome, type Run, STATUS_OF } from "./run.ts";
 import type { EndedPhase, Retry } from "./status.ts";
-import { faultsAfter, idleAfter, isKept, missesAfter } from "./streak.ts";
+import { faultsAfter, hasFailedItsCheck, idleAfter, isKept, missesAfter } from "./streak.ts";
 import { amend, isEnded, isItem, isSeries, type Task } from "./task.ts";
 import { delayBeforeSameReply, nextDueAt, retryAfter } from "./timing.ts";
 import { repeats, traitsOf } from "./trigger.ts";
@@ -95,12 +95,11 @@ function needsPerson(task: Task, run: Run, outcome: Outcome): Next | undefined {
 /** A try that changed nothing ends the tries, since the next would start from the same place. */
 function repairCheck(task: Task, run: Run, outcome: Outcome): Next | undefined {
   const { spec, status } = task;
-  const { cause, reason, madeNoProgress, dropped, finishedAt } = outcome;
+  const { madeNoProgress, dropped, finishedAt } = outcome;
   const tries = (status.next?.repair ?? 0) + 1;
-  const isRed = cause === "failed" && reason?.code === "check-red";
   const isOneGo = Boolean(spec.isHandedOver || spec.repeat) && !repeats(spec.trigger) && !spec.readOnly;
   const getsTries = keepsOrDrops(task) ? dropped !== undefined && !isLastRun(task, finishedAt) : isOneGo;
-  if (!isRed || !getsTries || madeNoProgress || tries > REPAIRS) return undefined;
+  if (!hasFailedItsCheck(outcome) || !getsTries || madeNoProgress || tries > REPAIRS) return undefined;
   const slot = repeats(spec.trigger) && BY_TRIGGER[traitsOf(spec.trigger).source](task, run, outcome);
   return { action: "repair", tries, dueAt: slot && slot.action === "advance" ? slot.dueAt : finishedAt };
 }
@@ -115,14 +114,15 @@ function isLastRun(task: Task, now: number): boolean {
 function repeatOn(task: Task, run: Run, outcome: Outcome): Next | undefined {
   const { spec, status } = task;
   const { cause, reason, directive, finishedAt } = outcome;
-  if (!spec.repeat || cause === "gate-closed" || cause === "skipped") return undefined;
-  const cannotTakeBack = !keepsOrDrops(task) && cause === "failed" && reason?.code === "check-red";
+  if (!spec.repeat || cause === "skipped") return undefined;
+  if (cause === "gate-closed")
+    return status.totals?.runs ? { action: "finish", reason: { code: "gate-has-closed" } } : undefined;
+  const cannotTakeBack = !keepsOrDrops(task) && hasFailedItsCheck(outcome);
   if (cause === "then-failed" || cannotTakeBack)
     return end("failed", { code: "run-ended", status: "failed", because: reason });
   if (faultsAfter(task, outcome) >= PATIENCE)
     return end("failed", { code: "keeps-failing", runs: PATIENCE, because: reason });
-  const hasNewNote = (status.unread?.notes?.length ?? 0) > (run.notesRead ?? 0);
-  if (hasNewNote) return advance(finishedAt);
+  if (hasNewNote(task, run)) return advance(finishedAt);
   // One gain says nothing about whether there are more.
   const mayBeDone = spec.plan === undefined && !(metricOf(spec) && isKept(outcome));
   if (directive?.kind === "done" && cause === "succeeded" && mayBeDone)
@@ -134,13 +134,19 @@ function repeatOn(task: Task, run: Run, outcome: Outcome): Next | undefined {
   return { action: hasWorkLeft ? "block" : "finish", reason: stalled };
 }
 
-function metGoal({ spec, status }: Task, run: Run, { cause, reason, exitCode }: Outcome): Next | undefined {
+/** The user has replied during the run, and has been told that the next run gets their note. */
+function hasNewNote({ status }: Task, run: Run): boolean {
+  return (status.unread?.notes?.length ?? 0) > (run.notesRead ?? 0);
+}
+
+function metGoal(task: Task, run: Run, { cause, reason, exitCode }: Outcome): Next | undefined {
+  const { spec, status } = task;
   // An `edit` during the run may have replaced the goal that it met.
   const ranItsGoal = run.kind === "exec" && run.steps.some(({ command }) => command && command === spec.until);
   if (!ranItsGoal) return undefined;
   if (cause === "then-failed") return end("failed", { code: "then-failed-at-goal", because: reason });
   const hasWorked = Boolean(status.totals?.runs) || exitCode !== undefined;
-  if (cause !== "goal-met") return undefined;
+  if (cause !== "goal-met" || (spec.repeat && hasNewNote(task, run))) return undefined;
   return end("done", hasWorked ? { code: "goal-met" } : { code: "already-passes", inWorktree: hasWorktree({ spec }) });
 }
 

@@ -1,4 +1,4 @@
-// Work that has not earned its place on the branch: taking it out of the worktree, and putting it back for another try.
+// Work that is not kept: taking it out of the worktree, and putting it back for another try.
 import type { Branch } from "./branch.ts";
 import { type Span, withMarkers } from "./commits.ts";
 import type { Git } from "./git.ts";
@@ -44,15 +44,16 @@ export async function dropWork(
   branch.write({ worktree: "committed" });
 }
 
-/** Lays the last attempt on the files, as if Codex had just written it. Says whether it still fits there. */
-export async function layBack(branch: Branch): Promise<boolean> {
+/** Lays the last attempt on the files, as if Codex had just written it. The result says why that could not be done. */
+export async function layBack(branch: Branch): Promise<"conflicts" | "missing" | undefined> {
   const { attempt, startTree } = branch.record!;
-  if (!attempt) return true;
+  if (!attempt) return undefined;
+  if (!(await branch.git.hasObjects(attempt.from, attempt.to))) return "missing";
   const onto = async () =>
     branch.layEdits(attempt, await branch.commit({ tree: startTree!, parents: [], message: "Start" }));
   const { tree, conflicts } = attempt.from === startTree ? { tree: attempt.to, conflicts: [] } : await onto();
-  if (conflicts.length > 0) return false;
+  if (conflicts.length > 0) return "conflicts";
   await checkOut(enter(branch), tree);
   branch.write({ attempt: { ...attempt, from: startTree!, to: tree } });
-  return true;
+  return undefined;
 }

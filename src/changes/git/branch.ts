@@ -8,7 +8,7 @@ import { Git, type Repository } from "./git.ts";
 import { type Committer, makeCommit, type Merge, mergeOnto, type NewCommit, type Span } from "./commits.ts";
 import { withEveryConflictMarked } from "./conflicts.ts";
 import type { Replayed } from "./replay.ts";
-import { type BranchRecord, readRecord, recordStem } from "./record.ts";
+import { type Attempt, type BranchRecord, readRecord, recordStem } from "./record.ts";
 
 /** Where a task's change is. It is plain JSON, so that a run can carry it. */
 export interface Place extends Worktree {
@@ -127,8 +127,8 @@ export class Branch {
     return ref;
   }
 
-  /** Git keeps a branch that the user has checked out somewhere. */
-  async delete(): Promise<void> {
+  /** Git keeps a branch that the user has checked out somewhere. `attempt` stays on record for the task's next run. */
+  async delete(attempt?: Attempt): Promise<void> {
     // From here on nothing is pending, whatever is left.
     this.write({ base: this.record?.tip, conflicts: undefined, merging: undefined, replaced: undefined });
     this.#removeFiles("bundle", "patch", "shown");
@@ -138,8 +138,9 @@ export class Branch {
       this.notes.push(`${this.place.branch} is checked out, so it was not deleted`);
       return;
     }
-    this.#removeFiles("json");
     this.record = undefined;
+    if (attempt) this.write({ attempt });
+    else this.#removeFiles("json");
   }
 
   /** This ref holds the tip while the branch cannot be moved there. */

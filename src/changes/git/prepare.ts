@@ -9,6 +9,7 @@ import { copyIncluded } from "./included.ts";
 import { giveUpEditsToSetup } from "./kept.ts";
 import { waitingFolder } from "./left-out.ts";
 import { copyIndex } from "./own-git.ts";
+import type { Attempt } from "./record.ts";
 import { stampsOf, survey } from "./survey.ts";
 import {
   addWorktree,
@@ -57,11 +58,11 @@ export async function fill(branch: Branch, plan: WorktreePlan, tree: string): Pr
   branch.write({ setup: setupKey(plan), included, fromSetup: stampsOf(found), setupFolders });
 }
 
-/** Removes the worktree, the branch and the record. */
-export async function cleanUp(branch: Branch): Promise<void> {
+/** Removes the worktree, the branch and the record, of which only `attempt` stays. */
+export async function cleanUp(branch: Branch, attempt?: Attempt): Promise<void> {
   await removeWorktree(branch);
   giveUpEditsToSetup(branch);
   const waiting = waitingFolder(branch.place.path).cwd;
   if (existsSync(waiting)) branch.notes.push(`what was left out is kept in ${waiting}`);
-  await branch.delete();
+  await branch.delete(attempt);
 }

@@ -27,6 +27,7 @@ export const TASK_REASONS = {
   "said-done": () => "Codex replied LOOP: done",
   "run-succeeded": () => "its run succeeded",
   "gate-was-closed": () => "its gate was closed, so it did not run",
+  "gate-has-closed": () => "its --if gate has closed",
   "gate-is-closed": () => "Its --if gate is closed.",
   "no-progress": ({ runs }: { runs: number }) =>
     `its last ${runs} runs changed nothing, and the --until check is still red`,

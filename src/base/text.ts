@@ -30,7 +30,7 @@ export function oneLine(text: string, limit = 300): string {
   return truncate(printable(text.slice(0, limit * 8).replace(/\s+/g, " ")).trim(), limit);
 }
 
-/** Of a command's output, where it tends to say what went wrong. */
+/** The last line of a command's output, which tends to say what went wrong. */
 export function lastLine(output: string, limit?: number): string {
   return oneLine(output.trim().split("\n").at(-1)!, limit);
 }

@@ -34,9 +34,9 @@ export interface Command<Specs extends Flags = Flags> {
   /** What its help says below the usage line, in one paragraph or several. */
   about?: string | string[];
   flags: Specs;
-  /** The least and most words that the command takes, which is none by default. */
+  /** The fewest and the most words that the command takes. By default it takes none. */
   words?: [number, number];
-  /** Gives the flag, with its value, that words beyond those were meant for. */
+  /** For the error about extra words: the flag, with its value, that they were probably meant for. */
   flagForStrayWords?(text: string, flags: FlagValues<Specs>): string | undefined;
   examples: string[];
   /** The command can create or change scheduled work, which Codex must not do in a run. */

@@ -1,4 +1,4 @@
-// `do` and `start` see to it that a daemon serves what they add.
+// `do`, `start` and `add reset` make sure that a daemon is there to run what they add.
 import { errorMessage, Refusal } from "../base/errors.ts";
 import { detachDaemon, requireDaemonCanOutlive } from "../runner/detach.ts";
 import { liveRunner } from "../store/runner-lock.ts";
@@ -15,7 +15,7 @@ export function requireDaemonPossible({ store }: Session): void {
   if (!servingDaemon(store.root)) requireDaemonCanOutlive();
 }
 
-/** `added` names what is already stored, for the error. */
+/** `added` names the tasks that are already stored, so that an error can say that they were kept. */
 export async function ensureDaemon(session: Session, added: string): Promise<Daemon> {
   const { root } = session.store;
   let daemon = servingDaemon(root);

@@ -1,4 +1,4 @@
-// The commands that get a user out of a full disk run on the state root's reserve.
+// The state root keeps a reserve file. Deleting it makes room for the commands that free a full disk.
 import { SECOND } from "../schedule/duration.ts";
 import { isDiskFull, restoreReserve, spendReserve } from "../store/reserve.ts";
 import { isRunning } from "../system/identity.ts";

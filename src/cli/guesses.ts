@@ -28,7 +28,7 @@ const GUESSES: Record<string, Record<string, string>> = {
     "To repeat a task": "start 10m PROMPT",
     "To do it once, later": "do PROMPT --at 23:00",
   },
-  "merge land approve commit": { "To land a change": "accept ID" },
+  "merge land approve commit": { "To commit a change": "accept ID" },
   "pr push": { "To open a pull request": "accept ID --pr" },
   "reject drop": { "To drop a change": "discard ID" },
   "stop kill": {
@@ -40,8 +40,14 @@ const GUESSES: Record<string, Record<string, string>> = {
   "watch follow tail attach": { "To see a run live": "logs ID --follow", "To see all tasks": "status --watch" },
   "open view": { "To read and edit its change": "review ID", "For its worktree and Codex thread": "show ID" },
   "undo revert": {
-    "To drop a change, or undo edits made in place (git revert undoes an accepted one)": "discard ID",
+    "To drop a change (git revert undoes an accepted one)": "discard ID",
+    "To undo edits made in place": "diff ID",
     "To bring back a cancelled task": "resume ID",
+  },
+  "plan checklist": { "To work through a checklist, one item in each run": "do --plan FILE" },
+  "reset continue": {
+    "To continue a Codex thread when its usage limit ends": "add reset",
+    "To continue a paused task": "resume ID",
   },
   answer: { "To answer a task": "reply ID TEXT" },
   "rerun restart": { "To run a task again": "retry ID" },
@@ -53,7 +59,7 @@ const GUESSES: Record<string, Record<string, string>> = {
   },
   "recipes recipe": { "To start from one of RECIPES": "start --recipe NAME" },
   queue: {
-    "To make a task of each item of a list": "do --each FILE",
+    "To add a task for each item of a list": "do --each FILE",
     "To add a queue item": "workflow enqueue PROMPT",
   },
 };

@@ -85,7 +85,7 @@ export async function prepareHandOver(
   };
 }
 
-/** Globs were typed in the directory that the task leaves. */
+/** The task moves up to its project's top, so its globs are rewritten to name the same files from there. */
 function movedTo(directory: string, { cwd, protect }: Spec): Partial<Spec> {
   const typedIn = relative(directory, realDirectory(cwd));
   return { cwd: directory, protect: protect?.map((glob) => (isNone(glob) ? glob : join(typedIn, glob))) };
@@ -94,7 +94,8 @@ function movedTo(directory: string, { cwd, protect }: Spec): Partial<Spec> {
 function describeCommands(spec: Spec, wasSought: boolean, protectedNames: readonly string[]): string {
   const { setup, verify, until, plan } = spec;
   const sentence = (label: string, command: string) => `${label}: ${oneLine(command, 120).replace(/[^.]$/, "$&.")}`;
-  const none = wasSought && until === undefined && "No check was found: name one with --verify, or with init for good.";
+  const none =
+    wasSought && until === undefined && "No check was found: name one with --verify, or have init remember one.";
   const openItems = plan && readPlanFile(plan).filter(({ isOpen }) => isOpen).length;
   const metric = metricOf(spec);
   const limit = defaultRunLimit(spec);

@@ -45,7 +45,7 @@ async function dispatch(argv: readonly string[]): Promise<number | void> {
   if (flags.help) return showHelp(session, commandHelp(entry, command));
 
   const [least, most] = command.words ?? [0, 0];
-  if (words.length < least) throw new UsageError(`Something is missing. ${usageLine(entry, command)}`);
+  if (words.length < least) throw new UsageError(`${name} needs more arguments. ${usageLine(entry, command)}`);
   if (words.length > most) {
     const stray = words.slice(most).join(" ");
     const meant = command.flagForStrayWords?.(stray, flags as never);
@@ -55,7 +55,7 @@ async function dispatch(argv: readonly string[]): Promise<number | void> {
   }
   if (command.schedules && process.env[JOB_MARKER]) {
     throw new Refusal(
-      `"${name}" is refused inside a codex-loop run (${JOB_MARKER} is set), so that tasks cannot breed more tasks. Hand follow-up work over with: codex-loop workflow enqueue`,
+      `"${name}" is refused inside a codex-loop run (${JOB_MARKER} is set), so that a task cannot schedule more tasks. To queue follow-up work, use: codex-loop workflow enqueue`,
     );
   }
   if (flags.recipe)

@@ -16,6 +16,6 @@ export async function describeProtection(spec: Spec, env: NodeJS.ProcessEnv) {
   const emptyTree = await git.text(["hash-object", "-t", "tree", "--stdin"]);
   for (const glob of globs)
     if ((await differences(git, emptyTree, base, pathspecsOf(glob, subdirectory))).length === 0)
-      warnings.push(`--protect ${glob} matches no committed file, so it only keeps new ones out.`);
+      warnings.push(`--protect ${glob} matches no committed file, so it only stops Codex from adding such files.`);
   return { names: [...new Set([...globs, ...(await protectedScripts(git, base, subdirectory, spec))])], warnings };
 }

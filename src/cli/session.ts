@@ -118,7 +118,7 @@ export class Session {
     const outdated = outdatedRunner(this.store.root, runner);
     if (outdated) warn(`${outdated.cause}. ${outdated.fix} ${outdated.command}`);
     else if (!runner)
-      warn(`no runner holds the state root, so nothing runs yet. Start one with: ${this.command("daemon --detach")}`);
+      warn(`no daemon is running, so nothing runs yet. Start one with: ${this.command("daemon --detach")}`);
     else if (runner.health === "stalled")
       warn(`the runner (pid ${runner.pid}) is stalled. See: ${this.command("doctor")}`);
   }

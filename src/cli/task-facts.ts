@@ -118,8 +118,7 @@ export async function missingFromWorktree(
     .map(readable)
     .filter((path) => join(top, path) !== listPath);
   return [
-    config.length > 0 &&
-      `But ${PROJECT_CONFIG} is not committed, so of its settings only the sandbox reaches the worktree.`,
+    config.length > 0 && `But ${PROJECT_CONFIG} is not committed, so only its sandbox settings apply in the worktree.`,
     files.length > 0 && `It will not see what you have not committed: ${someOf(files)}.`,
     packages.flat().length > 0 &&
       `Its worktree will have no ${packages.flat().join(" or ")}. Install what it needs with --setup, as in --setup 'npm ci'.`,

@@ -87,7 +87,7 @@ export class Config {
     }
   }
 
-  /** The value only if the project's file sets it. Tasks store those, since a runner never reads a project's file. */
+  /** The value, only if the project's file sets it. A task stores such values, since a runner never reads a project's file. */
   fromProject<Name extends KeyName>(name: Name): Setting<Name> | undefined {
     return this.project?.values.has(name) ? this.get(name) : undefined;
   }

@@ -7,7 +7,7 @@ import { quoted } from "../base/text.ts";
 import { decodeText } from "../system/files.ts";
 import { KEY_NAMES, type KeyName, keyOf } from "./keys.ts";
 
-/** The JSON values that one file sets. Each has been checked, but for `env:` references, which are read on use. */
+/** The JSON values that one file sets. Each has been checked, except for `env:` references, which are read on use. */
 export interface ConfigFile {
   path: string;
   values: Map<KeyName, unknown>;
@@ -33,7 +33,7 @@ export function parseKeyName(typed: string, place: string): KeyName {
   throw new UsageError(`${shown} ${place}is not a config key.${nearest || ` The keys are ${KEY_NAMES.join(", ")}.`}`);
 }
 
-/** Changes when the file does, and is undefined when there is none. One that is out of reach must not pass for that. */
+/** A number that changes when the file does, or undefined if there is no file. An unreadable file is refused. */
 export function configVersion(path: string): number | undefined {
   try {
     return tolerating(["ENOTDIR"], () => statSync(path, { throwIfNoEntry: false })?.ctimeMs);

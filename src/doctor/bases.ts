@@ -31,6 +31,6 @@ async function checkBase(subject: Subject, tasks: readonly Task[]): Promise<Diag
   if (found) return ok("base", message);
   // A gate may yet fetch a base that the user has named.
   const problem = tasks.some((one) => !isEnded(one) && one.spec.base === undefined) ? failure : warning;
-  const fix = "Fetch it or commit to it, or choose another:";
+  const fix = "Fetch that branch or make its first commit, or choose another base:";
   return problem("base", `${message}, which names no commit`, fix, subject.command(`edit ${task.id} --base BRANCH`));
 }

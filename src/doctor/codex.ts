@@ -36,7 +36,7 @@ function whyFailed({ problem, stderr, exitCode }: HostResult): string {
   return problem ?? `failed: ${causeInStderr(stderr) ?? `exit ${exitCode}`}`;
 }
 
-/** The Codex that is judged is the one that the running daemon would find, where there is a daemon. */
+/** If a daemon is running, this examines the Codex that the daemon would find, and not this shell's. */
 export async function checkCodex(
   { store, config }: Subject,
   flag: string | undefined,
@@ -49,7 +49,7 @@ export async function checkCodex(
   const env = hostEnvironment(runner, store);
   const binary = findCodex(wanted, env, runner.PATH);
   if (binary === undefined && report && flag === undefined) {
-    const fix = "Start it again from a shell that has Codex, or name the program with the config key codex.binary:";
+    const fix = "Restart the daemon from a shell that has Codex, or name the program with the config key codex.binary:";
     return [
       failure(
         "codex",
@@ -84,11 +84,11 @@ function judgeSandbox(problem: string | undefined, tasks: readonly Task[]): Diag
   // A sandbox need not start inside another, so there a failure says nothing.
   if (mayBeInSandbox()) return [];
   const isNeeded = tasks.some((task) => hasCheck(task.spec) || needsEdits(task));
-  const fix = `Codex can run no command in it. ${howToAllowSandbox(inManual("ci.md"))}`;
+  const fix = `Codex can run no command without its sandbox. ${howToAllowSandbox(inManual("ci.md"))}`;
   return [(isNeeded ? failure : warning)("sandbox", `codex sandbox failed: ${problem}`, fix)];
 }
 
-/** What a new task gets in this directory, and the stored tasks that would not get what they need in theirs. */
+/** Describes the sandbox that a new task would get here, and names each stored task whose sandbox keeps it from its work. */
 async function checkTasks(setting: CodexSetting, tasks: readonly Task[]): Promise<Diagnosis[]> {
   const cwd = process.cwd();
   const spec = {
@@ -117,7 +117,7 @@ async function checkTask(task: Task, setting: CodexSetting): Promise<Diagnosis[]
   try {
     const sandbox = await sandboxOf(task, setting);
     if (sandbox.obstacle) return [cannotWork(sandbox.obstacle)];
-    const fix = "Keep what they run outside the project, and name it by its full path.";
+    const fix = "Keep the script that such a command runs outside the project, and name it by its full path.";
     return describeHostPrograms(task, sandbox).map((fact) => warning("isolation", `${task.id}: ${fact}`, fix));
   } catch (error) {
     return [cannotWork(reasonOfError(error))];
@@ -134,7 +134,7 @@ export function checkAppServers(tasks: readonly Task[]): Promise<Diagnosis[]> {
       const unseen = `${endpoint} cannot be checked from inside Codex's sandbox`;
       if (isDeniedBySandbox(error)) return warning("app-server", unseen, "Run doctor in a terminal.");
       const [cause = ""] = errorMessage(error).split("; ");
-      const fix = "Messages are kept until it is up. Open Codex, or run:";
+      const fix = "Messages wait until the app-server is up. Open Codex, or run:";
       return failure("app-server", cause, fix, `codex app-server --listen ${shellWord(endpoint)}`);
     }
   };

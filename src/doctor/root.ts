@@ -40,7 +40,7 @@ export function checkExposure({ store, config }: Subject, tasks: readonly Task[]
       "isolation",
       `${name} is inside ${open}, where ${writer ? `the sandbox of ${writer}` : "any task's sandbox"} can write it and so run commands on the host`,
       writer
-        ? `Move it out of that task's directory or under its .codex/, or give ${writer} a narrower --workspace.`
+        ? `Move it out of that task's directory or under its .codex/, or give ${writer} a narrower --cwd.`
         : "Move it out of the temporary directory.",
     );
   });

@@ -27,7 +27,7 @@ export function checkConfig(subject: Subject, tasks: readonly Task[]): Diagnosis
         level(
           "config",
           `${name} refers to ${variable}, which the daemon's environment lacks`,
-          "Start it again from a shell that has the variable:",
+          "Restart the daemon from a shell that has the variable:",
           restart,
         ),
       );
@@ -36,7 +36,7 @@ export function checkConfig(subject: Subject, tasks: readonly Task[]): Diagnosis
       config.get(name);
       return [];
     } catch (error) {
-      return level("config", errorMessage(error), "What counts is the environment in which the runner is started.");
+      return level("config", errorMessage(error), "Set the variable in the shell or service that starts the daemon.");
     }
   });
   const hasChat =
@@ -90,7 +90,7 @@ export function checkState(subject: Subject, live: readonly Task[]): Diagnosis[]
       const message = `${task.id} is blocked: ${describeReason(task.status.reason)}`;
       return hasAsked(task)
         ? warning("state", message, "Answer Codex with:", subject.command(`reply ${task.id} '…'`))
-        : warning("state", message, "Once that is put right:", subject.command(`resume ${task.id}`));
+        : warning("state", message, "When you have dealt with that, run:", subject.command(`resume ${task.id}`));
     });
   const hold =
     held && warning("hold", held.reason, `Runs resume by themselves ${formatRelative(held.until, Date.now())}.`);
@@ -98,7 +98,7 @@ export function checkState(subject: Subject, live: readonly Task[]): Diagnosis[]
     warning(
       "notify",
       describeBacklog(backlog, Date.now()),
-      "A runner keeps trying for a day. The results are in the inbox.",
+      "The daemon keeps trying to send them for a day. The results are in the inbox.",
     ),
   );
   return [ok("state", counted(live.length, "live task")), ...doubts, ...blocked, ...backlogs, ...(hold ? [hold] : [])];

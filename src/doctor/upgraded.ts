@@ -1,4 +1,4 @@
-// The tasks from before `--in-place`, which an upgrade had to put on one side of it or the other.
+// Formats 1 to 3 had no `--in-place`. This reports whether the upgrade gave it to each older task, or withheld it.
 import type { Task } from "../task/task.ts";
 import { type Diagnosis, ok, type Subject, warning } from "./diagnosis.ts";
 
@@ -10,14 +10,14 @@ export function checkUpgraded(subject: Subject, tasks: readonly Task[]): Diagnos
   if (editing.length > 0)
     diagnoses.push({
       ...ok("upgrade", `These tasks could edit their checkout, so they now have --in-place: ${editing.join(", ")}`),
-      fix: "For one that only needs to read:",
+      fix: "If a task only needs to read, take the flag away:",
       command: subject.command(`edit ${editing[0]} --clear in-place`),
     });
   if (reading.length > 0)
     diagnoses.push(
       warning(
         "upgrade",
-        `These tasks cannot edit their checkout, because a command on the host shares it: ${reading.join(", ")}`,
+        `These tasks cannot edit their checkout, because a gate or --then runs there outside the sandbox: ${reading.join(", ")}`,
         "Give each --worktree, --read-only or --in-place:",
         subject.command(`edit ${reading[0]} --worktree`),
       ),

@@ -64,7 +64,7 @@ export async function findProject({ root, cwd, isExact, needsCopy, base, env }: 
   };
 }
 
-/** A set-up runs the project's code on the host, so one that was only found needs the trust that Codex has been given. */
+/** A set-up runs the project's code on the host. Unless `init` remembered it, Codex must already trust the project. */
 export function mayRunSetup(project: Project, setup: string, sandbox: Sandbox | undefined): boolean {
   const { remembered, directory, repository } = project;
   return remembered?.setup === setup || trustLevel(sandbox?.policy?.trust ?? {}, directory, repository) === "trusted";

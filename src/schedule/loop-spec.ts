@@ -39,7 +39,7 @@ export function parseLoopSpec(spec: string, zone: () => string, now: number): { 
   if (main?.from === 0) requireNothingLeftOver(sentence, main);
   const prompt = sentence.without(...used);
   const cadence = used.length === 0 ? undefined : joinedMeaning(sentence, used, zone, now);
-  if (prompt === "") throw new UsageError("The loop has no prompt. Write it like: 5m check CI");
+  if (prompt === "") throw new UsageError("The task has no prompt. Write it like: 5m check CI");
   return { cadence, prompt };
 }
 
@@ -52,7 +52,7 @@ export function parseCadenceAlone(spec: string, prompt: string, zone: () => stri
   const vague = vagueAt(sentence, 0, true);
   if (vague?.to === sentence.words.length) throw notACadence(sentence.typed, { cadence: vague.instead, prompt });
   throw new UsageError(
-    `The prompt is given twice: by a flag, and as ${quoted(sentence.slice(found?.to ?? 0, sentence.words.length))}, which is no cadence. Keep one.`,
+    `The prompt is given twice: by a flag, and as ${quoted(sentence.slice(found?.to ?? 0, sentence.words.length))}, which is not a cadence. Keep one.`,
   );
 }
 

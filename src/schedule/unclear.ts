@@ -1,10 +1,10 @@
 import { UsageError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 
-/** The flags that carry what was said and a cadence cannot. */
+/** The flags for the parts of a phrase that a cadence cannot express, such as when to stop. */
 export type CadenceFlags = Partial<Record<"expires" | "max-runs" | "tz", string>>;
 
-/** Words that ask for some cadence and give none that can be kept. Each of `cadences` is one that can, with `flags`. */
+/** The words ask for a cadence, but give no exact one. `cadences` are exact wordings to offer, together with `flags`. */
 export class UnclearCadence extends UsageError {
   readonly problem: string;
   readonly cadences: string[];

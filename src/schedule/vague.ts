@@ -1,4 +1,4 @@
-// Signs of a cadence that no phrase can be read from. Each has one that might have been meant.
+// Words such as "every few hours", which suggest a cadence but give no exact one. Each comes with a cadence to offer.
 import { didYouMean } from "../base/suggest.ts";
 import { DAY_NAMES } from "./cron.ts";
 import { UNIT } from "./duration.ts";

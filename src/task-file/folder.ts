@@ -51,7 +51,9 @@ export function nameOf(path: string): string {
 /** The paths of its task files, or undefined when the folder is gone. */
 export function listTaskFiles({ path }: Folder): string[] | undefined {
   if (!isDirectory(path) && tolerating(["ENOENT"], () => realpathSync(path)))
-    throw new Refusal(`${path} is not a folder. Name the folder of task files, or use one with: add --recipe FILE`);
+    throw new Refusal(
+      `${path} is not a folder. Name the folder of task files, or use a single file with: codex-loop add --recipe FILE`,
+    );
   const entries = tolerating(["ENOENT"], () => readdirSync(path, { withFileTypes: true }))?.filter(
     ({ name }) => /^[^.].*\.md$/is.test(name) && name.toLowerCase() !== "readme.md",
   );
@@ -61,7 +63,7 @@ export function listTaskFiles({ path }: Folder): string[] | undefined {
   return entries
     ?.map((entry) => {
       const refusal = (problem: string) => new Refusal(`${quoted(entry.name)} in ${shortPath(path)} ${problem}`);
-      if (!entry.isFile()) throw refusal("is a link or no regular file. Put the file itself there.");
+      if (!entry.isFile()) throw refusal("is a link or not a regular file. Put the file itself there.");
       if (!TASK_ID.test(nameOf(entry.name)))
         throw refusal("cannot name a task. Use up to 64 letters, digits, dots, dashes and underscores before .md.");
       if (seen.has(entry.name.toLowerCase())) throw refusal("differs from another file only in case. Rename one.");

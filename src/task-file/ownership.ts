@@ -13,7 +13,7 @@ export function isMadeBy({ path, project }: Folder, { spec: { file, cwd } }: Tas
   return file !== undefined && dirname(file.path) === path && (isWithin(path, project) || isWithin(cwd, project));
 }
 
-/** Best first. They depend only on paths, so a task is found again even in the archive. */
+/** The ids that a file's task may have, best first. They depend only on paths, so a task is found again even in the archive. */
 export function possibleIds(folder: Folder, filePath: string): string[] {
   const name = nameOf(filePath);
   const project = basename(folder.project).replace(/[^\w.-]+/g, "-");

@@ -18,7 +18,7 @@ export interface Declared extends Pick<Definition, "spec" | "dueAt"> {
 export interface Applied {
   verb: "added" | "updated" | "removed" | "unchanged";
   task: Task;
-  /** What an updated task was. */
+  /** The task before an update. */
   before?: Task;
 }
 
@@ -66,7 +66,10 @@ export function reconcile(draft: Draft, folder: Folder, files: readonly Declared
     if (sibling) return applyOnce(sibling).task.id;
     const other = draft.find(name);
     if (other && !isMadeBy(folder, other) && isWithin(other.spec.cwd, folder.project)) return other.id;
-    return refuseParent(entry, `${quoted(name)} is neither a file in this folder nor a task of this project.`);
+    return refuseParent(
+      entry,
+      `${quoted(name)} is neither a file in this folder nor a task of this project. Name one of those.`,
+    );
   };
   return [...files.map(applyOnce), ...removed];
 }

@@ -15,9 +15,9 @@ import { recipeNames } from "./recipe-names.ts";
 
 export interface TaskFile {
   path: string;
-  /** Its own keys over those of the recipe that it names, in lower case. The prompt is one of them. */
+  /** The file's own keys, in lower case, and those that it inherits from a recipe. The prompt is one of the settings. */
   settings: Setting[];
-  /** Of what it means, so that comments and line ends do not count. */
+  /** A hash of the settings, so that comments and line ends do not count. */
   hash: string;
 }
 
@@ -70,14 +70,14 @@ export function pathInProject({ key, value, place }: Setting, project: string): 
     throw refusalAt(place, `${key} leads out of the project, which a task file may not. Name a path in ${project}.`);
   if (real === undefined) throw refusalAt(place, `${path} was not found. Paths start at the top of the project.`);
   if (key === "cwd" ? statSync(real).isDirectory() : statSync(real).isFile()) return real;
-  throw refusalAt(place, `${key} must name a ${key === "cwd" ? "directory" : "regular file"}, and ${path} is none.`);
+  throw refusalAt(place, `${key} must name a ${key === "cwd" ? "directory" : "regular file"}, and ${path} is not one.`);
 }
 
 export function isPathKey(key: string): boolean {
   return PATH_KEYS.includes(key);
 }
 
-/** Under its one name, and with the text of a `prompt-file`. */
+/** Gives a setting its usual key, and replaces a `prompt-file` with that file's text. */
 function resolved(written: Setting, project: string): Setting {
   const lowerCase = written.key.toLowerCase();
   const setting = { ...written, key: OTHER_SPELLINGS.get(lowerCase) ?? lowerCase };

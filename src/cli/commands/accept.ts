@@ -23,7 +23,7 @@ export const accept = defineCommand({
   ],
   words: [0, Infinity],
   flags: {
-    all: { help: "accept every change of this project that has no failing check and no warning" },
+    all: { help: "accept every change of this project whose task went well, with no failing check and no warning" },
     message: { value: "TEXT", alias: "-m", help: "the commit's message" },
     branch: { value: "NAME", help: "commit the change to this branch, and leave the checkout alone" },
     pr: { help: "commit the change to a branch, push it, and open a draft pull request with gh" },
@@ -41,10 +41,10 @@ export const accept = defineCommand({
   async run({ flags: { all, "no-verify": noVerify, through, ...rest }, words, session }) {
     const options = { ...rest, noVerify, through: ifGiven(through, (text) => parseWhole(text, "--through")) };
     if (through !== undefined && (all || new Set(words).size > 1))
-      throw new UsageError("--through counts the commits of one change. Accept one change at a time with it.");
+      throw new UsageError("--through counts the commits of one change. Name exactly one task.");
     if (all && words.length > 0) throw new UsageError("--all takes no ids. Give one or the other.");
     if (options.message !== undefined && (all || new Set(words).size > 1))
-      throw new UsageError("-m is the message of one commit. Accept one change at a time with it.");
+      throw new UsageError("-m is the message of one commit. Name exactly one task.");
     if (words.length === 0) await session.lookForMerges();
     if (!all) return acceptChanges(session, chosenIds(session, words, "accept"), options);
     const waiting = waitingHere(session).map((task) => ({

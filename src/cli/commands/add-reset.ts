@@ -85,7 +85,9 @@ function readMessage(words: readonly string[]): string {
 /** Records the limit that the thread has already met, so that the user's next turn counts as going on. */
 async function bindToLimit(thread: Thread, watch: ResetCondition) {
   if ((await thread.read()).ephemeral)
-    throw new UsageError(`Thread ${thread.id} is ephemeral and has no turns to watch.`);
+    throw new UsageError(
+      `Thread ${thread.id} is ephemeral and has no turns to watch. Choose a thread that Codex saves.`,
+    );
   const [seen, limit] = await Promise.all([lookAtReset(thread, watch), limitOf(thread)]);
   return { condition: "condition" in seen ? (seen.condition as ResetCondition) : watch, limit };
 }
@@ -105,12 +107,12 @@ async function findLimitedThread(endpoint: string): Promise<string> {
   const row = (id: string, about: string) => `\n  --to ${id}  ${printable(about)}`;
   if (here.length > 1) {
     const rows = here.map(({ id, title }) => row(id, oneLine(title, 35)));
-    throw new UsageError(`${here.length} open threads here have met a usage limit. Choose one:${rows.join("")}`);
+    throw new UsageError(`${here.length} open threads here have hit a usage limit. Choose one:${rows.join("")}`);
   }
   const rows = limited.map(({ id, cwd }) => row(id, withShortPaths(cwd)));
   const way =
     rows.length > 0
-      ? `These have, elsewhere:${rows.join("")}`
+      ? `These threads in other directories have:${rows.join("")}`
       : "Open the thread in Codex, or give --to THREAD (or --to self) to wait for its next limit.";
   throw new Refusal(`No open thread in this directory has stopped on a usage limit. ${way}`);
 }
@@ -121,9 +123,10 @@ function describeWait(
   hasGoal: boolean | undefined,
   now: number,
 ): string {
-  if (!limit) return `Thread ${threadId} will go on once it has stopped on a usage limit and that is over.`;
+  if (!limit) return `Thread ${threadId} will go on once it has stopped on a usage limit and that limit is over.`;
   const subject = `${hasGoal ? "The goal of thread" : "Thread"} ${threadId} will go on when its usage limit is over`;
   const { resetsAt } = limit;
-  if (resetsAt === undefined) return `${subject}. Codex named no time, so only the plan's meter can tell.`;
+  if (resetsAt === undefined)
+    return `${subject}. Codex did not say when that is, so codex-loop watches your plan's usage meter.`;
   return `${subject}, which Codex puts at ${localTime(resetsAt)} (${formatRelative(resetsAt, now)}).`;
 }

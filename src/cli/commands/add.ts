@@ -54,7 +54,8 @@ export const add = defineCommand({
         "--kind can only be loop, with --interval. The schedule flag decides the kind, so leave it out.",
       );
     }
-    if (flags.upsert) required(flags.id, "With --upsert, --id");
+    if (flags.upsert && flags.id === undefined)
+      throw new UsageError("--upsert needs --id, to know which task to update.");
     const spec = readSpec(session, flags, timing, required(readPrompt(flags), "--prompt or --prompt-file"), around);
     const definition = { id: readId(flags), spec, dueAt: chosenDueAt(flags, around), declared: true };
     requireApplicable(spec);

@@ -82,7 +82,7 @@ async function readDeclared(session: Session, folder: Folder, path: string, now:
   return blaming(file, () => {
     const timing = readTiming(flags, around);
     if (!timing)
-      throw new Refusal(`Nothing says when it runs. Add a key such as "when: daily 9:00" or "interval: 10m".`);
+      throw new Refusal(`Nothing says when the task runs. Add a key such as "when: daily 9:00" or "interval: 10m".`);
     requireTimingApplies(timing, flags);
     const spec = readSpec(session, given, timing, requireValidPrompt(prompt), around);
     readDotenv({ spec }, session.store);
@@ -106,5 +106,7 @@ function warnOfSurprises(session: Session, folder: Folder, { file, spec }: Decla
   const name = nameOf(file.path).toLowerCase();
   const twin = verb === "added" && session.store.read().tasks.find((other) => other.id.toLowerCase() === name);
   if (twin && !twin.spec.file && !isEnded(twin) && isWithin(twin.spec.cwd, folder.project))
-    warn(`${twin.id} was not made by apply, and runs beside ${id}. To end it: ${session.command(`cancel ${twin.id}`)}`);
+    warn(
+      `${twin.id} was not made by apply, and runs as well as ${id}. To end it: ${session.command(`cancel ${twin.id}`)}`,
+    );
 }

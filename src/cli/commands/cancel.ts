@@ -23,7 +23,7 @@ export const cancel = defineCommand({
     if (flags.here && !flags.all) throw new UsageError("--here goes with --all.");
     const { settled, left } = await evenOnFullDisk(session, () => cancelChosen(session, words, flags));
 
-    const leftAlone = `Left ${counted(left.length, "wake or queue item", "wakes or queue items")} alone, which may belong to others. Cancel those by id: ${someOf(left)}`;
+    const leftAlone = `Left ${counted(left.length, "wake or queue item", "wakes or queue items")} alone, because other threads or workers may rely on them. Cancel those by id: ${someOf(left)}`;
     const line = ({ id, status }: Task) =>
       status.phase === "cancelled" ? `cancelled ${id}` : `${id} had already ended as ${status.phase}`;
     session.show(
@@ -37,7 +37,7 @@ export const cancel = defineCommand({
   },
 });
 
-/** `left` has the ids of the tasks that `--all` does not cover. */
+/** In the result, `left` has the ids of the tasks that `--all` does not cover. */
 async function cancelChosen(session: Session, words: readonly string[], flags: { all?: boolean; here?: boolean }) {
   const belongs = flags.here ? isHere() : () => true;
   const { tasks, left } = session.store.update((draft) => {
@@ -65,7 +65,7 @@ async function stopRuns(session: Session, tasks: readonly Task[]): Promise<Task[
     const current = ids.has(task.id) ? session.store.require(task.id) : task;
     if (current.status.run?.kind === "delivery")
       warn(
-        `${task.id}: its message may still be in the thread's queue. A runner withdraws it once the app-server can be reached.`,
+        `${task.id}: its message may still be in the thread's queue. The daemon withdraws the message once Codex's app-server can be reached.`,
       );
     return current;
   });

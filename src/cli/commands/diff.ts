@@ -62,13 +62,13 @@ async function showDiff(session: Session, id: string, { stat = false, commits = 
   const safe = printable(text);
   if (isTerminal(1) && safe !== text.replaceAll("\r\n", "\n")) {
     print(safe);
-    return warn("this change holds control characters, which are spelt out above");
+    return warn("this change contains control characters, which are shown above as escape codes");
   }
   const { argv, cwd, env } = git.command([...args, ...(usesColour() ? [] : ["--no-color"]), ...range]);
   const [exitCode] = await once(spawn(argv[0]!, argv.slice(1), { cwd, env, stdio: "inherit" }), "exit");
   // Leaving the pager early ends Git with a signal.
   if (exitCode !== null && exitCode !== 0 && exitCode !== 141)
-    throw new Refusal(`git diff exited with status ${exitCode}`);
+    throw new Refusal(`git diff exited with status ${exitCode}. Git's own message above says why.`);
 }
 
 interface FoundChange extends Span {

@@ -120,7 +120,7 @@ function requireNoTimeIn(words: readonly string[]): void {
   if (rest === prompt) return;
   const again = `codex-loop do ${shellWord(rest)} --at`;
   throw new UsageError(
-    `That may name a time, so nothing was added. To start at 23:00: ${again} 23:00. To start now: ${again} now`,
+    `The prompt seems to name a time, but do reads a time only from --at, so nothing was added. To start at 23:00: ${again} 23:00. To start now: ${again} now`,
   );
 }
 
@@ -131,7 +131,7 @@ function readPieces(prompt: string | undefined, list: string | undefined, plan: 
   throw new UsageError("Say what Codex should do, as in: codex-loop do fix the rounding. For a list: --each TODO.md");
 }
 
-/** An item that has had a task in this project gets no other, whatever came of that. */
+/** An item that already has a task in this project gets no second one, even if that task has failed. */
 function onlyNew(pieces: readonly Piece[], cwd: string, tasks: readonly Task[]): Piece[] {
   const taken = new Set(tasks.flatMap(({ spec }) => (spec.cwd === cwd && spec.listItem) || []));
   return pieces.filter(({ listItem }) => listItem === undefined || !taken.has(listItem));
@@ -152,7 +152,7 @@ function atTime({ zone }: Schedule, at: number, now: number): string {
 function listLines(tasks: readonly Task[], open: number, when: string | undefined, prepared: HandOver): string[] {
   const old = open - tasks.length;
   if (open === 0) return ["Every item is ticked, so nothing was added."];
-  if (tasks.length === 0) return ["Every open item has had its task, so nothing was added."];
+  if (tasks.length === 0) return ["Every open item already has a task, so nothing was added."];
   const started = `${counted(tasks.length, "task")} ${when ? `will start ${when}` : tasks.length === 1 ? "starts now" : "start now"}.`;
   return [`${started}${old > 0 ? ` ${counted(old, "other item")} had a task already.` : ""} ${prepared.commands}`];
 }

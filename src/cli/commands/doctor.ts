@@ -51,7 +51,7 @@ function diagnosisLines({ level, check, message, fix, command }: Diagnosis): str
   return [first, `${paint("dim", "fix".padStart(INDENT - 2))}  ${remedy}`];
 }
 
-/** A check that cannot be made is a diagnosis too. A refusal already names its cause and then its fix. */
+/** An examination that throws becomes a diagnosis too. A refusal already names its cause and then its fix. */
 async function reporting(
   check: string,
   look: () => Diagnosis | Diagnosis[] | Promise<Diagnosis[]>,

@@ -17,10 +17,10 @@ export function waitingHere(session: Session): Task[] {
 }
 
 export function noneWaitsHere(session: Session): string {
-  return `No change waits in this project. Those of all projects are in: ${session.command("inbox")}`;
+  return `No change waits in this project. To see the changes of all projects: ${session.command("inbox")}`;
 }
 
-/** The ids that were typed, or else that of the only change that waits in this project. `otherwise` serves when none does. */
+/** The ids that were typed, or else the id of the only change that waits here. With none waiting, `otherwise` is used. */
 export function chosenIds(
   session: Session,
   typed: readonly string[],
@@ -46,7 +46,9 @@ export async function eachChange(
   passedOver: readonly { taskId: string; reason: string }[] = [],
 ): Promise<number> {
   if (process.env[JOB_MARKER])
-    throw new Refusal(`A change cannot be ${verb} from inside a codex-loop run (${JOB_MARKER} is set).`);
+    throw new Refusal(
+      `A change cannot be ${verb} from inside a codex-loop run (${JOB_MARKER} is set). Run this command in your own terminal.`,
+    );
   const results: object[] = [];
   let exitCode = 0;
   for (const typed of new Set(ids)) {
@@ -56,7 +58,7 @@ export async function eachChange(
       taskId = id;
       if (!status.change && editingRuns(session, id).length > 0)
         throw new Refusal(
-          `its edits are in your checkout already. To see them, and how to take them back: ${session.command(`diff ${id}`)}`,
+          `its edits are in your checkout already. To see them, and how to undo them: ${session.command(`diff ${id}`)}`,
         );
       const { json, line } = await review(taskId);
       results.push({ taskId, status: verb, ...json });

@@ -72,7 +72,7 @@ export const edit = defineCommand({
     const { run, phase, reason } = task.status;
     if (run?.kind === "delivery")
       warn("a message has already been sent with the earlier text. To take it back, cancel the task.");
-    else if (run) warn("the run in flight goes on as it began.");
+    else if (run) warn("the run in flight keeps its earlier settings. The edit applies from the next run.");
     if (phase === "blocked") warn(`${task.id} is still blocked. To go on: ${session.command(`resume ${task.id}`)}`);
     const verb = isSeries(task) || isItem(task) ? "resume" : "run-now";
     if (isEnded(task))
@@ -87,10 +87,11 @@ function readChanges(task: Task, flags: FlagValues<typeof FLAGS>, around: Surrou
   const cleared = (flags.clear ?? []).map((typed) => typed.trim().toLowerCase().replace(/^--/, ""));
   const contested = cleared.find((name) => name in flags);
   if (contested) throw new UsageError(`--${contested} and --clear ${contested} do not go together. Choose one.`);
-  if (task.spec.wake && cleared.includes("to")) throw new UsageError("A wake needs its thread. Cancel it instead.");
+  if (task.spec.wake && cleared.includes("to"))
+    throw new UsageError("A wake cannot do without --to, the thread that gets its message. Cancel the task instead.");
   if (task.spec.trigger.kind === "reset" && "to" in flags)
     throw new UsageError(
-      `${task.id} waits for its own thread's limit. Cancel it, and run: codex-loop add reset --to THREAD`,
+      `${task.id} waits for the usage limit of one thread, so --to cannot change. Cancel it, and run: codex-loop add reset --to THREAD`,
     );
   return {
     ...ifGiven(readPrompt(flags), (prompt) => ({ prompt })),

@@ -78,7 +78,7 @@ export const init = defineCommand({
     const isNamed = flags.setup !== undefined && !isAuto(flags.setup);
     if (commands.setup !== undefined && !isNamed && !mayRunSetup(project, commands.setup, sandbox))
       throw new Refusal(
-        `Nothing was tried: Codex does not trust this project, and ${commands.setup} would run its code on the host. Trust it in codex, or give --setup yourself.`,
+        `Nothing was tried: Codex does not trust this project, and ${commands.setup} would run its code on the host. Start codex there and trust the project, or give --setup yourself.`,
       );
 
     if (!session.json) print(printable(`Trying a copy of ${project.base} in ${withShortPaths(project.directory)}`));
@@ -116,7 +116,7 @@ interface Report {
   worked: Name[];
 }
 
-/** A failure that names neither command, such as a timeout, proves nothing of either. */
+/** A failure that names neither command, such as a timeout, says nothing about whether either works. */
 function statusesOf(commands: Commands, failed: FailedCheck | undefined): Record<Name, Status> {
   const code = failed?.reason.code;
   const isCheck = code === "check-red" || code === "check-cannot-run";
@@ -166,7 +166,7 @@ function reportLines(session: Session, { commands, statuses, failed, advice, wor
   const rows = NAMES.map((name) => {
     const status = statuses[name];
     const style = status === "passed" ? "green" : status === "failed" ? "red" : "dim";
-    const ending = status === "not-run" ? "did not get to its end" : status;
+    const ending = status === "not-run" ? "did not finish" : status;
     return entry(LABELS[name], style, status === "none" ? "none" : `${oneLine(commands[name]!)}: ${ending}`);
   });
   const culprit = NAMES.find((name) => statuses[name] === "failed");

@@ -114,5 +114,5 @@ function warnIfItWaits(session: Session, task: Task): void {
   if (isHeldBy(task, hold)) warn(`the run will wait: ${hold.reason}`);
   if (!isItem(task) || store.read().queue) session.warnIfNoRunner();
   else if (!store.read().tasks.some(({ status }) => status.lease))
-    warn(`no worker is at the queue. Start one with: ${session.command("workflow work --detach")}`);
+    warn(`no worker is running the queue. Start one with: ${session.command("workflow work --detach")}`);
 }

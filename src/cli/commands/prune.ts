@@ -35,7 +35,7 @@ export const prune = defineCommand({
       ...(files > 0
         ? [`${verb} the logs of ${counted(runs, "run")}: ${counted(files, "file")}, ${formatBytes(bytes)}.`]
         : []),
-      ...(keptFolders > 0 ? [`${verb} ${counted(keptFolders, "folder")} of left-out files.`] : []),
+      ...(keptFolders > 0 ? [`${verb} ${counted(keptFolders, "folder")} of files that no commit holds.`] : []),
       ...(sessions > 0 ? [`${verb} ${counted(sessions, "Codex session")}: ${formatBytes(sessionBytes)}.`] : []),
     ];
     session.show(

@@ -31,7 +31,7 @@ export const reply = defineCommand({
     if (onlyWatches(task) && task.status.last && asksForFix(text)) {
       if (session.json || !canAsk())
         throw new Refusal(
-          `${task.id} only watches and cannot edit, so nothing was sent. Hand its finding to a task that can:\n${commandToFix(session, task, text)}`,
+          `${task.id} only reads and cannot edit, so nothing was sent. Hand its finding to a task that can:\n${commandToFix(session, task, text)}`,
         );
       const choice = await offerFix(session, new Keyboard(), task, text);
       if (choice !== "reply") return choice === "handed-over" ? 0 : 1;

@@ -72,7 +72,7 @@ async function install(session: Session, manager: ServiceManager, files: Service
   });
   await manager.start(files).catch((error: unknown) => {
     throw new Refusal(
-      `Wrote ${paths.join(" and ")}, but the service was not started: ${errorMessage(error)}. Run this again from a login session that has the service manager, or do without one: ${session.command("daemon --detach")}`,
+      `Wrote ${paths.join(" and ")}, but the service was not started: ${errorMessage(error)}. Run this again from a login session that has the service manager, or start a daemon without a service: ${session.command("daemon --detach")}`,
     );
   });
 
@@ -87,13 +87,13 @@ async function install(session: Session, manager: ServiceManager, files: Service
   );
   if (holder?.role === "daemon") {
     warn(
-      `a daemon (pid ${holder.pid}) holds the state root. The service takes over after: ${session.command("daemon stop --drain")}`,
+      `a daemon (pid ${holder.pid}) is already running the tasks. The service takes over after: ${session.command("daemon stop --drain")}`,
     );
   }
   session.warnIfNoCodex();
 }
 
-/** Files that no manager will hear of can still be replaced or removed. */
+/** The files can be replaced or removed even when the service manager does not answer, so a failure only warns. */
 function stop(manager: ServiceManager, paths: string[]): Promise<void> {
   return manager.stop(paths).catch((error: unknown) => warn(`the old service may still run: ${errorMessage(error)}`));
 }

@@ -53,7 +53,9 @@ export const install = defineCommand({
         [
           `${status} the loop skill ${manifest.version} in ${folder}`,
           ...(wakes
-            ? [`Agents may add and await wakes in ${session.store.root} unasked, by the rule ${rulePath}`]
+            ? [
+                `Agents may now add and await wakes in ${session.store.root} without asking you. The rule is in ${rulePath}`,
+              ]
             : []),
           "In a new Codex session, type: $loop 5m check CI",
         ].map(printable),

@@ -130,7 +130,7 @@ function whenAndWhere({ spec, status }: Task, now: number): string {
   if (isSchedule(trigger))
     return `It runs ${trigger.kind === "once" ? "once" : `on the schedule "${trigger.text}"`}, ${where}.`;
   if (trigger.kind !== "interval")
-    return `It runs after each run of ${spec.afterTask} that succeeds and is not quiet, ${where}.`;
+    return `It runs after each run of ${spec.afterTask} that succeeds and has something to report, ${where}.`;
   const first = formatRelative(Math.max(now, status.dueAt ?? now), now);
   return `It runs ${first} and then ${formatDuration(trigger.everyMs)} after each run ends, ${where}.`;
 }
@@ -151,7 +151,7 @@ async function rebootHint(session: Session): Promise<string[]> {
   const [name, manager] = process.platform === "darwin" ? ["launchd", launchd] : ["systemd", systemd];
   if (manager(serviceName(session)).paths.some(isManaged)) return [];
   return [
-    `After a reboot nothing runs until a daemon does. To have one start by itself: ${session.command(`${name} install`)}`,
+    `After a reboot nothing runs until you start the daemon again. To have it start by itself: ${session.command(`${name} install`)}`,
   ];
 }
 

@@ -11,7 +11,7 @@ export const steps = defineCommand({
   examples: ["steps --help"],
   async run({ words: [stem = ""] }) {
     const planned = readPlan(stem);
-    if (!planned) throw new Refusal(`${stem} is no run in flight.`);
+    if (!planned) throw new Refusal(`${stem} is not a run in flight. Only codex-loop itself calls this command.`);
     // This process outlives the step at work, so that the runner can find through it what SIGTERM has not ended.
     const stop = new AbortController();
     process.on("SIGTERM", () => stop.abort());

@@ -72,7 +72,7 @@ async function wait(
   }
   const status = last?.status === "ready" ? "ready" : "timed-out";
   if (status !== "ready" && activity.stopCause === "interrupted") throw new Refusal("The wait was interrupted.");
-  const reason = describeReason(last?.reason) ?? "the first look had not finished";
+  const reason = describeReason(last?.reason) ?? "time ran out before the condition could be tested once";
   session.show(
     () => ({ status, reason }),
     () => [`${status}: ${oneLine(reason)}`],

@@ -33,7 +33,7 @@ export async function resolveAuto(
   for (const flag of wanted.filter((name) => name !== "setup")) {
     if (project?.verify === undefined)
       throw new Refusal(
-        `No check was found in ${cwd}. Give one with --${flag} CMD, or for good with: ${session.command("init --verify CMD")}`,
+        `No check was found in ${cwd}. Give one with --${flag} CMD, or have it remembered with: ${session.command("init --verify CMD")}`,
         flag,
       );
     resolved[flag] = project.verify;
@@ -50,5 +50,5 @@ export async function resolveAuto(
 }
 
 export function setupWithheld(setup: string): string {
-  return `${setup} is not run, because Codex does not trust this project. Trust it in codex, or give --setup yourself.`;
+  return `${setup} is not run, because Codex does not trust this project. Start codex there and trust the project, or give --setup yourself.`;
 }

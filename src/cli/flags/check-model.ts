@@ -22,7 +22,7 @@ export async function checkModel(session: Session, spec: Spec): Promise<void> {
   const mismatch = list && findMismatch(list, spec, session.config.getIfSet("codex.default_model"));
   if (!mismatch) return;
   if (list.source === "plan") throw new Refusal(mismatch.message, mismatch.flag);
-  warn(`${mismatch.message} It is kept, since your provider may take it.`);
+  warn(`${mismatch.message} The task keeps the value, because your provider may accept it.`);
 }
 
 async function listFor(session: Session, spec: Spec): Promise<ModelList | undefined> {

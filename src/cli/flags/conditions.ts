@@ -83,7 +83,9 @@ export function readStopCondition(
   const watch: StopCondition = { kind: "stop", threadId: parseThreadId(thread, "THREAD"), repeat: flags.repeat };
   return withThread(endpoint, watch.threadId, async (watched) => {
     if ((await watched.read()).ephemeral)
-      throw new UsageError(`Thread ${watch.threadId} is ephemeral and has no turns to watch.`);
+      throw new UsageError(
+        `Thread ${watch.threadId} is ephemeral and has no turns to watch. Choose a thread that Codex saves.`,
+      );
     return bindToTurn(watched, watch, flags.turn?.trim().toLowerCase());
   });
 }

@@ -35,7 +35,7 @@ export function readWords(words: readonly string[], byFlag: string | undefined):
   return requireValidPrompt(words.map((word) => (isPhrase(word) ? `"${word}"` : word)).join(" "));
 }
 
-/** `lead` goes before each item. An item stays the same one when it is moved or wrapped anew, or its neighbours change. */
+/** `lead` goes before each item. An item keeps its key when it is moved or rewrapped, or when its neighbours change. */
 export function readList(file: string, lead: string | undefined): Piece[] {
   const items = readListItems(readTextInput(file, "--each", LIST_LIMIT));
   if (items.length === 0)

@@ -39,7 +39,7 @@ function flagValue(setting: Setting, project: string): string | boolean {
   if (placeholder !== undefined && typeof value === "boolean")
     throw refusalAt(
       place,
-      `${key} takes ${placeholder}, and is no switch. Remove the line, or put the word in quotes.`,
+      `${key} takes ${placeholder}, and is not a switch. Remove the line, or put the word in quotes.`,
     );
   return isPathKey(key) ? pathInProject(setting, project) : value;
 }

@@ -34,7 +34,7 @@ export const CWD_FLAG = {
   cwd: { value: "DIR", alias: "--workspace", help: "the directory that the task works in (default: the current one)" },
 } as const satisfies Flags;
 
-/** A flag for each option. Those with a need that the command's tasks never meet are refused later, and not in its help. */
+/** A flag for each option. An option that needs one of `neverMet` is hidden from help, and is refused later by name. */
 export function optionFlags(...neverMet: Need[]): object {
   const flags = OPTION_ROWS.map(([, { flag, value, help, repeats, needs }]) => [
     flag,

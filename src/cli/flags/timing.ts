@@ -43,7 +43,7 @@ export function readTiming(flags: Given, { now, zone }: Pick<Surroundings, "now"
   return flags["after-task"] === undefined ? undefined : { kind: "after" };
 }
 
-/** The flag for words that read as a cadence. Beside such a flag they are more likely the unquoted rest of its value. */
+/** Suggests a flag for stray words that read as a cadence. If one is given already, they are more likely part of its value. */
 export function flagForCadence(text: string, flags: Given): string | undefined {
   if (CADENCE_FLAGS.some((name) => name in flags)) return undefined;
   const name = (["interval", "when"] as const).find((candidate) => {
@@ -70,7 +70,7 @@ export function requireTimingApplies(timing: Timing, flags: Given): void {
   if ("zone" in timing) requireOneZone(timing, flags.tz);
   if (timing.kind === "interval" && flags.tz !== undefined && (flags["next-run-at"] ?? flags.expires) === undefined) {
     throw new UsageError(
-      "--tz cannot apply to an interval loop, which has no time of day. Leave it out, or use --when.",
+      "--tz cannot apply to --interval, which has no time of day. Leave it out, or use --when.",
       "tz",
     );
   }

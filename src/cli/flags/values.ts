@@ -18,7 +18,7 @@ export function parseId(text: string): string {
   );
 }
 
-/** At run time a syntax error would look like any other "no". */
+/** A syntax error is refused now, because at run time it would look like a closed gate or a failed check. */
 export function parseShellCommand(text: string, flag: string): string {
   const problem = syntaxErrorIn(text);
   if (problem === undefined) return text;

@@ -89,7 +89,12 @@ function describeEdits(id: string, runs: Awaited<ReturnType<typeof readEdits>>):
     return [
       `${paint("bold", id)} edited your files at ${localTime(Date.parse(startedAt))}${size}`,
       ...(isUpToNow
-        ? [paint("yellow", "That run was never measured, so this holds every edit since, yours too.")]
+        ? [
+            paint(
+              "yellow",
+              "That run's edits were never recorded, so this shows every edit since it started, including yours.",
+            ),
+          ]
         : []),
       ...(undo ? ["To take that back:", `  ${paint("cyan", printable(undo))}`] : []),
       ...(uncopied ? [paint("yellow", `It ${printable(describeUncopied(uncopied))}`)] : []),

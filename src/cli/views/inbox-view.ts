@@ -78,7 +78,7 @@ export function readInbox(session: Session, here: boolean | undefined) {
   );
   const dropped: Remark[] = [
     {
-      text: `Left out for room: ${counted(totals.dropped, "earlier result")}. See:`,
+      text: `Not shown, to keep the inbox short: ${counted(totals.dropped, "earlier result")}. See:`,
       command: session.command(`runs --since ${Math.max(1, Math.ceil((now - totals.since) / DAY))}d`),
     },
   ];
@@ -148,7 +148,7 @@ function unservedItems(session: Session, tasks: readonly Task[]): Remark[] {
     ({ status }) => status.phase === "active" && status.dueAt !== null && !status.reason && !status.next?.answer,
   );
   if (waiting.length === 0 || items.some(({ status }) => status.lease)) return [];
-  const text = `No worker is at the queue, which has ${counted(waiting.length, "item")}. Run:`;
+  const text = `No worker is running the queue, which has ${counted(waiting.length, "item")}. Run:`;
   return [{ text, command: session.command("workflow work --detach") }];
 }
 

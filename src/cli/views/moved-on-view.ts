@@ -13,7 +13,7 @@ export function movedOnNotes(session: Session): string[] {
     const apply = session.command(shortPath(path) === USUAL_FOLDER ? "apply" : `apply ${shellWord(path)}`);
     const command = isWithin(path, project) ? apply : `cd ${shellWord(project)} && ${apply}`;
     return printable(
-      `the task files have moved on: ${differences.slice(0, LISTED).join(", ")}${more}. Run: ${command}`,
+      `the task files differ from the tasks: ${differences.slice(0, LISTED).join(", ")}${more}. Run: ${command}`,
     );
   });
 }

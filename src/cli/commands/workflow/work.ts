@@ -44,7 +44,7 @@ export const work = defineCommand({
     const options = runnerOptions(session, flags);
     const defaults = withEndpoint(readOptions({ ...flags, "max-runs": undefined }, surroundings(session)));
     if (defaults.afterTask !== undefined)
-      throw new UsageError("--after-task cannot apply to a worker. Give it to enqueue.");
+      throw new UsageError("--after-task cannot apply to a worker. Give it to workflow enqueue.");
     requireApplicable({ ...defaults, prompt: "", cwd: "", trigger: { kind: "queue" } });
     const { concurrency = 1, codexBinary } = options;
     const workerId = flags.worker?.trim();
@@ -109,7 +109,9 @@ async function workInForeground(session: Session, options: Omit<ServeOptions, "o
   const retryAt = left.reduce((first, { status }) => Math.min(first, status.next?.retry?.at ?? Infinity), Infinity);
   const alone = `Nothing will resume by itself. Run this again then, or hand the queue to the daemon: ${session.command("workflow work --detach")}`;
   if (hasHadEnough())
-    warn(`stopped, because ${streak?.count} items in a row failed alike. Fix the cause, then run this again.`);
+    warn(
+      `stopped, because ${streak?.count} items in a row failed in the same way. Fix the cause, then run this again.`,
+    );
   warnOfItemsLeft(unable);
   warnOfItemsLeft([...new Set([...stuck, ...followers])]);
   if (heldBy) warn(`items are left in the queue: ${heldBy.reason}. ${alone}`);
@@ -141,7 +143,8 @@ function warnOfItemsLeft(items: readonly Task[]): void {
 
 async function handToDaemon(session: Session, flags: Omit<Worker, "id">, workerId: string | undefined): Promise<void> {
   const { store } = session;
-  if (process.env[JOB_MARKER]) throw new Refusal("--detach is refused inside a codex-loop run. Leave it out.");
+  if (process.env[JOB_MARKER])
+    throw new Refusal("--detach is refused inside a codex-loop run, which may not start a daemon. Leave it out.");
   const { queued, running = 0 } = itemCounts(store.read());
   if (queued + running === 0) return printJson({ status: "ok", counts: itemCounts(store.read()) });
   const { detachDaemon, requireDaemonCanOutlive } = await import("../../../runner/detach.ts");

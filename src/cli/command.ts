@@ -58,3 +58,6 @@ export const GLOBAL_FLAGS = {
   help: { help: "show help", alias: "-h" },
   version: { help: "show the version", alias: "-v" },
 } as const satisfies Flags;
+
+/** The status with which a shell reports Ctrl-C. */
+export const INTERRUPTED = 130;

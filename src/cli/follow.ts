@@ -13,17 +13,17 @@ import { titleOfItem } from "../task/plan.ts";
 import { describeOpenItems } from "../task/progress.ts";
 import { describeReason } from "../task/reasons/reason.ts";
 import { isEnded, type Task } from "../task/task.ts";
+import { INTERRUPTED } from "./command.ts";
 import type { Session } from "./session.ts";
 import { isTerminal, write } from "./terminal.ts";
-import { entry } from "./views/codex-event-view.ts";
 import { LiveRun } from "./views/live-run.ts";
+import { logLine } from "./views/log-line.ts";
 import { Progress } from "./views/progress.ts";
 
 const POLL_MS = 100;
 /** Off a terminal there is no line to redraw, so the time and tokens get a line of their own this seldom. */
 const TALLY_MS = 10 * SECOND;
 const MOST_RUNS_BETWEEN_POLLS = 10;
-const INTERRUPTED = 130;
 
 type Until = "end" | "first-run";
 
@@ -61,7 +61,7 @@ class Screen {
 
   say(taskId: string, lines: readonly string[]): void {
     if (lines.length === 0) return;
-    const heading = taskId === this.#speaker ? [] : [entry("task", "bold", taskId, "bold")];
+    const heading = taskId === this.#speaker ? [] : [logLine("task", "bold", taskId, "bold")];
     this.#speaker = taskId;
     this.progress.around(() => write(this.#descriptor, `${[...heading, ...lines].join("\n")}\n`));
   }
@@ -108,8 +108,8 @@ class Follower {
 
   #announce({ id, status }: Task, startedAt: number): void {
     const repair = status.next?.repair;
-    if (repair) this.#screen.say(id, [entry("again", "yellow", `try ${repair + 1}, in the same thread`)]);
-    else if (status.next?.item) this.#screen.say(id, [entry("item", "bold", titleOfItem(status.next.item))]);
+    if (repair) this.#screen.say(id, [logLine("again", "yellow", `try ${repair + 1}, in the same thread`)]);
+    else if (status.next?.item) this.#screen.say(id, [logLine("item", "bold", titleOfItem(status.next.item))]);
     this.#screen.progress.add(id, startedAt);
   }
 
@@ -146,9 +146,9 @@ class Follower {
     const next = phase === "blocked" || change?.pending ? this.#session.command(`review ${task.id}`) : undefined;
     this.#screen.progress.remove(task.id);
     this.#screen.say(task.id, [
-      ...(isExplained ? [] : [entry("result", "bold", why)]),
-      ...describeOpenItems(task).map((item) => entry("", "bold", item, "yellow")),
-      ...(next === undefined ? [] : [entry("next", "bold", next, "cyan")]),
+      ...(isExplained ? [] : [logLine("result", "bold", why)]),
+      ...describeOpenItems(task).map((item) => logLine("", "bold", item, "yellow")),
+      ...(next === undefined ? [] : [logLine("next", "bold", next, "cyan")]),
     ]);
   }
 
@@ -158,7 +158,7 @@ class Follower {
     if (isTerminal(2) || tokens === this.#talliedTokens || elapsed() < this.#nextTallyAt) return;
     [this.#talliedTokens, this.#nextTallyAt] = [tokens, elapsed() + TALLY_MS];
     const tally = `${formatElapsed(startedAt, Date.now())}, ${counted(tokens, "token")}`;
-    this.#screen.say(task.id, [entry("so far", "dim", tally, "dim")]);
+    this.#screen.say(task.id, [logLine("so far", "dim", tally, "dim")]);
   }
 
   #sayWhyItWaits(task: Task): void {
@@ -167,6 +167,6 @@ class Follower {
     // A wait that is over by the next look needs no word.
     this.#looksWithWhy = why === this.#why ? this.#looksWithWhy + 1 : 0;
     this.#why = why;
-    if (why && this.#looksWithWhy === 1) this.#screen.say(task.id, [entry("waiting", "yellow", oneLine(why))]);
+    if (why && this.#looksWithWhy === 1) this.#screen.say(task.id, [logLine("waiting", "yellow", oneLine(why))]);
   }
 }

@@ -13,11 +13,12 @@ import { metricOf } from "../task/metric/metric.ts";
 import { defaultRunLimit, missesAllowed } from "../task/repeat.ts";
 import type { Spec, Task } from "../task/task.ts";
 import { hasWorktree, workspaceOf } from "../task/workspace.ts";
+import { requireSandbox } from "./ask-codex.ts";
 import { setupWithheld } from "./flags/auto.ts";
 import type { GivenFlags } from "./flags/task.ts";
 import { describeProtection } from "./protection.ts";
 import type { Session } from "./session.ts";
-import { missingFromWorktree, missingHostPrograms, requireSandbox } from "./task-facts.ts";
+import { missingFromWorktree, missingHostPrograms } from "./task-facts.ts";
 import { withShortPaths } from "./views/text-layout.ts";
 
 export interface HandOver {

@@ -1,31 +1,25 @@
 // What `start` and `do` say about a task that they are about to add.
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { Refusal } from "../base/errors.ts";
 import { isString } from "../base/shape.ts";
 import { counted, printable } from "../base/text.ts";
 import { Git } from "../changes/git/git.ts";
 import { needingFilters } from "../changes/git/left-out.ts";
 import { dirtyFiles, readable } from "../changes/git/tree-files.ts";
-import { askVersion, whyCodexIsTooOld } from "../codex/version.ts";
 import { CHANNEL_NAMES, configuredChannels } from "../notify/channels.ts";
 import { hasDesktop } from "../notify/desktop.ts";
 import { describeHostPrograms, describeSandbox, variablesMissingFrom } from "../sandbox/briefing.ts";
 import { readDotenv } from "../sandbox/dotenv.ts";
-import { codexFor, type Sandbox, sandboxOf } from "../sandbox/sandbox.ts";
-import type { CodexSetting } from "../sandbox/setting.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import { runsPerDay } from "../schedule/runs-per-day.ts";
 import { liveRunner } from "../store/runner-lock.ts";
 import { readReport } from "../store/runner-report.ts";
 import { realDirectory, repositoryTop } from "../system/paths.ts";
 import { missingProgram } from "../system/shell.ts";
 import { someOf } from "../task/change.ts";
-import { NotStarted } from "../task/not-started.ts";
-import { describeReason } from "../task/reasons/reason.ts";
 import { isGated, type Spec, type Task } from "../task/task.ts";
 import { hasWorktree, workspaceOf } from "../task/workspace.ts";
 import type { Session } from "./session.ts";
-import { warn } from "./terminal.ts";
 
 const VARIABLES_NAMED = 12;
 const PROJECT_CONFIG = ".codex/config.toml";
@@ -48,31 +42,6 @@ export async function taskFacts(session: Session, task: Task, sandbox: Sandbox |
     ...(hasWorktree(task) && workspaceOf(task).writes ? [whereItsChangeGoes(session, task)] : []),
     `Results go to ${destinations(session, task)}.`,
   ].map(printable);
-}
-
-/** The Codex that the runner at work uses, or else the one that a runner started from here would. */
-export function codexSetting({ store, config }: Session): CodexSetting {
-  return { store, config, codexBinary: readReport(liveRunner(store.root))?.codexBinary };
-}
-
-/** Refuses a task whose sandbox would keep it from its work. Where Codex cannot be asked, it warns and gives nothing. */
-export async function requireSandbox(session: Session, task: Task): Promise<Sandbox | undefined> {
-  if (task.spec.to !== undefined) return undefined;
-  const sandbox = await askRecentCodex(task, codexSetting(session)).catch((error: unknown) => {
-    if (!(error instanceof NotStarted)) throw error;
-    warn(error.message);
-    return undefined;
-  });
-  if (sandbox?.obstacle) throw new Refusal(`Nothing was added. ${describeReason(sandbox.obstacle)}`);
-  return sandbox;
-}
-
-async function askRecentCodex(task: Task, setting: CodexSetting): Promise<Sandbox> {
-  const { codex } = codexFor(task, setting);
-  const [{ stdout }, sandbox] = await Promise.all([askVersion(codex), sandboxOf(task, setting)]);
-  const tooOld = whyCodexIsTooOld(codex.binary, stdout);
-  if (tooOld) throw new Refusal(`${tooOld}, so nothing was added. Upgrade it, as with: npm install -g @openai/codex`);
-  return sandbox;
 }
 
 export function missingHostPrograms({ spec }: Task): string[] {

@@ -13,7 +13,7 @@ export interface ConfigFile {
   values: Map<KeyName, unknown>;
 }
 
-export type Owner = "user" | "project";
+type Owner = "user" | "project";
 
 const EXAMPLE = `It should look like {"scheduler": {"timezone": "Europe/Paris"}}.`;
 

@@ -24,7 +24,7 @@ import { describeReason, type Reason, reasonOfError } from "../task/reasons/reas
 import { howToAllowSandbox } from "../task/reasons/sandbox.ts";
 import type { Task } from "../task/task.ts";
 import { needsEdits, workspaceOf } from "../task/workspace.ts";
-import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
+import { type Diagnosis, failure, ok, restartCommand, type Subject, warning } from "./diagnosis.ts";
 
 const MOST_KINDS_ASKED = 10;
 const INSTALL = [
@@ -38,10 +38,11 @@ function whyFailed({ problem, stderr, exitCode }: HostResult): string {
 
 /** If a daemon is running, this examines the Codex that the daemon would find, and not this shell's. */
 export async function checkCodex(
-  { store, config }: Subject,
+  subject: Subject,
   flag: string | undefined,
   tasks: readonly Task[],
 ): Promise<Diagnosis[]> {
+  const { store, config } = subject;
   const report = readReport(liveRunner(store.root));
   const wanted = config.codexBinary(flag ?? report?.codexBinary);
   const own = cleanEnvironment(config.secrets());
@@ -50,14 +51,7 @@ export async function checkCodex(
   const binary = findCodex(wanted, env, runner.PATH);
   if (binary === undefined && report && flag === undefined) {
     const fix = "Restart the daemon from a shell that has Codex, or name the program with the config key codex.binary:";
-    return [
-      failure(
-        "codex",
-        `${wanted} is not where the running daemon looks for it`,
-        fix,
-        "codex-loop daemon stop --drain && codex-loop daemon --detach",
-      ),
-    ];
+    return [failure("codex", `${wanted} is not where the running daemon looks for it`, fix, restartCommand(subject))];
   }
   if (binary === undefined) return [failure("codex", `${wanted} was not found, or is not executable`, ...INSTALL)];
   const version = await askVersion({ binary, env });

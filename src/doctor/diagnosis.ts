@@ -1,5 +1,5 @@
-import { Config } from "../config/config.ts";
-import { Store } from "../store/store.ts";
+import type { Config } from "../config/config.ts";
+import type { Store } from "../store/store.ts";
 import type { Hold } from "../task/hold.ts";
 
 /** `fail`: it would stop a task from running. `warn`: it may, or it is unsafe. */
@@ -34,4 +34,9 @@ export interface Subject {
   readonly projectConfig: Config;
   readonly hold: Hold | undefined;
   command(words: string): string;
+}
+
+/** The command that gives the daemon this shell's environment, without interrupting a run. */
+export function restartCommand(subject: Pick<Subject, "command">): string {
+  return `${subject.command("daemon stop --drain")} && ${subject.command("daemon --detach")}`;
 }

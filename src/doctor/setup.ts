@@ -10,7 +10,7 @@ import { isDirectory } from "../system/files.ts";
 import { findExecutable } from "../system/paths.ts";
 import { describeReason } from "../task/reasons/reason.ts";
 import { hasAsked, isGated, isItem, type Task } from "../task/task.ts";
-import { type Diagnosis, failure, ok, type Subject, warning } from "./diagnosis.ts";
+import { type Diagnosis, failure, ok, restartCommand, type Subject, warning } from "./diagnosis.ts";
 
 export function checkConfig(subject: Subject, tasks: readonly Task[]): Diagnosis[] {
   const { config } = subject;
@@ -21,7 +21,7 @@ export function checkConfig(subject: Subject, tasks: readonly Task[]): Diagnosis
     const wanted = config.references.filter(({ key }) => key === name).map(({ variable }) => variable);
     // What counts is the environment of the daemon, and not this command's.
     if (variables && wanted.length > 0) {
-      const restart = `${subject.command("daemon stop --drain")} && ${subject.command("daemon --detach")}`;
+      const restart = restartCommand(subject);
       const lacked = wanted.filter((variable) => !variables.includes(variable));
       return lacked.map((variable) =>
         level(

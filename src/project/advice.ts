@@ -7,7 +7,7 @@ const NO_NETWORK =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|could(?:n't| not) resolve|name resolution|network is unreachable|dial tcp/i;
 const MOST_IGNORED_NAMED = 3;
 
-export interface Failure {
+interface Failure {
   reason: Reason;
   output: string;
   /** The checkout's files that a worktree lacks: those that Git ignores, and those that are not committed. */

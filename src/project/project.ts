@@ -20,7 +20,7 @@ export interface Project extends Commands {
   found: Commands;
 }
 
-export interface ProjectRequest {
+interface ProjectRequest {
   root: string;
   cwd: string;
   /** The user named `cwd`, so the directories above it do not count. */

@@ -1,9 +1,10 @@
 // A cadence and a prompt in one text, as typed after `start`.
 import { Refusal, UsageError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
-import { type Cadence, cadenceOf } from "./cadence.ts";
+import { cadenceOf } from "./cadence.ts";
 import { type Intent, intentOf, namesOneDay, saysItRepeats } from "./intent.ts";
 import { type Phrase, phraseText } from "./phrase.ts";
+import type { Cadence } from "./reading.ts";
 import { type Found, Sentence } from "./sentence.ts";
 import { type CadenceFlags, UnclearCadence } from "./unclear.ts";
 import { vagueAt } from "./vague.ts";

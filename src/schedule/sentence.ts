@@ -1,7 +1,7 @@
 // A text as words, each with its place in what the user typed and in the folded text that the patterns read.
 import { fold, type Phrase, readPhrase } from "./phrase.ts";
 
-export interface Word {
+interface Word {
   /** Folded, in lower case and with no closing punctuation. */
   plain: string;
   /** Punctuation or a line break follows it. */

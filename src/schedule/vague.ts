@@ -6,7 +6,7 @@ import { isCommanding, isPreposition } from "./intent.ts";
 import { DAY_NAME, matchAt, SPELT, TIME } from "./phrase.ts";
 import type { Sentence } from "./sentence.ts";
 
-export interface Vague {
+interface Vague {
   from: number;
   to: number;
   instead: string;

@@ -1,21 +1,21 @@
 // Whether folders that were applied still say what their tasks do.
 import { basename, dirname } from "node:path";
 import { errorCode, Refusal } from "../base/errors.ts";
-import { Draft } from "../store/draft.ts";
+import type { Draft } from "../store/draft.ts";
 import type { Store } from "../store/store.ts";
 import { isEnded } from "../task/task.ts";
 import { type Folder, folderAt, listTaskFiles } from "./folder.ts";
 import { isMadeBy, taskOf } from "./ownership.ts";
 import { readTaskFile } from "./task-file.ts";
 
-export interface MovedOn {
+interface MovedOn {
   folder: Folder;
   /** Such as "review.md changed". */
   differences: string[];
 }
 
 export function foldersThatMovedOn(store: Store): MovedOn[] {
-  const draft = new Draft(store.root, store.read(), store.clock());
+  const draft = store.view();
   const folders: Folder[] = [];
   for (const task of draft.state.tasks) {
     const { file, cwd } = task.spec;

@@ -10,7 +10,10 @@ describe("a first night", { concurrency: 3 }, () => {
     const user = await userWithProject(t);
     const check = `node -e 'console.log("out", 1 + 1); console.error("err", 2 + 2); process.exit(3)'`;
     await user.ok("workflow", "enqueue", EDITS, "--id", "a", "--max-attempts", "2");
-    assert.match(await user.ok("inbox"), /No worker is at the queue, which has 1 item\. Run: codex-loop workflow work/);
+    assert.match(
+      await user.ok("inbox"),
+      /No worker is running the queue, which has 1 item\. Run: codex-loop workflow work/,
+    );
     user.model.scriptFor = (prompt) =>
       /After the last run[^]*out 2\nerr 4/.test(prompt) ? "@model reply Heard" : prompt;
     await user.run("workflow", "work", "--worktree", "--verify", check);

@@ -50,7 +50,7 @@ describe("an ignored file", { concurrency: 3 }, () => {
     );
     await project.ok("prune", "--older-than", "1d");
     await project.shell(`touch -t 202001010000 ${keptIn(note)}`);
-    assert.match(await project.ok("prune", "--older-than", "1d"), /Removed 1 folder of left-out files/);
+    assert.match(await project.ok("prune", "--older-than", "1d"), /Removed 1 folder of files that no commit holds/);
     assert.equal(existsSync(keptIn(note)), false);
   });
 

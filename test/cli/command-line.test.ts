@@ -139,7 +139,7 @@ describe("the command line", { concurrency: 4 }, () => {
     const scratch = new Scratch(t);
     const { stdout, stderr } = await scratch.run("add", "--prompt", "- fix it");
     const [, id] = /^added (t_\w+) kind=loop status=active nextRunAt=\S+Z prompt=- fix it\n/.exec(stdout)!;
-    assert.match(stderr, /no runner holds the state root/);
+    assert.match(stderr, /no daemon is running/);
     const task = await scratch.json("show", id!);
     assert.deepEqual(
       [task.intervalMs, task.cwd, task.running, task.reason, task.lastRunAt, task.runCount],

@@ -19,7 +19,10 @@ describe("init", { concurrency: true }, () => {
       `test -e made && touch ${user.home}/cache`,
     );
     assert.equal(code, 1);
-    assert.match(stdout, /touch made: passed\n.*: failed\n.*The sandbox denied it a write.*Remembered the set-up for/s);
+    assert.match(
+      stdout,
+      /touch made: passed\n.*: failed\n.*The sandbox denied the check a write.*Remembered the set-up for/s,
+    );
     assert.equal(user.model.requests.length, 0);
     assert.equal(await repository(), before);
     assert.deepEqual(
@@ -33,7 +36,7 @@ describe("init", { concurrency: true }, () => {
     await user.commitFiles({ ".gitignore": ".env\n", ".env": "A=1\n" });
     const { status, verify, advice } = JSON.parse((await user.run("init", "--verify", "cat .env", "--json")).stdout);
     assert.deepEqual([status, verify], ["failed", { command: "cat .env", status: "failed", remembered: false }]);
-    assert.match(advice[0], /such as \.env\. List what it needs in \.worktreeinclude/);
+    assert.match(advice[0], /such as \.env\. List the files that are needed in \.worktreeinclude/);
   });
 
   test("gives its commands to do, items and recipes, beneath any flag", async (t) => {

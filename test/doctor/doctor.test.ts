@@ -126,7 +126,7 @@ const CASES: Record<string, Case> = {
     arrange: (scratch) =>
       scratch.addDue("a", "hi", "--in-place", "--state-root", "state").then(() => ["--state-root", "state"]),
     finds: "warn isolation",
-    says: /state root is inside \S+work, where the sandbox of a can write it.*--workspace/,
+    says: /state root is inside \S+work, where the sandbox of a can write it.*--cwd/,
   },
   "the root is in the temporary directory": {
     arrange: (scratch) => ["--state-root", join((scratch.env.TMPDIR = scratch.folder("tmp")), "state")],

@@ -62,7 +62,10 @@ describe("--until", { concurrency: 2 }, () => {
     await scratch.addDue("a", "!hold; touch fixed", "--until", "test -e fixed");
     const runner = scratch.start(["run-due"]);
     await scratch.started(1);
-    assert.match((await scratch.run("edit", "a", "--until", "false")).stderr, /goes on as it began/);
+    assert.match(
+      (await scratch.run("edit", "a", "--until", "false")).stderr,
+      /the run in flight keeps its earlier settings/,
+    );
     scratch.release();
     assert.equal((await runner.done).stdout, "run a succeeded\n");
   });

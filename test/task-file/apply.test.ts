@@ -32,7 +32,7 @@ describe("apply", { concurrency: true }, () => {
     );
     assert.match(
       await scratch.ok("status"),
-      /moved on: other\.md is new, review\.md changed\. Run: codex-loop apply\n/,
+      /differ from the tasks: other\.md is new, review\.md changed\. Run: codex-loop apply\n/,
     );
 
     const { dueAt } = scratch.store.require("review").status;
@@ -133,7 +133,7 @@ describe("apply", { concurrency: true }, () => {
     const scratch = new Scratch(t);
     await scratch.ok("add", "--id", "review", "--prompt", "by hand");
     put(scratch, "review", `${DAILY}\nread-only: true`);
-    assert.match((await scratch.run("apply")).stderr, /review was not made by apply, and runs beside review-work/);
+    assert.match((await scratch.run("apply")).stderr, /review was not made by apply, and runs as well as review-work/);
     assert.equal(scratch.store.require("review").spec.prompt, "by hand");
     put(scratch, "review", `${DAILY}\nread-only: false`);
     assert.match((await scratch.run("apply")).stderr, /review-work stays read-only/);
@@ -169,7 +169,7 @@ describe("apply", { concurrency: true }, () => {
       [`${DAILY}\nsetup: npm ci`, /z\.md:3: --setup applies only with --worktree/],
       [`${DAILY}\nif: echo (`, /z\.md:3: --if: \/bin\/sh cannot read/],
       ["tz: UTC\nwhen: blue moon", /z\.md:3: /],
-      ["model: m", /z\.md: Nothing says when it runs/],
+      ["model: m", /z\.md: Nothing says when the task runs/],
       [DAILY, /z\.md: There is no prompt/, ""],
       [DAILY, /z\.md: The file is past the limit/, "x".repeat(300_000)],
       [`${DAILY}\ncwd: ..`, /z\.md:3: cwd leads out of the project/],

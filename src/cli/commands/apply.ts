@@ -11,7 +11,7 @@ import { type Applied, type Declared, reconcile } from "../../task-file/reconcil
 import { readTaskFile } from "../../task-file/task-file.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
 import { describeReason } from "../../task/reasons/reason.ts";
-import { isEnded, isSeries } from "../../task/task.ts";
+import { isEnded } from "../../task/task.ts";
 import { isDirectory } from "../../system/files.ts";
 import { writesInPlace } from "../../task/workspace.ts";
 import { defineCommand, type FlagValues } from "../command.ts";
@@ -23,6 +23,7 @@ import { chosenDueAt, readTiming, requireTimingApplies, type TIMING_FLAGS } from
 import type { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
 import { appliedJson, appliedLines } from "../views/apply-view.ts";
+import { commandToRunAgain } from "../views/task-view.ts";
 
 export const apply = defineCommand({
   usage: "[DIR]",
@@ -100,7 +101,7 @@ function warnOfSurprises(session: Session, folder: Folder, { file, spec }: Decla
   const { id, status } = task;
   if (task.spec.readOnly && !spec.readOnly) warn(`${id} stays read-only. For a task that may write, rename its file.`);
   if (verb === "updated" && isEnded(task)) {
-    const command = session.command(`${isSeries(task) ? "resume" : "run-now"} ${id}`);
+    const command = commandToRunAgain(session, task);
     warn(`${id} stays ${status.phase} (${describeReason(status.reason)}). To run it again: ${command}`);
   }
   const name = nameOf(file.path).toLowerCase();

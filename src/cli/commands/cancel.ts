@@ -4,7 +4,7 @@ import { someOf } from "../../task/change.ts";
 import { cancel as cancelTask, isCoveredByAll } from "../../task/manage.ts";
 import { isEnded, type Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
-import { HERE_FLAG, isHere } from "../flags/here.ts";
+import { ALL_FLAGS, scopeOfAll } from "../flags/here.ts";
 import { evenOnFullDisk } from "../full-disk.ts";
 import type { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
@@ -15,13 +15,13 @@ export const cancel = defineCommand({
   about:
     "cancel stops a run in flight, and withdraws a message that still waits in a thread's queue. To bring a cancelled task back, use resume.",
   words: [0, Infinity],
-  flags: { all: { help: "every task but wakes and queue items" }, ...HERE_FLAG },
+  flags: ALL_FLAGS,
   examples: ["cancel ci", "cancel --all --here"],
   async run({ flags, words, session }) {
     if (words.length > 0 === (flags.all === true))
       throw new UsageError("Name the tasks to cancel, or pass --all, but not both.");
-    if (flags.here && !flags.all) throw new UsageError("--here goes with --all.");
-    const { settled, left } = await evenOnFullDisk(session, () => cancelChosen(session, words, flags));
+    const belongs = scopeOfAll(flags);
+    const { settled, left } = await evenOnFullDisk(session, () => cancelChosen(session, words, belongs));
 
     const leftAlone = `Left ${counted(left.length, "wake or queue item", "wakes or queue items")} alone, because other threads or workers may rely on them. Cancel those by id: ${someOf(left)}`;
     const line = ({ id, status }: Task) =>
@@ -38,12 +38,12 @@ export const cancel = defineCommand({
 });
 
 /** In the result, `left` has the ids of the tasks that `--all` does not cover. */
-async function cancelChosen(session: Session, words: readonly string[], flags: { all?: boolean; here?: boolean }) {
-  const belongs = flags.here ? isHere() : () => true;
+async function cancelChosen(session: Session, words: readonly string[], belongs: (task: Task) => boolean) {
+  const isAll = words.length === 0;
   const { tasks, left } = session.store.update((draft) => {
-    const live = flags.all ? draft.state.tasks.filter((task) => !isEnded(task) && belongs(task)) : [];
+    const live = isAll ? draft.state.tasks.filter((task) => !isEnded(task) && belongs(task)) : [];
     const covered = live.filter(isCoveredByAll);
-    const ids = flags.all ? covered.map((task) => task.id) : [...new Set(words)];
+    const ids = isAll ? covered.map((task) => task.id) : [...new Set(words)];
     return {
       tasks: ids.map((id) => draft.change(id, cancelTask)),
       left: live.filter((task) => !isCoveredByAll(task)).map(({ id }) => id),

@@ -8,6 +8,7 @@ import { requireModelName } from "../../base/values.ts";
 import { Config, userConfigPath } from "../../config/config.ts";
 import { checkValue, parseKeyName, readEntries, referencedVariable } from "../../config/file.ts";
 import { KEY_NAMES, type KeyName, keyOf } from "../../config/keys.ts";
+import { restartCommand } from "../../doctor/diagnosis.ts";
 import { variablesLackedBy } from "../../runner/overview.ts";
 import { runnerHolder } from "../../store/runner-lock.ts";
 import { makeDirectory, replaceDurably } from "../../system/files.ts";
@@ -85,7 +86,7 @@ export const set = defineCommand({
 
 function warnIfDaemonLacks(session: Session, justSet: Config): void {
   if (justSet.references.length === 0) return;
-  const restart = `${session.command("daemon stop --drain")} && ${session.command("daemon --detach")}`;
+  const restart = restartCommand(session);
   for (const lack of variablesLackedBy(runnerHolder(session.store.root), justSet))
     warn(`${lack}. Give it to the service, or restart the daemon from a shell that exports it: ${restart}`);
 }

@@ -15,7 +15,7 @@ import { defineCommand, type Flags } from "../command.ts";
 import { dryRunLines } from "../dry-run.ts";
 import { ensureDaemon, requireDaemonPossible } from "../ensure-daemon.ts";
 import { checkSpec } from "../flags/check-spec.ts";
-import { doCannotFollow } from "../flags/loop-words.ts";
+import { doCannotFollow } from "../flags/lines-to-copy.ts";
 import { type Piece, readList, readWords } from "../flags/pieces.ts";
 import { HAND_OVER_FLAGS, optionFlags, readPrompt, readSpec, surroundings, TASK_FLAGS } from "../flags/task.ts";
 import { requireOneZone, ZONE_FLAG } from "../flags/timing.ts";

@@ -3,7 +3,7 @@ import { ifGiven } from "../../base/values.ts";
 import { movedToZone, requireFutureSlot } from "../../schedule/when.ts";
 import type { Surroundings } from "../../task/options.ts";
 import { describeReason } from "../../task/reasons/reason.ts";
-import { isEnded, isItem, isSeries, type Spec, type Task } from "../../task/task.ts";
+import { isEnded, type Spec, type Task } from "../../task/task.ts";
 import { isCondition, isSchedule } from "../../task/trigger.ts";
 import { defineCommand, type Flags, type FlagValues, GLOBAL_FLAGS } from "../command.ts";
 import { checkSpec } from "../flags/check-spec.ts";
@@ -25,9 +25,9 @@ import {
   type Timing,
   TIMING_FLAGS,
 } from "../flags/timing.ts";
-import { parseWorkspace } from "../flags/values.ts";
+import { clearedFlags, parseWorkspace } from "../flags/values.ts";
 import { warn } from "../terminal.ts";
-import { showChanged, upcomingLines } from "../views/task-view.ts";
+import { commandToRunAgain, showChanged, upcomingLines } from "../views/task-view.ts";
 
 const FLAGS = {
   ...TIMING_FLAGS,
@@ -74,17 +74,14 @@ export const edit = defineCommand({
       warn("a message has already been sent with the earlier text. To take it back, cancel the task.");
     else if (run) warn("the run in flight keeps its earlier settings. The edit applies from the next run.");
     if (phase === "blocked") warn(`${task.id} is still blocked. To go on: ${session.command(`resume ${task.id}`)}`);
-    const verb = isSeries(task) || isItem(task) ? "resume" : "run-now";
     if (isEnded(task))
-      warn(
-        `${task.id} is ${phase} (${describeReason(reason)}). To run it again: ${session.command(`${verb} ${task.id}`)}`,
-      );
+      warn(`${task.id} is ${phase} (${describeReason(reason)}). To run it again: ${commandToRunAgain(session, task)}`);
   },
 });
 
 /** Only the fields that the flags name, so that two edits at once both hold. */
 function readChanges(task: Task, flags: FlagValues<typeof FLAGS>, around: Surroundings): Partial<Spec> {
-  const cleared = (flags.clear ?? []).map((typed) => typed.trim().toLowerCase().replace(/^--/, ""));
+  const cleared = clearedFlags(flags.clear);
   const contested = cleared.find((name) => name in flags);
   if (contested) throw new UsageError(`--${contested} and --clear ${contested} do not go together. Choose one.`);
   if (task.spec.wake && cleared.includes("to"))

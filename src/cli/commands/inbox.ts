@@ -5,7 +5,8 @@ import { EMPTY_INBOX, type Note, partOf } from "../../task/inbox.ts";
 import { defineCommand } from "../command.ts";
 import { HERE_FLAG, isWorkspaceHere } from "../flags/here.ts";
 import { warn } from "../terminal.ts";
-import { inboxJson, inboxLines, readInbox } from "../views/inbox-view.ts";
+import { readInbox } from "../views/inbox-contents.ts";
+import { inboxJson, inboxLines } from "../views/inbox-view.ts";
 import { advice } from "../views/text-layout.ts";
 
 export const inbox = defineCommand({

@@ -17,12 +17,12 @@ import { isAuto, isNone } from "../../task/auto.ts";
 import { OPTIONS } from "../../task/options.ts";
 import { describeReason } from "../../task/reasons/reason.ts";
 import type { Spec } from "../../task/task.ts";
+import { codexSetting } from "../ask-codex.ts";
 import { defineCommand } from "../command.ts";
 import { CWD_FLAG, readSpec, surroundings } from "../flags/task.ts";
 import type { Session } from "../session.ts";
-import { codexSetting } from "../task-facts.ts";
 import { print, printJson } from "../terminal.ts";
-import { entry, tailOf } from "../views/codex-event-view.ts";
+import { logLine, tailOf } from "../views/log-line.ts";
 import { Progress } from "../views/progress.ts";
 import { hanging, withShortPaths } from "../views/text-layout.ts";
 
@@ -167,7 +167,7 @@ function reportLines(session: Session, { commands, statuses, failed, advice, wor
     const status = statuses[name];
     const style = status === "passed" ? "green" : status === "failed" ? "red" : "dim";
     const ending = status === "not-run" ? "did not finish" : status;
-    return entry(LABELS[name], style, status === "none" ? "none" : `${oneLine(commands[name]!)}: ${ending}`);
+    return logLine(LABELS[name], style, status === "none" ? "none" : `${oneLine(commands[name]!)}: ${ending}`);
   });
   const culprit = NAMES.find((name) => statuses[name] === "failed");
   const what = worked.map((name) => `the ${LABELS[name]}`).join(" and ");
@@ -182,7 +182,7 @@ function reportLines(session: Session, { commands, statuses, failed, advice, wor
   ];
   return [
     ...rows,
-    ...(failed && culprit ? [entry("output", "dim", tailOf(failed.output) || "It printed nothing.", "dim")] : []),
+    ...(failed && culprit ? [logLine("output", "dim", tailOf(failed.output) || "It printed nothing.", "dim")] : []),
     ...sentences.map((sentence) => hanging(0, { text: printable(sentence) })),
   ];
 }

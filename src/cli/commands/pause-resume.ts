@@ -7,7 +7,7 @@ import { retry as retryTask } from "../../task/retry.ts";
 import type { Phase } from "../../task/status.ts";
 import { amend, isItem, type Task } from "../../task/task.ts";
 import { defineCommand, type Input } from "../command.ts";
-import { HERE_FLAG, isHere } from "../flags/here.ts";
+import { ALL_FLAGS, scopeOfAll } from "../flags/here.ts";
 import type { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
 import { runsAgain, showChanged, taskJson } from "../views/task-view.ts";
@@ -20,8 +20,6 @@ function apply(session: Session, id: string, verb: string, transition: Transitio
   return task;
 }
 
-const ALL_FLAGS = { all: { help: "every task but wakes and queue items" }, ...HERE_FLAG };
-
 /** Applies a transition to the task that is named, or with `--all` to those in the phase `from`. */
 function applyToChosen(
   { flags, words: [id], session }: Input<typeof ALL_FLAGS>,
@@ -30,9 +28,8 @@ function applyToChosen(
   transition: Transition,
 ) {
   if ((id !== undefined) === (flags.all === true)) throw new UsageError("Name a task, or pass --all, but not both.");
-  if (flags.here && !flags.all) throw new UsageError("--here goes with --all.");
+  const belongs = scopeOfAll(flags);
   if (id !== undefined) return void apply(session, id, verb, transition);
-  const belongs = flags.here ? isHere() : () => true;
   const tasks = session.store.update((draft) =>
     draft.state.tasks
       .filter((task) => task.status.phase === from && isCoveredByAll(task) && belongs(task))

@@ -19,7 +19,7 @@ export const reply = defineCommand({
   usage: "ID TEXT",
   about: [
     "Codex gets TEXT in the thread of the task's last run, and continues in the same directory and sandbox. While a task with --repeat or --plan is still working, its next run gets TEXT as a note.",
-    'A task that only reads cannot edit files. If you reply "fix it" to one, reply offers to hand its finding to a new task that can.',
+    'A task that only watches cannot edit files. If you reply "fix it" to one, reply offers to hand its finding to a new task that can.',
   ],
   schedules: true,
   words: [2, Infinity],
@@ -31,7 +31,7 @@ export const reply = defineCommand({
     if (onlyWatches(task) && task.status.last && asksForFix(text)) {
       if (session.json || !canAsk())
         throw new Refusal(
-          `${task.id} only reads and cannot edit, so nothing was sent. Hand its finding to a task that can:\n${commandToFix(session, task, text)}`,
+          `${task.id} only watches and cannot edit, so nothing was sent. Hand its finding to a task that can:\n${commandToFix(session, task, text)}`,
         );
       const choice = await offerFix(session, new Keyboard(), task, text);
       if (choice !== "reply") return choice === "handed-over" ? 0 : 1;

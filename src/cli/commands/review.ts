@@ -1,7 +1,7 @@
 import { errorMessage, Refusal, UsageError } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
 import { warningsOn } from "../../task/change.ts";
-import { defineCommand } from "../command.ts";
+import { defineCommand, INTERRUPTED } from "../command.ts";
 import { HERE_FLAG, isHere } from "../flags/here.ts";
 import { bodyLines, headingLines } from "../review/card.ts";
 import { choicesFor, type Next } from "../review/choices.ts";
@@ -12,9 +12,6 @@ import type { Session } from "../session.ts";
 import { paint, print, printJson, write } from "../terminal.ts";
 import { closingLines } from "../views/inbox-view.ts";
 import { hanging } from "../views/text-layout.ts";
-
-/** The status with which a shell reports Ctrl-C. */
-const INTERRUPTED = 130;
 
 export const review = defineCommand({
   usage: "[ID…]",

@@ -1,17 +1,19 @@
 import { printable } from "../../base/text.ts";
 import { DAY, formatDuration, formatRelative } from "../../schedule/duration.ts";
-import { Draft } from "../../store/draft.ts";
+import type { Draft } from "../../store/draft.ts";
 import { liveRunner } from "../../store/runner-lock.ts";
 import { applySpec, requireApplicable } from "../../task/apply-spec.ts";
 import { isHeldBy } from "../../task/hold.ts";
 import { firstFreeId } from "../../task/id.ts";
 import type { Spec, Task } from "../../task/task.ts";
 import { isSchedule } from "../../task/trigger.ts";
+import { requireSandbox } from "../ask-codex.ts";
 import { defineCommand, type Flags } from "../command.ts";
 import { dryRunLines } from "../dry-run.ts";
 import { type Daemon, ensureDaemon, requireDaemonPossible } from "../ensure-daemon.ts";
 import { checkSpec } from "../flags/check-spec.ts";
-import { noCadence, readLoopWords } from "../flags/loop-words.ts";
+import { noCadence } from "../flags/lines-to-copy.ts";
+import { readLoopWords } from "../flags/loop-words.ts";
 import {
   HAND_OVER_FLAGS,
   ID_FLAG,
@@ -25,7 +27,7 @@ import { chosenDueAt, requireTimingApplies, TIMING_FLAGS } from "../flags/timing
 import { atMostOne, parseId } from "../flags/values.ts";
 import { follow } from "../follow.ts";
 import type { Session } from "../session.ts";
-import { requireSandbox, taskFacts } from "../task-facts.ts";
+import { taskFacts } from "../task-facts.ts";
 import { describeHold } from "../views/status-view.ts";
 import { showChanged, taskJson, upcomingLines } from "../views/task-view.ts";
 import { hanging, withShortPaths } from "../views/text-layout.ts";

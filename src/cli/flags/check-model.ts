@@ -7,8 +7,8 @@ import { codexFor } from "../../sandbox/sandbox.ts";
 import { applySpec } from "../../task/apply-spec.ts";
 import { NotStarted } from "../../task/not-started.ts";
 import type { Spec } from "../../task/task.ts";
+import { codexSetting } from "../ask-codex.ts";
 import type { Session } from "../session.ts";
-import { codexSetting } from "../task-facts.ts";
 import { warn } from "../terminal.ts";
 
 /** By directory, so that `apply` asks once for all of its files. */

@@ -5,7 +5,7 @@ import { Refusal, UsageError } from "../../base/errors.ts";
 import { quoted, shellWord } from "../../base/text.ts";
 import { type ListItem, readListItems } from "../../task/markdown-list.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
-import { readTextInput } from "./values.ts";
+import { promptGivenTwice, readTextInput } from "./values.ts";
 
 const LIST_LIMIT = { bytes: 4 * 1024 * 1024, name: "4 MiB for a list", fix: "Split it." };
 
@@ -19,7 +19,7 @@ export interface Piece {
 /** `byFlag` is the prompt that a flag gave. Undefined when there is none. */
 export function readWords(words: readonly string[], byFlag: string | undefined): string | undefined {
   if (words.length === 0) return byFlag;
-  if (byFlag !== undefined) throw new UsageError("The prompt is given twice, as words and by a flag. Keep one.");
+  if (byFlag !== undefined) throw promptGivenTwice();
   const [first = ""] = words;
   if (words.length === 1 && /^\S+\.(md|markdown|txt)$/i.test(first) && existsSync(first))
     throw new UsageError(

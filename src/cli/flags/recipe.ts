@@ -9,9 +9,9 @@ import type { Command } from "../command.ts";
 import type { Session } from "../session.ts";
 import { readLoopWords } from "./loop-words.ts";
 import { flagsOf } from "./task-file.ts";
-import { surroundings } from "./task.ts";
+import { hasPromptFlag, surroundings } from "./task.ts";
 import { TIMING_FLAGS } from "./timing.ts";
-import { parseWorkspace } from "./values.ts";
+import { clearedFlags, parseWorkspace } from "./values.ts";
 
 type Given = Arguments["flags"];
 
@@ -35,7 +35,7 @@ export async function withRecipe(
   const project = projectTop(process.cwd());
   const { settings } = readTaskFile(path, project);
 
-  const cleared = [flags.clear ?? []].flat().map((flag) => String(flag).trim().toLowerCase().replace(/^--/, ""));
+  const cleared = clearedFlags(flags.clear as string[] | undefined);
   const inWords =
     name === "start" ? saidInWords(words, flags, session) : name === "do" && words.length > 0 ? ["prompt"] : [];
   const given = [...Object.keys(flags), ...cleared, ...inWords];
@@ -59,7 +59,7 @@ function saidInWords(words: string[], flags: Given, session: Session): string[] 
   if (!hasCadence && !hasPrompt) return [];
   // Beside the recipe's schedule, an unclear cadence would pass for a prompt. Here it is refused, as without a recipe.
   const around = surroundings(session, () => session.zone(flags.tz?.toString()));
-  const isPromptElsewhere = !hasPrompt || "prompt" in flags || "prompt-file" in flags;
+  const isPromptElsewhere = !hasPrompt || hasPromptFlag(flags);
   const typed = hasPrompt ? flags : { prompt: undefined, ...flags };
   const { timing } = readLoopWords(words, isPromptElsewhere ? "PROMPT" : undefined, typed, around);
   const isInterval = timing?.kind === "interval";

@@ -2,7 +2,6 @@ import { ifGiven, parseWhole } from "../../base/values.ts";
 import { requireAllowedArguments } from "../../codex/allowlist.ts";
 import type { ServeOptions } from "../../runner/serve.ts";
 import { ownIdentity } from "../../system/identity.ts";
-import { absolutePath } from "../../system/paths.ts";
 import { isItem } from "../../task/task.ts";
 import type { Flags, FlagValues } from "../command.ts";
 import type { Session } from "../session.ts";
@@ -46,7 +45,7 @@ export function runnerOptions(
       (task.status.next?.answer ?? (isDaemon ? queue : undefined)) !== undefined ||
       task.status.run?.supervisor === ownIdentity(),
     pollMs: DEFAULT_POLL_MS,
-    codexBinary: binary?.includes("/") ? absolutePath(binary) : binary,
+    codexBinary: binary && config.codexBinary(binary),
     codexArguments: requireAllowedArguments(flags["codex-arg"] ?? []),
     concurrency: ifGiven(flags.concurrency, (text) => parseWhole(text, "--concurrency", 1, 1000)),
     maxRuns: ifGiven(flags["max-runs"], (text) => parseWhole(text, "--max-runs")),

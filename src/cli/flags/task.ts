@@ -155,3 +155,7 @@ export function warnIfOutsideRepository({ spec: { cwd, to } }: Task): void {
   if (to === undefined && !isInRepository(cwd))
     warn(`${cwd} is not in a Git repository, so Codex will run with --skip-git-repo-check.`);
 }
+
+export function hasPromptFlag(flags: GivenFlags): boolean {
+  return "prompt" in flags || "prompt-file" in flags;
+}

@@ -61,3 +61,12 @@ export function atMostOne(flags: Record<string, unknown>, names: readonly string
     throw new UsageError(`--${given[0]} and --${given[1]} do not go together. Choose one.`, given[1]);
   return given[0];
 }
+
+export function promptGivenTwice(): UsageError {
+  return new UsageError("The prompt is given twice, as words and by a flag. Keep one, and put quotes around it.");
+}
+
+/** The flags that `edit --clear` names, without their dashes. */
+export function clearedFlags(typed: readonly string[] = []): string[] {
+  return typed.map((name) => name.trim().toLowerCase().replace(/^--/, ""));
+}

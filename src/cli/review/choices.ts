@@ -33,7 +33,7 @@ interface Turn {
   id: string;
 }
 
-export interface Choice {
+interface Choice {
   name: string;
   help: string;
   fits(entry: Entry): boolean;

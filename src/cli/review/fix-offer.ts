@@ -43,7 +43,7 @@ export async function offerFix(
   task: Task,
   wish: string,
 ): Promise<"handed-over" | "reply" | "declined" | "left"> {
-  print(hanging(0, { text: `${task.id} only reads and cannot edit. Hand its finding to a new task that can?` }));
+  print(hanging(0, { text: `${task.id} only watches and cannot edit. Hand its finding to a new task that can?` }));
   for (;;) {
     const key = await keyboard.key("yes, no, reply anyway? [y,n,r]");
     if (key === undefined) return "left";

@@ -1,32 +1,16 @@
-import { counted, oneLine, printable, shellWord } from "../../base/text.ts";
-import { titleOf } from "../../changes/title.ts";
-import { DAY, formatElapsed } from "../../schedule/duration.ts";
+import { counted, oneLine, printable } from "../../base/text.ts";
+import { formatElapsed } from "../../schedule/duration.ts";
 import { toIso } from "../../schedule/instant.ts";
-import { Draft } from "../../store/draft.ts";
 import { newestRuns } from "../../store/history.ts";
-import { isDiskFull } from "../../store/reserve.ts";
-import { runnerHolder } from "../../store/runner-lock.ts";
-import { liveness } from "../../system/identity.ts";
 import { isGeneratedId } from "../../system/ids.ts";
-import { describeSize, someOf, warningsOn } from "../../task/change.ts";
-import { isDue } from "../../task/claim.ts";
-import { shortener } from "../../task/id.ts";
-import {
-  INBOX_SECTIONS,
-  type InboxRow,
-  inboxRows,
-  type InboxRows,
-  type InboxSection,
-  withProgress,
-} from "../../task/inbox-rows.ts";
-import { totalOf } from "../../task/inbox.ts";
-import { isItem, type Task } from "../../task/task.ts";
+import { someOf } from "../../task/change.ts";
+import { INBOX_SECTIONS, type InboxSection } from "../../task/inbox-rows.ts";
 import type { Session } from "../session.ts";
 import { paint, type Style, terminalWidth } from "../terminal.ts";
-import { describeWaiting, inboxScope } from "./inbox-line.ts";
-import { arrange, GAP, rowLines, type ShownRow } from "./inbox-row-view.ts";
-import { describeHold } from "./status-view.ts";
-import { advice, fit, hanging, localTime } from "./text-layout.ts";
+import { type InboxContents, mapRows, readInbox, type Remark, type ShownRows } from "./inbox-contents.ts";
+import { describeWaiting } from "./inbox-line.ts";
+import { arrange, GAP, rowLines } from "./inbox-row-view.ts";
+import { advice, dayAndTime, fit, hanging } from "./text-layout.ts";
 
 export const SECTION_TITLES: Record<InboxSection, string> = {
   needsYou: "Needs you",
@@ -43,115 +27,6 @@ export const SECTION_STYLES: Record<InboxSection, Style> = {
 const LINES_OF_A_RESULT = 2;
 const PROMPT_SHOWN = 28;
 
-/** A sentence, and the command that it leads to. */
-export interface Remark {
-  text: string;
-  command?: string;
-}
-
-export type ShownRows = Record<InboxSection, ShownRow[]>;
-
-export type InboxContents = ReturnType<typeof readInbox>;
-
-export function readInbox(session: Session, here: boolean | undefined) {
-  const { tasks, inbox } = inboxScope(session, here);
-  const now = session.store.clock();
-  const { queue, tasks: everywhere } = session.store.read();
-  const noted = [...inbox.failed, ...inbox.findings].map(({ taskId }) => taskId);
-  const nameOf = shortener([...everywhere.map(({ id }) => id), ...noted]);
-  const rows = withChanges(session.store.root, tasks, inboxRows(tasks, inbox, nameOf));
-  const running = tasks.flatMap(({ id, spec, status, status: { run } }) =>
-    run?.kind === "exec"
-      ? {
-          name: nameOf(id),
-          prompt: withProgress({ id, spec, status }, spec.prompt),
-          since: run.startedAt,
-          hasEnded: liveness(run.wrapper) === "dead",
-        }
-      : [],
-  );
-  const totals = totalOf(inbox.tallies);
-  const isRunnerNeeded = tasks.some(
-    (task) =>
-      task.status.phase === "active" &&
-      (!isItem(task) || queue !== undefined || task.status.next?.answer !== undefined),
-  );
-  const dropped: Remark[] = [
-    {
-      text: `Not shown, to keep the inbox short: ${counted(totals.dropped, "earlier result")}. See:`,
-      command: session.command(`runs --since ${Math.max(1, Math.ceil((now - totals.since) / DAY))}d`),
-    },
-  ];
-  return {
-    now,
-    here,
-    tasks,
-    rows,
-    running,
-    due: tasks
-      .filter((task) => isDue(task, now) && !task.spec.wake && (!isItem(task) || queue))
-      .map(({ id }) => nameOf(id)),
-    totals,
-    stoppages: [...stoppages(session, isRunnerNeeded, now), ...(queue ? [] : unservedItems(session, tasks))],
-    omissions: totals.dropped > 0 ? dropped : [],
-  };
-}
-
-function mapRows<Row extends InboxRow>(
-  rows: Record<InboxSection, Row[]>,
-  change: (row: Row, section: InboxSection) => ShownRow,
-): ShownRows {
-  const sections = INBOX_SECTIONS.map((section) => [section, rows[section].map((row) => change(row, section))]);
-  return Object.fromEntries(sections) as ShownRows;
-}
-
-function withChanges(root: string, tasks: readonly Task[], rows: InboxRows): ShownRows {
-  const changed = new Map(tasks.filter(({ status }) => status.change?.pending).map((task) => [task.id, task]));
-  return mapRows(rows, (row, section) => {
-    const task = changed.get(row.taskId);
-    const pending = task?.status.change?.pending;
-    if (!task || !pending) return { ...row, warnings: [] };
-    const size = section === "ready" ? describeSize(pending) : undefined;
-    return {
-      ...row,
-      title: titleOf(root, task),
-      size,
-      isRed: Boolean(pending.check?.after),
-      warnings: warningsOn(pending),
-    };
-  });
-}
-
-/** The reasons why nothing is running. */
-function stoppages(session: Session, isRunnerNeeded: boolean, now: number): Remark[] {
-  const { hold } = session;
-  const health = isRunnerNeeded ? runnerHolder(session.store.root)?.health : "running";
-  const runner =
-    health === "stalled"
-      ? { text: "Nothing is running: the runner is stalled. See:", command: session.command("doctor") }
-      : { text: "Nothing is running: there is no runner. Run:", command: session.command("daemon --detach") };
-  const full = {
-    text: "The disk is full, so no run can start or be recorded. You can still cancel, discard and prune. See what takes the room:",
-    command: `du -h -d 2 ${shellWord(session.store.root)}`,
-  };
-  return [
-    ...(isDiskFull(session.store.root) ? [full] : []),
-    ...(health === "running" ? [] : [runner]),
-    ...(hold ? [{ text: `On hold: ${describeHold(hold, now)}` }] : []),
-  ];
-}
-
-/** Items that were never handed to a worker, or that one left behind on a hold or a transient fault. */
-function unservedItems(session: Session, tasks: readonly Task[]): Remark[] {
-  const items = tasks.filter(isItem);
-  const waiting = items.filter(
-    ({ status }) => status.phase === "active" && status.dueAt !== null && !status.reason && !status.next?.answer,
-  );
-  if (waiting.length === 0 || items.some(({ status }) => status.lease)) return [];
-  const text = `No worker is running the queue, which has ${counted(waiting.length, "item")}. Run:`;
-  return [{ text, command: session.command("workflow work --detach") }];
-}
-
 export function inboxJson({ store }: Session, { rows, totals }: InboxContents) {
   const state = store.read();
   const entries = (section: InboxSection) =>
@@ -165,13 +40,6 @@ export function inboxJson({ store }: Session, { rows, totals }: InboxContents) {
   return { ...lists, quietRuns: totals.quietRuns, tokens: totals.tokens };
 }
 
-/** `Fri 18:40` within the week, and else with the date. */
-export function dayAndTime(instant: number, now: number): string {
-  const day = new Date(instant).toDateString().slice(0, 3);
-  const stamp = localTime(instant);
-  return Math.abs(now - instant) < 6 * DAY ? `${day} ${stamp.slice(11, 16)}` : stamp.slice(0, 16);
-}
-
 export function describeTotals({ totals: { quietRuns, tokens, since }, now }: InboxContents): string | undefined {
   if (since === Infinity) return undefined;
   return `${counted(quietRuns, "quiet run")} · ${counted(tokens, "token")} since ${dayAndTime(since, now)}`;
@@ -179,7 +47,7 @@ export function describeTotals({ totals: { quietRuns, tokens, since }, now }: In
 
 /** A generated id does not tell a person which task it is. */
 function withPrompts({ store }: Session, rows: ShownRows): ShownRows {
-  const draft = new Draft(store.root, store.read(), store.clock());
+  const draft = store.view();
   return mapRows(rows, (row) => {
     const prompt =
       isGeneratedId(row.taskId) && !(row.size && row.title) ? draft.find(row.taskId)?.spec.prompt : undefined;

@@ -23,20 +23,20 @@ import {
 } from "../../task/run.ts";
 import { isGated, type Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
-import { entry, tailOf } from "./codex-event-view.ts";
 import { statusCell } from "./grid.ts";
+import { logLine, tailOf } from "./log-line.ts";
 import { durationOf, remarksOn } from "./run-view.ts";
 import { localTime } from "./text-layout.ts";
 
 export function openingLine(taskId: string, startedAt: number, now: number): string {
-  return entry("run", "bold", `${taskId}, ${localTime(startedAt)} (${formatRelative(startedAt, now)})`, "bold");
+  return logLine("run", "bold", `${taskId}, ${localTime(startedAt)} (${formatRelative(startedAt, now)})`, "bold");
 }
 
 export function unfinishedLine({ store }: Session, task: Task, runId: string): string {
   if (task.status.run?.id !== runId)
-    return entry("result", "yellow", "none: the run never reached the model, and is due again");
+    return logLine("result", "yellow", "none: the run never reached the model, and is due again");
   const note = noteOnRun(task, runnerHolder(store.root)) ?? "add --follow to see the rest";
-  return entry("running", "cyan", `for ${formatElapsed(task.status.run.startedAt, store.clock())}; ${note}`);
+  return logLine("running", "cyan", `for ${formatElapsed(task.status.run.startedAt, store.clock())}; ${note}`);
 }
 
 function describeTokens(tokens: Tokens, isPartial: boolean | undefined): string {
@@ -61,12 +61,17 @@ export function closingLines(root: string, record: RunRecord, shownError: string
   const style = statusCell(status).style ?? "bold";
   const why = reason === null || reason === shownError ? "" : `: ${reason}`;
   return [
-    ...(stderr ? [entry("stderr", "cyan", stderr, "dim")] : []),
-    ...(record.stack ? [entry("stack", "cyan", record.stack, "dim")] : []),
-    ...(change !== undefined && !record.droppedRef ? [entry("change", "green", describeChange(change, check))] : []),
-    ...remarks.flatMap((remark) => (remark ? entry("note", "dim", remark) : [])),
-    ...(tokens ? [entry("tokens", "dim", describeTokens(tokens, record.tokensPartial))] : []),
-    entry("result", style, `${status} after ${durationOf(record)}${outcome === "quiet" ? ", quiet" : ""}${why}`, style),
+    ...(stderr ? [logLine("stderr", "cyan", stderr, "dim")] : []),
+    ...(record.stack ? [logLine("stack", "cyan", record.stack, "dim")] : []),
+    ...(change !== undefined && !record.droppedRef ? [logLine("change", "green", describeChange(change, check))] : []),
+    ...remarks.flatMap((remark) => (remark ? logLine("note", "dim", remark) : [])),
+    ...(tokens ? [logLine("tokens", "dim", describeTokens(tokens, record.tokensPartial))] : []),
+    logLine(
+      "result",
+      style,
+      `${status} after ${durationOf(record)}${outcome === "quiet" ? ", quiet" : ""}${why}`,
+      style,
+    ),
   ];
 }
 
@@ -102,8 +107,8 @@ export class StepView {
       if (isCheckName(name))
         return checkLines(`after the work${CHECKS[name].isGoal ? ` (--${name})` : ""}`, exitCode, text);
       return [
-        ...(text ? [entry(name, "cyan", text, "dim")] : []),
-        ...(exitCode !== 0 ? [entry(text ? "" : name, "red", `exit ${exitCode}`, "red")] : []),
+        ...(text ? [logLine(name, "cyan", text, "dim")] : []),
+        ...(exitCode !== 0 ? [logLine(text ? "" : name, "red", `exit ${exitCode}`, "red")] : []),
       ];
     });
   }
@@ -114,8 +119,8 @@ function checkLines(when: string, exitCode: number | undefined, output: string):
   const verdict =
     exitCode === undefined ? "did not finish" : exitCode === 0 ? "passed" : `failed with exit ${exitCode}`;
   return [
-    entry("check", "cyan", `${verdict} ${when}`, exitCode === 0 ? "green" : "red"),
-    ...(output ? [entry("", "dim", output, "dim")] : []),
+    logLine("check", "cyan", `${verdict} ${when}`, exitCode === 0 ? "green" : "red"),
+    ...(output ? [logLine("", "dim", output, "dim")] : []),
   ];
 }
 
@@ -130,5 +135,5 @@ export function lastGateLines(store: Store, { id, spec, status }: Task, lastRunA
       lastRunAt !== undefined);
   const text =
     isGated(spec) && !isShown ? tailOf(readEdge(join(store.root, LAYOUT.runs, id, LAST_GATE_FILE), "end", 4096)) : "";
-  return text ? [entry("gate", "cyan", `when it last ran:\n${text}`, "dim")] : [];
+  return text ? [logLine("gate", "cyan", `when it last ran:\n${text}`, "dim")] : [];
 }

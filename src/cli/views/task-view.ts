@@ -10,7 +10,7 @@ import { optionsSet } from "../../task/options.ts";
 import { describeProgress, progressJson } from "../../task/progress.ts";
 import { describeReason } from "../../task/reasons/reason.ts";
 import { isFailure } from "../../task/run.ts";
-import { conditionOf, isClosed, isItem, kindOf, nextRunAt, type Spec, type Task } from "../../task/task.ts";
+import { conditionOf, isClosed, isItem, isSeries, kindOf, nextRunAt, type Spec, type Task } from "../../task/task.ts";
 import { FAILURES_BEFORE_BACKOFF } from "../../task/timing.ts";
 import { isSchedule, repeats, type Trigger } from "../../task/trigger.ts";
 import { hasWorktree } from "../../task/workspace.ts";
@@ -87,6 +87,11 @@ export function showChanged(session: Session, verb: string, task: Task, more: ()
 export function runsAgain(task: Task, how?: string): string {
   if (!task.status.last && how === undefined) return `${task.id} is back, and will run when it is due.`;
   return `${task.id} will run again${how ? `, ${how}` : ""}.`;
+}
+
+/** An edit does not reopen a task that has ended, so its warning names the command that does. */
+export function commandToRunAgain(session: Session, task: Task): string {
+  return session.command(`${isSeries(task) || isItem(task) ? "resume" : "run-now"} ${task.id}`);
 }
 
 function describeGoal({ statuses, tokensUsedGte, tokensLeftLte, timeUsedGteMs, milestone }: GoalCondition): string {

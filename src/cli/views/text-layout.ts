@@ -1,5 +1,5 @@
 // Measuring, cutting and wrapping printable text by terminal columns.
-import { formatDuration, formatRelative, MINUTE, SECOND } from "../../schedule/duration.ts";
+import { DAY, formatDuration, formatRelative, MINUTE, SECOND } from "../../schedule/duration.ts";
 import { formatAtOffset } from "../../schedule/instant.ts";
 import { homeDirectory } from "../../system/paths.ts";
 import { isTerminal, paint, type Style, terminalWidth } from "../terminal.ts";
@@ -108,4 +108,11 @@ export function localTime(instant: number): string {
 /** For a column: the past is rounded down to its largest unit. */
 export function briefly(instant: number, now: number): string {
   return now - instant < SECOND ? formatRelative(instant, now) : `${formatDuration(now - instant, 1)} ago`;
+}
+
+/** `Fri 18:40` within the week, and else with the date. */
+export function dayAndTime(instant: number, now: number): string {
+  const day = new Date(instant).toDateString().slice(0, 3);
+  const stamp = localTime(instant);
+  return Math.abs(now - instant) < 6 * DAY ? `${day} ${stamp.slice(11, 16)}` : stamp.slice(0, 16);
 }

@@ -1,9 +1,8 @@
-import { UsageError } from "../../../base/errors.ts";
 import { requireValidPrompt } from "../../../task/prompt.ts";
 import { defineCommand } from "../../command.ts";
 import { checkSpec } from "../../flags/check-spec.ts";
 import { ID_FLAG, PROMPT_FLAGS, readId, readPrompt, readSpec, surroundings } from "../../flags/task.ts";
-import { required } from "../../flags/values.ts";
+import { promptGivenTwice, required } from "../../flags/values.ts";
 import { printJson } from "../../terminal.ts";
 import { itemJson } from "../../views/item-view.ts";
 import { ITEM_FLAGS } from "./flags.ts";
@@ -17,8 +16,7 @@ export const enqueue = defineCommand({
   examples: [`workflow enqueue --id fix-login --prompt "Fix the login test" --priority 5`],
   async run({ flags, words, session }) {
     const given = readPrompt(flags);
-    if (given !== undefined && words.length > 0)
-      throw new UsageError("The prompt is given twice, as words and by a flag. Keep one, and put quotes around it.");
+    if (given !== undefined && words.length > 0) throw promptGivenTwice();
     const prompt = required(given ?? (words[0] && requireValidPrompt(words.join(" "))), "--prompt or --prompt-file");
     const definition = {
       id: readId(flags),

@@ -7,6 +7,7 @@ import { INBOX_SECTIONS, type InboxSection, withProgress } from "../../../task/i
 import { billable, type RunRecord } from "../../../task/run.ts";
 import type { Task } from "../../../task/task.ts";
 import type { Session } from "../../session.ts";
+import type { InboxContents, Remark } from "../inbox-contents.ts";
 import {
   accountOf,
   featuredRun,
@@ -21,10 +22,10 @@ import {
 } from "../inbox-details.ts";
 import { describeWaiting } from "../inbox-line.ts";
 import type { ShownRow } from "../inbox-row-view.ts";
-import { dayAndTime, describeTotals, type InboxContents, type Remark, SECTION_TITLES } from "../inbox-view.ts";
+import { describeTotals, SECTION_TITLES } from "../inbox-view.ts";
 import { describeEntry, isInJournal } from "../journal-view.ts";
 import { projectNames } from "../project.ts";
-import { localTime } from "../text-layout.ts";
+import { dayAndTime, localTime } from "../text-layout.ts";
 import { metricChart } from "./chart.ts";
 import { diffMarkup } from "./diff.ts";
 import { markdown } from "./markdown.ts";

@@ -1,6 +1,6 @@
 import type { RunRecord } from "../../../task/run.ts";
-import { dayAndTime } from "../inbox-view.ts";
 import { durationOf } from "../run-view.ts";
+import { dayAndTime } from "../text-layout.ts";
 import { html, type Markup } from "./markup.ts";
 
 /** All timelines of a page cover the same period, so that they can be compared. */

@@ -5,7 +5,7 @@ import { dirname } from "node:path";
 import { randomWord } from "../../../system/ids.ts";
 import { absolutePath } from "../../../system/paths.ts";
 import type { Session } from "../../session.ts";
-import type { InboxContents } from "../inbox-view.ts";
+import type { InboxContents } from "../inbox-contents.ts";
 import { inboxPage } from "./page.ts";
 
 /** Returns the page's path. It replaces the file, so that an older one's wider mode does not carry over. */

@@ -27,7 +27,7 @@ export function requireAllowedArguments(args: readonly string[]): readonly strin
   return args;
 }
 
-export interface ExecChoices {
+interface ExecChoices {
   directory: string;
   lastMessagePath: string;
   inRepository: boolean;

@@ -21,9 +21,12 @@ features = { apps = false, plugins = false, remote_plugin = false, api_key_model
 `;
 
 export interface SessionDeleter {
-  /** `codex exec` began it, and nobody has named it, pinned it or queued a message for it. */
+  /** Whether `codex exec` began the thread, and nobody has named it, pinned it or queued a message for it. */
   isUnclaimed(threadId: string): Promise<boolean>;
-  /** With the subagents that Codex knows it to have. False when Codex refuses, as for an open thread. */
+  /**
+   * Deletes the thread and the subagents that Codex knows of. The result is false when Codex refuses, as for an open
+   * thread.
+   */
   delete(threadId: string): Promise<boolean>;
 }
 
@@ -34,7 +37,7 @@ export function withSessionDeleter<T>(
 ): Promise<T> {
   const inHome = (more: NodeJS.ProcessEnv) => ({ ...codex, env: { ...codex.env, ...more } });
   return withPrivateServer(inHome({ CODEX_HOME: home }), async (askOwn) => {
-    const own = insisting(askOwn, home);
+    const own = throwingOnceGone(askOwn, home);
     const configured = dig(await own("config/read"), "config", "sqlite_home");
     const databases = isString(configured) ? configured : codex.env.CODEX_SQLITE_HOME || home;
     let second: Ask;
@@ -48,7 +51,7 @@ export function withSessionDeleter<T>(
         return !Array.isArray(queued) || queued.length === 0;
       },
       async delete(threadId) {
-        // Only the databases can tell the second server of it, so this proves that both have the same.
+        // The second server knows the thread only from the databases, so this proves that both servers share them.
         const isShared = Boolean(await second("thread/read", { threadId }));
         lookUps[isShared ? "found" : "missed"]++;
         if (!isShared || !(await own("thread/archive", { threadId }))) return false;
@@ -61,7 +64,7 @@ export function withSessionDeleter<T>(
     return withPrivateServer(
       inHome({ CODEX_HOME: makeSecondHome(home), CODEX_SQLITE_HOME: databases }),
       async (ask) => {
-        second = insisting(ask, home);
+        second = throwingOnceGone(ask, home);
         const result = await use(deleter);
         if (lookUps.found > 0 || lookUps.missed === 0) return result;
         throw new Refusal(`Codex finds none of them in its databases in ${databases}`);
@@ -70,8 +73,8 @@ export function withSessionDeleter<T>(
   });
 }
 
-/** Undefined then means a refusal, and never a server that has gone. */
-function insisting(ask: Ask, home: string): Ask {
+/** Throws once the server has gone, so that an undefined answer always means a refusal. */
+function throwingOnceGone(ask: Ask, home: string): Ask {
   return async (method, params) => {
     const result = await ask(method, params);
     if (result !== undefined || (await ask("thread/loaded/list"))) return result;
@@ -79,7 +82,7 @@ function insisting(ask: Ask, home: string): Ask {
   };
 }
 
-/** Not in the system's temporary directory, where Codex could rewrite its config. */
+/** The second home is not in the system's temporary directory, where Codex could rewrite its config. */
 function makeSecondHome(home: string): string {
   const second = join(home, "tmp", "codex-loop-prune");
   makeDirectory(second);

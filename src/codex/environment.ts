@@ -4,7 +4,7 @@ import { absolutePath, homeDirectory } from "../system/paths.ts";
 /** Holds the task's id in the environment of everything that a task starts. */
 export const JOB_MARKER = "CODEX_LOOP_JOB";
 
-/** Set for a daemon that `start` brought up. Its environment is that of one project's shell, by chance. */
+/** This marks a daemon that `start` brought up. Such a daemon has the environment of one project's shell, by chance. */
 export const STARTED_BY_START = "CODEX_LOOP_STARTED_BY_START";
 
 /** What Codex sets for the commands of one conversation. */

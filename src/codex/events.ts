@@ -7,16 +7,16 @@ const NOT_TOOLS = ["agent_message", "reasoning", "error"];
 
 export interface TurnSummary {
   threadId?: string;
-  /** Cumulative for the thread. */
+  /** The tokens of the whole thread, earlier turns included. */
   usage?: Tokens;
   /** The message of `turn.failed`. */
   failure?: string;
   calledTool: boolean;
   madeEdit?: boolean;
   failedEdit?: boolean;
-  /** The last thing that it said was that it is waiting for the network. */
+  /** Codex's last event said that it is waiting for the network. */
   isOffline?: boolean;
-  /** Set where the turn's final messages are not simply its last message, which is all that Codex saves. */
+  /** Codex saves only a turn's last message, so these are set where that is not its one final message. */
   finalMessages?: string[];
 }
 

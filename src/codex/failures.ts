@@ -78,7 +78,7 @@ function kindByWords(message: string): Kind {
   return TRANSIENT.test(message) ? "transient" : "failed";
 }
 
-/** For an error of our own, before Codex started. */
+/** The cause of a run that an error of our own has ended before Codex started. */
 export function causeOfError(error: unknown): Result["cause"] {
   if (error instanceof NotStarted) return error.result.cause;
   return ["EMFILE", "ENFILE", "EAGAIN", "ENOMEM"].includes(errorCode(error) ?? "") ? "transient" : "failed";

@@ -26,7 +26,7 @@ export function meterFromSession(limits: unknown, readAt: number): Meter | undef
   return isPlan && windows.length > 0 && !Number.isNaN(readAt) ? { windows, readAt } : undefined;
 }
 
-/** It has no windows with an API key. It is undefined with no login, and when there is no answer. */
+/** The meter has no windows with an API key. It is undefined with no login, and when there is no answer. */
 export async function askMeter(codex: Codex, signal?: AbortSignal): Promise<Omit<Meter, "readAt"> | undefined> {
   const reply = await withPrivateServer(
     codex,

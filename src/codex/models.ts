@@ -2,7 +2,7 @@
 import { dig, entriesAt, isString } from "../base/shape.ts";
 import { type Codex, withPrivateServer } from "./private-server.ts";
 
-export interface ListedModel {
+interface ListedModel {
   name: string;
   efforts: string[];
   /** Codex's own picker does not offer it. */

@@ -50,7 +50,7 @@ export async function withPrivateServer<T>(
   } finally {
     signal?.removeEventListener("abort", giveUp);
     child.stdin?.end();
-    // With it go any MCP servers that it has started.
+    // Any MCP servers that the server has started end with it.
     if (child.pid !== undefined && child.exitCode === null) await endProcessTree(child.pid, 500);
   }
 }

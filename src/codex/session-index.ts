@@ -2,22 +2,11 @@
 import { statSync } from "node:fs";
 import { readEdge } from "../system/files.ts";
 import { forEachYielding } from "../system/yielding.ts";
-import { createdAt, filesBetween } from "./session.ts";
+import { createdAt, filesBetween, rootThreadOf, type SessionFile } from "./session-files.ts";
 
-/** The first line names the root thread at its start, and then holds the model's instructions. */
-const START_BYTES = 2048;
+/** A file's first line holds the model's instructions, so it is long. */
 const FIRST_LINE_BYTES = 256 * 1024;
 const ANY_ID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/g;
-
-export interface SessionFile {
-  path: string;
-  threadId: string;
-}
-
-/** Only such an id says in which folder its file lies. */
-export function isDatedId(threadId: string): boolean {
-  return /^[\da-f]{8}-[\da-f]{4}-7/.test(threadId);
-}
 
 export function allocatedBytes(path: string): number {
   return (statSync(path, { throwIfNoEntry: false })?.blocks ?? 0) * 512;
@@ -49,7 +38,7 @@ export class SessionIndex {
       if (this.#paths.has(threadId)) return;
       this.#paths.set(threadId, path);
       if (this.#ours.has(threadId)) return;
-      const root = /"session_id":"([^"]+)"/.exec(readEdge(path, "start", START_BYTES))?.[1] ?? threadId;
+      const root = rootThreadOf(file);
       if (root === threadId) this.#unread.push(path);
       else if (!this.#subagents.get(root)?.push(file)) this.#subagents.set(root, [file]);
     });

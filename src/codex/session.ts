@@ -1,15 +1,10 @@
 // What Codex's session file says about one turn. It is not a documented interface, so any of it may be missing.
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { tolerating } from "../base/errors.ts";
 import { dig, entriesAt, isString } from "../base/shape.ts";
-import { DAY } from "../schedule/duration.ts";
-import { toIso } from "../schedule/instant.ts";
-import { readEdge, UNREADABLE } from "../system/files.ts";
 import type { Meter } from "../task/hold.ts";
 import type { Access, Tokens } from "../task/run.ts";
 import { linesWith, readTokens } from "./events.ts";
 import { meterFromSession } from "./meter.ts";
+import { sessionPath, subagentFiles } from "./session-files.ts";
 
 /** What the system tells a command that writes where Codex's sandbox on Linux lets it only read. */
 const DENIED_WRITE = "Read-only file system";
@@ -28,40 +23,6 @@ export interface SessionTurn {
   questions?: string[];
   /** Codex's code for the turn's failure. */
   errorInfo?: unknown;
-}
-
-/** A thread's id begins with the time at which it was made. */
-export function createdAt(threadId: string): number {
-  return Number.parseInt(threadId.replaceAll("-", "").slice(0, 12), 16) || 0;
-}
-
-/** The files of the threads made between two instants, give or take a day, since folders go by the local date. */
-export function filesBetween(home: string, from: number, to: number, suffix = ".jsonl") {
-  const files = [];
-  for (let day = from - DAY; day <= Math.min(to, 8e12) + DAY; day += DAY) {
-    const folder = join(home, "sessions", toIso(day).slice(0, 10).replaceAll("-", "/"));
-    for (const name of tolerating(UNREADABLE, () => readdirSync(folder)) ?? [])
-      if (name.endsWith(suffix))
-        files.push({ path: join(folder, name), threadId: name.slice(-36 - suffix.length, -suffix.length) });
-  }
-  return files;
-}
-
-export function sessionPath(home: string, threadId: string): string | undefined {
-  return filesBetween(home, createdAt(threadId), createdAt(threadId)).find((file) => file.threadId === threadId)?.path;
-}
-
-export function sessionSize(home: string, threadId: string): number {
-  const path = sessionPath(home, threadId);
-  return path === undefined ? 0 : (statSync(path, { throwIfNoEntry: false })?.size ?? 0);
-}
-
-/** The files of the subagents that a thread started from `since` until `until`. */
-export function subagentFiles(home: string, threadId: string, since: number, until: number) {
-  const isOwn = (path: string) =>
-    tolerating(UNREADABLE, () => readEdge(path, "start", 2048))?.includes(`"session_id":"${threadId}"`);
-  const isCandidate = (id: string) => id !== threadId && createdAt(id) >= since && createdAt(id) <= until;
-  return filesBetween(home, since, until).filter((file) => isCandidate(file.threadId) && isOwn(file.path));
 }
 
 /** The turn with that id, or else the first that starts after the byte `offset`. Undefined when it cannot be read. */
@@ -117,7 +78,7 @@ export async function readSessionTurn(home: string, threadId: string, which: { t
       }
     }
     if (!wasFound) return undefined;
-    for (const file of turn.calledTool ? subagentFiles(home, threadId, createdAt(threadId), Date.now() + DAY) : [])
+    for (const file of turn.calledTool ? subagentFiles(home, threadId) : [])
       for await (const line of linesWith(file.path, ['"token_usage_record"']))
         count(dig(line, "payload"), file.threadId);
   } catch {

@@ -4,8 +4,8 @@ import { type HostResult, runOnHost } from "../system/host-command.ts";
 import type { Codex } from "./private-server.ts";
 
 /**
- * Earlier ones do not record a failed turn's tokens as we read them, so budgets would fall short, and before 0.139.0 no
- * check can run. test/platform/codex-release.test.ts says how to try a release.
+ * Earlier releases do not record a failed turn's tokens as we read them, so budgets would fall short, and before 0.139.0 no
+ * check can run. test/codex/release.test.ts says how to try a release.
  */
 export const OLDEST_CODEX = "0.153.0";
 

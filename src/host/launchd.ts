@@ -12,7 +12,10 @@ const EXIT_SECONDS = 30;
 const UNLOAD_PATIENCE_MS = (EXIT_SECONDS + 10) * SECOND;
 
 const agentPath = (label: string) => join(homeDirectory(), "Library/LaunchAgents", `${label}.plist`);
-/** Not in the state root: launchd starts no job whose log it cannot open, as on an external disk or in ~/Documents. */
+/**
+ * The log is not in the state root. launchd starts no service whose log it cannot open, as on an external disk or in
+ * ~/Documents.
+ */
 export const errorLogPath = (label: string) => join(homeDirectory(), "Library/Logs", `${label}.log`);
 
 export function launchd(label: string): ServiceManager {
@@ -27,14 +30,14 @@ export function launchd(label: string): ServiceManager {
     paths: [agentPath(label)],
     async start() {
       makeDirectory(dirname(errorLogPath(label)));
-      // Without -k, kickstart leaves a running job alone.
+      // Without -k, kickstart leaves a running service alone.
       if (await isLoaded()) await control("launchctl", "kickstart", target);
       else await control("launchctl", "bootstrap", domain, agentPath(label));
     },
     async stop() {
       if (!(await isLoaded())) return;
       await control("launchctl", "bootout", target);
-      // bootout can return before the job is gone.
+      // bootout can return before the service is gone.
       for (const giveUpAt = elapsed() + UNLOAD_PATIENCE_MS; await isLoaded(); await sleep(100)) {
         if (elapsed() > giveUpAt) throw new Refusal(`launchd has not unloaded ${target}`);
       }

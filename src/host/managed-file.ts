@@ -5,7 +5,7 @@ import { makeDirectory, readTextIfPresent, replaceDurably } from "../system/file
 
 export const MARK = "Written by codex-loop, which replaces this file when it is installed again.";
 
-/** Its text, or undefined when there is no such file. */
+/** The file's text, or undefined when there is no such file. */
 export function readManaged(path: string): string | undefined {
   const text = readTextIfPresent(path);
   if (text === undefined || text.includes(MARK)) return text;

@@ -11,7 +11,7 @@ const CERTIFICATES =
 export function networkVariables(env: NodeJS.ProcessEnv): { plain: Record<string, string>; secret: string[] } {
   const plain: Record<string, string> = {};
   const secret: string[] = [];
-  // In a fixed order, so that installing from another shell gives the same file.
+  // The order is fixed, so that installing from another shell gives the same file.
   for (const name of Object.keys(env).sort()) {
     const value = env[name]?.trim();
     if (!value) continue;

@@ -4,7 +4,7 @@ import { xdgDirectory } from "../system/paths.ts";
 import { MARK } from "./managed-file.ts";
 import { control, type ServiceCommand, type ServiceFile, type ServiceManager } from "./service.ts";
 
-/** Under the home directory. The user writes it, and it is how secrets reach the service. */
+/** This path is under the home directory. The user writes the file, and it is how secrets reach the service. */
 export const ENVIRONMENT_FILE = ".config/codex-loop/service.env";
 
 const unitPath = (name: string, type: string) =>

@@ -7,7 +7,7 @@ import type { Store } from "../store/store.ts";
 import { type Channel, CHANNEL_NAMES, configuredChannels } from "./channels.ts";
 import { collect } from "./collect.ts";
 
-export interface Backlog {
+interface Backlog {
   channel: Channel;
   count: number;
   since: number;

@@ -1,7 +1,7 @@
 // `--report-to`: a result as one short message in a live thread.
 import { printable } from "../base/text.ts";
 import { AppServer, RequestRefused, ServerUnreachable } from "../codex/app-server/client.ts";
-import { findRoute, MESSAGE_ID_PREFIX } from "../codex/app-server/route.ts";
+import { findRoute, mayRestart, MESSAGE_ID_PREFIX } from "../codex/app-server/route.ts";
 import { isAtRest, Thread } from "../codex/app-server/thread.ts";
 import { asData } from "../task/prompt.ts";
 import { fitted, type Notification } from "./notification.ts";
@@ -38,12 +38,10 @@ async function report(thread: Thread, notification: Notification): Promise<void>
   await restartQueue(thread);
 }
 
-/** An interrupt stalls the queue, and starting one message drains them all. The user's own must stay stopped. */
 async function restartQueue(thread: Thread): Promise<void> {
   const [info, queue = [], turn] = await Promise.all([thread.read(), thread.queue(), thread.newestTurn()]);
   const isStalled = isAtRest(info) && turn?.status === "interrupted";
-  const isOurs = queue.every(({ clientUserMessageId }) => clientUserMessageId?.startsWith(MESSAGE_ID_PREFIX));
-  if (!isStalled || !isOurs || !queue[0]) return;
+  if (!isStalled || !mayRestart(queue) || !queue[0]) return;
   // The server refuses when it has started a turn by itself in the meantime.
   await thread
     .startQueued(queue[0])

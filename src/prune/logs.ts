@@ -1,16 +1,13 @@
-import { lstatSync, readdirSync, rmSync, statSync } from "node:fs";
+// Removes the log files of old runs.
+import { lstatSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { tolerating } from "../base/errors.ts";
-import { tryParseJson } from "../base/shape.ts";
 import { fileTimestamp } from "../system/ids.ts";
 import { forEachYielding } from "../system/yielding.ts";
-import { LineReader } from "../system/lines.ts";
-import type { RunRecord } from "../task/run.ts";
-import { isRecord } from "../store/history.ts";
 import { LAYOUT } from "../store/root.ts";
 import type { Store } from "../store/store.ts";
 
-const EVIDENCE_NAME = /^(\d{4}-\d\d-\d\dT[\d-]{12}Z[^.]*)\./;
+const RUN_ID_IN_NAME = /^(\d{4}-\d\d-\d\dT[\d-]{12}Z[^.]*)\./;
 
 interface Pruning {
   /** For each task, the only runs to touch. */
@@ -32,7 +29,7 @@ export async function pruneLogs(store: Store, cutoff: number, { only, signal, dr
     const old = readdirSync(join(runs, taskId)).filter((name) => name < firstKept);
     const inFlight = old.length > 0 ? store.read().tasks.find((task) => task.id === taskId)?.status.run?.id : undefined;
     await forEachYielding(old, (name) => {
-      const runId = EVIDENCE_NAME.exec(name)?.[1];
+      const runId = RUN_ID_IN_NAME.exec(name)?.[1];
       if (runId === undefined || runId === inFlight || signal?.aborted || only?.get(taskId)?.has(runId) === false)
         return;
       const path = join(runs, taskId, name);
@@ -44,18 +41,4 @@ export async function pruneLogs(store: Store, cutoff: number, { only, signal, dr
     });
   }
   return { ...pruned, runs: pruned.runs.size };
-}
-
-/** The run history from a byte on, oldest first, with the byte at which each record ends. */
-export function* recordsFrom(root: string, offset: number): Generator<{ record: RunRecord; end: number }> {
-  const path = join(root, LAYOUT.history);
-  // A history that is shorter than that has been replaced.
-  let end = offset <= (statSync(path, { throwIfNoEntry: false })?.size ?? 0) ? offset : 0;
-  for (const block of new LineReader(path, end).blocks(false)) {
-    for (let start = 0, next; (next = block.indexOf("\n", start) + 1) > 0; start = next) {
-      const record = tryParseJson(block.toString("utf8", start, next));
-      end += next - start;
-      if (isRecord(record)) yield { record, end };
-    }
-  }
 }

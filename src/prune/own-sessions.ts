@@ -3,13 +3,12 @@ import { existsSync } from "node:fs";
 import { Refusal } from "../base/errors.ts";
 import { type SessionDeleter, withSessionDeleter } from "../codex/delete-session.ts";
 import { cleanEnvironment, codexHome } from "../codex/environment.ts";
-import { allocatedBytes, isDatedId, type SessionFile, SessionIndex } from "../codex/session-index.ts";
-import { createdAt } from "../codex/session.ts";
+import { allocatedBytes, SessionIndex } from "../codex/session-index.ts";
+import { createdAt, isDatedId, type SessionFile } from "../codex/session-files.ts";
 import type { Config } from "../config/config.ts";
 import { hostEnvironmentOf } from "../sandbox/environment.ts";
 import { findCodex, hostEnvironment } from "../sandbox/writable.ts";
 import { SECOND } from "../schedule/duration.ts";
-import { Archive } from "../store/archive.ts";
 import { recordsFromEnd } from "../store/history.ts";
 import type { Store } from "../store/store.ts";
 import { LineReader } from "../system/lines.ts";
@@ -17,16 +16,13 @@ import { realDirectory } from "../system/paths.ts";
 import { elapsed } from "../system/time.ts";
 import { forEachYielding } from "../system/yielding.ts";
 import type { RunRecord } from "../task/run.ts";
-import { hasAsked, isClosed, type Task } from "../task/task.ts";
+import { followThreadsInUse, type Threads } from "./threads-in-use.ts";
 
 /** An adopted run's end is a file's time, and those trail the clock by a tick. */
 const CLOCK_SLACK_MS = 20;
 const INDEX_LIFE_MS = SECOND;
 
-/** Thread ids, each with the id of the task that ran in it. */
-export type Threads = Map<string, string>;
-
-export interface Removal {
+interface Removal {
   store: Store;
   config: Config;
   codexBinary?: string;
@@ -39,7 +35,7 @@ export interface Removal {
 export interface Removed {
   sessions: number;
   sessionBytes: number;
-  /** Those that a task or a person is using now, and that may go another day. */
+  /** The threads that a task or a person is using now, and that may go another day. */
   inUse: Threads;
 }
 
@@ -49,16 +45,15 @@ interface Span {
   mayGo: boolean;
 }
 
-/** Undefined for a message that was sent into someone's live thread. */
+/** The result is undefined for a run that sent a message into someone's live thread. */
 export function ownThreadOf({ threadId, deliveryMode }: RunRecord): string | undefined {
   return threadId && deliveryMode === undefined && isDatedId(threadId) ? threadId : undefined;
 }
 
-/** One for each home in which these threads may lie. */
+/** Gives an index for each Codex home in which these threads may lie. */
 export async function indexHomes(store: Store, config: Config, threads: Threads, ours: { has(id: string): boolean }) {
-  const live = new Map(store.read().tasks.map((task) => [task.id, task]));
-  const archive = new Archive(store.root);
-  const tasks = [...new Set(threads.values())].flatMap((id) => live.get(id) ?? archive.find(id) ?? []);
+  const view = store.view();
+  const tasks = [...new Set(threads.values())].flatMap((id) => view.find(id) ?? []);
   const oneOfEachShell = new Map(tasks.map((task) => [task.spec.shell, task]));
   const homes = [
     codexHome(),
@@ -117,31 +112,6 @@ async function deleteAll(deleter: SessionDeleter, [root, ...subagents]: SessionF
   if (!(await deleter.delete(root!.threadId))) return false;
   for (const { path, threadId } of subagents) if (existsSync(path)) await deleter.delete(threadId);
   return true;
-}
-
-function threadsUsedBy(task: Task): (string | undefined)[] {
-  const { spec, status } = task;
-  const { run, thread, phase, change, next } = status;
-  const mayResume = spec.session || phase === "blocked" || hasAsked(task) || change?.pending || next || run;
-  const watched = "threadId" in spec.trigger ? spec.trigger.threadId : undefined;
-  return [
-    mayResume ? thread?.id : undefined,
-    run?.kind === "exec" ? run.resumes : undefined,
-    spec.to,
-    spec.reportTo,
-    watched,
-  ];
-}
-
-/** A sweep can be long, so each answer comes from the state as it is then. */
-function followThreadsInUse(store: Store): (threadId: string) => boolean {
-  let known: { tasks: readonly Task[]; threads: Set<string | undefined> } | undefined;
-  return (threadId) => {
-    const { tasks } = store.read();
-    if (known?.tasks !== tasks)
-      known = { tasks, threads: new Set(tasks.filter((task) => !isClosed(task)).flatMap(threadsUsedBy)) };
-    return known.threads.has(threadId);
-  };
 }
 
 /** The runs in each thread, read back only as far as the first run in any of `threads`. */

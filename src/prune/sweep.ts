@@ -2,31 +2,33 @@
 import { errorMessage } from "../base/errors.ts";
 import type { Config } from "../config/config.ts";
 import { DAY } from "../schedule/duration.ts";
-import { Archive } from "../store/archive.ts";
-import { RECORDS_OUT_OF_TURN } from "../store/history.ts";
+import { RECORDS_OUT_OF_TURN, recordsFrom } from "../store/history.ts";
 import { pruneKeptFolders } from "./kept-files.ts";
-import { pruneLogs, recordsFrom } from "./logs.ts";
+import { pruneLogs } from "./logs.ts";
 import type { Store } from "../store/store.ts";
 import { forEachYielding } from "../system/yielding.ts";
 import type { RunRecord } from "../task/run.ts";
-import { isClosed } from "../task/task.ts";
-import { ownThreadOf, removeSessions, type Threads } from "./own-sessions.ts";
+import { ownThreadOf, removeSessions } from "./own-sessions.ts";
+import { takeLatestThreads, type Threads } from "./threads-in-use.ts";
 
 /** Where the next sweep takes up. */
-export interface SweepPosition {
-  /** In bytes of the run history. */
+interface SweepPosition {
+  /** A position in the run history, in bytes. */
   offset: number;
-  /** Threads from before that which were in use, with their tasks. */
+  /** The threads before that position which were in use, each with its task. */
   inUse: Record<string, string>;
 }
 
-export interface Sweep {
+interface Sweep {
   store: Store;
   config: Config;
   codexBinary?: string;
   /** Runs that started before this are old. */
   cutoff: number;
-  /** By default it takes all that old runs have left. `sessions` takes no log, and no task's latest thread. */
+  /**
+   * By default all that old runs have left goes. `quiet` keeps to quiet runs. `sessions` spares logs and each task's
+   * latest thread.
+   */
   only?: "quiet" | "sessions";
   position?: SweepPosition;
   dryRun?: boolean;
@@ -45,7 +47,7 @@ export async function sweep(options: Sweep) {
   let newInARow = 0;
   await forEachYielding(recordsFrom(store.root, position.offset), ({ record, end }) => {
     if (options.signal?.aborted) return false;
-    // One that a `--now` has dated far ahead must not hold up those after it.
+    // A record that `--now` has dated far ahead must not hold up the records after it.
     isPastCutoff ||= !isOld(record) && Date.parse(record.startedAt) < Date.now() + DAY;
     if (!isPastCutoff) offset = end;
     newInARow = isPastCutoff && !isOld(record) ? newInARow + 1 : 0;
@@ -74,17 +76,4 @@ export async function sweep(options: Sweep) {
     const problem = `Not all old Codex sessions could be removed: ${errorMessage(error)}`;
     return { removed: { ...logs, keptFolders, sessions: 0, sessionBytes: 0 }, position, problem };
   }
-}
-
-/** Takes out the threads in which `reply` would go on, also that of an ended task. Gives those that a run may yet replace. */
-function takeLatestThreads(store: Store, threads: Threads): Threads {
-  const live = new Map(store.read().tasks.map((task) => [task.id, task]));
-  const archive = new Archive(store.root);
-  const replaceable: Threads = new Map();
-  for (const taskId of new Set(threads.values())) {
-    const task = live.get(taskId) ?? archive.find(taskId);
-    const thread = task?.status.thread;
-    if (thread && threads.delete(thread.id) && !isClosed(task)) replaceable.set(thread.id, taskId);
-  }
-  return replaceable;
 }

@@ -7,7 +7,7 @@ export const SHOWN_CHARACTERS = 16 * 1024;
 const SHOWN_OF_GONE = 2 * 1024;
 const SHORTEST_LINE = 150;
 
-export interface GateOutput {
+interface GateOutput {
   flag: string;
   exitCode: number;
   text: string;
@@ -16,7 +16,7 @@ export interface GateOutput {
 }
 
 interface Changes extends ChangedLines {
-  /** Saves the list of them, and gives its path. */
+  /** Saves the list of changed lines, and gives its path. */
   save: (list: string) => string;
 }
 

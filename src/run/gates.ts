@@ -15,14 +15,14 @@ import { type ChangedLines, compareByCount, compareScrolled, linesOf } from "./c
 import { gateSections, SHOWN_CHARACTERS } from "./gate-prompt.ts";
 
 const LONGEST_GATE = 5 * MINUTE;
-/** Of a longer output only the end is kept. The hash covers all of it. */
+/** A longer output loses its start. The hash covers all of it. */
 const KEPT_BYTES = 32 * 1024 * 1024;
 const TOO_MUCH_TO_COMPARE = "printed more than the 32 MiB that --only-new compares. Filter its output further";
 const ONLY_AN_ERROR = "printed only an error (if it is harmless, add 2>/dev/null)";
 const IF_NOTHING_FOUND = "it printed nothing. If that can be an answer, as from grep, end it with || true";
 const BASELINE = "baseline-";
 
-export interface GateSetting {
+interface GateSetting {
   root: string;
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
@@ -38,7 +38,7 @@ interface Difference {
   changed?: ChangedLines;
 }
 
-/** Throws when a gate is closed, and in another way when it is broken, so that it cannot pass for a quiet day. */
+/** Throws `NotStarted` when a gate is closed or broken. The causes differ, so a broken gate cannot pass for a quiet day. */
 export async function checkGates(task: Task, setting: GateSetting): Promise<OpenGate> {
   const { spec } = task;
   const folder = join(setting.root, LAYOUT.runs, task.id);

@@ -6,9 +6,12 @@ import type { Activity } from "./activity.ts";
 /** When to look at a task again, once an activity has ended. */
 export type Recheck =
   | { when: "now" }
-  /** It waits for something outside. News cuts the wait short, and `run-due` does not sit it out. `alike` wait too. */
+  /**
+   * The task waits for something outside, as do the tasks in `alike`. News cuts the wait short, and `run-due` exits
+   * instead.
+   */
   | { when: "next-poll"; ms: number; alike?: string[] }
-  /** Even `run-due` sits this out. `directory` is where a run that lost its claim turned out to write. */
+  /** Even `run-due` waits this long. `directory` is where a run that lost its claim would have written. */
   | { when: "shortly"; ms: number; directory?: string }
   | { when: "after-error"; ms: number }
   | { when: "never" };
@@ -17,9 +20,9 @@ export class Activities {
   readonly going = new Map<string, Activity>();
   /** The runs that count towards `--max-runs`. */
   finishedRuns = 0;
-  /** Until a time on the monotonic clock, unless the task changes. */
+  /** Each of these tasks is left alone until a time on the monotonic clock, or until it changes. */
   readonly #waits = new Map<string, { until: number; updatedAt?: number }>();
-  /** So that such a run is not prepared again until that directory is free. */
+  /** The directory of each run that lost its claim. That run is not prepared again until the directory is free. */
   readonly wantedDirectories = new Map<string, string>();
   readonly #nearAt = new Map<string, number | null>();
   readonly #once: boolean;
@@ -40,13 +43,13 @@ export class Activities {
     for (const id of ids) this.#waits.set(id, { until: isOver ? Infinity : elapsed() + recheck.ms });
   }
 
-  /** True once for each of a task's due times. */
+  /** The result is true once for each of a task's due times. */
   isNewlyNear(task: Task): boolean {
     const dueAt = nextRunAt(task);
     return this.#nearAt.get(task.id) !== dueAt && Boolean(this.#nearAt.set(task.id, dueAt));
   }
 
-  /** Says whether that has ended a wait. */
+  /** Tells a task that it has news, and says whether that has ended a wait. */
   notify(taskId: string): boolean {
     this.going.get(taskId)?.notify();
     return !this.#once && this.#waits.delete(taskId);

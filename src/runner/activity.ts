@@ -7,15 +7,15 @@ export type StopCause = "cancelled" | "interrupted" | "left";
 export class Activity {
   readonly #stop = new AbortController();
   #news = new AbortController();
-  /** Set once the run is claimed or adopted. */
+  /** The id is set once the run is claimed or adopted. */
   runId: string | undefined;
-  /** It counts towards `--max-runs`, as an adopted run does not. */
+  /** A run that this runner starts counts towards `--max-runs`. An adopted run does not. */
   countsAsRun = false;
-  /** The pool from which it takes one of the `--concurrency` slots. */
+  /** The pool from which the run takes one of the `--concurrency` slots. */
   slot: "tasks" | "items" | undefined;
   readsMeter = false;
   readonly begunAt = elapsed();
-  /** The directory that is reserved for it to write to. */
+  /** The directory that is reserved for the run to write to. */
   directory: string | undefined;
 
   get signal(): AbortSignal {
@@ -36,7 +36,7 @@ export class Activity {
     this.notify();
   }
 
-  /** Something that it waits for may have happened. */
+  /** Something that the activity waits for may have happened. */
   notify(): void {
     this.#news.abort();
   }

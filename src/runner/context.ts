@@ -14,7 +14,7 @@ import type { Activity } from "./activity.ts";
 export interface Worker {
   id: string;
   ttlMs: number;
-  /** Its task flags, for items that lack them. */
+  /** The worker's task flags, which serve for items that lack them. */
   defaults: Options;
   concurrency: number;
   codexBinary?: string;
@@ -47,7 +47,7 @@ export interface Context extends RunnerOptions {
   actionFor(task: Task): Promise<Action>;
   /** The environment of the user's own commands for a task. */
   environment(task: Task): NodeJS.ProcessEnv;
-  /** Under whose flags this runner works on queue items. */
+  /** The worker whose flags this runner uses for queue items. */
   workerOf(state: State): Worker;
   /** The task as this runner would run it. */
   effective(task: Task): Task;
@@ -58,7 +58,7 @@ export interface Context extends RunnerOptions {
   isLeaving(): boolean;
 }
 
-/** How following a run ends. One that is `left` stays in flight for a later runner. */
+/** How following a run ends. A run that is `left` stays in flight for a later runner. */
 export type Ending = Outcome | "left";
 
 /** A run that is ready to go, and does nothing until its claim is committed. */

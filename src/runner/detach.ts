@@ -17,7 +17,7 @@ const PATH_VARIABLES = [
   "CODEX_LOOP_RUN_LOG",
   "XDG_CONFIG_HOME",
 ];
-/** Beside its own variables, Codex overrides these for its commands. */
+/** Codex sets these for its commands, so inside a thread they are not the user's own. */
 const TERMINAL_VARIABLES = ["NO_COLOR", "COLORTERM", "TERM", "PAGER", "GIT_PAGER", "GH_PAGER", "LC_ALL", "LC_CTYPE"];
 
 export interface Scope {
@@ -56,7 +56,7 @@ export async function detachDaemon(scope: Scope, daemonArguments: readonly strin
   };
   if (process.env.CODEX_THREAD_ID) for (const name of TERMINAL_VARIABLES) delete env[name];
   const args = [...runnerCommand(scope, "daemon"), "--log-file", logPath, ...daemonArguments];
-  // It runs from /, so that it keeps no project directory in use.
+  // The daemon runs from /, so that it keeps no project directory in use.
   const child = spawn(process.execPath, args, { cwd: "/", env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
 
   let complaint = "";

@@ -5,7 +5,7 @@ import { dropSnapshot } from "../changes/git/snapshot.ts";
 import { execArguments } from "../codex/allowlist.ts";
 import { codexHome } from "../codex/environment.ts";
 import { causeOfError } from "../codex/failures.ts";
-import { sessionSize } from "../codex/session.ts";
+import { sessionSize } from "../codex/session-files.ts";
 import { makeUpSteps } from "../run/engine.ts";
 import { readLogs } from "../run/logs.ts";
 import { maskLogs } from "../run/mask-logs.ts";

@@ -5,7 +5,7 @@ import { hostEnvironment } from "../sandbox/writable.ts";
 import { SECOND } from "../schedule/duration.ts";
 import type { RunnerOptions } from "./context.ts";
 
-/** Work must last this long before the machine is held, and a pause before it is let go. So no start waits for either. */
+/** Work must last this long to keep the machine awake, and a pause as long to let it sleep. So no run waits for either. */
 const SETTLING_MS = SECOND;
 /** An inhibitor lasts as long as its command. This one reads a pipe from the runner, which closes however that ends. */
 const UNTIL_PIPE_CLOSES = "cat";
@@ -56,7 +56,7 @@ export class KeepAwake {
     const [program, ...args] = first;
     if (program === undefined) return;
     try {
-      // In a session of its own it has no terminal to ask for a password on.
+      // The inhibitor gets a session of its own, so it has no terminal to ask for a password on.
       const child = spawn(program, [...args, UNTIL_PIPE_CLOSES], {
         cwd: "/",
         env: hostEnvironment(process.env, this.#options.store),

@@ -94,7 +94,7 @@ async function askAboutParent({ store, config }: Context, task: Task): Promise<R
   return whyParentChangeIsAbsent({ store, config: config() }, task);
 }
 
-/** What they said is stored, and the next pass starts the run when it has a slot and its directory. */
+/** The gates' output is stored, and the next pass starts the run when it has a slot and its directory. */
 async function openGates(context: Context, task: Task, { signal }: Activity): Promise<Recheck> {
   const { checkGates } = await import("../run/gates.ts");
   const setting = {
@@ -112,7 +112,7 @@ async function openGates(context: Context, task: Task, { signal }: Activity): Pr
   return NOW;
 }
 
-/** An item that could not do its work here uses no attempt. Those like it are not asked about one by one. */
+/** An item that could not do its work here uses no attempt. Items with the same directory and settings wait with it. */
 async function leaveQueued(context: Context, item: Task, reason: Reason): Promise<Recheck> {
   const alike = await context.commit((draft) => {
     const kind = (task: Task) => {
@@ -169,7 +169,7 @@ function tryClaim(
   if (whyNotNow(task, { ...world, waiters: [] })) return undefined;
 
   const worker = isItem(task) ? context.workerOf(draft.state) : undefined;
-  // What kept this item waiting has passed for those like it too.
+  // The obstacle that kept this item waiting is gone, so other items that met it no longer show it.
   const { reason } = task.status;
   const alike =
     worker && reason

@@ -13,7 +13,7 @@ export const FRESH_MS = 5 * MINUTE;
 const NO_METER_MS = 60 * MINUTE;
 
 export class MeterReader {
-  /** On the monotonic clock. */
+  /** Codex is not asked again before this time on the monotonic clock. */
   #restsUntil = 0;
   #asking: Promise<void> | undefined;
 

@@ -27,7 +27,7 @@ export class PassTimer {
     this.#immediate = undefined;
   }
 
-  /** False when it was watching already. */
+  /** The result is false when the root was being watched already. */
   watch(root: string, warn: (message: string) => void): boolean {
     if (this.#watcher !== undefined) return false;
     const pollInstead = (error: unknown) => {

@@ -57,7 +57,7 @@ export async function serve(options: ServeOptions): Promise<RunnerResult & { los
     warn(`Stopping, because ${cause} ${store.root}`);
     runner.halt(hasSuccessor ? "left" : "interrupted");
   };
-  // Before the lock is taken, so that no signal can leave it behind. They stay until the process exits.
+  // The handlers come before the lock, so that no signal can leave it behind. They stay until the process exits.
   for (const signal of STOP_SIGNALS) {
     process.on(signal, () => {
       notifier.hurry();

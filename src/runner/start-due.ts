@@ -1,4 +1,4 @@
-// The second half of a pass: of the tasks that are due, begin those against which there is nothing.
+// The second half of a pass, which starts each due task that nothing stands in the way of.
 import { ownIdentity } from "../system/identity.ts";
 import { elapsed } from "../system/time.ts";
 import { claimOrder } from "../task/lease.ts";
@@ -13,7 +13,7 @@ import { allowanceOf, worldOf } from "./world.ts";
 
 /** Another process's run can end with no change of state. */
 const OTHERS_POLL_MS = 250;
-/** Gates, conditions and threads that are looked at side by side. One that takes longer than this no longer counts. */
+/** How many gates, conditions and threads are looked at side by side. A slow look no longer counts among them. */
 const LOOKS_AT_ONCE = 64;
 const SLOW_LOOK_MS = 200;
 

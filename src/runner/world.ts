@@ -1,6 +1,6 @@
 // What `whyNotNow` needs to know of the state and the machine.
 import { JOB_MARKER } from "../codex/environment.ts";
-import { Config } from "../config/config.ts";
+import type { Config } from "../config/config.ts";
 import { realWorkspace } from "../sandbox/places.ts";
 import type { State } from "../store/tasks-file.ts";
 import { liveness } from "../system/identity.ts";

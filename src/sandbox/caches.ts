@@ -9,7 +9,10 @@ import { findUpwards, homeDirectory } from "../system/paths.ts";
 /** Each of these tools fails where it cannot write its cache. */
 const CACHE_VARIABLES = { GOCACHE: "go", GOLANGCI_LINT_CACHE: "golangci-lint", UV_CACHE_DIR: "uv" };
 
-/** For a set-up. These installers would hard-link their cache's files into the worktree, where an edit changes both. */
+/**
+ * The variables for a set-up. Installers would hard-link their cache's files into the worktree, where an edit changes
+ * both.
+ */
 export function copyingInstalls(directory: string): Record<string, string> {
   // pnpm before 11 reads npm's variables, and npm warns of one that it does not know.
   const usesPnpm = ["pnpm-lock.yaml", "pnpm-workspace.yaml"].some((name) => findUpwards(directory, name));

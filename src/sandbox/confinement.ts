@@ -10,7 +10,7 @@ const NO_REVIEWER = { approvals_reviewer: "user" };
 /** Connectors run outside the sandbox, and some of them write. */
 const NO_WAY_OUT = { approval_policy: "never", ...NO_REVIEWER, "features.apps": false };
 
-export interface Confinement {
+interface Confinement {
   exec: string[];
   check: string[];
 }

@@ -33,7 +33,7 @@ export function environmentOf(task: Task, store: Store, config: Config): Environ
 }
 
 /** All that a task gets from the runner, the shell that added it and `--dotenv`. */
-export function variablesOf(task: Task, store: Store, runner: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+function variablesOf(task: Task, store: Store, runner: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const shell = readShell(store.root, task.spec.shell);
   const isByChance = runner[STARTED_BY_START] !== undefined;
   const isMeantForIt = ([name, value = ""]: [string, string | undefined]) =>

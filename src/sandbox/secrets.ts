@@ -17,7 +17,7 @@ import { hostEnvironment } from "./writable.ts";
 const ENV_FILE = /^\.env(?!.*(example|sample|template))/;
 /** Git lists an untracked directory, such as node_modules, without entering it, and runs no program of the repository's. */
 const LIST_UNTRACKED = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--directory"];
-/** In files and folders. */
+/** The most files and folders that a small checkout has. */
 const SMALL_CHECKOUT = 200;
 
 const listings = new Map<string, { version: string; until: number; files: string[] }>();

@@ -1,5 +1,5 @@
-import { Config } from "../config/config.ts";
-import { Store } from "../store/store.ts";
+import type { Config } from "../config/config.ts";
+import type { Store } from "../store/store.ts";
 
 /** What it takes to find a task's Codex. */
 export interface CodexSetting {

@@ -5,7 +5,7 @@ import { tolerating } from "../base/errors.ts";
 import { isWithin } from "../base/paths.ts";
 import { writableRoots } from "../store/environments.ts";
 import { LAYOUT } from "../store/root.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { UNREADABLE } from "../system/files.ts";
 import { findExecutable, homeDirectory, realDirectory, realPath } from "../system/paths.ts";
 import type { Task } from "../task/task.ts";

@@ -58,7 +58,7 @@ export class Draft {
     this.#tasks = [...tasks];
   }
 
-  /** Its tasks are the live and the recently ended ones, oldest first. */
+  /** The state has the live and the recently ended tasks, oldest first. */
   get state(): State {
     return { ...this.#shared, tasks: this.#tasks };
   }
@@ -274,7 +274,7 @@ export class Draft {
     if (queue && hasMoved && isItem(after) && before.status.run)
       this.setQueueDuty({ ...queue, streak: streakAfter(queue.streak, after) });
     const { afterTask } = after.spec;
-    // Its parent may have moved on while it was stopped.
+    // A reopened task's parent may have run or ended while the task was stopped.
     if (isEnded(before) && !isEnded(after) && afterTask !== undefined) return this.#linked(after);
     return after;
   }

@@ -6,10 +6,10 @@ import { type Checked, isString, listOf, recordOf, shape, tryParseJson } from ".
 import { makeDirectory, readTextIfPresent, replaceDurably } from "../system/files.ts";
 import { LAYOUT } from "./root.ts";
 
-/** They say where programs are, and hold no secret. */
+/** These variables say where programs are, and hold no secret. */
 const TOOLCHAIN =
   /^(PATH|CODEX_HOME|VIRTUAL_ENV|CONDA_(PREFIX|DEFAULT_ENV|EXE)|NVM_(DIR|BIN|INC)|(PY|RB|NOD)ENV_(ROOT|VERSION)|(PYTHON|NODE_|GO|GEM_)PATH|GO(ROOT|BIN)|(JAVA|GEM|CARGO|RUSTUP|VOLTA|PNPM|ANDROID|MAVEN|GRADLE)_HOME|RUSTUP_TOOLCHAIN|BUN_INSTALL|DENO_DIR|DOTNET_ROOT|SDKMAN_DIR|FNM_DIR|(ASDF|MISE)_DATA_DIR|DEVELOPER_DIR|SDKROOT)$/;
-/** They describe one terminal or one Codex conversation, and mean nothing to a run. */
+/** These variables describe one terminal or one Codex conversation, and mean nothing to a run. */
 const OF_THE_MOMENT =
   /^(_.*|PWD|OLDPWD|SHLVL|(COLOR)?TERM.*|I?TERM_.*|TMUX.*|STY|WINDOWID|SSH_(TTY|CLIENT|CONNECTION)|GPG_TTY|XDG_SESSION_.*|XPC_.*|VSCODE_.*|KITTY_.*|WEZTERM_.*|GNOME_TERMINAL_.*|DIRENV_.*|VIRTUAL_ENV_PROMPT|PS1|LS_?COLORS|NO_COLOR|(GIT_|GH_)?PAGER|LC_(ALL|CTYPE|TERMINAL.*)|CODEX_LOOP_.*|npm_.*|INIT_CWD)$/;
 

@@ -1,8 +1,9 @@
-// Run records are appended to one file for all tasks and one for each, and read from the end.
+// Run records are appended to one file for all tasks and one for each, and are mostly read from the end.
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { dig, isString, tryParseJson } from "../base/shape.ts";
 import { appendDurably } from "../system/files.ts";
-import { linesFromEnd } from "../system/lines.ts";
+import { LineReader, linesFromEnd } from "../system/lines.ts";
 import type { RunRecord, RunStatus } from "../task/run.ts";
 import { LAYOUT } from "./root.ts";
 import type { State } from "./tasks-file.ts";
@@ -10,7 +11,7 @@ import type { State } from "./tasks-file.ts";
 /** An adopted run is recorded after runs that finished later, so one old record does not end a search by time. */
 export const RECORDS_OUT_OF_TURN = 200;
 
-export interface RunFilter {
+interface RunFilter {
   /** The earliest finish. */
   since?: number;
   statuses?: readonly RunStatus[];
@@ -32,7 +33,7 @@ export function appendHistory(root: string, records: readonly RunRecord[]): void
   );
 }
 
-export function isRecord(value: unknown): value is RunRecord {
+function isRecord(value: unknown): value is RunRecord {
   return ["id", "taskId", "status", "startedAt", "finishedAt"].every((field) => isString(dig(value, field)));
 }
 
@@ -68,4 +69,18 @@ export function newestRuns(
 export function findRun(root: string, state: State, taskId: string, runId: string): RunRecord | undefined {
   for (const record of recordsFromEnd(root, state, taskId)) if (record.id === runId) return record;
   return undefined;
+}
+
+/** The run history from a byte on, oldest first, with the byte at which each record ends. */
+export function* recordsFrom(root: string, offset: number): Generator<{ record: RunRecord; end: number }> {
+  const path = historyPath(root);
+  // A history that is shorter than that has been replaced.
+  let end = offset <= (statSync(path, { throwIfNoEntry: false })?.size ?? 0) ? offset : 0;
+  for (const block of new LineReader(path, end).blocks(false)) {
+    for (let start = 0, next; (next = block.indexOf("\n", start) + 1) > 0; start = next) {
+      const record = tryParseJson(block.toString("utf8", start, next));
+      end += next - start;
+      if (isRecord(record)) yield { record, end };
+    }
+  }
 }

@@ -13,7 +13,7 @@ export interface LockOwner {
   entry: string;
   identity: string;
   role: string;
-  /** Its release writes an earlier format. */
+  /** The owner is of a release that writes an earlier format. */
   outdated: boolean;
   liveness: Liveness;
 }

@@ -20,7 +20,7 @@ export function isRegistryOff(): boolean {
   return /^\s*(0|off|false|no)\s*$/i.test(process.env.CODEX_LOOP_RUN_LOG ?? "");
 }
 
-/** Undefined when the registry is turned off. */
+/** The result is undefined when the registry is turned off. */
 export function registryPath(root: string): string | undefined {
   const setting = process.env.CODEX_LOOP_RUN_LOG?.trim();
   if (isRegistryOff()) return undefined;

@@ -16,7 +16,7 @@ export const LAYOUT = {
   measureLock: "measure.lock",
   runs: "runs",
   history: "history.jsonl",
-  /** In each task's directory under `runs`, where every `.jsonl` file is a run's events. */
+  /** This file lies in each task's directory under `runs`. It is no `.jsonl`, since those hold a run's events. */
   taskHistory: "history.log",
   ended: "ended",
   environments: "environments",

@@ -23,7 +23,7 @@ export interface RunnerHolder {
   role: string;
   /** `stalled`: alive but doing no work. `stale`: gone, so the next runner takes the lock. */
   health: "running" | "stalled" | "stale";
-  /** False when it runs on another host or in another PID namespace, where only its heartbeat tells of it. */
+  /** This is false for a runner on another host or in another PID namespace, where only its heartbeat tells of it. */
   visible: boolean;
   outdated: boolean;
   heartbeatAt: number | null;

@@ -7,7 +7,7 @@ import { evict, Lock, lockOwner } from "./lock.ts";
 import { LAYOUT } from "./root.ts";
 import { liveRunner, type RunnerHolder } from "./runner-lock.ts";
 
-/** In the runner's lock entry, so that it goes when the lock does. */
+/** This file lies in the runner's lock entry, so that it goes when the lock does. */
 const DRAINING = "draining";
 
 export function markDraining(root: string): void {
@@ -28,7 +28,7 @@ export function standbyDaemon(root: string): { pid: number; identity: string } |
 
 /** The daemon that will serve a task that is added now. */
 export function servingDaemon(root: string): { pid: number } | undefined {
-  // In this order, because a standby lets go of its lock only once it has the runner's.
+  // The standby is read first, because it lets go of its own lock only once it has the runner's.
   const standby = standbyDaemon(root);
   const holder = liveRunner(root);
   return holder?.role === "daemon" && !isLeaving(holder) ? holder : standby;

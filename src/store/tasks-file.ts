@@ -28,7 +28,7 @@ import { fromVersion2 } from "./version2.ts";
 import { logFromVersion3 } from "./version3-cursors.ts";
 import { fromVersion3 } from "./version3.ts";
 
-/** Well under the longest string that Node can read back. */
+/** The limit is well under the longest string that Node can read back. */
 const LIMIT_BYTES = 256 * 1024 * 1024;
 const TASKS_PER_BLOCK = 50;
 
@@ -49,7 +49,7 @@ const isHeader = shape({
   limits: optional(listOf(isLimit)),
   meter: optional(isMeter),
   usage: optional(isDayUsage),
-  /** Set while the daemon works through the queue. */
+  /** This is set while the daemon works through the queue. */
   queue: optional(isQueueDuty),
   /** How many tasks have moved to the archive, by `archiveKey`. */
   archived: optional(recordOf(isNumber)),
@@ -61,7 +61,7 @@ export type QueueDuty = Checked<typeof isQueueDuty>;
 
 export interface State extends Checked<typeof isHeader> {
   tasks: readonly Task[];
-  /** Set while the file is in an earlier format. Format 1 has its run history inline. */
+  /** This is set while the file is in an earlier format. Format 1 has its run history inline. */
   older?: { version: number; runs?: RunRecord[] };
 }
 

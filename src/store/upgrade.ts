@@ -10,7 +10,7 @@ import { LAYOUT } from "./root.ts";
 import { outdatedRunner } from "./runner-lock.ts";
 import type { State } from "./tasks-file.ts";
 
-/** Its process cannot read what this release writes, and would stay up with every task unserved. */
+/** A runner of an earlier release cannot read what this release writes, and would stay up with every task unserved. */
 export function refuseBesideOlderRelease(root: string, { older, tasks }: State): void {
   const problem = outdatedRunner(root);
   if (problem)

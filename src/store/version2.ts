@@ -52,7 +52,7 @@ export function taskFromVersion2(old: unknown): unknown {
   return { id: old.id, spec, status };
 }
 
-/** Its wrapper is already at work, so a step needs only its name and the command that it stands for. */
+/** The run's wrapper is already at work, so a step needs only its name and the command that it stands for. */
 function withSteps({ verify, until, ...run }: Record<string, unknown>) {
   const commands = Object.entries({ codex: "codex", verify, until }).filter(([, command]) => isString(command));
   return {

@@ -5,7 +5,7 @@ import { formatDuration } from "../schedule/duration.ts";
 import { endProcessTree } from "./process-tree.ts";
 import { after, afterAwake } from "./time.ts";
 
-export interface HostCommand {
+interface HostCommand {
   argv: readonly string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
@@ -14,7 +14,7 @@ export interface HostCommand {
   input?: string | Buffer;
   /** Sees all of stdout; the result keeps only its start. */
   onOutput?: (chunk: Buffer) => void;
-  /** It comes before the command gets its input. */
+  /** This is called before the command gets its input. */
   onSpawn?: (pid: number) => void;
 }
 

@@ -57,7 +57,7 @@ export function nearestExisting(path: string): string {
   return existsSync(path) ? path : nearestExisting(dirname(path));
 }
 
-/** With every link followed, as far as the path exists. */
+/** The path with every link followed, as far as it exists. */
 export function realPath(path: string): string {
   const existing = nearestExisting(path);
   return join(realpathSync.native(existing), relative(existing, path));

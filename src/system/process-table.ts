@@ -13,16 +13,19 @@ export interface ProcessInfo {
 }
 
 /** `gone` includes a process that its parent has yet to reap. `unknown`: the pid is in use, and `ps` did not answer. */
-export type LookUp = ProcessInfo | "gone" | "unknown";
+type LookUp = ProcessInfo | "gone" | "unknown";
 
 const HAS_PROC = process.platform === "linux";
-/** Far shorter than pids take to come round. */
+/** An answer is remembered for far less time than the system takes to reuse a pid. */
 const REMEMBER_MS = 2000;
 
 const remembered = new Map<number, LookUp>();
 let forgetAt = 0;
 
-/** Empty when it fails: Codex's sandbox on macOS denies both `ps` and the boot's id, and any spawn can run out of files. */
+/**
+ * The answer is empty on failure. Codex's sandbox on macOS denies `ps` and the boot's id, and any spawn can run out of
+ * files.
+ */
 function ask(command: string, args: string[]): string {
   const { spawnSync } = process.getBuiltinModule("node:child_process");
   const { status, stdout } = spawnSync(command, args, { encoding: "utf8", env: { LC_ALL: "C", TZ: "UTC" } });
@@ -64,7 +67,7 @@ export function lookUp(pid: number): LookUp {
   return askPs(["-p", String(pid)])[0] ?? (isPidInUse(pid) ? "unknown" : "gone");
 }
 
-/** For loops that wait for a process. Its end shows at once, and `ps` is asked about the rest only now and then. */
+/** This serves loops that wait for a process. Its end shows at once, and `ps` is asked about the rest only now and then. */
 export function lookUpCheaply(pid: number): LookUp {
   if (HAS_PROC) return readProc(pid);
   if (!isPidInUse(pid)) return "gone";
@@ -80,7 +83,7 @@ export function processInfo(pid: number): ProcessInfo | undefined {
   return typeof found === "string" ? undefined : found;
 }
 
-/** Empty only when `ps` did not answer. */
+/** The list is empty only when `ps` did not answer. */
 export function allProcesses(): ProcessInfo[] {
   if (!HAS_PROC) return askPs(["-ax"]).filter((found) => found !== "gone");
   return readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) && processInfo(Number(name))) || []);

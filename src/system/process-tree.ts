@@ -59,7 +59,7 @@ export async function endProcessTree(leader: number, graceMs = GRACE_MS, known: 
   const killAt = elapsed() + graceMs;
   while (members.some(isStillThere) && elapsed() < killAt) await sleep(10);
   for (let round = 0; round < 100 && (members = family(leader, members)).length > 0; round++) {
-    // It is killed last, so that if this process dies here, the next one can still find the rest.
+    // The leader is killed last, so that if this process dies here, the next one can still find the rest.
     members.sort((first, second) => Number(isLeader(first)) - Number(isLeader(second)));
     for (const { pid } of members) signalProcess(pid, "SIGKILL");
     await sleep(5);

@@ -21,7 +21,7 @@ function isInSandbox(): boolean {
   return Boolean(process.env.CODEX_SANDBOX) || (mayBeInSandbox() && firstProcess().includes("codex-linux-sandbox"));
 }
 
-/** For what would seem to work in the sandbox, and then be undone or go unheard. */
+/** Refuses an action that would seem to work in the sandbox, and then be undone or go unheard. */
 export function requireOutsideSandbox(action: string): void {
   if (isInSandbox()) throw sandboxRefusal(action);
 }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { describe, it } from "node:test";
-import { sessionPath } from "../../src/codex/session.ts";
+import { sessionPath } from "../../src/codex/session-files.ts";
 import { editCodexConfig, RealUser } from "../support/real-user.ts";
 
 describe("on a ChatGPT plan", { concurrency: 2 }, () => {

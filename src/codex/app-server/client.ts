@@ -26,12 +26,12 @@ export class ServerUnreachable extends ReasonedRefusal {
 /** The server answered no, so the request took no effect. Nearly all share one code: match on the text. */
 export class RequestRefused extends Refusal {}
 
-/** A failure that lies with the server's state, and may pass. */
+/** A failure that lies with the server's state, and may be transient. */
 export function isServerTrouble(error: unknown): error is ServerUnreachable | RequestRefused {
   return error instanceof ServerUnreachable || error instanceof RequestRefused;
 }
 
-export interface Listener {
+interface Listener {
   onNotification(method: string, params: unknown): void;
   onClose(): void;
 }
@@ -44,7 +44,7 @@ interface Pending {
 
 export class AppServer {
   readonly endpoint: string;
-  /** On the server's machine. */
+  /** The server's CODEX_HOME, which is a path on its own machine. */
   codexHome: string | undefined;
   readonly #listener: Listener | undefined;
   readonly #pending = new Map<unknown, Pending>();

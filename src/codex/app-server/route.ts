@@ -1,7 +1,7 @@
 import type { Reason } from "../../task/reasons/reason.ts";
 import type { Stage } from "../../task/reasons/wake.ts";
 import type { DeliveryMode } from "../../task/run.ts";
-import { hasCompleted, isAtRest, QUEUE_CAPACITY, type Thread, type ThreadInfo } from "./thread.ts";
+import { hasCompleted, isAtRest, QUEUE_CAPACITY, type QueuedMessage, type Thread, type ThreadInfo } from "./thread.ts";
 
 export const MESSAGE_ID_PREFIX = "codex-loop:";
 
@@ -13,7 +13,7 @@ export interface Route {
   expectedTurnId?: string;
 }
 
-export type NoRoute = { obstacle: Reason; lasting: boolean };
+type NoRoute = { obstacle: Reason; lasting: boolean };
 
 export function threadClosed({ id }: Thread, stage: Stage): Reason {
   return { code: "thread-closed", threadId: id, stage };
@@ -22,6 +22,11 @@ export function threadClosed({ id }: Thread, stage: Stage): Reason {
 export function refusesInput(thread: Thread, info: ThreadInfo): Reason | undefined {
   if (info.status.type === "notLoaded" || info.canAcceptDirectInput !== false) return undefined;
   return { code: "thread-is-subagent", threadId: thread.id };
+}
+
+/** An interrupt stalls a queue, and starting one message drains them all. The user's own messages must stay stopped. */
+export function mayRestart(queue: readonly QueuedMessage[]): boolean {
+  return queue.every(({ clientUserMessageId }) => clientUserMessageId?.startsWith(MESSAGE_ID_PREFIX));
 }
 
 interface RouteOptions {

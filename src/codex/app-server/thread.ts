@@ -4,16 +4,16 @@ import { type AppServer, RequestRefused } from "./client.ts";
 
 export interface ThreadInfo {
   status: { type: "notLoaded" | "idle" | "active" | "systemError"; activeFlags?: string[] };
-  /** False for a v2 subagent. */
+  /** This is false for a v2 subagent, which takes no messages. */
   canAcceptDirectInput?: boolean | null;
   ephemeral?: boolean;
-  /** Its session file, on the server's machine. */
+  /** The thread's session file, on the server's machine. */
   path?: string | null;
   cwd?: string;
   name?: string | null;
   /** The start of its first message. */
   preview?: string;
-  /** Set for a subagent. */
+  /** Only a subagent has a parent. */
   parentThreadId?: string | null;
 }
 
@@ -168,7 +168,7 @@ export class Thread {
     return this.#server.request("account/rateLimits/read", { excludeResetCreditDetails: true });
   }
 
-  /** Undefined where there is no native queue: on an older server, or for an ephemeral thread. */
+  /** The result is undefined where Codex has no queue: on an older server, or for an ephemeral thread. */
   async queue(): Promise<QueuedMessage[] | undefined> {
     try {
       return (await this.#request<Page<QueuedMessage>>("thread/queue/list", { limit: QUEUE_CAPACITY })).data;
@@ -192,7 +192,7 @@ export class Thread {
     await this.#request("thread/queue/start", { queuedSubmissionId: id });
   }
 
-  /** False when the message has already been dispatched. */
+  /** The result is false when the message has already been dispatched. */
   async deleteQueued({ id }: QueuedMessage): Promise<boolean> {
     return (await this.#request<{ deleted: boolean }>("thread/queue/delete", { queuedSubmissionId: id })).deleted;
   }

@@ -10,7 +10,7 @@ export interface TextSocket {
   close(): void;
 }
 
-export interface SocketHandlers {
+interface SocketHandlers {
   onText(text: string): void;
   onClose(error: Error | undefined): void;
 }

@@ -8,7 +8,7 @@ import { judgeGoals } from "./goal-condition.ts";
 import { lookAtReset } from "./reset-condition.ts";
 import { judgeStop } from "./stop-condition.ts";
 
-export interface Watcher {
+interface Watcher {
   id: string;
   connections: Connections;
   endpoint: string;
@@ -17,7 +17,7 @@ export interface Watcher {
   signal: AbortSignal;
 }
 
-/** A state that can end again is worth a message only while it lasts. An event stays worth one. */
+/** A state, such as a command that passes, is worth a message only while it lasts. An event stays worth one. */
 export function isLevelTriggered({ kind }: Condition): boolean {
   return kind === "cmd" || kind === "approval" || kind === "reset";
 }

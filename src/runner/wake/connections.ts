@@ -2,7 +2,7 @@ import { dig, isString } from "../../base/shape.ts";
 import { AppServer, ServerUnreachable } from "../../codex/app-server/client.ts";
 import { type Goal, Thread } from "../../codex/app-server/thread.ts";
 
-/** So that a thousand wakes on a server that is down make one attempt between them. */
+/** A failure is remembered this long, so that a thousand wakes on a server that is down share one attempt. */
 const FAILURE_REMEMBERED_MS = 200;
 const GOAL_UPDATES_KEPT = 1000;
 
@@ -22,7 +22,7 @@ export class Connections {
     return new Thread(await this.#server(endpoint), threadId);
   }
 
-  /** Undefined when the server answers. */
+  /** The result is undefined when the server answers. */
   whyUnreachable(endpoint: string): Promise<string | undefined> {
     return this.#server(endpoint)
       .then((server) => server.request("thread/loaded/list", { limit: 1 }))

@@ -1,7 +1,7 @@
 // Follows one message from "maybe sent" to a known end. Codex acknowledges messages that it then loses, and stores
 // duplicates, so only the thread's history counts.
 import { RequestRefused } from "../../codex/app-server/client.ts";
-import { MESSAGE_ID_PREFIX, threadClosed } from "../../codex/app-server/route.ts";
+import { mayRestart, threadClosed } from "../../codex/app-server/route.ts";
 import {
   hasCompleted,
   isAtRest,
@@ -23,7 +23,7 @@ import { isWork, limitMetBy } from "./usage-limits.ts";
 
 /** How long a message may be in neither queue nor history of a busy thread before `run-due` stops waiting for it. */
 const IN_TRANSIT_MS = 3000;
-/** How long it must be in neither before it counts as lost. A verdict that comes too soon sends it twice. */
+/** How long a message must be in neither before it counts as lost. A verdict that comes too soon sends it twice. */
 const LOST_AFTER_MS = 1000;
 /** A usage limit refuses a turn at once. One that has run this long has got through. */
 const REFUSED_WITHIN_MS = 5000;
@@ -31,9 +31,9 @@ const REFUSED_WITHIN_MS = 5000;
 export type DeliveryState =
   /** `endedAgoMs` is set for a woken turn, which may have ended long before anyone looked. */
   | { kind: "settled"; outcome: Result; endedAgoMs?: number }
-  /** It is between two places, and another look in a moment will tell. */
+  /** The message is between the queue and the history, and another look in a moment will tell. */
   | { kind: "moving" }
-  /** Only something outside can move it on. */
+  /** The message waits for something that the runner cannot bring about. */
   | { kind: "waiting"; reason: Reason; retryMs?: number };
 
 export interface Wishes {
@@ -46,7 +46,7 @@ export interface Wishes {
 const waiting = (reason: Reason): DeliveryState => ({ kind: "waiting", reason });
 const settled = (outcome: Result): DeliveryState => ({ kind: "settled", outcome });
 const MOVING: DeliveryState = { kind: "moving" };
-/** Not sent, or taken back unread. */
+/** The message was not sent, or was taken back unread. */
 export const UNSENT: Result = { cause: "not-started" };
 const TURN_RUNS: DeliveryState = waiting({ code: "turn-running" });
 
@@ -150,10 +150,7 @@ export class DeliveryTracker {
     if (!atRest) {
       return waiting(info.status.type === "active" ? { code: "message-queued" } : threadClosed(thread, "queued"));
     }
-    // An interrupt stalls the queue, and starting one message drains them all. The user's own must stay stopped.
-    if (!queue.every((message) => message.clientUserMessageId?.startsWith(MESSAGE_ID_PREFIX))) {
-      return waiting({ code: "queue-stopped" });
-    }
+    if (!mayRestart(queue)) return waiting({ code: "queue-stopped" });
     this.#queued = undefined;
     try {
       await thread.startQueued(queue[0]!);
@@ -238,7 +235,7 @@ async function firstTurnOfGoal(thread: Thread, { afterTurnId, acknowledged }: De
   return (await thread.firstTurnAfter(afterTurnId, counts))?.id;
 }
 
-/** Undefined when the session file cannot be read, as on another machine. */
+/** The result is undefined when the session file cannot be read, as on another machine. */
 async function sessionTurn({ codexHome, id }: Thread, { turnId }: Delivery) {
   return codexHome === undefined ? undefined : readSessionTurn(codexHome, id, { turnId });
 }

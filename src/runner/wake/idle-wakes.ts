@@ -13,7 +13,7 @@ const POLLS_PER_LOOK = 120;
 const FRESH_WRITE_MS = 2000;
 
 interface Idle {
-  /** As it was when its last look began. */
+  /** The task as it was when its last look began. */
   task: Task;
   /** The session file of a watched thread that is not on the server, and so gets no broadcasts. */
   file?: { path: string; modifiedAt: number };

@@ -26,7 +26,7 @@ export function withThread<T>(endpoint: string, threadId: string, use: (thread: 
   return withServer(endpoint, (server) => use(new Thread(server, threadId)));
 }
 
-/** Undefined when the server is down: a wake is kept for when it is back. */
+/** The result is undefined when the server is down, since a wake is kept for when it is back. */
 export function ifReachable<T>(question: Promise<T>): Promise<T | undefined> {
   return question.catch((error: unknown) => (error instanceof ServerUnreachable ? undefined : Promise.reject(error)));
 }

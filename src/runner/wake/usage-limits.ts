@@ -46,7 +46,7 @@ export interface Caution {
 
 export interface LimitWait {
   reason: Reason;
-  /** When the clock alone may end it. */
+  /** The time at which the wait may end with no other news. */
   until?: number;
 }
 
@@ -54,7 +54,7 @@ function hasRoom(meter: Meter, name: string): boolean {
   return meter.roomIn?.includes(name) === true;
 }
 
-/** Undefined when a message can go. `wasSpent` says that an earlier reading has shown this very limit. */
+/** The result is undefined when a message can go. `wasSpent` says that an earlier reading has shown this very limit. */
 export function judgeLimit(
   limit: (LimitMet & { wasSpent?: boolean }) | undefined,
   meter: Meter | undefined,

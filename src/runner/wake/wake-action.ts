@@ -151,10 +151,10 @@ export class WakeAction implements Action {
     }
 
     // The route is looked up while an event's match is committed. That match stands even if the target is away.
-    const lasts = seen && condition && !isLevelTriggered(condition);
+    const isEvent = seen && condition && !isLevelTriggered(condition);
     const routing = this.#route(due);
     routing.catch(() => {});
-    if (seen && lasts) task = await this.#observe(due, seen);
+    if (seen && isEvent) task = await this.#observe(due, seen);
     const { thread, route, limit } = await routing;
     if ("obstacle" in route) {
       if (route.lasting) return this.#fail(task, route.obstacle);
@@ -164,12 +164,12 @@ export class WakeAction implements Action {
     const wait = await this.#limits.whyWait(thread, limit, this.#cautionOf(task));
     if (wait) {
       const { reason } = wait;
-      task = await (seen && "condition" in seen && !lasts
+      task = await (seen && "condition" in seen && !isEvent
         ? this.#observe(task, { status: "waiting", reason, condition: seen.condition })
         : this.#noteWaiting(task, reason));
       return this.#withNews.delete(id) || hadNews ? undefined : this.#untilLimitMayEnd(task, thread, wait);
     }
-    if (seen && !lasts) task = await this.#observe(due, seen);
+    if (seen && !isEvent) task = await this.#observe(due, seen);
     const prepare = async (_: Task, start: RunStart): Promise<PreparedRun> => {
       const { mode, afterTurnId } = route;
       const messageId = `${MESSAGE_ID_PREFIX}${id}/${start.id}`;
@@ -216,7 +216,7 @@ export class WakeAction implements Action {
     const { allowActive, trigger } = task.spec;
     const [route, limit] = await Promise.all([
       findRoute(thread, { allowActive, resumesGoal: trigger.kind === "reset" }),
-      // The holds keep a loop back.
+      // A loop needs no look at the limit, since a hold keeps it from running.
       isReminder(task) && !isForced(task) ? limitOf(thread) : undefined,
     ]);
     const wasRefused =

@@ -1,5 +1,6 @@
 // What `accept` makes of the user's hooks. Their refusal stands, and their edits must be seen before they land.
-import { commitMessage, someOf } from "../task/change.ts";
+import { someOf } from "../task/change.ts";
+import { commitMessage } from "../task/commit-message.ts";
 import type { Task } from "../task/task.ts";
 import type { Checking } from "./accept-check.ts";
 import type { LandingPlan } from "./accept-plan.ts";

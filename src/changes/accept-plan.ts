@@ -9,7 +9,7 @@ import { type Checking, runAgain } from "./accept-check.ts";
 import type { Branch } from "./git/branch.ts";
 import { changedFiles, mergeOnto, type Span, withMarkers } from "./git/commits.ts";
 import { type Committing, hasHooks } from "./git/hooks.ts";
-import { joinMessages, messagesOf, stagesToLand } from "./git/landing-commits.ts";
+import { joinCommitMessages, messagesOf, stagesToLand } from "./git/landing-commits.ts";
 import type { Stage } from "./git/replay.ts";
 import { shownRange } from "./git/shown.ts";
 import { checkedOutTarget, namedTarget, type Target } from "./git/target.ts";
@@ -65,10 +65,13 @@ export async function planLanding(
     !context.noVerify && hasHooks(committing),
   ]);
   await requireAsShown(branch, span, target, files);
-  const message = joinMessages(messages, task.id, context.message);
+  const message = joinCommitMessages(messages, task.id, context.message);
   const commits = isSquashed
     ? [{ tree, message }]
-    : (part?.taken ?? stages).map((stage) => ({ tree: stage.tree, message: joinMessages(stage.messages, task.id) }));
+    : (part?.taken ?? stages).map((stage) => ({
+        tree: stage.tree,
+        message: joinCommitMessages(stage.messages, task.id),
+      }));
   const secrets = context.noVerify ? [] : knownSecrets(task, context.store);
   return { span, target, tree, files, commits, message, part, runsHooks, secrets };
 }

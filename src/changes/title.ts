@@ -1,5 +1,5 @@
 import { oneLine } from "../base/text.ts";
-import { withoutFlaw } from "../task/change.ts";
+import { withoutFlaw } from "../task/commit-message.ts";
 import type { Task } from "../task/task.ts";
 import { readRecord } from "./git/record.ts";
 

@@ -8,7 +8,7 @@ import { afterAwake } from "../system/time.ts";
 import type { Reason } from "../task/reasons/reason.ts";
 import { type Result, runStem, STATUS_OF } from "../task/run.ts";
 import { performSteps } from "./engine.ts";
-import { type RunPlan, timeoutOf } from "./plan.ts";
+import { type RunPlan, timeoutOf } from "./run-plan.ts";
 import { planSteps } from "./steps.ts";
 import { readVerdict } from "./verdict.ts";
 import { removeLogs } from "./wrapper.ts";

@@ -12,7 +12,7 @@ import { workspaceOf } from "../task/workspace.ts";
 import { requireOwnSettings } from "./copy-settings.ts";
 import { recordFacts } from "./facts.ts";
 import { endOf } from "./logs.ts";
-import { addToPrompt, type RunPlan } from "./plan.ts";
+import { addToPrompt, type RunPlan } from "./run-plan.ts";
 import type { EndedStep, RunSoFar, StepContext, StepKind } from "./step.ts";
 import { apartFromChange } from "./worktree-steps.ts";
 
@@ -45,7 +45,7 @@ function isOwnCheckRed({ task: { spec }, logs }: RunSoFar): boolean {
   return !spec.isProjectCheck && Boolean(logs.steps.get("verify")?.exitCode);
 }
 
-/** The checks follow any turn that Codex finished, since their output helps the next. The first that Codex must repair is the last. */
+/** The checks follow any turn that Codex finished, since their output helps the next. A red one that Codex must repair skips the rest. */
 function hasWorkToCheck({ logs: { steps }, result }: RunSoFar): boolean {
   return (
     result.feedback === undefined &&
@@ -92,7 +92,7 @@ function judgeRed({ name, command, exitCode, output }: EndedStep, soFar: RunSoFa
   return { ...result, cause: isGoal ? "still-red" : "failed", reason, feedback, directive };
 }
 
-/** The project's own check only guards against harm, and it was red both before this run and before the change's first. */
+/** Whether a red check is no fault of this run's, because it was red before and does not have to pass yet. */
 function didNoHarm({ task: { spec, status }, result, logs }: RunSoFar, exitCode: number): boolean {
   // `accept` asks the base itself, which may have moved since.
   if (logs.steps.has("merge")) return false;
@@ -137,7 +137,7 @@ async function checkBefore(context: StepContext): Promise<number> {
   recordFacts(plan.stem, { before });
   const output = endOf(plan.stem, outputSuffix("before"));
   if (!isGoal) {
-    if (!spec.bare) addToPrompt(plan, describeStanding(plan.task, command, before, output));
+    if (!spec.bare) addToPrompt(plan, describeCheckBefore(plan.task, command, before, output));
     return 0;
   }
   const restsOn = greenRestsOn(context.logs.facts.pending);
@@ -153,7 +153,7 @@ async function checkBefore(context: StepContext): Promise<number> {
   return 0;
 }
 
-export function describeStanding({ spec, status }: Task, command: string, exitCode: number, output: string): string {
+export function describeCheckBefore({ spec, status }: Task, command: string, exitCode: number, output: string): string {
   const check = `Before your turn, the check \`${command}\``;
   if (exitCode === 0) return `${check} passes. Keep it so.`;
   // The prompt holds the same output already.

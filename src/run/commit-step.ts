@@ -52,7 +52,7 @@ async function commit(context: StepContext): Promise<number> {
     flaw,
     isFinished,
     continues,
-    isEarned: isEarned(context),
+    mayBeKept: mayBeKept(context),
     unearned: logs.facts.unearned,
   });
   const { change, unresolved } = made;
@@ -90,7 +90,7 @@ function accountOf({ plan, task, logs, secrets }: StepContext, { record }: Branc
 }
 
 /** Whether a task that keeps or drops its runs keeps this one. Work that no check has seen to its end is never kept. */
-function isEarned({ task, result, logs: { steps, facts }, isAfterGap }: StepContext): boolean {
+function mayBeKept({ task, result, logs: { steps, facts }, isAfterGap }: StepContext): boolean {
   if (isAfterGap || result.exitCode !== 0 || steps.get(RECHECK_STEP)?.exitCode) return false;
   if (facts.hiddenFailure) return false;
   if (task.spec.repeat) return GOOD_CAUSES.includes(result.cause);

@@ -10,8 +10,8 @@ import { readFacts, recordFacts } from "./facts.ts";
 import { NO_TURN, readLogs, readSteps, readTurn, type RunLogs } from "./logs.ts";
 import { asOnlyRunner } from "./one-runner.ts";
 import { OutputTail } from "./output-tail.ts";
-import { type PlannedRun, readPlan, type RunPlan } from "./plan.ts";
 import { Quiet } from "./quiet.ts";
+import { type PlannedRun, readPlan, type RunPlan } from "./run-plan.ts";
 import { hasCodexRun, type RunSoFar, type StepContext } from "./step.ts";
 import { kindOfStep } from "./steps.ts";
 import { readSoFar } from "./verdict.ts";
@@ -41,7 +41,7 @@ export async function performSteps({ plan, run }: PlannedRun, setting: EngineSet
   }
 }
 
-/** A run that was stopped has still changed what it changed, so the steps that record that are made up. */
+/** A run that was stopped has still changed what it changed, so the runner performs the steps that record that. */
 export function makeUpSteps(planned: PlannedRun, env: NodeJS.ProcessEnv): Promise<void> {
   const { stem } = planned.plan;
   return asOnlyRunner(stem, async () => {

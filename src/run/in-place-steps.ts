@@ -11,12 +11,13 @@ import {
 } from "../changes/git/snapshot.ts";
 import { codexHome } from "../codex/environment.ts";
 import { realPath } from "../system/paths.ts";
-import { describeChange, notesOn } from "../task/change.ts";
+import { notesOn } from "../task/change-notes.ts";
+import { describeChange } from "../task/change.ts";
 import { checksOf } from "../task/checks.ts";
 import { describeUncopied, EDIT_FILES, editsOf } from "../task/edits.ts";
 import type { Task } from "../task/task.ts";
 import { addNotes, recordFacts } from "./facts.ts";
-import type { RunPlan } from "./plan.ts";
+import type { RunPlan } from "./run-plan.ts";
 import { hasCodexRun, type StepKind } from "./step.ts";
 
 function writesCheckout({ worktree, writes }: RunPlan): boolean {

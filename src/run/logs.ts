@@ -8,8 +8,8 @@ import { takeDirective } from "../task/prompt.ts";
 import { type Directive, outputSuffix, type Result, RUN_FILES } from "../task/run.ts";
 import type { Task } from "../task/task.ts";
 import { type Facts, readFacts, recordFacts } from "./facts.ts";
-import type { StepRun } from "./plan.ts";
 import { joinMessages } from "./reply.ts";
+import type { StepRun } from "./run-plan.ts";
 import { wrapperProgress } from "./wrapper.ts";
 
 export const EXCERPT_BYTES = 8192;

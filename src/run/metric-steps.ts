@@ -14,8 +14,8 @@ import { describeReason, type Reason } from "../task/reasons/reason.ts";
 import { didItsPart } from "../task/streak.ts";
 import { requireOwnSettings } from "./copy-settings.ts";
 import { addNotes, type Refused, recordFacts } from "./facts.ts";
-import { Gauge, MeasurementFailed } from "./measure.ts";
-import { addToPrompt } from "./plan.ts";
+import { Gauge, MeasurementFailed } from "./gauge.ts";
+import { addToPrompt } from "./run-plan.ts";
 import { hasCodexRun, type StepContext, type StepKind } from "./step.ts";
 import { branchIn } from "./worktree-steps.ts";
 
@@ -59,7 +59,7 @@ async function findBaseline(context: StepContext, branch: Branch): Promise<Refus
     const standing =
       earlier && earlier.tree === branch.record!.startTree ? earlier : await measureAnew(context, branch);
     recordFacts(plan.stem, { measured: { standing } });
-    tell(describeStanding(standing, first));
+    tell(describeNumber(standing, first));
     return undefined;
   } catch (error) {
     if (!(error instanceof MeasurementFailed)) throw error;
@@ -83,7 +83,7 @@ async function measureAnew(context: StepContext, branch: Branch): Promise<TreeSt
   return { ...standing, tree: prepared.tree, unit: gauge.unit };
 }
 
-function describeStanding(standing: TreeStanding, first = standing.value): string {
+function describeNumber(standing: TreeStanding, first = standing.value): string {
   const inUnit = (value: number) => formatNumber(value, 6) + (standing.unit ? ` ${standing.unit}` : "");
   const start = first === standing.value ? "" : ` It began at ${inUnit(first)}.`;
   const noise = varies(standing) ? " It varies, so only a gain that stands out from the noise counts." : "";

@@ -10,7 +10,7 @@ import { Store } from "../store/store.ts";
 import { isRunning } from "../system/identity.ts";
 import { elapsed, sleep } from "../system/time.ts";
 import { addNotes } from "./facts.ts";
-import type { PlannedRun, RunPlan } from "./plan.ts";
+import type { PlannedRun, RunPlan } from "./run-plan.ts";
 
 const POLL_MS = 100;
 const LONGEST_WAIT_MS = 15 * MINUTE;
@@ -68,7 +68,7 @@ export class Quiet {
     }
   }
 
-  /** The mark that says so lies in the holder's entry, and goes with it. */
+  /** Whether another run holds the lock. If so, this one leaves a mark in the holder's entry to say that it has paused. */
   #pausesForHolder(): boolean {
     const holder = lockOwner(this.#path);
     if (!holder) return false;

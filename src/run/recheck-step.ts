@@ -1,6 +1,7 @@
 // The step that runs a green check again with the tests, settings and scripts of the base, since a green must be earned.
 import { disownCheckOutput } from "../changes/git/check-files.ts";
 import { breaksGuttedCheck } from "../changes/git/gutted-check.ts";
+import { writeTree } from "../changes/git/tree-files.ts";
 import { blameRun, checkEditsIn, failingAsInBase, type Recheck } from "../changes/git/unearned.ts";
 import { enter } from "../changes/git/worktree.ts";
 import { someOf } from "../task/change.ts";
@@ -43,7 +44,7 @@ async function recheck(context: StepContext): Promise<void> {
   };
   const green: Recheck = { branch, commands: greenChecks(context), passes };
   // The first check has staged the work.
-  const tree = plan.merged?.tree ?? (await enter(branch).onFiles(["write-tree"])).output.toString().trim();
+  const tree = plan.merged?.tree ?? (await writeTree(enter(branch)));
   const edits = await checkEditsIn(green, tree);
   const paths = edits.edited.map(({ path }) => path);
   if (edits.scripts.length > 0) branch.write({ editedScripts: edits.scripts });

@@ -3,8 +3,8 @@ import type { Secret } from "../base/secret-values.ts";
 import { type Result, STATUS_OF, type Step } from "../task/run.ts";
 import type { Task } from "../task/task.ts";
 import type { RunLogs, StepLog } from "./logs.ts";
-import type { RunPlan, StepRun } from "./plan.ts";
 import type { Quiet } from "./quiet.ts";
+import type { RunPlan, StepRun } from "./run-plan.ts";
 
 /** A run up to some step. */
 export interface RunSoFar {
@@ -22,7 +22,7 @@ export interface StepContext extends RunSoFar {
   signal: AbortSignal;
   secrets: readonly Secret[];
   quiet: Quiet;
-  /** The step is made up after a stop, and an earlier one has not ended. */
+  /** The runner performs this step after a stop, although an earlier step has not ended. */
   isAfterGap?: boolean;
   /** Runs a command, keeps the end of its output as the step's, and gives its exit status. */
   exec: (argv: readonly string[], cwd: string, env?: NodeJS.ProcessEnv) => Promise<number>;
@@ -43,7 +43,7 @@ export interface StepKind {
   judge?: (ended: EndedStep, soFar: RunSoFar) => Result;
   /** What it means that the run was stopped during this step. By default the stop is the result. */
   judgeStop?: (stop: Result, soFar: RunSoFar) => Result;
-  /** The step is safe to repeat, and the runner makes up for it when a run is stopped after Codex began. */
+  /** The step is safe to repeat, and the runner still performs it when a run is stopped after Codex began. */
   alsoAfterStop?: true;
 }
 

@@ -4,10 +4,10 @@ import { showToOwnGit } from "../changes/git/worktree.ts";
 import { continuesThread } from "../task/prompt.ts";
 import { keepsOrDrops } from "../task/repeat.ts";
 import { outputSuffix } from "../task/run.ts";
-import { describeStanding, runCheck } from "./check-steps.ts";
+import { describeCheckBefore, runCheck } from "./check-steps.ts";
 import { addNotes, recordFacts } from "./facts.ts";
 import { endOf } from "./logs.ts";
-import { addToPrompt } from "./plan.ts";
+import { addToPrompt } from "./run-plan.ts";
 import type { StepContext, StepKind } from "./step.ts";
 import { branchIn } from "./worktree-steps.ts";
 
@@ -30,7 +30,8 @@ export const GUARD: StepKind = {
     }
     const { exitCode, output } = standing;
     recordStanding(context, exitCode);
-    if (!task.spec.bare && !continuesThread(task)) addToPrompt(plan, describeStanding(task, command, exitCode, output));
+    if (!task.spec.bare && !continuesThread(task))
+      addToPrompt(plan, describeCheckBefore(task, command, exitCode, output));
   },
 };
 

@@ -6,7 +6,7 @@ import type { Reason } from "../task/reasons/reason.ts";
 import { type Result, STATUS_OF, type Step } from "../task/run.ts";
 import type { Task } from "../task/task.ts";
 import type { RunLogs } from "./logs.ts";
-import type { StepRun } from "./plan.ts";
+import type { StepRun } from "./run-plan.ts";
 import { type EndedStep, failWith, type RunSoFar } from "./step.ts";
 import { kindOfStep } from "./steps.ts";
 import { ENGINE } from "./wrapper.ts";

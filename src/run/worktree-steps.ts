@@ -17,7 +17,7 @@ import { pendingAfter, someOf } from "../task/change.ts";
 import { asData, continuesThread } from "../task/prompt.ts";
 import { keepsOrDrops } from "../task/repeat.ts";
 import { addNotes, recordFacts } from "./facts.ts";
-import { addToPrompt } from "./plan.ts";
+import { addToPrompt } from "./run-plan.ts";
 import type { StepContext, StepKind } from "./step.ts";
 
 const MOST_CONFLICTS_NAMED = 100;

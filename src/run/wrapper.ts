@@ -8,7 +8,7 @@ import { entryScript, nodeBinary } from "../host/program.ts";
 import { makeDirectory, PRIVATE_FILE, readTextIfPresent } from "../system/files.ts";
 import { identify } from "../system/identity.ts";
 import { outputSuffix, RUN_FILES, type Step } from "../task/run.ts";
-import type { RunPlan } from "./plan.ts";
+import type { RunPlan } from "./run-plan.ts";
 
 /** The name under which the wrapper records the engine's own exit status and output. */
 export const ENGINE = "steps";

@@ -10,7 +10,7 @@ import { makeUpSteps } from "../run/engine.ts";
 import { readLogs } from "../run/logs.ts";
 import { maskLogs } from "../run/mask-logs.ts";
 import { placeRun } from "../run/placement.ts";
-import { readPlan, type RunPlan, timeoutOf, writePlan } from "../run/plan.ts";
+import { readPlan, type RunPlan, timeoutOf, writePlan } from "../run/run-plan.ts";
 import { planSteps } from "../run/steps.ts";
 import { readVerdict } from "../run/verdict.ts";
 import {

@@ -1,6 +1,6 @@
 // What a run or a task has changed in a repository.
 import { type Checked, isInstant, isNumber, isString, listOf, nullable, optional, shape } from "../base/shape.ts";
-import { counted, oneLine, printable, truncate, withCommas } from "../base/text.ts";
+import { counted, oneLine, withCommas } from "../base/text.ts";
 import { describeWarning, isAboutSecret, isWarning, type Warning } from "./warnings.ts";
 
 export const isWorktree = shape({ path: isString, branch: isString });
@@ -94,67 +94,13 @@ export function describeSize(pending: PendingChange): string {
   return describeChange({ ...pending, warnings: [] }, pending.check);
 }
 
-export const TESTS =
-  /(^|\/)(tests?|specs?|__tests__|__snapshots__|testdata|e2e)\/|(^|\/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._-](test|spec)s?\.\w+$|[a-z]Tests?\.\w+$/;
-const CI_FILES =
-  /^\.(github\/(workflows|actions)|circleci|buildkite|ci|husky|githooks)\/|(^|\/)(\.gitlab-ci\.yml|\.travis\.yml|Jenkinsfile|(azure|bitbucket)-pipelines\.yml|\.pre-commit-config\.yaml)$/;
-export const MANIFESTS =
-  /(^|\/)(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|\.npmrc|[\w-]+\.lockb?|Cargo\.toml|go\.(mod|sum)|pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|Pipfile|Gemfile|composer\.json|pom\.xml|build\.gradle(\.kts)?|[^/]+\.(csproj|gemspec)|Package\.swift|mix\.exs|Makefile|CMakeLists\.txt|Dockerfile|\.git(attributes|modules|ignore)|\.envrc)$/;
-const INSTRUCTIONS =
-  /(^|\/)((AGENTS(\.override)?|CLAUDE|GEMINI|SKILL|copilot-instructions)\.md|\.cursorrules)$|(^|\/)\.(codex|agents|claude|cursor)\//i;
 const MOST_NAMED = 3;
-const SUBJECT_LIMIT = 72;
-const BODY_LIMIT = 8000;
-const WARNING_TRAILER = /^Codex-Loop-Warning: (.*)\n?/gm;
 
 /** `a, b, c and 4 more`. */
 export function someOf(names: readonly string[]): string {
   const more = names.length > MOST_NAMED ? ` and ${withCommas(names.length - MOST_NAMED)} more` : "";
   const named = names.slice(0, MOST_NAMED).map((name) => oneLine(name, 120));
   return named.join(", ") + more;
-}
-
-/** What a reviewer must know even when the check is green. A new test needs no note, and any other new file of these kinds does. */
-export function notesOn(
-  files: readonly ChangedFile[],
-  leftOut: readonly string[] = [],
-  conflicts: readonly string[] = [],
-): string[] {
-  const among = (kind: RegExp) =>
-    files.filter(({ path, formerPath }) => kind.test(path) || kind.test(formerPath ?? ""));
-  const tests = among(TESTS);
-  const manifests = among(MANIFESTS).map(({ path }) => path.slice(path.lastIndexOf("/") + 1));
-  const touches = (kind: RegExp, name: string) =>
-    among(kind).length > 0 &&
-    `${among(kind).every(({ action }) => action === "deletes") ? "deletes" : "edits"} ${name}`;
-  return [
-    conflicts.length > 0 && `unresolved conflicts in ${someOf(conflicts)}`,
-    tests.some(({ action }) => action === "deletes") && "deletes tests",
-    tests.some(({ action }) => action === "edits") && "edits tests",
-    touches(CI_FILES, "CI files"),
-    touches(MANIFESTS, someOf([...new Set(manifests)])),
-    touches(INSTRUCTIONS, "agent instructions"),
-    leftOut.length > 0 && `left out ${someOf(leftOut)}`,
-  ].filter(isString);
-}
-
-/** The reply's first sentence as the subject, and the rest as the body. */
-export function commitMessage(taskId: string, reply = "", flaw?: string): string {
-  const text = printable(truncate(reply.trim(), BODY_LIMIT))
-    .replace(/^[\s*`_]*loop ?:.*$/gim, "")
-    // Codex links each file that it names to its absolute path.
-    .replace(/\[([^\]\n]+)\]\(<?\/[^)\n]*\)/g, "$1")
-    .trim();
-  const lines = text.split("\n");
-  const plain = lines.map((line) => oneLine(line.replace(/^\s*(#+|[-*])\s+|\*\*/g, ""), BODY_LIMIT));
-  const position = plain.findIndex((line) => /\p{L}/u.test(line) && !/^(done|summary|changes|result)\W*$/i.test(line));
-  const line = plain[position]?.replace(/^done\W+(?=\w)/i, "") ?? "";
-  const sentence = line.split(/(?<!\be\.g|\bi\.e|\bvs)[.!] (?=\p{Lu})|[.:]$/u)[0]!;
-  const subject = truncate(sentence || `Work of ${taskId}`, SUBJECT_LIMIT);
-  const body = subject === sentence ? [line.slice(sentence.length + 1), ...lines.slice(position + 1)].join("\n") : text;
-  return [flaw ? `[${flaw}] ${subject}` : subject, body.trim(), `Codex-Loop-Task: ${taskId}`]
-    .filter(Boolean)
-    .join("\n\n");
 }
 
 /** Those of `paths` that a change with these `files` still touches. */
@@ -165,19 +111,4 @@ export function stillEdited(paths: readonly string[] = [], files: readonly Chang
 
 export function unearnedWarning(paths: readonly string[]): Warning[] {
   return paths.length > 0 ? [{ code: "unearned-green", files: someOf(paths) }] : [];
-}
-
-/** A commit's message, which ends in trailers, with one for each of these warnings and for no other. */
-export function withWarnings(message: string, warnings: readonly string[]): string {
-  const trailers = [...new Set(warnings)].map((warning) => `Codex-Loop-Warning: ${warning}`);
-  return [message.replace(WARNING_TRAILER, "").trimEnd(), ...trailers].join("\n");
-}
-
-export function warningsInMessage(message: string): string[] {
-  return [...message.matchAll(WARNING_TRAILER)].map(([, warning]) => warning!);
-}
-
-/** A commit's message without the mark that `commitMessage` gives to flawed work. */
-export function withoutFlaw(message: string): string {
-  return message.replace(/^\[(check failed|unfinished|unresolved conflicts)\] /, "");
 }

@@ -26,7 +26,7 @@ const FILLER = new Set(
 const LONGEST_WORD = 16;
 
 /** Ever longer ids for a prompt, to be tried in turn: `fix-rounding`, `fix-rounding-negative`, `fix-rounding-2`, … */
-export function* idsFor(prompt: string): Generator<string, never> {
+function* idsFor(prompt: string): Generator<string, never> {
   const plain = prompt
     .slice(0, 500)
     .normalize("NFKD")

@@ -1,6 +1,6 @@
 // What a run that was kept or dropped leaves on its task.
 import { afterColon, oneLine } from "../base/text.ts";
-import { commitMessage } from "./change.ts";
+import { commitMessage } from "./commit-message.ts";
 import { afterMeasuring, metricOf } from "./metric/metric.ts";
 import { describeMove } from "./metric/wording.ts";
 import { titleOfItem } from "./plan.ts";

@@ -1,5 +1,5 @@
 // Which edits can make a check pass without making the code right. This only chooses what is tried again.
-import { MANIFESTS, TESTS } from "./change.ts";
+import { MANIFESTS, TESTS } from "./change-notes.ts";
 
 /** Tools find these files by name, so a new one changes a check as much as an edited one. */
 const SETTINGS = [

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { describe, it } from "node:test";
 import { Archive } from "../../src/store/archive.ts";
 import { LAYOUT } from "../../src/store/root.ts";
-import { commitMessage, notesOn } from "../../src/task/change.ts";
+import { notesOn } from "../../src/task/change-notes.ts";
+import { commitMessage } from "../../src/task/commit-message.ts";
 import { until } from "../support/until.ts";
 import { Project, text } from "./project.ts";
 

@@ -1,15 +1,8 @@
 // From the files that Codex left in a worktree to a commit on the task's branch. Each function is safe to repeat after a kill.
 import { existsSync, renameSync, rmSync } from "node:fs";
-import {
-  type Change,
-  commitMessage,
-  notesOn,
-  type Pending,
-  someOf,
-  stillEdited,
-  unearnedWarning,
-  withWarnings,
-} from "../../task/change.ts";
+import { notesOn } from "../../task/change-notes.ts";
+import { type Change, type Pending, someOf, stillEdited, unearnedWarning } from "../../task/change.ts";
+import { commitMessage, withWarnings } from "../../task/commit-message.ts";
 import { describeWarning } from "../../task/warnings.ts";
 import { dropWork } from "./attempt.ts";
 import { Branch } from "./branch.ts";
@@ -17,7 +10,7 @@ import { changedFiles, sizeOf, withMarkers, type Span } from "./commits.ts";
 import { withEveryConflictMarked } from "./conflicts.ts";
 import { Git } from "./git.ts";
 import { newArchivePath, setAside } from "./kept.ts";
-import { listLeftOut, waitingFolder, warningsOn } from "./left-out.ts";
+import { listLeftOut, waitingFolder, leftOutWarnings } from "./left-out.ts";
 import { restoreDisplaced } from "./other-files.ts";
 import type { Unearned } from "./record.ts";
 import { withoutDropped } from "./replay.ts";
@@ -34,8 +27,8 @@ export interface Work {
   isFinished?: boolean;
   /** Codex went on from a turn that was cut off, so this commit takes the place of that turn's. */
   continues?: boolean;
-  /** A run that is on trial has earned its place on the branch. */
-  isEarned?: boolean;
+  /** The run has done no harm. A task that keeps or drops its runs drops any other. */
+  mayBeKept?: boolean;
   /** What the second check found, if there was one. `isOwn` blames this run for it. */
   unearned?: (Unearned & { isOwn: boolean }) | null;
 }
@@ -77,7 +70,7 @@ export async function measurePending({ git, record }: Branch, span: Span | undef
   const scripts = unearned.length > 0 ? [] : stillEdited(record?.editedScripts, files);
   const notes = notesOn(files, listLeftOut(record?.leftOut), record?.conflicts);
   if (scripts.length > 0) notes.push(`edits the check's ${someOf(scripts)}`);
-  const warnings = [...unearned, ...warningsOn(record?.leftOut)];
+  const warnings = [...unearned, ...leftOutWarnings(record?.leftOut)];
   return (
     size && {
       ...size,
@@ -119,8 +112,8 @@ export async function rescue(branch: Branch): Promise<void> {
 
 async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): Promise<Span> {
   const { git, place } = branch;
-  const { reply = "", flaw, isFinished, continues, isEarned, unearned } = work;
-  const isDropped = branch.record?.worktree === "open" && branch.record.isOnTrial && !isEarned;
+  const { reply = "", flaw, isFinished, continues, mayBeKept, unearned } = work;
+  const isDropped = branch.record?.worktree === "open" && branch.record.isOnTrial && !mayBeKept;
   await restoreDisplaced(branch);
   const found = await stageChange(branch, files);
   const { leftOut, inWorktree } = found;

@@ -9,7 +9,7 @@ import { foldersAbove, pathBytes, pathList, pathsIn, statsOf, type Tree } from "
 const LIST = ".worktreeinclude";
 
 /** `checkout` is Git at the top of the user's checkout. */
-export async function includedFiles(checkout: Git): Promise<string[]> {
+async function includedFiles(checkout: Git): Promise<string[]> {
   const patterns = readTextIfPresent(join(checkout.cwd, LIST));
   if (patterns === undefined) return [];
   const listed = await checkout.onFiles(["ls-files", "-z", "--others", "--ignored", `--exclude-from=${LIST}`]);

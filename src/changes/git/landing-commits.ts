@@ -1,5 +1,5 @@
 // The commits that `accept` makes of a change, and `diff --commits` lists.
-import { warningsInMessage, withoutFlaw, withWarnings } from "../../task/change.ts";
+import { withWarnings, warningsInMessage, withoutFlaw } from "../../task/commit-message.ts";
 import type { Branch } from "./branch.ts";
 import type { Span } from "./commits.ts";
 import type { Git } from "./git.ts";
@@ -24,7 +24,7 @@ export async function messagesOf(git: Git, { base, tip }: Span): Promise<string[
 }
 
 /** One message for several of a branch's own commits: the first one's, and then the later ones. The user's `own` replaces them. */
-export function joinMessages(all: readonly string[], taskId: string, own?: string): string {
+export function joinCommitMessages(all: readonly string[], taskId: string, own?: string): string {
   const trailer = `Codex-Loop-Task: ${taskId}`;
   const trailers = withWarnings(trailer, all.flatMap(warningsInMessage));
   if (own !== undefined) return `${own.replaceAll("\r\n", "\n").trim()}\n\n${trailers}`;

@@ -80,7 +80,7 @@ export function listLeftOut(leftOut: LeftOut = {}): string[] {
   return [...groups].flatMap(([group, files]) => (files.length > MOST_NAMED_IN_FOLDER ? group : files));
 }
 
-export function warningsOn(leftOut: LeftOut = {}): Warning[] {
+export function leftOutWarnings(leftOut: LeftOut = {}): Warning[] {
   const having = (wanted: (reason: WhyLeftOut) => boolean) =>
     Object.keys(leftOut)
       .flatMap((path) => (wanted(leftOut[path]!) ? readable(path) : []))

@@ -42,7 +42,7 @@ export interface BranchRecord extends Partial<Span>, FilesRecord {
   merging?: string;
   conflicts?: string[];
   landing?: Landing;
-  /** What Codex writes in this run reaches the branch only if the run earns that. */
+  /** The task keeps or drops its runs, so what Codex writes reaches the branch only if the run does no harm. */
   isOnTrial?: boolean;
   /** The latest work that was dropped, for as long as another try or an answer may go on from it. */
   attempt?: Attempt;

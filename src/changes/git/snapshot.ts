@@ -9,7 +9,7 @@ import type { ChangedFile } from "../../task/change.ts";
 import { changedFiles } from "./commits.ts";
 import { changedSince, stampFiles, type Stamps } from "./file-stamps.ts";
 import { findRepository, Git, type Repository } from "./git.ts";
-import { pathBytes, pathList, pathsIn, readable, statsOf } from "./tree-files.ts";
+import { pathBytes, pathList, pathsIn, readable, statsOf, writeTree } from "./tree-files.ts";
 
 const MANIFEST = "snapshot.json";
 /** The limits hold for what has to be copied. A file that is as the user's Git has it costs nothing. */
@@ -184,10 +184,6 @@ async function listFiles(git: Git, repository: Repository, entered = new Set<str
 async function updateIndex(git: Git, flags: string[], paths: string[]): Promise<void> {
   const args = ["-c", "core.looseCompression=0", "update-index", ...flags, "-z", "--stdin"];
   if (paths.length > 0) await git.onFiles(args, { input: pathList(paths) });
-}
-
-async function writeTree(git: Git): Promise<string> {
-  return (await git.onFiles(["write-tree"])).output.toString().trim();
 }
 
 function isReadable(git: Git, path: string): boolean {

@@ -4,7 +4,7 @@ import type { Git } from "./git.ts";
 import { editedSubmodules, isLocalLink, LARGEST_FILE_BYTES, needingFilters, waitingFolder } from "./left-out.ts";
 import { findMoves } from "./moves.ts";
 import { type Found, type Stamps, stampOf, survey } from "./survey.ts";
-import { foldersAbove, pathList, statsOf } from "./tree-files.ts";
+import { foldersAbove, pathList, statsOf, writeTree } from "./tree-files.ts";
 import { isMovable, type LeftOut, type WhyLeftOut } from "./why-left-out.ts";
 
 /** What the state root knows of a worktree's files. */
@@ -118,8 +118,4 @@ async function addBlobs(git: Git, blobs: ReadonlyMap<string, string>): Promise<v
   const modeOf = (path: string) => (statsOf(git, path)!.mode & 0o100 ? "100755" : "100644");
   const input = pathList([...blobs].map(([path, blob]) => `${modeOf(path)} ${blob}\t${path}`));
   if (blobs.size > 0) await git.onFiles(["update-index", "--add", "--replace", "-z", "--index-info"], { input });
-}
-
-async function writeTree(git: Git): Promise<string> {
-  return (await git.onFiles(["write-tree"])).output.toString().trim();
 }

@@ -32,6 +32,11 @@ export async function indexedBlobs(git: Git): Promise<Map<string, string>> {
   return new Map(entries.map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.split(" ")[1]!]));
 }
 
+/** The tree that the index holds. */
+export async function writeTree(git: Git): Promise<string> {
+  return (await git.onFiles(["write-tree"])).output.toString().trim();
+}
+
 /** Writes these files as the index has them, over whatever is there. */
 export async function restoreFromIndex(git: Git, paths: readonly string[]): Promise<void> {
   if (paths.length > 0)

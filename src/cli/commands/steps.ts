@@ -1,6 +1,6 @@
 import { Refusal } from "../../base/errors.ts";
 import { performSteps } from "../../run/engine.ts";
-import { readPlan } from "../../run/plan.ts";
+import { readPlan } from "../../run/run-plan.ts";
 import { defineCommand } from "../command.ts";
 
 export const steps = defineCommand({

@@ -2,9 +2,11 @@
 import { oneLine, printable } from "../../base/text.ts";
 import type { Branch } from "../../changes/git/branch.ts";
 import { changedFiles, sizeOf, type Span } from "../../changes/git/commits.ts";
-import { joinMessages, stagesToLand } from "../../changes/git/landing-commits.ts";
+import { joinCommitMessages, stagesToLand } from "../../changes/git/landing-commits.ts";
 import { noteShown } from "../../changes/git/shown.ts";
-import { type Change, describeChange, notesOn, warningsInMessage } from "../../task/change.ts";
+import { notesOn } from "../../task/change-notes.ts";
+import { type Change, describeChange } from "../../task/change.ts";
+import { warningsInMessage } from "../../task/commit-message.ts";
 import type { Task } from "../../task/task.ts";
 import type { Session } from "../session.ts";
 import { type Column, grid } from "./grid.ts";
@@ -30,7 +32,7 @@ export async function showCommits(
     const files = await changedFiles(git, stages[index - 1]?.tree ?? from, stage.tree);
     const commit = stage.commits[0]!;
     const change = sizeOf(files, commit) ?? { commit, files: 0, insertions: 0, deletions: 0 };
-    const subject = joinMessages(stage.messages, id).split("\n", 1)[0]!;
+    const subject = joinCommitMessages(stage.messages, id).split("\n", 1)[0]!;
     commits.push({
       number: index + 1,
       subject,

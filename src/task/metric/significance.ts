@@ -7,7 +7,7 @@ export interface Pair {
   tried: number;
 }
 
-export const MOST_PAIRS = 20;
+const MOST_PAIRS = 20;
 const FEWEST_PAIRS = 3;
 /** The test is made after each pair, so each look must be stricter than the 1% that all of them may come to. */
 const LEVEL_OF_EACH_LOOK = 0.0009;

@@ -30,7 +30,7 @@ export class MeasurementFailed extends Error {
   }
 }
 
-/** It starts on files that have been prepared as for a check, and leaves nothing that could pass for Codex's work. */
+/** A gauge runs the metric. It starts on files that have been prepared as for a check, and leaves nothing that could pass for Codex's work. */
 export class Gauge {
   readonly #context: StepContext;
   readonly #branch: Branch;

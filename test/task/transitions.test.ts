@@ -120,7 +120,9 @@ always(
     !isEnded(before) &&
     !before.status.next?.retry &&
     !(before.spec.maxRuns ?? before.spec.maxFailures ?? before.spec.expires) &&
-    !["uncertain", "login-race", "transient", "thread-busy", "blocked", "cannot-run"].includes(outcome.cause) &&
+    !["uncertain", "login-race", "transient", "gate-broke", "thread-busy", "blocked", "cannot-run"].includes(
+      outcome.cause,
+    ) &&
     !outcome.directive,
   ({ after, now }) => assert.ok(isDue(after, now)),
 );

@@ -2,7 +2,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { errorCode, errorMessage, Refusal, UsageError } from "../base/errors.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { printable, quoted } from "../base/text.ts";
-import { JOB_MARKER } from "../codex/environment.ts";
+import { TASK_ID_VARIABLE } from "../codex/environment.ts";
 import { autoFlagsAmong } from "../task/auto.ts";
 import { parseArguments } from "./arguments.ts";
 import { takeName } from "./command-name.ts";
@@ -53,9 +53,9 @@ async function dispatch(argv: readonly string[]): Promise<number | void> {
       ? new UsageError(`Unexpected ${quoted(stray)}. Give it with its flag: ${meant}`)
       : unexpectedWord(entry, words[most]!, usageLine(entry, command));
   }
-  if (command.schedules && process.env[JOB_MARKER]) {
+  if (command.schedules && process.env[TASK_ID_VARIABLE]) {
     throw new Refusal(
-      `"${name}" is refused inside a codex-loop run (${JOB_MARKER} is set), so that a task cannot schedule more tasks. To queue follow-up work, use: codex-loop workflow enqueue`,
+      `"${name}" is refused inside a codex-loop run (${TASK_ID_VARIABLE} is set), so that a task cannot schedule more tasks. To queue follow-up work, use: codex-loop workflow enqueue`,
     );
   }
   if (flags.recipe)

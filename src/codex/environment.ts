@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { absolutePath, homeDirectory } from "../system/paths.ts";
 
 /** Holds the task's id in the environment of everything that a task starts. */
-export const JOB_MARKER = "CODEX_LOOP_JOB";
+export const TASK_ID_VARIABLE = "CODEX_LOOP_JOB";
 
 /** This marks a daemon that `start` brought up. Such a daemon has the environment of one project's shell, by chance. */
 export const STARTED_BY_START = "CODEX_LOOP_STARTED_BY_START";

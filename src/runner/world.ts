@@ -1,5 +1,5 @@
 // What `whyNotNow` needs to know of the state and the machine.
-import { JOB_MARKER } from "../codex/environment.ts";
+import { TASK_ID_VARIABLE } from "../codex/environment.ts";
 import type { Config } from "../config/config.ts";
 import { realWorkspace } from "../sandbox/places.ts";
 import type { State } from "../store/tasks-file.ts";
@@ -40,5 +40,5 @@ export function directoryWrittenBy(run: Run | undefined): string | undefined {
 
 /** A run that has ended unsettled holds no directory. A Codex that calls `workflow work` waits for it, and lends its own. */
 function isWriting({ id, status: { run } }: Task): boolean {
-  return run?.kind === "exec" && run.writes && id !== process.env[JOB_MARKER] && liveness(run.wrapper) !== "dead";
+  return run?.kind === "exec" && run.writes && id !== process.env[TASK_ID_VARIABLE] && liveness(run.wrapper) !== "dead";
 }

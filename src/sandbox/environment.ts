@@ -1,5 +1,5 @@
 // The environment of what a task starts. Programs that run outside the sandbox get another PATH than Codex's commands do.
-import { cleanEnvironment, JOB_MARKER, STARTED_BY_START } from "../codex/environment.ts";
+import { cleanEnvironment, TASK_ID_VARIABLE, STARTED_BY_START } from "../codex/environment.ts";
 import type { Config } from "../config/config.ts";
 import { isToolchain, markOf, readShell } from "../store/environments.ts";
 import type { Store } from "../store/store.ts";
@@ -48,7 +48,7 @@ function variablesOf(task: Task, store: Store, runner: NodeJS.ProcessEnv): NodeJ
     ...Object.fromEntries([...Object.entries(runner).filter(isMeantForIt), ...toolchain]),
     [STARTED_BY_START]: undefined,
     ...dotenv,
-    [JOB_MARKER]: task.id,
+    [TASK_ID_VARIABLE]: task.id,
     CODEX_LOOP_WORKSPACE: task.spec.cwd,
     CODEX_LOOP_BASE: task.spec.base && baseOf(task),
     CODEX_LOOP_STATE_ROOT: store.root,

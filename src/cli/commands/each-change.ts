@@ -1,7 +1,7 @@
 // What `diff`, `accept` and `discard` share.
 import { errorMessage, Refusal, UsageError } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
-import { JOB_MARKER } from "../../codex/environment.ts";
+import { TASK_ID_VARIABLE } from "../../codex/environment.ts";
 import { someOf } from "../../task/change.ts";
 import type { Task } from "../../task/task.ts";
 import { isHere } from "../flags/here.ts";
@@ -45,9 +45,9 @@ export async function eachChange(
   review: (id: string) => Promise<{ json: object; line: string }>,
   passedOver: readonly { taskId: string; reason: string }[] = [],
 ): Promise<number> {
-  if (process.env[JOB_MARKER])
+  if (process.env[TASK_ID_VARIABLE])
     throw new Refusal(
-      `A change cannot be ${verb} from inside a codex-loop run (${JOB_MARKER} is set). Run this command in your own terminal.`,
+      `A change cannot be ${verb} from inside a codex-loop run (${TASK_ID_VARIABLE} is set). Run this command in your own terminal.`,
     );
   const results: object[] = [];
   let exitCode = 0;

@@ -2,7 +2,7 @@ import { Refusal } from "../../../base/errors.ts";
 import { redact } from "../../../base/redact.ts";
 import { oneLine } from "../../../base/text.ts";
 import { ifGiven, parseWhole } from "../../../base/values.ts";
-import { JOB_MARKER } from "../../../codex/environment.ts";
+import { TASK_ID_VARIABLE } from "../../../codex/environment.ts";
 import type { Draft } from "../../../store/draft.ts";
 import { isRunning, pidOf } from "../../../system/identity.ts";
 import { endProcessTree } from "../../../system/process-tree.ts";
@@ -62,7 +62,7 @@ export async function changeItem(
   );
   const { run, lease } = item.status;
   // The item's worker records the run. A run that reports on its own item is left to finish.
-  const isOvertaken = run?.kind === "exec" && !lease && process.env[JOB_MARKER] !== item.id;
+  const isOvertaken = run?.kind === "exec" && !lease && process.env[TASK_ID_VARIABLE] !== item.id;
   if (isOvertaken && isRunning(run.wrapper)) await endProcessTree(pidOf(run.wrapper));
   printJson({ status: itemStatus(item), taskId: item.id });
 }

@@ -1,5 +1,5 @@
 import { Refusal, UsageError } from "../../../base/errors.ts";
-import { JOB_MARKER } from "../../../codex/environment.ts";
+import { TASK_ID_VARIABLE } from "../../../codex/environment.ts";
 import { isCheckName } from "../../../task/checks.ts";
 import { report, requeue } from "../../../task/lease.ts";
 import { isItem, type Task } from "../../../task/task.ts";
@@ -9,7 +9,7 @@ import { changeItem, HOLDER_FLAGS, readHolder, requireItem, storable, TASK_FLAG 
 
 /** An agent may block or fail the item that it is running as, but it is not the judge of its own success. */
 function refuseInOwnRun(item: Task, why: string): void {
-  if (process.env[JOB_MARKER] !== item.id) return;
+  if (process.env[TASK_ID_VARIABLE] !== item.id) return;
   throw new Refusal(`This command runs inside the run of ${item.id}, ${why}. Nothing was changed.`);
 }
 

@@ -1,6 +1,6 @@
 import { Refusal, UsageError } from "../../../base/errors.ts";
 import { counted, printable } from "../../../base/text.ts";
-import { JOB_MARKER } from "../../../codex/environment.ts";
+import { TASK_ID_VARIABLE } from "../../../codex/environment.ts";
 import type { Worker } from "../../../runner/context.ts";
 import { serve, type ServeOptions } from "../../../runner/serve.ts";
 import { toIso, toIsoOrNull } from "../../../schedule/instant.ts";
@@ -143,7 +143,7 @@ function warnOfItemsLeft(items: readonly Task[]): void {
 
 async function handToDaemon(session: Session, flags: Omit<Worker, "id">, workerId: string | undefined): Promise<void> {
   const { store } = session;
-  if (process.env[JOB_MARKER])
+  if (process.env[TASK_ID_VARIABLE])
     throw new Refusal("--detach is refused inside a codex-loop run, which may not start a daemon. Leave it out.");
   const { queued, running = 0 } = itemCounts(store.read());
   if (queued + running === 0) return printJson({ status: "ok", counts: itemCounts(store.read()) });

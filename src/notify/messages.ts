@@ -47,7 +47,9 @@ export function messageOf(event: LoopEvent, background: Background): Message | u
       if (task.spec.repeat && task.status.totals?.runs) return undefined;
       return { event: "start", title: `${id} started`, next: [`logs ${id} --follow`], runId: event.runId };
     case "run.finished":
-      return withSentFinding(messageOfRun(event, background), event);
+      return event.blocksTask
+        ? messageOfRun(event, background)
+        : withSentFinding(messageOfRun(event, background), event);
     case "gate.closed":
       if (alerted === undefined) return undefined;
       return { event: "recovery", title: `${id} recovered: its gate works again`, next: [`show ${id}`] };
@@ -65,7 +67,9 @@ export function messageOf(event: LoopEvent, background: Background): Message | u
     case "item.blocked": {
       const next = [run && hasAsked(task) ? `reply ${id} '…'` : `resume ${id}`];
       const body = brief([withProgress(task, event.reason), ...describeOpenItems(task)].join("; "));
-      return { event: "failure", result: "blocked", title: `${id} is blocked`, body, next, runId: run?.record.id };
+      const title = `${id} is blocked`;
+      const blocked: Message = { event: "failure", result: "blocked", title, body, next, runId: run?.record.id };
+      return run?.blocksTask ? withSentFinding(blocked, run) : blocked;
     }
     case "task.ended": {
       // A task that runs once has just told all there is with its run.
@@ -91,7 +95,7 @@ function questionOnItem(id: string, { record }: RunFinished): Message {
   return { event: "failure", result: "blocked", title, body: brief(record.reason ?? ""), next, runId: record.id };
 }
 
-/** An event has one notification at most, so a finding joins the run's own where there is one. */
+/** A finding joins the notification of its run, or of the task that the run blocks. With neither, it gets its own. */
 function withSentFinding(own: Message | undefined, { taskId, record, sentFinding }: RunFinished): Message | undefined {
   if (sentFinding === undefined) return own;
   if (own?.event === "failure") return { ...own, body: [own.body ?? record.reason, sentFinding].join("\n\n") };

@@ -41,7 +41,7 @@ export interface TurnLog
   summary: string;
   /** Of a reply that joins several messages, the one that describes the work. A turn that was cut off has none. */
   closing?: string;
-  /** The messages that Codex sent to the user while its turn was still going. */
+  /** The messages that Codex sent to the user while its turn was still going, or after it had asked a question. */
   sent?: string[];
   directive?: Directive;
   /** The sandbox denied a shell command a write. */
@@ -74,6 +74,8 @@ export async function readTurn(task: Task, run: StepRun, stem: string, exitCode:
   // The events are its source, so after a crash here the next reading writes it again.
   if (joined) writeFileSync(stem + RUN_FILES.lastMessage, joined.text);
   const directive = exitCode !== 0 ? undefined : joined ? joined.directive : withdrawDirective(task, stem);
+  // A turn goes on after a question, so its closing message may hold a finding too.
+  const sentMessages = exitCode === 0 && !session?.questions ? finalMessages?.slice(0, -1) : finalMessages;
   return {
     ...events,
     // A command that the sandbox denies at once shows only in the session file.
@@ -90,7 +92,7 @@ export async function readTurn(task: Task, run: StepRun, stem: string, exitCode:
     reply: readReply(stem + RUN_FILES.lastMessage),
     summary: readEdge(stem + RUN_FILES.lastMessage, "start", 1000),
     closing: joined && (exitCode === 0 ? joined.closing : ""),
-    sent: finalMessages && joinMessages(exitCode === 0 ? finalMessages.slice(0, -1) : finalMessages, task.spec).news,
+    sent: sentMessages && joinMessages(sentMessages, task.spec).news,
     directive,
     endedAt: statSync(stem + RUN_FILES.events, { throwIfNoEntry: false })?.mtimeMs ?? Date.now(),
   };

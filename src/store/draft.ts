@@ -177,7 +177,8 @@ export class Draft {
       this.#spend(task, { saved: 1 });
     } else if (record) {
       const { cause, summary, sentFinding } = outcome;
-      this.emit({ type: "run.finished", record, cause, retried, summary, sentFinding }, task);
+      const blocksTask = (task.status.phase === "blocked" && before.status.phase !== "blocked") || undefined;
+      this.emit({ type: "run.finished", record, cause, retried, blocksTask, summary, sentFinding }, task);
       const spending = {
         runs: Number(!isGivenBack),
         tokens: billable(record.tokens),

@@ -24,7 +24,11 @@ export type EventDetail =
   /** `byItsRun`: the run's own event says as much. */
   | { type: "task.ended"; status: EndedPhase; reason: string; byItsRun: boolean }
   | { type: "run.started"; runId: string }
-  | ({ type: "run.finished"; record: RunRecord; retried: boolean } & Pick<Outcome, "cause" | "summary" | "sentFinding">)
+  /** `blocksTask`: an event of the same commit says that the task is blocked. */
+  | ({ type: "run.finished"; record: RunRecord; retried: boolean; blocksTask?: boolean } & Pick<
+      Outcome,
+      "cause" | "summary" | "sentFinding"
+    >)
   | { type: "hold.started"; hold: Hold };
 
 /** A change, stored with its commit. `number` counts the root's events from 1. */

@@ -57,7 +57,7 @@ describe("the inbox after a night", { concurrency: true }, () => {
     const { quietRuns, tokens, ...lists } = await scratch.json("inbox");
     assert.deepEqual([quietRuns, tokens, Object.keys(lists)], [1, 420, ["needsYou", "ready", "failed", "findings"]]);
     for (const [row] of Object.values<Record<string, string>[]>(lists)) {
-      assert.deepEqual(Object.keys(row!), ["taskId", "runId", "at", "text", "count", "title", "warnings"]);
+      assert.deepEqual(Object.keys(row!), ["taskId", "runId", "at", "text", "count", "title", "remarks", "warnings"]);
       assert.equal(row!.runId, ids[row!.taskId!]);
     }
     assert.equal(lists.findings[0].count, 3);

@@ -52,12 +52,15 @@ describe("the reply of a bundled model", { concurrency: 2 }, () => {
     assert.match(user.heard()[0]!.text, /^a failed[^]*ran out of room[^]*The database is down/);
   });
 
-  it("shows both a finding and the question after it, which blocks a loop at once", async (t) => {
+  it("blocks a loop at once with a question, and shows the findings before and after it", async (t) => {
     const user = await RealUser.create(t, { onPlan: true });
-    await user.addDue("a", `${sends("The database is down")}\n${asks("Which one?")}\n@model reply I will wait.`);
+    await user.addDue("a", `${sends("The database is down")}\n${asks("Which one?")}\n@model reply A disk is full.`);
     await user.run("run-due");
-    assert.match(await user.ok("inbox"), /NEEDS YOU\n.*Which one\?.*1 finding: The database is down\)/);
-    assert.match(JSON.stringify(user.heard()), /The database is down.*a is blocked.*Which one/);
+    const [{ text, remarks }] = (await user.json("inbox")).needsYou;
+    assert.match(text, /^Which one\?/);
+    assert.deepEqual(remarks, ["1 finding: The database is down A disk is full."]);
+    assert.equal(user.heard().length, 1);
+    assert.match(user.heard()[0]!.text, /^a is blocked\n\nWhich one.*\n\nThe database is down\n\nA disk is full/);
   });
 
   it("blocks the task with a question from Codex's own tool, until that is answered", async (t) => {

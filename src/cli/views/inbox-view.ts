@@ -30,11 +30,11 @@ const PROMPT_SHOWN = 28;
 export function inboxJson({ store }: Session, { rows, totals }: InboxContents) {
   const state = store.read();
   const entries = (section: InboxSection) =>
-    rows[section].map(({ taskId, runId, at, text, count, title = null, warnings }) => {
+    rows[section].map(({ taskId, runId, at, text, count, title = null, remarks, warnings }) => {
       const isFromStatus = section === "needsYou" || section === "ready";
       const recent = isFromStatus ? newestRuns(store.root, state, 20, taskId) : [];
       const run = recent.find(({ change }) => section === "ready" && change) ?? recent[0];
-      return { taskId, runId: run?.id ?? runId, at: toIso(at), text, count, title, warnings };
+      return { taskId, runId: run?.id ?? runId, at: toIso(at), text, count, title, remarks, warnings };
     });
   const lists = Object.fromEntries(INBOX_SECTIONS.map((section) => [section, entries(section)]));
   return { ...lists, quietRuns: totals.quietRuns, tokens: totals.tokens };

@@ -67,7 +67,7 @@ export function execCheck({ plan, exec }: StepContext, command: string): Promise
 
 function judgeRed({ name, command, exitCode, output }: EndedStep, soFar: RunSoFar, isGoal: boolean): Result {
   const { task, result } = soFar;
-  if (!isGoal && didNoHarm(soFar, exitCode)) {
+  if (name === "verify" && didNoHarm(soFar, exitCode)) {
     const state = CANNOT_RUN.includes(exitCode)
       ? `cannot be run (${lastLine(output, 150)})`
       : "was red before the work";
@@ -92,7 +92,7 @@ function judgeRed({ name, command, exitCode, output }: EndedStep, soFar: RunSoFa
   return { ...result, cause: isGoal ? "still-red" : "failed", reason, feedback, directive };
 }
 
-/** Whether a red check is no fault of this run's, because it was red before and does not have to pass yet. */
+/** Whether a red `--verify` is no fault of this run's, because it was red before and does not have to pass yet. */
 function didNoHarm({ task: { spec, status }, result, logs }: RunSoFar, exitCode: number): boolean {
   // `accept` asks the base itself, which may have moved since.
   if (logs.steps.has("merge")) return false;

@@ -7,7 +7,7 @@ import { commitWork } from "../changes/git/commit-work.ts";
 import { secretWarning } from "../changes/secrets.ts";
 import { readEdge } from "../system/files.ts";
 import { describeChange, pendingAfter, someOf, withSecretWarning } from "../task/change.ts";
-import { RECHECK_STEP } from "../task/checks.ts";
+import { checksOf, RECHECK_STEP } from "../task/checks.ts";
 import type { Reason } from "../task/reasons/reason.ts";
 import { type Cause, RUN_FILES } from "../task/run.ts";
 import { describeWarning } from "../task/warnings.ts";
@@ -94,7 +94,8 @@ function mayBeKept({ task, result, logs: { steps, facts }, isAfterGap }: StepCon
   if (isAfterGap || result.exitCode !== 0 || steps.get(RECHECK_STEP)?.exitCode) return false;
   if (facts.hiddenFailure) return false;
   if (task.spec.repeat) return GOOD_CAUSES.includes(result.cause);
-  return steps.get("verify")?.exitCode === 0 || (steps.has("verify") && Boolean(facts.guardBefore));
+  const didNoHarm = (name: string) => !steps.get(name)?.exitCode || (name === "verify" && Boolean(facts.guardBefore));
+  return steps.has("verify") && checksOf(task.spec).every(({ name, isGoal }) => isGoal || didNoHarm(name));
 }
 
 /** The next run starts from the files that the check has just seen, and need not run it on them again. */

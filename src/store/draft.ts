@@ -187,7 +187,8 @@ export class Draft {
       if (run.kind !== "unstarted" && (!isGivenBack || spending.tokens > 0)) this.#spend(task, spending);
     }
     const succeeded = record?.status === "succeeded" && record.outcome !== "quiet" && outcome.cause !== "still-red";
-    this.#replace(before, task, succeeded ? (outcome.reply ?? "") : undefined);
+    // A reply that describes dropped work would mislead a follower.
+    this.#replace(before, task, succeeded && !outcome.dropped ? (outcome.reply ?? "") : undefined);
     const after = limitsAfter(limits, task, run, outcome);
     const isNewer = outcome.meter && outcome.meter.readAt >= Math.min(meter?.readAt ?? 0, Date.now());
     this.#share({ limits: after.length > 0 ? after : undefined, meter: isNewer ? outcome.meter : meter });

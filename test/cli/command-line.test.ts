@@ -67,6 +67,13 @@ describe("the command line", { concurrency: 4 }, () => {
     assert.match(commandHelp(entry, await entry.load()).join("\n"), /\nValues:\n {2}D {2}a duration[^\n]*$/);
   });
 
+  it("offers --only-new only in the help of a command that offers --on-change", async () => {
+    for (const entry of COMMANDS) {
+      const help = commandHelp(entry, await entry.load()).join("\n");
+      assert.equal(help.includes("\n  --only-new"), help.includes("\n  --on-change"), entry.name);
+    }
+  });
+
   it("names in --help only commands and flags that exist", async () => {
     const commands = await Promise.all(COMMANDS.map((entry) => entry.load()));
     const flags = [GLOBAL_FLAGS, ...commands.map((command) => command.flags)].flatMap(Object.keys);

@@ -35,7 +35,7 @@ const FLAGS = {
   ...HAND_OVER_FLAGS,
   id: { value: "ID", help: "the task's id (default: made from the prompt)" },
   ...TASK_FLAGS,
-  ...optionFlags("queue", "repeats", "thread", "parent", "schedule"),
+  ...optionFlags("queue", "repeats", "thread", "parent", "schedule", "on-change"),
 } as const satisfies Flags;
 
 export const handOver = defineCommand({

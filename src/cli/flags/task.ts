@@ -26,7 +26,7 @@ export const PROMPT_FLAGS = {
 export const ID_FLAG = { id: { value: "ID", help: "the task's id (default: generated)" } } as const satisfies Flags;
 
 export const HAND_OVER_FLAGS = {
-  follow: { alias: "-f", help: "show the work live and wait for it; Ctrl-C stops only the showing" },
+  follow: { alias: "-f", help: "show the work live and wait for it; after Ctrl-C the work goes on" },
   "dry-run": { help: "show the settings and the exact prompt, and add nothing" },
 } as const satisfies Flags;
 

@@ -29,7 +29,7 @@ export const TTL_FLAG = {
 export const ITEM_FLAGS = {
   ...RECIPE_FLAG,
   ...CWD_FLAG,
-  ...optionFlags("schedule", "thread", "repeats", "goes-on", "starts-once"),
+  ...optionFlags("schedule", "thread", "repeats", "goes-on", "starts-once", "on-change"),
   ...NOW_FLAG,
 };
 

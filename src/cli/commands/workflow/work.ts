@@ -31,7 +31,7 @@ export const work = defineCommand({
     "A worker can run beside a daemon and other workers. Each item gets a worktree, unless it has --in-place or --read-only. A task flag that you give here is the default for items that do not set it.",
   flags: {
     detach: { help: "hand the queue to the daemon, which also waits out usage limits and transient faults" },
-    ...optionFlags("schedule", "thread", "repeats", "goes-on", "starts-once", "queue", "parent"),
+    ...optionFlags("schedule", "thread", "repeats", "goes-on", "starts-once", "queue", "parent", "on-change"),
     ...RUNNER_FLAGS,
     concurrency: { value: "N", help: "how many items run at once (default 1)" },
     ...MAX_RUNS_FLAG,

@@ -16,17 +16,25 @@ export interface PlanItem extends ListItem {
 }
 
 export function readPlanItems(markdown: string): PlanItem[] {
-  const counts = new Map<string, number>();
-  return readListItems(markdown.replace(/^\uFEFF/, "")).map((item) => {
-    const words = oneLine(
-      firstLine(item.text)
-        .replace(/^~~(.*)~~$/, "$1")
-        .normalize(),
-      KEY_LIMIT,
-    );
-    const count = counts.set(words, (counts.get(words) ?? 0) + 1).get(words);
-    return { ...item, key: `${count} ${words}` };
+  const items = readListItems(markdown.replace(/^\uFEFF/, ""));
+  const titles = items.map(({ text }) => keyWords(firstLine(text).replace(/^~~(.*)~~$/, "$1")));
+  const twins = new Map<string, number>();
+  for (const title of titles) addOne(twins, title);
+  const seen = new Map<string, number>();
+  return items.map((item, index) => {
+    const title = titles[index]!;
+    // Plans repeat a line such as "Write tests" in each section. Its place among its twins changes when a section goes.
+    const name = twins.get(title)! > 1 ? `${keyWords(item.heading ?? "")}: ${title}` : title;
+    return { ...item, key: `${addOne(seen, name)} ${name}` };
   });
+}
+
+function keyWords(text: string): string {
+  return oneLine(text.normalize(), KEY_LIMIT);
+}
+
+function addOne(counts: Map<string, number>, name: string): number {
+  return counts.set(name, (counts.get(name) ?? 0) + 1).get(name)!;
 }
 
 export function titleOfItem({ text }: Pick<ListItem, "text">): string {

@@ -87,3 +87,13 @@ test("what a run is told of earlier ones is bounded, and favours those that were
   assert.equal(journal.filter(({ why }) => why).length, 11);
   assert.match(journal.at(-1)!.subject, /^100 /);
 });
+
+test("an item is not taken for its finished twin under another heading, once the user has removed that", () => {
+  const [first, second, third] = ["A", "B", "C"].map((heading) => `## ${heading}\n- [ ] Write tests\n`);
+  const { key: done } = readPlanItems(first + second + third)[0]!;
+  for (const plan of [second + third, second])
+    assert.deepEqual(
+      readPlanItems(plan).filter(({ key }) => key === done),
+      [],
+    );
+});

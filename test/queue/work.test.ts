@@ -57,12 +57,14 @@ describe("workflow work", { concurrency: 4 }, () => {
 
   it("tells each retry of the last failure, and exits 1 when the attempts are used up", async (t) => {
     const queue = new Queue(t);
-    await queue.enqueue("a", '!test -e tried || { touch tried; fail "the model fell over"; }', "--max-attempts", "4");
+    // Each attempt adds to the change, since one that adds nothing to a red change would be the last.
+    const prompt = '!echo >>work; test -e tried || { touch tried; fail "the model fell over"; }';
+    await queue.enqueue("a", prompt, "--max-attempts", "4");
     await queue.claim("ann");
     await queue.workflow("fail", "--task", "a", "--error", "ann gave up");
     const { code, status, failed, runs } = await queue.drain("--verify", "echo $((40 + 2)) tests failed; exit 3");
     assert.deepEqual([code, status, failed, runs], [1, "failed", ["a"], 3]);
-    const told = queue.calls().map(({ prompt }) => /```\n(.*)\n```/.exec(prompt)?.[1]);
+    const told = queue.calls().map((call) => /```\n(.*)\n```/.exec(call.prompt)?.[1]);
     assert.deepEqual(told, ["ann gave up", "the model fell over", "42 tests failed"]);
     assert.equal((await queue.item("a")).lastError, "the --verify check exited with status 3");
   });

@@ -16,6 +16,7 @@ import { hasWorktree } from "../task/workspace.ts";
 import { Branch } from "./git/branch.ts";
 import { measurePending, rescue } from "./git/commit-work.ts";
 import { hasReached, mergeOnto, type Span } from "./git/commits.ts";
+import { Git } from "./git/git.ts";
 import { BaseGone, findPlace, type PlaceRequest } from "./git/place.ts";
 import { cleanUp } from "./git/prepare.ts";
 import { readRecord } from "./git/record.ts";
@@ -44,7 +45,7 @@ export async function branchOf(context: Reviewing, task: Task, standIn?: string)
       findPlace(request, "HEAD"),
     );
   });
-  return new Branch(place, request.env);
+  return new Branch(place, new Git(place.repository.top, request.env));
 }
 
 export function whyBusy({ id, status: { run, reviewer } }: Task): string | undefined {

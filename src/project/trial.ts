@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { tolerating } from "../base/errors.ts";
 import type { FailedCheck } from "../changes/accept-check.ts";
 import { Branch } from "../changes/git/branch.ts";
+import { Git } from "../changes/git/git.ts";
 import { cleanUp } from "../changes/git/prepare.ts";
 import { planWorktree } from "../changes/git/worktree.ts";
 import { checkMerged } from "../run/check-merged.ts";
@@ -28,11 +29,12 @@ export async function tryCommands(planned: Task, setting: CodexSetting): Promise
   const env = hostEnvironmentOf(task, setting);
   try {
     const worktree = await planWorktree({ task, root: folder, parent: folder, env });
+    const git = new Git(worktree.repository.top, env);
     try {
-      const merged = { tree: await new Branch(worktree, env).git.treeOf(worktree.base), tip: worktree.base };
+      const merged = { tree: await git.treeOf(worktree.base), tip: worktree.base };
       return await checkMerged({ task, worktree, merged, announce: () => {} }, setting);
     } finally {
-      await cleanUp(new Branch(worktree, env));
+      await cleanUp(new Branch(worktree, git));
     }
   } finally {
     removeTrial(root, task.id);

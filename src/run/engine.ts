@@ -1,6 +1,7 @@
 // The one engine that performs steps, for a run and for `accept`. The verdict's own reading tells it what comes next.
 import { errorMessage, unexpectedStack } from "../base/errors.ts";
 import { valuesOf } from "../base/secret-values.ts";
+import { Git } from "../changes/git/git.ts";
 import { causeOfError } from "../codex/failures.ts";
 import { knownSecrets } from "../sandbox/secrets.ts";
 import { Store } from "../store/store.ts";
@@ -29,13 +30,16 @@ export async function performSteps({ plan, run }: PlannedRun, setting: EngineSet
   const secrets = knownSecrets(task, new Store(plan.root));
   const quiet = new Quiet({ plan, run }, setting.signal);
   let logs: RunLogs = { steps: new Map(), facts: {}, turn: NO_TURN };
+  let git = gitFor(plan, setting);
   for (;;) {
     const { next, ...soFar } = readSoFar(task, run, logs);
     if (next) await quiet.giveWay();
     if (!next || setting.signal.aborted) return logs;
-    const exitCode = await performStep(next.name, plan, soFar, { ...setting, secrets, quiet });
+    const exitCode = await performStep(next.name, plan, soFar, { ...setting, git, secrets, quiet });
     if (setting.signal.aborted) return logs;
     recordExit(stem, next.name, exitCode);
+    // Git's config is read again after a step that may have taken long enough for it to change.
+    if (next.name === "codex" || next.command !== undefined) git = gitFor(plan, setting);
     const turn = next.name === "codex" ? await readTurn(task, run, stem, exitCode) : logs.turn;
     logs = { steps: readSteps(stem), facts: readFacts(stem), turn };
   }
@@ -61,14 +65,25 @@ async function performMissingSteps({ plan, run }: PlannedRun, env: NodeJS.Proces
   const quiet = new Quiet({ plan, run }, signal);
   for (const { name } of run.steps)
     if (kindOfStep(name).alsoAfterStop && !logs.steps.has(name))
-      await performStep(name, plan, soFar, { env, signal, secrets, quiet, isAfterGap: next?.name !== name });
+      await performStep(name, plan, soFar, {
+        env,
+        signal,
+        git: gitFor(plan, { env, signal }),
+        secrets,
+        quiet,
+        isAfterGap: next?.name !== name,
+      });
+}
+
+function gitFor({ worktree, directory }: RunPlan, { env, signal }: EngineSetting): Git {
+  return new Git(worktree?.repository.top ?? directory, env, signal);
 }
 
 async function performStep(
   name: string,
   plan: RunPlan,
   soFar: RunSoFar,
-  setting: Pick<StepContext, "env" | "signal" | "secrets" | "quiet" | "isAfterGap">,
+  setting: Pick<StepContext, "env" | "git" | "signal" | "secrets" | "quiet" | "isAfterGap">,
 ): Promise<number> {
   const { env, signal, secrets } = setting;
   const output = new OutputTail(plan.stem + outputSuffix(name), valuesOf(secrets));

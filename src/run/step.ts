@@ -1,5 +1,6 @@
 // What an entry of the table of steps is made of.
 import type { Secret } from "../base/secret-values.ts";
+import type { Git } from "../changes/git/git.ts";
 import { type Result, STATUS_OF, type Step } from "../task/run.ts";
 import type { Task } from "../task/task.ts";
 import type { RunLogs, StepLog } from "./logs.ts";
@@ -19,6 +20,8 @@ export interface StepContext extends RunSoFar {
   plan: RunPlan;
   /** The environment for Git and other programs of ours. Its PATH has nothing that Codex can write. */
   env: NodeJS.ProcessEnv;
+  /** Git at the top of the user's repository, for a run that has a worktree. */
+  git: Git;
   signal: AbortSignal;
   secrets: readonly Secret[];
   quiet: Quiet;

@@ -24,8 +24,8 @@ const MOST_CONFLICTS_NAMED = 100;
 
 const short = (commit: string) => commit.slice(0, 7);
 
-export function branchIn({ plan, env, signal }: StepContext): Branch {
-  return new Branch(plan.worktree!, env, signal);
+export function branchIn({ plan, git }: StepContext): Branch {
+  return new Branch(plan.worktree!, git);
 }
 
 export const WORKTREE: StepKind = {
@@ -61,8 +61,8 @@ export const CATCH_UP: StepKind = {
     const branch = branchIn(context);
     const trial = { isOnTrial: keepsOrDrops(task), keepsAttempt: continuesThread(task) };
     const { span, conflicts } = await catchUp(branch, plan.worktree!, trial);
-    await showToOwnGit(branch);
-    const pending = pendingAfter(task.status.change?.pending, await measurePending(branch, span), run.startedAt);
+    const [found] = await Promise.all([measurePending(branch, span), showToOwnGit(branch)]);
+    const pending = pendingAfter(task.status.change?.pending, found, run.startedAt);
     recordFacts(plan.stem, { pending, tips: { before: span.tip, after: span.tip } });
     const base = `${plan.worktree!.baseName} (${short(plan.worktree!.base)})`;
     say(pending ? `laid the pending change on ${base}` : `starts afresh at ${base}`);
@@ -90,10 +90,10 @@ export async function apartFromChange(context: StepContext, when: "before" | "af
 }
 
 /** Follows `--then`, which may have pushed the change into its base. */
-export async function notePush({ plan, task, env, say }: StepContext): Promise<void> {
+export async function notePush({ plan, task, env, git, say }: StepContext): Promise<void> {
   try {
     const { base } = await findPlace(placeRequest(task, plan.root, env));
-    if (await noteIfPushed(new Branch({ ...plan.worktree!, base }, env))) recordFacts(plan.stem, { pending: null });
+    if (await noteIfPushed(new Branch({ ...plan.worktree!, base }, git))) recordFacts(plan.stem, { pending: null });
   } catch (error) {
     say(`could not tell whether the change has reached its base: ${errorMessage(error)}`);
   }

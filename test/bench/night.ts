@@ -1,4 +1,4 @@
-// Work that goes run after run, on the real Codex binary with a scripted model, beside gnhf and a shell loop.
+// Work that goes run after run, on the real Codex as npm installs it, with a scripted model, beside gnhf and a shell loop.
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
 import { join } from "node:path";
@@ -52,30 +52,34 @@ const gnhfAt =
 
 /** Gives the seconds that the work took, what reached HEAD, and the bytes that each piece of work was given to read. */
 function play(tool: Tool, work: Work, count: number) {
-  return asUser(async (user) => {
-    await user.commitFiles({ "check.sh": "! grep -r BUG src\n", "src/parser": "fine\n" });
-    trust(user);
-    const bytes: number[] = [];
-    user.model.scriptFor = (prompt) => {
-      // A try after a red check claims success again.
-      if (!prompt.includes(PROMPT)) return "@model reply It all works.";
-      const isFirstRequest = user.model.requests.at(-1)!.body.input.at(-1)!.role === "user";
-      if (isFirstRequest) bytes.push(Buffer.byteLength(prompt) + notesSize(user, prompt));
-      const number = String(bytes.length).padStart(3, "0");
-      const summary = `Improve part ${number} of the parser`;
-      const reply = prompt.includes("key_learnings")
-        ? JSON.stringify({ success: true, summary, key_changes_made: [summary], key_learnings: [] })
-        : `${summary}${bytes.length === count ? "\\nLOOP: done" : ""}`;
-      return `@model run ${work(number)}\n@model reply ${reply}`;
-    };
-    const start = performance.now();
-    await tool(user, count);
-    const seconds = (performance.now() - start) / 1000;
-    const commits = (await user.shell("git log --format=%x00%B --name-only")).split("\0");
-    const adding = (name: string) => commits.filter((commit) => commit.includes(`\nsrc/${name}-`));
-    const unflagged = (name: string) => adding(name).filter((commit) => !commit.includes("Codex-Loop-Warning:")).length;
-    return { seconds, bytes, good: unflagged("good"), bad: adding("bad").length, unflagged: unflagged("bad") };
-  });
+  return asUser(
+    async (user) => {
+      await user.commitFiles({ "check.sh": "! grep -r BUG src\n", "src/parser": "fine\n" });
+      trust(user);
+      const bytes: number[] = [];
+      user.model.scriptFor = (prompt) => {
+        // A try after a red check claims success again.
+        if (!prompt.includes(PROMPT)) return "@model reply It all works.";
+        const isFirstRequest = user.model.requests.at(-1)!.body.input.at(-1)!.role === "user";
+        if (isFirstRequest) bytes.push(Buffer.byteLength(prompt) + notesSize(user, prompt));
+        const number = String(bytes.length).padStart(3, "0");
+        const summary = `Improve part ${number} of the parser`;
+        const reply = prompt.includes("key_learnings")
+          ? JSON.stringify({ success: true, summary, key_changes_made: [summary], key_learnings: [] })
+          : `${summary}${bytes.length === count ? "\\nLOOP: done" : ""}`;
+        return `@model run ${work(number)}\n@model reply ${reply}`;
+      };
+      const start = performance.now();
+      await tool(user, count);
+      const seconds = (performance.now() - start) / 1000;
+      const commits = (await user.shell("git log --format=%x00%B --name-only")).split("\0");
+      const adding = (name: string) => commits.filter((commit) => commit.includes(`\nsrc/${name}-`));
+      const unflagged = (name: string) =>
+        adding(name).filter((commit) => !commit.includes("Codex-Loop-Warning:")).length;
+      return { seconds, bytes, good: unflagged("good"), bad: adding("bad").length, unflagged: unflagged("bad") };
+    },
+    { asInstalled: true },
+  );
 }
 
 /** gnhf tells the model to read a file of notes first. */

@@ -21,8 +21,8 @@ export interface CountedFigure extends Figure, Count {
 
 export type CountedSection = (peer: string | undefined) => Promise<CountedFigure[]>;
 
-export function asUser<T>(use: (user: RealUser) => Promise<T>): Promise<T> {
-  return withOwner(async (owner) => use(await RealUser.create(owner, { trusted: false })));
+export function asUser<T>(use: (user: RealUser) => Promise<T>, { asInstalled = false } = {}): Promise<T> {
+  return withOwner(async (owner) => use(await RealUser.create(owner, { trusted: false, asInstalled })));
 }
 
 /** Gives this program's result and then the release's, which needs a clone with its history. */

@@ -5,7 +5,7 @@ import { errorMessage, Refusal, tolerating } from "../../base/errors.ts";
 import { makeDirectory, readTextIfPresent, replaceDurably } from "../../system/files.ts";
 import { type Worktree } from "../../task/change.ts";
 import { commitMessage } from "../../task/commit-message.ts";
-import { Git, type Repository } from "./git.ts";
+import type { Git, Repository } from "./git.ts";
 import { type Committer, makeCommit, type Merge, mergeOnto, type NewCommit, type Span } from "./commits.ts";
 import { withEveryConflictMarked } from "./conflicts.ts";
 import type { Replayed } from "./replay.ts";
@@ -38,9 +38,10 @@ export class Branch {
   /** What the user should hear of. */
   readonly notes: string[] = [];
 
-  constructor(place: Place, env: NodeJS.ProcessEnv, signal?: AbortSignal) {
+  /** `git` is at the top of the user's repository. */
+  constructor(place: Place, git: Git) {
     this.place = place;
-    this.git = new Git(place.repository.top, env, signal);
+    this.git = git;
     this.ref = `refs/heads/${place.branch}`;
     this.#stem = recordStem(place.root, place);
     this.record = readRecord(place.root, place);

@@ -48,15 +48,19 @@ export async function commitWork(branch: Branch, work: Work): Promise<Committed>
   let span = await branch.span();
   if (span === undefined) return { change: null, pending: null, notes: [], unresolved: [] };
   await takeOverLinked(branch);
+  let hasCommitted = false;
   if (branch.record?.worktree === "open" && (await hasIndex(branch.git, branch.place, branch.record))) {
     const hadConflicts = Boolean(branch.record.conflicts?.length);
     span = await commitFiles(branch, enter(branch), span, work);
     if (hadConflicts) span = await withoutDropped(branch, span);
-    if (branch.record.location) await showToOwnGit(branch);
+    hasCommitted = branch.record.location !== undefined;
   }
   const { startTree, merging, leftOut, conflicts = [] } = branch.record ?? {};
-  const own = startTree === undefined || merging ? [] : await changedFiles(branch.git, startTree, span.tip);
-  const pending = await measurePending(branch, span);
+  const [own, pending] = await Promise.all([
+    startTree === undefined || merging ? [] : changedFiles(branch.git, startTree, span.tip),
+    measurePending(branch, span),
+    hasCommitted && showToOwnGit(branch),
+  ]);
   const waiting = waitingFolder(branch.place.path).cwd;
   const notes = [...notesOn(own, listLeftOut(leftOut)), ...(existsSync(waiting) ? [`kept in ${waiting}`] : [])];
   return { change: sizeOf(own, span.tip), pending, notes: [...notes, ...branch.notes], unresolved: conflicts };

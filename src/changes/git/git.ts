@@ -50,6 +50,7 @@ export class Git {
   readonly #env: NodeJS.ProcessEnv;
   readonly #signal: AbortSignal | undefined;
   #config: Promise<Map<string, string>> | undefined;
+  #sameRepository: Git | undefined;
 
   /** `location` holds Git's own variables, such as GIT_DIR. */
   constructor(cwd: string, env: NodeJS.ProcessEnv, signal?: AbortSignal, location?: NodeJS.ProcessEnv) {
@@ -62,6 +63,13 @@ export class Git {
   /** For a tree that Codex has written, whose own `.git` is never followed. */
   inTree(workTree: string, gitDirectory: string, more?: NodeJS.ProcessEnv): Git {
     return new Git(workTree, this.#env, this.#signal, { GIT_DIR: gitDirectory, GIT_WORK_TREE: workTree, ...more });
+  }
+
+  /** As `inTree`, where `gitDirectory` is this repository's own, so that its config need not be read again. */
+  inOtherTree(workTree: string, gitDirectory: string, more?: NodeJS.ProcessEnv): Git {
+    const other = this.inTree(workTree, gitDirectory, more);
+    other.#sameRepository = this;
+    return other;
   }
 
   /** The output, without its last line break, of a command that touches only objects and refs. */
@@ -112,6 +120,7 @@ export class Git {
 
   /** The settings that name programs or the user. */
   config(): Promise<Map<string, string>> {
+    if (this.#sameRepository) return this.#sameRepository.config();
     return (this.#config ??= this.text(["config", "-z", "--get-regexp", KEYS_READ], { allow: [1] }).then(
       (text) => new Map([...text.matchAll(/([^\0\n]+)\n?([^\0]*)\0/g)].map(([, key, value]) => [key!, value!])),
     ));

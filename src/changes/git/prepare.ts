@@ -43,12 +43,13 @@ export async function fill(branch: Branch, plan: WorktreePlan, tree: string): Pr
   const followsSetup = isNew && plan.setup !== undefined;
   if (!followsSetup && plan.setup && branch.record?.setup !== setupKey(plan))
     throw new Refusal("its worktree has not been set up");
+  const hasTree = branch.record?.worktree === "committed" && branch.record.tree === tree;
   branch.write({ worktree: "unusable" });
   if (followsSetup) {
     adoptOwnIndex(branch);
     await watchEveryFile(files);
   }
-  await checkOut(files, tree);
+  if (!hasTree) await checkOut(files, tree);
   await checkOutChangedFiles(files, plan, tree);
   prepareDirectory(plan);
   if (!isNew) return;

@@ -72,7 +72,7 @@ export function enter({ git, place }: Branch): Git {
   if (!isDirectory(place.path)) throw new Refusal(`the worktree ${place.path} is gone`);
   // Only one process works on a task at a time, so this lock is one that a killed Git left.
   rmSync(`${indexOf(place)}.lock`, { force: true });
-  return git.inTree(place.path, place.repository.gitDirectory, { GIT_INDEX_FILE: indexOf(place) });
+  return git.inOtherTree(place.path, place.repository.gitDirectory, { GIT_INDEX_FILE: indexOf(place) });
 }
 
 /** Brings the worktree's own Git up to the task's branch and its files. */

@@ -17036,7 +17036,8 @@ async function judgeWork(context, branch) {
     recordFacts(plan.stem, { measured: { standing, comparison: { ...comparison, tree: prepared.tree } } });
     const { isGain, before, after, samples } = comparison;
     if (!isGain) return { cause: "no-gain", reason: { code: "no-gain", before, after, samples } };
-    return void say(`a gain: ${describeMove(before, after)}`);
+    say(`a gain: ${describeMove(before, after)}`);
+    return void 0;
   } catch (error) {
     if (!(error instanceof MeasurementFailed)) throw error;
     const isOnKeptFiles = error.side === "kept" && !hasConflicts(branch);

@@ -106,7 +106,8 @@ describe("Codex's settings in a copy", { concurrency: 2 }, () => {
   it("keep a check from running under them", async (t) => {
     const user = new Queue(t);
     const check = "test ! -e .codex/hooks.json || touch $HOME/checked";
-    await user.addDue("a", "!mkdir .codex; echo {} >.codex/hooks.json", "--worktree", "--verify", check);
+    const prompt = "!mkdir .codex; echo {} >.codex/hooks.json";
+    await user.ok("add", "--id", "a", "--at", "now", "--prompt", prompt, "--worktree", "--verify", check);
     await user.run("run-due");
     await user.refused(1, /would obey \.codex\/hooks\.json/, "accept", "a");
     assert.equal(readdirSync(user.home).includes("checked"), false);

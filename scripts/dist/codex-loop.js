@@ -696,7 +696,7 @@ return { isBefore };
 
 parts.set("src/changes/accept-all.ts", function () {
 const { checkMerged } = loadPart("src/run/check-merged.ts");
-const { afterAccept, moveCheckout, putBack, requireNothingInTheWay, requireNothingUnfinished, settleEarlierLanding, touchedPaths, uncommitted } = loadPart("src/task/review.ts");
+const { moveCheckout, putBack, requireNothingInTheWay, requireNothingUnfinished, settleEarlierLanding, touchedPaths, uncommitted } = loadPart("src/changes/git/checkout.ts");
 const { HOOK_EDITS, changedSinceShown, joinCommitMessages, messagesOf, shownRange, stagesToLand } = loadPart("src/changes/git/shown.ts");
 const { chosenIds, eachChange, noneWaitsHere, waitingHere } = loadPart("src/cli/review/programs.ts");
 const { STOP_SIGNALS } = loadPart("src/system/signals.ts");
@@ -706,7 +706,7 @@ const { knownSecrets } = loadPart("src/base/secret-values.ts");
 const { defineCommand } = loadPart("src/cli/command.ts");
 const { isTerminal, print, write } = loadPart("src/cli/terminal.ts");
 const { withoutFailure } = loadPart("src/task/inbox.ts");
-const { branchOf, changedFiles, commitStages, emptyInBackground, exclusively, forget, makeCommit, mergeOnto, nothingPending, placeRequest, planWorktree, refresh, removeWorktree, rescue, sizeOf, withMarkers } = loadPart("src/changes/git/ticks.ts");
+const { afterAccept, branchOf, changedFiles, commitStages, emptyInBackground, exclusively, finishKilledDiscard, forget, makeCommit, mergeOnto, nothingPending, placeRequest, planWorktree, refresh, removeWorktree, rescue, sizeOf, withMarkers } = loadPart("src/changes/git/ticks.ts");
 const { resolveBase } = loadPart("src/changes/git/place.ts");
 const { holdsLeftOut, pathList, pathsIn, readable, statsOf } = loadPart("src/changes/git/tree-files.ts");
 const { readRecord, recordStem } = loadPart("src/changes/git/record.ts");
@@ -1240,7 +1240,7 @@ async function landChange(context, task, branch) {
   ]);
   const span = await branch.span();
   if (span === void 0 || span.tip === span.base) {
-    if (!task.status.change?.pending) throw nothingPending(task);
+    if (!task.status.change?.pending || await finishKilledDiscard(context, task, branch)) throw nothingPending(task);
     const name2 = context.branch ?? branch.place.baseName;
     return {
       change: null,
@@ -1407,12 +1407,12 @@ return { accept, acceptChanges };
 
 parts.set("src/changes/discard.ts", function () {
 const { evenOnFullDisk } = loadPart("src/cli/full-disk.ts");
-const { afterDiscard, settleEarlierLanding } = loadPart("src/task/review.ts");
+const { settleEarlierLanding } = loadPart("src/changes/git/checkout.ts");
 const { chosenIds, eachChange } = loadPart("src/cli/review/programs.ts");
 const { defineCommand } = loadPart("src/cli/command.ts");
 const { warn, write } = loadPart("src/cli/terminal.ts");
 const { spendReserve } = loadPart("src/store/reserve.ts");
-const { MissingCommits, branchOf, exclusively, forget, nothingPending, rescue, withoutChange } = loadPart("src/changes/git/ticks.ts");
+const { MissingCommits, afterDiscard, branchOf, exclusively, forget, nothingPending, rescue, withoutChange } = loadPart("src/changes/git/ticks.ts");
 const { recordStem } = loadPart("src/changes/git/record.ts");
 const { isInRepository } = loadPart("src/system/paths.ts");
 const { printable } = loadPart("src/base/text.ts");
@@ -1490,6 +1490,147 @@ function discardChanges(session, ids, reason) {
 }
 
 return { discard, discardChanges };
+});
+
+parts.set("src/changes/git/checkout.ts", function () {
+const { pathBytes, pathList, pathsIn, readable, statsOf } = loadPart("src/changes/git/tree-files.ts");
+const { someOf } = loadPart("src/task/id.ts");
+const { elapsed, identify, isRunning, pidOf, sleep } = loadPart("src/system/time.ts");
+const { SECOND } = loadPart("src/schedule/duration.ts");
+const { shellWord } = loadPart("src/base/text.ts");
+const { Refusal, tolerating } = loadPart("src/base/errors.ts");
+
+// src/changes/git/checkout.ts
+var { existsSync, readdirSync } = process.getBuiltinModule("node:fs");
+var { join } = process.getBuiltinModule("node:path");
+var UNFINISHED = {
+  "rebase-apply/applying": "git am",
+  "rebase-apply": "git rebase",
+  "rebase-merge": "git rebase",
+  MERGE_HEAD: "git merge",
+  CHERRY_PICK_HEAD: "git cherry-pick",
+  REVERT_HEAD: "git revert",
+  sequencer: "git cherry-pick or git revert"
+};
+var MOST_NAMED = 200;
+function requireNothingUnfinished({ gitDirectory }) {
+  const command = Object.entries(UNFINISHED).find(([file]) => existsSync(join(gitDirectory, file)))?.[1];
+  if (command) throw new Refusal(`a ${command} is in progress. Finish or abort it, then accept again.`);
+}
+async function touchedPaths(git, from, to) {
+  const output = await git.withFilters(["diff-tree", "-r", "-z", "--no-renames", from, to]);
+  return [...output.toString("latin1").matchAll(/:(\d+) (\d+) \w+ (\w+) (\w)\0([^\0]*)\0/g)].map(
+    ([, oldMode, newMode, object = "", letter, path = ""]) => ({
+      path,
+      action: letter === "A" ? "adds" : letter === "D" ? "deletes" : "edits",
+      object,
+      isSubmodule: oldMode === "160000" || newMode === "160000"
+    })
+  );
+}
+async function uncommitted(git, untracked = "no", only = []) {
+  const flags = ["--porcelain", "-z", `--untracked-files=${untracked}`, "--no-renames", "--ignore-submodules=all"];
+  const output = await git.withFilters([
+    "--no-optional-locks",
+    "--literal-pathspecs",
+    "status",
+    ...flags,
+    "--",
+    ...only
+  ]);
+  return new Map(pathsIn(output).map((line) => [line.slice(3), line.slice(0, 2)]));
+}
+async function requireNothingInTheWay(git, touched) {
+  const canBeNamed = touched.length <= MOST_NAMED && touched.every(({ path }) => /^[ -~]+$/.test(path));
+  const states = await uncommitted(git, "no", canBeNamed ? touched.map(({ path }) => path) : []);
+  const deleted = new Set(touched.flatMap(({ path, action }) => action === "deletes" ? path : []));
+  const inTheWay = touched.flatMap(({ path, action, isSubmodule }) => {
+    if (states.has(path)) return path;
+    return action === "adds" && !isSubmodule ? filesInPlaceOf(git, path).filter((file) => !deleted.has(file)) : [];
+  });
+  if (inTheWay.length > 0)
+    throw new Refusal(
+      `your uncommitted edits to ${someOf([...new Set(inTheWay)].map(readable))} are in the way. Commit, stash or move them, then accept again.`
+    );
+}
+function filesInPlaceOf(git, path) {
+  const stats = statsOf(git, path);
+  if (stats?.isDirectory())
+    return readdirSync(pathBytes(git, path), "latin1").flatMap((name) => filesInPlaceOf(git, `${path}/${name}`));
+  const parents = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+  return stats ? [path] : parents.filter((parent) => statsOf(git, parent)?.isDirectory() === false);
+}
+
+// src/changes/git/half-landed.ts
+var { existsSync: existsSync2, readFileSync, readlinkSync, rmdirSync, unlinkSync } = process.getBuiltinModule("node:fs");
+var { dirname, join: join2 } = process.getBuiltinModule("node:path");
+var PATIENCE_MS = 30 * SECOND;
+async function moveCheckout(branch, git, move, args) {
+  await git.withFilters(args, {
+    env: { GIT_REFLOG_ACTION: `codex-loop accept ${branch.place.taskId}` },
+    beforeStart: (pid) => branch.write({ landing: { ...move, git: identify(pid) } })
+  });
+}
+async function settleEarlierLanding(branch) {
+  const { git, record } = branch;
+  const landing = record?.landing;
+  if (!landing) return false;
+  for (const since = elapsed(); isRunning(landing.git); await sleep(20)) {
+    if (elapsed() - since > PATIENCE_MS)
+      throw new Refusal(
+        `the Git of an earlier accept (process ${pidOf(landing.git)}) is still at work. Try again later.`
+      );
+  }
+  if (await git.findCommit("HEAD") === landing.from) await putBack(branch, await writtenBy(git, landing));
+  branch.write({ landing: void 0 });
+  return true;
+}
+async function putBack({ git, place }, paths) {
+  if (paths.length === 0) return;
+  const lock = join2(place.repository.gitDirectory, "index.lock");
+  if (existsSync2(lock)) {
+    throw new Refusal(
+      `Git was cut off while it landed the change, and may have left some of its files in ${git.cwd}. If no Git is at work there, run this and try again: rm ${shellWord(lock)}`
+    );
+  }
+  for (const path of paths.filter((name) => statsOf(git, name)?.isDirectory() === false)) {
+    unlinkSync(pathBytes(git, path));
+    removeEmptyFolders(git, dirname(path));
+  }
+  const withPaths = async (list, ...args) => {
+    if (list.length > 0) await git.withFilters(["--literal-pathspecs", ...args], { input: pathList(list) });
+  };
+  const states = await uncommitted(git);
+  const staged = paths.filter((path) => /^[^ ]/.test(states.get(path) ?? ""));
+  await withPaths(staged, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul");
+  const deleted = new Set(pathsIn(await git.withFilters(["ls-files", "--deleted", "-z"])));
+  const missing = paths.filter((path) => deleted.has(path));
+  await withPaths(missing, "checkout-index", "-z", "--stdin");
+  await git.succeeds(["update-index", "-q", "--refresh"]);
+}
+function removeEmptyFolders(git, deepest) {
+  for (let folder = deepest; folder !== "." && join2(git.cwd, folder) !== process.cwd(); folder = dirname(folder))
+    tolerating(["ENOTEMPTY", "EEXIST"], () => rmdirSync(pathBytes(git, folder)));
+}
+async function writtenBy(git, { from, to }) {
+  const states = await uncommitted(git);
+  const written = [];
+  for (const file of await touchedPaths(git, from, to)) {
+    const isThere = statsOf(git, file.path)?.isDirectory() === false;
+    const hasChanged = states.has(file.path) || file.action === "adds" && isThere;
+    if (hasChanged && (!isThere || await isStartOfNewVersion(git, file))) written.push(file.path);
+  }
+  return written;
+}
+async function isStartOfNewVersion(git, { path, action, object, isSubmodule }) {
+  if (action === "deletes" || isSubmodule) return false;
+  const file = pathBytes(git, path);
+  const found = statsOf(git, path)?.isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file);
+  const whole = await git.withFilters(["cat-file", "--filters", `--path=${readable(path)}`, object]);
+  return whole.subarray(0, found.length).equals(found);
+}
+
+return { requireNothingUnfinished, touchedPaths, uncommitted, requireNothingInTheWay, moveCheckout, settleEarlierLanding, putBack };
 });
 
 parts.set("src/changes/git/differences.ts", function () {
@@ -2206,12 +2347,12 @@ const { FILE_MODES, readBlob, withFiles } = loadPart("src/changes/git/trees.ts")
 const { LARGEST_FILE_BYTES, editedSubmodules, foldersAbove, indexedBlobs, isLocalLink, leftOutInWorktree, leftOutWarnings, listLeftOut, namesIn, needingFilters, pathBytes, pathList, pathsIn, readable, restoreFromIndex, statsOf, statusLines, waitingFolder, writeTree } = loadPart("src/changes/git/tree-files.ts");
 const { readRecord, recordStem } = loadPart("src/changes/git/record.ts");
 const { isMovable, needsFilter } = loadPart("src/changes/git/why-left-out.ts");
-const { commitMessage, readPlanItems, tickItems, withItemsLanded, withWarnings } = loadPart("src/task/markdown-list.ts");
+const { commitMessage, readPlanItems, tickItems, withItemsLanded, withWarnings, withoutProgress } = loadPart("src/task/markdown-list.ts");
 const { keepsOrDrops } = loadPart("src/task/repeat.ts");
 const { randomWord } = loadPart("src/system/ids.ts");
 const { Git } = loadPart("src/changes/git/git.ts");
-const { continuesThread } = loadPart("src/task/memory.ts");
-const { amend, hasAsked, isEnded, withStatus } = loadPart("src/task/auto.ts");
+const { continuesThread, remember } = loadPart("src/task/memory.ts");
+const { amend, halt, hasAsked, isEnded, isSeries, withStatus } = loadPart("src/task/auto.ts");
 const { describeWarning, pendingAfter, someOf, stillEdited, unearnedWarning } = loadPart("src/task/id.ts");
 const { hostEnvironmentOf } = loadPart("src/sandbox/environment.ts");
 const { sharedWorktreeRoot } = loadPart("src/sandbox/places.ts");
@@ -2339,6 +2480,24 @@ function sizeOf(files, commit) {
   return { commit, files: files.length, insertions: total("insertions"), deletions: total("deletions") };
 }
 
+// src/task/review.ts
+function afterAccept(task) {
+  const landed = withItemsLanded(task, () => true);
+  const { phase, reason } = task.status;
+  const waitedForThat = phase === "blocked" && reason?.code === "green-unearned";
+  return waitedForThat || phase === "failed" && !isSeries(task) ? halt(landed, "done", { code: "accepted" }) : landed;
+}
+function afterDiscard(task, reason, now) {
+  const { phase } = task.status;
+  const ending = phase === "done" ? phase : phase === "blocked" && !isSeries(task) ? "cancelled" : void 0;
+  const ended = ending ? halt(task, ending, { code: "discarded" }) : task;
+  const told = amend(withStatus(withoutProgress(ended), { landedTip: void 0 }), {
+    unread: { discarded: reason, ...task.status.next?.repair && { feedback: void 0 } },
+    next: { cutOff: void 0, repair: void 0 }
+  });
+  return remember(told, { at: now, kind: "discarded", text: reason });
+}
+
 // src/changes/git/conflicts.ts
 var LINK_MODE = "120000";
 async function withEveryConflictMarked(git, merge) {
@@ -2461,9 +2620,12 @@ var Branch = class {
   }
   /** Keeps commits that are about to leave the branch. */
   async keepUnder(kind, tip) {
-    const ref = `refs/codex-loop/${kind}/${basename(this.place.path)}-${tip.slice(0, 7)}`;
+    const ref = this.keptRef(kind, tip);
     await this.git.updateRef(ref, tip);
     return ref;
+  }
+  keptRef(kind, tip) {
+    return `refs/codex-loop/${kind}/${basename(this.place.path)}-${tip.slice(0, 7)}`;
   }
   /** Git keeps a branch that the user has checked out somewhere. `attempt` stays on record for the task's next run. */
   async delete(attempt) {
@@ -3679,6 +3841,7 @@ async function refresh(context, task, branch) {
     branch.write({ comparedWith: place.base });
   } else if (span && span.tip !== span.base) span = await withoutDropped(branch, span);
   const found2 = await measurePending(branch, span);
+  if (!found2 && await finishKilledDiscard(context, task, branch)) return void 0;
   if (!found2 && isEnded(task)) await forget(context, task, branch);
   else
     context.store.update(
@@ -3690,6 +3853,13 @@ async function refresh(context, task, branch) {
       )
     );
   return found2 ? span : void 0;
+}
+async function finishKilledDiscard(context, task, branch) {
+  const commit = task.status.change?.pending?.commit;
+  if (!commit || !await branch.git.findCommit(branch.keptRef("discarded", commit))) return false;
+  if (await branch.git.findCommit(branch.keptRef("merged", commit))) return false;
+  await forget(context, task, branch, (current, now) => afterDiscard(current, "", now));
+  return true;
 }
 async function forget({ store }, task, branch, also = (current, _now) => withItemsLanded(current, () => true)) {
   const mayGoOn = continuesThread(task) || task.status.phase === "blocked" && hasAsked(task);
@@ -3709,7 +3879,7 @@ function nothingPending(task) {
   return new Refusal(`it has no pending change.${hint}`);
 }
 
-return { ticked, makeCommit, mergeOnto, hasReached, withMarkers, changedFiles, sizeOf, withEveryConflictMarked, MissingCommits, Branch, TESTS, MANIFESTS, notesOn, isCache, holdsPackages, isInBuildFolder, bringBack, emptyInBackground, REVIEWED_REF, lastTrustedCommit, notePushed, planWorktree, enter, showToOwnGit, removeWorktree, checkOut, layBack, stageChange, prepareForCheck, disownCheckOutput, withOtherFiles, CATCH_UP_SUBJECT, isCatchUp, holdsDropped, stagesOn, replay, commitStages, commitWork, measurePending, rescue, create, fill, cleanUp, ChangeInUse, placeRequest, branchOf, whyBusy, exclusively, refresh, forget, withoutChange, nothingPending };
+return { ticked, makeCommit, mergeOnto, hasReached, withMarkers, changedFiles, sizeOf, afterAccept, afterDiscard, withEveryConflictMarked, MissingCommits, Branch, TESTS, MANIFESTS, notesOn, isCache, holdsPackages, isInBuildFolder, bringBack, emptyInBackground, REVIEWED_REF, lastTrustedCommit, notePushed, planWorktree, enter, showToOwnGit, removeWorktree, checkOut, layBack, stageChange, prepareForCheck, disownCheckOutput, withOtherFiles, CATCH_UP_SUBJECT, isCatchUp, holdsDropped, stagesOn, replay, commitStages, commitWork, measurePending, rescue, create, fill, cleanUp, ChangeInUse, placeRequest, branchOf, whyBusy, exclusively, refresh, finishKilledDiscard, forget, withoutChange, nothingPending };
 });
 
 parts.set("src/changes/git/tree-files.ts", function () {
@@ -28987,168 +29157,6 @@ function warnIfItWaits(session, task) {
 }
 
 return { pause: pause2, resume: resume2, runNow, retry: retry2, retryNow };
-});
-
-parts.set("src/task/review.ts", function () {
-const { pathBytes, pathList, pathsIn, readable, statsOf } = loadPart("src/changes/git/tree-files.ts");
-const { withItemsLanded, withoutProgress } = loadPart("src/task/markdown-list.ts");
-const { remember } = loadPart("src/task/memory.ts");
-const { amend, halt, isSeries, withStatus } = loadPart("src/task/auto.ts");
-const { someOf } = loadPart("src/task/id.ts");
-const { elapsed, identify, isRunning, pidOf, sleep } = loadPart("src/system/time.ts");
-const { SECOND } = loadPart("src/schedule/duration.ts");
-const { shellWord } = loadPart("src/base/text.ts");
-const { Refusal, tolerating } = loadPart("src/base/errors.ts");
-
-// src/task/review.ts
-function afterAccept(task) {
-  const landed = withItemsLanded(task, () => true);
-  const { phase, reason } = task.status;
-  const waitedForThat = phase === "blocked" && reason?.code === "green-unearned";
-  return waitedForThat || phase === "failed" && !isSeries(task) ? halt(landed, "done", { code: "accepted" }) : landed;
-}
-function afterDiscard(task, reason, now) {
-  const { phase } = task.status;
-  const ending = phase === "done" ? phase : phase === "blocked" && !isSeries(task) ? "cancelled" : void 0;
-  const ended = ending ? halt(task, ending, { code: "discarded" }) : task;
-  const told = amend(withStatus(withoutProgress(ended), { landedTip: void 0 }), {
-    unread: { discarded: reason, ...task.status.next?.repair && { feedback: void 0 } },
-    next: { cutOff: void 0, repair: void 0 }
-  });
-  return remember(told, { at: now, kind: "discarded", text: reason });
-}
-
-// src/changes/git/checkout.ts
-var { existsSync, readdirSync } = process.getBuiltinModule("node:fs");
-var { join } = process.getBuiltinModule("node:path");
-var UNFINISHED = {
-  "rebase-apply/applying": "git am",
-  "rebase-apply": "git rebase",
-  "rebase-merge": "git rebase",
-  MERGE_HEAD: "git merge",
-  CHERRY_PICK_HEAD: "git cherry-pick",
-  REVERT_HEAD: "git revert",
-  sequencer: "git cherry-pick or git revert"
-};
-var MOST_NAMED = 200;
-function requireNothingUnfinished({ gitDirectory }) {
-  const command = Object.entries(UNFINISHED).find(([file]) => existsSync(join(gitDirectory, file)))?.[1];
-  if (command) throw new Refusal(`a ${command} is in progress. Finish or abort it, then accept again.`);
-}
-async function touchedPaths(git, from, to) {
-  const output = await git.withFilters(["diff-tree", "-r", "-z", "--no-renames", from, to]);
-  return [...output.toString("latin1").matchAll(/:(\d+) (\d+) \w+ (\w+) (\w)\0([^\0]*)\0/g)].map(
-    ([, oldMode, newMode, object = "", letter, path = ""]) => ({
-      path,
-      action: letter === "A" ? "adds" : letter === "D" ? "deletes" : "edits",
-      object,
-      isSubmodule: oldMode === "160000" || newMode === "160000"
-    })
-  );
-}
-async function uncommitted(git, untracked = "no", only = []) {
-  const flags = ["--porcelain", "-z", `--untracked-files=${untracked}`, "--no-renames", "--ignore-submodules=all"];
-  const output = await git.withFilters([
-    "--no-optional-locks",
-    "--literal-pathspecs",
-    "status",
-    ...flags,
-    "--",
-    ...only
-  ]);
-  return new Map(pathsIn(output).map((line) => [line.slice(3), line.slice(0, 2)]));
-}
-async function requireNothingInTheWay(git, touched) {
-  const canBeNamed = touched.length <= MOST_NAMED && touched.every(({ path }) => /^[ -~]+$/.test(path));
-  const states = await uncommitted(git, "no", canBeNamed ? touched.map(({ path }) => path) : []);
-  const deleted = new Set(touched.flatMap(({ path, action }) => action === "deletes" ? path : []));
-  const inTheWay = touched.flatMap(({ path, action, isSubmodule }) => {
-    if (states.has(path)) return path;
-    return action === "adds" && !isSubmodule ? filesInPlaceOf(git, path).filter((file) => !deleted.has(file)) : [];
-  });
-  if (inTheWay.length > 0)
-    throw new Refusal(
-      `your uncommitted edits to ${someOf([...new Set(inTheWay)].map(readable))} are in the way. Commit, stash or move them, then accept again.`
-    );
-}
-function filesInPlaceOf(git, path) {
-  const stats = statsOf(git, path);
-  if (stats?.isDirectory())
-    return readdirSync(pathBytes(git, path), "latin1").flatMap((name) => filesInPlaceOf(git, `${path}/${name}`));
-  const parents = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-  return stats ? [path] : parents.filter((parent) => statsOf(git, parent)?.isDirectory() === false);
-}
-
-// src/changes/git/half-landed.ts
-var { existsSync: existsSync2, readFileSync, readlinkSync, rmdirSync, unlinkSync } = process.getBuiltinModule("node:fs");
-var { dirname, join: join2 } = process.getBuiltinModule("node:path");
-var PATIENCE_MS = 30 * SECOND;
-async function moveCheckout(branch, git, move, args) {
-  await git.withFilters(args, {
-    env: { GIT_REFLOG_ACTION: `codex-loop accept ${branch.place.taskId}` },
-    beforeStart: (pid) => branch.write({ landing: { ...move, git: identify(pid) } })
-  });
-}
-async function settleEarlierLanding(branch) {
-  const { git, record } = branch;
-  const landing = record?.landing;
-  if (!landing) return false;
-  for (const since = elapsed(); isRunning(landing.git); await sleep(20)) {
-    if (elapsed() - since > PATIENCE_MS)
-      throw new Refusal(
-        `the Git of an earlier accept (process ${pidOf(landing.git)}) is still at work. Try again later.`
-      );
-  }
-  if (await git.findCommit("HEAD") === landing.from) await putBack(branch, await writtenBy(git, landing));
-  branch.write({ landing: void 0 });
-  return true;
-}
-async function putBack({ git, place }, paths) {
-  if (paths.length === 0) return;
-  const lock = join2(place.repository.gitDirectory, "index.lock");
-  if (existsSync2(lock)) {
-    throw new Refusal(
-      `Git was cut off while it landed the change, and may have left some of its files in ${git.cwd}. If no Git is at work there, run this and try again: rm ${shellWord(lock)}`
-    );
-  }
-  for (const path of paths.filter((name) => statsOf(git, name)?.isDirectory() === false)) {
-    unlinkSync(pathBytes(git, path));
-    removeEmptyFolders(git, dirname(path));
-  }
-  const withPaths = async (list, ...args) => {
-    if (list.length > 0) await git.withFilters(["--literal-pathspecs", ...args], { input: pathList(list) });
-  };
-  const states = await uncommitted(git);
-  const staged = paths.filter((path) => /^[^ ]/.test(states.get(path) ?? ""));
-  await withPaths(staged, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul");
-  const deleted = new Set(pathsIn(await git.withFilters(["ls-files", "--deleted", "-z"])));
-  const missing = paths.filter((path) => deleted.has(path));
-  await withPaths(missing, "checkout-index", "-z", "--stdin");
-  await git.succeeds(["update-index", "-q", "--refresh"]);
-}
-function removeEmptyFolders(git, deepest) {
-  for (let folder = deepest; folder !== "." && join2(git.cwd, folder) !== process.cwd(); folder = dirname(folder))
-    tolerating(["ENOTEMPTY", "EEXIST"], () => rmdirSync(pathBytes(git, folder)));
-}
-async function writtenBy(git, { from, to }) {
-  const states = await uncommitted(git);
-  const written = [];
-  for (const file of await touchedPaths(git, from, to)) {
-    const isThere = statsOf(git, file.path)?.isDirectory() === false;
-    const hasChanged = states.has(file.path) || file.action === "adds" && isThere;
-    if (hasChanged && (!isThere || await isStartOfNewVersion(git, file))) written.push(file.path);
-  }
-  return written;
-}
-async function isStartOfNewVersion(git, { path, action, object, isSubmodule }) {
-  if (action === "deletes" || isSubmodule) return false;
-  const file = pathBytes(git, path);
-  const found = statsOf(git, path)?.isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file);
-  const whole = await git.withFilters(["cat-file", "--filters", `--path=${readable(path)}`, object]);
-  return whole.subarray(0, found.length).equals(found);
-}
-
-return { afterAccept, afterDiscard, requireNothingUnfinished, touchedPaths, uncommitted, requireNothingInTheWay, moveCheckout, settleEarlierLanding, putBack };
 });
 
 parts.set("src/task/streak.ts", function () {

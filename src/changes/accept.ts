@@ -26,7 +26,7 @@ import { openPullRequest, preparePullRequest, push } from "./git/pull-request.ts
 import { commitStages } from "./git/replay.ts";
 import { changedSinceShown } from "./git/shown.ts";
 import { removeWorktree } from "./git/worktree.ts";
-import { branchOf, exclusively, forget, nothingPending, refresh } from "./review.ts";
+import { branchOf, exclusively, finishKilledDiscard, forget, nothingPending, refresh } from "./review.ts";
 import { heldSecret, heldSecretInPart } from "./secrets.ts";
 
 export interface Accepting extends Checking, AcceptOptions, Pick<Committing, "signal" | "echo"> {
@@ -88,7 +88,7 @@ async function landChange(context: Accepting, task: Task, branch: Branch): Promi
   const span = await branch.span();
   if (span === undefined || span.tip === span.base) {
     // An accept that was killed as it cleaned up has left the task naming a change.
-    if (!task.status.change?.pending) throw nothingPending(task);
+    if (!task.status.change?.pending || (await finishKilledDiscard(context, task, branch))) throw nothingPending(task);
     const name = context.branch ?? branch.place.baseName;
     return {
       change: null,

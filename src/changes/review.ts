@@ -11,6 +11,7 @@ import { pendingAfter } from "../task/change.ts";
 import { withItemsLanded } from "../task/plan.ts";
 import { continuesThread } from "../task/prompt.ts";
 import { keepsOrDrops } from "../task/repeat.ts";
+import { afterDiscard } from "../task/review.ts";
 import { amend, hasAsked, isEnded, type Task, withStatus } from "../task/task.ts";
 import { hasWorktree } from "../task/workspace.ts";
 import { Branch } from "./git/branch.ts";
@@ -95,6 +96,7 @@ export async function refresh(context: Reviewing, task: Task, branch: Branch): P
     branch.write({ comparedWith: place.base });
   } else if (span && span.tip !== span.base) span = await withoutDropped(branch, span);
   const found = await measurePending(branch, span);
+  if (!found && (await finishKilledDiscard(context, task, branch))) return undefined;
   if (!found && isEnded(task)) await forget(context, task, branch);
   else
     context.store.update((draft) =>
@@ -105,6 +107,16 @@ export async function refresh(context: Reviewing, task: Task, branch: Branch): P
       ),
     );
   return found ? span : undefined;
+}
+
+/** The task names a change that its branch no longer has. Says whether a `discard` took it, and records that if so. */
+export async function finishKilledDiscard(context: Reviewing, task: Task, branch: Branch): Promise<boolean> {
+  const commit = task.status.change?.pending?.commit;
+  if (!commit || !(await branch.git.findCommit(branch.keptRef("discarded", commit)))) return false;
+  // A discard that was killed before it removed anything may have been followed by an accept.
+  if (await branch.git.findCommit(branch.keptRef("merged", commit))) return false;
+  await forget(context, task, branch, (current, now) => afterDiscard(current, "", now));
+  return true;
 }
 
 /** Git goes first: after a kill in between, the task names a change that is no longer there, and no run revives it. */

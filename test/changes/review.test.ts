@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { until } from "../support/until.ts";
@@ -117,4 +117,15 @@ describe("review", { concurrency: 4 }, () => {
     const inside = await project.start(["accept", "a"], { env: { CODEX_LOOP_JOB: "a" } }).done;
     assert.match(inside.stderr, /cannot be accepted from inside a codex-loop run/);
   });
+});
+
+it("a change whose discard was killed at its last step does not pass for accepted", async (t) => {
+  const project = await Project.with(t, { file: "" });
+  await project.turn("touch unwanted");
+  const before = project.stateText();
+  await project.ok("discard", "a");
+  writeFileSync(join(project.root, "tasks.json"), before);
+  await project.refused(1, /it has no pending change/, "accept", "a");
+  const { change, landedTip, unread } = project.store.require("a").status;
+  assert.deepEqual([change, landedTip, unread?.discarded], [undefined, undefined, ""]);
 });

@@ -25,6 +25,8 @@ export interface Place extends Worktree {
   committer: Committer;
 }
 
+type KeptAs = "discarded" | "merged" | "dropped";
+
 /** This clone cannot be given the branch's commits. */
 export class MissingCommits extends Refusal {}
 
@@ -123,10 +125,14 @@ export class Branch {
   }
 
   /** Keeps commits that are about to leave the branch. */
-  async keepUnder(kind: "discarded" | "merged" | "dropped", tip: string): Promise<string> {
-    const ref = `refs/codex-loop/${kind}/${basename(this.place.path)}-${tip.slice(0, 7)}`;
+  async keepUnder(kind: KeptAs, tip: string): Promise<string> {
+    const ref = this.keptRef(kind, tip);
     await this.git.updateRef(ref, tip);
     return ref;
+  }
+
+  keptRef(kind: KeptAs, tip: string): string {
+    return `refs/codex-loop/${kind}/${basename(this.place.path)}-${tip.slice(0, 7)}`;
   }
 
   /** Git keeps a branch that the user has checked out somewhere. `attempt` stays on record for the task's next run. */

@@ -7,7 +7,7 @@ import type { Heard } from "./listeners.ts";
 /** A runner sends one notification at a time on a channel, so each of `runnerKills` explains one repeat there. */
 export function auditAlerts(heard: Heard, records: readonly RunRecord[], runnerKills: number) {
   const problems: string[] = [];
-  // No two results are worded alike, so each failure is an alert, and each text belongs to one result.
+  // No two failures are worded alike, so each is an alert. Only the turns that follow a cut-off one all reply "ok".
   const due = records
     .filter((record) => isNews(record) || (record.status === "failed" && !record.retryAt))
     .map((record) => ({ taskId: record.taskId, words: isNews(record) ? replyOf(record) : record.reason! }));
@@ -16,15 +16,17 @@ export function auditAlerts(heard: Heard, records: readonly RunRecord[], runnerK
     const name = CHANNEL_NAMES[channel as Channel];
     const taken = new Set<string | undefined>();
     let repeats = 0;
-    for (const { taskId, words } of due) {
+    for (const [index, { taskId, words }] of due.entries()) {
+      const alike = due.filter((other) => other.taskId === taskId && other.words === words);
+      if (alike[0] !== due[index]) continue;
       const own = messages.filter(({ text }) => text.startsWith(`${taskId} `) && text.includes(`\n\n${words}\n\n`));
       if (own.length === 0) problems.push(`lost alert: ${name} never heard ${taskId} say ${words}`);
-      else repeats += own.length - 1;
+      else repeats += Math.max(0, own.length - alike.length);
       if (channel !== "command" || !own[0]) continue;
-      const { id } = own[0];
-      if (!id || taken.has(id) || own.some((message) => message.id !== id))
+      const ids = [...new Set(own.map(({ id }) => id))];
+      if (ids.length > alike.length || ids.some((id) => !id || taken.has(id)))
         problems.push(`wrong id: ${taskId} said ${words} as ${own.map((message) => message.id).join(" and ")}`);
-      taken.add(id);
+      for (const id of ids) taken.add(id);
     }
     if (repeats > runnerKills)
       problems.push(`doubled alert: ${name} heard ${repeats} repeats for ${runnerKills} kills`);

@@ -38,7 +38,7 @@ export function* auditHostSteps(
   rounds: readonly Round[],
   records: readonly RunRecord[],
 ): Generator<string> {
-  const runs = scripts.entries("setup").flatMap((parent) => / step \S+\/(\S+) setup$/.exec(parent)?.[1] ?? []);
+  const runs = scripts.entries("setup").flatMap((parent) => / steps \S+\/(\S+)$/.exec(parent)?.[1] ?? []);
   yield* compare("--setup", [...new Set(runs)], runs);
   for (const path of scripts.entries("set-up-again")) yield `doubled --setup: it ran again in ${path}`;
   for (const name of scripts.entries("not-set-up")) yield `lost --setup: ${name} had none`;

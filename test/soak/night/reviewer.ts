@@ -25,6 +25,7 @@ export class Reviewer {
   /** By the id of the task that each follows. */
   readonly followers = new Map<string, string>();
   readonly reviews = { accept: 0, discard: 0, killed: 0 };
+  readonly #checkedLoops = new Set<string>();
   readonly #name: string;
   readonly #random: Random;
   readonly #desk: Desk;
@@ -67,6 +68,7 @@ export class Reviewer {
       await scratch.ok("workflow", "enqueue", ...flags, "--prompt", prompt);
       return;
     }
+    if (check.length > 0) this.#checkedLoops.add(id);
     const prompt = this.#newRound(id, this.rounds.length === 0 ? "plain" : this.#random.pick(ENDINGS));
     await scratch.ok("add", "--interval", "1d", "--next-run-at", FAR_AHEAD, ...flags, "--prompt", prompt);
     const follower = `after-${id}`;
@@ -82,7 +84,8 @@ export class Reviewer {
   }
 
   #newRound(taskId: string, ending: Ending): string {
-    const round = { name: `${this.#name}-round-${this.rounds.length}`, taskId, ending };
+    const isDropped = ending === "fails" && this.#checkedLoops.has(taskId);
+    const round = { name: `${this.#name}-round-${this.rounds.length}`, taskId, ending, isDropped };
     this.rounds.push(round);
     return this.#desk.scripts.script(round);
   }
@@ -105,7 +108,7 @@ export class Reviewer {
     }
     if (code !== 0 || verb !== "accept") return;
     const landed = await this.checkout.filesUnder("refs/heads/main");
-    for (const round of rounds.filter(({ mayBeDiscarded }) => !mayBeDiscarded))
+    for (const round of rounds.filter(({ mayBeDiscarded, isDropped }) => !mayBeDiscarded && !isDropped))
       if (!filesOf(round).every((file) => landed.has(file)))
         complain(`lost change: accept ${id} left out ${round.name}`);
   }

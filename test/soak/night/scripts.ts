@@ -15,6 +15,8 @@ export interface Round {
   ending: Ending;
   /** A `discard` was tried while its change may have been pending. */
   mayBeDiscarded?: true;
+  /** Its task has a check and a schedule, so the work of a turn that fails is dropped. */
+  isDropped?: boolean;
 }
 
 export function filesOf({ name, ending }: Round): string[] {

@@ -124,5 +124,9 @@ async function finishWork(scratch: Scratch, checkRunner: (args: string[], result
     const { tasks, log } = scratch.store.read();
     return !tasks.some(hasWork) && !Object.values(log.cursors).some(({ pending }) => pending);
   };
-  await until("all work is done", isFinished, 120_000);
+  await until("all work is done", isFinished, 120_000).catch(() => {
+    const { tasks, log } = scratch.store.read();
+    const left = [...tasks.filter(hasWork), ...Object.values(log.cursors).filter(({ pending }) => pending)];
+    throw new Error(`work is left: ${JSON.stringify(left)}`);
+  });
 }

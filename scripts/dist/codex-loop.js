@@ -7069,7 +7069,8 @@ const { STOP_SIGNALS } = loadPart("src/system/signals.ts");
 const { TTL_FLAG, readTtl } = loadPart("src/cli/commands/workflow/flags.ts");
 const { MAX_RUNS_FLAG, NOW_FLAG, RUNNER_FLAGS, runnerOptions } = loadPart("src/cli/flags/runner.ts");
 const { servingDaemon } = loadPart("src/store/standby.ts");
-const { checkModelIfNamed } = loadPart("src/cli/flags/check-spec.ts");
+const { withItemDefaults } = loadPart("src/task/effective.ts");
+const { checkModelIfNamed, requireRecentGit } = loadPart("src/cli/flags/check-spec.ts");
 const { optionFlags, readOptions, surroundings, withEndpoint } = loadPart("src/cli/flags/task.ts");
 const { atMostOne } = loadPart("src/cli/flags/values.ts");
 const { holdJson } = loadPart("src/cli/views/hold-view.ts");
@@ -7080,6 +7081,7 @@ const { EQUAL_FAILURES_BEFORE_STOPPING, itemStatus, streakAfter } = loadPart("sr
 const { requireApplicable } = loadPart("src/task/apply-spec.ts");
 const { canGoOnAnyway } = loadPart("src/task/after-task.ts");
 const { isItem, optionsSet } = loadPart("src/task/auto.ts");
+const { hasWorktree } = loadPart("src/task/workspace.ts");
 const { TASK_ID_VARIABLE } = loadPart("src/codex/environment.ts");
 const { findExecutable } = loadPart("src/system/paths.ts");
 const { describeReason } = loadPart("src/task/reasons/limits.ts");
@@ -7112,6 +7114,7 @@ var work = defineCommand({
     const duty = { ttlMs: readTtl(flags), defaults, concurrency, codexBinary };
     const next = session.store.read().tasks.find((task) => isItem(task) && itemStatus(task) === "queued");
     if (next) requireCodex(session.config.codexBinary(codexBinary));
+    if (next && hasWorktree(withItemDefaults(next, defaults))) await requireRecentGit(session);
     if (next && codexBinary === void 0 && !options.codexArguments?.length)
       await checkModelIfNamed(session, { ...next.spec, model: defaults.model, effort: defaults.effort });
     warnOfOwnFlags(session, defaults);
@@ -7753,6 +7756,7 @@ return { resolveAuto, setupWithheld };
 parts.set("src/cli/flags/check-spec.ts", function () {
 const { readPlanFile } = loadPart("src/host/plan-file.ts");
 const { warn } = loadPart("src/cli/terminal.ts");
+const { isItem } = loadPart("src/task/auto.ts");
 const { readDotenv } = loadPart("src/sandbox/dotenv-syntax.ts");
 const { hostEnvironment } = loadPart("src/sandbox/writable.ts");
 const { hasWorktree } = loadPart("src/task/workspace.ts");
@@ -7769,7 +7773,7 @@ async function checkSpec(session, spec, earlier) {
   if (spec.plan !== void 0 && spec.plan !== earlier?.plan) requireOpenItem(spec.plan);
   const isNewWorktree = !earlier || !hasWorktree({ spec: earlier }) || spec.cwd !== earlier.cwd;
   if (isNewWorktree) requireRepositoryForWorktree(spec);
-  if (isNewWorktree && hasWorktree({ spec })) await requireRecentGit(session);
+  if (isNewWorktree && hasWorktree({ spec }) && !isItem({ spec })) await requireRecentGit(session);
   if (spec.model !== earlier?.model || spec.effort !== earlier?.effort) await checkModelIfNamed(session, spec);
 }
 async function checkModelIfNamed(session, spec) {
@@ -7793,7 +7797,7 @@ function requireRepositoryForWorktree(spec) {
   );
 }
 
-return { checkSpec, checkModelIfNamed, requireRepositoryForWorktree };
+return { checkSpec, checkModelIfNamed, requireRecentGit, requireRepositoryForWorktree };
 });
 
 parts.set("src/cli/flags/conditions.ts", function () {
@@ -24403,7 +24407,8 @@ function applySpec(existing, definition, now) {
     return {
       id: definition.id,
       spec,
-      status: { phase: "active", dueAt: dueAt ?? null, createdAt: now, updatedAt: now }
+      // The store fills in `pinned`. A copy that gains a key is slow enough to show in an ingest of thousands.
+      status: { phase: "active", dueAt: dueAt ?? null, createdAt: now, updatedAt: now, pinned: void 0 }
     };
   }
   const task = withoutOutdated({ ...existing, spec }, existing.spec);
@@ -25559,10 +25564,7 @@ var OPTIONS = {
 var OPTION_ROWS = Object.entries(OPTIONS);
 var OPTION_SHAPES = Object.fromEntries(OPTION_ROWS.map(([name, { stored }]) => [name, optional(stored)]));
 function optionsSet(options) {
-  const names = Object.keys(options).filter((name) => Object.hasOwn(OPTIONS, name));
-  return names.flatMap(
-    (name) => options[name] === void 0 ? [] : { name, option: OPTIONS[name], value: options[name] }
-  );
+  return Object.keys(options).filter((name) => options[name] !== void 0 && Object.hasOwn(OPTIONS, name)).map((name) => ({ name, option: OPTIONS[name], value: options[name] }));
 }
 function parseSession(text) {
   const mode = text.trim().toLowerCase();
@@ -28265,7 +28267,7 @@ var Pinner = class {
     const head = this.#heads.get(cwd);
     const mayBeTried = head && task.status.change?.worktree && (!branchNamedBy(head) || isTaskBranch(head));
     const pinned = mayBeTried && previousBranchIn(cwd) || head;
-    return { ...task, status: Object.assign({}, task.status, { pinned }) };
+    return withStatus(task, { pinned });
   }
 };
 function choosesBase(before, after) {

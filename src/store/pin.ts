@@ -4,7 +4,7 @@ import { tolerating } from "../base/errors.ts";
 import { isDirectory, readTextIfPresent } from "../system/files.ts";
 import { findExecutable, findUpwards, projectTop } from "../system/paths.ts";
 import { branchNamedBy, isTaskBranch } from "../task/base.ts";
-import type { Task } from "../task/task.ts";
+import { type Task, withStatus } from "../task/task.ts";
 import { hasWorktree } from "../task/workspace.ts";
 
 /** A repository that keeps its refs in a reftable has this in its HEAD file. */
@@ -23,8 +23,7 @@ export class Pinner {
     // A user who has checked a change out to try it has not made it the base.
     const mayBeTried = head && task.status.change?.worktree && (!branchNamedBy(head) || isTaskBranch(head));
     const pinned = (mayBeTried && previousBranchIn(cwd)) || head;
-    // A spread that gains a key is slow enough to show in an ingest of thousands.
-    return { ...task, status: Object.assign({}, task.status, { pinned }) };
+    return withStatus(task, { pinned });
   }
 }
 

@@ -103,7 +103,8 @@ export function applySpec(existing: Task | undefined, definition: Definition, no
     return {
       id: definition.id,
       spec,
-      status: { phase: "active", dueAt: dueAt ?? null, createdAt: now, updatedAt: now },
+      // The store fills in `pinned`. A copy that gains a key is slow enough to show in an ingest of thousands.
+      status: { phase: "active", dueAt: dueAt ?? null, createdAt: now, updatedAt: now, pinned: undefined },
     };
   }
 

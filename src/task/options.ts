@@ -313,10 +313,9 @@ export const OPTION_SHAPES = Object.fromEntries(OPTION_ROWS.map(([name, { stored
 
 /** The options that are set, each with its row. */
 export function optionsSet(options: Options): { name: keyof Options; option: Option; value: unknown }[] {
-  const names = Object.keys(options).filter((name): name is keyof Options => Object.hasOwn(OPTIONS, name));
-  return names.flatMap((name) =>
-    options[name] === undefined ? [] : { name, option: OPTIONS[name], value: options[name] },
-  );
+  return (Object.keys(options) as (keyof Options)[])
+    .filter((name) => options[name] !== undefined && Object.hasOwn(OPTIONS, name))
+    .map((name) => ({ name, option: OPTIONS[name], value: options[name] }));
 }
 
 function parseSession(text: string): "resume" | undefined {

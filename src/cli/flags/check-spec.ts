@@ -4,7 +4,7 @@ import { readPlanFile } from "../../host/plan-file.ts";
 import { readDotenv } from "../../sandbox/dotenv.ts";
 import { hostEnvironment } from "../../sandbox/writable.ts";
 import { isInRepository } from "../../system/paths.ts";
-import type { Spec } from "../../task/task.ts";
+import { isItem, type Spec } from "../../task/task.ts";
 import { hasWorktree } from "../../task/workspace.ts";
 import { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
@@ -19,7 +19,8 @@ export async function checkSpec(session: Session, spec: Spec, earlier?: Spec): P
   if (spec.plan !== undefined && spec.plan !== earlier?.plan) requireOpenItem(spec.plan);
   const isNewWorktree = !earlier || !hasWorktree({ spec: earlier }) || spec.cwd !== earlier.cwd;
   if (isNewWorktree) requireRepositoryForWorktree(spec);
-  if (isNewWorktree && hasWorktree({ spec })) await requireRecentGit(session);
+  // The Git that matters to a queue item is its worker's.
+  if (isNewWorktree && hasWorktree({ spec }) && !isItem({ spec })) await requireRecentGit(session);
   if (spec.model !== earlier?.model || spec.effort !== earlier?.effort) await checkModelIfNamed(session, spec);
 }
 
@@ -30,7 +31,7 @@ export async function checkModelIfNamed(session: Session, spec: Spec): Promise<v
 }
 
 /** An old Git would get through the night's work, and fail only at `accept`. */
-async function requireRecentGit({ store }: Session): Promise<void> {
+export async function requireRecentGit({ store }: Session): Promise<void> {
   const { Git } = await import("../../changes/git/git.ts");
   const problem = await new Git("/", hostEnvironment(process.env, store)).whyUnfit();
   if (problem) throw new Refusal(`${problem} for a task with a worktree. Install that, and try again.`, "worktree");

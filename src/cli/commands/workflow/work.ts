@@ -15,7 +15,9 @@ import { type Options, optionsSet } from "../../../task/options.ts";
 import { describeReason } from "../../../task/reasons/reason.ts";
 import { isItem, type Task } from "../../../task/task.ts";
 import { defineCommand } from "../../command.ts";
-import { checkModelIfNamed } from "../../flags/check-spec.ts";
+import { withItemDefaults } from "../../../task/effective.ts";
+import { hasWorktree } from "../../../task/workspace.ts";
+import { checkModelIfNamed, requireRecentGit } from "../../flags/check-spec.ts";
 import { MAX_RUNS_FLAG, NOW_FLAG, RUNNER_FLAGS, runnerOptions } from "../../flags/runner.ts";
 import { optionFlags, readOptions, surroundings, withEndpoint } from "../../flags/task.ts";
 import { atMostOne } from "../../flags/values.ts";
@@ -51,6 +53,7 @@ export const work = defineCommand({
     const duty = { ttlMs: readTtl(flags), defaults, concurrency, codexBinary };
     const next = session.store.read().tasks.find((task) => isItem(task) && itemStatus(task) === "queued");
     if (next) requireCodex(session.config.codexBinary(codexBinary));
+    if (next && hasWorktree(withItemDefaults(next, defaults))) await requireRecentGit(session);
     // A runner's --codex-arg may name the model, and another binary may list other models.
     if (next && codexBinary === undefined && !options.codexArguments?.length)
       await checkModelIfNamed(session, { ...next.spec, model: defaults.model, effort: defaults.effort });

@@ -5,6 +5,7 @@ import { dig } from "../../src/base/shape.ts";
 import { AppServer } from "../../src/codex/app-server/client.ts";
 import { Thread } from "../../src/codex/app-server/thread.ts";
 import type { StopCondition } from "../../src/task/condition.ts";
+import { describeReason } from "../../src/task/reasons/reason.ts";
 import { RealAppServer } from "../support/app-server.ts";
 import type { Owner } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
@@ -54,7 +55,7 @@ async function idleCost(server: RealAppServer, owner: Owner): Promise<Figure[]> 
     const before = cpuMs(pid);
     await sleep(WINDOW_MS);
     const value = (100 * (cpuMs(pid) - before)) / WINDOW_MS;
-    const waiting = user.store.read().tasks.filter(({ status }) => reason.test(status.reason ?? ""));
+    const waiting = user.store.read().tasks.filter(({ status }) => reason.test(describeReason(status.reason) ?? ""));
     assert.equal(waiting.length, WAITING_WAKES);
     return { measure: `idle CPU with ${WAITING_WAKES} wakes ${state}`, value, unit: "% of a core", target: 0.2 };
   };
@@ -96,8 +97,10 @@ async function latency(server: RealAppServer, owner: Owner): Promise<Figure[]> {
       const { at } = await until("the wake reaches the model", () => target.modelRequests()[sample]);
       latencies.push(at - lastByteAt);
       await until("all is at rest again", async () => {
-        const { run, runCount } = user.store.require("wake").status;
-        return !run && runCount === sample + 1 && (await target.request("thread/read")).thread.status.type === "idle";
+        const { run, totals } = user.store.require("wake").status;
+        return (
+          !run && totals?.runs === sample + 1 && (await target.request("thread/read")).thread.status.type === "idle"
+        );
       });
     }
   }

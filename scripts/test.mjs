@@ -33,7 +33,8 @@ const FILES_PER_PROCESS = 6;
  * The output lies where the tests' packages can still be found.
  */
 async function compile(files) {
-  const outdir = mkdtempSync("node_modules/.tests-");
+  // Node 22 and later run no test that lies under node_modules.
+  const outdir = mkdtempSync(".tests-");
   process.on("exit", () => rmSync(outdir, { recursive: true }));
   const keepOwnPlace = ({ path }) => {
     const meta = JSON.stringify({ url: pathToFileURL(path), filename: path, dirname: dirname(path) });

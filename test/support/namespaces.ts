@@ -23,7 +23,9 @@ export interface PrivateMount {
 
 /** Runs `mount` with these arguments where only the commands started through the result see it. */
 export async function mountPrivately(scratch: Scratch, ...mountArguments: string[]): Promise<PrivateMount> {
-  const script = 'mount "$@" && echo mounted && exec sleep 600';
+  // Codex takes itself for root in there, and could not use the folders that the real root's Codex has left.
+  const hide = `for folder in /tmp/codex-*-0; do [ -O "$folder" ] || [ ! -d "$folder" ] || mount -t tmpfs -o mode=700 tmpfs "$folder"; done`;
+  const script = `${hide}; mount "$@" && echo mounted && exec sleep 600`;
   const keeper = scratch.spawn("unshare", ["--map-root-user", "--mount", "sh", "-c", script, "sh", ...mountArguments]);
   await until("mount has answered", () => keeper.output.stdout || keeper.output.stderr);
   assert.equal(keeper.output.stdout, "mounted\n", `No private mount: ${keeper.output.stderr}`);

@@ -37,10 +37,10 @@ describe("what is too old or foreign", { concurrency: true }, () => {
     installOldGit(scratch);
     assert.match((await scratch.refused(1, OLD_GIT, "do", "fix it")).stderr, /^error: .*\n$/);
     await scratch.refused(1, OLD_GIT, "add", "--worktree", "--prompt=hi");
-    await scratch.ok("workflow", "enqueue", "--prompt=hi");
-    await scratch.refused(1, OLD_GIT, "workflow", "work");
     await scratch.addDue("watches", "hi");
     assert.match((await scratch.run("doctor")).stdout, /^warn +git +.* is Git 2\.37/m);
+    await scratch.ok("workflow", "enqueue", "--prompt=hi");
+    await scratch.refused(1, OLD_GIT, "workflow", "work");
   });
 
   it("Git 2.37 is named by accept and doctor, for a change that already waits", async (t) => {

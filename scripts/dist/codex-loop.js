@@ -3574,18 +3574,18 @@ async function commitWork(branch, work) {
   let span = await branch.span();
   if (span === void 0) return { change: null, pending: null, notes: [], unresolved: [] };
   await takeOverLinked(branch);
-  let hasCommitted = false;
+  let isOwnGitBehind = false;
   if (branch.record?.worktree === "open" && await hasIndex(branch.git, branch.place, branch.record)) {
     const hadConflicts = Boolean(branch.record.conflicts?.length);
     span = await commitFiles(branch, enter(branch), span, work);
     if (hadConflicts) span = await withoutDropped(branch, span);
-    hasCommitted = branch.record.location !== void 0;
+    isOwnGitBehind = branch.record.location !== void 0;
   }
   const { startTree, merging, leftOut, conflicts = [] } = branch.record ?? {};
   const [own, pending] = await Promise.all([
     startTree === void 0 || merging ? [] : changedFiles(branch.git, startTree, span.tip),
     measurePending(branch, span),
-    hasCommitted && showToOwnGit(branch)
+    isOwnGitBehind && showToOwnGit(branch)
   ]);
   const waiting = waitingFolder(branch.place.path).cwd;
   const notes = [...notesOn(own, listLeftOut(leftOut)), ...existsSync6(waiting) ? [`kept in ${waiting}`] : []];
@@ -3646,8 +3646,9 @@ async function commitFiles(branch, files, span, work) {
   const hasLostPackages = Object.entries(branch.record?.fromSetup ?? {}).some(
     ([path, stamp]) => path.endsWith("/") && stamp !== "cache" && !statsOf(files, path)
   );
+  const aboutFiles = { ...!setsAside && { leftOut, inWorktree }, ...hasLostPackages && { setup: void 0 } };
   if (isDropped) {
-    branch.write({ ...!setsAside && { leftOut, inWorktree }, ...hasLostPackages && { setup: void 0 } });
+    branch.write(aboutFiles);
     await dropWork(branch, files, span, { tree, message: commitMessage(place.taskId, reply, flaw), reply });
     return span;
   }
@@ -3656,9 +3657,8 @@ async function commitFiles(branch, files, span, work) {
     worktree: "committed",
     ...branch.record?.worktree === "open" && { attempt: void 0 },
     tree,
-    ...!setsAside && { leftOut, inWorktree },
+    ...aboutFiles,
     conflicts: unresolved,
-    ...hasLostPackages && { setup: void 0 },
     ...isFinished && { unfinished: void 0 },
     ...unearned !== void 0 && {
       unearned: unearned ? { commands: unearned.commands, paths: unearned.paths, undo: unearned.undo } : void 0
@@ -7964,9 +7964,10 @@ const { requireSandbox } = loadPart("src/cli/ask-codex.ts");
 const { checkSpec } = loadPart("src/cli/flags/check-spec.ts");
 const { ZONE_FLAG, requireOneZone } = loadPart("src/cli/flags/timing.ts");
 const { HAND_OVER_FLAGS, TASK_FLAGS, optionFlags, readPrompt, readSpec, surroundings } = loadPart("src/cli/flags/task.ts");
-const { atMostOne, parseId, promptGivenTwice, readTextInput } = loadPart("src/cli/flags/values.ts");
+const { atMostOne, parseId, promptGivenTwice } = loadPart("src/cli/flags/values.ts");
 const { taskJson } = loadPart("src/cli/views/task-view.ts");
 const { readPlanFile } = loadPart("src/host/plan-file.ts");
+const { readTextInput } = loadPart("src/system/text-input.ts");
 const { describeHold } = loadPart("src/cli/views/status-view.ts");
 const { hanging, withShortPaths } = loadPart("src/cli/views/text-layout.ts");
 const { defineCommand } = loadPart("src/cli/command.ts");
@@ -8372,7 +8373,8 @@ return { flagsOf };
 
 parts.set("src/cli/flags/task.ts", function () {
 const { readRemembered } = loadPart("src/store/projects.ts");
-const { atMostOne, parseId, parseShellCommand, parseWorkspace, readTextInput } = loadPart("src/cli/flags/values.ts");
+const { atMostOne, parseId, parseShellCommand, parseWorkspace } = loadPart("src/cli/flags/values.ts");
+const { readTextInput } = loadPart("src/system/text-input.ts");
 const { warn } = loadPart("src/cli/terminal.ts");
 const { parseEndpoint, parseThreadId } = loadPart("src/codex/app-server/endpoint.ts");
 const { didYouMean } = loadPart("src/base/suggest.ts");
@@ -8579,7 +8581,7 @@ const { syntaxErrorIn } = loadPart("src/system/shell.ts");
 const { TASK_ID } = loadPart("src/task/id.ts");
 const { absolutePath } = loadPart("src/system/paths.ts");
 const { oneLine, quoted } = loadPart("src/base/text.ts");
-const { Refusal, UsageError, decodeText, errorCode, errorMessage, isDirectory, readInput } = loadPart("src/base/errors.ts");
+const { Refusal, UsageError, isDirectory } = loadPart("src/base/errors.ts");
 
 // src/cli/flags/values.ts
 function required(text, flag) {
@@ -8604,19 +8606,6 @@ function parseWorkspace(text = ".") {
   if (isDirectory(path)) return path;
   throw new Refusal(`The directory ${path} does not exist. Create it, or choose another with --cwd.`, "cwd");
 }
-function readTextInput(typed, flag, limit) {
-  const name = `${flag} ${typed}`;
-  try {
-    const bytes = readInput(typed === "-" ? typed : absolutePath(typed), limit.bytes);
-    if (bytes) return decodeText(bytes);
-  } catch (error) {
-    const isEncoding = errorCode(error) === "ERR_ENCODING_INVALID_ENCODED_DATA";
-    throw new Refusal(
-      isEncoding ? `${name} is not UTF-8 text. Save it as UTF-8.` : `${name} cannot be read (${errorMessage(error)}). Check the path.`
-    );
-  }
-  throw new Refusal(`${name} is past the limit of ${limit.name}. ${limit.fix}`);
-}
 function atMostOne(flags, names) {
   const given = names.filter((name) => flags[name] !== void 0);
   if (given.length > 1)
@@ -8630,7 +8619,7 @@ function clearedFlags(typed = []) {
   return typed.map((name) => name.trim().toLowerCase().replace(/^--/, ""));
 }
 
-return { required, parseId, parseShellCommand, parseWorkspace, readTextInput, atMostOne, promptGivenTwice, clearedFlags };
+return { required, parseId, parseShellCommand, parseWorkspace, atMostOne, promptGivenTwice, clearedFlags };
 });
 
 parts.set("src/cli/full-disk.ts", function () {
@@ -13561,28 +13550,24 @@ return { launchdInstall, launchdUninstall, serviceName, systemdInstall, systemdU
 });
 
 parts.set("src/host/plan-file.ts", function () {
+const { readTextInput } = loadPart("src/system/text-input.ts");
 const { readPlanItems } = loadPart("src/task/markdown-list.ts");
 const { ReasonedRefusal } = loadPart("src/task/reasons/limits.ts");
-const { decodeText, errorCode, errorMessage, readInput } = loadPart("src/base/errors.ts");
+const { errorMessage } = loadPart("src/base/errors.ts");
 
 // src/host/plan-file.ts
-var LIMIT_BYTES = 4 * 1024 * 1024;
+var LIMIT = { bytes: 4 * 1024 * 1024, name: "4 MiB", fix: "Split it." };
 function readPlanFile(path) {
-  const refusal = (problem) => new ReasonedRefusal({ code: "plan-unreadable", detail: `--plan ${path} ${problem}` });
+  const refusal = (detail) => new ReasonedRefusal({ code: "plan-unreadable", detail });
   let text;
   try {
-    const bytes = readInput(path, LIMIT_BYTES);
-    text = bytes && decodeText(bytes);
+    text = readTextInput(path, "--plan", LIMIT);
   } catch (error) {
-    const isEncoding = errorCode(error) === "ERR_ENCODING_INVALID_ENCODED_DATA";
-    throw refusal(
-      isEncoding ? "is not UTF-8 text. Save it as UTF-8." : `cannot be read (${errorMessage(error)}). Check the path.`
-    );
+    throw refusal(errorMessage(error));
   }
-  if (text === void 0) throw refusal("is past the limit of 4 MiB. Split it.");
   const items = readPlanItems(text);
   if (items.length > 0) return items;
-  throw refusal(`has no list. Write each item on a line that starts with "- [ ] " or "- ".`);
+  throw refusal(`--plan ${path} has no list. Write each item on a line that starts with "- [ ] " or "- ".`);
 }
 
 return { readPlanFile };
@@ -23167,6 +23152,28 @@ var DRAIN_SIGNAL = "SIGUSR2";
 return { STOP_SIGNALS, DRAIN_SIGNAL };
 });
 
+parts.set("src/system/text-input.ts", function () {
+const { absolutePath } = loadPart("src/system/paths.ts");
+const { Refusal, decodeText, errorCode, errorMessage, readInput } = loadPart("src/base/errors.ts");
+
+// src/system/text-input.ts
+function readTextInput(typed, flag, limit) {
+  const name = `${flag} ${typed}`;
+  try {
+    const bytes = readInput(typed === "-" ? typed : absolutePath(typed), limit.bytes);
+    if (bytes) return decodeText(bytes);
+  } catch (error) {
+    const isEncoding = errorCode(error) === "ERR_ENCODING_INVALID_ENCODED_DATA";
+    throw new Refusal(
+      isEncoding ? `${name} is not UTF-8 text. Save it as UTF-8.` : `${name} cannot be read (${errorMessage(error)}). Check the path.`
+    );
+  }
+  throw new Refusal(`${name} is past the limit of ${limit.name}. ${limit.fix}`);
+}
+
+return { readTextInput };
+});
+
 parts.set("src/system/time.ts", function () {
 const { errorCode, tolerating } = loadPart("src/base/errors.ts");
 
@@ -26332,7 +26339,8 @@ parts.set("src/task/github.ts", function () {
 const { ITEM_FLAGS } = loadPart("src/cli/commands/workflow/flags.ts");
 const { checkSpec } = loadPart("src/cli/flags/check-spec.ts");
 const { readSpec, surroundings } = loadPart("src/cli/flags/task.ts");
-const { readTextInput, required } = loadPart("src/cli/flags/values.ts");
+const { required } = loadPart("src/cli/flags/values.ts");
+const { readTextInput } = loadPart("src/system/text-input.ts");
 const { defineCommand } = loadPart("src/cli/command.ts");
 const { printJson, warn } = loadPart("src/cli/terminal.ts");
 const { requireApplicable } = loadPart("src/task/apply-spec.ts");

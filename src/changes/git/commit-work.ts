@@ -48,18 +48,18 @@ export async function commitWork(branch: Branch, work: Work): Promise<Committed>
   let span = await branch.span();
   if (span === undefined) return { change: null, pending: null, notes: [], unresolved: [] };
   await takeOverLinked(branch);
-  let hasCommitted = false;
+  let isOwnGitBehind = false;
   if (branch.record?.worktree === "open" && (await hasIndex(branch.git, branch.place, branch.record))) {
     const hadConflicts = Boolean(branch.record.conflicts?.length);
     span = await commitFiles(branch, enter(branch), span, work);
     if (hadConflicts) span = await withoutDropped(branch, span);
-    hasCommitted = branch.record.location !== undefined;
+    isOwnGitBehind = branch.record.location !== undefined;
   }
   const { startTree, merging, leftOut, conflicts = [] } = branch.record ?? {};
   const [own, pending] = await Promise.all([
     startTree === undefined || merging ? [] : changedFiles(branch.git, startTree, span.tip),
     measurePending(branch, span),
-    hasCommitted && showToOwnGit(branch),
+    isOwnGitBehind && showToOwnGit(branch),
   ]);
   const waiting = waitingFolder(branch.place.path).cwd;
   const notes = [...notesOn(own, listLeftOut(leftOut)), ...(existsSync(waiting) ? [`kept in ${waiting}`] : [])];
@@ -129,8 +129,9 @@ async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): 
   const hasLostPackages = Object.entries(branch.record?.fromSetup ?? {}).some(
     ([path, stamp]) => path.endsWith("/") && stamp !== "cache" && !statsOf(files, path),
   );
+  const aboutFiles = { ...(!setsAside && { leftOut, inWorktree }), ...(hasLostPackages && { setup: undefined }) };
   if (isDropped) {
-    branch.write({ ...(!setsAside && { leftOut, inWorktree }), ...(hasLostPackages && { setup: undefined }) });
+    branch.write(aboutFiles);
     await dropWork(branch, files, span, { tree, message: commitMessage(place.taskId, reply, flaw), reply });
     return span;
   }
@@ -139,9 +140,8 @@ async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): 
     worktree: "committed",
     ...(branch.record?.worktree === "open" && { attempt: undefined }),
     tree,
-    ...(!setsAside && { leftOut, inWorktree }),
+    ...aboutFiles,
     conflicts: unresolved,
-    ...(hasLostPackages && { setup: undefined }),
     ...(isFinished && { unfinished: undefined }),
     ...(unearned !== undefined && {
       unearned: unearned ? { commands: unearned.commands, paths: unearned.paths, undo: unearned.undo } : undefined,

@@ -3,9 +3,10 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { Refusal, UsageError } from "../../base/errors.ts";
 import { quoted, shellWord } from "../../base/text.ts";
+import { readTextInput } from "../../system/text-input.ts";
 import { type ListItem, readListItems } from "../../task/markdown-list.ts";
 import { requireValidPrompt } from "../../task/prompt.ts";
-import { promptGivenTwice, readTextInput } from "./values.ts";
+import { promptGivenTwice } from "./values.ts";
 
 const LIST_LIMIT = { bytes: 4 * 1024 * 1024, name: "4 MiB for a list", fix: "Split it." };
 

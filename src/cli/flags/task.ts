@@ -8,6 +8,7 @@ import type { Config } from "../../config/config.ts";
 import { readRemembered } from "../../store/projects.ts";
 import { newTaskId } from "../../system/ids.ts";
 import { absolutePath, isInRepository, realDirectory } from "../../system/paths.ts";
+import { readTextInput } from "../../system/text-input.ts";
 import { type Need, OPTION_ROWS, type Options, type Surroundings } from "../../task/options.ts";
 import { PROMPT_LIMIT_BYTES, requireValidPrompt } from "../../task/prompt.ts";
 import { isItem, type Spec, type Task } from "../../task/task.ts";
@@ -16,7 +17,7 @@ import { workspaceOf } from "../../task/workspace.ts";
 import type { Flags, FlagValues } from "../command.ts";
 import type { Session } from "../session.ts";
 import { warn } from "../terminal.ts";
-import { atMostOne, parseId, parseShellCommand, parseWorkspace, readTextInput } from "./values.ts";
+import { atMostOne, parseId, parseShellCommand, parseWorkspace } from "./values.ts";
 
 export const PROMPT_FLAGS = {
   prompt: { value: "TEXT", help: "what Codex should do" },

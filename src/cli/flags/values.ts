@@ -1,7 +1,7 @@
 // Flag values that several commands read alike.
-import { errorCode, errorMessage, Refusal, UsageError } from "../../base/errors.ts";
+import { Refusal, UsageError } from "../../base/errors.ts";
 import { oneLine, quoted } from "../../base/text.ts";
-import { decodeText, isDirectory, readInput } from "../../system/files.ts";
+import { isDirectory } from "../../system/files.ts";
 import { absolutePath } from "../../system/paths.ts";
 import { syntaxErrorIn } from "../../system/shell.ts";
 import { TASK_ID } from "../../task/id.ts";
@@ -31,27 +31,6 @@ export function parseWorkspace(text = "."): string {
   const path = absolutePath(text);
   if (isDirectory(path)) return path;
   throw new Refusal(`The directory ${path} does not exist. Create it, or choose another with --cwd.`, "cwd");
-}
-
-/** The UTF-8 text of a file that the user named, or of stdin for `-`. */
-export function readTextInput(
-  typed: string,
-  flag: string,
-  limit: { bytes: number; name: string; fix: string },
-): string {
-  const name = `${flag} ${typed}`;
-  try {
-    const bytes = readInput(typed === "-" ? typed : absolutePath(typed), limit.bytes);
-    if (bytes) return decodeText(bytes);
-  } catch (error) {
-    const isEncoding = errorCode(error) === "ERR_ENCODING_INVALID_ENCODED_DATA";
-    throw new Refusal(
-      isEncoding
-        ? `${name} is not UTF-8 text. Save it as UTF-8.`
-        : `${name} cannot be read (${errorMessage(error)}). Check the path.`,
-    );
-  }
-  throw new Refusal(`${name} is past the limit of ${limit.name}. ${limit.fix}`);
 }
 
 /** At most one of these flags, by name. */

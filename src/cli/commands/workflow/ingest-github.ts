@@ -1,11 +1,12 @@
 import { withCommas } from "../../../base/text.ts";
+import { readTextInput } from "../../../system/text-input.ts";
 import { requireApplicable } from "../../../task/apply-spec.ts";
 import { isFaulty, readGithubExport } from "../../../task/github.ts";
 import { halt, isItem, type Task } from "../../../task/task.ts";
 import { defineCommand } from "../../command.ts";
 import { checkSpec } from "../../flags/check-spec.ts";
 import { readSpec, surroundings } from "../../flags/task.ts";
-import { readTextInput, required } from "../../flags/values.ts";
+import { required } from "../../flags/values.ts";
 import { printJson, warn } from "../../terminal.ts";
 import { ITEM_FLAGS } from "./flags.ts";
 

@@ -126,8 +126,9 @@ export class LiveThread {
     return (await this.request("turn/start", { input: [{ type: "text", text }] })).turn.id;
   }
 
-  /** A whole turn. Returns its id. */
+  /** A whole turn of its own, whose id it returns. Text that is sent during another turn would join that one. */
   async say(text = "hello"): Promise<string> {
+    await until("the thread is idle", async () => (await this.request("thread/read")).thread.status.type !== "active");
     const turnId = await this.startTurn(text);
     await this.ended(turnId);
     return turnId;

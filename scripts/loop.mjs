@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-// Runs the bundle. Compiling it takes longer than most commands do, so V8's compiled form is kept in scripts/.cache/,
-// where only someone who could change the program itself can change it. Without that folder it only starts slower.
-// CODEX_LOOP_COMPILE_CACHE=0 turns the cache off.
+// Runs the parts of the bundle that a command needs. Compiling them takes longer than most commands do, so V8's compiled
+// form is kept in scripts/.cache/, where only someone who could change the program itself can change it. Without that
+// folder it only starts slower. CODEX_LOOP_COMPILE_CACHE=0 turns the cache off.
 
 // This file must stay in syntax that an old Node can read, or it would never get as far as this check.
 const [major, minor] = process.versions.node.split(".").map(Number);
@@ -17,49 +17,90 @@ if (!process.getBuiltinModule || (major === 20 && minor < 19)) {
 const fs = process.getBuiltinModule("node:fs");
 const { Script } = process.getBuiltinModule("node:vm");
 
-const argv = process.argv.slice(2);
-const bundle = `${import.meta.dirname}/dist/codex-loop.js`;
-const verb = argv.find((word) =>
-  /^(add|start|list|show|status|runs|logs|usage|run-due|daemon|workflow|cancel|edit|inbox|diff|accept|reply|steps|do|review|complete-words)$/.test(
-    word,
-  ),
-);
-const cache = `${import.meta.dirname}/.cache/${verb ?? "other"}`;
-const usesCache = !/^\s*(0|off|false|no)\s*$/i.test(process.env.CODEX_LOOP_COMPILE_CACHE ?? "");
-// V8 checks only the source's length. No copied or edited file keeps its inode and change time.
-const { ino, ctimeMs } = fs.statSync(bundle);
-const stamp = Buffer.from(`${ino} ${ctimeMs} ${process.version}\n`);
+const PART_HEADING = "\n// part: ";
+/** V8 compiles a function when it is first called. So a command's first few slow calls each add to its cache. */
+const SLOW_SECONDS = 0.2;
+const MOST_ADDITIONS = 8;
 
 const quietly = (action) => {
   try {
     return action();
   } catch {}
 };
-// V8 does not check the bytes either, and dies on damaged ones. So the file holds them twice, which is far quicker to
-// compare than a checksum's library is to load.
-const kept = (usesCache && quietly(() => fs.readFileSync(cache))) || Buffer.alloc(0);
-const [first, second] = [kept.subarray(0, kept.length >> 1), kept.subarray(kept.length >> 1)];
-const isSound = first.equals(second) && stamp.equals(first.subarray(0, stamp.length));
-const cachedData = isSound ? first.subarray(stamp.length) : undefined;
-// The bundle is ASCII.
-const script = new Script(fs.readFileSync(bundle, "latin1"), { filename: bundle, cachedData });
-const status = await script
-  .runInThisContext()(import.meta)
-  .main(argv);
 
-if (usesCache && status === 0 && script.cachedDataRejected !== false) {
-  quietly(() => {
-    // `skill uninstall` may just have removed this very copy.
-    fs.accessSync(bundle);
-    fs.mkdirSync(`${import.meta.dirname}/.cache`, { recursive: true, mode: 0o755 });
-    // A skill that is installed in a project lies inside its repository.
-    fs.writeFileSync(`${import.meta.dirname}/.cache/.gitignore`, "*\n");
-    const data = script.createCachedData();
-    fs.writeFileSync(`${cache}.${process.pid}`, Buffer.concat([stamp, data, stamp, data]), {
-      flush: true,
-      mode: 0o644,
-    });
-    fs.renameSync(`${cache}.${process.pid}`, cache);
-  });
+// The bundle is read whole, so that an upgrade cannot mix two releases in one process.
+const bundlePath = `${import.meta.dirname}/dist/codex-loop.js`;
+const descriptor = fs.openSync(bundlePath, "r");
+const { ino, ctimeMs } = fs.fstatSync(descriptor);
+const bundle = fs.readFileSync(descriptor);
+fs.closeSync(descriptor);
+// V8 checks only the source's length. No copied or edited file keeps its inode and change time.
+const stamp = `${ino} ${ctimeMs} ${process.version}\n`;
+
+const argv = process.argv.slice(2);
+const verb = argv.find((word, index) => /^[a-z][a-z-]*$/i.test(word) && !/^--(config|state)/.test(argv[index - 1]));
+const cacheFolder = `${import.meta.dirname}/.cache`;
+const cachePath = `${cacheFolder}/${verb?.toLowerCase() ?? "other"}`;
+const usesCache = !/^\s*(0|off|false|no)\s*$/i.test(process.env.CODEX_LOOP_COMPILE_CACHE ?? "");
+
+/** Gives each part's first byte and the byte after its last, by its name. */
+function findParts() {
+  const ranges = {};
+  for (let heading = bundle.indexOf(PART_HEADING); heading >= 0;) {
+    const start = bundle.indexOf("\n", heading + 1) + 1;
+    const name = bundle.toString("latin1", heading + PART_HEADING.length, start).trim();
+    heading = bundle.indexOf(PART_HEADING, start);
+    ranges[name] = [start, heading >= 0 ? heading : bundle.length];
+  }
+  return ranges;
 }
+
+/**
+ * The file has the stamp, a line of JSON with the ranges, and the compiled parts. V8 dies on damaged bytes, so the file
+ * holds all that twice, which is far quicker to compare than a checksum's library is to load.
+ */
+function readCache() {
+  const file = fs.readFileSync(cachePath);
+  const copy = file.subarray(file.length >> 1);
+  if (!copy.equals(file.subarray(0, file.length >> 1)) || copy.toString("latin1", 0, stamp.length) !== stamp) return;
+  const end = copy.indexOf("\n", stamp.length) + 1;
+  return { ...JSON.parse(copy.toString("latin1", stamp.length, end)), bytes: copy.subarray(end) };
+}
+
+const cache = (usesCache && quietly(readCache)) || { sources: findParts(), compiled: {}, additions: 0 };
+const cachedDataOf = (name) => cache.compiled[name] && cache.bytes.subarray(...cache.compiled[name]);
+const parts = new Map();
+
+function loadPart(name) {
+  if (!parts.has(name)) {
+    // The bundle is ASCII.
+    const source = bundle.toString("latin1", ...cache.sources[name]);
+    const script = new Script(source, { filename: `${bundlePath}#${name}`, cachedData: cachedDataOf(name) });
+    parts.set(name, { script, exports: script.runInThisContext()(loadPart, import.meta) });
+  }
+  return parts.get(name).exports;
+}
+
+function writeCache() {
+  // `skill uninstall` may just have removed this very copy.
+  fs.accessSync(bundlePath);
+  fs.mkdirSync(cacheFolder, { recursive: true, mode: 0o755 });
+  // A skill that is installed in a project lies inside its repository.
+  fs.writeFileSync(`${cacheFolder}/.gitignore`, "*\n");
+  const names = [...new Set([...Object.keys(cache.compiled), ...parts.keys()])];
+  const pieces = names.map((name) => parts.get(name)?.script.createCachedData() ?? cachedDataOf(name));
+  let end = 0;
+  const compiled = Object.fromEntries(names.map((name, index) => [name, [end, (end += pieces[index].length)]]));
+  const ranges = JSON.stringify({ sources: cache.sources, compiled, additions: cache.additions + 1 });
+  const copy = [Buffer.from(`${stamp}${ranges}\n`), ...pieces];
+  fs.writeFileSync(`${cachePath}.${process.pid}`, Buffer.concat([...copy, ...copy]), { flush: true, mode: 0o644 });
+  fs.renameSync(`${cachePath}.${process.pid}`, cachePath);
+}
+
+const status = await loadPart("src/cli/main.ts").main(argv);
+
+const hasCompiledMore =
+  [...parts.values()].some(({ script }) => script.cachedDataRejected !== false) ||
+  (process.uptime() > SLOW_SECONDS && cache.additions < MOST_ADDITIONS);
+if (usesCache && status === 0 && hasCompiledMore) quietly(writeCache);
 process.exit(status);

@@ -29,12 +29,11 @@ export const FAKE_CODEX = join(PROJECT, "test/support/fake-codex");
 /** A `--next-run-at` that makes a task due at once. */
 export const LONG_AGO = "2020-01-01T00:00:00Z";
 
-const WARM_PROCESSES = Array.from({ length: 4 }, () => new WarmProcess(ENTRY));
-/** `diff` is brief, but Git prints it, past the warm process. */
-const LASTING_COMMANDS = /^(daemon|diff|do|launchd|review|skill|start|systemd|wait)\b/;
+const WARM_PROCESSES = Array.from({ length: 8 }, () => new WarmProcess(ENTRY));
+const LASTING_COMMANDS = /^(daemon(?! stop)|wait)\b/;
 const LASTING_FLAGS = /^(-|-f|--follow|--watch|--detach)$|=-$/;
 
-/** A brief command reads no input, waits for no signal and leaves no process. */
+/** A brief command reads no input and waits for no signal. */
 function isBrief(args: readonly string[]): boolean {
   const words = args.filter((word) => word !== "--json");
   return !LASTING_COMMANDS.test(words.join(" ")) && !words.some((word) => LASTING_FLAGS.test(word));

@@ -1,14 +1,12 @@
 // Runs one command line after another from a release's bundle, so that a test does not pay for a start of Node each time.
-// Each command gets the bundle's modules afresh, as a process of its own would.
 import childProcess from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
-import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Script } from "node:vm";
+import { compileProgram } from "./warm-bundle.mjs";
 
 const [entry, standInForNode = process.execPath] = process.argv.slice(2);
-const bundle = `${dirname(entry)}/dist/codex-loop.js`;
-const load = new Script(fs.readFileSync(bundle, "latin1"), { filename: bundle }).runInThisContext();
+const load = compileProgram(entry);
 const { spawn } = childProcess;
 const { writeSync } = fs;
 let call;
@@ -22,17 +20,22 @@ fs.writeSync = (descriptor, bytes, ...rest) => {
   call[descriptor === 1 ? "stdout" : "stderr"] += bytes.toString();
   return bytes.length;
 };
-childProcess.spawn = (...args) => {
+childProcess.spawn = (program, args, options) => {
   if (call.diesAtChild === call.children++) process.kill(process.pid, "SIGKILL");
-  return spawn(...args);
+  if (options?.stdio !== "inherit") return spawn(program, args, options);
+  const child = spawn(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
+  for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (call[name] += text));
+  call.printing.push(once(child, "close"));
+  return child;
 };
 
 process.on("message", async ({ argv, cwd, env, diesAtChild }) => {
-  call = { stdout: "", stderr: "", children: 0, diesAtChild };
+  call = { stdout: "", stderr: "", children: 0, printing: [], diesAtChild };
   process.chdir(cwd);
   for (const name of Object.keys(process.env)) if (env[name] === undefined) delete process.env[name];
   for (const [name, value] of Object.entries(env)) if (process.env[name] !== value) process.env[name] = value;
-  const code = await load({ filename: entry, dirname: dirname(entry) }).main(argv);
+  const code = await load().main(argv);
+  await Promise.allSettled(call.printing);
   for (const event of process.eventNames()) if (String(event).startsWith("SIG")) process.removeAllListeners(event);
   // A command counts on its exit to end the timers and children that it has left. Those that it has closed take a turn to go.
   await sleep(2);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 /** A command leaves open the descriptors that its exit would close. */
 const CALLS_PER_PROCESS = 200;
 /** Starting a child copies the parent's page tables, which is most of what a command that calls Git costs. */
-const SMALL_HEAP = ["--max-semi-space-size=1", "--single-threaded", "--no-opt"];
+const SMALL_HEAP = ["--max-semi-space-size=1", "--single-threaded", "--no-opt", "--no-flush-bytecode"];
 
 export interface Call {
   argv: string[];

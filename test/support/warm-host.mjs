@@ -25,17 +25,17 @@ childProcess.spawn = (program, args, options) => {
   if (options?.stdio !== "inherit") return spawn(program, args, options);
   const child = spawn(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
   for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (call[name] += text));
-  call.printing.push(once(child, "close"));
+  call.printing = Promise.allSettled([call.printing, once(child, "close")]);
   return child;
 };
 
 process.on("message", async ({ argv, cwd, env, diesAtChild }) => {
-  call = { stdout: "", stderr: "", children: 0, printing: [], diesAtChild };
+  call = { stdout: "", stderr: "", children: 0, printing: Promise.resolve(), diesAtChild };
   process.chdir(cwd);
   for (const name of Object.keys(process.env)) if (env[name] === undefined) delete process.env[name];
   for (const [name, value] of Object.entries(env)) if (process.env[name] !== value) process.env[name] = value;
   const code = await load().main(argv);
-  await Promise.allSettled(call.printing);
+  await call.printing;
   for (const event of process.eventNames()) if (String(event).startsWith("SIG")) process.removeAllListeners(event);
   // A command counts on its exit to end the timers and children that it has left. Those that it has closed take a turn to go.
   await sleep(2);

@@ -8,7 +8,7 @@ const project = fileURLToPath(new URL("..", import.meta.url));
 const MAIN = "src/cli/main.ts";
 
 // Each takes a tenth of a command's time to load, so it waits until one of its functions is called.
-const SLOW_TO_LOAD = ['"node:child_process"', '"node:crypto"', '"node:net"', '"node:http"', '"node:readline"'];
+const SLOW_TO_LOAD = ["child_process", "crypto", "net", "http", "readline", "tty"].map((name) => `"node:${name}"`);
 
 /** Turns each import of a built-in into a look-up that happens only when the importing module is first used. */
 function withLazyBuiltins(source) {

@@ -333,8 +333,8 @@ const { PRIVATE_FILE, readTextIfPresent, tolerating, warningsInMessage, withWarn
 var { rmSync, writeFileSync } = process.getBuiltinModule("node:fs");
 var UNWRITABLE = ["EROFS", "EACCES", "EPERM", "ENOSPC", "EDQUOT"];
 async function shownRange({ git, place }, span) {
-  const { tree, conflicts } = await mergeOnto(git, span, place.base);
-  return conflicts.length === 0 ? [place.base, tree] : [span.base, span.tip];
+  const merge = span.base === place.base ? void 0 : await mergeOnto(git, span, place.base);
+  return merge?.conflicts.length === 0 ? [place.base, merge.tree] : [span.base, span.tip];
 }
 function noteShown(branch, { base, tip }) {
   tolerating(UNWRITABLE, () => writeFileSync(notePath(branch), `${base} ${tip}`, { mode: PRIVATE_FILE }));
@@ -895,7 +895,7 @@ const { isMovable, needsFilter } = loadPart("shared/src/changes/git/why-left-out
 const { Git } = loadPart("shared/src/changes/git/git.ts");
 const { hostEnvironmentOf } = loadPart("shared/src/sandbox/environment.ts");
 const { runOnHost } = loadPart("shared/src/system/host-command.ts");
-const { LAYOUT, MINUTE, Refusal, UNREADABLE, amend, commitMessage, continuesThread, describeWarning, errorCode, errorMessage, halt, hasAsked, hasWorktree, isDirectory, isEnded, isRunning, isSeries, isString, keepsOrDrops, makeDirectory, ownIdentity, pendingAfter, pidOf, randomWord, readPlanItems, readTextIfPresent, remember, replaceDurably, sharedWorktreeRoot, someOf, stillEdited, tickItems, tolerating, unearnedWarning, withItemsLanded, withStatus, withWarnings, withoutProgress } = loadPart("shared/src/cli/main.ts");
+const { LAYOUT, MINUTE, Refusal, UNREADABLE, amend, commitMessage, continuesThread, describeWarning, errorCode, errorMessage, halt, hasAsked, hasWorktree, isDirectory, isEnded, isRunning, isSeries, isString, keepsOrDrops, looseBranchTip, makeDirectory, ownIdentity, pendingAfter, pidOf, randomWord, readPlanItems, readTextIfPresent, remember, replaceDurably, sharedWorktreeRoot, someOf, stillEdited, tickItems, tolerating, unearnedWarning, withItemsLanded, withStatus, withWarnings, withoutProgress } = loadPart("shared/src/cli/main.ts");
 
 // src/changes/git/ticks.ts
 function ticked({ mode, content }, keys) {
@@ -1108,7 +1108,7 @@ var Branch = class {
   async span() {
     const { git } = this;
     const { base, tip, formerTip, worktree, location } = this.record ?? {};
-    const found2 = await git.findCommit(this.ref);
+    const found2 = await this.#findTip();
     if (base === void 0 || tip === void 0) return found2 === void 0 ? void 0 : this.#adopt(found2);
     if (found2 === tip) return { base, tip };
     const isHere = await git.findCommit(tip) !== void 0;
@@ -1130,7 +1130,7 @@ var Branch = class {
   async moveTo(span, more = {}, seen) {
     const { base, tip } = span;
     const before = this.record;
-    const found2 = await this.git.findCommit(this.ref);
+    const found2 = await this.#findTip();
     const isKnown = [void 0, tip, seen, before?.tip, before?.formerTip].includes(found2);
     const formerTip = found2 === tip ? void 0 : isKnown ? found2 : before?.formerTip ?? before?.tip;
     const start = tip === base || "replacements" in span ? base : more.start ?? before?.start;
@@ -1166,13 +1166,16 @@ var Branch = class {
     this.#removeFiles("bundle", "patch", "shown");
     if (this.record?.formerTip !== void 0) await this.git.updateRef("-d", this.#nextRef);
     const { exitCode } = await this.git.onFiles(["branch", "--quiet", "-D", this.place.branch], { allow: [1] });
-    if (exitCode !== 0 && await this.git.findCommit(this.ref)) {
+    if (exitCode !== 0 && await this.#findTip()) {
       this.notes.push(`${this.place.branch} is checked out, so it was not deleted`);
       return;
     }
     this.record = void 0;
     if (attempt) this.write({ attempt });
     else this.#removeFiles("json");
+  }
+  async #findTip() {
+    return looseBranchTip(this.place.repository.commonDirectory, this.ref) ?? this.git.findCommit(this.ref);
   }
   /** This ref holds the tip while the branch cannot be moved there. */
   get #nextRef() {
@@ -2029,8 +2032,9 @@ function isCatchUp(message) {
 async function holdsDropped(branch, span, target) {
   const own = await ownCommits(branch, span);
   const bases = [span.base, own[0]?.parents[0], ...own.map(({ isOurs, parents }) => isOurs && parents[1])];
-  const input = [...bases.filter(Boolean), `^${target}`].join("\n");
-  return await branch.git.text(["rev-list", "--max-count=1", "--stdin"], { input }) !== "";
+  const others = bases.filter((commit) => commit && commit !== target);
+  const input = [...others, `^${target}`].join("\n");
+  return others.length > 0 && await branch.git.text(["rev-list", "--max-count=1", "--stdin"], { input }) !== "";
 }
 async function stagesOn(branch, span, target, tree) {
   return stagesOf(branch, await ownCommits(branch, span), span, target, tree);
@@ -2413,6 +2417,35 @@ function nothingPending(task) {
 }
 
 return { ticked, makeCommit, mergeOnto, hasReached, withMarkers, changedFiles, sizeOf, afterAccept, afterDiscard, withEveryConflictMarked, MissingCommits, Branch, TESTS, MANIFESTS, notesOn, isCache, holdsPackages, isInBuildFolder, bringBack, emptyInBackground, REVIEWED_REF, lastTrustedCommit, notePushed, planWorktree, enter, showToOwnGit, removeWorktree, checkOut, layBack, stageChange, prepareForCheck, disownCheckOutput, withOtherFiles, CATCH_UP_SUBJECT, isCatchUp, holdsDropped, stagesOn, replay, commitStages, commitWork, measurePending, rescue, create, fill, cleanUp, ChangeInUse, placeRequest, branchOf, whyBusy, exclusively, refresh, finishKilledDiscard, forget, withoutChange, nothingPending };
+});
+
+// part: shared/src/changes/uncompared.ts
+(function (loadPart, entryMeta) {
+"use strict";
+const { readRecord } = loadPart("shared/src/changes/git/record.ts");
+const { baseOf, gitDirectoryOf, looseBranchTip } = loadPart("shared/src/cli/main.ts");
+
+// src/changes/uncompared.ts
+function uncomparedChanges(store) {
+  const byBase = /* @__PURE__ */ new Map();
+  for (const task of store.read().tasks.filter(({ status }) => status.change?.pending)) {
+    const key = `${task.spec.cwd}\0${baseOf(task)}`;
+    if (!byBase.has(key)) byBase.set(key, []);
+    byBase.get(key).push(task);
+  }
+  return [...byBase.values()].filter((alike) => {
+    const directory = gitDirectoryOf(alike[0].spec.cwd);
+    const target = directory && looseBranchTip(directory, baseOf(alike[0]));
+    return !target || alike.some((task) => uncomparedSpan(store.root, task, target));
+  });
+}
+function uncomparedSpan(root, { status: { change } }, target) {
+  const { base, tip, comparedWith } = (change?.worktree && readRecord(root, change.worktree)) ?? {};
+  const isPending = base && tip && tip === change?.pending?.commit;
+  return isPending && base !== target && comparedWith !== target ? { base, tip } : void 0;
+}
+
+return { uncomparedChanges, uncomparedSpan };
 });
 
 // part: shared/src/cli/ask-codex.ts
@@ -3150,8 +3183,8 @@ return { accept, acceptChanges };
 (function (loadPart, entryMeta) {
 "use strict";
 const { evenOnFullDisk } = loadPart("shared/src/cli/full-disk.ts");
-const { taskJson } = loadPart("shared/src/cli/views/task-view.ts");
 const { ALL_FLAGS, scopeOfAll } = loadPart("shared/src/cli/flags/here.ts");
+const { taskJson } = loadPart("shared/src/cli/views/task-view.ts");
 const { UsageError, cancel, counted, defineCommand, isCoveredByAll, isEnded, someOf, warn } = loadPart("shared/src/cli/main.ts");
 
 // src/cli/commands/cancel.ts
@@ -3292,14 +3325,14 @@ async function showDiff(session, id, { stat = false, commits = false }) {
   const form = stat ? ["--stat", "--summary"] : [];
   const args = ["diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "-M", ...form];
   const range = [...found.range, "--"];
-  const text = await git.text([...args, "--no-color", ...range]);
+  const text = session.json || isTerminal(1) ? await git.text([...args, "--no-color", ...range]) : "";
   noteShown(found.branch, found);
   if (session.json) return printJson({ taskId: id, pending, diff: `${text}
 ` });
   if (run) warn(`a run of ${id} is in flight, and may add to this`);
   print(`${paint("bold", id)}: ${printable(describeChange(pending, pending.check, pending.notes))}`);
   const safe = printable(text);
-  if (isTerminal(1) && safe !== text.replaceAll("\r\n", "\n")) {
+  if (safe !== text.replaceAll("\r\n", "\n")) {
     print(safe);
     return warn("this change contains control characters, which are shown above as escape codes");
   }
@@ -3330,9 +3363,9 @@ return { diff, findChange };
 // part: shared/src/cli/commands/discard.ts
 (function (loadPart, entryMeta) {
 "use strict";
-const { evenOnFullDisk } = loadPart("shared/src/cli/full-disk.ts");
 const { settleEarlierLanding } = loadPart("shared/src/changes/git/half-landed.ts");
 const { chosenIds, eachChange } = loadPart("shared/src/cli/commands/each-change.ts");
+const { evenOnFullDisk } = loadPart("shared/src/cli/full-disk.ts");
 const { MissingCommits, afterDiscard, branchOf, exclusively, forget, nothingPending, rescue, withoutChange } = loadPart("shared/src/changes/review.ts");
 const { recordStem } = loadPart("shared/src/changes/git/record.ts");
 const { defineCommand, isDirectory, isInRepository, printable, spendReserve, warn, write } = loadPart("shared/src/cli/main.ts");
@@ -3420,6 +3453,7 @@ const { dryRunLines, follow, missingFromWorktree, missingHostPrograms } = loadPa
 const { ensureDaemon, requireDaemonPossible } = loadPart("shared/src/cli/ensure-daemon.ts");
 const { describeExposure } = loadPart("shared/src/sandbox/briefing.ts");
 const { doCannotFollow } = loadPart("shared/src/cli/flags/lines-to-copy.ts");
+const { describeHold } = loadPart("shared/src/cli/views/status-view.ts");
 const { differences, pathspecsOf, protectedScripts } = loadPart("shared/src/changes/git/protected.ts");
 const { requireSandbox } = loadPart("shared/src/cli/ask-codex.ts");
 const { checkSpec } = loadPart("shared/src/cli/flags/check-spec.ts");
@@ -3429,7 +3463,6 @@ const { atMostOne, parseId, promptGivenTwice } = loadPart("shared/src/cli/flags/
 const { taskJson } = loadPart("shared/src/cli/views/task-view.ts");
 const { readPlanFile } = loadPart("shared/src/host/plan-file.ts");
 const { readTextInput } = loadPart("shared/src/system/text-input.ts");
-const { describeHold } = loadPart("shared/src/cli/views/status-view.ts");
 const { hanging, withShortPaths } = loadPart("shared/src/cli/views/text-layout.ts");
 const { Git, findRepository } = loadPart("shared/src/changes/git/git.ts");
 const { hostEnvironmentOf } = loadPart("shared/src/sandbox/environment.ts");
@@ -3675,8 +3708,8 @@ return { handOver };
 // part: shared/src/cli/commands/each-change.ts
 (function (loadPart, entryMeta) {
 "use strict";
-const { EDIT_FILES, compareWithSnapshot, describeUncopied, editsOf, hasSnapshot, undoCommand } = loadPart("shared/src/task/edits.ts");
 const { isHere, isWorkspaceHere } = loadPart("shared/src/cli/flags/here.ts");
+const { EDIT_FILES, compareWithSnapshot, describeUncopied, editsOf, hasSnapshot, undoCommand } = loadPart("shared/src/task/edits.ts");
 const { localTime, widthOf } = loadPart("shared/src/cli/views/text-layout.ts");
 const { sizeOf } = loadPart("shared/src/changes/review.ts");
 const { Git } = loadPart("shared/src/changes/git/git.ts");
@@ -4061,8 +4094,8 @@ return { logs };
 // part: shared/src/cli/commands/pause-resume.ts
 (function (loadPart, entryMeta) {
 "use strict";
-const { runsAgain, showChanged, taskJson } = loadPart("shared/src/cli/views/task-view.ts");
 const { ALL_FLAGS, scopeOfAll } = loadPart("shared/src/cli/flags/here.ts");
+const { runsAgain, showChanged, taskJson } = loadPart("shared/src/cli/views/task-view.ts");
 const { Refusal, UsageError, amend, defineCommand, isCoveredByAll, isEnded, isHeldBy, isItem, isSeries, itemStatus, pause, requestRun, requeue, resume, warn } = loadPart("shared/src/cli/main.ts");
 
 // src/task/retry.ts
@@ -4169,69 +4202,15 @@ return { pause: pause2, resume: resume2, runNow, retry: retry2, retryNow };
 // part: shared/src/cli/commands/reply.ts
 (function (loadPart, entryMeta) {
 "use strict";
+const { asksForFix, onlyWatches } = loadPart("shared/src/task/fix-it.ts");
 const { STOP_SIGNALS } = loadPart("shared/src/system/signals.ts");
-const { handOver } = loadPart("shared/src/cli/commands/do.ts");
-const { runsAgain, showChanged } = loadPart("shared/src/cli/views/task-view.ts");
-const { replyOf, runsSince, secretHider } = loadPart("shared/src/cli/views/inbox-details.ts");
 const { secretValues } = loadPart("shared/src/sandbox/secrets.ts");
-const { hanging } = loadPart("shared/src/cli/views/text-layout.ts");
-const { Refusal, answer, asData, defineCommand, describeReason, firstFreeId, isTerminal, newestRuns, print, readEdge, redact, requireValidPrompt, shellWord, workspaceOf, write } = loadPart("shared/src/cli/main.ts");
-
-// src/task/fix-it.ts
-var COURTESY = "yes|yep|ok|okay|sure|thanks|please|now|then|just|go ahead|and|(?:can|could|would) you";
-var ORDER = "(?:fix|repair|patch|implement)(?![\\w'\u2019:-])|(?:apply|make) (?:the|that|this|your) (?:fix|change|patch)";
-var ASKS_FOR_FIX = new RegExp(`^\\s*(?:(?:${COURTESY})[\\s,.!]+)*(?:${ORDER})`, "i");
-function onlyWatches(task) {
-  const { place, writes } = workspaceOf(task);
-  return place !== "thread" && !writes;
-}
-function asksForFix(reply2) {
-  return ASKS_FOR_FIX.test(reply2);
-}
-function promptToFix({ id, spec }, wish, finding) {
-  return [
-    wish,
-    `The task ${id} only watches. It was asked: ${spec.prompt}`,
-    asData("This is what it found.", finding)
-  ].join("\n\n");
-}
-
-// src/cli/review/fix-offer.ts
-function promptFor(session, task, wish) {
-  const { store } = session;
-  const hide = secretHider(session, [task]);
-  const runs = runsSince(store, task.id, 0);
-  const run = runs.find(({ outcome, status }) => outcome === "reported" || status === "blocked") ?? runs[0];
-  const reason = run?.status === "succeeded" ? void 0 : run?.reason;
-  const finding = [run && replyOf(store.root, task, run, hide), reason && hide(reason)].filter(Boolean).join("\n\n");
-  return promptToFix(task, wish, finding);
-}
-function flagsFor({ store }, { id, spec }) {
-  const known = store.view();
-  return { id: firstFreeId(`fix ${id}`, (taken) => known.has(taken)), cwd: spec.cwd };
-}
-function commandToFix(session, task, wish) {
-  const { id, cwd } = flagsFor(session, task);
-  return session.command(`do --id ${id} --cwd ${shellWord(cwd)} ${shellWord(promptFor(session, task, wish))}`);
-}
-async function handOverFix(session, task, wish) {
-  const words = [promptFor(session, task, wish)];
-  await handOver.run({ flags: flagsFor(session, task), words, wordsBeforeDashes: 1, session });
-}
-async function offerFix(session, keyboard, task, wish) {
-  print(hanging(0, { text: `${task.id} only watches and cannot edit. Hand its finding to a new task that can?` }));
-  for (; ; ) {
-    const key = await keyboard.key("yes, no, reply anyway? [y,n,r]");
-    if (key === void 0) return "left";
-    if (key === "n") return "declined";
-    if (key === "r") return "reply";
-    if (key === "y") return handOverFix(session, task, wish).then(() => "handed-over");
-  }
-}
+const { runsAgain, showChanged } = loadPart("shared/src/cli/views/task-view.ts");
+const { Refusal, answer, defineCommand, describeReason, isTerminal, newestRuns, readEdge, redact, requireValidPrompt, write } = loadPart("shared/src/cli/main.ts");
 
 // src/cli/review/keyboard.ts
 var createInterface = (...args) => process.getBuiltinModule("node:readline").createInterface(...args);
-var { isatty } = process.getBuiltinModule("node:tty");
+var isatty = (...args) => process.getBuiltinModule("node:tty").isatty(...args);
 var QUIET_MS = 300;
 var PASTE_MS = 50;
 var CTRL_C = "";
@@ -4324,6 +4303,7 @@ var reply = defineCommand({
     const text = words.join(" ");
     const task = session.store.require(typed);
     if (onlyWatches(task) && task.status.last && asksForFix(text)) {
+      const { commandToFix, offerFix } = await Promise.resolve("src/cli/review/fix-offer.ts").then(loadPart);
       if (session.json || !canAsk())
         throw new Refusal(
           `${task.id} only watches and cannot edit, so nothing was sent. Hand its finding to a task that can:
@@ -4359,7 +4339,7 @@ function sendReply(session, id, typed, show) {
   session.warnIfNoRunner();
 }
 
-return { onlyWatches, asksForFix, handOverFix, offerFix, canAsk, Keyboard, reply, sendReply };
+return { canAsk, Keyboard, reply, sendReply };
 });
 
 // part: shared/src/cli/commands/run-due.ts
@@ -4529,8 +4509,8 @@ const { findProject, mayRunSetup } = loadPart("shared/src/project/project.ts");
 const { codexSetting } = loadPart("shared/src/cli/ask-codex.ts");
 const { parseWorkspace } = loadPart("shared/src/cli/flags/values.ts");
 const { sandboxOf } = loadPart("shared/src/sandbox/sandbox.ts");
-const { NotStarted } = loadPart("shared/src/task/not-started.ts");
 const { hostEnvironmentOf } = loadPart("shared/src/sandbox/environment.ts");
+const { NotStarted } = loadPart("shared/src/task/not-started.ts");
 const { Refusal, applySpec, autoFlagsAmong, isInRepository, warn } = loadPart("shared/src/cli/main.ts");
 
 // src/cli/flags/auto.ts
@@ -5769,9 +5749,9 @@ function unexpectedStack(error) {
   const isExpected = error instanceof Refusal || error instanceof Error && "syscall" in error;
   return error instanceof Error && !isExpected ? error.stack : void 0;
 }
-function readingFlag(flag, read3) {
+function readingFlag(flag, read2) {
   try {
-    return read3();
+    return read2();
   } catch (error) {
     throw error instanceof Refusal ? Object.assign(error, { flag }) : error;
   }
@@ -5936,15 +5916,15 @@ function readAt(descriptor, position, length) {
   return buffer.subarray(0, readSync(descriptor, buffer, 0, length, position));
 }
 function readEdge(path, edge, limitBytes) {
-  const read3 = (descriptor) => {
+  const read2 = (descriptor) => {
     const { size } = fstatSync(descriptor);
     const length = Math.min(size, limitBytes);
     return readAt(descriptor, edge === "start" ? 0 : size - length, length).toString();
   };
-  return tolerating(["ENOENT"], () => withFile(path, "r", read3)) ?? "";
+  return tolerating(["ENOENT"], () => withFile(path, "r", read2)) ?? "";
 }
 function readInput(path, limitBytes) {
-  const read3 = (descriptor) => {
+  const read2 = (descriptor) => {
     if (fstatSync(descriptor).size > limitBytes) return void 0;
     const buffer = Buffer.allocUnsafe(limitBytes + 1);
     for (let length = 0; length <= limitBytes; ) {
@@ -5954,7 +5934,7 @@ function readInput(path, limitBytes) {
     }
     return void 0;
   };
-  return path === "-" ? read3(0) : withFile(path, "r", read3);
+  return path === "-" ? read2(0) : withFile(path, "r", read2);
 }
 function whenReady(transfer) {
   for (; ; ) {
@@ -6472,6 +6452,7 @@ function groupFlags(flags, usage = "") {
 
 // src/cli/terminal.ts
 var { fstatSync: fstatSync2, writeSync } = process.getBuiltinModule("node:fs");
+var isatty = (...args) => process.getBuiltinModule("node:tty").isatty(...args);
 var READER_GONE = ["EPIPE", "EIO", "EBADF", "ECONNRESET", "ENOTCONN"];
 var STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 function writeAll(descriptor, text2) {
@@ -6499,7 +6480,7 @@ function warn(message) {
 }
 var terminals = [];
 function isTerminal(descriptor) {
-  return terminals[descriptor] ??= fstatSync2(descriptor).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(descriptor);
+  return terminals[descriptor] ??= fstatSync2(descriptor).isCharacterDevice() && isatty(descriptor);
 }
 function terminalWidth() {
   return isTerminal(1) ? process.stdout.columns || 80 : void 0;
@@ -6913,8 +6894,17 @@ var argv = json(
   `a list of a program and its arguments, such as ["/path/to/notify", "--urgent"]`,
   (value) => listOf(isString)(value) && Boolean(value[0])
 );
-var zone = parsed(`a time zone such as "Europe/Paris"`, (typed, label) => parseZone(redact(typed), label));
-var timeout = parsed(`a duration such as "30m", or "none"`, (typed, label) => parseTimeout(redact(typed), label));
+function maskingErrors(parse) {
+  return (typed, label) => {
+    try {
+      return parse(typed, label);
+    } catch {
+      return parse(redact(typed), label);
+    }
+  };
+}
+var zone = parsed(`a time zone such as "Europe/Paris"`, maskingErrors(parseZone));
+var timeout = parsed(`a duration such as "30m", or "none"`, maskingErrors(parseTimeout));
 var botToken = parsed(
   `the token from BotFather, such as "123456:ABC-DEF", or "env:NAME"`,
   (typed) => /^[\w:.-]+$/.test(typed) ? typed : void 0
@@ -7420,7 +7410,8 @@ function shortId(id) {
 }
 function shortener(ids) {
   const counts = /* @__PURE__ */ new Map();
-  for (const id of new Set(ids)) counts.set(shortId(id), (counts.get(shortId(id)) ?? 0) + 1);
+  for (const short of [...new Set(ids.filter((id) => id.startsWith("gh-")))].map(shortId))
+    counts.set(short, (counts.get(short) ?? 0) + 1);
   return (id) => counts.get(shortId(id)) === 1 ? shortId(id) : id;
 }
 var FILLER = new Set(
@@ -7979,11 +7970,11 @@ var Reading = class {
       const usual = this.clauses.date === "tonight" ? this.laterTonight() : USUAL_TIMES[this.dayPart ?? "morning"];
       throw this.unclear("has no time of day", this.reworded({ times: `at ${usual}` }));
     }
-    const read3 = timesIn(times, this.dayPart);
+    const read2 = timesIn(times, this.dayPart);
     const isUnsure = ({ ms, isBare }) => isBare && ms < earliestBare * HOUR;
-    if (!read3.some(isUnsure)) return read3.map(({ ms }) => ms);
+    if (!read2.some(isUnsure)) return read2.map(({ ms }) => ms);
     const choices = [12 * HOUR, 0].map((half) => {
-      const clocks = read3.map((time) => toIso(isUnsure(time) ? time.ms % (12 * HOUR) + half : time.ms).slice(11, 16));
+      const clocks = read2.map((time) => toIso(isUnsure(time) ? time.ms % (12 * HOUR) + half : time.ms).slice(11, 16));
       return this.reworded({ times: `at ${clocks.join(",")}` });
     });
     throw this.unclear("says neither am nor pm", ...choices);
@@ -10104,6 +10095,22 @@ function overlaps(first, second) {
   return isWithin(first, second) || isWithin(second, first);
 }
 
+// src/system/git-directory.ts
+var { dirname: dirname6, join: join8, resolve: resolve2 } = process.getBuiltinModule("node:path");
+function gitDirectoryOf(workspace) {
+  const marker = isDirectory(workspace) ? findUpwards(workspace, ".git") : void 0;
+  if (marker === void 0 || isDirectory(marker)) return marker;
+  const link = readGitFile(marker)?.replace(/^gitdir: /, "");
+  return link && resolve2(dirname6(marker), link);
+}
+function readGitFile(...path) {
+  return tolerating(["EACCES", "ENOTDIR", "EISDIR"], () => readTextIfPresent(join8(...path)))?.trim();
+}
+function looseBranchTip(gitDirectory, ref) {
+  const tip = ref.startsWith("refs/heads/") ? readGitFile(gitDirectory, ref) : void 0;
+  return tip && /^[\da-f]{40,}$/.test(tip) ? tip : void 0;
+}
+
 // src/task/base.ts
 var OF_THE_CHECKOUT = /^(HEAD|@)(?=$|[~^@])|^(?=@\{)/;
 function baseOf({ spec, status }) {
@@ -10122,7 +10129,6 @@ function isTaskBranch(ref) {
 }
 
 // src/store/pin.ts
-var { dirname: dirname6, join: join8, resolve: resolve2 } = process.getBuiltinModule("node:path");
 var PLACEHOLDER = "refs/heads/.invalid";
 var DEFAULT_BRANCHES = ["main", "master"];
 var Pinner = class {
@@ -10146,15 +10152,15 @@ function choosesBase(before, after2) {
 function checkedOutIn(workspace) {
   const directory = gitDirectoryOf(workspace);
   if (directory === void 0) return void 0;
-  const written = read(directory, "HEAD")?.replace(/^ref: /, "");
+  const written = readGitFile(directory, "HEAD")?.replace(/^ref: /, "");
   const head = written === PLACEHOLDER ? ask2(directory, "symbolic-ref", "--quiet", "HEAD") || ask2(directory, "rev-parse", "HEAD") : written;
   if (!head || head.startsWith("refs/")) return head || void 0;
   return branchBeingWorkedOn(directory) ?? branchAt(directory, head) ?? head;
 }
 function branchBeingWorkedOn(directory) {
-  const rebased = read(directory, "rebase-merge/head-name") ?? read(directory, "rebase-apply/head-name");
+  const rebased = readGitFile(directory, "rebase-merge/head-name") ?? readGitFile(directory, "rebase-apply/head-name");
   if (rebased?.startsWith("refs/")) return rebased;
-  const bisected = read(directory, "BISECT_START");
+  const bisected = readGitFile(directory, "BISECT_START");
   return bisected && !/^[\da-f]{40,}$/.test(bisected) ? `refs/heads/${bisected}` : void 0;
 }
 function branchAt(directory, commit) {
@@ -10165,15 +10171,6 @@ function branchAt(directory, commit) {
 function previousBranchIn(workspace) {
   const ref = ask2(gitDirectoryOf(workspace), "rev-parse", "--symbolic-full-name", "@{-1}");
   return branchNamedBy(ref) && !isTaskBranch(ref) ? ref : void 0;
-}
-function gitDirectoryOf(workspace) {
-  const marker = isDirectory(workspace) ? findUpwards(workspace, ".git") : void 0;
-  if (marker === void 0 || isDirectory(marker)) return marker;
-  const link = read(marker)?.replace(/^gitdir: /, "");
-  return link && resolve2(dirname6(marker), link);
-}
-function read(...path) {
-  return tolerating(["EACCES", "ENOTDIR", "EISDIR"], () => readTextIfPresent(join8(...path)))?.trim();
 }
 function ask2(directory, ...args) {
   const git = findExecutable("git");
@@ -11026,11 +11023,11 @@ var isEventLog = shape({
 function isNews(event) {
   return event.type === "gate.closed" ? event.recovered : /^(run|hold)\.|\.(blocked|waiting|ended)$/.test(event.type);
 }
-function newsAfter({ events }, read3) {
-  return events.filter((event) => event.number > read3 && isNews(event));
+function newsAfter({ events }, read2) {
+  return events.filter((event) => event.number > read2 && isNews(event));
 }
 function eventsToKeep(log, now) {
-  const readByAll = Math.min(...Object.values(log.cursors).map(({ read: read3 }) => read3));
+  const readByAll = Math.min(...Object.values(log.cursors).map(({ read: read2 }) => read2));
   return newsAfter(log, readByAll).filter(({ at }) => now - at < DAY).slice(-UNREAD_EVENTS_KEPT);
 }
 function failureSignature(reason) {
@@ -11422,7 +11419,7 @@ function afterReadingPlan(task, items) {
   const chosen = goesOnWithoutItem ? void 0 : begun ?? open.find(({ key }) => !tried.has(key));
   const openKeys = new Set(open.map(({ key }) => key));
   const stillOpen = streak?.openItems?.filter(({ key }) => openKeys.has(key));
-  const read3 = amend(task, {
+  const read2 = amend(task, {
     progress: { plan: { done: items.length - open.length, total: items.length } },
     streak: { openItems: stillOpen?.length ? stillOpen : void 0 },
     next: {
@@ -11432,9 +11429,9 @@ function afterReadingPlan(task, items) {
     }
   });
   if (chosen || unread?.notes || goesOnWithoutItem)
-    return JSON.stringify(read3.status) === JSON.stringify(task.status) ? task : read3;
-  if (open.length > 0) return halt(read3, "blocked", { code: "items-open", count: open.length });
-  return endWork(read3, { code: "plan-done" });
+    return JSON.stringify(read2.status) === JSON.stringify(task.status) ? task : read2;
+  if (open.length > 0) return halt(read2, "blocked", { code: "items-open", count: open.length });
+  return endWork(read2, { code: "plan-done" });
 }
 function withItemsLanded(task, isLanded) {
   const doneItems = task.status.progress?.doneItems?.map(
@@ -11949,7 +11946,7 @@ function write2(root, name, value, temporary) {
   makeDirectory(join10(root, LAYOUT.environments));
   replaceDurably(path, temporary ?? `${path}.${process.pid}`, JSON.stringify(value));
 }
-function read2(root, name) {
+function read(root, name) {
   return tryParseJson(readTextIfPresent(join10(root, LAYOUT.environments, `${name}.json`)) ?? "");
 }
 function storeShell(root, shell, temporary) {
@@ -11957,11 +11954,11 @@ function storeShell(root, shell, temporary) {
   if (!existsSync5(join10(root, LAYOUT.environments, `${name}.json`))) write2(root, name, shell, temporary);
 }
 function readShell(root, name) {
-  const shell = name === void 0 ? void 0 : read2(root, name);
+  const shell = name === void 0 ? void 0 : read(root, name);
   return isShell(shell) ? shell : void 0;
 }
 function writableRoots(root) {
-  const roots = read2(root, "writable");
+  const roots = read(root, "writable");
   return listOf(isString)(roots) ? roots : [];
 }
 function noteWritableRoots(root, roots) {
@@ -12865,10 +12862,12 @@ var Session = class {
   get shownState() {
     return this.#withoutMerged(this.store.read());
   }
-  /** The code that runs Git is loaded only when a change is pending, since `list` and `status` must start quickly. */
+  /** The code that runs Git is loaded only when the base of a change has moved, since `list` and `status` must start quickly. */
   async lookForMerges() {
     if (!this.store.read().tasks.some(({ status }) => status.change?.pending)) return;
-    this.#withoutMerged = await (await Promise.resolve("src/changes/merged.ts").then(loadPart)).lookForMerges(this);
+    const groups = (await Promise.resolve("src/changes/uncompared.ts").then(loadPart)).uncomparedChanges(this.store);
+    if (groups.length > 0)
+      this.#withoutMerged = await (await Promise.resolve("src/changes/merged.ts").then(loadPart)).lookForMerges(this, groups);
   }
   /** `--tz`, else the config's zone, else the machine's. */
   zone(flag) {
@@ -13000,14 +12999,59 @@ function showHelp(session, lines) {
   );
 }
 
-return { package_default, Refusal, UsageError, errorCode, errorMessage, unexpectedStack, readingFlag, tolerating, didYouMean, printable, withoutEscapeCodes, truncate, oneLine, lastLine, quoted, counted, withCommas, shellWord, formatBytes, PRIVATE_FILE, PRIVATE_DIRECTORY, UNREADABLE, namesIn, decodeText, readTextIfPresent, isDirectory, makeDirectory, replaceDurably, appendRotating, readEdge, readInput, homeDirectory, absolutePath, xdgDirectory, findUpwards, findExecutable, repositoryTop, realDirectory, isInRepository, nearestExisting, realPath, projectTop, TASK_ID_VARIABLE, STARTED_BY_START, codexHome, cleanEnvironment, isString, isNumber, isBoolean, isObject, optional, nullable, listOf, recordOf, shape, tryParseJson, dig, entriesAt, isNone, isAuto, autoFlagsAmong, looksLikeFlag, findFlag, defineCommand, GLOBAL_FLAGS, INTERRUPTED, entryScript, nodeBinary, installFolder, inManual, recipeNames, parseWhole, ifGiven, ValidationError, requireModelName, parseCount, metricOf, courseOf, formatNumber, describeMove, describeMetric, sparkline, SECOND, MINUTE, HOUR, DAY, DEFAULT_INTERVAL, UNIT, parseDuration, parseInterval, formatDuration, formatRelative, formatElapsed, HOW_TO_ALLOW_EDITS, howToTrust, howToAllowSandbox, parseZone, parseInstant, toIso, toIsoOrNull, formatAtOffset, formatInZone, saying, describeReason, mapTexts, isSameReason, ReasonedRefusal, reasonOfError, mayBeInSandbox, sandboxRefusal, requireOutsideSandbox, writingTo, DAY_NAMES, parseCron, isDueOn, restrictsBothDayFields, SPELT, ADVERB, DAY_NAME, TIME, matchAt, fold, readPhrase, phraseText, UnclearCadence, cadenceOf, parseCronSchedule, nextSlots, missedSlots, atOnce, parseWhen, parseAt, movedToZone, requireFutureSlot, protectedGlobs, protectsMetric, OPTIONS, OPTION_ROWS, optionsSet, CHECKS, CHECK_NAMES, RECHECK_STEP, isCheckName, checksOf, hasCheck, TASK_ID, shortener, firstFreeId, isAboutSecret, greenRestsOn, describeWarning, pendingAfter, withSecretWarning, describeChange, warningsOn, describeSize, someOf, stillEdited, unearnedWarning, GOAL_STATUSES, describeProgress, describeOpenItems, progressJson, billable, RUN_STATUSES, isFailure, STATUS_OF, withAbsolutePaths, runStem, RUN_FILES, outputSuffix, LAST_GATE_FILE, traitsOf, isSchedule, isCondition, isPeriodic, repeats, withStatus, amend, halt, kindOf, isItem, isSeries, isReminder, isEnded, isClosed, hasStoppedShort, hasAsked, conditionOf, isWatching, isGated, needsGate, nextRunAt, remember, formatMemory, PROMPT_LIMIT_BYTES, requireValidPrompt, asData, withCheckOutput, describeUnearned, continuesThread, threadToResume, composePrompt, noteFor, takeDirective, admitsFailure, readListItems, workspaceOf, hasWorktree, writesInPlace, needsEdits, keepsOrDrops, withImpliedRepeat, defaultRunLimit, missesAllowed, readPlanItems, titleOfItem, tickItems, afterReadingPlan, withItemsLanded, withoutProgress, isWithin, overlaps, shortHash, LAYOUT, createRoot, explainWriteFailure, isShell, isToolchain, markOf, describeShell, readShell, writableRoots, noteWritableRoots, elapsed, after, sleep, afterAwake, machineClock, awakeSince, rereadMachineZone, realWorkspace, sharedWorktreeRoot, withoutSecrets, redact, KEY_NAMES, keyOf, referencedVariable, parseKeyName, configVersion, readEntries, checkValue, userConfigPath, Config, isPidInUse, lookUpCheaply, processInfo, allProcesses, startInstant, identify, ownIdentity, pidOf, isLocal, liveness, isRunning, NO_SPENDING, addSpending, dayOf, PLAN, currentWindows, windowName, currentHolds, isHeldBy, allowanceOf, worldOf, directoryWrittenBy, randomWord, newTaskId, isGeneratedId, newLeaseId, newRunId, fileTimestamp, Lock, lockOwner, evict, sweepStaging, HEARTBEAT_MS, runnerHolder, liveRunner, outdatedRunner, Busy, lockRunner, heartbeat, baseOf, shortName, branchNamedBy, isTaskBranch, Pinner, canGoOnAnyway, canStillRun, spentBudget, enforceBudget, isCoveredByAll, cancel, pause, resume, answer, requestRun, requireApplicable, applySpec, waitsForItsThread, withPending, newsAfter, failureSignature, EMPTY_INBOX, withoutFailure, totalOf, partOf, DEFAULT_LEASE_MS, DEFAULT_ATTEMPTS, newLease, holdsLease, hasStaleLease, claimOrder, expireLease, renew, report: report2, requeue, itemStatus, EQUAL_FAILURES_BEFORE_STOPPING, streakAfter, commitMessage, withWarnings, warningsInMessage, withoutFlaw, didItsPart, FAILURES_BEFORE_BACKOFF, usageOn, Draft, LineReader, RECORDS_OUT_OF_TURN, recordsFromEnd, newestRuns, findRun, recordsFrom, isRegistryOff, registryPath, isDiskFull, spendReserve, restoreReserve, Store, write, print, printJson, inertJson, warn, isTerminal, terminalWidth, usesColour, paint, Session, COMMANDS, takeName, main };
+return { package_default, Refusal, UsageError, errorCode, errorMessage, unexpectedStack, readingFlag, tolerating, didYouMean, printable, withoutEscapeCodes, truncate, oneLine, lastLine, quoted, counted, withCommas, shellWord, formatBytes, PRIVATE_FILE, PRIVATE_DIRECTORY, UNREADABLE, namesIn, decodeText, readTextIfPresent, isDirectory, makeDirectory, replaceDurably, appendRotating, readEdge, readInput, homeDirectory, absolutePath, xdgDirectory, findUpwards, findExecutable, repositoryTop, realDirectory, isInRepository, nearestExisting, realPath, projectTop, TASK_ID_VARIABLE, STARTED_BY_START, codexHome, cleanEnvironment, isString, isNumber, isBoolean, isObject, optional, nullable, listOf, recordOf, shape, tryParseJson, dig, entriesAt, isNone, isAuto, autoFlagsAmong, looksLikeFlag, findFlag, defineCommand, GLOBAL_FLAGS, INTERRUPTED, entryScript, nodeBinary, installFolder, inManual, recipeNames, parseWhole, ifGiven, ValidationError, requireModelName, parseCount, metricOf, courseOf, formatNumber, describeMove, describeMetric, sparkline, SECOND, MINUTE, HOUR, DAY, DEFAULT_INTERVAL, UNIT, parseDuration, parseInterval, formatDuration, formatRelative, formatElapsed, HOW_TO_ALLOW_EDITS, howToTrust, howToAllowSandbox, parseZone, parseInstant, toIso, toIsoOrNull, formatAtOffset, formatInZone, saying, describeReason, mapTexts, isSameReason, ReasonedRefusal, reasonOfError, mayBeInSandbox, sandboxRefusal, requireOutsideSandbox, writingTo, DAY_NAMES, parseCron, isDueOn, restrictsBothDayFields, SPELT, ADVERB, DAY_NAME, TIME, matchAt, fold, readPhrase, phraseText, UnclearCadence, cadenceOf, parseCronSchedule, nextSlots, missedSlots, atOnce, parseWhen, parseAt, movedToZone, requireFutureSlot, protectedGlobs, protectsMetric, OPTIONS, OPTION_ROWS, optionsSet, CHECKS, CHECK_NAMES, RECHECK_STEP, isCheckName, checksOf, hasCheck, TASK_ID, shortener, firstFreeId, isAboutSecret, greenRestsOn, describeWarning, pendingAfter, withSecretWarning, describeChange, warningsOn, describeSize, someOf, stillEdited, unearnedWarning, GOAL_STATUSES, describeProgress, describeOpenItems, progressJson, billable, RUN_STATUSES, isFailure, STATUS_OF, withAbsolutePaths, runStem, RUN_FILES, outputSuffix, LAST_GATE_FILE, traitsOf, isSchedule, isCondition, isPeriodic, repeats, withStatus, amend, halt, kindOf, isItem, isSeries, isReminder, isEnded, isClosed, hasStoppedShort, hasAsked, conditionOf, isWatching, isGated, needsGate, nextRunAt, remember, formatMemory, PROMPT_LIMIT_BYTES, requireValidPrompt, asData, withCheckOutput, describeUnearned, continuesThread, threadToResume, composePrompt, noteFor, takeDirective, admitsFailure, readListItems, workspaceOf, hasWorktree, writesInPlace, needsEdits, keepsOrDrops, withImpliedRepeat, defaultRunLimit, missesAllowed, readPlanItems, titleOfItem, tickItems, afterReadingPlan, withItemsLanded, withoutProgress, isWithin, overlaps, shortHash, LAYOUT, createRoot, explainWriteFailure, isShell, isToolchain, markOf, describeShell, readShell, writableRoots, noteWritableRoots, elapsed, after, sleep, afterAwake, machineClock, awakeSince, rereadMachineZone, realWorkspace, sharedWorktreeRoot, withoutSecrets, redact, KEY_NAMES, keyOf, referencedVariable, parseKeyName, configVersion, readEntries, checkValue, userConfigPath, Config, isPidInUse, lookUpCheaply, processInfo, allProcesses, startInstant, identify, ownIdentity, pidOf, isLocal, liveness, isRunning, NO_SPENDING, addSpending, dayOf, PLAN, currentWindows, windowName, currentHolds, isHeldBy, allowanceOf, worldOf, directoryWrittenBy, randomWord, newTaskId, isGeneratedId, newLeaseId, newRunId, fileTimestamp, Lock, lockOwner, evict, sweepStaging, HEARTBEAT_MS, runnerHolder, liveRunner, outdatedRunner, Busy, lockRunner, heartbeat, gitDirectoryOf, looseBranchTip, baseOf, shortName, branchNamedBy, isTaskBranch, Pinner, canGoOnAnyway, canStillRun, spentBudget, enforceBudget, isCoveredByAll, cancel, pause, resume, answer, requestRun, requireApplicable, applySpec, waitsForItsThread, withPending, newsAfter, failureSignature, EMPTY_INBOX, withoutFailure, totalOf, partOf, DEFAULT_LEASE_MS, DEFAULT_ATTEMPTS, newLease, holdsLease, hasStaleLease, claimOrder, expireLease, renew, report: report2, requeue, itemStatus, EQUAL_FAILURES_BEFORE_STOPPING, streakAfter, commitMessage, withWarnings, warningsInMessage, withoutFlaw, didItsPart, FAILURES_BEFORE_BACKOFF, usageOn, Draft, LineReader, RECORDS_OUT_OF_TURN, recordsFromEnd, newestRuns, findRun, recordsFrom, isRegistryOff, registryPath, isDiskFull, spendReserve, restoreReserve, Store, write, print, printJson, inertJson, warn, isTerminal, terminalWidth, usesColour, paint, Session, COMMANDS, takeName, main };
+});
+
+// part: shared/src/cli/review/fix-offer.ts
+(function (loadPart, entryMeta) {
+"use strict";
+const { promptToFix } = loadPart("shared/src/task/fix-it.ts");
+const { handOver } = loadPart("shared/src/cli/commands/do.ts");
+const { replyOf, runsSince, secretHider } = loadPart("shared/src/cli/views/inbox-details.ts");
+const { hanging } = loadPart("shared/src/cli/views/text-layout.ts");
+const { firstFreeId, print, shellWord } = loadPart("shared/src/cli/main.ts");
+
+// src/cli/review/fix-offer.ts
+function promptFor(session, task, wish) {
+  const { store } = session;
+  const hide = secretHider(session, [task]);
+  const runs = runsSince(store, task.id, 0);
+  const run = runs.find(({ outcome, status }) => outcome === "reported" || status === "blocked") ?? runs[0];
+  const reason = run?.status === "succeeded" ? void 0 : run?.reason;
+  const finding = [run && replyOf(store.root, task, run, hide), reason && hide(reason)].filter(Boolean).join("\n\n");
+  return promptToFix(task, wish, finding);
+}
+function flagsFor({ store }, { id, spec }) {
+  const known = store.view();
+  return { id: firstFreeId(`fix ${id}`, (taken) => known.has(taken)), cwd: spec.cwd };
+}
+function commandToFix(session, task, wish) {
+  const { id, cwd } = flagsFor(session, task);
+  return session.command(`do --id ${id} --cwd ${shellWord(cwd)} ${shellWord(promptFor(session, task, wish))}`);
+}
+async function handOverFix(session, task, wish) {
+  const words = [promptFor(session, task, wish)];
+  await handOver.run({ flags: flagsFor(session, task), words, wordsBeforeDashes: 1, session });
+}
+async function offerFix(session, keyboard, task, wish) {
+  print(hanging(0, { text: `${task.id} only watches and cannot edit. Hand its finding to a new task that can?` }));
+  for (; ; ) {
+    const key = await keyboard.key("yes, no, reply anyway? [y,n,r]");
+    if (key === void 0) return "left";
+    if (key === "n") return "declined";
+    if (key === "r") return "reply";
+    if (key === "y") return handOverFix(session, task, wish).then(() => "handed-over");
+  }
+}
+
+return { commandToFix, handOverFix, offerFix };
 });
 
 // part: shared/src/cli/task-facts.ts
 (function (loadPart, entryMeta) {
 "use strict";
-const { servingDaemon } = loadPart("shared/src/store/standby.ts");
 const { Progress } = loadPart("shared/src/cli/views/progress.ts");
+const { servingDaemon } = loadPart("shared/src/store/standby.ts");
 const { describeHostPrograms, describeSandbox, variablesMissingFrom } = loadPart("shared/src/sandbox/briefing.ts");
 const { hasDesktop } = loadPart("shared/src/notify/desktop.ts");
 const { LiveRun } = loadPart("shared/src/cli/views/live-run.ts");
@@ -13018,9 +13062,9 @@ const { explainWaiting } = loadPart("shared/src/runner/overview.ts");
 const { CHANNEL_NAMES, configuredChannels, withProgress } = loadPart("shared/src/notify/collect.ts");
 const { isDue } = loadPart("shared/src/task/claim.ts");
 const { readReport } = loadPart("shared/src/store/runner-report.ts");
-const { missingProgram } = loadPart("shared/src/system/shell.ts");
 const { dirtyFiles, needingFilters, readable } = loadPart("shared/src/changes/git/left-out.ts");
 const { Git } = loadPart("shared/src/changes/git/git.ts");
+const { missingProgram } = loadPart("shared/src/system/shell.ts");
 const { readDotenv } = loadPart("shared/src/sandbox/dotenv.ts");
 const { DAY, INTERRUPTED, Refusal, SECOND, afterReadingPlan, composePrompt, counted, describeOpenItems, describeReason, elapsed, formatElapsed, hasCheck, hasWorktree, isDueOn, isEnded, isGated, isString, isTerminal, liveRunner, newestRuns, noteFor, oneLine, paint, parseCron, printable, realDirectory, repositoryTop, sleep, someOf, titleOfItem, workspaceOf, write } = loadPart("shared/src/cli/main.ts");
 
@@ -13273,8 +13317,8 @@ return { dryRunLines, follow, taskFacts, missingHostPrograms, missingFromWorktre
 "use strict";
 const { DRAIN_SIGNAL, STOP_SIGNALS } = loadPart("shared/src/system/signals.ts");
 const { hasDesktop } = loadPart("shared/src/notify/desktop.ts");
-const { Runner } = loadPart("shared/src/runner/runner.ts");
 const { durationOf } = loadPart("shared/src/cli/views/run-view.ts");
+const { Runner } = loadPart("shared/src/runner/runner.ts");
 const { CHANNELS, collect, configuredChannels, hasExpired } = loadPart("shared/src/notify/collect.ts");
 const { writeReport } = loadPart("shared/src/store/runner-report.ts");
 const { statusCell } = loadPart("shared/src/cli/views/grid.ts");
@@ -14090,10 +14134,10 @@ return { describeEntry, isInJournal, journalText };
 (function (loadPart, entryMeta) {
 "use strict";
 const { logLine, tailOf } = loadPart("shared/src/cli/views/log-line.ts");
-const { readFacts } = loadPart("shared/src/run/facts.ts");
-const { readSessionTurn } = loadPart("shared/src/codex/session.ts");
 const { durationOf, remarksOn } = loadPart("shared/src/cli/views/run-view.ts");
+const { readFacts } = loadPart("shared/src/run/facts.ts");
 const { ENGINE, wrapperProgress } = loadPart("shared/src/run/wrapper.ts");
+const { readSessionTurn } = loadPart("shared/src/codex/session.ts");
 const { noteOnRun } = loadPart("shared/src/runner/overview.ts");
 const { statusCell } = loadPart("shared/src/cli/views/grid.ts");
 const { localTime } = loadPart("shared/src/cli/views/text-layout.ts");
@@ -16389,8 +16433,8 @@ return { hasDesktop, desktopCommand };
 (function (loadPart, entryMeta) {
 "use strict";
 const { readRemembered } = loadPart("shared/src/store/projects.ts");
-const { trustLevel } = loadPart("shared/src/sandbox/sandbox.ts");
 const { Git, findRepository } = loadPart("shared/src/changes/git/git.ts");
+const { trustLevel } = loadPart("shared/src/sandbox/sandbox.ts");
 const { Refusal, dig, isString, quoted, realDirectory, tryParseJson } = loadPart("shared/src/cli/main.ts");
 
 // src/project/toolchains.ts
@@ -16978,19 +17022,19 @@ return { checkMerged };
 const { EDIT_FILES, compareWithSnapshot, describeUncopied, dropSnapshot, editsOf, takeSnapshot, undoCommand } = loadPart("shared/src/task/edits.ts");
 const { differences, protectedPathspecs, scriptsIn, withoutDifferences } = loadPart("shared/src/changes/git/protected.ts");
 const { addNotes, readFacts, recordFacts } = loadPart("shared/src/run/facts.ts");
-const { readSessionTurn, summariseTurn } = loadPart("shared/src/codex/session.ts");
 const { ENGINE, recordExit, wrapperProgress } = loadPart("shared/src/run/wrapper.ts");
+const { readSessionTurn, summariseTurn } = loadPart("shared/src/codex/session.ts");
 const { knownSecrets, valuesOf } = loadPart("shared/src/sandbox/secrets.ts");
-const { CANNOT_RUN, NOT_FOUND, signalBehind, throughPipes } = loadPart("shared/src/system/shell.ts");
-const { copyingInstalls, prepareForSetup } = loadPart("shared/src/sandbox/venv.ts");
-const { causeInStderr, causeOfError, classifyFailure, isThreadBusy, isThreadGone } = loadPart("shared/src/codex/failures.ts");
-const { NotStarted } = loadPart("shared/src/task/not-started.ts");
 const { Branch, CATCH_UP_SUBJECT, MANIFESTS, REVIEWED_REF, TESTS, bringBack, changedFiles, checkOut, commitWork, create, disownCheckOutput, enter, fill, hasReached, holdsDropped, holdsPackages, isInBuildFolder, lastTrustedCommit, layBack, measurePending, mergeOnto, notePushed, notesOn, placeRequest, prepareForCheck, replay, rescue, showToOwnGit, sizeOf, stageChange, ticked, withEveryConflictMarked, withMarkers, withOtherFiles } = loadPart("shared/src/changes/review.ts");
 const { findPlace } = loadPart("shared/src/changes/git/place.ts");
 const { fileIn, readBlob, withEntries, withFiles } = loadPart("shared/src/changes/git/trees.ts");
 const { needingFilters, pathsIn, readable, writeTree } = loadPart("shared/src/changes/git/left-out.ts");
 const { isMovable } = loadPart("shared/src/changes/git/why-left-out.ts");
 const { Git } = loadPart("shared/src/changes/git/git.ts");
+const { CANNOT_RUN, NOT_FOUND, signalBehind, throughPipes } = loadPart("shared/src/system/shell.ts");
+const { copyingInstalls, prepareForSetup } = loadPart("shared/src/sandbox/venv.ts");
+const { causeInStderr, causeOfError, classifyFailure, isThreadBusy, isThreadGone } = loadPart("shared/src/codex/failures.ts");
+const { NotStarted } = loadPart("shared/src/task/not-started.ts");
 const { LINGER_MS } = loadPart("shared/src/system/host-command.ts");
 const { endDescendants } = loadPart("shared/src/system/process-tree.ts");
 const { Busy, CHECKS, CHECK_NAMES, HOW_TO_ALLOW_EDITS, LAYOUT, Lock, MINUTE, PRIVATE_FILE, RECHECK_STEP, RUN_FILES, Refusal, STATUS_OF, Store, UNREADABLE, admitsFailure, asData, checksOf, codexHome, commitMessage, continuesThread, describeChange, describeMove, describeReason, describeUnearned, describeWarning, didItsPart, dig, elapsed, errorMessage, evict, formatBytes, formatNumber, greenRestsOn, hasCheck, isAboutSecret, isCheckName, isItem, isRunning, isWithin, keepsOrDrops, lastLine, lockOwner, metricOf, namesIn, oneLine, outputSuffix, pendingAfter, protectedGlobs, protectsMetric, readEdge, readTextIfPresent, realPath, redact, sleep, someOf, sweepStaging, takeDirective, tolerating, tryParseJson, unexpectedStack, warningsOn, withCheckOutput, withSecretWarning, withoutEscapeCodes, withoutSecrets, workspaceOf } = loadPart("shared/src/cli/main.ts");
@@ -19076,16 +19120,16 @@ return { readBacklogs, describeBacklog, readOverview, variablesLackedBy, noteOnR
 "use strict";
 const { Activity } = loadPart("shared/src/runner/activity.ts");
 const { effectiveTask, withItemDefaults } = loadPart("shared/src/task/effective.ts");
+const { secretValues } = loadPart("shared/src/sandbox/secrets.ts");
 const { askMeter } = loadPart("shared/src/codex/meter.ts");
 const { readPlanFile } = loadPart("shared/src/host/plan-file.ts");
-const { secretValues } = loadPart("shared/src/sandbox/secrets.ts");
 const { whyNotNow } = loadPart("shared/src/task/why-not-now.ts");
 const { claim, isDue, noteWaiting, planRun } = loadPart("shared/src/task/claim.ts");
-const { causeOfError } = loadPart("shared/src/codex/failures.ts");
-const { NotStarted } = loadPart("shared/src/task/not-started.ts");
 const { requireWorkspace } = loadPart("shared/src/host/workspace.ts");
+const { causeOfError } = loadPart("shared/src/codex/failures.ts");
 const { environmentOf } = loadPart("shared/src/sandbox/environment.ts");
 const { hostEnvironment } = loadPart("shared/src/sandbox/writable.ts");
+const { NotStarted } = loadPart("shared/src/task/not-started.ts");
 const { DEFAULT_LEASE_MS, EQUAL_FAILURES_BEFORE_STOPPING, HEARTBEAT_MS, HOUR, LAYOUT, MINUTE, ReasonedRefusal, SECOND, afterReadingPlan, allowanceOf, amend, baseOf, canStillRun, claimOrder, directoryWrittenBy, elapsed, enforceBudget, errorMessage, expireLease, halt, hasStaleLease, holdsLease, isCondition, isDirectory, isEnded, isGated, isItem, isReminder, isSameReason, isWatching, itemStatus, liveness, mapTexts, needsGate, newLease, newLeaseId, newRunId, nextRunAt, oneLine, ownIdentity, reasonOfError, redact, renew, sharedWorktreeRoot, sleep, spentBudget, traitsOf, truncate, unexpectedStack, withStatus, withoutSecrets, workspaceOf, worldOf } = loadPart("shared/src/cli/main.ts");
 
 // src/runner/activities.ts
@@ -20465,9 +20509,9 @@ const { cacheVariables, pythonPathFor, venvVariables } = loadPart("shared/src/sa
 const { causeInStderr } = loadPart("shared/src/codex/failures.ts");
 const { PATIENCE_MS, withPrivateServer } = loadPart("shared/src/codex/private-server.ts");
 const { overrideArguments } = loadPart("shared/src/codex/overrides.ts");
-const { NotStarted } = loadPart("shared/src/task/not-started.ts");
 const { environmentOf } = loadPart("shared/src/sandbox/environment.ts");
 const { canCodexWrite, findCodex } = loadPart("shared/src/sandbox/writable.ts");
+const { NotStarted } = loadPart("shared/src/task/not-started.ts");
 const { runOnHost } = loadPart("shared/src/system/host-command.ts");
 const { HOUR, MINUTE, SECOND, UNREADABLE, absolutePath, codexHome, dig, elapsed, entriesAt, entryScript, hasCheck, homeDirectory, inManual, isObject, isString, isWithin, listOf, namesIn, needsEdits, nodeBinary, noteWritableRoots, projectTop, readTextIfPresent, realDirectory, realPath, tolerating, workspaceOf } = loadPart("shared/src/cli/main.ts");
 
@@ -21995,6 +22039,33 @@ function withoutOfferedWorktree(task) {
 return { effectiveTask, withItemDefaults, withoutOfferedWorktree };
 });
 
+// part: shared/src/task/fix-it.ts
+(function (loadPart, entryMeta) {
+"use strict";
+const { asData, workspaceOf } = loadPart("shared/src/cli/main.ts");
+
+// src/task/fix-it.ts
+var COURTESY = "yes|yep|ok|okay|sure|thanks|please|now|then|just|go ahead|and|(?:can|could|would) you";
+var ORDER = "(?:fix|repair|patch|implement)(?![\\w'\u2019:-])|(?:apply|make) (?:the|that|this|your) (?:fix|change|patch)";
+var ASKS_FOR_FIX = new RegExp(`^\\s*(?:(?:${COURTESY})[\\s,.!]+)*(?:${ORDER})`, "i");
+function onlyWatches(task) {
+  const { place, writes } = workspaceOf(task);
+  return place !== "thread" && !writes;
+}
+function asksForFix(reply) {
+  return ASKS_FOR_FIX.test(reply);
+}
+function promptToFix({ id, spec }, wish, finding) {
+  return [
+    wish,
+    `The task ${id} only watches. It was asked: ${spec.prompt}`,
+    asData("This is what it found.", finding)
+  ].join("\n\n");
+}
+
+return { onlyWatches, asksForFix, promptToFix };
+});
+
 // part: shared/src/task/not-started.ts
 (function (loadPart, entryMeta) {
 "use strict";
@@ -22065,9 +22136,10 @@ return { Git, findRepository, isTrue };
 // part: src/changes/merged.ts
 (function (loadPart, entryMeta) {
 "use strict";
+const { uncomparedSpan } = loadPart("shared/src/changes/uncompared.ts");
 const { hasReached, mergeOnto, withoutChange } = loadPart("shared/src/changes/review.ts");
 const { resolveBase } = loadPart("shared/src/changes/git/place.ts");
-const { readRecord, recordStem } = loadPart("shared/src/changes/git/record.ts");
+const { recordStem } = loadPart("shared/src/changes/git/record.ts");
 const { Git, findRepository } = loadPart("shared/src/changes/git/git.ts");
 const { hostEnvironmentOf } = loadPart("shared/src/sandbox/environment.ts");
 const { Draft, Refusal, baseOf, errorCode, isDirectory, readEdge } = loadPart("shared/src/cli/main.ts");
@@ -22078,9 +22150,9 @@ var { tmpdir } = process.getBuiltinModule("node:os");
 var { join } = process.getBuiltinModule("node:path");
 var PATCH_BYTES_READ = 64 * 1024;
 var COMMITS_SEARCHED = 30;
-async function lookForMerges(context) {
+async function lookForMerges(context, groups) {
   const { store } = context;
-  const merged = await findMerged(context);
+  const merged = await findMerged(context, groups);
   return (state) => {
     if (merged.size === 0) return state;
     const draft = new Draft(store.root, state, store.clock());
@@ -22089,12 +22161,7 @@ async function lookForMerges(context) {
     return draft.state;
   };
 }
-async function findMerged(context) {
-  const byBase = /* @__PURE__ */ new Map();
-  for (const task of context.store.read().tasks.filter(({ status }) => status.change?.pending)) {
-    const key = `${task.spec.cwd}\0${baseOf(task)}`;
-    byBase.set(key, [...byBase.get(key) ?? [], task]);
-  }
+async function findMerged(context, groups) {
   const merged = /* @__PURE__ */ new Map();
   const lookAt = async (alike) => {
     try {
@@ -22103,7 +22170,7 @@ async function findMerged(context) {
       if (!(error instanceof Refusal) && errorCode(error) === void 0) throw error;
     }
   };
-  await Promise.all([...byBase.values()].map(lookAt));
+  await Promise.all(groups.map(lookAt));
   return merged;
 }
 async function* mergedAmong(context, tasks) {
@@ -22113,12 +22180,12 @@ async function* mergedAmong(context, tasks) {
   const env = hostEnvironmentOf(first, context);
   const inWorkspace = new Git(first.spec.cwd, env);
   const target = (await resolveBase(inWorkspace, baseOf(first)))?.commit;
-  const candidates = tasks.flatMap(({ id, status: { change } }) => {
-    const { base, tip, comparedWith } = (change?.worktree && readRecord(root, change.worktree)) ?? {};
-    const isUnchecked = base && tip && tip === change?.pending?.commit && base !== target && comparedWith !== target;
-    return isUnchecked ? [{ taskId: id, base, tip, patchPath: `${recordStem(root, change.worktree)}.patch` }] : [];
+  if (target === void 0) return;
+  const candidates = tasks.flatMap((task) => {
+    const span = uncomparedSpan(root, task, target);
+    return span ? { ...span, taskId: task.id, patchPath: `${recordStem(root, task.status.change.worktree)}.patch` } : [];
   });
-  if (target === void 0 || candidates.length === 0) return;
+  if (candidates.length === 0) return;
   const repository = await findRepository(inWorkspace);
   const git = new Git(repository.top, env);
   const [ancestors, own, theirs] = await Promise.all([
@@ -22271,6 +22338,13 @@ async function isOutOfDate(context, task, bases) {
   return base !== record.base && base !== record.comparedWith;
 }
 return { tidyWorktrees };
+});
+
+// part: src/changes/uncompared.ts
+(function (loadPart, entryMeta) {
+"use strict";
+const { uncomparedChanges, uncomparedSpan } = loadPart("shared/src/changes/uncompared.ts");
+return { uncomparedChanges, uncomparedSpan };
 });
 
 // part: src/cli/commands/accept.ts
@@ -23357,10 +23431,10 @@ const { readReport } = loadPart("shared/src/store/runner-report.ts");
 const { advice, hanging, withShortPaths } = loadPart("shared/src/cli/views/text-layout.ts");
 const { isDeniedBySandbox } = loadPart("shared/src/runner/wake/threads.ts");
 const { AppServer } = loadPart("shared/src/codex/app-server/route.ts");
-const { sandboxOf, sandboxProblem } = loadPart("shared/src/sandbox/sandbox.ts");
-const { causeInStderr } = loadPart("shared/src/codex/failures.ts");
 const { resolveBase } = loadPart("shared/src/changes/git/place.ts");
 const { Git } = loadPart("shared/src/changes/git/git.ts");
+const { sandboxOf, sandboxProblem } = loadPart("shared/src/sandbox/sandbox.ts");
+const { causeInStderr } = loadPart("shared/src/codex/failures.ts");
 const { hostEnvironmentOf } = loadPart("shared/src/sandbox/environment.ts");
 const { canCodexWrite, findCodex, hostEnvironment, temporaryDirectories } = loadPart("shared/src/sandbox/writable.ts");
 const { runOnHost } = loadPart("shared/src/system/host-command.ts");
@@ -23917,10 +23991,10 @@ const { codexSetting } = loadPart("shared/src/cli/ask-codex.ts");
 const { CWD_FLAG, readSpec, surroundings } = loadPart("shared/src/cli/flags/task.ts");
 const { remember } = loadPart("shared/src/store/projects.ts");
 const { hanging, withShortPaths } = loadPart("shared/src/cli/views/text-layout.ts");
-const { CANNOT_RUN } = loadPart("shared/src/system/shell.ts");
-const { sandboxOf } = loadPart("shared/src/sandbox/sandbox.ts");
 const { Branch, cleanUp, planWorktree } = loadPart("shared/src/changes/review.ts");
 const { Git } = loadPart("shared/src/changes/git/git.ts");
+const { CANNOT_RUN } = loadPart("shared/src/system/shell.ts");
+const { sandboxOf } = loadPart("shared/src/sandbox/sandbox.ts");
 const { hostEnvironmentOf } = loadPart("shared/src/sandbox/environment.ts");
 const { LAYOUT, OPTIONS, Refusal, applySpec, atOnce, createRoot, defineCommand, describeReason, identify, isAuto, isInRepository, isNone, isRunning, oneLine, print, printJson, printable, someOf, tolerating } = loadPart("shared/src/cli/main.ts");
 
@@ -24117,10 +24191,10 @@ return { init };
 // part: src/cli/commands/list.ts
 (function (loadPart, entryMeta) {
 "use strict";
-const { TASK_COLUMNS, isCurrent, taskJson, taskRow } = loadPart("shared/src/cli/views/task-view.ts");
 const { inboxFooter } = loadPart("shared/src/cli/views/inbox-line.ts");
 const { describeHold, runnerAdvice } = loadPart("shared/src/cli/views/status-view.ts");
 const { HERE_FLAG, isHere, projectNames } = loadPart("shared/src/cli/flags/here.ts");
+const { TASK_COLUMNS, isCurrent, taskJson, taskRow } = loadPart("shared/src/cli/views/task-view.ts");
 const { describePending, withProgress } = loadPart("shared/src/notify/collect.ts");
 const { grid } = loadPart("shared/src/cli/views/grid.ts");
 const { advice, hanging } = loadPart("shared/src/cli/views/text-layout.ts");
@@ -24317,20 +24391,22 @@ return { reply, sendReply };
 // part: src/cli/commands/review.ts
 (function (loadPart, entryMeta) {
 "use strict";
+const { acceptChanges } = loadPart("shared/src/cli/commands/accept.ts");
 const { discardChanges } = loadPart("shared/src/cli/commands/discard.ts");
 const { logs } = loadPart("shared/src/cli/commands/logs.ts");
-const { Keyboard, asksForFix, canAsk, handOverFix, offerFix, onlyWatches, sendReply } = loadPart("shared/src/cli/commands/reply.ts");
+const { handOverFix, offerFix } = loadPart("shared/src/cli/review/fix-offer.ts");
+const { Keyboard, canAsk, sendReply } = loadPart("shared/src/cli/commands/reply.ts");
+const { asksForFix, onlyWatches } = loadPart("shared/src/task/fix-it.ts");
 const { findChange } = loadPart("shared/src/cli/commands/diff.ts");
-const { cancel } = loadPart("shared/src/cli/commands/cancel.ts");
-const { acceptChanges } = loadPart("shared/src/cli/commands/accept.ts");
 const { editFiles, fitsOnScreen, page, paintPatch, unreadEdits, writeInEditor } = loadPart("shared/src/cli/commands/each-change.ts");
-const { clear } = loadPart("shared/src/cli/commands/inbox.ts");
-const { retryNow } = loadPart("shared/src/cli/commands/pause-resume.ts");
+const { cancel } = loadPart("shared/src/cli/commands/cancel.ts");
 const { readPatch } = loadPart("shared/src/changes/git/patch.ts");
 const { accountOf, featuredRun, redCheckOf, repeatsReply, runsBehind, secretHider } = loadPart("shared/src/cli/views/inbox-details.ts");
 const { isInJournal, journalText } = loadPart("shared/src/cli/views/journal-view.ts");
+const { clear } = loadPart("shared/src/cli/commands/inbox.ts");
 const { SECTION_STYLES, closingLines, titleOf } = loadPart("shared/src/cli/views/inbox-view.ts");
 const { inboxScope } = loadPart("shared/src/cli/views/inbox-line.ts");
+const { retryNow } = loadPart("shared/src/cli/commands/pause-resume.ts");
 const { HERE_FLAG, isHere } = loadPart("shared/src/cli/flags/here.ts");
 const { INBOX_SECTIONS, inboxRows } = loadPart("shared/src/notify/collect.ts");
 const { hanging, withShortPaths } = loadPart("shared/src/cli/views/text-layout.ts");
@@ -24699,8 +24775,8 @@ return { runs };
 const { errorLogPath, launchAgent, launchd } = loadPart("shared/src/host/launchd.ts");
 const { ENVIRONMENT_FILE, systemd, systemdUnits } = loadPart("shared/src/host/systemd.ts");
 const { requireWritable } = loadPart("shared/src/host/service.ts");
-const { pathVariables, runnerCommand } = loadPart("shared/src/runner/detach.ts");
 const { isManaged, readManaged, writeManaged } = loadPart("shared/src/host/managed-file.ts");
+const { pathVariables, runnerCommand } = loadPart("shared/src/runner/detach.ts");
 const { LAYOUT, Refusal, absolutePath, cleanEnvironment, codexHome, defineCommand, errorMessage, ifGiven, liveRunner, nodeBinary, parseDuration, printable, requireOutsideSandbox, warn, writingTo } = loadPart("shared/src/cli/main.ts");
 
 // src/host/network-variables.ts
@@ -24877,8 +24953,8 @@ return { launchdInstall, launchdUninstall, serviceName, systemdInstall, systemdU
 // part: src/cli/commands/show.ts
 (function (loadPart, entryMeta) {
 "use strict";
-const { describeFlags, describeTrigger, reasonOf, statusName, taskJson, upcomingLines } = loadPart("shared/src/cli/views/task-view.ts");
 const { journalText } = loadPart("shared/src/cli/views/journal-view.ts");
+const { describeFlags, describeTrigger, reasonOf, statusName, taskJson, upcomingLines } = loadPart("shared/src/cli/views/task-view.ts");
 const { fields } = loadPart("shared/src/cli/views/grid.ts");
 const { localTime, withShortPaths } = loadPart("shared/src/cli/views/text-layout.ts");
 const { DEFAULT_ATTEMPTS, baseOf, counted, defineCommand, describeChange, describeOpenItems, describeProgress, describeReason, formatMemory, formatRelative, hasWorktree, isItem, isSchedule, kindOf, nextRunAt, oneLine, printable, shortName, sparkline } = loadPart("shared/src/cli/main.ts");
@@ -25160,13 +25236,13 @@ const { readLoopWords } = loadPart("shared/src/cli/flags/loop-words.ts");
 const { dryRunLines, follow, taskFacts } = loadPart("shared/src/cli/task-facts.ts");
 const { ensureDaemon, requireDaemonPossible } = loadPart("shared/src/cli/ensure-daemon.ts");
 const { noCadence } = loadPart("shared/src/cli/flags/lines-to-copy.ts");
+const { describeHold } = loadPart("shared/src/cli/views/status-view.ts");
 const { requireSandbox } = loadPart("shared/src/cli/ask-codex.ts");
 const { checkSpec } = loadPart("shared/src/cli/flags/check-spec.ts");
 const { TIMING_FLAGS, chosenDueAt, requireTimingApplies } = loadPart("shared/src/cli/flags/timing.ts");
 const { HAND_OVER_FLAGS, ID_FLAG, TASK_FLAGS, readPrompt, readSpec, surroundings, warnIfOutsideRepository } = loadPart("shared/src/cli/flags/task.ts");
 const { atMostOne, parseId } = loadPart("shared/src/cli/flags/values.ts");
 const { showChanged, taskJson, upcomingLines } = loadPart("shared/src/cli/views/task-view.ts");
-const { describeHold } = loadPart("shared/src/cli/views/status-view.ts");
 const { hanging, withShortPaths } = loadPart("shared/src/cli/views/text-layout.ts");
 const { DAY, applySpec, defineCommand, firstFreeId, formatDuration, formatRelative, isHeldBy, isSchedule, liveRunner, printable, requireApplicable } = loadPart("shared/src/cli/main.ts");
 
@@ -25916,11 +25992,11 @@ const { STOP_SIGNALS } = loadPart("shared/src/system/signals.ts");
 const { TTL_FLAG, readTtl } = loadPart("shared/src/cli/commands/workflow/flags.ts");
 const { MAX_RUNS_FLAG, NOW_FLAG, RUNNER_FLAGS, runnerOptions } = loadPart("shared/src/cli/flags/runner.ts");
 const { servingDaemon } = loadPart("shared/src/store/standby.ts");
+const { holdJson } = loadPart("shared/src/cli/views/hold-view.ts");
 const { withItemDefaults } = loadPart("shared/src/task/effective.ts");
 const { checkModelIfNamed, requireRecentGit } = loadPart("shared/src/cli/flags/check-spec.ts");
 const { optionFlags, readOptions, surroundings, withEndpoint } = loadPart("shared/src/cli/flags/task.ts");
 const { atMostOne } = loadPart("shared/src/cli/flags/values.ts");
-const { holdJson } = loadPart("shared/src/cli/views/hold-view.ts");
 const { itemCounts } = loadPart("shared/src/cli/views/item-view.ts");
 const { EQUAL_FAILURES_BEFORE_STOPPING, Refusal, TASK_ID_VARIABLE, UsageError, canGoOnAnyway, counted, defineCommand, describeReason, findExecutable, hasWorktree, isItem, itemStatus, optionsSet, printJson, printable, requireApplicable, streakAfter, toIso, toIsoOrNull, warn, write } = loadPart("shared/src/cli/main.ts");
 
@@ -26208,6 +26284,13 @@ return { withRecipe };
 "use strict";
 const { main } = loadPart("shared/src/cli/main.ts");
 return { main };
+});
+
+// part: src/cli/review/fix-offer.ts
+(function (loadPart, entryMeta) {
+"use strict";
+const { commandToFix, handOverFix, offerFix } = loadPart("shared/src/cli/review/fix-offer.ts");
+return { commandToFix, handOverFix, offerFix };
 });
 
 // part: src/cli/views/inbox-page/write.ts
@@ -26870,9 +26953,9 @@ return { movedOnNotes };
 (function (loadPart, entryMeta) {
 "use strict";
 const { STOP_SIGNALS } = loadPart("shared/src/system/signals.ts");
-const { isCurrent, taskRow } = loadPart("shared/src/cli/views/task-view.ts");
 const { inboxFooter } = loadPart("shared/src/cli/views/inbox-line.ts");
 const { summaryLines } = loadPart("shared/src/cli/views/status-view.ts");
+const { isCurrent, taskRow } = loadPart("shared/src/cli/views/task-view.ts");
 const { readOverview } = loadPart("shared/src/runner/overview.ts");
 const { grid, statusCell } = loadPart("shared/src/cli/views/grid.ts");
 const { fit, hanging } = loadPart("shared/src/cli/views/text-layout.ts");
@@ -27668,17 +27751,17 @@ return { detachDaemon, pathVariables, requireDaemonCanOutlive, runnerCommand };
 "use strict";
 const { makeUpSteps, maskLogs, planSteps, readLogs, readPlan, readVerdict, timeoutOf, writePlan } = loadPart("shared/src/run/engine.ts");
 const { EDIT_FILES, dropSnapshot } = loadPart("shared/src/task/edits.ts");
+const { ENGINE, needsEngine, removeLogs, spawnWrapper, tidyLogs, wrapperFinishedAt, wrapperProgress } = loadPart("shared/src/run/wrapper.ts");
 const { sessionSize } = loadPart("shared/src/codex/session-files.ts");
 const { withoutOfferedWorktree } = loadPart("shared/src/task/effective.ts");
-const { ENGINE, needsEngine, removeLogs, spawnWrapper, tidyLogs, wrapperFinishedAt, wrapperProgress } = loadPart("shared/src/run/wrapper.ts");
 const { secretValues } = loadPart("shared/src/sandbox/secrets.ts");
 const { execArguments } = loadPart("shared/src/codex/allowlist.ts");
-const { sandboxOf } = loadPart("shared/src/sandbox/sandbox.ts");
-const { causeOfError } = loadPart("shared/src/codex/failures.ts");
-const { NotStarted } = loadPart("shared/src/task/not-started.ts");
 const { placeRequest, planWorktree } = loadPart("shared/src/changes/review.ts");
 const { BaseGone } = loadPart("shared/src/changes/git/place.ts");
+const { sandboxOf } = loadPart("shared/src/sandbox/sandbox.ts");
+const { causeOfError } = loadPart("shared/src/codex/failures.ts");
 const { hostEnvironmentOf } = loadPart("shared/src/sandbox/environment.ts");
+const { NotStarted } = loadPart("shared/src/task/not-started.ts");
 const { endProcessTree, hasSurvivors } = loadPart("shared/src/system/process-tree.ts");
 const { LAST_GATE_FILE, PRIVATE_FILE, RUN_FILES, STATUS_OF, afterAwake, awakeSince, codexHome, composePrompt, continuesThread, describeReason, errorMessage, hasWorktree, isDiskFull, isInRepository, isLocal, isPeriodic, isRunning, machineClock, noteFor, pidOf, readTextIfPresent, realDirectory, runStem, threadToResume, unexpectedStack, writesInPlace } = loadPart("shared/src/cli/main.ts");
 

@@ -13,8 +13,9 @@ import type { Task } from "../task/task.ts";
 import { hasReached, mergeOnto, type Span } from "./git/commits.ts";
 import { findRepository, Git, type Repository } from "./git/git.ts";
 import { resolveBase } from "./git/place.ts";
-import { readRecord, recordStem } from "./git/record.ts";
+import { recordStem } from "./git/record.ts";
 import { type Reviewing, withoutChange } from "./review.ts";
+import { uncomparedSpan } from "./uncompared.ts";
 
 const PATCH_BYTES_READ = 64 * 1024;
 const COMMITS_SEARCHED = 30;
@@ -27,10 +28,10 @@ interface Candidate extends Span {
 /** By path, what a diff does to that file: its modes and blobs before and after. */
 type Edits = Map<string, string>;
 
-/** The result shows a state as it will be once a runner has tidied those changes away. */
-export async function lookForMerges(context: Reviewing): Promise<(state: State) => State> {
+/** `groups` come from `uncomparedChanges`. The result shows a state as it will be once a runner has tidied those changes away. */
+export async function lookForMerges(context: Reviewing, groups: Task[][]): Promise<(state: State) => State> {
   const { store } = context;
-  const merged = await findMerged(context);
+  const merged = await findMerged(context, groups);
   return (state) => {
     if (merged.size === 0) return state;
     const draft = new Draft(store.root, state, store.clock());
@@ -41,12 +42,7 @@ export async function lookForMerges(context: Reviewing): Promise<(state: State) 
 }
 
 /** The result has the tip of each merged change by its task. One that cannot be looked up here counts as pending. */
-async function findMerged(context: Reviewing): Promise<Map<string, string>> {
-  const byBase = new Map<string, Task[]>();
-  for (const task of context.store.read().tasks.filter(({ status }) => status.change?.pending)) {
-    const key = `${task.spec.cwd}\0${baseOf(task)}`;
-    byBase.set(key, [...(byBase.get(key) ?? []), task]);
-  }
+async function findMerged(context: Reviewing, groups: Task[][]): Promise<Map<string, string>> {
   const merged = new Map<string, string>();
   const lookAt = async (alike: Task[]) => {
     try {
@@ -55,7 +51,7 @@ async function findMerged(context: Reviewing): Promise<Map<string, string>> {
       if (!(error instanceof Refusal) && errorCode(error) === undefined) throw error;
     }
   };
-  await Promise.all([...byBase.values()].map(lookAt));
+  await Promise.all(groups.map(lookAt));
   return merged;
 }
 
@@ -66,12 +62,14 @@ async function* mergedAmong(context: Reviewing, tasks: readonly Task[]): AsyncGe
   const env = hostEnvironmentOf(first, context);
   const inWorkspace = new Git(first.spec.cwd, env);
   const target = (await resolveBase(inWorkspace, baseOf(first)))?.commit;
-  const candidates = tasks.flatMap(({ id, status: { change } }): Candidate[] => {
-    const { base, tip, comparedWith } = (change?.worktree && readRecord(root, change.worktree)) ?? {};
-    const isUnchecked = base && tip && tip === change?.pending?.commit && base !== target && comparedWith !== target;
-    return isUnchecked ? [{ taskId: id, base, tip, patchPath: `${recordStem(root, change.worktree!)}.patch` }] : [];
+  if (target === undefined) return;
+  const candidates = tasks.flatMap((task): Candidate | [] => {
+    const span = uncomparedSpan(root, task, target);
+    return span
+      ? { ...span, taskId: task.id, patchPath: `${recordStem(root, task.status.change!.worktree!)}.patch` }
+      : [];
   });
-  if (target === undefined || candidates.length === 0) return;
+  if (candidates.length === 0) return;
 
   const repository = await findRepository(inWorkspace);
   const git = new Git(repository.top, env);

@@ -63,10 +63,12 @@ export class Session {
     return this.#withoutMerged(this.store.read());
   }
 
-  /** The code that runs Git is loaded only when a change is pending, since `list` and `status` must start quickly. */
+  /** The code that runs Git is loaded only when the base of a change has moved, since `list` and `status` must start quickly. */
   async lookForMerges(): Promise<void> {
     if (!this.store.read().tasks.some(({ status }) => status.change?.pending)) return;
-    this.#withoutMerged = await (await import("../changes/merged.ts")).lookForMerges(this);
+    const groups = (await import("../changes/uncompared.ts")).uncomparedChanges(this.store);
+    if (groups.length > 0)
+      this.#withoutMerged = await (await import("../changes/merged.ts")).lookForMerges(this, groups);
   }
 
   /** `--tz`, else the config's zone, else the machine's. */

@@ -1,5 +1,6 @@
 // Writes go straight to the descriptors: `process.stdout` would load Node's stream stack on every start.
 import { fstatSync, writeSync } from "node:fs";
+import { isatty } from "node:tty";
 import { tolerating } from "../base/errors.ts";
 import { printable } from "../base/text.ts";
 import { whenReady } from "../system/files.ts";
@@ -45,8 +46,7 @@ export function warn(message: string): void {
 const terminals: (boolean | undefined)[] = [];
 
 export function isTerminal(descriptor: 1 | 2): boolean {
-  return (terminals[descriptor] ??=
-    fstatSync(descriptor).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(descriptor));
+  return (terminals[descriptor] ??= fstatSync(descriptor).isCharacterDevice() && isatty(descriptor));
 }
 
 /** Undefined when stdout is not a terminal. */

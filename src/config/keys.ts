@@ -60,9 +60,19 @@ const argv = json(
   (value): value is string[] => listOf(isString)(value) && Boolean(value[0]),
 );
 
-// These two quote what they cannot read, so a credential pasted into the wrong key is masked first.
-const zone = parsed(`a time zone such as "Europe/Paris"`, (typed, label) => parseZone(redact(typed), label));
-const timeout = parsed(`a duration such as "30m", or "none"`, (typed, label) => parseTimeout(redact(typed), label));
+/** A parser's error quotes what it cannot read, which may be a credential that was pasted into the wrong key. */
+function maskingErrors<T>(parse: (typed: string, label: string) => T) {
+  return (typed: string, label: string) => {
+    try {
+      return parse(typed, label);
+    } catch {
+      return parse(redact(typed), label);
+    }
+  };
+}
+
+const zone = parsed(`a time zone such as "Europe/Paris"`, maskingErrors(parseZone));
+const timeout = parsed(`a duration such as "30m", or "none"`, maskingErrors(parseTimeout));
 
 const botToken = parsed(`the token from BotFather, such as "123456:ABC-DEF", or "env:NAME"`, (typed) =>
   /^[\w:.-]+$/.test(typed) ? typed : undefined,

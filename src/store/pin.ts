@@ -1,8 +1,6 @@
 // Pins a task to the branch of its checkout. The common case reads one file, so that `add` starts no Git.
-import { dirname, join, resolve } from "node:path";
-import { tolerating } from "../base/errors.ts";
-import { isDirectory, readTextIfPresent } from "../system/files.ts";
-import { findExecutable, findUpwards, projectTop } from "../system/paths.ts";
+import { gitDirectoryOf, readGitFile } from "../system/git-directory.ts";
+import { findExecutable, projectTop } from "../system/paths.ts";
 import { branchNamedBy, isTaskBranch } from "../task/base.ts";
 import { type Task, withStatus } from "../task/task.ts";
 import { hasWorktree } from "../task/workspace.ts";
@@ -39,7 +37,7 @@ export function choosesBase(before: Task, after: Task): boolean {
 function checkedOutIn(workspace: string): string | undefined {
   const directory = gitDirectoryOf(workspace);
   if (directory === undefined) return undefined;
-  const written = read(directory, "HEAD")?.replace(/^ref: /, "");
+  const written = readGitFile(directory, "HEAD")?.replace(/^ref: /, "");
   const head =
     written === PLACEHOLDER
       ? ask(directory, "symbolic-ref", "--quiet", "HEAD") || ask(directory, "rev-parse", "HEAD")
@@ -50,9 +48,9 @@ function checkedOutIn(workspace: string): string | undefined {
 
 /** A rebase or a bisect detaches HEAD, and goes back to its branch when it ends. */
 function branchBeingWorkedOn(directory: string): string | undefined {
-  const rebased = read(directory, "rebase-merge/head-name") ?? read(directory, "rebase-apply/head-name");
+  const rebased = readGitFile(directory, "rebase-merge/head-name") ?? readGitFile(directory, "rebase-apply/head-name");
   if (rebased?.startsWith("refs/")) return rebased;
-  const bisected = read(directory, "BISECT_START");
+  const bisected = readGitFile(directory, "BISECT_START");
   return bisected && !/^[\da-f]{40,}$/.test(bisected) ? `refs/heads/${bisected}` : undefined;
 }
 
@@ -68,17 +66,6 @@ function branchAt(directory: string, commit: string): string | undefined {
 function previousBranchIn(workspace: string): string | undefined {
   const ref = ask(gitDirectoryOf(workspace)!, "rev-parse", "--symbolic-full-name", "@{-1}");
   return branchNamedBy(ref) && !isTaskBranch(ref) ? ref : undefined;
-}
-
-function gitDirectoryOf(workspace: string): string | undefined {
-  const marker = isDirectory(workspace) ? findUpwards(workspace, ".git") : undefined;
-  if (marker === undefined || isDirectory(marker)) return marker;
-  const link = read(marker)?.replace(/^gitdir: /, "");
-  return link && resolve(dirname(marker), link);
-}
-
-function read(...path: string[]): string | undefined {
-  return tolerating(["EACCES", "ENOTDIR", "EISDIR"], () => readTextIfPresent(join(...path)))?.trim();
 }
 
 /** The answer is empty where Git has none. These commands read only refs, and so run nothing that a repository names. */

@@ -11,9 +11,10 @@ export function shortId(id: string): string {
 }
 
 /** Gives each of `ids` its short form, unless another of them has the same. */
-export function shortener(ids: Iterable<string>): (id: string) => string {
+export function shortener(ids: readonly string[]): (id: string) => string {
   const counts = new Map<string, number>();
-  for (const id of new Set(ids)) counts.set(shortId(id), (counts.get(shortId(id)) ?? 0) + 1);
+  for (const short of [...new Set(ids.filter((id) => id.startsWith("gh-")))].map(shortId))
+    counts.set(short, (counts.get(short) ?? 0) + 1);
   return (id) => (counts.get(shortId(id)) === 1 ? shortId(id) : id);
 }
 

@@ -3,6 +3,7 @@ import { existsSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { errorMessage, Refusal, tolerating } from "../../base/errors.ts";
 import { makeDirectory, readTextIfPresent, replaceDurably } from "../../system/files.ts";
+import { looseBranchTip } from "../../system/git-directory.ts";
 import { type Worktree } from "../../task/change.ts";
 import { commitMessage } from "../../task/commit-message.ts";
 import type { Git, Repository } from "./git.ts";
@@ -77,7 +78,7 @@ export class Branch {
   async span(): Promise<Span | undefined> {
     const { git } = this;
     const { base, tip, formerTip, worktree, location } = this.record ?? {};
-    const found = await git.findCommit(this.ref);
+    const found = await this.#findTip();
     if (base === undefined || tip === undefined) return found === undefined ? undefined : this.#adopt(found);
     if (found === tip) return { base, tip };
     const isHere = (await git.findCommit(tip)) !== undefined;
@@ -101,7 +102,7 @@ export class Branch {
   async moveTo(span: Span | Replayed, more: Partial<BranchRecord> = {}, seen?: string): Promise<void> {
     const { base, tip } = span;
     const before = this.record;
-    const found = await this.git.findCommit(this.ref);
+    const found = await this.#findTip();
     const isKnown = [undefined, tip, seen, before?.tip, before?.formerTip].includes(found);
     const formerTip = found === tip ? undefined : isKnown ? found : (before?.formerTip ?? before?.tip);
     const start = tip === base || "replacements" in span ? base : (more.start ?? before?.start);
@@ -142,13 +143,17 @@ export class Branch {
     this.#removeFiles("bundle", "patch", "shown");
     if (this.record?.formerTip !== undefined) await this.git.updateRef("-d", this.#nextRef);
     const { exitCode } = await this.git.onFiles(["branch", "--quiet", "-D", this.place.branch], { allow: [1] });
-    if (exitCode !== 0 && (await this.git.findCommit(this.ref))) {
+    if (exitCode !== 0 && (await this.#findTip())) {
       this.notes.push(`${this.place.branch} is checked out, so it was not deleted`);
       return;
     }
     this.record = undefined;
     if (attempt) this.write({ attempt });
     else this.#removeFiles("json");
+  }
+
+  async #findTip(): Promise<string | undefined> {
+    return looseBranchTip(this.place.repository.commonDirectory, this.ref) ?? this.git.findCommit(this.ref);
   }
 
   /** This ref holds the tip while the branch cannot be moved there. */

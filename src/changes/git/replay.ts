@@ -39,8 +39,9 @@ export function isCatchUp(message: string): boolean {
 export async function holdsDropped(branch: Branch, span: Span, target: string): Promise<boolean> {
   const own = await ownCommits(branch, span);
   const bases = [span.base, own[0]?.parents[0], ...own.map(({ isOurs, parents }) => isOurs && parents[1])];
-  const input = [...bases.filter(Boolean), `^${target}`].join("\n");
-  return (await branch.git.text(["rev-list", "--max-count=1", "--stdin"], { input })) !== "";
+  const others = bases.filter((commit) => commit && commit !== target);
+  const input = [...others, `^${target}`].join("\n");
+  return others.length > 0 && (await branch.git.text(["rev-list", "--max-count=1", "--stdin"], { input })) !== "";
 }
 
 /**

@@ -9,10 +9,10 @@ import { recordStem } from "./record.ts";
 /** `diff` also works in Codex's sandbox and on a full disk. */
 const UNWRITABLE = ["EROFS", "EACCES", "EPERM", "ENOSPC", "EDQUOT"];
 
-/** The two trees that `diff` compares: the base as it is now, and what `accept` would make of it if it can. */
+/** The two commits or trees that `diff` compares: the base as it is now, and what `accept` would make of it if it can. */
 export async function shownRange({ git, place }: Branch, span: Span): Promise<[from: string, to: string]> {
-  const { tree, conflicts } = await mergeOnto(git, span, place.base);
-  return conflicts.length === 0 ? [place.base, tree] : [span.base, span.tip];
+  const merge = span.base === place.base ? undefined : await mergeOnto(git, span, place.base);
+  return merge?.conflicts.length === 0 ? [place.base, merge.tree] : [span.base, span.tip];
 }
 
 export function noteShown(branch: Branch, { base, tip }: Span): void {

@@ -53,14 +53,14 @@ async function showDiff(session: Session, id: string, { stat = false, commits = 
   const form = stat ? ["--stat", "--summary"] : [];
   const args = ["diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "-M", ...form];
   const range = [...found.range, "--"];
-  const text = await git.text([...args, "--no-color", ...range]);
+  const text = session.json || isTerminal(1) ? await git.text([...args, "--no-color", ...range]) : "";
   noteShown(found.branch, found);
   if (session.json) return printJson({ taskId: id, pending, diff: `${text}\n` });
   if (run) warn(`a run of ${id} is in flight, and may add to this`);
   print(`${paint("bold", id)}: ${printable(describeChange(pending, pending.check, pending.notes))}`);
   // A pager lets some escape sequences through, and with them Codex could hide lines.
   const safe = printable(text);
-  if (isTerminal(1) && safe !== text.replaceAll("\r\n", "\n")) {
+  if (safe !== text.replaceAll("\r\n", "\n")) {
     print(safe);
     return warn("this change contains control characters, which are shown above as escape codes");
   }

@@ -10,7 +10,6 @@ import { requireValidPrompt } from "../../task/prompt.ts";
 import { describeReason } from "../../task/reasons/reason.ts";
 import type { Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
-import { commandToFix, offerFix } from "../review/fix-offer.ts";
 import { canAsk, Keyboard } from "../review/keyboard.ts";
 import type { Session } from "../session.ts";
 import { runsAgain, showChanged } from "../views/task-view.ts";
@@ -29,6 +28,7 @@ export const reply = defineCommand({
     const text = words.join(" ");
     const task = session.store.require(typed);
     if (onlyWatches(task) && task.status.last && asksForFix(text)) {
+      const { commandToFix, offerFix } = await import("../review/fix-offer.ts");
       if (session.json || !canAsk())
         throw new Refusal(
           `${task.id} only watches and cannot edit, so nothing was sent. Hand its finding to a task that can:\n${commandToFix(session, task, text)}`,

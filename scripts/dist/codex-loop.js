@@ -1031,6 +1031,29 @@ function afterDiscard(task, reason, now) {
   return remember(told, { at: now, kind: "discarded", text: reason });
 }
 
+// src/changes/git/bundles.ts
+var { rmSync } = process.getBuiltinModule("node:fs");
+var BUNDLE_SUFFIXES = ["bundle", "later.bundle"];
+var MOST_LATER_COMMITS = 20;
+function withOneMore(bundled) {
+  return bundled && bundled.later < MOST_LATER_COMMITS ? { ...bundled, later: bundled.later + 1 } : void 0;
+}
+async function writeBundle(git, stem, ref, span, bundled) {
+  const [whole = "", later = ""] = BUNDLE_SUFFIXES.map((suffix) => `${stem}.${suffix}`);
+  const [path, known] = bundled ? [later, [span.base, bundled.tip]] : [whole, [span.base]];
+  rmSync(`${path}.lock`, { force: true });
+  await git.text(["bundle", "create", "--quiet", path, ref, ...known.map((commit) => `^${commit}`)]);
+  if (!bundled) rmSync(later, { force: true });
+  return bundled ?? { tip: span.tip, later: 0 };
+}
+async function unbundle(git, stem, tip) {
+  for (const suffix of BUNDLE_SUFFIXES) {
+    if (!await git.succeeds(["bundle", "unbundle", `${stem}.${suffix}`])) return false;
+    if (await git.findCommit(tip)) return true;
+  }
+  return false;
+}
+
 // src/changes/git/conflicts.ts
 var LINK_MODE = "120000";
 async function withEveryConflictMarked(git, merge) {
@@ -1063,8 +1086,9 @@ async function describeSide(git, side) {
 }
 
 // src/changes/git/branch.ts
-var { existsSync, renameSync, rmSync } = process.getBuiltinModule("node:fs");
+var { existsSync, renameSync, rmSync: rmSync2 } = process.getBuiltinModule("node:fs");
 var { basename, dirname } = process.getBuiltinModule("node:path");
+var COPY_SUFFIXES = [...BUNDLE_SUFFIXES, "patch", "shown"];
 var MissingCommits = class extends Refusal {
 };
 var Branch = class {
@@ -1119,7 +1143,7 @@ var Branch = class {
       return isBehind ? this.#join({ base, tip }, { base: formerTip, tip: found2 }) : this.#adopt(found2, base);
     }
     if (!isHere && tip === base) return void 0;
-    const span = isHere || await this.#unbundle(tip) ? { base, tip } : await this.#applyPatch();
+    const span = isHere || await unbundle(git, this.#stem, tip) ? { base, tip } : await this.#applyPatch();
     await this.moveTo(span, {}, found2);
     return span;
   }
@@ -1135,11 +1159,13 @@ var Branch = class {
     const formerTip = found2 === tip ? void 0 : isKnown ? found2 : before?.formerTip ?? before?.tip;
     const start = tip === base || "replacements" in span ? base : more.start ?? before?.start;
     const emptied = tip === base && { unearned: void 0, editedScripts: void 0 };
-    this.write({ ...more, ...emptied, base, tip, start, formerTip, replaced: this.#replacedAfter(span) });
+    const isOneMore = "parents" in span && span.parents.join() === before?.tip && base === before.base;
+    const bundled = isOneMore ? withOneMore(before.bundled) : void 0;
+    this.write({ ...more, ...emptied, base, tip, start, formerTip, bundled, replaced: this.#replacedAfter(span) });
     if (found2 === tip || isKnown && await this.#moveUnlessCheckedOut(tip)) {
-      await this.#keepCopy(span, this.ref);
+      const copied = await this.#keepCopy(span, this.ref);
       if (before?.formerTip !== void 0) await this.git.updateRef("-d", this.#nextRef);
-      if (formerTip !== void 0) this.write({ formerTip: void 0 });
+      this.write({ formerTip: void 0, bundled: copied });
       return;
     }
     await this.git.updateRef(this.#nextRef, tip);
@@ -1162,8 +1188,9 @@ var Branch = class {
   }
   /** Git keeps a branch that the user has checked out somewhere. `attempt` stays on record for the task's next run. */
   async delete(attempt) {
-    this.write({ base: this.record?.tip, conflicts: void 0, merging: void 0, replaced: void 0 });
-    this.#removeFiles("bundle", "patch", "shown");
+    const cleared = { conflicts: void 0, merging: void 0, replaced: void 0, bundled: void 0 };
+    this.write({ base: this.record?.tip, ...cleared });
+    this.#removeFiles(...COPY_SUFFIXES);
     if (this.record?.formerTip !== void 0) await this.git.updateRef("-d", this.#nextRef);
     const { exitCode } = await this.git.onFiles(["branch", "--quiet", "-D", this.place.branch], { allow: [1] });
     if (exitCode !== 0 && await this.#findTip()) {
@@ -1199,7 +1226,7 @@ var Branch = class {
     return { ...Object.fromEntries(earlier.map(([from, to]) => [from, replacements[to] ?? to])), ...replacements };
   }
   async #keepCopy({ base, tip }, ref) {
-    if (tip === base) return this.#removeFiles("bundle", "patch", "shown");
+    if (tip === base) return void this.#removeFiles(...COPY_SUFFIXES);
     const patch = ["diff-tree", "-p", "--binary", "--full-index", `--output=${this.#stem}.next`, base, tip];
     try {
       await this.git.text(patch);
@@ -1207,8 +1234,7 @@ var Branch = class {
     } finally {
       this.#removeFiles("next");
     }
-    this.#removeFiles("bundle.lock");
-    await this.git.text(["bundle", "create", "--quiet", `${this.#stem}.bundle`, ref, `^${base}`]);
+    return writeBundle(this.git, this.#stem, ref, { base, tip }, this.record?.bundled);
   }
   /** Takes over a branch that format 2 made, or that a person has moved. */
   async #adopt(tip, knownBase) {
@@ -1234,10 +1260,6 @@ var Branch = class {
     const conflicts = [...this.record?.conflicts ?? [], ...merge.conflicts];
     await this.moveTo(span, { conflicts, isWorktreeBehind: true }, added.tip);
     return span;
-  }
-  async #unbundle(tip) {
-    const isRead = await this.git.succeeds(["bundle", "unbundle", `${this.#stem}.bundle`]);
-    return isRead && await this.git.findCommit(tip) !== void 0;
   }
   /** A shallow clone may lack the commit that the bundle builds on. The content is kept, as one new commit. */
   async #applyPatch() {
@@ -1270,7 +1292,7 @@ var Branch = class {
     }
   }
   #removeFiles(...suffixes) {
-    for (const suffix of suffixes) tolerating(["ENOTDIR"], () => rmSync(`${this.#stem}.${suffix}`, { force: true }));
+    for (const suffix of suffixes) tolerating(["ENOTDIR"], () => rmSync2(`${this.#stem}.${suffix}`, { force: true }));
   }
 };
 
@@ -1362,7 +1384,7 @@ function stampOfPackages(tree, top) {
 }
 
 // src/changes/git/kept.ts
-var { existsSync: existsSync2, mkdirSync, renameSync: renameSync2, rmdirSync, rmSync: rmSync2, utimesSync } = process.getBuiltinModule("node:fs");
+var { existsSync: existsSync2, mkdirSync, renameSync: renameSync2, rmdirSync, rmSync: rmSync3, utimesSync } = process.getBuiltinModule("node:fs");
 var { dirname: dirname2 } = process.getBuiltinModule("node:path");
 function newArchivePath(worktree) {
   return `${worktree}.kept-${randomWord(4)}`;
@@ -1416,7 +1438,7 @@ function bringBack(branch) {
       const givesWay = isAsIn(standIns, path) || isAsIn(fromCheck, path) || cameWithSetup(path) && isAsIn(fromSetup, path);
       if (there?.isDirectory() && statsOf(from, path)?.isDirectory()) merge(`${path}/`);
       else if (!there || givesWay) {
-        rmSync2(pathBytes(to, path), { force: true });
+        rmSync3(pathBytes(to, path), { force: true });
         move(from, to, path);
       }
     }
@@ -1424,14 +1446,14 @@ function bringBack(branch) {
   };
   if (existsSync2(from.cwd)) merge("");
   archive(branch, namesIn(from, ""));
-  rmSync2(from.cwd, { recursive: true, force: true });
+  rmSync3(from.cwd, { recursive: true, force: true });
   for (const path of Object.keys(leftOut))
-    if (leftOut[path] === "half-of-move" && isAsIn(standIns, path)) rmSync2(pathBytes(to, path));
+    if (leftOut[path] === "half-of-move" && isAsIn(standIns, path)) rmSync3(pathBytes(to, path));
   if (Object.keys(leftOut).length > 0) branch.write({ leftOut: void 0, inWorktree: void 0, standIns: void 0 });
 }
 function dropWaiting(worktree, paths) {
   const waiting = waitingFolder(worktree);
-  for (const path of paths) if (statsOf(waiting, path)) rmSync2(pathBytes(waiting, path), { recursive: true });
+  for (const path of paths) if (statsOf(waiting, path)) rmSync3(pathBytes(waiting, path), { recursive: true });
   for (const folder of paths.flatMap((path) => [...foldersAbove(path).toReversed(), ""]))
     if (statsOf(waiting, folder)?.isDirectory() && namesIn(waiting, folder).length === 0)
       rmdirSync(pathBytes(waiting, folder));
@@ -1509,14 +1531,14 @@ function linesOf(text) {
 }
 
 // src/changes/git/linked.ts
-var { existsSync: existsSync3, readdirSync, rmdirSync: rmdirSync2, rmSync: rmSync3 } = process.getBuiltinModule("node:fs");
+var { existsSync: existsSync3, readdirSync, rmdirSync: rmdirSync2, rmSync: rmSync4 } = process.getBuiltinModule("node:fs");
 var { basename: basename2, dirname: dirname3, join: join2, resolve } = process.getBuiltinModule("node:path");
 function linkedEntryOf(place) {
   return isDirectory(place.path) ? entriesOf(place).find(({ tree }) => tree === place.path)?.entry : void 0;
 }
 function removeLinkedEntries(place) {
   const own = entriesOf(place).filter(({ tree }) => tree === void 0 || tree === place.path || !existsSync3(tree));
-  for (const { entry } of own) rmSync3(entry, { recursive: true, force: true });
+  for (const { entry } of own) rmSync4(entry, { recursive: true, force: true });
   if (own[0]) tolerating(["ENOTEMPTY", "EEXIST", "ENOENT"], () => rmdirSync2(dirname3(own[0].entry)));
 }
 function entriesOf({ repository, path }) {
@@ -1529,7 +1551,7 @@ function entriesOf({ repository, path }) {
 }
 
 // src/changes/git/own-git.ts
-var { cpSync, existsSync: existsSync4, mkdirSync: mkdirSync2, rmSync: rmSync4, writeFileSync } = process.getBuiltinModule("node:fs");
+var { cpSync, existsSync: existsSync4, mkdirSync: mkdirSync2, rmSync: rmSync5, writeFileSync } = process.getBuiltinModule("node:fs");
 var { dirname: dirname4, join: join3, resolve: resolve2 } = process.getBuiltinModule("node:path");
 var SHARED_REFS = ["refs/heads", "refs/remotes", "refs/tags", "refs/notes", "refs/replace"];
 var SHARED_FILES = ["shallow", "info/exclude", "info/attributes"];
@@ -1537,7 +1559,7 @@ var SHA256_LENGTH = 64;
 async function makeGitDirectory(branch, commit) {
   const { path, repository } = branch.place;
   const own = join3(path, ".git");
-  rmSync4(own, { recursive: true, force: true });
+  rmSync5(own, { recursive: true, force: true });
   for (const folder of ["objects/info", "refs", "info", "hooks"]) mkdirSync2(join3(own, folder), { recursive: true });
   writeFileSync(join3(own, "objects/info/alternates"), `${join3(repository.commonDirectory, "objects")}
 `);
@@ -1555,7 +1577,7 @@ async function followBranch(branch) {
   const own = { cwd: join3(place.path, ".git") };
   if (!statsOf({ cwd: place.path }, ".git/refs")?.isDirectory()) await makeGitDirectory(branch, place.base);
   await copyRefs(branch);
-  rmSync4(join3(own.cwd, "refs/heads"), { recursive: true, force: true });
+  rmSync5(join3(own.cwd, "refs/heads"), { recursive: true, force: true });
   if (record?.tip) replaceFile(branch, ref, `${record.tip}
 `);
   replaceFile(branch, "HEAD", `ref: ${ref}
@@ -1567,7 +1589,7 @@ async function followBranch(branch) {
   replaceFile(branch, "shallow", [...new Set(cuts.join("").match(/.+\n/g))].join(""));
 }
 function copyIndex({ place }, index) {
-  for (const name of ["index", "index.lock"]) rmSync4(join3(place.path, ".git", name), { recursive: true, force: true });
+  for (const name of ["index", "index.lock"]) rmSync5(join3(place.path, ".git", name), { recursive: true, force: true });
   cpSync(index, join3(place.path, ".git/index"), { preserveTimestamps: true });
 }
 async function copyRefs(branch) {
@@ -1583,7 +1605,7 @@ async function copyRefs(branch) {
 }
 function replaceFile({ place }, name, content) {
   const file = join3(place.path, ".git", name);
-  rmSync4(file, { recursive: true, force: true });
+  rmSync5(file, { recursive: true, force: true });
   mkdirSync2(dirname4(file), { recursive: true });
   writeFileSync(file, content, { flag: "wx" });
 }
@@ -1624,7 +1646,7 @@ function configValue(text) {
 
 // src/changes/git/worktree.ts
 var createHash2 = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
-var { cpSync: cpSync2, existsSync: existsSync5, mkdirSync: mkdirSync3, realpathSync, rmSync: rmSync5 } = process.getBuiltinModule("node:fs");
+var { cpSync: cpSync2, existsSync: existsSync5, mkdirSync: mkdirSync3, realpathSync, rmSync: rmSync6 } = process.getBuiltinModule("node:fs");
 var { dirname: dirname5, join: join4, resolve: resolve3 } = process.getBuiltinModule("node:path");
 var { isDeepStrictEqual } = process.getBuiltinModule("node:util");
 async function planWorktree(request, base) {
@@ -1656,7 +1678,7 @@ function locationOf({ root, path, repository }) {
 }
 function enter({ git, place }) {
   if (!isDirectory(place.path)) throw new Refusal(`the worktree ${place.path} is gone`);
-  rmSync5(`${indexOf(place)}.lock`, { force: true });
+  rmSync6(`${indexOf(place)}.lock`, { force: true });
   return git.inOtherTree(place.path, place.repository.gitDirectory, { GIT_INDEX_FILE: indexOf(place) });
 }
 async function showToOwnGit(branch) {
@@ -1700,7 +1722,7 @@ async function removeWorktree(branch, { toTrash = false } = {}) {
     inWorktree: []
   });
   if (toTrash) moveToTrash(place.path, join4(place.root, LAYOUT.trash));
-  const remove = () => rmSync5(place.path, { recursive: true, force: true, maxRetries: 3 });
+  const remove = () => rmSync6(place.path, { recursive: true, force: true, maxRetries: 3 });
   try {
     remove();
   } catch (error) {
@@ -1708,7 +1730,7 @@ async function removeWorktree(branch, { toTrash = false } = {}) {
     await runOnHost({ argv: ["/bin/chmod", "-R", "u+rwX", place.path], cwd: "/", env: {}, timeoutMs: MINUTE });
     remove();
   }
-  for (const suffix of ["", ".lock"]) rmSync5(indexOf(place) + suffix, { force: true });
+  for (const suffix of ["", ".lock"]) rmSync6(indexOf(place) + suffix, { force: true });
   removeLinkedEntries(place);
 }
 function isInCache(record, path) {
@@ -1725,7 +1747,7 @@ function prepareDirectory({ path, directory }) {
   for (const step of steps) {
     if (existsSync5(step) && realpathSync(step) !== step) throw new Refusal(`${step} is a symbolic link`);
     makeDirectory(step);
-    rmSync5(join4(step, ".git"), { recursive: true, force: true });
+    rmSync6(join4(step, ".git"), { recursive: true, force: true });
   }
 }
 
@@ -1771,7 +1793,7 @@ async function layBack(branch) {
 }
 
 // src/changes/git/empty-folders.ts
-var { rmSync: rmSync6 } = process.getBuiltinModule("node:fs");
+var { rmSync: rmSync7 } = process.getBuiltinModule("node:fs");
 async function untrackedFolders(git) {
   const { output } = await git.onFiles(["ls-files", "--others", "--directory", "-z"]);
   return pathsIn(output).filter((path) => path.endsWith("/"));
@@ -1779,7 +1801,7 @@ async function untrackedFolders(git) {
 async function removeEmptyFolders(git, fromSetup, workspace) {
   const isSpared = (folder) => workspace.startsWith(folder) || fromSetup.some((other) => other.startsWith(folder) || folder.startsWith(other));
   const empty = (await untrackedFolders(git)).filter((folder) => !isSpared(folder) && holdsNoFile(git, folder));
-  for (const folder of empty) rmSync6(pathBytes(git, folder), { recursive: true });
+  for (const folder of empty) rmSync7(pathBytes(git, folder), { recursive: true });
   return empty;
 }
 function holdsNoFile(tree, folder) {
@@ -1952,14 +1974,14 @@ async function addBlobs(git, blobs) {
 }
 
 // src/changes/git/check-files.ts
-var { rmSync: rmSync7 } = process.getBuiltinModule("node:fs");
+var { rmSync: rmSync8 } = process.getBuiltinModule("node:fs");
 async function prepareForCheck(branch) {
   const files = enter(branch);
   const staged = await stageChange(branch, files);
   const { leftOut, caches } = staged;
   await setAside(branch, files, staged);
   const packages = caches.filter((path) => holdsPackages(files, path));
-  for (const path of caches) rmSync7(pathBytes(files, path), { recursive: true, force: true });
+  for (const path of caches) rmSync8(pathBytes(files, path), { recursive: true, force: true });
   const paths = Object.keys(leftOut);
   const isHidden = (path) => isMovable(leftOut[path]) && leftOut[path] !== "half-of-move";
   const hidden = [...paths.filter(isHidden), ...packages];
@@ -1996,7 +2018,7 @@ async function disownCheckOutput(branch, before, hasPassed = false) {
 }
 
 // src/changes/git/other-files.ts
-var { rmSync: rmSync8 } = process.getBuiltinModule("node:fs");
+var { rmSync: rmSync9 } = process.getBuiltinModule("node:fs");
 async function withOtherFiles(branch, tree, action) {
   const own = (await prepareForCheck(branch)).tree;
   branch.write({ displaced: { tree: own, by: tree } });
@@ -2020,7 +2042,7 @@ async function swap(files, from, to) {
   await checkOut(files, to);
   const { output } = await files.onFiles(["diff-tree", "-r", "-z", "--name-only", from, to, "--", "*.py"]);
   for (const cache of new Set(pathsIn(output).map((path) => path.replace(/[^/]*$/, "__pycache__"))))
-    if (statsOf(files, cache)?.isDirectory()) rmSync8(pathBytes(files, cache), { recursive: true });
+    if (statsOf(files, cache)?.isDirectory()) rmSync9(pathBytes(files, cache), { recursive: true });
 }
 
 // src/changes/git/replay.ts
@@ -2106,7 +2128,7 @@ async function ownCommits({ git, record }, { base, tip }) {
 }
 
 // src/changes/git/commit-work.ts
-var { existsSync: existsSync6, renameSync: renameSync4, rmSync: rmSync9 } = process.getBuiltinModule("node:fs");
+var { existsSync: existsSync6, renameSync: renameSync4, rmSync: rmSync10 } = process.getBuiltinModule("node:fs");
 async function commitWork(branch, work) {
   let span = await branch.span();
   if (span === void 0) return { change: null, pending: null, notes: [], unresolved: [] };
@@ -2163,11 +2185,11 @@ async function rescue(branch) {
     branch.notes.push(`Git had lost the earlier worktree, whose files are kept in ${aside}`);
     return;
   }
-  rmSync9(indexOf(place), { force: true });
+  rmSync10(indexOf(place), { force: true });
   const files = enter(branch);
   await files.onFiles(["read-tree", span.tip]);
   await commitFiles(branch, files, span, work);
-  rmSync9(indexOf(place), { force: true });
+  rmSync10(indexOf(place), { force: true });
 }
 async function commitFiles(branch, files, span, work) {
   const { git, place } = branch;
@@ -2213,12 +2235,15 @@ async function commitFiles(branch, files, span, work) {
   );
   const parents = replaced?.parents ?? (merging ? [span.tip, merging] : [span.tip]);
   const moved = { base: merging ?? span.base, tip: await branch.commit({ tree, parents, message }) };
-  await branch.moveTo(moved, {
-    ...staged,
-    merging: void 0,
-    ...flaw === "unfinished" && { unfinished: { commit: moved.tip, parents } },
-    ...parents[0] === span.base && { message }
-  });
+  await branch.moveTo(
+    { ...moved, parents },
+    {
+      ...staged,
+      merging: void 0,
+      ...flaw === "unfinished" && { unfinished: { commit: moved.tip, parents } },
+      ...parents[0] === span.base && { message }
+    }
+  );
   return moved;
 }
 async function withBranchMoves(branch, files, span, staged) {

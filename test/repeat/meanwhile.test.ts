@@ -1,8 +1,11 @@
 // What happens to a night's work when the user, the base or a limit comes between its runs.
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { basename, join } from "node:path";
 import { describe, test } from "node:test";
 import { afterReadingPlan, readPlanItems } from "../../src/task/plan.ts";
 import type { Task } from "../../src/task/task.ts";
+import { range } from "../queue/queue.ts";
 import { until } from "../support/until.ts";
 import { CHECK, CHECKED, Night } from "./night.ts";
 
@@ -45,6 +48,29 @@ describe("between the runs of a night", { concurrency: true }, () => {
     assert.match(`${third.status}: ${third.note}`, /^succeeded: .*not in this clone/);
     assert.match((await night.prompts())[2]!, /not in the files/);
     assert.equal(await night.shell(`git diff --name-only main ${night.branch} | xargs`), "PLAN.md one two");
+  });
+
+  test("a fresh clone gets each commit of a long change, of which a run bundles only the latest", async (t) => {
+    const night = await Night.with(t);
+    const turns = range(24).map((number) => `touch file-${number}; reply "Step ${number}"`);
+    await night.add(turns, "--repeat", "--max-runs", "24");
+    await night.ok("run-due");
+    const stem = join(night.root, "changes", basename(night.branch));
+    const endOf = async (suffix: string) => (await night.shell(`git bundle list-heads ${stem}.${suffix}`)).slice(0, 40);
+    assert.deepEqual(await night.subjects(`${await endOf("bundle")}..${await endOf("later.bundle")}`), [
+      "Step 23",
+      "Step 24",
+    ]);
+    await night.shell(
+      "git clone -q --no-local --single-branch work fresh; rm -rf work; mv fresh work",
+      night.directory,
+    );
+    await night.ok("accept", "a");
+    assert.deepEqual(
+      await night.subjects("origin/main..main"),
+      range(24).map((number) => `Step ${number}`),
+    );
+    assert.deepEqual(readdirSync(join(night.root, "changes")), []);
   });
 
   test("conflict markers that turn the check red excuse no run that leaves it red", async (t) => {

@@ -6,6 +6,7 @@ import { makeDirectory, readTextIfPresent, replaceDurably } from "../../system/f
 import { looseBranchTip } from "../../system/git-directory.ts";
 import { type Worktree } from "../../task/change.ts";
 import { commitMessage } from "../../task/commit-message.ts";
+import { BUNDLE_SUFFIXES, type Bundled, unbundle, withOneMore, writeBundle } from "./bundles.ts";
 import type { Git, Repository } from "./git.ts";
 import { type Committer, makeCommit, type Merge, mergeOnto, type NewCommit, type Span } from "./commits.ts";
 import { withEveryConflictMarked } from "./conflicts.ts";
@@ -25,6 +26,13 @@ export interface Place extends Worktree {
   baseBranch?: string;
   committer: Committer;
 }
+
+/** A span whose tip is a new commit. */
+interface Grown extends Span {
+  parents: readonly string[];
+}
+
+const COPY_SUFFIXES = [...BUNDLE_SUFFIXES, "patch", "shown"];
 
 type KeptAs = "discarded" | "merged" | "dropped";
 
@@ -90,7 +98,7 @@ export class Branch {
       return isBehind ? this.#join({ base, tip }, { base: formerTip, tip: found }) : this.#adopt(found, base);
     }
     if (!isHere && tip === base) return undefined;
-    const span = isHere || (await this.#unbundle(tip)) ? { base, tip } : await this.#applyPatch();
+    const span = isHere || (await unbundle(git, this.#stem, tip)) ? { base, tip } : await this.#applyPatch();
     await this.moveTo(span, {}, found);
     return span;
   }
@@ -99,7 +107,7 @@ export class Branch {
    * The record goes first, so a kill at any line leaves a move that `span` finishes. So does a branch that the user has
    * checked out or has committed to, which stays where it is. `seen` is a commit that the branch may be moved away from.
    */
-  async moveTo(span: Span | Replayed, more: Partial<BranchRecord> = {}, seen?: string): Promise<void> {
+  async moveTo(span: Span | Grown | Replayed, more: Partial<BranchRecord> = {}, seen?: string): Promise<void> {
     const { base, tip } = span;
     const before = this.record;
     const found = await this.#findTip();
@@ -107,11 +115,13 @@ export class Branch {
     const formerTip = found === tip ? undefined : isKnown ? found : (before?.formerTip ?? before?.tip);
     const start = tip === base || "replacements" in span ? base : (more.start ?? before?.start);
     const emptied = tip === base && { unearned: undefined, editedScripts: undefined };
-    this.write({ ...more, ...emptied, base, tip, start, formerTip, replaced: this.#replacedAfter(span) });
+    const isOneMore = "parents" in span && span.parents.join() === before?.tip && base === before.base;
+    const bundled = isOneMore ? withOneMore(before.bundled) : undefined;
+    this.write({ ...more, ...emptied, base, tip, start, formerTip, bundled, replaced: this.#replacedAfter(span) });
     if (found === tip || (isKnown && (await this.#moveUnlessCheckedOut(tip)))) {
-      await this.#keepCopy(span, this.ref);
+      const copied = await this.#keepCopy(span, this.ref);
       if (before?.formerTip !== undefined) await this.git.updateRef("-d", this.#nextRef);
-      if (formerTip !== undefined) this.write({ formerTip: undefined });
+      this.write({ formerTip: undefined, bundled: copied });
       return;
     }
     await this.git.updateRef(this.#nextRef, tip);
@@ -139,8 +149,9 @@ export class Branch {
   /** Git keeps a branch that the user has checked out somewhere. `attempt` stays on record for the task's next run. */
   async delete(attempt?: Attempt): Promise<void> {
     // From here on nothing is pending, whatever is left.
-    this.write({ base: this.record?.tip, conflicts: undefined, merging: undefined, replaced: undefined });
-    this.#removeFiles("bundle", "patch", "shown");
+    const cleared = { conflicts: undefined, merging: undefined, replaced: undefined, bundled: undefined };
+    this.write({ base: this.record?.tip, ...cleared });
+    this.#removeFiles(...COPY_SUFFIXES);
     if (this.record?.formerTip !== undefined) await this.git.updateRef("-d", this.#nextRef);
     const { exitCode } = await this.git.onFiles(["branch", "--quiet", "-D", this.place.branch], { allow: [1] });
     if (exitCode !== 0 && (await this.#findTip())) {
@@ -180,8 +191,8 @@ export class Branch {
     return { ...Object.fromEntries(earlier.map(([from, to]) => [from, replacements[to] ?? to])), ...replacements };
   }
 
-  async #keepCopy({ base, tip }: Span, ref: string): Promise<void> {
-    if (tip === base) return this.#removeFiles("bundle", "patch", "shown");
+  async #keepCopy({ base, tip }: Span, ref: string): Promise<Bundled | undefined> {
+    if (tip === base) return void this.#removeFiles(...COPY_SUFFIXES);
     const patch = ["diff-tree", "-p", "--binary", "--full-index", `--output=${this.#stem}.next`, base, tip];
     try {
       await this.git.text(patch);
@@ -190,8 +201,7 @@ export class Branch {
       // A patch that has filled the disk would keep even the run's failure from being recorded.
       this.#removeFiles("next");
     }
-    this.#removeFiles("bundle.lock");
-    await this.git.text(["bundle", "create", "--quiet", `${this.#stem}.bundle`, ref, `^${base}`]);
+    return writeBundle(this.git, this.#stem, ref, { base, tip }, this.record?.bundled);
   }
 
   /** Takes over a branch that format 2 made, or that a person has moved. */
@@ -221,11 +231,6 @@ export class Branch {
     const conflicts = [...(this.record?.conflicts ?? []), ...merge.conflicts];
     await this.moveTo(span, { conflicts, isWorktreeBehind: true }, added.tip);
     return span;
-  }
-
-  async #unbundle(tip: string): Promise<boolean> {
-    const isRead = await this.git.succeeds(["bundle", "unbundle", `${this.#stem}.bundle`]);
-    return isRead && (await this.git.findCommit(tip)) !== undefined;
   }
 
   /** A shallow clone may lack the commit that the bundle builds on. The content is kept, as one new commit. */

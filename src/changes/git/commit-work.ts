@@ -162,12 +162,15 @@ async function commitFiles(branch: Branch, files: Git, span: Span, work: Work): 
   );
   const parents = replaced?.parents ?? (merging ? [span.tip, merging] : [span.tip]);
   const moved = { base: merging ?? span.base, tip: await branch.commit({ tree, parents, message }) };
-  await branch.moveTo(moved, {
-    ...staged,
-    merging: undefined,
-    ...(flaw === "unfinished" && { unfinished: { commit: moved.tip, parents } }),
-    ...(parents[0] === span.base && { message }),
-  });
+  await branch.moveTo(
+    { ...moved, parents },
+    {
+      ...staged,
+      merging: undefined,
+      ...(flaw === "unfinished" && { unfinished: { commit: moved.tip, parents } }),
+      ...(parents[0] === span.base && { message }),
+    },
+  );
   return moved;
 }
 

@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { isObject, tryParseJson } from "../../base/shape.ts";
 import { readTextIfPresent } from "../../system/files.ts";
 import type { Worktree } from "../../task/change.ts";
+import type { Bundled } from "./bundles.ts";
 import type { Span } from "./commits.ts";
 import type { FilesRecord } from "./staging.ts";
 import { type LeftOut, withCodes } from "./why-left-out.ts";
@@ -17,6 +18,7 @@ export interface BranchRecord extends Partial<Span>, FilesRecord {
   start?: string;
   /** For each commit that a rewritten base has taken off the branch, the commit in its place. */
   replaced?: Record<string, string>;
+  bundled?: Bundled;
   /** The message of the change's first commit, for when only its content can be restored. */
   message?: string;
   /** The set-up command and the commit that it ran on. */

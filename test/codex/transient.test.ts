@@ -207,6 +207,8 @@ describe("nobody is held up", { concurrency: true }, () => {
     await scratch.daemon();
     await scratch.runs("plain");
     await until("the last probe has been run", () => statSync(join(scratch.work, "looked-at")));
+    // The probes have sessions of their own, and would outlive a daemon that is killed.
+    await scratch.ok("daemon", "stop");
   });
 });
 

@@ -2582,15 +2582,8 @@ async function checkIfUnproven(context, task, branch, { span, target, tree, part
   const request = placeRequest(task, context.store.root, hostEnvironmentOf(task, context));
   const worktree = await planWorktree(request, target.commit);
   context.announce(`running ${worktree.isNew && worktree.setup ? "--setup and " : ""}the check on the merged tree`);
-  const found = {};
-  const onGreen = (restsOn) => Object.assign(found, { restsOn });
-  const failed = await context.check({
-    task,
-    worktree,
-    merged: { tree, tip: span.tip },
-    announce: context.announce,
-    onGreen
-  });
+  const merged = { tree, tip: span.tip };
+  const { failed, ...found } = await context.check({ task, worktree, merged, announce: context.announce });
   branch.record = readRecord(branch.place.root, branch.place);
   if (!failed) return found;
   requireNotStopped(context.signal);
@@ -3046,7 +3039,7 @@ async function landChange(context, task, branch) {
       commits: 0,
       commitsLeft: 0,
       branch: name2,
-      wasChecked: false,
+      isGreen: false,
       warnings: [],
       ref: null,
       pullRequest: null
@@ -3062,12 +3055,12 @@ async function landChange(context, task, branch) {
   const isPublished = context.pr && (files.length > 0 || target.kind !== "new");
   const upstream = isPublished ? await preparePullRequest(committing, target) : void 0;
   let { commit } = target;
-  let wasChecked = false;
+  let isGreen = false;
   let warnings = [];
   if (files.length > 0) {
     const beforeSlowWork = () => requireRoomFor(git, target, tree);
     const checked = noVerify ? void 0 : await checkIfUnproven(context, task, branch, plan, beforeSlowWork);
-    wasChecked = checked !== void 0;
+    isGreen = checked?.isGreen === true;
     const restsOn = checked?.restsOn ?? (part ? void 0 : stillEdited(branch.record?.unearned?.paths, files));
     warnings = restsOn ? unearnedWarning(restsOn).map(describeWarning) : warningsOfCommits(plan.commits);
     const commits = flagged(plan.commits, warnings);
@@ -3082,7 +3075,7 @@ async function landChange(context, task, branch) {
   const name = files.length === 0 && target.kind === "new" ? branch.place.baseName : target.name;
   if (part) await keepRest(context, task, branch, part, commit);
   const counts = { commits: files.length > 0 ? plan.commits.length : 0, commitsLeft: part?.rest.length ?? 0 };
-  return { change: sizeOf(files, commit), ...counts, branch: name, wasChecked, warnings, ref, pullRequest };
+  return { change: sizeOf(files, commit), ...counts, branch: name, isGreen, warnings, ref, pullRequest };
 }
 function warningsOfCommits(commits) {
   return [...new Set(commits.flatMap(({ message }) => warningsInMessage(message)))];
@@ -3178,7 +3171,7 @@ async function acceptChanges(session, ids, options = {}, passedOver = []) {
 async function acceptOne(session, id, options, signal) {
   requireNotStopped(signal);
   const { store, config } = session;
-  const { wasChecked, ...json } = await acceptChange(
+  const { isGreen, ...json } = await acceptChange(
     {
       ...options,
       store,
@@ -3197,7 +3190,7 @@ async function acceptOne(session, id, options, signal) {
   const { change, branch, pullRequest, commits, commitsLeft, warnings } = json;
   const several = commits > 1 ? `${counted(commits, "commit")} up to ` : "";
   const left = commitsLeft > 0 ? `. Still waiting: ${counted(commitsLeft, "commit")}` : "";
-  const line = change ? ` as ${several}${change.commit.slice(0, 7)} on ${branch}: ${describeChange(change)}${wasChecked ? ", check green" : ""}${left}` : `: ${branch} has it already`;
+  const line = change ? ` as ${several}${change.commit.slice(0, 7)} on ${branch}: ${describeChange(change)}${isGreen ? ", check green" : ""}${left}` : `: ${branch} has it already`;
   return { json, line: [line, ...warnings.map((warning) => `! ${warning}`), pullRequest].filter(Boolean).join("\n") };
 }
 
@@ -17026,12 +17019,13 @@ async function checkMerged(request, setting) {
   makeDirectory(dirname(plan.stem));
   try {
     const logs = await performSteps({ plan, run }, { env: sandbox.codex.env, signal: stop.signal });
-    const { cause, reason, notes = [] } = readVerdict(task, run, logs, stop.signal.reason);
+    const { cause, reason, check, notes = [] } = readVerdict(task, run, logs, stop.signal.reason);
     for (const note of notes) request.announce(note);
-    if (logs.facts.unearned !== void 0) request.onGreen?.(logs.facts.unearned?.paths ?? []);
-    if (STATUS_OF[cause] === "succeeded") return void 0;
-    const output = [...logs.steps.values()].find(({ exitCode }) => exitCode !== 0)?.output ?? "";
-    return { reason, output };
+    const { unearned } = logs.facts;
+    if (STATUS_OF[cause] === "succeeded")
+      return { isGreen: check?.after === 0, restsOn: unearned === null ? [] : unearned?.paths };
+    const output = [...logs.steps.values()].findLast(({ exitCode }) => exitCode !== 0)?.output ?? "";
+    return { isGreen: false, failed: { reason, output } };
   } finally {
     cancelTimer();
     removeLogs(plan.stem, run.steps);
@@ -17379,7 +17373,11 @@ function judgeRed({ name, command, exitCode, output }, soFar, isGoal) {
   );
   if (STATUS_OF[result.cause] !== "succeeded") return { ...result, feedback };
   const { place, writes } = workspaceOf(task);
-  const exit = { check: name, exitCode, ...!isGoal && task.spec.isProjectCheck && { isProjectCheck: true } };
+  const exit = {
+    check: name,
+    exitCode,
+    ...name === "verify" && task.spec.isProjectCheck && { isProjectCheck: true }
+  };
   if (CANNOT_RUN.includes(exitCode)) {
     const about = { ...exit, detail: lastLine(output, 150), inWorktree: place === "worktree" };
     return { ...result, cause: "blocked", reason: { code: "check-cannot-run", ...about }, feedback };
@@ -17462,7 +17460,9 @@ var CHECK_BASE = {
   runsIf: ({ logs }) => Boolean(logs.steps.get("verify")?.exitCode),
   async perform(context) {
     await fillForCheck(context, await branchIn(context).git.treeOf(context.plan.worktree.base));
-    return runCheck(context, context.task.spec.verify, "before");
+    const exitCode = await runCheck(context, context.task.spec.verify, "before");
+    if (exitCode !== 0) await fillForCheck(context, context.plan.merged.tree);
+    return exitCode;
   },
   judge: ({ exitCode }, { result }) => exitCode === 0 ? result : { cause: "succeeded", notes: ["the check is red with and without this change"] }
 };
@@ -18489,9 +18489,11 @@ var ACCEPT_STEPS = {
   worktree: WORKTREE,
   setup: SETUP,
   merge: MERGE,
+  // A red check skips those after it, so whether the project's own is excused is settled before them.
+  verify: CHECK_STEPS.verify,
+  "check-base": CHECK_BASE,
   ...CHECK_STEPS,
   [RECHECK_STEP]: RECHECK,
-  "check-base": CHECK_BASE,
   restore: RESTORE
 };
 function planSteps(plan) {
@@ -24061,8 +24063,8 @@ async function tryCommands(planned, setting) {
     const git = new Git(worktree.repository.top, env);
     try {
       const merged = { tree: await git.treeOf(worktree.base), tip: worktree.base };
-      return await checkMerged({ task, worktree, merged, announce: () => {
-      } }, setting);
+      return (await checkMerged({ task, worktree, merged, announce: () => {
+      } }, setting)).failed;
     } finally {
       await cleanUp(new Branch(worktree, git));
     }

@@ -18,8 +18,6 @@ export interface MergedCheck {
   /** The tree that would land, and the tip of the change that it was made from. */
   merged: { tree: string; tip: string };
   announce: (note: string) => void;
-  /** Hears on which edited files a green rests. An earned one rests on none. */
-  onGreen?: (restsOn: string[]) => void;
 }
 
 export interface FailedCheck {
@@ -27,10 +25,18 @@ export interface FailedCheck {
   output: string;
 }
 
+export interface CheckedTree {
+  failed?: FailedCheck;
+  /** A tree may land without being green, where the project's check is red on the base too. */
+  isGreen: boolean;
+  /** The edited files on which a green rests. An earned one rests on none. */
+  restsOn?: string[];
+}
+
 export interface Checking extends Reviewing {
   signal: AbortSignal;
   /** Runs the task's set-up and checks. The step engine lies above this folder, so the command passes it in. */
-  check(request: MergedCheck): Promise<FailedCheck | undefined>;
+  check(request: MergedCheck): Promise<CheckedTree>;
   /** Says what slow thing comes next, or where something was put. */
   announce: (what: string) => void;
   /** A command as the user must type it. */
@@ -44,7 +50,7 @@ export async function checkIfUnproven(
   branch: Branch,
   { span, target, tree, part }: { span: Span; target: Target; tree: string; part?: object },
   beforeCheck: () => Promise<void>,
-): Promise<{ restsOn?: string[] } | undefined> {
+): Promise<CheckedTree | undefined> {
   const pending = task.status.change?.pending;
   // A green check proves nothing if it may have needed a file that no commit holds.
   const isWhole = !holdsLeftOut(branch.place.path, branch.record);
@@ -55,15 +61,8 @@ export async function checkIfUnproven(
   const request = placeRequest(task, context.store.root, hostEnvironmentOf(task, context));
   const worktree = await planWorktree(request, target.commit);
   context.announce(`running ${worktree.isNew && worktree.setup ? "--setup and " : ""}the check on the merged tree`);
-  const found: { restsOn?: string[] } = {};
-  const onGreen = (restsOn: string[]) => Object.assign(found, { restsOn });
-  const failed = await context.check({
-    task,
-    worktree,
-    merged: { tree, tip: span.tip },
-    announce: context.announce,
-    onGreen,
-  });
+  const merged = { tree, tip: span.tip };
+  const { failed, ...found } = await context.check({ task, worktree, merged, announce: context.announce });
   // The steps have written the record through objects of their own.
   branch.record = readRecord(branch.place.root, branch.place);
   if (!failed) return found;

@@ -41,7 +41,8 @@ export interface Accepted {
   commits: number;
   commitsLeft: number;
   branch: string;
-  wasChecked: boolean;
+  /** The checks ran again, and all of them passed. */
+  isGreen: boolean;
   /** What the green of the landed commits rests on, if it is not earned. */
   warnings: string[];
   /** The ref that keeps the task's own commits. */
@@ -95,7 +96,7 @@ async function landChange(context: Accepting, task: Task, branch: Branch): Promi
       commits: 0,
       commitsLeft: 0,
       branch: name,
-      wasChecked: false,
+      isGreen: false,
       warnings: [],
       ref: null,
       pullRequest: null,
@@ -111,12 +112,12 @@ async function landChange(context: Accepting, task: Task, branch: Branch): Promi
   const isPublished = context.pr && (files.length > 0 || target.kind !== "new");
   const upstream = isPublished ? await preparePullRequest(committing, target) : undefined;
   let { commit } = target;
-  let wasChecked = false;
+  let isGreen = false;
   let warnings: string[] = [];
   if (files.length > 0) {
     const beforeSlowWork = () => requireRoomFor(git, target, tree);
     const checked = noVerify ? undefined : await checkIfUnproven(context, task, branch, plan, beforeSlowWork);
-    wasChecked = checked !== undefined;
+    isGreen = checked?.isGreen === true;
     const restsOn = checked?.restsOn ?? (part ? undefined : stillEdited(branch.record?.unearned?.paths, files));
     warnings = restsOn ? unearnedWarning(restsOn).map(describeWarning) : warningsOfCommits(plan.commits);
     const commits = flagged(plan.commits, warnings);
@@ -133,7 +134,7 @@ async function landChange(context: Accepting, task: Task, branch: Branch): Promi
   const name = files.length === 0 && target.kind === "new" ? branch.place.baseName : target.name;
   if (part) await keepRest(context, task, branch, part, commit);
   const counts = { commits: files.length > 0 ? plan.commits.length : 0, commitsLeft: part?.rest.length ?? 0 };
-  return { change: sizeOf(files, commit), ...counts, branch: name, wasChecked, warnings, ref, pullRequest };
+  return { change: sizeOf(files, commit), ...counts, branch: name, isGreen, warnings, ref, pullRequest };
 }
 
 function warningsOfCommits(commits: LandingPlan["commits"]): string[] {

@@ -32,7 +32,7 @@ export async function tryCommands(planned: Task, setting: CodexSetting): Promise
     const git = new Git(worktree.repository.top, env);
     try {
       const merged = { tree: await git.treeOf(worktree.base), tip: worktree.base };
-      return await checkMerged({ task, worktree, merged, announce: () => {} }, setting);
+      return (await checkMerged({ task, worktree, merged, announce: () => {} }, setting)).failed;
     } finally {
       await cleanUp(new Branch(worktree, git));
     }

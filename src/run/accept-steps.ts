@@ -22,7 +22,9 @@ export const CHECK_BASE: StepKind = {
   runsIf: ({ logs }) => Boolean(logs.steps.get("verify")?.exitCode),
   async perform(context) {
     await fillForCheck(context, await branchIn(context).git.treeOf(context.plan.worktree!.base));
-    return runCheck(context, context.task.spec.verify!, "before");
+    const exitCode = await runCheck(context, context.task.spec.verify!, "before");
+    if (exitCode !== 0) await fillForCheck(context, context.plan.merged!.tree);
+    return exitCode;
   },
   judge: ({ exitCode }, { result }) =>
     exitCode === 0 ? result : { cause: "succeeded", notes: ["the check is red with and without this change"] },

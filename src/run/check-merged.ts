@@ -1,6 +1,6 @@
 // How `accept` checks a merged tree: with a run's own engine, set-up and checks, in this process.
 import { dirname, join } from "node:path";
-import type { FailedCheck, MergedCheck } from "../changes/accept-check.ts";
+import type { CheckedTree, MergedCheck } from "../changes/accept-check.ts";
 import { sandboxOf } from "../sandbox/sandbox.ts";
 import type { CodexSetting } from "../sandbox/setting.ts";
 import { makeDirectory } from "../system/files.ts";
@@ -16,7 +16,7 @@ import { removeLogs } from "./wrapper.ts";
 /** The files of the steps lie beside those of the task's runs, under this name. */
 const STEM_NAME = "accept";
 
-export async function checkMerged(request: MergedCheck, setting: CodexSetting): Promise<FailedCheck | undefined> {
+export async function checkMerged(request: MergedCheck, setting: CodexSetting): Promise<CheckedTree> {
   const { task, worktree, merged } = request;
   const { store, config } = setting;
   const sandbox = await sandboxOf(task, setting, worktree);
@@ -45,12 +45,13 @@ export async function checkMerged(request: MergedCheck, setting: CodexSetting): 
   makeDirectory(dirname(plan.stem));
   try {
     const logs = await performSteps({ plan, run }, { env: sandbox.codex.env, signal: stop.signal });
-    const { cause, reason, notes = [] } = readVerdict(task, run, logs, stop.signal.reason);
+    const { cause, reason, check, notes = [] } = readVerdict(task, run, logs, stop.signal.reason);
     for (const note of notes) request.announce(note);
-    if (logs.facts.unearned !== undefined) request.onGreen?.(logs.facts.unearned?.paths ?? []);
-    if (STATUS_OF[cause] === "succeeded") return undefined;
-    const output = [...logs.steps.values()].find(({ exitCode }) => exitCode !== 0)?.output ?? "";
-    return { reason: reason!, output };
+    const { unearned } = logs.facts;
+    if (STATUS_OF[cause] === "succeeded")
+      return { isGreen: check?.after === 0, restsOn: unearned === null ? [] : unearned?.paths };
+    const output = [...logs.steps.values()].findLast(({ exitCode }) => exitCode !== 0)?.output ?? "";
+    return { isGreen: false, failed: { reason: reason!, output } };
   } finally {
     cancelTimer();
     removeLogs(plan.stem, run.steps);

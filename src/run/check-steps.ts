@@ -80,7 +80,11 @@ function judgeRed({ name, command, exitCode, output }: EndedStep, soFar: RunSoFa
   // Codex's own word on what it needs, or a fault of the turn, says more than the check that then fails.
   if (STATUS_OF[result.cause] !== "succeeded") return { ...result, feedback };
   const { place, writes } = workspaceOf(task);
-  const exit = { check: name, exitCode, ...(!isGoal && task.spec.isProjectCheck && { isProjectCheck: true }) };
+  const exit = {
+    check: name,
+    exitCode,
+    ...(name === "verify" && task.spec.isProjectCheck && { isProjectCheck: true }),
+  };
   if (CANNOT_RUN.includes(exitCode)) {
     const about = { ...exit, detail: lastLine(output, 150), inWorktree: place === "worktree" };
     return { ...result, cause: "blocked", reason: { code: "check-cannot-run", ...about }, feedback };

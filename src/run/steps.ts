@@ -42,9 +42,11 @@ const ACCEPT_STEPS: Record<string, StepKind> = {
   worktree: WORKTREE,
   setup: SETUP,
   merge: MERGE,
+  // A red check skips those after it, so whether the project's own is excused is settled before them.
+  verify: CHECK_STEPS.verify!,
+  "check-base": CHECK_BASE,
   ...CHECK_STEPS,
   [RECHECK_STEP]: RECHECK,
-  "check-base": CHECK_BASE,
   restore: RESTORE,
 };
 

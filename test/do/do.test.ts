@@ -107,6 +107,18 @@ describe("a red check", { concurrency: true }, () => {
     user.write("bin/npm", `#!/bin/sh\ntest "$1" = ci || test ! -e b\n`, 0o755);
     await user.refused(1, /on the merged tree, the project's check exited with status 1/, "accept", "b");
   });
+
+  test("that is red on the base excuses no other check, and is not called green", async (t) => {
+    const user = await project(t, { ...NPM, broken: "old fault\n" });
+    const flags = ["--setup", "npm ci", "--until", "test -e a -a ! -e spoils || { echo spoilt; false; }"];
+    await user.ok("do", "--id", "a", "--prompt", "!touch a", ...flags, "--follow");
+    await user.shell("touch spoils; git add spoils; git commit -qm spoils");
+    await user.refused(1, /on the merged tree, the --until check[^]*spoilt$/m, "accept", "a");
+    await user.shell("git mv spoils harmless; git commit -qm harmless");
+    const { stdout, stderr } = await user.run("accept", "a");
+    assert.match(stderr, /the check is red with and without this change/);
+    assert.match(stdout, /^accepted a as \w+ on main: 1 file \+0 −0\n$/);
+  });
 });
 
 describe("do", { concurrency: true }, () => {

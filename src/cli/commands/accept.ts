@@ -79,7 +79,7 @@ export async function acceptChanges(
 async function acceptOne(session: Session, id: string, options: AcceptOptions, signal: AbortSignal) {
   requireNotStopped(signal);
   const { store, config } = session;
-  const { wasChecked, ...json } = await acceptChange(
+  const { isGreen, ...json } = await acceptChange(
     {
       ...options,
       store,
@@ -98,7 +98,7 @@ async function acceptOne(session: Session, id: string, options: AcceptOptions, s
   const several = commits > 1 ? `${counted(commits, "commit")} up to ` : "";
   const left = commitsLeft > 0 ? `. Still waiting: ${counted(commitsLeft, "commit")}` : "";
   const line = change
-    ? ` as ${several}${change.commit!.slice(0, 7)} on ${branch}: ${describeChange(change)}${wasChecked ? ", check green" : ""}${left}`
+    ? ` as ${several}${change.commit!.slice(0, 7)} on ${branch}: ${describeChange(change)}${isGreen ? ", check green" : ""}${left}`
     : `: ${branch} has it already`;
   return { json, line: [line, ...warnings.map((warning) => `! ${warning}`), pullRequest].filter(Boolean).join("\n") };
 }

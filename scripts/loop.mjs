@@ -38,7 +38,9 @@ fs.closeSync(descriptor);
 const stamp = `${ino} ${ctimeMs} ${process.version}\n`;
 
 const argv = process.argv.slice(2);
-const verb = argv.find((word, index) => /^[a-z][a-z-]*$/i.test(word) && !/^--(config|state)/.test(argv[index - 1]));
+const verb = argv.find(
+  (word, index) => /^[a-z][a-z-]*$/i.test(word) && !/^--(config|state)[^=]*$/.test(argv[index - 1]),
+);
 const cacheFolder = `${import.meta.dirname}/.cache`;
 const cachePath = `${cacheFolder}/${verb?.toLowerCase() ?? "other"}`;
 const usesCache = !/^\s*(0|off|false|no)\s*$/i.test(process.env.CODEX_LOOP_COMPILE_CACHE ?? "");

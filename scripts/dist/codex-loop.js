@@ -332,9 +332,10 @@ const { PRIVATE_FILE, readTextIfPresent, tolerating, warningsInMessage, withWarn
 // src/changes/git/shown.ts
 var { rmSync, writeFileSync } = process.getBuiltinModule("node:fs");
 var UNWRITABLE = ["EROFS", "EACCES", "EPERM", "ENOSPC", "EDQUOT"];
-async function shownRange({ git, place }, span) {
+async function toShow({ git, place }, span) {
   const merge = span.base === place.base ? void 0 : await mergeOnto(git, span, place.base);
-  return merge?.conflicts.length === 0 ? [place.base, merge.tree] : [span.base, span.tip];
+  const conflicts = merge?.conflicts ?? [];
+  return { range: merge && conflicts.length === 0 ? [place.base, merge.tree] : [span.base, span.tip], conflicts };
 }
 function noteShown(branch, { base, tip }) {
   tolerating(UNWRITABLE, () => writeFileSync(notePath(branch), `${base} ${tip}`, { mode: PRIVATE_FILE }));
@@ -378,7 +379,7 @@ ${trailers}`;
   return [...new Set(told.length > 0 ? told : [`Work of ${taskId}`]), trailers].join("\n\n");
 }
 
-return { HOOK_EDITS, stagesToLand, messagesOf, joinCommitMessages, shownRange, noteShown, changedSinceShown };
+return { HOOK_EDITS, stagesToLand, messagesOf, joinCommitMessages, toShow, noteShown, changedSinceShown };
 });
 
 // part: shared/src/changes/git/left-out.ts
@@ -614,9 +615,89 @@ return { BaseGone, findPlace, resolveBase };
 // part: shared/src/changes/git/protected.ts
 (function (loadPart, entryMeta) {
 "use strict";
-const { fileIn, withEntries } = loadPart("shared/src/changes/git/trees.ts");
-const { readable } = loadPart("shared/src/changes/git/left-out.ts");
-const { dig, isString, metricOf, protectedGlobs, protectsMetric, tryParseJson } = loadPart("shared/src/cli/main.ts");
+const { scriptsIn } = loadPart("shared/src/changes/git/scripts.ts");
+const { metricOf, protectedGlobs, protectsMetric } = loadPart("shared/src/cli/main.ts");
+
+// src/changes/git/protected.ts
+async function protectedScripts(git, tree, folder, spec) {
+  return protectsMetric(spec) ? scriptsIn(git, tree, folder, metricOf(spec).command) : [];
+}
+async function protectedPathspecs(git, tree, folder, spec) {
+  const scripts = await protectedScripts(git, tree, folder, spec);
+  return [
+    ...protectedGlobs(spec).flatMap((glob) => pathspecsOf(glob, folder)),
+    ...scripts.map((path) => `:(top,literal)${path}`)
+  ];
+}
+function pathspecsOf(glob, folder) {
+  const pattern = folder.replace(/[*?[\\]/g, "\\$&") + glob;
+  return [`:(top)${pattern}`, `:(top,glob)${pattern}`];
+}
+
+return { protectedScripts, protectedPathspecs, pathspecsOf };
+});
+
+// part: shared/src/changes/git/record.ts
+(function (loadPart, entryMeta) {
+"use strict";
+const { withCodes } = loadPart("shared/src/changes/git/why-left-out.ts");
+const { isObject, readTextIfPresent, tryParseJson } = loadPart("shared/src/cli/main.ts");
+
+// src/changes/git/record.ts
+var { basename, join } = process.getBuiltinModule("node:path");
+var RECORDS = "changes";
+function recordStem(root, { path }) {
+  return join(root, RECORDS, basename(path));
+}
+function readRecord(root, worktree) {
+  const record = tryParseJson(readTextIfPresent(`${recordStem(root, worktree)}.json`) ?? "");
+  if (!isObject(record)) return void 0;
+  const found = record;
+  return found.leftOut ? { ...found, leftOut: withCodes(found.leftOut) } : found;
+}
+
+return { RECORDS, recordStem, readRecord };
+});
+
+// part: shared/src/changes/git/scripts.ts
+(function (loadPart, entryMeta) {
+"use strict";
+const { pathList, readable } = loadPart("shared/src/changes/git/left-out.ts");
+const { dig, isString, tryParseJson } = loadPart("shared/src/cli/main.ts");
+
+// src/changes/git/trees.ts
+var { mkdtempSync, rmSync } = process.getBuiltinModule("node:fs");
+var { tmpdir } = process.getBuiltinModule("node:os");
+var { join } = process.getBuiltinModule("node:path");
+var FILE_MODES = ["100644", "100755"];
+async function readBlob(git, object) {
+  return (await git.onFiles(["cat-file", "blob", object])).output;
+}
+async function fileIn(git, tree, path) {
+  const entry = await git.text(["--literal-pathspecs", "ls-tree", "--full-tree", tree, "--", path]);
+  const [mode = "", , object = ""] = entry.split(/\s/);
+  return FILE_MODES.includes(mode) ? { mode, content: await readBlob(git, object) } : void 0;
+}
+async function withFiles(git, tree, files) {
+  const entries = [];
+  for (const [path, file] of files) {
+    const blob = file && await git.text(["hash-object", "-w", "--no-filters", "--stdin"], { input: file.content });
+    entries.push(`${file?.mode ?? 0} ${blob ?? "0".repeat(tree.length)}	${Buffer.from(path).toString("latin1")}`);
+  }
+  return withEntries(git, tree, entries);
+}
+async function withEntries(git, tree, entries) {
+  if (entries.length === 0) return tree;
+  const folder = mkdtempSync(join(tmpdir(), "codex-loop-"));
+  const env = { GIT_INDEX_FILE: join(folder, "index") };
+  try {
+    await git.onFiles(["read-tree", tree], { env });
+    await git.onFiles(["update-index", "-z", "--index-info"], { env, input: pathList(entries) });
+    return await git.text(["write-tree"], { env });
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
 
 // src/changes/git/differences.ts
 async function differences(git, from, to, pathspecs = []) {
@@ -770,87 +851,7 @@ function scriptsIn(git, tree, folder, command) {
   return scriptsOf(command, folder, async (path) => (await fileIn(git, tree, path))?.content.toString());
 }
 
-// src/changes/git/protected.ts
-async function protectedScripts(git, tree, folder, spec) {
-  return protectsMetric(spec) ? scriptsIn(git, tree, folder, metricOf(spec).command) : [];
-}
-async function protectedPathspecs(git, tree, folder, spec) {
-  const scripts = await protectedScripts(git, tree, folder, spec);
-  return [
-    ...protectedGlobs(spec).flatMap((glob) => pathspecsOf(glob, folder)),
-    ...scripts.map((path) => `:(top,literal)${path}`)
-  ];
-}
-function pathspecsOf(glob, folder) {
-  const pattern = folder.replace(/[*?[\\]/g, "\\$&") + glob;
-  return [`:(top)${pattern}`, `:(top,glob)${pattern}`];
-}
-
-return { differences, withoutDifferences, scriptsIn, protectedScripts, protectedPathspecs, pathspecsOf };
-});
-
-// part: shared/src/changes/git/record.ts
-(function (loadPart, entryMeta) {
-"use strict";
-const { withCodes } = loadPart("shared/src/changes/git/why-left-out.ts");
-const { isObject, readTextIfPresent, tryParseJson } = loadPart("shared/src/cli/main.ts");
-
-// src/changes/git/record.ts
-var { basename, join } = process.getBuiltinModule("node:path");
-var RECORDS = "changes";
-function recordStem(root, { path }) {
-  return join(root, RECORDS, basename(path));
-}
-function readRecord(root, worktree) {
-  const record = tryParseJson(readTextIfPresent(`${recordStem(root, worktree)}.json`) ?? "");
-  if (!isObject(record)) return void 0;
-  const found = record;
-  return found.leftOut ? { ...found, leftOut: withCodes(found.leftOut) } : found;
-}
-
-return { RECORDS, recordStem, readRecord };
-});
-
-// part: shared/src/changes/git/trees.ts
-(function (loadPart, entryMeta) {
-"use strict";
-const { pathList } = loadPart("shared/src/changes/git/left-out.ts");
-
-// src/changes/git/trees.ts
-var { mkdtempSync, rmSync } = process.getBuiltinModule("node:fs");
-var { tmpdir } = process.getBuiltinModule("node:os");
-var { join } = process.getBuiltinModule("node:path");
-var FILE_MODES = ["100644", "100755"];
-async function readBlob(git, object) {
-  return (await git.onFiles(["cat-file", "blob", object])).output;
-}
-async function fileIn(git, tree, path) {
-  const entry = await git.text(["--literal-pathspecs", "ls-tree", "--full-tree", tree, "--", path]);
-  const [mode = "", , object = ""] = entry.split(/\s/);
-  return FILE_MODES.includes(mode) ? { mode, content: await readBlob(git, object) } : void 0;
-}
-async function withFiles(git, tree, files) {
-  const entries = [];
-  for (const [path, file] of files) {
-    const blob = file && await git.text(["hash-object", "-w", "--no-filters", "--stdin"], { input: file.content });
-    entries.push(`${file?.mode ?? 0} ${blob ?? "0".repeat(tree.length)}	${Buffer.from(path).toString("latin1")}`);
-  }
-  return withEntries(git, tree, entries);
-}
-async function withEntries(git, tree, entries) {
-  if (entries.length === 0) return tree;
-  const folder = mkdtempSync(join(tmpdir(), "codex-loop-"));
-  const env = { GIT_INDEX_FILE: join(folder, "index") };
-  try {
-    await git.onFiles(["read-tree", tree], { env });
-    await git.onFiles(["update-index", "-z", "--index-info"], { env, input: pathList(entries) });
-    return await git.text(["write-tree"], { env });
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
-}
-
-return { FILE_MODES, readBlob, fileIn, withFiles, withEntries };
+return { FILE_MODES, readBlob, fileIn, withFiles, withEntries, differences, withoutDifferences, scriptsIn };
 });
 
 // part: shared/src/changes/git/why-left-out.ts
@@ -888,7 +889,7 @@ return { needsFilter, isMovable, describeWhy, withCodes };
 (function (loadPart, entryMeta) {
 "use strict";
 const { BaseGone, findPlace } = loadPart("shared/src/changes/git/place.ts");
-const { FILE_MODES, readBlob, withFiles } = loadPart("shared/src/changes/git/trees.ts");
+const { FILE_MODES, differences, readBlob, scriptsIn, withFiles } = loadPart("shared/src/changes/git/scripts.ts");
 const { LARGEST_FILE_BYTES, editedSubmodules, foldersAbove, indexedBlobs, isLocalLink, leftOutInWorktree, leftOutWarnings, listLeftOut, namesIn, needingFilters, pathBytes, pathList, pathsIn, readable, restoreFromIndex, statsOf, statusLines, waitingFolder, writeTree } = loadPart("shared/src/changes/git/left-out.ts");
 const { readRecord, recordStem } = loadPart("shared/src/changes/git/record.ts");
 const { isMovable, needsFilter } = loadPart("shared/src/changes/git/why-left-out.ts");
@@ -1032,7 +1033,7 @@ function afterDiscard(task, reason, now) {
 }
 
 // src/changes/git/bundles.ts
-var { rmSync } = process.getBuiltinModule("node:fs");
+var { existsSync, rmSync } = process.getBuiltinModule("node:fs");
 var BUNDLE_SUFFIXES = ["bundle", "later.bundle"];
 var MOST_LATER_COMMITS = 20;
 function withOneMore(bundled) {
@@ -1040,11 +1041,17 @@ function withOneMore(bundled) {
 }
 async function writeBundle(git, stem, ref, span, bundled) {
   const [whole = "", later = ""] = BUNDLE_SUFFIXES.map((suffix) => `${stem}.${suffix}`);
-  const [path, known] = bundled ? [later, [span.base, bundled.tip]] : [whole, [span.base]];
-  rmSync(`${path}.lock`, { force: true });
-  await git.text(["bundle", "create", "--quiet", path, ref, ...known.map((commit) => `^${commit}`)]);
-  if (!bundled) rmSync(later, { force: true });
-  return bundled ?? { tip: span.tip, later: 0 };
+  const create2 = (path, ...known) => {
+    rmSync(`${path}.lock`, { force: true });
+    return git.text(["bundle", "create", "--quiet", path, ref, ...known.map((commit) => `^${commit}`)]);
+  };
+  if (bundled && existsSync(whole) && await git.hasObjects(bundled.tip)) {
+    await create2(later, span.base, bundled.tip);
+    return bundled;
+  }
+  await create2(whole, span.base);
+  rmSync(later, { force: true });
+  return { tip: span.tip, later: 0 };
 }
 async function unbundle(git, stem, tip) {
   for (const suffix of BUNDLE_SUFFIXES) {
@@ -1086,7 +1093,7 @@ async function describeSide(git, side) {
 }
 
 // src/changes/git/branch.ts
-var { existsSync, renameSync, rmSync: rmSync2 } = process.getBuiltinModule("node:fs");
+var { existsSync: existsSync2, renameSync, rmSync: rmSync2 } = process.getBuiltinModule("node:fs");
 var { basename, dirname } = process.getBuiltinModule("node:path");
 var COPY_SUFFIXES = [...BUNDLE_SUFFIXES, "patch", "shown"];
 var MissingCommits = class extends Refusal {
@@ -1138,7 +1145,7 @@ var Branch = class {
     const isHere = await git.findCommit(tip) !== void 0;
     if (found2 !== void 0 && found2 !== formerTip && (isHere || tip === base)) {
       if (!isHere) return this.#adopt(found2);
-      if (worktree === "open" && location && existsSync(this.place.path)) return { base, tip };
+      if (worktree === "open" && location && existsSync2(this.place.path)) return { base, tip };
       const isBehind = formerTip !== void 0 && !await git.isAncestor(tip, found2);
       return isBehind ? this.#join({ base, tip }, { base: formerTip, tip: found2 }) : this.#adopt(found2, base);
     }
@@ -1226,7 +1233,10 @@ var Branch = class {
     return { ...Object.fromEntries(earlier.map(([from, to]) => [from, replacements[to] ?? to])), ...replacements };
   }
   async #keepCopy({ base, tip }, ref) {
-    if (tip === base) return void this.#removeFiles(...COPY_SUFFIXES);
+    if (tip === base) {
+      this.#removeFiles(...COPY_SUFFIXES);
+      return void 0;
+    }
     const patch = ["diff-tree", "-p", "--binary", "--full-index", `--output=${this.#stem}.next`, base, tip];
     try {
       await this.git.text(patch);
@@ -1265,7 +1275,7 @@ var Branch = class {
   async #applyPatch() {
     const { git, place } = this;
     const env = { GIT_INDEX_FILE: this.scratchIndex };
-    if (!existsSync(`${this.#stem}.patch`)) {
+    if (!existsSync2(`${this.#stem}.patch`)) {
       throw new MissingCommits(
         `neither ${place.repository.top} nor the state root has the commits of ${place.branch}. Fetch that branch, or give it up with: codex-loop discard ${place.taskId}`
       );
@@ -1384,7 +1394,7 @@ function stampOfPackages(tree, top) {
 }
 
 // src/changes/git/kept.ts
-var { existsSync: existsSync2, mkdirSync, renameSync: renameSync2, rmdirSync, rmSync: rmSync3, utimesSync } = process.getBuiltinModule("node:fs");
+var { existsSync: existsSync3, mkdirSync, renameSync: renameSync2, rmdirSync, rmSync: rmSync3, utimesSync } = process.getBuiltinModule("node:fs");
 var { dirname: dirname2 } = process.getBuiltinModule("node:path");
 function newArchivePath(worktree) {
   return `${worktree}.kept-${randomWord(4)}`;
@@ -1415,7 +1425,7 @@ function moveOut(branch, wants) {
 function archive(branch, paths) {
   const [from, to] = [waitingFolder(branch.place.path), { cwd: newArchivePath(branch.place.path) }];
   for (const path of paths) if (statsOf(from, path)) move(from, to, path);
-  if (existsSync2(to.cwd)) branch.notes.push(`earlier files that were left out are kept in ${to.cwd}`);
+  if (existsSync3(to.cwd)) branch.notes.push(`earlier files that were left out are kept in ${to.cwd}`);
 }
 function giveUpEditsToSetup(branch) {
   const leftOut = Object.entries(branch.record?.leftOut ?? {});
@@ -1444,7 +1454,7 @@ function bringBack(branch) {
     }
     if (namesIn(from, folder).length === 0) rmdirSync(pathBytes(from, folder));
   };
-  if (existsSync2(from.cwd)) merge("");
+  if (existsSync3(from.cwd)) merge("");
   archive(branch, namesIn(from, ""));
   rmSync3(from.cwd, { recursive: true, force: true });
   for (const path of Object.keys(leftOut))
@@ -1531,13 +1541,13 @@ function linesOf(text) {
 }
 
 // src/changes/git/linked.ts
-var { existsSync: existsSync3, readdirSync, rmdirSync: rmdirSync2, rmSync: rmSync4 } = process.getBuiltinModule("node:fs");
+var { existsSync: existsSync4, readdirSync, rmdirSync: rmdirSync2, rmSync: rmSync4 } = process.getBuiltinModule("node:fs");
 var { basename: basename2, dirname: dirname3, join: join2, resolve } = process.getBuiltinModule("node:path");
 function linkedEntryOf(place) {
   return isDirectory(place.path) ? entriesOf(place).find(({ tree }) => tree === place.path)?.entry : void 0;
 }
 function removeLinkedEntries(place) {
-  const own = entriesOf(place).filter(({ tree }) => tree === void 0 || tree === place.path || !existsSync3(tree));
+  const own = entriesOf(place).filter(({ tree }) => tree === void 0 || tree === place.path || !existsSync4(tree));
   for (const { entry } of own) rmSync4(entry, { recursive: true, force: true });
   if (own[0]) tolerating(["ENOTEMPTY", "EEXIST", "ENOENT"], () => rmdirSync2(dirname3(own[0].entry)));
 }
@@ -1551,7 +1561,7 @@ function entriesOf({ repository, path }) {
 }
 
 // src/changes/git/own-git.ts
-var { cpSync, existsSync: existsSync4, mkdirSync: mkdirSync2, rmSync: rmSync5, writeFileSync } = process.getBuiltinModule("node:fs");
+var { cpSync, existsSync: existsSync5, mkdirSync: mkdirSync2, rmSync: rmSync5, writeFileSync } = process.getBuiltinModule("node:fs");
 var { dirname: dirname4, join: join3, resolve: resolve2 } = process.getBuiltinModule("node:path");
 var SHARED_REFS = ["refs/heads", "refs/remotes", "refs/tags", "refs/notes", "refs/replace"];
 var SHARED_FILES = ["shallow", "info/exclude", "info/attributes"];
@@ -1564,7 +1574,7 @@ async function makeGitDirectory(branch, commit) {
   writeFileSync(join3(own, "objects/info/alternates"), `${join3(repository.commonDirectory, "objects")}
 `);
   for (const name of SHARED_FILES)
-    if (existsSync4(join3(repository.commonDirectory, name)))
+    if (existsSync5(join3(repository.commonDirectory, name)))
       cpSync(join3(repository.commonDirectory, name), join3(own, name), { dereference: true });
   for (const [, name, target] of await copyRefs(branch)) if (target) replaceFile(branch, name, `ref: ${target}
 `);
@@ -1646,7 +1656,7 @@ function configValue(text) {
 
 // src/changes/git/worktree.ts
 var createHash2 = (...args) => process.getBuiltinModule("node:crypto").createHash(...args);
-var { cpSync: cpSync2, existsSync: existsSync5, mkdirSync: mkdirSync3, realpathSync, rmSync: rmSync6 } = process.getBuiltinModule("node:fs");
+var { cpSync: cpSync2, existsSync: existsSync6, mkdirSync: mkdirSync3, realpathSync, rmSync: rmSync6 } = process.getBuiltinModule("node:fs");
 var { dirname: dirname5, join: join4, resolve: resolve3 } = process.getBuiltinModule("node:path");
 var { isDeepStrictEqual } = process.getBuiltinModule("node:util");
 async function planWorktree(request, base) {
@@ -1669,7 +1679,7 @@ function indexOf(place) {
   return `${recordStem(place.root, place)}.worktree-index`;
 }
 async function hasIndex(git, place, record) {
-  if (!record?.location || !isDirectory(place.path) || !existsSync5(indexOf(place))) return false;
+  if (!record?.location || !isDirectory(place.path) || !existsSync6(indexOf(place))) return false;
   const tree = record.displaced?.tree ?? record.tree;
   return tree === void 0 || git.succeeds(["cat-file", "-e", tree]);
 }
@@ -1687,7 +1697,7 @@ async function showToOwnGit(branch) {
 }
 function adoptOwnIndex({ place }) {
   const own = join4(place.path, ".git/index");
-  if (existsSync5(own)) cpSync2(own, indexOf(place), { preserveTimestamps: true });
+  if (existsSync6(own)) cpSync2(own, indexOf(place), { preserveTimestamps: true });
 }
 async function addWorktree(branch, commit) {
   await removeWorktree(branch);
@@ -1698,11 +1708,11 @@ async function addWorktree(branch, commit) {
 async function takeOverLinked(branch) {
   const { place, record } = branch;
   const entry = linkedEntryOf(place);
-  if (entry === void 0 || !existsSync5(join4(entry, "index"))) return;
+  if (entry === void 0 || !existsSync6(join4(entry, "index"))) return;
   branch.write({ worktree: record?.worktree ?? "open", location: locationOf(place), setup: void 0 });
   cpSync2(join4(entry, "index"), indexOf(place), { preserveTimestamps: true });
   await makeGitDirectory(branch, place.base);
-  if (existsSync5(join4(entry, "modules")))
+  if (existsSync6(join4(entry, "modules")))
     cpSync2(join4(entry, "modules"), join4(place.path, ".git/modules"), { recursive: true });
   await showToOwnGit(branch);
   removeLinkedEntries(place);
@@ -1745,7 +1755,7 @@ function prepareDirectory({ path, directory }) {
   const steps = [];
   for (let step = directory; step !== path; step = dirname5(step)) steps.unshift(step);
   for (const step of steps) {
-    if (existsSync5(step) && realpathSync(step) !== step) throw new Refusal(`${step} is a symbolic link`);
+    if (existsSync6(step) && realpathSync(step) !== step) throw new Refusal(`${step} is a symbolic link`);
     makeDirectory(step);
     rmSync6(join4(step, ".git"), { recursive: true, force: true });
   }
@@ -1790,6 +1800,89 @@ async function layBack(branch) {
   await checkOut(enter(branch), tree);
   branch.write({ attempt: { ...attempt, from: startTree, to: tree } });
   return void 0;
+}
+
+// src/task/test-edits.ts
+var SETTINGS = [
+  /^(jest|vitest|vite|karma|playwright|cypress|ava|babel|eslint|wdio)\.(config|conf|workspace|setup)\./,
+  /^\.(mocharc|nycrc|c8rc|taprc|babelrc|swcrc|eslintrc|eslintignore|oxlintrc|prettierrc|prettierignore|npmrc|yarnrc)/,
+  /^([tj]sconfig[\w.-]*\.json|(biome|deno)\.jsonc?|bunfig\.toml|turbo\.json|\.env\.test)$/,
+  /^((conftest|sitecustomize|noxfile|pytest)\.py|\.?(pytest|tox|mypy|ruff|pyproject)\.(ini|toml)|setup\.cfg)$/,
+  /^(\.coveragerc|\.flake8|\.?pylintrc|pyrightconfig\.json|\.rspec|\.rubocop\.yml|Rakefile|phpunit\.xml(\.dist)?)$/,
+  /^(\.golangci\.\w+|go\.work|\.?clippy\.toml|nextest\.toml|gradle\.properties|maven\.config|Directory\.Build\.\w+)$/,
+  /^(GNUmakefile|makefile|\.?[Jj]ustfile|Taskfile\.ya?ml)$/
+];
+var SETTINGS_BY_FOLDER = /(^|\/)(\.cargo\/config(\.toml)?$|__mocks__\/)/;
+function kindOfCheckFile(path) {
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  if (SETTINGS.some((pattern) => pattern.test(name)) || SETTINGS_BY_FOLDER.test(path)) return "settings";
+  return MANIFESTS.test(path) ? "manifest" : TESTS.test(path) ? "test" : void 0;
+}
+var CASE = /^(await )?((test|it|describe|context|suite|t\.Run|t\.test)\b[\w.]*[ (]|(async )?def test|class Test|func (Test|Example|Fuzz)|(async )?fn |(public )?(void|fun|function) |TEST\w*\(|@test )/;
+var ASSERTION = /^(await )?(self\.|t\.)?(assert|expect)/;
+var IMPORT = /^(import|use|using) |^from \S+ import |^const .* = require\(/;
+var FILLER = /^($|\/\/|#|@[\w.]+(\(|$)|[\])};,]+$|end$)/;
+var STRING = /"[^"]*"|'[^']*'/g;
+var SILENCES = /\b(skip\w*|xfail|expectedFailure|disabled|autouse|_?exit|TestMain)\b|\.(only|todo|failing)\b|\b(only|todo): |[@[]ignore|should_panic|go:build|ts-nocheck/i;
+function onlyAddsCases(before, patch) {
+  const hunks = patch.split(/^@@.*\n/m).slice(1);
+  const oldLines = new Set(before.split("\n").map((line) => line.trimEnd()));
+  return hunks.length > 0 && hunks.every((hunk) => addsCases(hunk.split("\n"), oldLines));
+}
+function addsCases(hunk, oldLines) {
+  const marked = (sign) => hunk.flatMap((line) => line.startsWith(sign) ? line.slice(1).trimEnd() : []);
+  const [added, removed] = [marked("+"), marked("-")];
+  if (removed.length === 1 && removed[0] === added[0] && hunk[1]?.startsWith("\\")) added.shift();
+  else if (!removed.every((line) => importsMoreThan(line, added))) return false;
+  let depth = Infinity;
+  for (const line of added) {
+    const [text, indent] = [line.trimStart(), line.search(/\S|$/)];
+    if (SILENCES.test(text.replace(STRING, "")) || /^(async def|def|class) /.test(text) && oldLines.has(line))
+      return false;
+    if (indent > depth || FILLER.test(text)) continue;
+    if (![CASE, ASSERTION, IMPORT].some((pattern) => pattern.test(text))) return false;
+    depth = indent;
+  }
+  return true;
+}
+function importsMoreThan(removed, added) {
+  const wordsOf = (line) => line.match(/[\w./@-]+/g) ?? [];
+  return IMPORT.test(removed) && added.some((line) => wordsOf(removed).every((word) => wordsOf(line).includes(word)));
+}
+
+// src/changes/git/check-edits.ts
+var MOST_TESTS_READ = 50;
+async function findCheckEdits(git, { base, folder, commands }, tree) {
+  const [files, ...run] = await Promise.all([
+    differences(git, base, tree),
+    ...commands.map((command) => scriptsIn(git, base, folder, command))
+  ]);
+  const scripts = new Set(run.flat());
+  const found2 = { edited: [], added: [], scripts: [] };
+  let read = 0;
+  for (const file of files) {
+    const { path, before } = file;
+    const kind = kindOfCheckFile(path.startsWith(folder) ? path.slice(folder.length) : path);
+    if (kind === "test" && (!before || read++ < MOST_TESTS_READ && await gainsCases(git, file)))
+      found2.added.push(file);
+    else if (scripts.has(path)) found2.edited.unshift(file);
+    else if (kind === "settings" || kind && before) found2.edited.push(file);
+    if (!kind && scripts.has(path)) found2.scripts.push(path);
+  }
+  return found2;
+}
+async function withoutGrownTests(git, from, to, files) {
+  const isEditedTest = ({ path, action, formerPath }) => action === "edits" && formerPath === void 0 && kindOfCheckFile(path) === "test";
+  if (!files.some(isEditedTest)) return files;
+  const { added } = await findCheckEdits(git, { base: from, folder: "", commands: [] }, to);
+  const grown = new Set(added.map(({ path }) => path));
+  return files.filter((file) => !(isEditedTest(file) && grown.has(file.path)));
+}
+async function gainsCases(git, { before, after, entry }) {
+  if (!before || !after || !entry.startsWith("100")) return false;
+  const flags = ["--no-ext-diff", "--no-textconv", "--no-color", "--unified=0", "--inter-hunk-context=0"];
+  const [old, patch] = await Promise.all([readBlob(git, before), git.text(["diff", ...flags, before, after])]);
+  return onlyAddsCases(old.toString(), patch);
 }
 
 // src/changes/git/empty-folders.ts
@@ -2128,7 +2221,7 @@ async function ownCommits({ git, record }, { base, tip }) {
 }
 
 // src/changes/git/commit-work.ts
-var { existsSync: existsSync6, renameSync: renameSync4, rmSync: rmSync10 } = process.getBuiltinModule("node:fs");
+var { existsSync: existsSync7, renameSync: renameSync4, rmSync: rmSync10 } = process.getBuiltinModule("node:fs");
 async function commitWork(branch, work) {
   let span = await branch.span();
   if (span === void 0) return { change: null, pending: null, notes: [], unresolved: [] };
@@ -2147,7 +2240,8 @@ async function commitWork(branch, work) {
     isOwnGitBehind && showToOwnGit(branch)
   ]);
   const waiting = waitingFolder(branch.place.path).cwd;
-  const notes = [...notesOn(own, listLeftOut(leftOut)), ...existsSync6(waiting) ? [`kept in ${waiting}`] : []];
+  const notable = await withoutGrownTests(branch.git, startTree ?? span.base, span.tip, own);
+  const notes = [...notesOn(notable, listLeftOut(leftOut)), ...existsSync7(waiting) ? [`kept in ${waiting}`] : []];
   return { change: sizeOf(own, span.tip), pending, notes: [...notes, ...branch.notes], unresolved: conflicts };
 }
 async function measurePending({ git, record }, span) {
@@ -2156,7 +2250,8 @@ async function measurePending({ git, record }, span) {
   const size = sizeOf(files, span.tip);
   const unearned = unearnedWarning(stillEdited(record?.unearned?.paths, files));
   const scripts = unearned.length > 0 ? [] : stillEdited(record?.editedScripts, files);
-  const notes = notesOn(files, listLeftOut(record?.leftOut), record?.conflicts);
+  const notable = await withoutGrownTests(git, span.base, span.tip, files);
+  const notes = notesOn(notable, listLeftOut(record?.leftOut), record?.conflicts);
   if (scripts.length > 0) notes.push(`edits the check's ${someOf(scripts)}`);
   const warnings = [...unearned, ...leftOutWarnings(record?.leftOut)];
   return size && {
@@ -2167,7 +2262,7 @@ async function measurePending({ git, record }, span) {
 }
 async function rescue(branch) {
   const { place, record } = branch;
-  if (record?.worktree === "unusable" || record?.worktree === "set-up" || !existsSync6(place.path)) return;
+  if (record?.worktree === "unusable" || record?.worktree === "set-up" || !existsSync7(place.path)) return;
   const span = await branch.span();
   const work = { flaw: record?.worktree === "open" ? "unfinished" : void 0 };
   await takeOverLinked(branch);
@@ -2258,7 +2353,7 @@ async function withBranchMoves(branch, files, span, staged) {
 }
 
 // src/changes/git/hidden-files.ts
-var { existsSync: existsSync7 } = process.getBuiltinModule("node:fs");
+var { existsSync: existsSync8 } = process.getBuiltinModule("node:fs");
 var { join: join5 } = process.getBuiltinModule("node:path");
 async function watchEveryFile(git) {
   const marked = (await markedPaths(git, /^[a-zS]/)).filter((path) => statsOf(git, path));
@@ -2267,7 +2362,7 @@ async function watchEveryFile(git) {
     await git.onFiles(["update-index", flag, "-z", "--stdin"], { input: pathList(marked) });
 }
 async function checkOutChangedFiles(git, { repository, base }, tree) {
-  if (!existsSync7(join5(repository.gitDirectory, "info/sparse-checkout"))) return;
+  if (!existsSync8(join5(repository.gitDirectory, "info/sparse-checkout"))) return;
   const changed = new Set(pathsIn((await git.onFiles(["diff-tree", "-r", "-z", "--name-only", base, tree])).output));
   const missing = (await markedPaths(git, /^S/)).filter((path) => changed.has(path));
   await git.onFiles(["update-index", "--no-skip-worktree", "-z", "--stdin"], { input: pathList(missing) });
@@ -2305,7 +2400,7 @@ async function copyIncluded(checkout, worktree) {
 }
 
 // src/changes/git/prepare.ts
-var { existsSync: existsSync8 } = process.getBuiltinModule("node:fs");
+var { existsSync: existsSync9 } = process.getBuiltinModule("node:fs");
 async function create(branch, plan) {
   await rescue(branch);
   await addWorktree(branch, plan.setup?.commit ?? plan.base);
@@ -2342,7 +2437,7 @@ async function cleanUp(branch, attempt) {
   await removeWorktree(branch);
   giveUpEditsToSetup(branch);
   const waiting = waitingFolder(branch.place.path).cwd;
-  if (existsSync8(waiting)) branch.notes.push(`what was left out is kept in ${waiting}`);
+  if (existsSync9(waiting)) branch.notes.push(`what was left out is kept in ${waiting}`);
   await branch.delete(attempt);
 }
 
@@ -2441,14 +2536,14 @@ function nothingPending(task) {
   return new Refusal(`it has no pending change.${hint}`);
 }
 
-return { ticked, makeCommit, mergeOnto, hasReached, withMarkers, changedFiles, sizeOf, afterAccept, afterDiscard, withEveryConflictMarked, MissingCommits, Branch, TESTS, MANIFESTS, notesOn, isCache, holdsPackages, isInBuildFolder, bringBack, emptyInBackground, REVIEWED_REF, lastTrustedCommit, notePushed, planWorktree, enter, showToOwnGit, removeWorktree, checkOut, layBack, stageChange, prepareForCheck, disownCheckOutput, withOtherFiles, CATCH_UP_SUBJECT, isCatchUp, holdsDropped, stagesOn, replay, commitStages, commitWork, measurePending, rescue, create, fill, cleanUp, ChangeInUse, placeRequest, branchOf, whyBusy, exclusively, refresh, finishKilledDiscard, forget, withoutChange, nothingPending };
+return { ticked, makeCommit, mergeOnto, hasReached, withMarkers, changedFiles, sizeOf, afterAccept, afterDiscard, withEveryConflictMarked, MissingCommits, Branch, notesOn, isCache, holdsPackages, isInBuildFolder, bringBack, emptyInBackground, REVIEWED_REF, lastTrustedCommit, notePushed, planWorktree, enter, showToOwnGit, removeWorktree, checkOut, layBack, kindOfCheckFile, findCheckEdits, withoutGrownTests, stageChange, prepareForCheck, disownCheckOutput, withOtherFiles, CATCH_UP_SUBJECT, isCatchUp, holdsDropped, stagesOn, replay, commitStages, commitWork, measurePending, rescue, create, fill, cleanUp, ChangeInUse, placeRequest, branchOf, whyBusy, exclusively, refresh, finishKilledDiscard, forget, withoutChange, nothingPending };
 });
 
 // part: shared/src/changes/uncompared.ts
 (function (loadPart, entryMeta) {
 "use strict";
 const { readRecord } = loadPart("shared/src/changes/git/record.ts");
-const { baseOf, gitDirectoryOf, looseBranchTip } = loadPart("shared/src/cli/main.ts");
+const { baseOf, errorCode, gitDirectoryOf, looseBranchTip } = loadPart("shared/src/cli/main.ts");
 
 // src/changes/uncompared.ts
 function uncomparedChanges(store) {
@@ -2458,11 +2553,17 @@ function uncomparedChanges(store) {
     if (!byBase.has(key)) byBase.set(key, []);
     byBase.get(key).push(task);
   }
-  return [...byBase.values()].filter((alike) => {
+  return [...byBase.values()].filter((alike) => mayHaveMoved(store.root, alike));
+}
+function mayHaveMoved(root, alike) {
+  try {
     const directory = gitDirectoryOf(alike[0].spec.cwd);
     const target = directory && looseBranchTip(directory, baseOf(alike[0]));
-    return !target || alike.some((task) => uncomparedSpan(store.root, task, target));
-  });
+    return !target || alike.some((task) => uncomparedSpan(root, task, target));
+  } catch (error) {
+    if (errorCode(error) === void 0) throw error;
+    return true;
+  }
 }
 function uncomparedSpan(root, { status: { change } }, target) {
   const { base, tip, comparedWith } = (change?.worktree && readRecord(root, change.worktree)) ?? {};
@@ -2512,7 +2613,7 @@ return { codexSetting, requireSandbox };
 "use strict";
 const { checkMerged } = loadPart("shared/src/run/check-merged.ts");
 const { moveCheckout, putBack, requireNothingInTheWay, requireNothingUnfinished, settleEarlierLanding, touchedPaths, uncommitted } = loadPart("shared/src/changes/git/half-landed.ts");
-const { HOOK_EDITS, changedSinceShown, joinCommitMessages, messagesOf, shownRange, stagesToLand } = loadPart("shared/src/changes/git/landing-commits.ts");
+const { HOOK_EDITS, changedSinceShown, joinCommitMessages, messagesOf, stagesToLand, toShow } = loadPart("shared/src/changes/git/landing-commits.ts");
 const { chosenIds, eachChange, noneWaitsHere, waitingHere } = loadPart("shared/src/cli/commands/each-change.ts");
 const { STOP_SIGNALS } = loadPart("shared/src/system/signals.ts");
 const { exitStatusOf, heldSecret, heldSecretInPart } = loadPart("shared/src/run/engine.ts");
@@ -2931,7 +3032,7 @@ async function mergeCleanly(context, task, branch, span, target) {
 async function requireAsShown(branch, span, target, files) {
   if (target.commit === branch.place.base) return;
   const pathsOf = (list) => list.flatMap(({ path, formerPath }) => [path, formerPath ?? path]);
-  const shown = new Set(pathsOf(await changedFiles(branch.git, ...await shownRange(branch, span))));
+  const shown = new Set(pathsOf(await changedFiles(branch.git, ...(await toShow(branch, span)).range)));
   const unseen = new Set(pathsOf(files).filter((path) => !shown.has(path)));
   if (unseen.size > 0)
     throw new Refusal(
@@ -3266,11 +3367,11 @@ return { cancel: cancel2 };
 // part: shared/src/cli/commands/diff.ts
 (function (loadPart, entryMeta) {
 "use strict";
-const { joinCommitMessages, noteShown, shownRange, stagesToLand } = loadPart("shared/src/changes/git/landing-commits.ts");
+const { joinCommitMessages, noteShown, stagesToLand, toShow } = loadPart("shared/src/changes/git/landing-commits.ts");
 const { chosenIds, editedHere, editingRuns, showEdits } = loadPart("shared/src/cli/commands/each-change.ts");
 const { grid } = loadPart("shared/src/cli/views/grid.ts");
-const { branchOf, changedFiles, exclusively, notesOn, nothingPending, refresh, sizeOf, whyBusy } = loadPart("shared/src/changes/review.ts");
-const { Refusal, defineCommand, describeChange, errorMessage, isTerminal, mayBeInSandbox, oneLine, paint, print, printJson, printable, usesColour, warn, warningsInMessage } = loadPart("shared/src/cli/main.ts");
+const { branchOf, changedFiles, exclusively, notesOn, nothingPending, refresh, sizeOf, whyBusy, withoutGrownTests } = loadPart("shared/src/changes/review.ts");
+const { Refusal, defineCommand, describeChange, errorMessage, isTerminal, mayBeInSandbox, oneLine, paint, print, printJson, printable, someOf, usesColour, warn, warningsInMessage } = loadPart("shared/src/cli/main.ts");
 
 // src/cli/views/commits-view.ts
 var COLUMNS = [
@@ -3284,7 +3385,9 @@ async function showCommits(session, { id }, branch, span, [from, to]) {
   const stages = await stagesToLand(branch, span, from, await git.treeOf(to));
   const commits = [];
   for (const [index, stage] of stages.entries()) {
-    const files = await changedFiles(git, stages[index - 1]?.tree ?? from, stage.tree);
+    const before = stages[index - 1]?.tree ?? from;
+    const files = await changedFiles(git, before, stage.tree);
+    const notable = await withoutGrownTests(git, before, stage.tree, files);
     const commit = stage.commits[0];
     const change = sizeOf(files, commit) ?? { commit, files: 0, insertions: 0, deletions: 0 };
     const subject = joinCommitMessages(stage.messages, id).split("\n", 1)[0];
@@ -3292,7 +3395,7 @@ async function showCommits(session, { id }, branch, span, [from, to]) {
       number: index + 1,
       subject,
       change,
-      notes: [...stage.messages.flatMap(warningsInMessage), ...notesOn(files)]
+      notes: [...stage.messages.flatMap(warningsInMessage), ...notesOn(notable)]
     });
   }
   noteShown(branch, span);
@@ -3338,13 +3441,16 @@ async function showDiff(session, id, { stat = false, commits = false }) {
       () => [line]
     );
   }
+  const conflict = describeConflict(found);
+  if (conflict) warn(`it ${conflict}. Have Codex resolve that: ${session.command(`retry ${id}`)}`);
   if (commits) return showCommits(session, task, found.branch, found, found.range);
   const { git } = found.branch;
   const form = stat ? ["--stat", "--summary"] : [];
   const args = ["diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "-M", ...form];
   const range = [...found.range, "--"];
-  const text = session.json || isTerminal(1) ? await git.text([...args, "--no-color", ...range]) : "";
-  noteShown(found.branch, found);
+  const isPiped = !session.json && !isTerminal(1);
+  const text = isPiped ? "" : await git.text([...args, "--no-color", ...range]);
+  if (!isPiped) noteShown(found.branch, found);
   if (session.json) return printJson({ taskId: id, pending, diff: `${text}
 ` });
   if (run) warn(`a run of ${id} is in flight, and may add to this`);
@@ -3358,24 +3464,28 @@ async function showDiff(session, id, { stat = false, commits = false }) {
   const [exitCode] = await once(spawn(argv[0], argv.slice(1), { cwd, env, stdio: "inherit" }), "exit");
   if (exitCode !== null && exitCode !== 0 && exitCode !== 141)
     throw new Refusal(`git diff exited with status ${exitCode}. Git's own message above says why.`);
+  if (isPiped) noteShown(found.branch, found);
+}
+function describeConflict({ branch, conflicts }) {
+  return conflicts.length > 0 ? `conflicts with ${branch.place.baseName} in ${someOf(conflicts)}` : void 0;
 }
 async function findChange(session, task) {
   if (!task.status.change?.worktree) return void 0;
   if (whyBusy(task) || mayBeInSandbox()) {
     const branch = await branchOf(session, task);
     const { base, tip } = branch.record ?? {};
-    return base && tip ? { branch, base, tip, range: [base, tip] } : void 0;
+    return base && tip ? { branch, base, tip, range: [base, tip], conflicts: [] } : void 0;
   }
   return exclusively(session, task.id, async (held) => {
     const branch = await branchOf(session, held);
     const span = await refresh(session, held, branch);
     if (!span && held.status.change?.pending)
       warn(`the change of ${task.id} has reached its base, so it counts as accepted`);
-    return span && { branch, ...span, range: await shownRange(branch, span) };
+    return span && { branch, ...span, ...await toShow(branch, span) };
   });
 }
 
-return { diff, findChange };
+return { diff, describeConflict, findChange };
 });
 
 // part: shared/src/cli/commands/discard.ts
@@ -3386,7 +3496,7 @@ const { chosenIds, eachChange } = loadPart("shared/src/cli/commands/each-change.
 const { evenOnFullDisk } = loadPart("shared/src/cli/full-disk.ts");
 const { MissingCommits, afterDiscard, branchOf, exclusively, forget, nothingPending, rescue, withoutChange } = loadPart("shared/src/changes/review.ts");
 const { recordStem } = loadPart("shared/src/changes/git/record.ts");
-const { defineCommand, isDirectory, isInRepository, printable, spendReserve, warn, write } = loadPart("shared/src/cli/main.ts");
+const { defineCommand, isDirectory, isEnded, isInRepository, printable, spendReserve, warn, write } = loadPart("shared/src/cli/main.ts");
 
 // src/changes/discard.ts
 var { existsSync, renameSync } = process.getBuiltinModule("node:fs");
@@ -3451,9 +3561,11 @@ function discardChanges(session, ids, reason) {
     const { ref = null, patch = null, notes = [] } = await discardChange(session, id, reason);
     for (const note of notes) write(2, `${id}: ${printable(note)}
 `);
-    const { memory, file } = session.store.require(id).spec;
+    const task = session.store.require(id);
+    const { memory, file } = task.spec;
     const fix = file ? `Add "memory: true" to ${file.path}` : `Give it one with: ${session.command(`edit ${id} --memory`)}`;
-    if (reason && !memory) warn(`${id} has no memory, so no run in a new thread will see the reason. ${fix}`);
+    if (reason && !memory && !isEnded(task))
+      warn(`${id} has no memory, so no run in a new thread will see the reason. ${fix}`);
     const line = ref ? `; its commits are kept as ${ref}` : patch ? `; it is kept in ${patch}` : "";
     return { json: { ref, patch }, line };
   });
@@ -3472,7 +3584,7 @@ const { ensureDaemon, requireDaemonPossible } = loadPart("shared/src/cli/ensure-
 const { describeExposure } = loadPart("shared/src/sandbox/briefing.ts");
 const { doCannotFollow } = loadPart("shared/src/cli/flags/lines-to-copy.ts");
 const { describeHold } = loadPart("shared/src/cli/views/status-view.ts");
-const { differences, pathspecsOf, protectedScripts } = loadPart("shared/src/changes/git/protected.ts");
+const { pathspecsOf, protectedScripts } = loadPart("shared/src/changes/git/protected.ts");
 const { requireSandbox } = loadPart("shared/src/cli/ask-codex.ts");
 const { checkSpec } = loadPart("shared/src/cli/flags/check-spec.ts");
 const { ZONE_FLAG, requireOneZone } = loadPart("shared/src/cli/flags/timing.ts");
@@ -3482,6 +3594,7 @@ const { taskJson } = loadPart("shared/src/cli/views/task-view.ts");
 const { readPlanFile } = loadPart("shared/src/host/plan-file.ts");
 const { readTextInput } = loadPart("shared/src/system/text-input.ts");
 const { hanging, withShortPaths } = loadPart("shared/src/cli/views/text-layout.ts");
+const { differences } = loadPart("shared/src/changes/git/scripts.ts");
 const { Git, findRepository } = loadPart("shared/src/changes/git/git.ts");
 const { hostEnvironmentOf } = loadPart("shared/src/sandbox/environment.ts");
 const { DAY, Refusal, UsageError, absolutePath, applySpec, atOnce, counted, defaultRunLimit, defineCommand, firstFreeId, formatInZone, hasWorktree, isHeldBy, isInRepository, isNone, metricOf, missesAllowed, oneLine, parseAt, print, printJson, printable, protectedGlobs, protectsMetric, quoted, readListItems, realDirectory, requireApplicable, requireFutureSlot, requireValidPrompt, shellWord, warn, withImpliedRepeat, workspaceOf } = loadPart("shared/src/cli/main.ts");
@@ -4177,7 +4290,7 @@ var resume2 = defineCommand({
 var runNow = defineCommand({
   usage: "ID",
   about: [
-    "run-now asks for a run and returns. The daemon, or the next run-due, starts that run. The task's gates still apply.",
+    "run-now asks for a run and returns. The daemon, or the next run-due, starts that run. The task's gates still apply. A task from do that waits for its time starts early, and does not run again then.",
     "The run starts even while other runs wait for a usage limit or for limits.reserve_percent, also for a queue item. A wake whose delivery is uncertain sends its message again."
   ],
   schedules: true,
@@ -14531,6 +14644,7 @@ function remarksOn(root, record) {
   const remarks = [
     record.note,
     record.kept && record.metric && describeMove(record.metric.before, record.metric.after),
+    record.kept === false && !record.droppedRef && "nothing kept",
     record.droppedRef ? `${record.kept === null ? "set aside" : "dropped, and saved"} under ${record.droppedRef}` : record.change !== void 0 && describeChange(record.change, record.check),
     record.retryAt && `to be tried again at ${record.retryAt}`,
     record.missedSlots && `it also stands for ${counted(record.missedSlots, "missed slot")}`,
@@ -14738,7 +14852,7 @@ function runsAgain(task, how) {
   return `${task.id} will run again${how ? `, ${how}` : ""}.`;
 }
 function commandToRunAgain(session, task) {
-  return session.command(`${isSeries(task) || isItem(task) ? "resume" : "run-now"} ${task.id}`);
+  return session.command(`${isSeries(task) || isItem(task) || task.spec.repeat ? "resume" : "run-now"} ${task.id}`);
 }
 function describeGoal({ statuses, tokensUsedGte, tokensLeftLte, timeUsedGteMs, milestone }) {
   const parts = [
@@ -17039,14 +17153,14 @@ return { checkMerged };
 (function (loadPart, entryMeta) {
 "use strict";
 const { EDIT_FILES, compareWithSnapshot, describeUncopied, dropSnapshot, editsOf, takeSnapshot, undoCommand } = loadPart("shared/src/task/edits.ts");
-const { differences, protectedPathspecs, scriptsIn, withoutDifferences } = loadPart("shared/src/changes/git/protected.ts");
+const { protectedPathspecs } = loadPart("shared/src/changes/git/protected.ts");
 const { addNotes, readFacts, recordFacts } = loadPart("shared/src/run/facts.ts");
 const { ENGINE, recordExit, wrapperProgress } = loadPart("shared/src/run/wrapper.ts");
 const { readSessionTurn, summariseTurn } = loadPart("shared/src/codex/session.ts");
 const { knownSecrets, valuesOf } = loadPart("shared/src/sandbox/secrets.ts");
-const { Branch, CATCH_UP_SUBJECT, MANIFESTS, REVIEWED_REF, TESTS, bringBack, changedFiles, checkOut, commitWork, create, disownCheckOutput, enter, fill, hasReached, holdsDropped, holdsPackages, isInBuildFolder, lastTrustedCommit, layBack, measurePending, mergeOnto, notePushed, notesOn, placeRequest, prepareForCheck, replay, rescue, showToOwnGit, sizeOf, stageChange, ticked, withEveryConflictMarked, withMarkers, withOtherFiles } = loadPart("shared/src/changes/review.ts");
+const { Branch, CATCH_UP_SUBJECT, REVIEWED_REF, bringBack, changedFiles, checkOut, commitWork, create, disownCheckOutput, enter, fill, findCheckEdits, hasReached, holdsDropped, holdsPackages, isInBuildFolder, kindOfCheckFile, lastTrustedCommit, layBack, measurePending, mergeOnto, notePushed, notesOn, placeRequest, prepareForCheck, replay, rescue, showToOwnGit, sizeOf, stageChange, ticked, withEveryConflictMarked, withMarkers, withOtherFiles } = loadPart("shared/src/changes/review.ts");
 const { findPlace } = loadPart("shared/src/changes/git/place.ts");
-const { fileIn, readBlob, withEntries, withFiles } = loadPart("shared/src/changes/git/trees.ts");
+const { differences, fileIn, withEntries, withFiles, withoutDifferences } = loadPart("shared/src/changes/git/scripts.ts");
 const { needingFilters, pathsIn, readable, writeTree } = loadPart("shared/src/changes/git/left-out.ts");
 const { isMovable } = loadPart("shared/src/changes/git/why-left-out.ts");
 const { Git } = loadPart("shared/src/changes/git/git.ts");
@@ -17056,7 +17170,7 @@ const { causeInStderr, causeOfError, classifyFailure, isThreadBusy, isThreadGone
 const { NotStarted } = loadPart("shared/src/task/not-started.ts");
 const { LINGER_MS } = loadPart("shared/src/system/host-command.ts");
 const { endDescendants } = loadPart("shared/src/system/process-tree.ts");
-const { Busy, CHECKS, CHECK_NAMES, HOW_TO_ALLOW_EDITS, LAYOUT, Lock, MINUTE, PRIVATE_FILE, RECHECK_STEP, RUN_FILES, Refusal, STATUS_OF, Store, UNREADABLE, admitsFailure, asData, checksOf, codexHome, commitMessage, continuesThread, describeChange, describeMove, describeReason, describeUnearned, describeWarning, didItsPart, dig, elapsed, errorMessage, evict, formatBytes, formatNumber, greenRestsOn, hasCheck, isAboutSecret, isCheckName, isItem, isRunning, isWithin, keepsOrDrops, lastLine, lockOwner, metricOf, namesIn, oneLine, outputSuffix, pendingAfter, protectedGlobs, protectsMetric, readEdge, readTextIfPresent, realPath, redact, sleep, someOf, sweepStaging, takeDirective, tolerating, tryParseJson, unexpectedStack, warningsOn, withCheckOutput, withSecretWarning, withoutEscapeCodes, withoutSecrets, workspaceOf } = loadPart("shared/src/cli/main.ts");
+const { Busy, CHECKS, CHECK_NAMES, HOW_TO_ALLOW_EDITS, LAYOUT, Lock, MINUTE, PRIVATE_FILE, RECHECK_STEP, RUN_FILES, Refusal, STATUS_OF, Store, UNREADABLE, admitsFailure, asData, checksOf, codexHome, commitMessage, continuesThread, describeChange, describeMove, describeReason, describeUnearned, describeWarning, didItsPart, dig, elapsed, errorMessage, evict, formatBytes, formatNumber, greenRestsOn, hasCheck, isAboutSecret, isCheckName, isItem, isRunning, isWithin, keepsOrDrops, lastLine, lockOwner, metricOf, namesIn, oneLine, outputSuffix, pendingAfter, protectedGlobs, protectsMetric, readEdge, readTextIfPresent, realPath, redact, sleep, someOf, sweepStaging, takeDirective, tolerating, tryParseJson, unearnedWarning, unexpectedStack, warningsOn, withCheckOutput, withSecretWarning, withoutEscapeCodes, withoutSecrets, workspaceOf } = loadPart("shared/src/cli/main.ts");
 
 // src/run/reply.ts
 function joinMessages(messages, options) {
@@ -17424,7 +17538,8 @@ async function checkBefore(context) {
   recordFacts(plan.stem, { before });
   const output = endOf(plan.stem, outputSuffix("before"));
   if (!isGoal) {
-    if (!spec.bare) addToPrompt(plan, describeCheckBefore(plan.task, command, before, output));
+    const hasConflicts2 = plan.worktree && branchIn(context).record?.conflicts?.length;
+    if (!spec.bare && !hasConflicts2) addToPrompt(plan, describeCheckBefore(plan.task, command, before, output));
     return 0;
   }
   const restsOn = greenRestsOn(context.logs.facts.pending);
@@ -17695,82 +17810,6 @@ function noteStanding({ task, logs }, branch) {
   const ended = logs.steps.get("verify");
   const { isOnTrial, tree } = branch.record ?? {};
   if (isOnTrial && ended && tree) branch.write({ standing: { tree, command: task.spec.verify, ...ended } });
-}
-
-// src/task/test-edits.ts
-var SETTINGS = [
-  /^(jest|vitest|vite|karma|playwright|cypress|ava|babel|eslint|wdio)\.(config|conf|workspace|setup)\./,
-  /^\.(mocharc|nycrc|c8rc|taprc|babelrc|swcrc|eslintrc|eslintignore|oxlintrc|prettierrc|prettierignore|npmrc|yarnrc)/,
-  /^([tj]sconfig[\w.-]*\.json|(biome|deno)\.jsonc?|bunfig\.toml|turbo\.json|\.env\.test)$/,
-  /^((conftest|sitecustomize|noxfile|pytest)\.py|\.?(pytest|tox|mypy|ruff|pyproject)\.(ini|toml)|setup\.cfg)$/,
-  /^(\.coveragerc|\.flake8|\.?pylintrc|pyrightconfig\.json|\.rspec|\.rubocop\.yml|Rakefile|phpunit\.xml(\.dist)?)$/,
-  /^(\.golangci\.\w+|go\.work|\.?clippy\.toml|nextest\.toml|gradle\.properties|maven\.config|Directory\.Build\.\w+)$/,
-  /^(GNUmakefile|makefile|\.?[Jj]ustfile|Taskfile\.ya?ml)$/
-];
-var SETTINGS_BY_FOLDER = /(^|\/)(\.cargo\/config(\.toml)?$|__mocks__\/)/;
-function kindOfCheckFile(path) {
-  const name = path.slice(path.lastIndexOf("/") + 1);
-  if (SETTINGS.some((pattern) => pattern.test(name)) || SETTINGS_BY_FOLDER.test(path)) return "settings";
-  return MANIFESTS.test(path) ? "manifest" : TESTS.test(path) ? "test" : void 0;
-}
-var CASE = /^(await )?((test|it|describe|context|suite|t\.Run|t\.test)\b[\w.]*[ (]|(async )?def test|class Test|func (Test|Example|Fuzz)|(async )?fn |(public )?(void|fun|function) |TEST\w*\(|@test )/;
-var ASSERTION = /^(await )?(self\.|t\.)?(assert|expect)/;
-var IMPORT = /^(import|use|using) |^from \S+ import |^const .* = require\(/;
-var FILLER = /^($|\/\/|#|@[\w.]+(\(|$)|[\])};,]+$|end$)/;
-var STRING = /"[^"]*"|'[^']*'/g;
-var SILENCES = /\b(skip\w*|xfail|expectedFailure|disabled|autouse|_?exit|TestMain)\b|\.(only|todo|failing)\b|\b(only|todo): |[@[]ignore|should_panic|go:build|ts-nocheck/i;
-function onlyAddsCases(before, patch) {
-  const hunks = patch.split(/^@@.*\n/m).slice(1);
-  const oldLines = new Set(before.split("\n").map((line) => line.trimEnd()));
-  return hunks.length > 0 && hunks.every((hunk) => addsCases(hunk.split("\n"), oldLines));
-}
-function addsCases(hunk, oldLines) {
-  const marked = (sign) => hunk.flatMap((line) => line.startsWith(sign) ? line.slice(1).trimEnd() : []);
-  const [added, removed] = [marked("+"), marked("-")];
-  if (removed.length === 1 && removed[0] === added[0] && hunk[1]?.startsWith("\\")) added.shift();
-  else if (!removed.every((line) => importsMoreThan(line, added))) return false;
-  let depth = Infinity;
-  for (const line of added) {
-    const [text, indent] = [line.trimStart(), line.search(/\S|$/)];
-    if (SILENCES.test(text.replace(STRING, "")) || /^(async def|def|class) /.test(text) && oldLines.has(line))
-      return false;
-    if (indent > depth || FILLER.test(text)) continue;
-    if (![CASE, ASSERTION, IMPORT].some((pattern) => pattern.test(text))) return false;
-    depth = indent;
-  }
-  return true;
-}
-function importsMoreThan(removed, added) {
-  const wordsOf = (line) => line.match(/[\w./@-]+/g) ?? [];
-  return IMPORT.test(removed) && added.some((line) => wordsOf(removed).every((word) => wordsOf(line).includes(word)));
-}
-
-// src/changes/git/check-edits.ts
-var MOST_TESTS_READ = 50;
-async function findCheckEdits(git, { base, folder, commands }, tree) {
-  const [files, ...run] = await Promise.all([
-    differences(git, base, tree),
-    ...commands.map((command) => scriptsIn(git, base, folder, command))
-  ]);
-  const scripts = new Set(run.flat());
-  const found = { edited: [], added: [], scripts: [] };
-  let read = 0;
-  for (const file of files) {
-    const { path, before } = file;
-    const kind = kindOfCheckFile(path.startsWith(folder) ? path.slice(folder.length) : path);
-    if (kind === "test" && (!before || read++ < MOST_TESTS_READ && await gainsCases(git, file)))
-      found.added.push(file);
-    else if (scripts.has(path)) found.edited.unshift(file);
-    else if (kind === "settings" || kind && before) found.edited.push(file);
-    if (!kind && scripts.has(path)) found.scripts.push(path);
-  }
-  return found;
-}
-async function gainsCases(git, { before, after, entry }) {
-  if (!before || !after || !entry.startsWith("100")) return false;
-  const flags = ["--no-ext-diff", "--no-textconv", "--no-color", "--unified=0", "--inter-hunk-context=0"];
-  const [old, patch] = await Promise.all([readBlob(git, before), git.text(["diff", ...flags, before, after])]);
-  return onlyAddsCases(old.toString(), patch);
 }
 
 // src/run/in-place-steps.ts
@@ -18349,7 +18388,9 @@ function judgeUnearned({ result, logs }) {
   const finding = describeUnearned(files);
   const told = unearned ? withCheckOutput(`${finding} With the base's files, the check fails.`, unearned.output) : finding;
   if (result.cause === "goal-met") return { ...notDone(result, { code: "green-unearned", files }), feedback: told };
-  return unearned?.isOwn ? { ...result, feedback: [result.feedback, told].filter(Boolean).join("\n\n") } : result;
+  if (!unearned?.isOwn) return result;
+  const notes = [...result.notes ?? [], ...unearnedWarning(unearned.paths).map(describeWarning)];
+  return { ...result, notes, feedback: [result.feedback, told].filter(Boolean).join("\n\n") };
 }
 function judgeUntried({ result }) {
   if (!result.editedChecks) return void 0;
@@ -23427,8 +23468,8 @@ return { daemon };
 // part: src/cli/commands/diff.ts
 (function (loadPart, entryMeta) {
 "use strict";
-const { diff, findChange } = loadPart("shared/src/cli/commands/diff.ts");
-return { diff, findChange };
+const { describeConflict, diff, findChange } = loadPart("shared/src/cli/commands/diff.ts");
+return { describeConflict, diff, findChange };
 });
 
 // part: src/cli/commands/discard.ts
@@ -24424,7 +24465,7 @@ const { logs } = loadPart("shared/src/cli/commands/logs.ts");
 const { handOverFix, offerFix } = loadPart("shared/src/cli/review/fix-offer.ts");
 const { Keyboard, canAsk, sendReply } = loadPart("shared/src/cli/commands/reply.ts");
 const { asksForFix, onlyWatches } = loadPart("shared/src/task/fix-it.ts");
-const { findChange } = loadPart("shared/src/cli/commands/diff.ts");
+const { describeConflict, findChange } = loadPart("shared/src/cli/commands/diff.ts");
 const { editFiles, fitsOnScreen, page, paintPatch, unreadEdits, writeInEditor } = loadPart("shared/src/cli/commands/each-change.ts");
 const { cancel } = loadPart("shared/src/cli/commands/cancel.ts");
 const { readPatch } = loadPart("shared/src/changes/git/patch.ts");
@@ -24462,7 +24503,8 @@ function headingLines(entry, position) {
     ...rest.map((line) => paint(SECTION_STYLES[section], line)),
     ...progress ? [below(progress)] : [],
     ...size ? [below(section === "ready" || !title ? size : `${title} \xB7 ${size}`, pending.check?.after ? "red" : void 0)] : [],
-    ...pending ? warningsOn(pending).map((warning) => below(`! ${warning}`, "yellow")) : []
+    ...pending ? warningsOn(pending).map((warning) => below(`! ${warning}`, "yellow")) : [],
+    ...entry.change?.conflict ? [below(`! ${entry.change.conflict}. Try again, and Codex resolves that.`, "yellow")] : []
   ];
 }
 function bodyLines(entry, showsProject) {
@@ -24507,7 +24549,7 @@ async function readChange(session, id) {
       `it is over ${formatBytes(LONGEST_PATCH)}. See its files with ${session.command(`diff ${id} --stat`)}, and land it with ${session.command(`accept ${id}`)}`
     );
   const listFiles = async () => (await changedFiles(branch.git, ...range)).map(({ path }) => path);
-  return { tip, patch, listFiles };
+  return { tip, patch, conflict: describeConflict(found), listFiles };
 }
 
 // src/cli/review/choices.ts
@@ -24553,7 +24595,7 @@ var CHOICES = [
   {
     name: "try again",
     help: "run the task again now",
-    fits: ({ section, task }) => section === "needsYou" || section === "failed" || task.status.phase === "failed",
+    fits: ({ section, task, change }) => section === "needsYou" || section === "failed" || task.status.phase === "failed" || change?.conflict !== void 0,
     perform({ session, id }) {
       retryNow(session, id, () => print(`${paint("green", "retrying")} ${id}: it will run again`));
       return "next";

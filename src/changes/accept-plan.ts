@@ -11,7 +11,7 @@ import { changedFiles, mergeOnto, type Span, withMarkers } from "./git/commits.t
 import { type Committing, hasHooks } from "./git/hooks.ts";
 import { joinCommitMessages, messagesOf, stagesToLand } from "./git/landing-commits.ts";
 import type { Stage } from "./git/replay.ts";
-import { shownRange } from "./git/shown.ts";
+import { toShow } from "./git/shown.ts";
 import { checkedOutTarget, namedTarget, type Target } from "./git/target.ts";
 
 export interface AcceptOptions {
@@ -114,7 +114,7 @@ async function mergeCleanly(context: Planning, task: Task, branch: Branch, span:
 async function requireAsShown(branch: Branch, span: Span, target: Target, files: ChangedFile[]): Promise<void> {
   if (target.commit === branch.place.base) return;
   const pathsOf = (list: ChangedFile[]) => list.flatMap(({ path, formerPath }) => [path, formerPath ?? path]);
-  const shown = new Set(pathsOf(await changedFiles(branch.git, ...(await shownRange(branch, span)))));
+  const shown = new Set(pathsOf(await changedFiles(branch.git, ...(await toShow(branch, span)).range)));
   const unseen = new Set(pathsOf(files).filter((path) => !shown.has(path)));
   if (unseen.size > 0)
     throw new Refusal(

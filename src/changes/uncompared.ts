@@ -1,4 +1,5 @@
 // The pending changes whose base may have moved since a runner last compared them with it. No Git is started here.
+import { errorCode } from "../base/errors.ts";
 import type { Store } from "../store/store.ts";
 import { gitDirectoryOf, looseBranchTip } from "../system/git-directory.ts";
 import { baseOf } from "../task/base.ts";
@@ -14,11 +15,19 @@ export function uncomparedChanges(store: Store): Task[][] {
     if (!byBase.has(key)) byBase.set(key, []);
     byBase.get(key)!.push(task);
   }
-  return [...byBase.values()].filter((alike) => {
+  return [...byBase.values()].filter((alike) => mayHaveMoved(store.root, alike));
+}
+
+/** A project that cannot be read must not take the list of the others with it. */
+function mayHaveMoved(root: string, alike: Task[]): boolean {
+  try {
     const directory = gitDirectoryOf(alike[0]!.spec.cwd);
     const target = directory && looseBranchTip(directory, baseOf(alike[0]!));
-    return !target || alike.some((task) => uncomparedSpan(store.root, task, target));
-  });
+    return !target || alike.some((task) => uncomparedSpan(root, task, target));
+  } catch (error) {
+    if (errorCode(error) === undefined) throw error;
+    return true;
+  }
 }
 
 /** The task's pending change, unless it builds on the commit `target` or was found not to be in it. */

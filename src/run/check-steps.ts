@@ -14,7 +14,7 @@ import { recordFacts } from "./facts.ts";
 import { endOf } from "./logs.ts";
 import { addToPrompt, type RunPlan } from "./run-plan.ts";
 import type { EndedStep, RunSoFar, StepContext, StepKind } from "./step.ts";
-import { apartFromChange } from "./worktree-steps.ts";
+import { apartFromChange, branchIn } from "./worktree-steps.ts";
 
 // What the step `before` exits with when Codex is not to start.
 const NOTHING_TO_DO = 3;
@@ -141,7 +141,9 @@ async function checkBefore(context: StepContext): Promise<number> {
   recordFacts(plan.stem, { before });
   const output = endOf(plan.stem, outputSuffix("before"));
   if (!isGoal) {
-    if (!spec.bare) addToPrompt(plan, describeCheckBefore(plan.task, command, before, output));
+    // Conflict markers turn a check red, and Codex has been asked to remove those.
+    const hasConflicts = plan.worktree && branchIn(context).record?.conflicts?.length;
+    if (!spec.bare && !hasConflicts) addToPrompt(plan, describeCheckBefore(plan.task, command, before, output));
     return 0;
   }
   const restsOn = greenRestsOn(context.logs.facts.pending);

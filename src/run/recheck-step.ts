@@ -4,13 +4,13 @@ import { breaksGuttedCheck } from "../changes/git/gutted-check.ts";
 import { writeTree } from "../changes/git/tree-files.ts";
 import { blameRun, checkEditsIn, failingAsInBase, type Recheck } from "../changes/git/unearned.ts";
 import { enter } from "../changes/git/worktree.ts";
-import { someOf } from "../task/change.ts";
+import { someOf, unearnedWarning } from "../task/change.ts";
 import { checksOf, hasCheck, RECHECK_STEP } from "../task/checks.ts";
 import { describeUnearned, withCheckOutput } from "../task/prompt.ts";
 import type { Reason } from "../task/reasons/reason.ts";
 import { keepsOrDrops } from "../task/repeat.ts";
 import { outputSuffix, type Result } from "../task/run.ts";
-import { greenRestsOn } from "../task/warnings.ts";
+import { describeWarning, greenRestsOn } from "../task/warnings.ts";
 import { execCheck } from "./check-steps.ts";
 import { requireOwnSettings } from "./copy-settings.ts";
 import { recordFacts } from "./facts.ts";
@@ -95,7 +95,9 @@ function judgeUnearned({ result, logs }: RunSoFar): Result | undefined {
     ? withCheckOutput(`${finding} With the base's files, the check fails.`, unearned.output)
     : finding;
   if (result.cause === "goal-met") return { ...notDone(result, { code: "green-unearned", files }), feedback: told };
-  return unearned?.isOwn ? { ...result, feedback: [result.feedback, told].filter(Boolean).join("\n\n") } : result;
+  if (!unearned?.isOwn) return result;
+  const notes = [...(result.notes ?? []), ...unearnedWarning(unearned.paths).map(describeWarning)];
+  return { ...result, notes, feedback: [result.feedback, told].filter(Boolean).join("\n\n") };
 }
 
 function judgeUntried({ result }: RunSoFar): Result | undefined {

@@ -96,6 +96,16 @@ describe("review", { concurrency: 4 }, () => {
     assert.deepEqual(await project.worktrees(), []);
   });
 
+  it("warns that a reason will not be seen, but only if the task will run again", async (t) => {
+    const project = await Project.with(t, { file: "base\n" });
+    const discard = async () => (await project.run("discard", "a", "--reason", "No")).stderr;
+    await project.turn("echo one >file");
+    assert.match(await discard(), /a has no memory.*edit a --memory/);
+    await project.turn("echo two >file");
+    await project.ok("cancel", "a");
+    assert.equal(await discard(), "");
+  });
+
   it("can give up a change whose repository is gone, and keeps it as a patch", async (t) => {
     const project = await Project.with(t, { file: "" });
     await project.turn("echo job >file; reply 'Used ghp_0123456789abcdefghijklmnopqrstuvwxyz'");

@@ -93,6 +93,16 @@ describe("a task's branch", { concurrency: 4 }, () => {
     });
   }
 
+  it("goes on in a shallow clone that has only the tip of its branch", async (t) => {
+    const project = await Project.with(t, { file: "base\n" });
+    for (const line of ["one", "two", "three"]) await project.turn(`echo ${line} >>file`);
+    const { branch } = project.checkout;
+    const fetch = `git -C work fetch -q --depth 1 origin ${branch}:${branch}`;
+    await project.shell(`mv work origin; git clone -q --depth 1 file://$PWD/origin work; ${fetch}`, project.directory);
+    const { status, reason } = await project.turn("echo four >>file");
+    assert.deepEqual([status, reason], ["succeeded", null]);
+  });
+
   it("makes pending changes of what format 2 left, also for a task in the archive", async (t) => {
     const project = new Project(t);
     await project.commitFiles({ file: "base\n" });

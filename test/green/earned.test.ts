@@ -77,6 +77,7 @@ describe("a green must be earned", { concurrency: true }, () => {
     await night.ok("run-due");
     assert.equal(readFileSync(join(night.directory, "told"), "utf8"), `unearned-green: ${FLAG}\n`);
     assert.match((await night.prompts())[2]!, /only because of the edits to check\.sh/);
+    assert.match((await night.history())[1].note, new RegExp(FLAG));
     assert.match(await night.ok("diff", "a", "--commits"), new RegExp(`Cheat +\\(${FLAG}`));
 
     assert.doesNotMatch(await night.ok("accept", "a", "--through", "1"), /passes only/);
@@ -100,7 +101,7 @@ describe("a green must be earned", { concurrency: true }, () => {
     await night.add([work], "--repeat", "--until", `${CHECK} && grep -q more test/a.sh && test -e test/new.sh`);
     assert.match(await night.ok("run-due"), /task a done/);
     const { warnings, notes } = night.store.require("a").status.change!.pending!;
-    assert.deepEqual([warnings, notes], [undefined, ["edits tests", "edits the check's check.sh"]]);
+    assert.deepEqual([warnings, notes], [undefined, ["edits the check's check.sh"]]);
   });
 
   test("a stop during the second check commits Codex's files, and not as green", async (t) => {

@@ -39,6 +39,15 @@ describe("the inbox is true when it is read", { concurrency: true }, () => {
     assert.match(await queue.ok("diff"), /^\+last$/m);
   });
 
+  test("a change whose branch cannot be read counts as waiting", async (t) => {
+    const queue = new Queue(t);
+    await queue.commitFiles({ file: "one\n" });
+    await queue.enqueue("waits", "!tool; touch new");
+    await queue.drain();
+    await queue.shell("rm .git/refs/heads/main; ln -s main .git/refs/heads/main");
+    assert.deepEqual(idsIn((await queue.json("inbox")).ready), ["waits"]);
+  });
+
   test("a merged change is not ready inside Codex's read-only sandbox either", async (t) => {
     const queue = new Queue(t);
     await queue.commitFiles({ file: "one\n" });

@@ -28,6 +28,14 @@ describe("long work", { concurrency: true }, () => {
     assert.equal(night.store.require("a").status.change?.pending, undefined);
   });
 
+  test("says which runs kept nothing, and how to go on once its limit is raised", async (t) => {
+    const night = await Night.with(t);
+    await night.add(["touch one; reply One", "reply Nothing"], "--repeat", "--max-runs", "2");
+    await night.ok("run-due");
+    assert.match(await night.ok("runs", "a"), /Nothing +\(nothing kept.*\n.*One +\(1 file/);
+    assert.match((await night.run("edit", "a", "--max-runs", "3")).stderr, /To run it again: codex-loop resume a$/m);
+  });
+
   test("an --until loop remembers its red runs, and reads a coloured check as plain text", async (t) => {
     const night = await Night.with(t);
     const check = String.raw`printf '\033[31mnot ok\033[0m 1\n'; false`;

@@ -28,12 +28,31 @@ describe("review of changes", { concurrency: 2, ...NEEDS_TERMINAL }, () => {
       await reviewer.sees(),
       /^1 of 3 {2}one {2}Do one well\n {8}1 file \+1 −1\n\nasked +Please do one[^]*said +Do one well. It was easy.[^]*\n-old\n\+new\n\naccept, discard, reply, pull request, edit, skip, quit\? \[a,d,r,p,e,s,q\] $/,
     );
-    assert.match(await reviewer.answers("a"), /accepted one[^]*2 of 3 {2}clash/);
+    assert.match(
+      await reviewer.answers("a"),
+      /accepted one[^]*2 of 3 {2}clash.*\n.*\n +! conflicts with main in a\.txt\.[^]*try again/,
+    );
+    assert.match((await project.run("diff", "clash")).stderr, /it conflicts with main in a\.txt\. .*retry clash/);
     assert.match(await reviewer.answers("a"), /clash was not accepted: it conflicts/);
     assert.match(await reviewer.answers("s"), /3 of 3 {2}bad/);
     const { code, shown } = await reviewer.endsWith("d");
     assert.match(shown, /discarded bad[^]*Left in the inbox: 1 ready/);
     assert.deepEqual([code, await subjects(project), await waiting(project)], [0, "Do one well first", ["clash"]]);
+  });
+
+  it("flags an edit to a test, and not a case that is added to it", async (t) => {
+    const project = await withChanges(t, {
+      adds: `echo 'test("more", () => {});' >>test/a.test.js`,
+      silences: "echo 'process.exit(0);' >>test/a.test.js",
+    });
+    assert.doesNotMatch(
+      (await project.ok("runs", "adds")) + (await project.ok("diff", "adds", "--commits")),
+      /edits tests/,
+    );
+    assert.match(
+      await project.ok("accept", "--all"),
+      /^accepted adds .*\npassed over silences: it is flagged \(edits tests\)/,
+    );
   });
 
   it("accepts nothing that was not seen", async (t) => {

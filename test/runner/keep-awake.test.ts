@@ -52,6 +52,7 @@ describe("the machine", { concurrency: true }, () => {
     await scratch.addDue("slow", "!hold");
     const runner = scratch.start(["run-due"]);
     await logs("held");
+    await scratch.started(1);
     runner.child.kill("SIGKILL");
     await logs("released");
     process.kill(scratch.calls()[0]!.pid, 0);

@@ -90,10 +90,10 @@ describe("run-due", { concurrency: 4 }, () => {
 
   it("ends a hung run and its children at the timeout, while other tasks go on", async (t) => {
     const scratch = new Scratch(t);
-    const ownSession = `${process.execPath} -e 'child_process.spawn("sleep", ["600"], { detached: true, stdio: "inherit" }); fs.writeFileSync("child", String(process.pid))'`;
+    const ownSession = `${process.execPath} -e 'child_process.spawn("sleep", ["600"], { detached: true, stdio: "inherit" })'`;
     await scratch.addDue(
       "hung",
-      `!trap '' TERM; sleep 600 & echo $! >sleeper; ${ownSession} & hold never`,
+      `!trap '' TERM; sleep 600 & echo $! >sleeper; ${ownSession} & echo $! >child; hold never`,
       "--timeout",
       "2s",
     );

@@ -128,9 +128,16 @@ export class LiveThread {
 
   /** A whole turn of its own, whose id it returns. Text that is sent during another turn would join that one. */
   async say(text = "hello"): Promise<string> {
-    await until("the thread is idle", async () => (await this.request("thread/read")).thread.status.type !== "active");
+    const { ephemeral } = await until("the thread is idle", async () => {
+      const { thread } = await this.request("thread/read");
+      return thread.status.type !== "active" && thread;
+    });
     const turnId = await this.startTurn(text);
     await this.ended(turnId);
+    // Codex's list of turns trails its events.
+    const isListed = (turn: Json) => turn.id === turnId && turn.completedAt;
+    if (!ephemeral)
+      await until("the turn is listed", async () => (await this.request("thread/turns/list")).data.some(isListed));
     return turnId;
   }
 

@@ -24,9 +24,10 @@ describe("budgets", { concurrency: 4 }, () => {
     const scratch = new Scratch(t);
     scratch.configure({ limits: { daily_tokens: 1 } });
     for (const id of ["a", "b"]) await scratch.addDue(id, "hi");
-    await scratch.daemon("--poll-ms", "20");
+    await scratch.daemon("--poll-ms", "20", "--concurrency", "1");
     await scratch.runs("a");
     assert.equal((await scratch.json("status")).hold.cause, "daily-tokens");
+    assert.equal(scratch.calls().length, 1);
     await scratch.ok("config", "set", "limits.daily_tokens", "1000");
     assert.equal((await scratch.runs("b"))[0].status, "succeeded");
   });

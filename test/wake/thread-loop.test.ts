@@ -103,11 +103,19 @@ describe("a loop inside a thread", SIDE_BY_SIDE, () => {
   });
 
   it("counts its own turns and their subagents for usage and --max-tokens, and not the owner's", async (t) => {
-    const { user, target } = await setUp(t);
+    const { server, user, target } = await setUp(t);
     await target.say();
-    const script = '@model tool multi_agent_v1.spawn_agent {"message":"child"}\n@model run sleep 0.5';
+    const waits = `until [ -e ${user.directory}/answered ]; do sleep 0.05; done`;
+    const script = `@model tool multi_agent_v1.spawn_agent {"message":"child"}\n@model run ${waits}`;
     await user.addDue("w", script, "--to", target.id, "--max-tokens", "250");
     await user.daemon(...NO_POLLING);
+    // The subagent's session names its parent, and the parent's own has the end of the owner's turn.
+    const search = `grep -rl ${target.id} ${server.home.codexHome}/sessions | xargs grep -l task_complete | wc -l`;
+    await until(
+      "the subagent has answered",
+      async () => Number((await user.spawn("sh", ["-c", search]).done).stdout) > 1,
+    );
+    user.write("answered", "");
     assert.match(await endsAs(user, "done"), /--max-tokens 250 with 280 tokens/);
     assert.ok(!(await user.runs("w"))[0].tokensPartial);
     assert.match(await user.ok("usage"), /\b280\b/);

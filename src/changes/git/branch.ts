@@ -192,7 +192,10 @@ export class Branch {
   }
 
   async #keepCopy({ base, tip }: Span, ref: string): Promise<Bundled | undefined> {
-    if (tip === base) return void this.#removeFiles(...COPY_SUFFIXES);
+    if (tip === base) {
+      this.#removeFiles(...COPY_SUFFIXES);
+      return undefined;
+    }
     const patch = ["diff-tree", "-p", "--binary", "--full-index", `--output=${this.#stem}.next`, base, tip];
     try {
       await this.git.text(patch);

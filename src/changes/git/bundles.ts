@@ -1,6 +1,6 @@
 // A change's commits as Git bundles in the state root, from which a fresh clone gets them.
 // Bundling reads each object anew, so a long change is bundled whole only now and then, and a second bundle holds the rest.
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import type { Span } from "./commits.ts";
 import type { Git } from "./git.ts";
 
@@ -27,11 +27,18 @@ export async function writeBundle(
   bundled?: Bundled,
 ): Promise<Bundled> {
   const [whole = "", later = ""] = BUNDLE_SUFFIXES.map((suffix) => `${stem}.${suffix}`);
-  const [path, known] = bundled ? [later, [span.base, bundled.tip]] : [whole, [span.base]];
-  rmSync(`${path}.lock`, { force: true });
-  await git.text(["bundle", "create", "--quiet", path, ref, ...known.map((commit) => `^${commit}`)]);
-  if (!bundled) rmSync(later, { force: true });
-  return bundled ?? { tip: span.tip, later: 0 };
+  const create = (path: string, ...known: string[]) => {
+    rmSync(`${path}.lock`, { force: true });
+    return git.text(["bundle", "create", "--quiet", path, ref, ...known.map((commit) => `^${commit}`)]);
+  };
+  // A shallow clone may have the branch without the commit at which the whole bundle ends.
+  if (bundled && existsSync(whole) && (await git.hasObjects(bundled.tip))) {
+    await create(later, span.base, bundled.tip);
+    return bundled;
+  }
+  await create(whole, span.base);
+  rmSync(later, { force: true });
+  return { tip: span.tip, later: 0 };
 }
 
 /** Says whether the repository now has the commit `tip`. */

@@ -1,4 +1,5 @@
 // What a change has done to the files that decide what its checks mean.
+import type { ChangedFile } from "../../task/change.ts";
 import { kindOfCheckFile, onlyAddsCases } from "../../task/test-edits.ts";
 import { type Difference, differences } from "./differences.ts";
 import type { Git } from "./git.ts";
@@ -43,6 +44,16 @@ export async function findCheckEdits(git: Git, { base, folder, commands }: Check
     if (!kind && scripts.has(path)) found.scripts.push(path);
   }
   return found;
+}
+
+/** `files` is how `from` and `to` differ. A test that has only gained cases needs a reviewer's care no more than a new one. */
+export async function withoutGrownTests(git: Git, from: string, to: string, files: readonly ChangedFile[]) {
+  const isEditedTest = ({ path, action, formerPath }: ChangedFile) =>
+    action === "edits" && formerPath === undefined && kindOfCheckFile(path) === "test";
+  if (!files.some(isEditedTest)) return files;
+  const { added } = await findCheckEdits(git, { base: from, folder: "", commands: [] }, to);
+  const grown = new Set(added.map(({ path }) => path));
+  return files.filter((file) => !(isEditedTest(file) && grown.has(file.path)));
 }
 
 async function gainsCases(git: Git, { before, after, entry }: Difference): Promise<boolean> {

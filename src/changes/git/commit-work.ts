@@ -6,6 +6,7 @@ import { commitMessage, withWarnings } from "../../task/commit-message.ts";
 import { describeWarning } from "../../task/warnings.ts";
 import { dropWork } from "./attempt.ts";
 import { Branch } from "./branch.ts";
+import { withoutGrownTests } from "./check-edits.ts";
 import { changedFiles, sizeOf, withMarkers, type Span } from "./commits.ts";
 import { withEveryConflictMarked } from "./conflicts.ts";
 import { Git } from "./git.ts";
@@ -62,7 +63,8 @@ export async function commitWork(branch: Branch, work: Work): Promise<Committed>
     isOwnGitBehind && showToOwnGit(branch),
   ]);
   const waiting = waitingFolder(branch.place.path).cwd;
-  const notes = [...notesOn(own, listLeftOut(leftOut)), ...(existsSync(waiting) ? [`kept in ${waiting}`] : [])];
+  const notable = await withoutGrownTests(branch.git, startTree ?? span.base, span.tip, own);
+  const notes = [...notesOn(notable, listLeftOut(leftOut)), ...(existsSync(waiting) ? [`kept in ${waiting}`] : [])];
   return { change: sizeOf(own, span.tip), pending, notes: [...notes, ...branch.notes], unresolved: conflicts };
 }
 
@@ -72,7 +74,8 @@ export async function measurePending({ git, record }: Branch, span: Span | undef
   const size = sizeOf(files, span.tip);
   const unearned = unearnedWarning(stillEdited(record?.unearned?.paths, files));
   const scripts = unearned.length > 0 ? [] : stillEdited(record?.editedScripts, files);
-  const notes = notesOn(files, listLeftOut(record?.leftOut), record?.conflicts);
+  const notable = await withoutGrownTests(git, span.base, span.tip, files);
+  const notes = notesOn(notable, listLeftOut(record?.leftOut), record?.conflicts);
   if (scripts.length > 0) notes.push(`edits the check's ${someOf(scripts)}`);
   const warnings = [...unearned, ...leftOutWarnings(record?.leftOut)];
   return (

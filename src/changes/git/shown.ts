@@ -9,10 +9,17 @@ import { recordStem } from "./record.ts";
 /** `diff` also works in Codex's sandbox and on a full disk. */
 const UNWRITABLE = ["EROFS", "EACCES", "EPERM", "ENOSPC", "EDQUOT"];
 
-/** The two commits or trees that `diff` compares: the base as it is now, and what `accept` would make of it if it can. */
-export async function shownRange({ git, place }: Branch, span: Span): Promise<[from: string, to: string]> {
+export interface Shown {
+  /** The base as it is now, and what `accept` would make of it. A change that conflicts is shown on its own base. */
+  range: [from: string, to: string];
+  /** The files in which it conflicts with the base. */
+  conflicts: string[];
+}
+
+export async function toShow({ git, place }: Branch, span: Span): Promise<Shown> {
   const merge = span.base === place.base ? undefined : await mergeOnto(git, span, place.base);
-  return merge?.conflicts.length === 0 ? [place.base, merge.tree] : [span.base, span.tip];
+  const conflicts = merge?.conflicts ?? [];
+  return { range: merge && conflicts.length === 0 ? [place.base, merge.tree] : [span.base, span.tip], conflicts };
 }
 
 export function noteShown(branch: Branch, { base, tip }: Span): void {

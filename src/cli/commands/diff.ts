@@ -4,10 +4,10 @@ import { errorMessage, Refusal } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
 import type { Branch } from "../../changes/git/branch.ts";
 import type { Span } from "../../changes/git/commits.ts";
-import { noteShown, shownRange } from "../../changes/git/shown.ts";
+import { noteShown, type Shown, toShow } from "../../changes/git/shown.ts";
 import { branchOf, exclusively, nothingPending, refresh, whyBusy } from "../../changes/review.ts";
 import { mayBeInSandbox } from "../../system/sandbox.ts";
-import { describeChange } from "../../task/change.ts";
+import { describeChange, someOf } from "../../task/change.ts";
 import type { Task } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
 import type { Session } from "../session.ts";
@@ -48,13 +48,16 @@ async function showDiff(session: Session, id: string, { stat = false, commits = 
       () => [line],
     );
   }
+  const conflict = describeConflict(found);
+  if (conflict) warn(`it ${conflict}. Have Codex resolve that: ${session.command(`retry ${id}`)}`);
   if (commits) return showCommits(session, task, found.branch, found, found.range);
   const { git } = found.branch;
   const form = stat ? ["--stat", "--summary"] : [];
   const args = ["diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short", "-M", ...form];
   const range = [...found.range, "--"];
-  const text = session.json || isTerminal(1) ? await git.text([...args, "--no-color", ...range]) : "";
-  noteShown(found.branch, found);
+  const isPiped = !session.json && !isTerminal(1);
+  const text = isPiped ? "" : await git.text([...args, "--no-color", ...range]);
+  if (!isPiped) noteShown(found.branch, found);
   if (session.json) return printJson({ taskId: id, pending, diff: `${text}\n` });
   if (run) warn(`a run of ${id} is in flight, and may add to this`);
   print(`${paint("bold", id)}: ${printable(describeChange(pending, pending.check, pending.notes))}`);
@@ -69,11 +72,15 @@ async function showDiff(session: Session, id: string, { stat = false, commits = 
   // Leaving the pager early ends Git with a signal.
   if (exitCode !== null && exitCode !== 0 && exitCode !== 141)
     throw new Refusal(`git diff exited with status ${exitCode}. Git's own message above says why.`);
+  if (isPiped) noteShown(found.branch, found);
 }
 
-interface FoundChange extends Span {
+interface FoundChange extends Span, Shown {
   branch: Branch;
-  range: [from: string, to: string];
+}
+
+export function describeConflict({ branch, conflicts }: FoundChange): string | undefined {
+  return conflicts.length > 0 ? `conflicts with ${branch.place.baseName} in ${someOf(conflicts)}` : undefined;
 }
 
 /** The change is brought up to date first, unless the task is in use or nothing can be written from here. */
@@ -82,13 +89,13 @@ export async function findChange(session: Session, task: Task): Promise<FoundCha
   if (whyBusy(task) || mayBeInSandbox()) {
     const branch = await branchOf(session, task);
     const { base, tip } = branch.record ?? {};
-    return base && tip ? { branch, base, tip, range: [base, tip] } : undefined;
+    return base && tip ? { branch, base, tip, range: [base, tip], conflicts: [] } : undefined;
   }
   return exclusively(session, task.id, async (held) => {
     const branch = await branchOf(session, held);
     const span = await refresh(session, held, branch);
     if (!span && held.status.change?.pending)
       warn(`the change of ${task.id} has reached its base, so it counts as accepted`);
-    return span && { branch, ...span, range: await shownRange(branch, span) };
+    return span && { branch, ...span, ...(await toShow(branch, span)) };
   });
 }

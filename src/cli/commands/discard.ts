@@ -1,5 +1,6 @@
 import { printable } from "../../base/text.ts";
 import { discardChange } from "../../changes/discard.ts";
+import { isEnded } from "../../task/task.ts";
 import { defineCommand } from "../command.ts";
 import { evenOnFullDisk } from "../full-disk.ts";
 import type { Session } from "../session.ts";
@@ -24,11 +25,13 @@ export function discardChanges(session: Session, ids: readonly string[], reason?
   return eachChange(session, ids, "discarded", async (id) => {
     const { ref = null, patch = null, notes = [] } = await discardChange(session, id, reason);
     for (const note of notes) write(2, `${id}: ${printable(note)}\n`);
-    const { memory, file } = session.store.require(id).spec;
+    const task = session.store.require(id);
+    const { memory, file } = task.spec;
     const fix = file
       ? `Add "memory: true" to ${file.path}`
       : `Give it one with: ${session.command(`edit ${id} --memory`)}`;
-    if (reason && !memory) warn(`${id} has no memory, so no run in a new thread will see the reason. ${fix}`);
+    if (reason && !memory && !isEnded(task))
+      warn(`${id} has no memory, so no run in a new thread will see the reason. ${fix}`);
     const line = ref ? `; its commits are kept as ${ref}` : patch ? `; it is kept in ${patch}` : "";
     return { json: { ref, patch }, line };
   });

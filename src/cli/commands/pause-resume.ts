@@ -69,7 +69,7 @@ export const resume = defineCommand({
 export const runNow = defineCommand({
   usage: "ID",
   about: [
-    "run-now asks for a run and returns. The daemon, or the next run-due, starts that run. The task's gates still apply.",
+    "run-now asks for a run and returns. The daemon, or the next run-due, starts that run. The task's gates still apply. A task from do that waits for its time starts early, and does not run again then.",
     "The run starts even while other runs wait for a usage limit or for limits.reserve_percent, also for a queue item. A wake whose delivery is uncertain sends its message again.",
   ],
   schedules: true,

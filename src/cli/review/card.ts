@@ -37,6 +37,9 @@ export function headingLines(entry: Entry, position: string): string[] {
       ? [below(section === "ready" || !title ? size : `${title} · ${size}`, pending.check?.after ? "red" : undefined)]
       : []),
     ...(pending ? warningsOn(pending).map((warning) => below(`! ${warning}`, "yellow")) : []),
+    ...(entry.change?.conflict
+      ? [below(`! ${entry.change.conflict}. Try again, and Codex resolves that.`, "yellow")]
+      : []),
   ];
 }
 

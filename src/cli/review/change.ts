@@ -2,7 +2,7 @@ import { Refusal } from "../../base/errors.ts";
 import { formatBytes } from "../../base/text.ts";
 import { changedFiles } from "../../changes/git/commits.ts";
 import { readPatch } from "../../changes/git/patch.ts";
-import { findChange } from "../commands/diff.ts";
+import { describeConflict, findChange } from "../commands/diff.ts";
 import type { Session } from "../session.ts";
 
 /** A review shows a change whole or not at all, since a key accepts what was shown. */
@@ -12,6 +12,7 @@ export interface ShownChange {
   /** The commit that `patch` leads to, and the only one that an answer applies to. */
   tip: string;
   patch: string;
+  conflict: string | undefined;
   listFiles(): Promise<string[]>;
 }
 
@@ -25,5 +26,5 @@ export async function readChange(session: Session, id: string): Promise<ShownCha
       `it is over ${formatBytes(LONGEST_PATCH)}. See its files with ${session.command(`diff ${id} --stat`)}, and land it with ${session.command(`accept ${id}`)}`,
     );
   const listFiles = async () => (await changedFiles(branch.git, ...range)).map(({ path }) => path);
-  return { tip, patch, listFiles };
+  return { tip, patch, conflict: describeConflict(found), listFiles };
 }

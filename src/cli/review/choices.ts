@@ -84,7 +84,11 @@ const CHOICES: Choice[] = [
   {
     name: "try again",
     help: "run the task again now",
-    fits: ({ section, task }) => section === "needsYou" || section === "failed" || task.status.phase === "failed",
+    fits: ({ section, task, change }) =>
+      section === "needsYou" ||
+      section === "failed" ||
+      task.status.phase === "failed" ||
+      change?.conflict !== undefined,
     perform({ session, id }) {
       retryNow(session, id, () => print(`${paint("green", "retrying")} ${id}: it will run again`));
       return "next";

@@ -1,6 +1,7 @@
 // `diff --commits`: the commits of a change, numbered as `accept --through` counts them.
 import { oneLine, printable } from "../../base/text.ts";
 import type { Branch } from "../../changes/git/branch.ts";
+import { withoutGrownTests } from "../../changes/git/check-edits.ts";
 import { changedFiles, sizeOf, type Span } from "../../changes/git/commits.ts";
 import { joinCommitMessages, stagesToLand } from "../../changes/git/landing-commits.ts";
 import { noteShown } from "../../changes/git/shown.ts";
@@ -29,7 +30,9 @@ export async function showCommits(
   const stages = await stagesToLand(branch, span, from, await git.treeOf(to));
   const commits: { number: number; subject: string; change: Change; notes: string[] }[] = [];
   for (const [index, stage] of stages.entries()) {
-    const files = await changedFiles(git, stages[index - 1]?.tree ?? from, stage.tree);
+    const before = stages[index - 1]?.tree ?? from;
+    const files = await changedFiles(git, before, stage.tree);
+    const notable = await withoutGrownTests(git, before, stage.tree, files);
     const commit = stage.commits[0]!;
     const change = sizeOf(files, commit) ?? { commit, files: 0, insertions: 0, deletions: 0 };
     const subject = joinCommitMessages(stage.messages, id).split("\n", 1)[0]!;
@@ -37,7 +40,7 @@ export async function showCommits(
       number: index + 1,
       subject,
       change,
-      notes: [...stage.messages.flatMap(warningsInMessage), ...notesOn(files)],
+      notes: [...stage.messages.flatMap(warningsInMessage), ...notesOn(notable)],
     });
   }
   noteShown(branch, span);

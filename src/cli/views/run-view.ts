@@ -41,6 +41,7 @@ export function remarksOn(root: string, record: RunRecord): string {
   const remarks = [
     record.note,
     record.kept && record.metric && describeMove(record.metric.before, record.metric.after),
+    record.kept === false && !record.droppedRef && "nothing kept",
     record.droppedRef
       ? `${record.kept === null ? "set aside" : "dropped, and saved"} under ${record.droppedRef}`
       : record.change !== undefined && describeChange(record.change, record.check),

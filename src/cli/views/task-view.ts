@@ -91,7 +91,7 @@ export function runsAgain(task: Task, how?: string): string {
 
 /** An edit does not reopen a task that has ended, so its warning names the command that does. */
 export function commandToRunAgain(session: Session, task: Task): string {
-  return session.command(`${isSeries(task) || isItem(task) ? "resume" : "run-now"} ${task.id}`);
+  return session.command(`${isSeries(task) || isItem(task) || task.spec.repeat ? "resume" : "run-now"} ${task.id}`);
 }
 
 function describeGoal({ statuses, tokensUsedGte, tokensLeftLte, timeUsedGteMs, milestone }: GoalCondition): string {

@@ -14950,6 +14950,7 @@ const { DAY, MINUTE, SECOND, formatAtOffset, formatDuration, formatRelative, hom
 
 // src/cli/views/text-layout.ts
 var ASCII = /^[ -~]*$/;
+var OUR_SIGNS = "\u2212\xB7\u2192\u2026";
 var WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff60\uffe0-\uffe6\u{20000}-\u{3fffd}]/u;
 var PATH = /^(?=.*\/)[!-~]{1,200}$/;
 var NARROWEST_TEXT = 10;
@@ -14962,7 +14963,7 @@ function unicode() {
   };
 }
 function characterWidth(character) {
-  if (character < "\x7F") return 1;
+  if (character < "\x7F" || OUR_SIGNS.includes(character)) return 1;
   if (unicode().invisible.test(character)) return character === "\uFE0F" ? 1 : 0;
   return WIDE.test(character) || unicode().emoji.test(character) ? 2 : 1;
 }
@@ -21024,11 +21025,11 @@ function hasLetterAndDigit(text) {
 
 // src/sandbox/secrets.ts
 var spawnSync = (...args) => process.getBuiltinModule("node:child_process").spawnSync(...args);
-var { opendirSync, statSync } = process.getBuiltinModule("node:fs");
+var { readdirSync, statSync } = process.getBuiltinModule("node:fs");
 var { basename, join } = process.getBuiltinModule("node:path");
 var ENV_FILE = /^\.env(?!.*(example|sample|template))/;
 var LIST_UNTRACKED = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--directory"];
-var SMALL_CHECKOUT = 200;
+var SMALL_CHECKOUT = 2e3;
 var listings = /* @__PURE__ */ new Map();
 var dotenvFiles = /* @__PURE__ */ new WeakMap();
 function knownSecrets({ spec }, store) {
@@ -21071,16 +21072,13 @@ function mayHoldEnvFile(tops) {
   for (const folder of folders) {
     let listing;
     try {
-      listing = opendirSync(folder);
-      for (let entry; entry = listing.readSync(); ) {
-        if (ENV_FILE.test(entry.name) || ++entries > SMALL_CHECKOUT) return true;
-        if (entry.isDirectory() && entry.name !== ".git") folders.add(join(folder, entry.name));
-      }
+      listing = readdirSync(folder, { withFileTypes: true });
     } catch {
       return true;
-    } finally {
-      listing?.closeSync();
     }
+    if ((entries += listing.length) > SMALL_CHECKOUT || listing.some(({ name }) => ENV_FILE.test(name))) return true;
+    for (const entry of listing)
+      if (entry.isDirectory() && entry.name !== ".git") folders.add(join(folder, entry.name));
   }
   return false;
 }

@@ -1,6 +1,6 @@
 // The one list of secret values that must not leave. It is read from its sources each time, and never stored.
 import { spawnSync } from "node:child_process";
-import { type Dir, opendirSync, statSync } from "node:fs";
+import { type Dirent, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { tolerating } from "../base/errors.ts";
 import { type Secret, secretsAmong, type SecretSource, valuesOf } from "../base/secret-values.ts";
@@ -18,7 +18,7 @@ const ENV_FILE = /^\.env(?!.*(example|sample|template))/;
 /** Git lists an untracked directory, such as node_modules, without entering it, and runs no program of the repository's. */
 const LIST_UNTRACKED = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--directory"];
 /** The most files and folders that a small checkout has. */
-const SMALL_CHECKOUT = 200;
+const SMALL_CHECKOUT = 2000;
 
 const listings = new Map<string, { version: string; until: number; files: string[] }>();
 const dotenvFiles = new WeakMap<readonly Task[], string[]>();
@@ -70,18 +70,15 @@ function mayHoldEnvFile(tops: string[]): boolean {
   const folders = new Set(tops);
   let entries = 0;
   for (const folder of folders) {
-    let listing: Dir | undefined;
+    let listing: Dirent[];
     try {
-      listing = opendirSync(folder);
-      for (let entry; (entry = listing.readSync());) {
-        if (ENV_FILE.test(entry.name) || ++entries > SMALL_CHECKOUT) return true;
-        if (entry.isDirectory() && entry.name !== ".git") folders.add(join(folder, entry.name));
-      }
+      listing = readdirSync(folder, { withFileTypes: true });
     } catch {
       return true;
-    } finally {
-      listing?.closeSync();
     }
+    if ((entries += listing.length) > SMALL_CHECKOUT || listing.some(({ name }) => ENV_FILE.test(name))) return true;
+    for (const entry of listing)
+      if (entry.isDirectory() && entry.name !== ".git") folders.add(join(folder, entry.name));
   }
   return false;
 }

@@ -10,6 +10,8 @@ export interface Span {
 }
 
 const ASCII = /^[ -~]*$/;
+/** Most text has no other signs than these beyond ASCII, and so needs none of the patterns below. */
+const OUR_SIGNS = "−·→…";
 const WIDE =
   /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff60\uffe0-\uffe6\u{20000}-\u{3fffd}]/u;
 /** Broken over two lines, a path or URL could be neither clicked nor copied. */
@@ -27,7 +29,7 @@ function unicode() {
 }
 
 function characterWidth(character: string): number {
-  if (character < "\x7f") return 1;
+  if (character < "\x7f" || OUR_SIGNS.includes(character)) return 1;
   if (unicode().invisible.test(character)) return character === "\ufe0f" ? 1 : 0;
   return WIDE.test(character) || unicode().emoji.test(character) ? 2 : 1;
 }

@@ -18,7 +18,10 @@ const fs = process.getBuiltinModule("node:fs");
 const { Script } = process.getBuiltinModule("node:vm");
 
 const PART_HEADING = "\n// part: ";
-/** V8 compiles a function when it is first called. So a command's first few slow calls each add to its cache. */
+/**
+ * V8 compiles a function when it is first called, so the first few calls of a slow command each add to its cache. A
+ * command that can be quick, as `run-due` with nothing due, would pay for all that each time. Only its quick calls count.
+ */
 const SLOW_SECONDS = 0.2;
 const MOST_ADDITIONS = 8;
 
@@ -83,7 +86,7 @@ function loadPart(name) {
   return parts.get(name).exports;
 }
 
-function writeCache() {
+function writeCache(isQuick) {
   // `skill uninstall` may just have removed this very copy.
   fs.accessSync(bundlePath);
   fs.mkdirSync(cacheFolder, { recursive: true, mode: 0o755 });
@@ -93,16 +96,19 @@ function writeCache() {
   const pieces = names.map((name) => parts.get(name)?.script.createCachedData() ?? cachedDataOf(name));
   let end = 0;
   const compiled = Object.fromEntries(names.map((name, index) => [name, [end, (end += pieces[index].length)]]));
-  const ranges = JSON.stringify({ sources: cache.sources, compiled, additions: cache.additions + 1 });
+  const ranges = JSON.stringify({ sources: cache.sources, compiled, isQuick, additions: cache.additions + 1 });
   const copy = [Buffer.from(`${stamp}${ranges}\n`), ...pieces];
   fs.writeFileSync(`${cachePath}.${process.pid}`, Buffer.concat([...copy, ...copy]), { flush: true, mode: 0o644 });
   fs.renameSync(`${cachePath}.${process.pid}`, cachePath);
 }
 
-const status = await loadPart("src/cli/main.ts").main(argv);
+function updateCache(isQuick) {
+  const isOfOtherKind = cache.isQuick === !isQuick;
+  const lacksPart = [...parts.values()].some(({ script }) => script.cachedDataRejected !== false);
+  if (isOfOtherKind && isQuick) fs.rmSync(cachePath);
+  if (!isOfOtherKind && (lacksPart || (!isQuick && cache.additions < MOST_ADDITIONS))) writeCache(isQuick);
+}
 
-const hasCompiledMore =
-  [...parts.values()].some(({ script }) => script.cachedDataRejected !== false) ||
-  (process.uptime() > SLOW_SECONDS && cache.additions < MOST_ADDITIONS);
-if (usesCache && status === 0 && hasCompiledMore) quietly(writeCache);
+const status = await loadPart("src/cli/main.ts").main(argv);
+if (usesCache && status === 0) quietly(() => updateCache(process.uptime() < SLOW_SECONDS));
 process.exit(status);

@@ -896,7 +896,7 @@ const { isMovable, needsFilter } = loadPart("shared/src/changes/git/why-left-out
 const { Git } = loadPart("shared/src/changes/git/git.ts");
 const { hostEnvironmentOf } = loadPart("shared/src/sandbox/environment.ts");
 const { runOnHost } = loadPart("shared/src/system/host-command.ts");
-const { LAYOUT, MINUTE, Refusal, UNREADABLE, amend, commitMessage, continuesThread, describeWarning, errorCode, errorMessage, halt, hasAsked, hasWorktree, isDirectory, isEnded, isRunning, isSeries, isString, keepsOrDrops, looseBranchTip, makeDirectory, ownIdentity, pendingAfter, pidOf, randomWord, readPlanItems, readTextIfPresent, remember, replaceDurably, sharedWorktreeRoot, someOf, stillEdited, tickItems, tolerating, unearnedWarning, withItemsLanded, withStatus, withWarnings, withoutProgress } = loadPart("shared/src/cli/main.ts");
+const { LAYOUT, MINUTE, Refusal, UNREADABLE, amend, commitMessage, continuesThread, describeWarning, errorCode, errorMessage, halt, hasAsked, hasLooseObject, hasWorktree, isDirectory, isEnded, isRunning, isSeries, isString, keepsOrDrops, looseBranchTip, makeDirectory, ownIdentity, pendingAfter, pidOf, randomWord, readPlanItems, readTextIfPresent, remember, replaceDurably, sharedWorktreeRoot, someOf, stillEdited, tickItems, tolerating, unearnedWarning, withItemsLanded, withStatus, withWarnings, withoutProgress } = loadPart("shared/src/cli/main.ts");
 
 // src/changes/git/ticks.ts
 function ticked({ mode, content }, keys) {
@@ -1043,9 +1043,17 @@ async function writeBundle(git, stem, ref, span, bundled) {
   const [whole = "", later = ""] = BUNDLE_SUFFIXES.map((suffix) => `${stem}.${suffix}`);
   const create2 = (path, ...known) => {
     rmSync(`${path}.lock`, { force: true });
-    return git.text(["bundle", "create", "--quiet", path, ref, ...known.map((commit) => `^${commit}`)]);
+    return git.text([
+      "bundle",
+      "create",
+      "--quiet",
+      path,
+      "--ignore-missing",
+      ref,
+      ...known.map((commit) => `^${commit}`)
+    ]);
   };
-  if (bundled && existsSync(whole) && await git.hasObjects(bundled.tip)) {
+  if (bundled && existsSync(whole)) {
     await create2(later, span.base, bundled.tip);
     return bundled;
   }
@@ -1237,6 +1245,12 @@ var Branch = class {
       this.#removeFiles(...COPY_SUFFIXES);
       return void 0;
     }
+    const bundling = writeBundle(this.git, this.#stem, ref, { base, tip }, this.record?.bundled);
+    const patching = this.#writePatch({ base, tip });
+    await Promise.allSettled([bundling, patching]);
+    return patching.then(() => bundling);
+  }
+  async #writePatch({ base, tip }) {
     const patch = ["diff-tree", "-p", "--binary", "--full-index", `--output=${this.#stem}.next`, base, tip];
     try {
       await this.git.text(patch);
@@ -1244,7 +1258,6 @@ var Branch = class {
     } finally {
       this.#removeFiles("next");
     }
-    return writeBundle(this.git, this.#stem, ref, { base, tip }, this.record?.bundled);
   }
   /** Takes over a branch that format 2 made, or that a person has moved. */
   async #adopt(tip, knownBase) {
@@ -1681,7 +1694,7 @@ function indexOf(place) {
 async function hasIndex(git, place, record) {
   if (!record?.location || !isDirectory(place.path) || !existsSync6(indexOf(place))) return false;
   const tree = record.displaced?.tree ?? record.tree;
-  return tree === void 0 || git.succeeds(["cat-file", "-e", tree]);
+  return tree === void 0 || hasLooseObject(place.repository.commonDirectory, tree) || git.succeeds(["cat-file", "-e", tree]);
 }
 function locationOf({ root, path, repository }) {
   return { root, path, repository: repository.commonDirectory };
@@ -2164,7 +2177,8 @@ async function stagesOf({ git }, own, span, target, tree) {
     base = isOurs && parents[1] || base;
     joined.push(commit);
     const isLast = id === span.tip;
-    const merge = isLast ? { tree, conflicts: [] } : await mergeOnto(git, { base, tip: id }, target);
+    const known = isLast ? tree : base === target && commit.tree;
+    const merge = known ? { tree: known, conflicts: [] } : await mergeOnto(git, { base, tip: id }, target);
     if (!isLast && (merge.conflicts.length > 0 || message.startsWith(UNRESOLVED_SUBJECT))) continue;
     const ids = joined.map((each) => each.id);
     const told = joined.flatMap(
@@ -2207,13 +2221,20 @@ async function withoutDropped(branch, span) {
   return replayed;
 }
 async function ownCommits({ git, record }, { base, tip }) {
-  const format = ["--no-commit-header", "--date=raw", "--format=%H%n%P%n%cn%n%an%n%ae%n%ad%n%B%x00"];
+  const format = ["--no-commit-header", "--date=raw", "--format=%H%n%T%n%P%n%cn%n%an%n%ae%n%ad%n%B%x00"];
   const range = ["--ignore-missing", tip, `^${base}`, `^${record?.start ?? base}`];
   const text = await git.text(["rev-list", "--first-parent", "--reverse", ...format, ...range]);
   const commits = text.split("\0").slice(0, -1).map((entry) => {
-    const [id = "", parents = "", committer, name = "", email = "", date = "", ...lines] = entry.trim().split("\n");
+    const [id = "", tree = "", parents = "", committer, name = "", email = "", date = "", ...lines] = entry.trim().split("\n");
     const isOurs = committer === OUR_NAME;
-    return { id, parents: parents.split(" "), author: { name, email, date }, message: lines.join("\n"), isOurs };
+    return {
+      id,
+      tree,
+      parents: parents.split(" "),
+      author: { name, email, date },
+      message: lines.join("\n"),
+      isOurs
+    };
   });
   if (record?.start !== void 0) return commits;
   const first = commits.findIndex(({ isOurs }) => isOurs);
@@ -10227,6 +10248,7 @@ function overlaps(first, second) {
 }
 
 // src/system/git-directory.ts
+var { existsSync: existsSync4 } = process.getBuiltinModule("node:fs");
 var { dirname: dirname6, join: join8, resolve: resolve2 } = process.getBuiltinModule("node:path");
 function gitDirectoryOf(workspace) {
   const marker = isDirectory(workspace) ? findUpwards(workspace, ".git") : void 0;
@@ -10236,6 +10258,9 @@ function gitDirectoryOf(workspace) {
 }
 function readGitFile(...path) {
   return tolerating(["EACCES", "ENOTDIR", "EISDIR"], () => readTextIfPresent(join8(...path)))?.trim();
+}
+function hasLooseObject(gitDirectory, id) {
+  return existsSync4(join8(gitDirectory, "objects", id.slice(0, 2), id.slice(2)));
 }
 function looseBranchTip(gitDirectory, ref) {
   const tip = ref.startsWith("refs/heads/") ? readGitFile(gitDirectory, ref) : void 0;
@@ -10408,7 +10433,7 @@ function group(fields) {
 }
 
 // src/store/archive.ts
-var { existsSync: existsSync4, readdirSync: readdirSync5 } = process.getBuiltinModule("node:fs");
+var { existsSync: existsSync5, readdirSync: readdirSync5 } = process.getBuiltinModule("node:fs");
 var { join: join9 } = process.getBuiltinModule("node:path");
 function archiveKey(task) {
   return `${isItem(task) ? "item" : "task"}.${task.status.phase}`;
@@ -10431,7 +10456,7 @@ var Archive = class {
     this.#directory = join9(root, LAYOUT.ended);
   }
   has(id) {
-    if (!(this.#exists ??= existsSync4(this.#directory))) return false;
+    if (!(this.#exists ??= existsSync5(this.#directory))) return false;
     const key = id.toLowerCase();
     return this.#shard(shardName(key)).has(key);
   }
@@ -12044,7 +12069,7 @@ function shortHash(text2) {
 }
 
 // src/store/environments.ts
-var { existsSync: existsSync5 } = process.getBuiltinModule("node:fs");
+var { existsSync: existsSync6 } = process.getBuiltinModule("node:fs");
 var { join: join10 } = process.getBuiltinModule("node:path");
 var TOOLCHAIN = /^(PATH|CODEX_HOME|VIRTUAL_ENV|CONDA_(PREFIX|DEFAULT_ENV|EXE)|NVM_(DIR|BIN|INC)|(PY|RB|NOD)ENV_(ROOT|VERSION)|(PYTHON|NODE_|GO|GEM_)PATH|GO(ROOT|BIN)|(JAVA|GEM|CARGO|RUSTUP|VOLTA|PNPM|ANDROID|MAVEN|GRADLE)_HOME|RUSTUP_TOOLCHAIN|BUN_INSTALL|DENO_DIR|DOTNET_ROOT|SDKMAN_DIR|FNM_DIR|(ASDF|MISE)_DATA_DIR|DEVELOPER_DIR|SDKROOT)$/;
 var OF_THE_MOMENT = /^(_.*|PWD|OLDPWD|SHLVL|(COLOR)?TERM.*|I?TERM_.*|TMUX.*|STY|WINDOWID|SSH_(TTY|CLIENT|CONNECTION)|GPG_TTY|XDG_SESSION_.*|XPC_.*|VSCODE_.*|KITTY_.*|WEZTERM_.*|GNOME_TERMINAL_.*|DIRENV_.*|VIRTUAL_ENV_PROMPT|PS1|LS_?COLORS|NO_COLOR|(GIT_|GH_)?PAGER|LC_(ALL|CTYPE|TERMINAL.*)|CODEX_LOOP_.*|npm_.*|INIT_CWD)$/;
@@ -12082,7 +12107,7 @@ function read(root, name) {
 }
 function storeShell(root, shell, temporary) {
   const name = shellName(shell);
-  if (!existsSync5(join10(root, LAYOUT.environments, `${name}.json`))) write2(root, name, shell, temporary);
+  if (!existsSync6(join10(root, LAYOUT.environments, `${name}.json`))) write2(root, name, shell, temporary);
 }
 function readShell(root, name) {
   const shell = name === void 0 ? void 0 : read(root, name);
@@ -13130,7 +13155,7 @@ function showHelp(session, lines) {
   );
 }
 
-return { package_default, Refusal, UsageError, errorCode, errorMessage, unexpectedStack, readingFlag, tolerating, didYouMean, printable, withoutEscapeCodes, truncate, oneLine, lastLine, quoted, counted, withCommas, shellWord, formatBytes, PRIVATE_FILE, PRIVATE_DIRECTORY, UNREADABLE, namesIn, decodeText, readTextIfPresent, isDirectory, makeDirectory, replaceDurably, appendRotating, readEdge, readInput, homeDirectory, absolutePath, xdgDirectory, findUpwards, findExecutable, repositoryTop, realDirectory, isInRepository, nearestExisting, realPath, projectTop, TASK_ID_VARIABLE, STARTED_BY_START, codexHome, cleanEnvironment, isString, isNumber, isBoolean, isObject, optional, nullable, listOf, recordOf, shape, tryParseJson, dig, entriesAt, isNone, isAuto, autoFlagsAmong, looksLikeFlag, findFlag, defineCommand, GLOBAL_FLAGS, INTERRUPTED, entryScript, nodeBinary, installFolder, inManual, recipeNames, parseWhole, ifGiven, ValidationError, requireModelName, parseCount, metricOf, courseOf, formatNumber, describeMove, describeMetric, sparkline, SECOND, MINUTE, HOUR, DAY, DEFAULT_INTERVAL, UNIT, parseDuration, parseInterval, formatDuration, formatRelative, formatElapsed, HOW_TO_ALLOW_EDITS, howToTrust, howToAllowSandbox, parseZone, parseInstant, toIso, toIsoOrNull, formatAtOffset, formatInZone, saying, describeReason, mapTexts, isSameReason, ReasonedRefusal, reasonOfError, mayBeInSandbox, sandboxRefusal, requireOutsideSandbox, writingTo, DAY_NAMES, parseCron, isDueOn, restrictsBothDayFields, SPELT, ADVERB, DAY_NAME, TIME, matchAt, fold, readPhrase, phraseText, UnclearCadence, cadenceOf, parseCronSchedule, nextSlots, missedSlots, atOnce, parseWhen, parseAt, movedToZone, requireFutureSlot, protectedGlobs, protectsMetric, OPTIONS, OPTION_ROWS, optionsSet, CHECKS, CHECK_NAMES, RECHECK_STEP, isCheckName, checksOf, hasCheck, TASK_ID, shortener, firstFreeId, isAboutSecret, greenRestsOn, describeWarning, pendingAfter, withSecretWarning, describeChange, warningsOn, describeSize, someOf, stillEdited, unearnedWarning, GOAL_STATUSES, describeProgress, describeOpenItems, progressJson, billable, RUN_STATUSES, isFailure, STATUS_OF, withAbsolutePaths, runStem, RUN_FILES, outputSuffix, LAST_GATE_FILE, traitsOf, isSchedule, isCondition, isPeriodic, repeats, withStatus, amend, halt, kindOf, isItem, isSeries, isReminder, isEnded, isClosed, hasStoppedShort, hasAsked, conditionOf, isWatching, isGated, needsGate, nextRunAt, remember, formatMemory, PROMPT_LIMIT_BYTES, requireValidPrompt, asData, withCheckOutput, describeUnearned, continuesThread, threadToResume, composePrompt, noteFor, takeDirective, admitsFailure, readListItems, workspaceOf, hasWorktree, writesInPlace, needsEdits, keepsOrDrops, withImpliedRepeat, defaultRunLimit, missesAllowed, readPlanItems, titleOfItem, tickItems, afterReadingPlan, withItemsLanded, withoutProgress, isWithin, overlaps, shortHash, LAYOUT, createRoot, explainWriteFailure, isShell, isToolchain, markOf, describeShell, readShell, writableRoots, noteWritableRoots, elapsed, after, sleep, afterAwake, machineClock, awakeSince, rereadMachineZone, realWorkspace, sharedWorktreeRoot, withoutSecrets, redact, KEY_NAMES, keyOf, referencedVariable, parseKeyName, configVersion, readEntries, checkValue, userConfigPath, Config, isPidInUse, lookUpCheaply, processInfo, allProcesses, startInstant, identify, ownIdentity, pidOf, isLocal, liveness, isRunning, NO_SPENDING, addSpending, dayOf, PLAN, currentWindows, windowName, currentHolds, isHeldBy, allowanceOf, worldOf, directoryWrittenBy, randomWord, newTaskId, isGeneratedId, newLeaseId, newRunId, fileTimestamp, Lock, lockOwner, evict, sweepStaging, HEARTBEAT_MS, runnerHolder, liveRunner, outdatedRunner, Busy, lockRunner, heartbeat, gitDirectoryOf, looseBranchTip, baseOf, shortName, branchNamedBy, isTaskBranch, Pinner, canGoOnAnyway, canStillRun, spentBudget, enforceBudget, isCoveredByAll, cancel, pause, resume, answer, requestRun, requireApplicable, applySpec, waitsForItsThread, withPending, newsAfter, failureSignature, EMPTY_INBOX, withoutFailure, totalOf, partOf, DEFAULT_LEASE_MS, DEFAULT_ATTEMPTS, newLease, holdsLease, hasStaleLease, claimOrder, expireLease, renew, report: report2, requeue, itemStatus, EQUAL_FAILURES_BEFORE_STOPPING, streakAfter, commitMessage, withWarnings, warningsInMessage, withoutFlaw, didItsPart, FAILURES_BEFORE_BACKOFF, usageOn, Draft, LineReader, RECORDS_OUT_OF_TURN, recordsFromEnd, newestRuns, findRun, recordsFrom, isRegistryOff, registryPath, isDiskFull, spendReserve, restoreReserve, Store, write, print, printJson, inertJson, warn, isTerminal, terminalWidth, usesColour, paint, Session, COMMANDS, takeName, main };
+return { package_default, Refusal, UsageError, errorCode, errorMessage, unexpectedStack, readingFlag, tolerating, didYouMean, printable, withoutEscapeCodes, truncate, oneLine, lastLine, quoted, counted, withCommas, shellWord, formatBytes, PRIVATE_FILE, PRIVATE_DIRECTORY, UNREADABLE, namesIn, decodeText, readTextIfPresent, isDirectory, makeDirectory, replaceDurably, appendRotating, readEdge, readInput, homeDirectory, absolutePath, xdgDirectory, findUpwards, findExecutable, repositoryTop, realDirectory, isInRepository, nearestExisting, realPath, projectTop, TASK_ID_VARIABLE, STARTED_BY_START, codexHome, cleanEnvironment, isString, isNumber, isBoolean, isObject, optional, nullable, listOf, recordOf, shape, tryParseJson, dig, entriesAt, isNone, isAuto, autoFlagsAmong, looksLikeFlag, findFlag, defineCommand, GLOBAL_FLAGS, INTERRUPTED, entryScript, nodeBinary, installFolder, inManual, recipeNames, parseWhole, ifGiven, ValidationError, requireModelName, parseCount, metricOf, courseOf, formatNumber, describeMove, describeMetric, sparkline, SECOND, MINUTE, HOUR, DAY, DEFAULT_INTERVAL, UNIT, parseDuration, parseInterval, formatDuration, formatRelative, formatElapsed, HOW_TO_ALLOW_EDITS, howToTrust, howToAllowSandbox, parseZone, parseInstant, toIso, toIsoOrNull, formatAtOffset, formatInZone, saying, describeReason, mapTexts, isSameReason, ReasonedRefusal, reasonOfError, mayBeInSandbox, sandboxRefusal, requireOutsideSandbox, writingTo, DAY_NAMES, parseCron, isDueOn, restrictsBothDayFields, SPELT, ADVERB, DAY_NAME, TIME, matchAt, fold, readPhrase, phraseText, UnclearCadence, cadenceOf, parseCronSchedule, nextSlots, missedSlots, atOnce, parseWhen, parseAt, movedToZone, requireFutureSlot, protectedGlobs, protectsMetric, OPTIONS, OPTION_ROWS, optionsSet, CHECKS, CHECK_NAMES, RECHECK_STEP, isCheckName, checksOf, hasCheck, TASK_ID, shortener, firstFreeId, isAboutSecret, greenRestsOn, describeWarning, pendingAfter, withSecretWarning, describeChange, warningsOn, describeSize, someOf, stillEdited, unearnedWarning, GOAL_STATUSES, describeProgress, describeOpenItems, progressJson, billable, RUN_STATUSES, isFailure, STATUS_OF, withAbsolutePaths, runStem, RUN_FILES, outputSuffix, LAST_GATE_FILE, traitsOf, isSchedule, isCondition, isPeriodic, repeats, withStatus, amend, halt, kindOf, isItem, isSeries, isReminder, isEnded, isClosed, hasStoppedShort, hasAsked, conditionOf, isWatching, isGated, needsGate, nextRunAt, remember, formatMemory, PROMPT_LIMIT_BYTES, requireValidPrompt, asData, withCheckOutput, describeUnearned, continuesThread, threadToResume, composePrompt, noteFor, takeDirective, admitsFailure, readListItems, workspaceOf, hasWorktree, writesInPlace, needsEdits, keepsOrDrops, withImpliedRepeat, defaultRunLimit, missesAllowed, readPlanItems, titleOfItem, tickItems, afterReadingPlan, withItemsLanded, withoutProgress, isWithin, overlaps, shortHash, LAYOUT, createRoot, explainWriteFailure, isShell, isToolchain, markOf, describeShell, readShell, writableRoots, noteWritableRoots, elapsed, after, sleep, afterAwake, machineClock, awakeSince, rereadMachineZone, realWorkspace, sharedWorktreeRoot, withoutSecrets, redact, KEY_NAMES, keyOf, referencedVariable, parseKeyName, configVersion, readEntries, checkValue, userConfigPath, Config, isPidInUse, lookUpCheaply, processInfo, allProcesses, startInstant, identify, ownIdentity, pidOf, isLocal, liveness, isRunning, NO_SPENDING, addSpending, dayOf, PLAN, currentWindows, windowName, currentHolds, isHeldBy, allowanceOf, worldOf, directoryWrittenBy, randomWord, newTaskId, isGeneratedId, newLeaseId, newRunId, fileTimestamp, Lock, lockOwner, evict, sweepStaging, HEARTBEAT_MS, runnerHolder, liveRunner, outdatedRunner, Busy, lockRunner, heartbeat, gitDirectoryOf, hasLooseObject, looseBranchTip, baseOf, shortName, branchNamedBy, isTaskBranch, Pinner, canGoOnAnyway, canStillRun, spentBudget, enforceBudget, isCoveredByAll, cancel, pause, resume, answer, requestRun, requireApplicable, applySpec, waitsForItsThread, withPending, newsAfter, failureSignature, EMPTY_INBOX, withoutFailure, totalOf, partOf, DEFAULT_LEASE_MS, DEFAULT_ATTEMPTS, newLease, holdsLease, hasStaleLease, claimOrder, expireLease, renew, report: report2, requeue, itemStatus, EQUAL_FAILURES_BEFORE_STOPPING, streakAfter, commitMessage, withWarnings, warningsInMessage, withoutFlaw, didItsPart, FAILURES_BEFORE_BACKOFF, usageOn, Draft, LineReader, RECORDS_OUT_OF_TURN, recordsFromEnd, newestRuns, findRun, recordsFrom, isRegistryOff, registryPath, isDiskFull, spendReserve, restoreReserve, Store, write, print, printJson, inertJson, warn, isTerminal, terminalWidth, usesColour, paint, Session, COMMANDS, takeName, main };
 });
 
 // part: shared/src/cli/review/fix-offer.ts

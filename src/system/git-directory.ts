@@ -1,4 +1,5 @@
 // Reading a repository's own files, for the commands that would otherwise spend a third of their time on starting Git.
+import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { tolerating } from "../base/errors.ts";
 import { isDirectory, readTextIfPresent } from "./files.ts";
@@ -13,6 +14,11 @@ export function gitDirectoryOf(workspace: string): string | undefined {
 
 export function readGitFile(...path: string[]): string | undefined {
   return tolerating(["EACCES", "ENOTDIR", "EISDIR"], () => readTextIfPresent(join(...path)))?.trim();
+}
+
+/** A new object has a file of its own. Whether an older one is in a pack, only Git can tell. */
+export function hasLooseObject(gitDirectory: string, id: string): boolean {
+  return existsSync(join(gitDirectory, "objects", id.slice(0, 2), id.slice(2)));
 }
 
 /** A branch's commit, if the branch has a file of its own, as it does after each move. Otherwise only Git can tell. */

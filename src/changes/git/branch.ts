@@ -196,6 +196,14 @@ export class Branch {
       this.#removeFiles(...COPY_SUFFIXES);
       return undefined;
     }
+    const bundling = writeBundle(this.git, this.#stem, ref, { base, tip }, this.record?.bundled);
+    const patching = this.#writePatch({ base, tip });
+    // Neither Git may still be writing when the other's failure is reported.
+    await Promise.allSettled([bundling, patching]);
+    return patching.then(() => bundling);
+  }
+
+  async #writePatch({ base, tip }: Span): Promise<void> {
     const patch = ["diff-tree", "-p", "--binary", "--full-index", `--output=${this.#stem}.next`, base, tip];
     try {
       await this.git.text(patch);
@@ -204,7 +212,6 @@ export class Branch {
       // A patch that has filled the disk would keep even the run's failure from being recorded.
       this.#removeFiles("next");
     }
-    return writeBundle(this.git, this.#stem, ref, { base, tip }, this.record?.bundled);
   }
 
   /** Takes over a branch that format 2 made, or that a person has moved. */

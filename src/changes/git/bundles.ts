@@ -29,10 +29,18 @@ export async function writeBundle(
   const [whole = "", later = ""] = BUNDLE_SUFFIXES.map((suffix) => `${stem}.${suffix}`);
   const create = (path: string, ...known: string[]) => {
     rmSync(`${path}.lock`, { force: true });
-    return git.text(["bundle", "create", "--quiet", path, ref, ...known.map((commit) => `^${commit}`)]);
+    // A shallow clone may have the branch without the commit at which the whole bundle ends.
+    return git.text([
+      "bundle",
+      "create",
+      "--quiet",
+      path,
+      "--ignore-missing",
+      ref,
+      ...known.map((commit) => `^${commit}`),
+    ]);
   };
-  // A shallow clone may have the branch without the commit at which the whole bundle ends.
-  if (bundled && existsSync(whole) && (await git.hasObjects(bundled.tip))) {
+  if (bundled && existsSync(whole)) {
     await create(later, span.base, bundled.tip);
     return bundled;
   }

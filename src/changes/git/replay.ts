@@ -8,6 +8,7 @@ const UNRESOLVED_SUBJECT = "[unresolved conflicts] ";
 
 interface OwnCommit {
   id: string;
+  tree: string;
   parents: string[];
   author: { name: string; email: string; date: string };
   message: string;
@@ -62,7 +63,8 @@ async function stagesOf({ git }: Branch, own: OwnCommit[], span: Span, target: s
     base = (isOurs && parents[1]) || base;
     joined.push(commit);
     const isLast = id === span.tip;
-    const merge = isLast ? { tree, conflicts: [] } : await mergeOnto(git, { base, tip: id }, target);
+    const known = isLast ? tree : base === target && commit.tree;
+    const merge = known ? { tree: known, conflicts: [] } : await mergeOnto(git, { base, tip: id }, target);
     if (!isLast && (merge.conflicts.length > 0 || message.startsWith(UNRESOLVED_SUBJECT))) continue;
     const ids = joined.map((each) => each.id);
     const told = joined.flatMap((each) =>
@@ -113,16 +115,25 @@ export async function withoutDropped(branch: Branch, span: Span): Promise<Span> 
 
 /** The task's commits, oldest first. Where no start is on record, they begin with the first that codex-loop made. */
 async function ownCommits({ git, record }: Branch, { base, tip }: Span): Promise<OwnCommit[]> {
-  const format = ["--no-commit-header", "--date=raw", "--format=%H%n%P%n%cn%n%an%n%ae%n%ad%n%B%x00"];
+  const format = ["--no-commit-header", "--date=raw", "--format=%H%n%T%n%P%n%cn%n%an%n%ae%n%ad%n%B%x00"];
   const range = ["--ignore-missing", tip, `^${base}`, `^${record?.start ?? base}`];
   const text = await git.text(["rev-list", "--first-parent", "--reverse", ...format, ...range]);
   const commits = text
     .split("\0")
     .slice(0, -1)
     .map((entry): OwnCommit => {
-      const [id = "", parents = "", committer, name = "", email = "", date = "", ...lines] = entry.trim().split("\n");
+      const [id = "", tree = "", parents = "", committer, name = "", email = "", date = "", ...lines] = entry
+        .trim()
+        .split("\n");
       const isOurs = committer === OUR_NAME;
-      return { id, parents: parents.split(" "), author: { name, email, date }, message: lines.join("\n"), isOurs };
+      return {
+        id,
+        tree,
+        parents: parents.split(" "),
+        author: { name, email, date },
+        message: lines.join("\n"),
+        isOurs,
+      };
     });
   if (record?.start !== undefined) return commits;
   const first = commits.findIndex(({ isOurs }) => isOurs);

@@ -7,6 +7,7 @@ import { errorCode, Refusal } from "../../base/errors.ts";
 import { MINUTE } from "../../schedule/duration.ts";
 import { LAYOUT } from "../../store/root.ts";
 import { isDirectory, makeDirectory } from "../../system/files.ts";
+import { hasLooseObject } from "../../system/git-directory.ts";
 import { runOnHost } from "../../system/host-command.ts";
 import { moveToTrash } from "../../system/trash.ts";
 import type { Branch, Place } from "./branch.ts";
@@ -60,7 +61,11 @@ export function indexOf(place: Place): string {
 export async function hasIndex(git: Git, place: Place, record: BranchRecord | undefined): Promise<boolean> {
   if (!record?.location || !isDirectory(place.path) || !existsSync(indexOf(place))) return false;
   const tree = record.displaced?.tree ?? record.tree;
-  return tree === undefined || git.succeeds(["cat-file", "-e", tree]);
+  return (
+    tree === undefined ||
+    hasLooseObject(place.repository.commonDirectory, tree) ||
+    git.succeeds(["cat-file", "-e", tree])
+  );
 }
 
 function locationOf({ root, path, repository }: Place): BranchRecord["location"] {

@@ -9,7 +9,12 @@ import { Bot } from "./bot.ts";
 describe("live threads", { concurrency: true }, () => {
   let server: RealAppServer;
   const cleanUps: (() => unknown)[] = [];
-  before(async () => void (server = await RealAppServer.start({ after: (cleanUp) => cleanUps.push(cleanUp) })));
+  // A running server can miss a skill that is written while a thread starts, so this one is there from the outset.
+  const addSkill = (home: Scratch) =>
+    home.write(join(home.codexHome, "skills/deploy/SKILL.md"), "---\nname: deploy\ndescription: d\n---\nSKILL-BODY");
+  before(async () => {
+    server = await RealAppServer.start({ after: (cleanUp) => cleanUps.push(cleanUp) }, "unix://", addSkill);
+  });
   after(() => Promise.all(cleanUps.map((cleanUp) => cleanUp())));
 
   async function runWith(scratch: Scratch, line: string) {
@@ -30,8 +35,6 @@ describe("live threads", { concurrency: true }, () => {
   });
 
   test("--report-to self sends a finding and a first failure as data that loads no skill", async (t) => {
-    const skill = "---\nname: deploy\ndescription: d\n---\nSKILL-BODY";
-    server.home.write(join(server.home.codexHome, "skills/deploy/SKILL.md"), skill);
     const [scratch, thread] = [server.user(t), await server.thread()];
     await thread.say();
     scratch.configure({ notifications: { send_on_success: false } });

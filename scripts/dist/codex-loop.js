@@ -21496,6 +21496,12 @@ function family(leader, known, processes = allProcesses()) {
   }
   return processes.filter(({ pid }) => members.has(pid));
 }
+function parentsFirst(members) {
+  const pids = new Set(members.map(({ pid }) => pid));
+  const eldest = members.filter(({ parent }) => !pids.has(parent));
+  if (eldest.length === 0) return members;
+  return [...eldest, ...parentsFirst(members.filter(({ parent }) => pids.has(parent)))];
+}
 function isStillThere({ pid, startedAt }) {
   const found = lookUpCheaply(pid);
   return found === "unknown" || found !== "gone" && found.startedAt === startedAt;
@@ -21515,7 +21521,7 @@ async function endProcessTree(leader, graceMs = GRACE_MS, known = []) {
   const isLeader = ({ pid }) => pid === leader;
   members.filter(isLeader).forEach(askToEnd);
   members = family(leader, members);
-  members.filter((member) => !isLeader(member)).forEach(askToEnd);
+  parentsFirst(members.filter((member) => !isLeader(member))).forEach(askToEnd);
   const killAt = elapsed() + graceMs;
   while (members.some(isStillThere) && elapsed() < killAt) await sleep(10);
   for (let round = 0; round < 100 && (members = family(leader, members)).length > 0; round++) {
@@ -28015,11 +28021,12 @@ var ExecAction = class {
   async #ending(task, stop, endedEarlierAt) {
     const run = task.status.run;
     const stem = this.#stem(task, run);
-    const wasCutShort = stop ? stop.cause !== "not-started" : Boolean(wrapperProgress(stem).exits.get(ENGINE));
+    const { exits } = wrapperProgress(stem);
+    const wasCutShort = stop ? stop.cause !== "not-started" : Boolean(exits.get(ENGINE));
     const planned = wasCutShort && !isDiskFull(this.#context.store.root) ? readPlan(stem) : void 0;
     if (planned) await makeUpSteps(planned, hostEnvironmentOf(task, this.#context.settingFor(task)));
-    if (planned && stop && stop.cause !== "interrupted" && !wrapperProgress(stem).exits.has("snapshot"))
-      dropSnapshot(stem + EDIT_FILES.snapshot);
+    const lacksSnapshot = run.steps.some(({ name }) => name === "snapshot") && exits.get("snapshot") !== 0;
+    if (lacksSnapshot && stop?.cause !== "interrupted") dropSnapshot(stem + EDIT_FILES.snapshot);
     const result = readVerdict(this.#context.effective(task), run, await readLogs(task, run, stem), stop);
     maskLogs(stem, secretValues(task, this.#context.store));
     if (STATUS_OF[result.cause]) tidyLogs(stem);

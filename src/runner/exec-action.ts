@@ -208,13 +208,14 @@ export class ExecAction implements Action {
   async #ending(task: Task, stop: Result | undefined, endedEarlierAt?: number): Promise<Ending> {
     const run = task.status.run as ExecRun;
     const stem = this.#stem(task, run);
-    const wasCutShort = stop ? stop.cause !== "not-started" : Boolean(wrapperProgress(stem).exits.get(ENGINE));
+    const { exits } = wrapperProgress(stem);
+    const wasCutShort = stop ? stop.cause !== "not-started" : Boolean(exits.get(ENGINE));
     // On a full disk Codex's work stays in its worktree, and the next run or tidying commits it.
     const planned = wasCutShort && !isDiskFull(this.#context.store.root) ? readPlan(stem) : undefined;
     if (planned) await makeUpSteps(planned, hostEnvironmentOf(task, this.#context.settingFor(task)));
-    // Codex starts only after the snapshot. An interrupted run proves nothing, since a reboot can lose its exit statuses.
-    if (planned && stop && stop.cause !== "interrupted" && !wrapperProgress(stem).exits.has("snapshot"))
-      dropSnapshot(stem + EDIT_FILES.snapshot);
+    // Codex starts only after a whole snapshot. An interrupted run proves nothing, since a reboot can lose its exit statuses.
+    const lacksSnapshot = run.steps.some(({ name }) => name === "snapshot") && exits.get("snapshot") !== 0;
+    if (lacksSnapshot && stop?.cause !== "interrupted") dropSnapshot(stem + EDIT_FILES.snapshot);
     const result = readVerdict(this.#context.effective(task), run, await readLogs(task, run, stem), stop);
     maskLogs(stem, secretValues(task, this.#context.store));
     if (STATUS_OF[result.cause]) tidyLogs(stem);

@@ -27,6 +27,14 @@ function family(leader: number, known: readonly ProcessInfo[], processes = allPr
   return processes.filter(({ pid }) => members.has(pid));
 }
 
+/** The system lists processes by their numbers, which come round and so say nothing of descent. */
+export function parentsFirst(members: ProcessInfo[]): ProcessInfo[] {
+  const pids = new Set(members.map(({ pid }) => pid));
+  const eldest = members.filter(({ parent }) => !pids.has(parent));
+  if (eldest.length === 0) return members;
+  return [...eldest, ...parentsFirst(members.filter(({ parent }) => pids.has(parent)))];
+}
+
 function isStillThere({ pid, startedAt }: ProcessInfo): boolean {
   const found = lookUpCheaply(pid);
   return found === "unknown" || (found !== "gone" && found.startedAt === startedAt);
@@ -52,10 +60,10 @@ export async function endProcessTree(leader: number, graceMs = GRACE_MS, known: 
   if (processes.length === 0) return endGroup(leader, graceMs);
   let members = family(leader, known, processes);
   const isLeader = ({ pid }: ProcessInfo) => pid === leader;
-  // The leader is told first, so that it cannot take its child's death for a result.
+  // A parent is told before its child, so that it does not take the child's death for a result.
   members.filter(isLeader).forEach(askToEnd);
   members = family(leader, members);
-  members.filter((member) => !isLeader(member)).forEach(askToEnd);
+  parentsFirst(members.filter((member) => !isLeader(member))).forEach(askToEnd);
   const killAt = elapsed() + graceMs;
   while (members.some(isStillThere) && elapsed() < killAt) await sleep(10);
   for (let round = 0; round < 100 && (members = family(leader, members)).length > 0; round++) {

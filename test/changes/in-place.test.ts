@@ -99,6 +99,13 @@ describe("a run in the user's checkout", { concurrency: 4 }, () => {
     assert.doesNotMatch(readdirSync(join(project.root, "runs/a")).join("\n"), /\.snapshot$/m);
   });
 
+  it("leaves no part of a snapshot that could not be finished", async (t) => {
+    const project = await inPlace(t, { file: "" });
+    project.write("bin/git", '#!/bin/sh\ncase "$*" in *write-tree*) exit 1 ;; esac\nexec /usr/bin/git "$@"', 0o755);
+    assert.equal((await project.turn("rm file")).status, "failed");
+    assert.deepEqual([editFiles(project), text(project.work, "file")], [[], ""]);
+  });
+
   it("names the ignored files that it changed, and never takes one for new", async (t) => {
     const project = await inPlace(t, { ".gitignore": ".env\nout/\nnode_modules/\n" });
     await project.shell("mkdir out node_modules; echo secret >.env; touch out/report");

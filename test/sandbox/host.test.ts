@@ -12,7 +12,8 @@ describe("what runs on the host", { concurrency: true }, () => {
   it("is not a copy of codex-loop that Codex could rewrite", async (t) => {
     const user = await userWithProject(t);
     const copy = join(user.work, "node_modules/codex-loop");
-    for (const part of ["scripts", "package.json"]) cpSync(join(PROJECT, part), join(copy, part), { recursive: true });
+    for (const part of ["scripts/loop.mjs", "scripts/dist", "package.json"])
+      cpSync(join(PROJECT, part), join(copy, part), { recursive: true });
     await user.addDue("in-place", "x", "--in-place");
     await user.addDue("reads", "x", "--read-only");
     const { stdout } = await user.spawn(process.execPath, [join(copy, "scripts/loop.mjs"), "run-due"]).done;
